@@ -1,0 +1,83 @@
+// Package plan is what the analyzer decides, as plain data: for each par
+// block, whether it is compiled, its arcs, and the loops that replace it.
+// The rewriter, explain and the tests consume it and decide nothing.
+package plan
+
+import (
+	"go/token"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// A Program is the plan of some packages that were analyzed together.
+type Program struct {
+	Packages []*Package // sorted by path
+}
+
+// A Package is one tag space.
+type Package struct {
+	Path   string
+	Blocks []*Block // in source order
+	Files  []*File  // the files that rewriting changes
+}
+
+// A File is a source file and what to change in it.
+type File struct {
+	Name   string
+	Source []byte
+	Edits  ir.Edits
+}
+
+// Mode says how a block runs in a rewritten program.
+type Mode string
+
+// The modes that the analyzer chooses between.
+const (
+	Compiled Mode = "compiled"
+	Batched  Mode = "batched"
+)
+
+// A Block is one call of par.For, For2 or For3.
+type Block struct {
+	Pos  token.Position
+	Func string // the enclosing declaration
+	Mode Mode
+
+	// For a batched block: the construct at fault, where it is, and the
+	// smallest change that would let the block compile.
+	Reason    string
+	ReasonPos token.Position
+	Advice    string
+
+	Arcs []*Arc // by tag
+}
+
+// Strategy is how an arc's data travels.
+type Strategy string
+
+// The strategies, from the cheapest.
+const (
+	Local     Strategy = "local"
+	Push      Strategy = "push"
+	Broadcast Strategy = "broadcast"
+	Schedule  Strategy = "schedule"
+	Gather    Strategy = "gather"
+	Rounds    Strategy = "rounds"
+	Scatter   Strategy = "scatter"
+)
+
+// An Arc is a flow dependence: it runs from the updates that can reach some
+// reads of one array to those reads. A Scatter arc runs from a block's remote
+// updates, its sinks, to their owners.
+type Arc struct {
+	Tag      int
+	Array    string
+	Strategy Strategy
+	Sources  []token.Position
+	Sinks    []token.Position // at least one
+
+	// Request is the last statement that runs before the request is sent, or
+	// the block's position if none does. Stop says why it goes no higher.
+	Request token.Position
+	Stop    string
+}
