@@ -1,0 +1,144 @@
+// Package gocmd owns what commopt knows about the go command: its flags, its
+// overlay files, and how to run it as the user would have.
+package gocmd
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Go is the go command, in one folder and with the user's flags.
+type Go struct {
+	Dir     string  // absolute
+	Arch    string  // the target's GOARCH
+	Overlay Overlay // the user's own
+
+	flags    []Flag
+	envFlags []Flag // from GOFLAGS, which the go command applies first
+	fuses    bool
+}
+
+// New asks the go command about its environment.
+func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(dir); err != nil {
+		return nil, err
+	}
+	g := &Go{Dir: dir, flags: slices.Clone(flags)}
+	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS")
+	if err != nil {
+		return nil, err
+	}
+	var env struct{ GOARCH, GOAMD64, GOFLAGS string }
+	if err := json.Unmarshal(out, &env); err != nil {
+		return nil, fmt.Errorf("go env: %w", err)
+	}
+	g.Arch, g.fuses, g.envFlags = env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
+	if file := g.value("overlay"); file != "" {
+		if g.Overlay, err = readOverlay(dir, file); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+var quotedField = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
+
+func parseGOFLAGS(text string) (flags []Flag) {
+	for _, m := range quotedField.FindAllStringSubmatch(text, -1) {
+		if word := m[1] + m[2] + m[3]; isFlag(word) {
+			f, _ := splitFlag(word)
+			flags = append(flags, f)
+		}
+	}
+	return flags
+}
+
+// value returns the setting of a flag that counts, which is the last.
+func (g *Go) value(name string) (value string) {
+	for _, f := range slices.Concat(g.envFlags, g.flags) {
+		if strings.TrimPrefix(f.Name, "test.") == name {
+			value = f.Value
+		}
+	}
+	return value
+}
+
+// Covers reports whether the flags turn coverage on.
+func (g *Go) Covers() bool {
+	on, _ := strconv.ParseBool(g.value("cover"))
+	return on || g.value("covermode")+g.value("coverpkg")+g.value("coverprofile") != ""
+}
+
+// With returns a Go whose flags end with more, which therefore win.
+func (g *Go) With(more ...Flag) *Go {
+	with := *g
+	with.flags = slices.Concat(g.flags, more)
+	return &with
+}
+
+// List runs go list, with those of the user's flags that bear on it.
+func (g *Go) List(ctx context.Context, args ...string) ([]byte, error) {
+	words := []string{"list"}
+	for _, f := range g.flags {
+		if buildFlags[f.Name].loading {
+			words = append(words, f.String())
+		}
+	}
+	return g.output(ctx, append(words, args...)...)
+}
+
+// Run runs a verb such as build with all of the user's flags. If the go
+// command fails, it has said why, and the error is an *exec.ExitError.
+func (g *Go) Run(ctx context.Context, stdout, stderr io.Writer, verb string, args ...string) error {
+	words := []string{verb}
+	for _, f := range g.flags {
+		words = append(words, f.String())
+	}
+	cmd := Command(ctx, g.Dir, append(words, args...)...)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	return cmd.Run()
+}
+
+// Diagnostics is an error in the go command's or the compiler's own words.
+type Diagnostics string
+
+func (d Diagnostics) Error() string { return string(d) }
+
+func (g *Go) output(ctx context.Context, args ...string) ([]byte, error) {
+	out, err := Command(ctx, g.Dir, args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return nil, Diagnostics(bytes.TrimSpace(exit.Stderr))
+	}
+	return out, err
+}
+
+// Command prepares the go command with exactly these arguments. When ctx ends
+// it is interrupted rather than killed, so that it stops its own children.
+func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.WaitDelay = 5 * time.Second
+	cmd.Cancel = func() error {
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			return cmd.Process.Kill() // Windows has no interrupt to send
+		}
+		return nil
+	}
+	return cmd
+}

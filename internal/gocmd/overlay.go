@@ -1,0 +1,53 @@
+package gocmd
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// An Overlay maps the absolute name of a source file to the file that the go
+// command reads in its place, or to "" if it is to be taken as absent.
+type Overlay map[string]string
+
+type overlayFile struct{ Replace Overlay }
+
+func readOverlay(dir, file string) (Overlay, error) {
+	resolve := func(name string) string {
+		if name == "" || filepath.IsAbs(name) {
+			return name
+		}
+		return filepath.Join(dir, name)
+	}
+	data, err := os.ReadFile(resolve(file))
+	if err != nil {
+		return nil, fmt.Errorf("-overlay: %w", err)
+	}
+	var parsed overlayFile
+	if err := json.Unmarshal(data, &parsed); err != nil {
+		return nil, fmt.Errorf("-overlay: %s: %w", file, err)
+	}
+	overlay := Overlay{}
+	for from, to := range parsed.Replace {
+		overlay[filepath.Clean(resolve(from))] = resolve(to)
+	}
+	return overlay, nil
+}
+
+// ReadFile reads a source file as the go command would.
+func (o Overlay) ReadFile(name string) ([]byte, error) {
+	if actual, ok := o[name]; ok {
+		name = actual
+	}
+	return os.ReadFile(name)
+}
+
+// WriteFile saves o in the form that -overlay takes.
+func (o Overlay) WriteFile(name string) error {
+	data, err := json.MarshalIndent(overlayFile{o}, "", "\t")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, append(data, '\n'), 0o666)
+}

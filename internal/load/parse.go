@@ -1,0 +1,85 @@
+package load
+
+import (
+	"context"
+	"go/ast"
+	"go/parser"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// parse fills in the files and syntax of the packages in view. A package and
+// its test variant share the trees of the files that both have.
+func (ld *loader) parse(ctx context.Context) error {
+	translated, err := ld.runCgo(ctx)
+	if err != nil {
+		return err
+	}
+	trees := map[string]**ast.File{}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, l := range ld.all {
+		if !l.inView() {
+			continue
+		}
+		pkg := ld.byID[l.ImportPath]
+		pkg.GoFiles = resolve(l.Dir, slices.Concat(l.GoFiles, l.CgoFiles))
+		pkg.CompiledGoFiles = pkg.GoFiles
+		if len(l.CgoFiles) > 0 {
+			pkg.CompiledGoFiles = resolve(l.Dir, translated[l.ImportPath])
+		}
+		for _, name := range pkg.CompiledGoFiles {
+			if trees[name] == nil {
+				tree := new(*ast.File)
+				trees[name] = tree
+				group.Go(func() (err error) {
+					*tree, err = ld.parseFile(name)
+					return err
+				})
+			}
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return sourceError{err}
+	}
+	for _, pkg := range ld.byID {
+		for _, name := range pkg.CompiledGoFiles {
+			pkg.Syntax = append(pkg.Syntax, *trees[name])
+		}
+	}
+	return nil
+}
+
+func (ld *loader) parseFile(name string) (*ast.File, error) {
+	source, err := ld.g.Overlay.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return parser.ParseFile(ld.fset, name, source, parser.ParseComments|parser.SkipObjectResolution)
+}
+
+// runCgo returns the files that the compiler sees, by package, if any package
+// in view uses cgo. Asking for them always would double the cost of listing.
+func (ld *loader) runCgo(ctx context.Context) (map[string][]string, error) {
+	if !slices.ContainsFunc(ld.all, func(l *listed) bool { return l.inView() && len(l.CgoFiles) > 0 }) {
+		return nil, nil
+	}
+	all, err := ld.list(ctx, slices.Concat([]string{"-deps", "-compiled", "-json=ImportPath,CompiledGoFiles,Error"}, ld.query))
+	files := map[string][]string{}
+	for _, l := range all {
+		files[l.ImportPath] = l.CompiledGoFiles
+	}
+	return files, err
+}
+
+func resolve(dir string, names []string) []string {
+	for i, name := range names {
+		if !filepath.IsAbs(name) {
+			names[i] = filepath.Join(dir, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,130 @@
+// Package save puts rewritten files where they are wanted: in a folder with an
+// overlay, over the sources, or in a diff. It leaves no file half written.
+package save
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/commopt/commopt/internal/gocmd"
+)
+
+// Files maps the absolute names of source files to their new content.
+type Files map[string][]byte
+
+// Names returns the files' names in order.
+func (files Files) Names() []string { return slices.Sorted(maps.Keys(files)) }
+
+// Beside replaces the folder dir by one that holds the files and an overlay,
+// whose name it returns. The overlay includes the user's own.
+func (files Files) Beside(g *gocmd.Go, dir string) (overlayFile string, err error) {
+	stage, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+"-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(stage)
+
+	fresh := filepath.Join(stage, "new")
+	if err := create(filepath.Join(fresh, ".gitignore"), []byte("*\n")); err != nil {
+		return "", err
+	}
+	overlay := gocmd.Overlay{}
+	maps.Copy(overlay, g.Overlay)
+	for name, content := range files {
+		place := placeOf(g.Dir, name)
+		overlay[name] = filepath.Join(dir, place)
+		if err := create(filepath.Join(fresh, place), content); err != nil {
+			return "", err
+		}
+	}
+	const overlayName = "overlay.json"
+	if err := overlay.WriteFile(filepath.Join(fresh, overlayName)); err != nil {
+		return "", err
+	}
+	if err := os.Rename(dir, filepath.Join(stage, "old")); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
+	}
+	return filepath.Join(dir, overlayName), os.Rename(fresh, dir)
+}
+
+// placeOf mirrors the tree below root. Other files go under their full path, in
+// a folder whose name no package can have.
+func placeOf(root, name string) string {
+	if rel := Relative(root, name); !filepath.IsAbs(rel) {
+		return rel
+	}
+	return filepath.Join("_outside", name[len(filepath.VolumeName(name)):])
+}
+
+// Relative shortens the name of a file that lies below dir.
+func Relative(dir, name string) string {
+	if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return name
+}
+
+func create(name string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, content, 0o666)
+}
+
+// InPlace replaces the sources, keeping their permissions and any symbolic
+// links to them. It touches none until all the new ones are on disk.
+func (files Files) InPlace() error {
+	staged := map[string]string{} // temporary name to final name
+	defer func() {
+		for temp := range staged {
+			os.Remove(temp)
+		}
+	}()
+	for name, content := range files {
+		target, err := filepath.EvalSymlinks(name)
+		if err != nil {
+			return err
+		}
+		info, err := os.Stat(target)
+		if err != nil {
+			return err
+		}
+		temp, err := os.CreateTemp(filepath.Dir(target), ".commopt-*")
+		if err != nil {
+			return err
+		}
+		staged[temp.Name()] = target
+		_, err = temp.Write(content)
+		if err := errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err != nil {
+			return err
+		}
+	}
+	for temp, target := range staged {
+		if err := os.Rename(temp, target); err != nil {
+			return err
+		}
+		delete(staged, temp)
+	}
+	return nil
+}
+
+// Diff writes a unified diff from the sources to the files.
+func (files Files) Diff(g *gocmd.Go, out io.Writer) error {
+	for _, name := range files.Names() {
+		source, err := g.Overlay.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		short := filepath.ToSlash(Relative(g.Dir, name))
+		if _, err := out.Write(diff.Diff(short+".orig", source, short, files[name])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
