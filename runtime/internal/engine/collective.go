@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+func (w *World) collectiveArc() *arc { return w.arcIn(w.own, collectiveTag) }
+
+func sendValues[T any](w *World, to int, parts ...[]T) {
+	n := 0
+	for _, part := range parts {
+		n += len(part)
+	}
+	b, values := newMessage[T](w.now, n)
+	for _, part := range parts {
+		values = values[copy(values, part):]
+	}
+	w.post(w.collectiveArc(), 0, to, b)
+}
+
+func receiveValues[T any](w *World, from int, parts ...[]T) {
+	b := w.receive(w.expect(w.collectiveArc(), from))
+	rest := b.Bytes[sizeOf[stamp]():]
+	for _, part := range parts {
+		rest = rest[copy(part, valuesIn[T](rest, len(part)))*sizeOf[T]():]
+	}
+	b.Release()
+}
+
+// spread passes the root's message down a binomial tree, and returns it on every rank.
+func (w *World) spread(root int, b *node.Buffer) *node.Buffer {
+	place, reach := (w.rank-root+w.size)%w.size, 1<<bits.Len(uint(w.size))
+	if place > 0 {
+		reach = place & -place
+		parent := (place - reach + root) % w.size
+		b = w.receive(w.expect(w.collectiveArc(), parent))
+		w.consume(parent, len(b.Bytes))
+	}
+	for reach /= 2; reach > 0; reach /= 2 {
+		if place+reach < w.size {
+			child := (place + reach + root) % w.size
+			w.post(w.collectiveArc(), 0, child, clone(b))
+			w.spend(child, len(b.Bytes))
+		}
+	}
+	return b
+}
+
+func clone(b *node.Buffer) *node.Buffer {
+	c := node.NewBuffer(len(b.Bytes))
+	copy(c.Bytes, b.Bytes)
+	return c
+}
+
+// broadcast returns a copy of one element on every rank.
+func (s *Share[V]) broadcast(position int) V {
+	w := s.world
+	w.collective("Get", s.print().Ints(position))
+	owner, offset := s.Holder(position)
+	var b *node.Buffer
+	if owner == w.rank {
+		b = s.pack(w.now, selection{wide: []int{offset}})
+	}
+	b = w.spread(owner, b)
+	defer b.Release()
+	var v [1]V
+	s.unpack(v[:], b)
+	return v[0]
+}
+
+// Gather returns the whole array, row-major, on every rank.
+func Gather[T any](s *Share[T]) []T {
+	w := s.world
+	w.collective("Gather", s.print())
+	bases, byRank := s.Bases(), make([]T, s.Len())
+	copy(byRank[s.Base:], s.data)
+	// shares returns those of n ranks from first on, which may wrap around.
+	shares := func(first, n int) [][]T {
+		if first+n <= w.size {
+			return [][]T{byRank[bases[first]:bases[first+n]]}
+		}
+		return [][]T{byRank[bases[first]:], byRank[:bases[first+n-w.size]]}
+	}
+	for held := 1; held < w.size; held *= 2 {
+		n, from := min(held, w.size-held), (w.rank+held)%w.size
+		sendValues(w, (w.rank-held+w.size)%w.size, shares(w.rank, n)...)
+		receiveValues(w, from, shares(from, n)...)
+	}
+	if w.size == 1 || s.Dims == 1 && s.Contiguous() {
+		return byRank
+	}
+	whole := make([]T, len(byRank))
+	for rank := range w.size {
+		for _, r := range s.Runs(nil, rank, s.Whole()) {
+			for k, v := range byRank[bases[rank]+r.Offset:][:r.N] {
+				whole[r.Flat+k*r.Step] = v
+			}
+		}
+	}
+	return whole
+}
+
+// Integer is the types whose sums wrap, and so do not depend on their order.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// Scan replaces each element by the sum of those before it, and returns the sum of all.
+func Scan[T Integer](s *Share[T]) (total T) {
+	s.overwrite("Scan", s.print(), func() {
+		// In each lap of the deal a rank holds one block.
+		w, block, laps := s.world, max(len(s.data), 1), 1
+		if cycle := s.Axes[2].Cycle; cycle > 0 {
+			block, laps = cycle, ((s.Len()+cycle-1)/cycle+w.size-1)/w.size
+		}
+		own := make([]T, laps)
+		for k, v := range s.data {
+			own[k/block] += v
+		}
+		upTo, totals := scanRanks(w, own)
+		for lap := range laps {
+			sum := total + upTo[lap] - own[lap]
+			for k := lap * block; k < min((lap+1)*block, len(s.data)); k++ {
+				s.data[k], sum = sum, sum+s.data[k]
+			}
+			total += totals[lap]
+		}
+	})
+	return total
+}
+
+// scanRanks returns the element-wise sums of own over the ranks up to this one, and over all.
+func scanRanks[T Integer](w *World, own []T) (upTo, totals []T) {
+	upTo, totals = append(upTo, own...), make([]T, len(own))
+	for distance := 1; distance < w.size; distance *= 2 {
+		if w.rank+distance < w.size {
+			sendValues(w, w.rank+distance, upTo)
+		}
+		if w.rank >= distance {
+			receiveValues(w, w.rank-distance, totals)
+			for k, v := range totals {
+				upTo[k] += v
+			}
+		}
+	}
+	var b *node.Buffer
+	if w.rank == w.size-1 {
+		var values []T
+		b, values = newMessage[T](w.now, len(upTo))
+		copy(values, upTo)
+	}
+	b = w.spread(w.size-1, b)
+	copy(totals, payloadOf[T, stamp](b))
+	b.Release()
+	return upTo, totals
+}

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"weak"
+
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// A registry finds things by id without keeping them alive.
+type registry[T any] struct {
+	items   map[uint64]weak.Pointer[T]
+	sweepAt int
+}
+
+func (r *registry[T]) add(id uint64, item *T) {
+	if r.items == nil {
+		r.items = make(map[uint64]weak.Pointer[T])
+	}
+	if len(r.items) >= r.sweepAt {
+		maps.DeleteFunc(r.items, func(_ uint64, p weak.Pointer[T]) bool { return p.Value() == nil })
+		r.sweepAt = 2*len(r.items) + 64
+	}
+	r.items[id] = weak.Make(item)
+}
+
+func (r *registry[T]) find(id uint64) *T { return r.items[id].Value() }
+
+// recent is a cache that drops its least recently used entry. It goes by count
+// and not by size, so that every rank drops the same one.
+type recent[K comparable, V any] struct {
+	limit   int
+	evict   func(V)
+	entries map[K]*recentEntry[V]
+	clock   uint64
+}
+
+type recentEntry[V any] struct {
+	value V
+	used  uint64
+}
+
+func (c *recent[K, V]) get(key K, create func() V) V {
+	e := c.entries[key]
+	if e == nil {
+		if c.entries == nil {
+			c.entries = make(map[K]*recentEntry[V])
+		} else if len(c.entries) >= c.limit {
+			c.dropOlderHalf()
+		}
+		e = &recentEntry[V]{value: create()}
+		c.entries[key] = e
+	}
+	c.clock++
+	e.used = c.clock
+	return e.value
+}
+
+func (c *recent[K, V]) dropOlderHalf() {
+	keys := slices.SortedFunc(maps.Keys(c.entries), func(a, b K) int { return int(c.entries[a].used - c.entries[b].used) })
+	for _, key := range keys[:len(keys)/2] {
+		if c.evict != nil {
+			c.evict(c.entries[key].value)
+		}
+		delete(c.entries, key)
+	}
+}
+
+// A pooled slice takes its memory from the message buffers, so that a steady
+// step allocates nothing and an idle one holds nothing. T has no pointers.
+type pooled[T any] struct {
+	items  []T
+	buffer *node.Buffer
+}
+
+// resize keeps the contents, and leaves new items undefined.
+func (p *pooled[T]) resize(n int) {
+	if n > cap(p.items) {
+		b := node.NewBuffer(n * sizeOf[T]())
+		items := valuesIn[T](b.Bytes, n)
+		copy(items, p.items)
+		p.buffer.Release()
+		p.items, p.buffer = items, b
+	}
+	p.items = p.items[:n]
+}
+
+func (p *pooled[T]) add(v T) {
+	n := len(p.items)
+	if n == cap(p.items) {
+		p.resize(max(2*n, 256))
+	}
+	p.items = p.items[:n+1]
+	p.items[n] = v
+}
+
+func (p *pooled[T]) release() {
+	p.buffer.Release()
+	*p = pooled[T]{}
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
+
+// maxElements bounds a domain, so that a position leaves room for an update's
+// kind, and index arithmetic cannot overflow.
+const maxElements = 1 << 56
+
+// A Domain is a layout, and the box of it that has threads.
+type Domain struct {
+	space *indexSpace
+	box   layout.Box
+}
+
+type indexSpace struct {
+	*layout.Layout
+	world *World
+	print digest.Digest
+}
+
+// Line returns a domain of one dimension, dealt in blocks of cycle indices, or
+// in contiguous shares if that is 0.
+func (w *World) Line(n, cycle int) Domain {
+	if cycle > n {
+		cycle = max(n, 1)
+	}
+	return w.newDomain([]layout.Axis{{N: n, Ranks: w.size, Cycle: cycle}})
+}
+
+// Grid returns a domain of contiguous boxes.
+func (w *World) Grid(sizes ...int) Domain { return w.newDomain(layout.Grid(w.size, sizes...)) }
+
+func (w *World) newDomain(axes []layout.Axis) Domain {
+	total := 1
+	for _, a := range axes {
+		if a.N < 0 {
+			panic(fmt.Errorf("par: a domain cannot have the negative length %d", a.N))
+		}
+		if a.N > maxElements/total {
+			panic(fmt.Errorf("par: a domain holds at most %d indices", maxElements))
+		}
+		total *= max(a.N, 1)
+	}
+	s := &indexSpace{Layout: layout.New(w.rank, axes...), world: w}
+	for _, a := range s.Axes[3-s.Dims:] {
+		s.print = s.print.Ints(a.N, a.Ranks, a.Cycle)
+	}
+	return Domain{s, s.Whole()}
+}
+
+func (d Domain) world() *World {
+	if d.space == nil {
+		panic(errors.New("par: use of a zero Domain; make one with Block, Cyclic or the like"))
+	}
+	return d.space.world
+}
+
+func (d Domain) print() digest.Digest { return d.space.print.Ints(d.box.Lo[:]...).Ints(d.box.Hi[:]...) }
+
+// Extent returns the number of threads along an axis.
+func (d Domain) Extent(axis int) int { return d.box.Hi[axis] - d.box.Lo[axis] }
+
+// Slice keeps the threads in lo..hi-1 on one axis.
+func (d Domain) Slice(axis, lo, hi int) Domain {
+	b := d.box
+	b.Lo[axis], b.Hi[axis] = lo, hi
+	d.box = d.box.Meet(b)
+	return d
+}
+
+// Owner returns the rank that holds an index.
+func (d Domain) Owner(i, j, k int) int {
+	d.world()
+	s := d.space
+	if !s.Has(i, j, k) {
+		panic(s.OutOfRange(i, j, k))
+	}
+	return s.RankAt(layout.Index{s.Axes[0].Owner(i), s.Axes[1].Owner(j), s.Axes[2].Owner(k)})
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/span"
+)
+
+// An Exec is one run of a compiled block, or of a request hoisted out of one.
+type Exec struct {
+	Thread  Thread
+	Pattern span.Pattern // of the next Push
+
+	world    *World
+	domain   Domain
+	space    *space
+	body     uintptr // the original's code address; 0 in a hoisted request
+	threads  *threadRuns
+	started  bool
+	failure  error // of an inspector, which waits for the thread to get there
+	gathers  []gather
+	worklist Worklist
+}
+
+// threadRuns is a rank's threads in a domain, and their latest split.
+type threadRuns struct {
+	all, inner, rim []layout.Run
+	interior        layout.Box
+}
+
+// Compiled runs the compiled form of a block, and reports whether it did. If
+// not, nothing has happened, and the caller runs the original.
+func Compiled(pkg string, d Domain, body uintptr, code func(*Exec)) bool {
+	x := newExec(pkg, d, body)
+	if x == nil {
+		return false
+	}
+	w := x.world
+	if x.run(code); !x.started {
+		if w.rank == 0 {
+			w.node.Stats().Fallbacks.Add(1)
+		}
+		return false
+	}
+	x.Sync()
+	for _, g := range x.gathers {
+		g.release()
+	}
+	clear(x.gathers)
+	x.gathers = x.gathers[:0]
+	w.endBlock()
+	return true
+}
+
+// Prefetch starts transfers for a block to come. They stay with their arrays,
+// where the block finds them if it asks for the same version and elements.
+func Prefetch(pkg string, d Domain, code func(*Exec)) {
+	if x := newExec(pkg, d, 0); x != nil {
+		x.run(code)
+		x.world.endPhase(false)
+		x.world.thread = nil
+	}
+}
+
+func newExec(pkg string, d Domain, body uintptr) *Exec {
+	if d.space == nil || d.box.Empty() {
+		return nil
+	}
+	w := d.space.world
+	if w.mode != config.Compiled || w.thread != nil {
+		return nil
+	}
+	x := &w.exec
+	x.world, x.domain, x.space, x.body = w, d, w.space(pkg), body
+	x.Thread, x.started, x.failure = Thread{ID: unknownThread}, false, nil
+	return x
+}
+
+// run treats a panic before Start as a failed guard: the code there evaluates
+// what the threads may never have reached.
+func (x *Exec) run(code func(*Exec)) {
+	defer func() {
+		if value := recover(); value != nil && x.started {
+			if x.failure == nil || !raisedByStream() {
+				x.failure = threadFailure(x.domain.space, x.Thread.ID, value)
+			}
+			x.world.fail(x.failure)
+		}
+	}()
+	code(x)
+}
+
+// Start commits to the compiled code.
+func (x *Exec) Start() {
+	w, d := x.world, x.domain
+	if x.body != 0 {
+		w.beginBlock(d, x.body)
+	}
+	x.started, w.thread = true, &x.Thread
+	x.threads = w.threads.get(d.print(), func() *threadRuns {
+		all := d.space.Runs(nil, w.rank, d.box)
+		return &threadRuns{all: all, rim: all}
+	})
+	x.Pattern.Reset()
+}
+
+// Dims returns the number of indices that a thread has.
+func (x *Exec) Dims() int { return x.domain.space.Dims }
+
+// Sync ends the phase.
+func (x *Exec) Sync() { x.endPhase(false) }
+
+func (x *Exec) endPhase(alive bool) bool {
+	if x.failure != nil {
+		x.world.fail(x.failure)
+	}
+	x.Thread = Thread{ID: unknownThread}
+	return x.world.endPhase(alive)
+}
+
+// Runs returns this rank's threads.
+func (x *Exec) Runs() []layout.Run { return x.threads.all }
+
+// Threads returns the number of this rank's threads.
+func (x *Exec) Threads() int {
+	if all := x.threads.all; len(all) > 0 {
+		return all[len(all)-1].Seq + all[len(all)-1].N
+	}
+	return 0
+}
+
+// Split returns the threads in a box, and the others.
+func (x *Exec) Split(b layout.Box) (inner, rim []layout.Run) {
+	t := x.threads
+	if t.interior == b {
+		return t.inner, t.rim
+	}
+	for _, r := range t.all {
+		at := r.First
+		in := b.Meet(layout.Box{Lo: at, Hi: layout.Index{at[0] + 1, at[1] + 1, at[2] + r.N}})
+		if in.Empty() {
+			rim = append(rim, r)
+			continue
+		}
+		lo, hi := in.Lo[2]-at[2], in.Hi[2]-at[2]
+		inner = append(inner, r.Part(lo, hi))
+		for _, rest := range [2]layout.Run{r.Part(0, lo), r.Part(hi, r.N)} {
+			if rest.N > 0 {
+				rim = append(rim, rest)
+			}
+		}
+	}
+	t.interior, t.inner, t.rim = b, inner, rim
+	return inner, rim
+}
+
+// Open says that the phase's accesses are known only as they happen.
+func (x *Exec) Open() { x.world.phase.open = true }
+
+// Belongs reports whether s is an array of the block's world.
+func (s *share) Belongs(x *Exec) bool { return s.world == x.world }
+
+// Covers reports whether every thread's own index is in range in s.
+func (s *share) Covers(x *Exec) bool { return x.domain.box.Meet(s.Whole()) == x.domain.box }
+
+func (s *share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }
+
+// Log announces that the phase may log updates to s, and whether all are to a thread's own index.
+func (s *share) Log(x *Exec, tag int, own bool) {
+	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
+	if !own || !s.aligned(x) {
+		x.Open()
+	}
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/exact"
+)
+
+// Ordered is the types that have a least and a greatest value.
+type Ordered interface{ Integer | ~float32 | ~float64 }
+
+// Number is the types that can be added.
+type Number interface {
+	Ordered | ~complex64 | ~complex128
+}
+
+// A monoid is a fold whose state, of type S, holds no pointers.
+type monoid[T, S any] struct {
+	identity, part, other, total S
+	committed                    bool
+
+	accumulate func(*S, []T)
+	combine    func(into, later *S)
+	result     func(*S) T
+}
+
+func (m *monoid[T, S]) bytes() []byte  { return bytesOf(&m.part) }
+func (m *monoid[T, S]) add(values []T) { m.accumulate(&m.part, values) }
+
+// merge keeps the operands in rank order, so that both partners get the same
+// bits even from an operation that is not quite commutative.
+func (m *monoid[T, S]) merge(other []byte, otherFirst bool) {
+	copy(bytesOf(&m.other), other)
+	if otherFirst {
+		m.part, m.other = m.other, m.part
+	}
+	m.combine(&m.part, &m.other)
+}
+
+func (m *monoid[T, S]) commit() {
+	if m.committed {
+		m.combine(&m.total, &m.part)
+	} else {
+		m.total = m.part
+	}
+	m.part, m.committed = m.identity, true
+}
+
+func (m *monoid[T, S]) take() T {
+	if !m.committed {
+		m.total = m.identity
+	}
+	m.committed = false
+	return m.result(&m.total)
+}
+
+// plain returns the fold whose state is its result.
+func plain[T any](identity T, accumulate func(T, []T) T) fold[T] {
+	return &monoid[T, [1]T]{
+		identity:   [1]T{identity},
+		part:       [1]T{identity},
+		accumulate: func(s *[1]T, values []T) { s[0] = accumulate(s[0], values) },
+		combine:    func(into, later *[1]T) { into[0] = accumulate(into[0], later[:]) },
+		result:     func(s *[1]T) T { return s[0] },
+	}
+}
+
+// NewReducer returns a reducer for an associative and commutative operation.
+func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
+	return newReducer(w, "NewReducer", plain(identity, func(result T, values []T) T {
+		for _, v := range values {
+			result = op(result, v)
+		}
+		return result
+	}))
+}
+
+// NewSum returns a reducer that adds without rounding.
+func NewSum[T Number](w *World) *Reducer[T] {
+	var f fold[T]
+	switch reflect.TypeFor[T]().Kind() {
+	case reflect.Float32:
+		f = realSum[T]((*exact.Sum).Float32)
+	case reflect.Float64:
+		f = realSum[T]((*exact.Sum).Float64)
+	case reflect.Complex64:
+		f = complexSum[T]((*exact.Sum).Float32)
+	case reflect.Complex128:
+		f = complexSum[T]((*exact.Sum).Float64)
+	default:
+		f = plain(0, func(sum T, values []T) T {
+			for _, v := range values {
+				sum += v
+			}
+			return sum
+		})
+	}
+	return newReducer(w, "NewSum", f)
+}
+
+func realSum[T any, F float32 | float64](round func(*exact.Sum) F) fold[T] {
+	return &monoid[T, exact.Sum]{
+		accumulate: func(s *exact.Sum, values []T) {
+			for _, v := range recast[F](values) {
+				s.Add(float64(v))
+			}
+		},
+		combine: (*exact.Sum).Merge,
+		result:  func(s *exact.Sum) T { return recast[T]([]F{round(s)})[0] },
+	}
+}
+
+func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) fold[T] {
+	return &monoid[T, [2]exact.Sum]{
+		accumulate: func(s *[2]exact.Sum, values []T) {
+			for _, v := range recast[[2]F](values) {
+				s[0].Add(float64(v[0]))
+				s[1].Add(float64(v[1]))
+			}
+		},
+		combine: func(into, later *[2]exact.Sum) {
+			into[0].Merge(&later[0])
+			into[1].Merge(&later[1])
+		},
+		result: func(s *[2]exact.Sum) T { return recast[T]([][2]F{{round(&s[0]), round(&s[1])}})[0] },
+	}
+}
+
+// NewMin returns a reducer for the least value.
+func NewMin[T Ordered](w *World) *Reducer[T] {
+	_, greatest := extremes[T]()
+	return newReducer(w, "NewMin", plain(greatest, func(least T, values []T) T {
+		for _, v := range values {
+			least = min(least, v)
+		}
+		return least
+	}))
+}
+
+// NewMax returns a reducer for the greatest value.
+func NewMax[T Ordered](w *World) *Reducer[T] {
+	least, _ := extremes[T]()
+	return newReducer(w, "NewMax", plain(least, func(greatest T, values []T) T {
+		for _, v := range values {
+			greatest = max(greatest, v)
+		}
+		return greatest
+	}))
+}
+
+func extremes[T Ordered]() (least, greatest T) {
+	var zero T
+	switch {
+	case T(1)/2 != 0:
+		return T(math.Inf(-1)), T(math.Inf(1))
+	case zero-1 > 0:
+		return 0, zero - 1
+	}
+	least = T(int64(-1) << (8*sizeOf[T]() - 1))
+	return least, least - 1
+}

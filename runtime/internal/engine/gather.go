@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+)
+
+// A Gathered is the values of some irregular reads.
+type Gathered[V any] struct {
+	*Copy[V]
+	*inspection
+}
+
+func (g Gathered[V]) release() {
+	g.Copy.release()
+	g.inspection.release()
+}
+
+// gather is a Gathered whose memory is reused when its arc runs again or the block ends.
+type gather interface {
+	carrier() *arc
+	release()
+}
+
+// Gather inspects some reads, and sends each owner one request.
+func (s *Share[V]) Gather(x *Exec, tag, reads int, inspector func([]Wants)) Gathered[V] {
+	a := x.world.arcIn(x.space, tag)
+	x.gathers = slices.DeleteFunc(x.gathers, func(g gather) bool {
+		if g.carrier() == a {
+			g.release()
+		}
+		return g.carrier() == a
+	})
+	in := new(inspection)
+	g := Gathered[V]{s.inspectAndRequest(x, a, in, new(route), 0, reads, inspector), in}
+	x.gathers = append(x.gathers, g)
+	x.failure = cmp.Or(x.failure, in.failure)
+	return g
+}
+
+func (s *Share[V]) inspectAndRequest(x *Exec, a *arc, in *inspection, r *route, serial uint64, reads int, inspector func([]Wants)) *Copy[V] {
+	distinct := in.inspect(x, s.Layout, reads, inspector)
+	defer distinct.release()
+	c := s.launch(a, r, len(distinct.items))
+	c.request(distinct.items, serial)
+	return c
+}
+
+// A Key digests what some indices depend on.
+type Key struct {
+	Identity digest.Digest // numbers, and which arrays
+	State    digest.Digest // the versions of those arrays
+}
+
+// Key returns the key of s's present contents.
+func (s *share) Key() Key { return Key{s.print(), digest.Digest(s.version)} }
+
+// A schedule is a gather whose owners have kept the requests, so that it can
+// be repeated as a closed transfer.
+type schedule struct {
+	inspection
+	route  route
+	key    Key
+	arc    *arc
+	serial uint64
+	lists  claim // the owners have all the requests once this is settled
+	closed bool
+}
+
+// schedulesPerArc is how many sets of indices an arc may take turns with, on one layout.
+const schedulesPerArc = 4
+
+// Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
+func (s *Share[V]) Schedule(x *Exec, tag, reads int, key Key, inspector func([]Wants)) Gathered[V] {
+	w, a := x.world, x.world.arcIn(x.space, tag)
+	place := x.domain.print().With(uint64(s.indexSpace.print)).With(uint64(a.context)).Ints(tag)
+	known := w.schedules.get(place, func() *[]*schedule { return new([]*schedule) })
+	k := slices.IndexFunc(*known, func(p *schedule) bool { return p.key.Identity == key.Identity })
+	valid := k >= 0 && (*known)[k].key == key
+
+	var p *schedule
+	var c *Copy[V]
+	if valid {
+		p = (*known)[k]
+		w.step("the indices read by the block", s.print().With(p.serial))
+		if c = s.keptCopy(&p.route); c == nil {
+			w.close(p)
+			c = s.push(a, &p.route)
+		}
+	} else {
+		w.step("the indices read by the block", s.print())
+		if k < 0 && len(*known) == schedulesPerArc {
+			k = 0
+		}
+		if k >= 0 {
+			old := (*known)[k]
+			w.close(old)
+			old.release()
+			old.route.dropped = true
+		}
+		w.lastKeep++
+		p = &schedule{key: key, arc: a, serial: w.lastKeep}
+		c = s.inspectAndRequest(x, a, &p.inspection, &p.route, p.serial, reads, inspector)
+		c.schedule = p
+		s.keep(c)
+	}
+	if k >= 0 {
+		*known = slices.Delete(*known, k, k+1)
+	}
+	*known = append(*known, p)
+	x.failure = cmp.Or(x.failure, p.failure)
+	return Gathered[V]{c, &p.inspection}
+}
+
+// close completes p's route with the requests that this rank has answered.
+func (w *World) close(p *schedule) {
+	w.finishTransfers(func(t transfer) bool { return t.carrier() == p.arc })
+	if p.closed {
+		return
+	}
+	w.settle(&p.lists)
+	w.mu.Lock()
+	p.route.shipments, p.closed = w.kept[p.serial], true
+	delete(w.kept, p.serial)
+	w.mu.Unlock()
+	p.route.notePeers()
+}
+
+func (w *World) dropSchedules(known *[]*schedule) {
+	for _, p := range *known {
+		w.close(p)
+	}
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+)
+
+// updateLog is a Store's log, whatever its type.
+type updateLog interface {
+	hasUpdates() bool
+	sendUpdates(acks []expected) []expected
+	applyUpdates(deliveries []delivery)
+}
+
+// A Store is a Share of V that takes updates of T, and logs them until the phase ends.
+type Store[V, T any] struct {
+	Share[V]
+	apply applier[V, T]
+	dense bool
+	log   pooled[update[T]]
+	own   ownUpdates[V]
+}
+
+func (s *Store[V, T]) init(d Domain, what string) {
+	s.updateLog, s.overlay = s, s.withOwnUpdates
+	s.Share.init(d, what, sizeOf[T]())
+}
+
+// Update logs a change for the running thread or, outside blocks, makes it once.
+func (s *Store[V, T]) Update(op Op, i, j, k int, v T) {
+	target, t := s.Position(i, j, k)<<opBits|int(op), s.world.thread
+	if t == nil {
+		s.updateNow(update[T]{target: target, value: v})
+		return
+	}
+	if len(s.log.items) == 0 {
+		s.world.phase.logTo(&s.share)
+	}
+	t.updated |= s.bit()
+	s.log.add(update[T]{t.ID, target, v})
+}
+
+func (s *Store[V, T]) updateNow(u update[T]) {
+	args := s.print().Ints(u.target)
+	if s.dense {
+		args = args.Bytes(bytesOf(&u.value))
+	}
+	s.overwrite("an update", args, func() {
+		if uint(u.position()-s.Base) < uint(len(s.data)) {
+			s.apply(s.data, s.Base, []update[T]{u})
+		}
+	})
+}
+
+// overwrite is a collective call that changes s.
+func (s *share) overwrite(what string, args digest.Digest, change func()) {
+	s.world.collective(what, args)
+	s.quiesce()
+	change()
+	s.publish()
+}
+
+func (s *Store[V, T]) hasUpdates() bool { return len(s.log.items) > 0 }
+
+// sendUpdates sends each owner its updates in one message, and keeps this rank's.
+func (s *Store[V, T]) sendUpdates(acks []expected) []expected {
+	w, log := s.world, s.log.items
+	if !slices.ContainsFunc(log, func(u update[T]) bool { return uint(u.position()-s.Base) >= uint(len(s.data)) }) {
+		return acks
+	}
+	counts := make([]int, w.size)
+	for k := range log {
+		owner, _ := s.Holder(log[k].position())
+		counts[owner]++
+	}
+	header := envelope{stamp: w.now, kind: updatesKind, share: s.id, serial: w.lastFence + 1}
+	out, messages := make([][]update[T], w.size), make([]delivery, w.size)
+	for owner, n := range counts {
+		if n > 0 && owner != w.rank {
+			messages[owner].message, out[owner] = newMessage[update[T]](header, n)
+		}
+	}
+	out[w.rank], s.log.items = log, log[:counts[w.rank]]
+	clear(counts)
+	for k := range log {
+		owner, _ := s.Holder(log[k].position())
+		out[owner][counts[owner]] = log[k]
+		counts[owner]++
+	}
+	for owner, d := range messages {
+		if d.message != nil {
+			acks = append(acks, w.expect(s.arc, owner))
+			w.post(s.arc, service, owner, d.message)
+		}
+	}
+	return acks
+}
+
+func (s *Store[V, T]) applyUpdates(deliveries []delivery) {
+	logs := [][]update[T]{s.log.items}
+	for _, d := range deliveries {
+		if d.share == s.id {
+			logs = append(logs, payloadOf[update[T], envelope](d.message))
+		}
+	}
+	inThreadOrder(logs, func(updates []update[T]) { s.apply(s.data, s.Base, updates) })
+	s.log.release()
+	s.own = ownUpdates[V]{}
+}
+
+// ownUpdates indexes the log by thread and element. It is built only as far as
+// reads need it, so a phase that reads before it writes pays nothing.
+type ownUpdates[V any] struct {
+	latest   map[[2]int]int
+	previous []int     // for each indexed update, the thread's one before it to that element, or -1
+	results  map[int]V // what the thread saw after an update, where the chain is long
+	pending  []int
+}
+
+// longChain is how many updates a read replays before it remembers the result.
+const longChain = 4
+
+func (s *Store[V, T]) withOwnUpdates(v V, position int) V {
+	o, log := &s.own, s.log.items
+	if o.latest == nil && len(log) > 0 {
+		o.latest, o.results = make(map[[2]int]int), make(map[int]V)
+	}
+	for k := len(o.previous); k < len(log); k++ {
+		key := [2]int{log[k].thread, log[k].position()}
+		o.previous = append(o.previous, o.latest[key]-1)
+		o.latest[key] = k + 1
+	}
+	latest := o.latest[[2]int{s.world.thread.ID, position}] - 1
+	if latest < 0 {
+		return v
+	}
+	if s.rows != nil {
+		v = s.rows.clip(v)
+	}
+	o.pending = o.pending[:0]
+	for k := latest; k >= 0; k = o.previous[k] {
+		if result, ok := o.results[k]; ok {
+			v = result
+			break
+		}
+		o.pending = append(o.pending, k)
+	}
+	element := []V{v}
+	for _, k := range slices.Backward(o.pending) {
+		s.apply(element, position, log[k:k+1])
+	}
+	if len(o.pending) >= longChain {
+		o.results[latest] = element[0]
+	}
+	return element[0]
+}

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// Ranks run the same binary on the same kind of CPU, so a message is a header
+// followed by values, both as they lie in memory. A message for the body has a
+// stamp as its header, and one for the service handler an envelope.
+
+type kind uint32
+
+const (
+	requestKind kind = iota
+	updatesKind
+	fenceUpKind
+	fenceDownKind
+	creditKind
+	disputeKind
+)
+
+type envelope struct {
+	stamp
+	kind    kind
+	flag    uint32 // a request's offsets are wide; a fence's threads live on
+	share   uint64
+	version uint64
+	serial  uint64 // the schedule to keep a request for; otherwise the number of a fence
+}
+
+const service = node.Service
+
+// newMessage returns a message with room for n values.
+func newMessage[T, H any](header H, n int) (*node.Buffer, []T) {
+	var value T
+	b := node.NewBuffer(int(unsafe.Sizeof(header)) + n*int(unsafe.Sizeof(value)))
+	*headerOf[H](b) = header
+	return b, valuesIn[T](b.Bytes[unsafe.Sizeof(header):], n)
+}
+
+func headerOf[H any](b *node.Buffer) *H { return &valuesIn[H](b.Bytes, 1)[0] }
+
+// payloadOf returns all the values after a header. They must have a size.
+func payloadOf[T, H any](b *node.Buffer) []T {
+	rest := b.Bytes[sizeOf[H]():]
+	return valuesIn[T](rest, len(rest)/sizeOf[T]())
+}
+
+// valuesIn views the start of an aligned slice as n values.
+func valuesIn[T any](b []byte, n int) []T {
+	if n*sizeOf[T]() == 0 {
+		return make([]T, n)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&b[: n*sizeOf[T]() : len(b)][0])), n)
+}
+
+func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
+
+func sizeOf[T any]() int {
+	var v T
+	return int(unsafe.Sizeof(v))
+}
+
+// A space is one package's tags. The engine has one of its own.
+type space struct {
+	name    string
+	context node.Context
+	arcs    map[int]*arc
+}
+
+// The engine's own tags.
+const (
+	controlTag = iota
+	collectiveTag
+	realignTag
+	firstShareTag // then one per array, for traffic that has no arc
+	shareTags     = 1 << 16
+)
+
+type arcName struct {
+	context node.Context
+	tag     int
+}
+
+// An arc is a tag in a space, and counts what this rank sends with it.
+type arc struct {
+	arcName
+	messages, bytes atomic.Int64
+}
+
+func (w *World) space(name string) *space {
+	s := w.spaces[name]
+	if s == nil {
+		s = &space{name, node.Par | node.Context(digest.Of(name)>>4), make(map[int]*arc)}
+		w.spaces[name] = s
+	}
+	return s
+}
+
+func (w *World) arcIn(s *space, tag int) *arc {
+	a := s.arcs[tag]
+	if a == nil {
+		a = w.arcNamed(arcName{s.context, tag})
+		s.arcs[tag] = a
+	}
+	return a
+}
+
+// arcNamed serves the handler too, which may meet an arc before the body does.
+func (w *World) arcNamed(name arcName) *arc {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	a := w.arcs[name]
+	if a == nil {
+		a = &arc{arcName: name}
+		w.arcs[name] = a
+	}
+	return a
+}
+
+func (w *World) reportArcs() {
+	for _, s := range w.spaces {
+		for tag, a := range s.arcs {
+			if s != w.own && a.messages.Load() > 0 {
+				counts := w.node.Stats().Arc(s.name, tag)
+				counts.Messages.Add(a.messages.Load())
+				counts.Bytes.Add(a.bytes.Load())
+			}
+		}
+	}
+}
+
+// post sends b to a peer's body, or to its handler if via is service.
+func (w *World) post(a *arc, via node.Context, to int, b *node.Buffer) {
+	a.messages.Add(1)
+	a.bytes.Add(int64(len(b.Bytes)))
+	w.node.Post(a.context|via, to, a.tag, b)
+}
+
+// An expected message has its receive posted.
+type expected struct {
+	receipt *node.Receipt
+	arc     *arc
+	from    int
+	stamp   stamp
+}
+
+// expect posts the receive for a message of the current step.
+func (w *World) expect(a *arc, from int) expected {
+	return expected{w.node.Expect(a.context, from, a.tag), a, from, w.now}
+}
+
+// receive waits for an expected message, and checks that it is of the right step.
+func (w *World) receive(e expected) *node.Buffer {
+	why := func() string {
+		if e.arc.context == w.own.context {
+			return fmt.Sprintf("data from rank %d", e.from)
+		}
+		return fmt.Sprintf("arc %d from rank %d", e.arc.tag, e.from)
+	}
+	w.await(e.receipt.Ready, why)
+	_, b := e.receipt.Take()
+	if *headerOf[stamp](b) != e.stamp {
+		w.dispute(e.from)
+		w.await(func() bool { return false }, why)
+	}
+	return b
+}

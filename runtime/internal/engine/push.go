@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
+
+// Push starts to bring what x.Pattern may read of s, and resets the pattern.
+func (s *Share[V]) Push(x *Exec, tag int) *Copy[V] {
+	return s.pushPattern(x, x.world.arcIn(x.space, tag))
+}
+
+func (s *Share[V]) pushPattern(x *Exec, a *arc) *Copy[V] {
+	w := x.world
+	key := x.Pattern.Digest().With(uint64(x.domain.print())).With(uint64(s.indexSpace.print))
+	w.step("the indices read by the block", key.With(s.id))
+	r := w.routes.get(key, func() *route { return closedRoute(&x.Pattern, x.domain, s.Layout) })
+	x.Pattern.Reset()
+	return s.push(a, r)
+}
+
+// Interior returns a box of threads that read nothing remote from a pushed copy.
+func (c *Copy[V]) Interior() layout.Box { return c.route.interior }
+
+// Local returns this rank's share, as the phase began with it.
+func (c *Copy[V]) Local() ([]V, *layout.Layout) { return c.share.data, c.share.Layout }
+
+// Element returns a local element, or one of a pushed copy that has arrived.
+func (c *Copy[V]) Element(i, j, k int) *V {
+	s := c.share
+	if offset, ok := s.Near(i, j, k); ok {
+		return &s.data[offset]
+	}
+	if s.Has(i, j, k) {
+		if slot, ok := c.route.finder.Find(s.Flat(i, j, k)); ok {
+			return &c.Table[slot]
+		}
+	}
+	offset := s.Position(i, j, k) - s.Base
+	if uint(offset) >= uint(len(s.data)) {
+		panic(fmt.Errorf("par: index %s is not among those worked out for this read; "+
+			"a number captured into an index must not change during the block", s.Format(layout.Index{i, j, k})))
+	}
+	return &s.data[offset]
+}

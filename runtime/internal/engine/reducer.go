@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/bits"
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+)
+
+// A Reducer combines values. Its operation is commutative, so Put only
+// collects them, and they are folded in batches.
+type Reducer[T any] struct {
+	// Batch has no room until the first Put of a block. Put appends to it,
+	// after MakeRoom if it is full.
+	Batch *[]T
+
+	reducer
+	memory pooled[T]
+	fold   fold[T]
+}
+
+// reducer is what a round knows of a Reducer, whatever its type.
+type reducer struct {
+	world   *World
+	id      uint64
+	pending bool // it has a partial result
+	partial partial
+	drain   func()
+}
+
+// A partial is the result of what has been put since the last round.
+type partial interface {
+	bytes() []byte
+	merge(other []byte, otherFirst bool)
+	commit() // adds it to the total, and empties it
+}
+
+type fold[T any] interface {
+	partial
+	add([]T)
+	take() T // returns the total, and empties it
+}
+
+// reductions is a rank's reducers. One round combines all that are pending, so
+// consecutive Takes share it.
+type reductions struct {
+	all       registry[reducer]
+	filling   []*reducer // in this block
+	pending   []*reducer
+	unsettled bool // a block has run since the last round
+}
+
+const batchBytes = 4096
+
+func newReducer[T any](w *World, what string, f fold[T]) *Reducer[T] {
+	checkElement(reflect.TypeFor[T]())
+	w.collective(what, digest.Digest(sizeOf[T]()))
+	r := &Reducer[T]{fold: f}
+	r.reducer = reducer{world: w, id: w.now.seq, partial: f, drain: r.drainBatch}
+	w.reductions.all.add(r.id, &r.reducer)
+	return r
+}
+
+// MakeRoom empties the batch.
+func (r *Reducer[T]) MakeRoom() {
+	if r.world.thread == nil {
+		panic(errors.New("par: Put must be called inside a block"))
+	}
+	if *r.Batch == nil {
+		r.memory.resize(1 + batchBytes/(1+sizeOf[T]()))
+		r.world.reductions.filling = append(r.world.reductions.filling, &r.reducer)
+		r.markPending()
+	}
+	full := *r.Batch
+	*r.Batch = r.memory.items[:0]
+	r.fold.add(full)
+}
+
+func (r *Reducer[T]) drainBatch() {
+	r.fold.add(*r.Batch)
+	*r.Batch = nil
+	r.memory.release()
+}
+
+func (r *reducer) markPending() {
+	if !r.pending {
+		r.pending = true
+		r.world.reductions.pending = append(r.world.reductions.pending, r)
+	}
+}
+
+func (rs *reductions) endBlock() {
+	for _, r := range rs.filling {
+		r.drain()
+	}
+	clear(rs.filling)
+	rs.filling, rs.unsettled = rs.filling[:0], true
+}
+
+// Take returns the result on every rank, and resets r.
+func (r *Reducer[T]) Take() T {
+	w := r.world
+	w.collective("Take", digest.Digest(r.id))
+	if rs := &w.reductions; rs.unsettled {
+		w.combinePartials()
+		for _, p := range rs.pending {
+			p.partial.commit()
+			p.pending = false
+		}
+		clear(rs.pending)
+		rs.pending, rs.unsettled = rs.pending[:0], false
+	}
+	return r.fold.take()
+}
+
+// combinePartials leaves the same partial results on every rank, by recursive
+// doubling. Ranks past the last power of two go through a partner.
+func (w *World) combinePartials() {
+	core := 1 << (bits.Len(uint(w.size)) - 1)
+	if w.rank >= core {
+		w.sendPartials(w.rank - core)
+		w.receivePartials(w.rank-core, true)
+		return
+	}
+	if w.rank+core < w.size {
+		w.receivePartials(w.rank+core, false)
+	}
+	for bit := 1; bit < core; bit *= 2 {
+		w.sendPartials(w.rank ^ bit)
+		w.receivePartials(w.rank^bit, false)
+	}
+	if w.rank+core < w.size {
+		w.sendPartials(w.rank + core)
+	}
+}
+
+// A message of partial results has, for each, its id, its length and its bytes.
+const partialHeader = 16
+
+func (w *World) sendPartials(to int) {
+	size := 0
+	for _, r := range w.reductions.pending {
+		size += partialHeader + len(r.partial.bytes())
+	}
+	b, payload := newMessage[byte](w.now, size)
+	for _, r := range w.reductions.pending {
+		state := r.partial.bytes()
+		binary.LittleEndian.PutUint64(payload, r.id)
+		binary.LittleEndian.PutUint64(payload[8:], uint64(len(state)))
+		payload = payload[partialHeader+copy(payload[partialHeader:], state):]
+	}
+	w.post(w.collectiveArc(), 0, to, b)
+}
+
+func (w *World) receivePartials(from int, final bool) {
+	b := w.receive(w.expect(w.collectiveArc(), from))
+	defer b.Release()
+	for payload := payloadOf[byte, stamp](b); len(payload) > 0; {
+		id, size := binary.LittleEndian.Uint64(payload), binary.LittleEndian.Uint64(payload[8:])
+		state := payload[partialHeader:][:size]
+		payload = payload[partialHeader+size:]
+		// One that has been collected here is never taken anywhere.
+		if r := w.reductions.all.find(id); r != nil {
+			if final || !r.pending {
+				copy(r.partial.bytes(), state)
+			} else {
+				r.partial.merge(state, from < w.rank)
+			}
+			r.markPending()
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// A request asks an owner for elements at one version.
+type request struct {
+	envelope
+	from    int
+	arc     *arc
+	message *node.Buffer
+	owner   *share // once it can be answered
+}
+
+// A delivery is a peer's updates to one array, which wait for the fence.
+type delivery struct {
+	envelope
+	message *node.Buffer
+}
+
+// serve is the service handler. It never runs the user's code.
+func (w *World) serve(context node.Context, from, tag int, b *node.Buffer) {
+	e := *headerOf[envelope](b)
+	name := arcName{context &^ service, tag}
+	switch e.kind {
+	case requestKind:
+		r := request{envelope: e, from: from, arc: w.arcNamed(name), message: b}
+		w.mu.Lock()
+		w.early = append(w.early, r)
+		w.answerFrom(len(w.early) - 1)
+		return
+	case updatesKind:
+		w.mu.Lock()
+		w.inbox = append(w.inbox, delivery{e, b})
+		w.mu.Unlock()
+		ack, _ := newMessage[byte](e.stamp, 0)
+		w.post(w.arcNamed(name), 0, from, ack)
+		return
+	case fenceUpKind:
+		w.joinFence(e.serial, tag, from, e.stamp, verdictIn(b))
+	case fenceDownKind:
+		w.completeFence(e.serial, tag, verdictIn(b))
+	case creditKind:
+		w.creditFrom(from).Add(creditWindow)
+	case disputeKind:
+		w.node.Fail(w.disagreement(from, string(payloadOf[byte, envelope](b))))
+	}
+	b.Release()
+}
+
+// answerEarly answers the requests whose time has come. It is called with the
+// lock held, and releases it.
+func (w *World) answerEarly() { w.answerFrom(0) }
+
+func (w *World) answerFrom(first int) {
+	var room [4]request
+	due := room[:0]
+	rest := slices.DeleteFunc(w.early[first:], func(r request) bool {
+		s := w.shares.find(r.share)
+		if w.contradicts(r.stamp) || s != nil && s.version > r.version {
+			due = append(due, r)
+			return true
+		}
+		if s == nil || s.version < r.version {
+			return false
+		}
+		r.owner = s
+		due = append(due, r)
+		return true
+	})
+	w.early = w.early[:first+len(rest)]
+	w.mu.Unlock()
+	for _, r := range due {
+		w.answer(r)
+	}
+}
+
+// answer reads the share without the lock: by rule 3 it cannot change before
+// the reader has this reply.
+func (w *World) answer(r request) {
+	defer r.message.Release()
+	if r.owner == nil {
+		w.dispute(r.from)
+		return
+	}
+	var asked selection
+	if r.flag != 0 {
+		asked.wide = payloadOf[int, envelope](r.message)
+	} else {
+		asked.narrow = payloadOf[uint32, envelope](r.message)
+	}
+	if r.serial != 0 {
+		kept := shipment{to: r.from, selection: selection{narrow: slices.Clone(asked.narrow), wide: slices.Clone(asked.wide)}}
+		w.mu.Lock()
+		w.kept[r.serial] = append(w.kept[r.serial], kept)
+		w.mu.Unlock()
+	}
+	w.post(r.arc, 0, r.from, r.owner.typed.pack(r.stamp, asked))
+}

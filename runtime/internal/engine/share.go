@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/span"
+)
+
+// A share is what the engine knows of an array or a Lists, whatever its type.
+type share struct {
+	*indexSpace
+	id      uint64 // the print of its creation, so the same on ranks that agree
+	seq     uint64
+	version uint64
+	readers claim
+	arc     *arc // of its logged updates in this phase
+	missArc *arc // of the misses in this round
+	typed   typedShare
+}
+
+// typedShare is the part of a share's work that depends on its type.
+type typedShare interface {
+	pack(at stamp, elements selection) *node.Buffer
+	fetchMissed() transfer
+	commitView()
+	outdate()
+	updateLog
+}
+
+// A Share is this rank's part of a distributed array of V. For a Lists, V is a row.
+type Share[V any] struct {
+	share
+	updateLog
+	data    []V
+	rows    rowCodec[V] // nil if a V is its bytes
+	overlay func(v V, position int) V
+	cache   cache[V]
+	copies  []*Copy[V] // of remote elements, at the current version
+	view    view[V]
+}
+
+func (s *Share[V]) init(d Domain, what string, elementSize int) {
+	w := d.world()
+	w.collective(what, d.space.print.Ints(elementSize))
+	s.share = share{indexSpace: d.space, id: uint64(w.now.print), seq: w.now.seq, typed: s}
+	s.data = make([]V, s.Share())
+	w.mu.Lock()
+	w.shares.add(s.id, &s.share)
+	w.answerEarly()
+}
+
+// Domain returns all the indices of s.
+func (s *share) Domain() Domain { return Domain{s.indexSpace, s.Whole()} }
+
+func (s *share) print() digest.Digest { return digest.Digest(s.id) }
+
+// ownArc carries s's traffic where no compiled arc does.
+func (s *share) ownArc() *arc {
+	return s.world.arcIn(s.world.own, firstShareTag+int(s.seq%shareTags))
+}
+
+// quiesce waits until s may be overwritten.
+func (s *share) quiesce() {
+	s.world.finishTransfers(func(t transfer) bool { return t.source() == s })
+	s.world.settle(&s.readers)
+}
+
+// publish makes what has been written the next version.
+func (s *share) publish() {
+	s.typed.outdate()
+	s.world.mu.Lock()
+	s.version++
+	s.world.answerEarly()
+}
+
+func (s *Share[V]) outdate() {
+	for _, c := range s.copies {
+		c.release()
+	}
+	clear(s.copies)
+	s.copies = s.copies[:0]
+	s.cache.forget()
+}
+
+// Get returns an element, as the running thread sees it or, outside blocks, on every rank.
+func (s *Share[V]) Get(i, j, k int) V {
+	position, t := s.Position(i, j, k), s.world.thread
+	if t == nil {
+		return s.broadcast(position)
+	}
+	var v V
+	if offset := position - s.Base; uint(offset) < uint(len(s.data)) {
+		v = s.data[offset]
+	} else {
+		v = s.remote(position)
+	}
+	if t.updated&s.bit() != 0 {
+		v = s.overlay(v, position)
+	}
+	return v
+}
+
+// Seen returns v, the value that an element began the phase with, after the
+// running thread's logged updates to it.
+func (s *Share[V]) Seen(v V, i, j, k int) V { return s.overlay(v, s.Position(i, j, k)) }
+
+func (s *share) bit() uint64 { return 1 << (s.seq % 64) }
+
+// A selection lists offsets in a share, in one of three ways.
+type selection struct {
+	segments []span.Segment
+	narrow   []uint32
+	wide     []int
+}
+
+// maxNarrow is the largest share whose offsets travel as 32 bits.
+var maxNarrow int64 = math.MaxUint32
+
+func (s selection) len() int {
+	n := len(s.narrow) + len(s.wide)
+	for _, segment := range s.segments {
+		n += segment.N
+	}
+	return n
+}
+
+func pick[V any](into, data []V, s selection) {
+	for k, offset := range s.narrow {
+		into[k] = data[offset]
+	}
+	for k, offset := range s.wide {
+		into[k] = data[offset]
+	}
+	for _, segment := range s.segments {
+		if segment.N == 1 {
+			into[0] = data[segment.Offset]
+		} else {
+			copy(into, data[segment.Offset:][:segment.N])
+		}
+		into = into[segment.N:]
+	}
+}
+
+func (s *Share[V]) pack(at stamp, elements selection) *node.Buffer {
+	if s.rows != nil {
+		rows := make([]V, elements.len())
+		pick(rows, s.data, elements)
+		return s.rows.encode(at, rows)
+	}
+	b, values := newMessage[V](at, elements.len())
+	pick(values, s.data, elements)
+	return b
+}
+
+// unpack fills into from a message that pack made.
+func (s *Share[V]) unpack(into []V, b *node.Buffer) {
+	if s.rows != nil {
+		s.rows.decode(into, b)
+	} else {
+		copy(into, valuesIn[V](b.Bytes[sizeOf[stamp]():], len(into)))
+	}
+}

@@ -1,0 +1,77 @@
+package engine
+
+import "github.com/commopt/commopt/runtime/internal/layout"
+
+// A Worklist runs threads that can stop and resume, because the compiled code
+// keeps their state: at a read whose element is not at hand, and at a Sync.
+type Worklist struct {
+	x       *Exec
+	current []layout.Run
+	missing []layout.Run
+	synced  []layout.Run
+	misses  misses
+	phased  bool // a phase has begun
+	rounded bool // the phase's first round has begun
+}
+
+// Worklist returns one that holds all of this rank's threads.
+func (x *Exec) Worklist() *Worklist {
+	l := &x.worklist
+	*l = Worklist{x: x, current: append(l.current[:0], x.Runs()...), missing: l.missing[:0], synced: l.synced[:0]}
+	return l
+}
+
+// Phase ends the previous phase, and reports whether any rank has threads for another.
+func (l *Worklist) Phase() bool {
+	if !l.phased {
+		l.phased = true
+		return true
+	}
+	l.current, l.synced, l.rounded = l.synced, l.current[:0], false
+	return l.x.endPhase(len(l.current) > 0)
+}
+
+// Round fetches what the previous round missed, and reports whether any thread can go on.
+func (l *Worklist) Round() bool {
+	l.x.Open()
+	if l.rounded {
+		l.x.Thread.ID = unknownThread
+		l.misses.fetch()
+		l.current, l.missing = l.missing, l.current[:0]
+	}
+	l.rounded = true
+	return len(l.current) > 0
+}
+
+// Runs returns the round's threads.
+func (l *Worklist) Runs() []layout.Run { return l.current }
+
+// Suspend puts a run's k-th thread in the next round.
+func (l *Worklist) Suspend(r *layout.Run, k int) { l.missing = withThread(l.missing, r, k) }
+
+// Sync puts a run's k-th thread in the next phase.
+func (l *Worklist) Sync(r *layout.Run, k int) { l.synced = withThread(l.synced, r, k) }
+
+func withThread(runs []layout.Run, r *layout.Run, k int) []layout.Run {
+	one := r.Part(k, k+1)
+	if n := len(runs); n > 0 {
+		if last := &runs[n-1]; last.Part(last.N, last.N+1) == one {
+			last.N++
+			return runs
+		}
+	}
+	return append(runs, one)
+}
+
+// AtHand reports whether Get can return an element now. If not, the next round fetches it.
+func (s *Share[V]) AtHand(l *Worklist, tag, i, j, k int) bool {
+	position := s.Position(i, j, k)
+	if uint(position-s.Base) < uint(len(s.data)) {
+		return true
+	}
+	if _, ok := s.cache.values[position]; ok {
+		return true
+	}
+	s.miss(&l.misses, s.world.arcIn(l.x.space, tag), position)
+	return false
+}

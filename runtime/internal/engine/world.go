@@ -1,0 +1,120 @@
+// Package engine runs par programs on one rank. It owns the protocol that all
+// three modes share, of which package par and package rt are thin faces.
+//
+// Every rank counts its collective steps, and every array counts the phases
+// that may have written it. Four rules keep the ranks consistent:
+//
+//  1. An owner answers a request when it holds the version asked for, and
+//     keeps the request until then.
+//  2. A rank enters a fence when it will ask no more, has its replies, and its
+//     updates are acknowledged.
+//  3. An array is overwritten only when every fence behind a request for it is
+//     complete. Until then writes go to a shadow or a log.
+//  4. Logged updates are applied after the fence, in thread order.
+//
+// A closed transfer, whose traffic every rank can derive, needs no request
+// and no fence.
+//
+// Two goroutines touch a World: the body's, with its coroutines, and whichever
+// runs the service handler.
+package engine
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// A World is one rank's state.
+type World struct {
+	node       *node.Node
+	rank, size int
+	mode       config.Mode
+
+	// The body's own.
+	thread     *Thread // the one running; nil outside blocks
+	phase      phase
+	exec       Exec
+	sites      map[uintptr]*site
+	spaces     map[string]*space
+	own        *space
+	inFlight   []transfer
+	routes     recent[routeKey, *route]
+	schedules  recent[routeKey, *[]*schedule]
+	threads    recent[routeKey, *threadRuns]
+	lastKeep   uint64
+	unfenced   []*claim
+	fenced     []*claim // until their fences are complete
+	lastFence  uint64
+	debts      map[int]*debt
+	reductions reductions
+
+	fencesDone atomic.Uint64
+
+	mu      sync.Mutex // guards the rest, which the body alone may read unlocked if it alone writes it
+	now     stamp
+	history [remembered]step
+	shares  registry[share]
+	arcs    map[arcName]*arc
+	early   []request // for a version that is yet to come
+	inbox   []delivery
+	kept    map[uint64][]shipment // what each schedule's readers asked for
+	fences  map[uint64]*fence
+	verdict verdict // of the latest complete fence
+	credits map[int]*atomic.Int64
+}
+
+// Run runs body as one rank of n's job.
+func Run(n *node.Node, body func(*World) error) error {
+	w := &World{
+		node: n, rank: n.Rank(), size: n.Size(), mode: n.Config().Mode,
+		sites:   make(map[uintptr]*site),
+		spaces:  make(map[string]*space),
+		debts:   make(map[int]*debt),
+		arcs:    make(map[arcName]*arc),
+		kept:    make(map[uint64][]shipment),
+		fences:  make(map[uint64]*fence),
+		credits: make(map[int]*atomic.Int64),
+	}
+	w.own = w.space("")
+	w.routes.limit, w.threads.limit = 256, 64
+	w.schedules.limit, w.schedules.evict = 256, w.dropSchedules
+	n.Serve(w.serve)
+	defer w.reportArcs()
+	if err := body(w); err != nil {
+		return err
+	}
+	w.leave()
+	return nil
+}
+
+// leave checks that all ranks made the same calls, which nothing else does for
+// calls that send nothing.
+func (w *World) leave() {
+	w.step("the end of the body", 0)
+	w.finishTransfers(func(transfer) bool { return true })
+	w.awaitFence(w.enterFence(verdict{}, node.Uncounted), "the other ranks to finish their bodies")
+}
+
+// Rank returns this rank's number.
+func (w *World) Rank() int { return w.rank }
+
+// Size returns the number of ranks.
+func (w *World) Size() int { return w.size }
+
+// await blocks until ready. If the job fails meanwhile it ends the goroutine,
+// which the user's code cannot recover from.
+func (w *World) await(ready func() bool, why func() string) {
+	if w.node.Await(ready, why) != nil {
+		runtime.Goexit()
+	}
+}
+
+// fail ends the job, and the calling goroutine.
+func (w *World) fail(err error) {
+	w.node.Fail(err)
+	runtime.Goexit()
+}

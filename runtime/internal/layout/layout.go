@@ -1,0 +1,196 @@
+// Package layout owns the arithmetic of distributions: which rank holds an
+// index, where in its share, and which indices a rank holds.
+//
+// Everything has three axes. A layout of fewer dimensions uses the last ones,
+// so the last axis is always the one that is contiguous in memory.
+package layout
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// An Index is a point on the three axes.
+type Index [3]int
+
+// A Box is the indices from Lo up to, but not including, Hi.
+type Box struct{ Lo, Hi Index }
+
+// Empty reports whether b holds no index.
+func (b Box) Empty() bool {
+	return b.Hi[0] <= b.Lo[0] || b.Hi[1] <= b.Lo[1] || b.Hi[2] <= b.Lo[2]
+}
+
+// Meet returns the indices that are in both boxes.
+func (b Box) Meet(c Box) Box {
+	for k := range b.Lo {
+		b.Lo[k] = max(b.Lo[k], c.Lo[k])
+		b.Hi[k] = max(min(b.Hi[k], c.Hi[k]), b.Lo[k])
+	}
+	return b
+}
+
+// A Shape is what is the same about a layout on every rank.
+type Shape struct {
+	Dims int
+	Axes [3]Axis
+}
+
+// A Layout is a Shape as seen from one rank.
+//
+// An element has three numbers. Its flat index is its row-major number in the
+// whole array; its offset is its row-major number in its owner's share; its
+// position is its number when all shares are laid end to end in rank order.
+type Layout struct {
+	Shape
+	Rank  int
+	Size  Index // of the whole
+	Count Index // of this rank's share
+	Base  int   // the position of this rank's first element
+
+	// Mine is this rank's share if that is one box, and empty otherwise.
+	Mine Box
+
+	bases []int
+}
+
+// New returns the layout of the given axes, as seen from rank.
+func New(rank int, axes ...Axis) *Layout {
+	l := &Layout{Rank: rank}
+	l.Dims = len(axes)
+	l.Axes = [3]Axis{{N: 1, Ranks: 1}, {N: 1, Ranks: 1}, {N: 1, Ranks: 1}}
+	copy(l.Axes[3-len(axes):], axes)
+	for k, p := range l.Coord(rank) {
+		a := &l.Axes[k]
+		if a.Ranks == 1 {
+			a.Cycle = 0
+		}
+		l.Size[k], l.Count[k] = a.N, a.Count(p)
+		l.Mine.Lo[k], l.Mine.Hi[k] = a.Before(p), a.Before(p+1)
+	}
+	if !l.Contiguous() {
+		l.Mine = Box{}
+	}
+	l.Base = l.base(l.Coord(rank))
+	return l
+}
+
+// Contiguous reports whether every share is one box.
+func (l *Layout) Contiguous() bool {
+	return l.Axes[0].Cycle == 0 && l.Axes[1].Cycle == 0 && l.Axes[2].Cycle == 0
+}
+
+// Ranks returns the number of ranks.
+func (l *Layout) Ranks() int { return l.Axes[0].Ranks * l.Axes[1].Ranks * l.Axes[2].Ranks }
+
+// Len returns the number of elements.
+func (l *Layout) Len() int { return l.Size[0] * l.Size[1] * l.Size[2] }
+
+// Share returns the number of elements that this rank holds.
+func (l *Layout) Share() int { return l.Count[0] * l.Count[1] * l.Count[2] }
+
+// Whole returns the box of all indices.
+func (l *Layout) Whole() Box { return Box{Hi: l.Size} }
+
+// Coord returns rank's place on each axis.
+func (l *Layout) Coord(rank int) Index {
+	r1, r2 := l.Axes[1].Ranks, l.Axes[2].Ranks
+	return Index{rank / (r1 * r2), rank / r2 % r1, rank % r2}
+}
+
+// RankAt is the inverse of Coord.
+func (l *Layout) RankAt(c Index) int { return (c[0]*l.Axes[1].Ranks+c[1])*l.Axes[2].Ranks + c[2] }
+
+// Has reports whether an index is in range.
+func (l *Layout) Has(i, j, k int) bool {
+	return uint(i) < uint(l.Size[0]) && uint(j) < uint(l.Size[1]) && uint(k) < uint(l.Size[2])
+}
+
+// Flat returns the flat index of an index.
+func (l *Layout) Flat(i, j, k int) int { return (i*l.Size[1]+j)*l.Size[2] + k }
+
+// Unflat is the inverse of Flat.
+func (l *Layout) Unflat(flat int) Index {
+	return Index{flat / l.Size[2] / l.Size[1], flat / l.Size[2] % l.Size[1], flat % l.Size[2]}
+}
+
+// Near returns the offset of an index that lies in Mine.
+func (l *Layout) Near(i, j, k int) (offset int, ok bool) {
+	m := &l.Mine
+	i, j, k = i-m.Lo[0], j-m.Lo[1], k-m.Lo[2]
+	ok = uint(i) < uint(m.Hi[0]-m.Lo[0]) && uint(j) < uint(l.Count[1]) && uint(k) < uint(l.Count[2])
+	return (i*l.Count[1]+j)*l.Count[2] + k, ok
+}
+
+// Position returns the position of an index, and panics if it is out of range.
+func (l *Layout) Position(i, j, k int) int {
+	if !l.Has(i, j, k) {
+		panic(l.OutOfRange(i, j, k))
+	}
+	if l.Dims == 1 {
+		a := l.Axes[2]
+		if a.Cycle == 0 {
+			return k
+		}
+		p, local := a.Locate(k)
+		return a.Before(p) + local
+	}
+	if offset, ok := l.Near(i, j, k); ok {
+		return l.Base + offset
+	}
+	var c, local Index
+	for axis, g := range [3]int{i, j, k} {
+		c[axis], local[axis] = l.Axes[axis].Locate(g)
+	}
+	return l.base(c) + (local[0]*l.Axes[1].Count(c[1])+local[1])*l.Axes[2].Count(c[2]) + local[2]
+}
+
+func (l *Layout) base(c Index) int {
+	a := &l.Axes
+	return a[0].Before(c[0])*a[1].N*a[2].N +
+		a[0].Count(c[0])*(a[1].Before(c[1])*a[2].N+a[1].Count(c[1])*a[2].Before(c[2]))
+}
+
+// Bases returns the position of each rank's first element, and then Len.
+func (l *Layout) Bases() []int {
+	if l.bases == nil {
+		l.bases = make([]int, l.Ranks()+1)
+		for r := range l.Ranks() {
+			l.bases[r] = l.base(l.Coord(r))
+		}
+		l.bases[l.Ranks()] = l.Len()
+	}
+	return l.bases
+}
+
+// Holder returns the rank that holds a position, and its offset there.
+func (l *Layout) Holder(position int) (rank, offset int) {
+	bases := l.Bases()
+	for n := len(bases) - 1; n > 1; n -= n / 2 {
+		// Branch-free, since positions are often random.
+		rank += n / 2 &^ ((position - bases[rank+n/2]) >> (strconv.IntSize - 1))
+	}
+	return rank, position - bases[rank]
+}
+
+// Format writes an index as the user does.
+func (l *Layout) Format(at Index) string {
+	if l.Dims == 1 {
+		return strconv.Itoa(at[2])
+	}
+	return "(" + l.join(at, ", ") + ")"
+}
+
+func (l *Layout) join(at Index, separator string) string {
+	var parts []string
+	for _, v := range at[3-l.Dims:] {
+		parts = append(parts, strconv.Itoa(v))
+	}
+	return strings.Join(parts, separator)
+}
+
+// OutOfRange returns the panic value for a bad index.
+func (l *Layout) OutOfRange(i, j, k int) error {
+	return fmt.Errorf("par: index %s out of range with length %s", l.Format(Index{i, j, k}), l.join(l.Size, "x"))
+}

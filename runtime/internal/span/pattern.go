@@ -1,0 +1,115 @@
+// Package span owns closed-form index expressions: descriptions of what a
+// block reads, from which any rank can work out what any other rank needs.
+//
+// An expression is evaluated for a whole box of threads at once, and gives a
+// set that holds every index they can read. The set may hold more, but reader
+// and owner compute the same one, so they agree without a message.
+package span
+
+import "github.com/commopt/commopt/runtime/internal/digest"
+
+// An Op says how a Node computes its values.
+type Op uint8
+
+// A, B and C are a node's operands, and K its constant.
+const (
+	Axis    Op = iota // the thread's index on axis K
+	Nothing           // no value
+	Const             // K
+	Plus              // A + K, and so on
+	Times
+	Div
+	Mod
+	Shr
+	Xor
+	And
+	Or
+	Min
+	Max
+	Sum     // A + B
+	Between // A to B inclusive
+	IfBelow // B if A < K, else C
+	IfAbove // B if A > K, else C
+	IfEqual // B if A == K, else C
+)
+
+// A Ref names a node of a Pattern.
+type Ref int32
+
+// Every pattern starts with the three axes, at 0 to 2, and these.
+const (
+	None Ref = 3 + iota
+	Zero
+	builtIn
+)
+
+// A Node is one step of an expression.
+type Node struct {
+	Op      Op
+	A, B, C Ref
+	K       int
+}
+
+// A Read is one expression for each axis of an array.
+type Read [3]Ref
+
+// A Pattern is a set of reads of one array.
+type Pattern struct {
+	nodes []Node
+	Reads []Read
+}
+
+// Reset empties p, and keeps its memory.
+func (p *Pattern) Reset() {
+	p.Reads = p.Reads[:0]
+	p.nodes = append(p.nodes[:0], Node{K: 0}, Node{K: 1}, Node{K: 2}, Node{Op: Nothing}, Node{Op: Const})
+}
+
+// Add adds a node.
+func (p *Pattern) Add(n Node) Ref {
+	p.nodes = append(p.nodes, n)
+	return Ref(len(p.nodes) - 1)
+}
+
+// Digest is equal for patterns that were built alike.
+func (p *Pattern) Digest() (d digest.Digest) {
+	for _, n := range p.nodes[builtIn:] {
+		d = d.Ints(int(n.Op)|int(n.A)<<8|int(n.B)<<26|int(n.C)<<44, n.K)
+	}
+	for _, r := range p.Reads {
+		d = d.Ints(int(r[0]) | int(r[1])<<18 | int(r[2])<<36)
+	}
+	return d
+}
+
+// Axes reports which of the thread's indices the reads depend on.
+func (p *Pattern) Axes() (used [3]bool) {
+	for _, r := range p.Reads {
+		for _, ref := range r {
+			p.markAxes(ref, &used)
+		}
+	}
+	return used
+}
+
+func (p *Pattern) markAxes(ref Ref, used *[3]bool) {
+	n := p.nodes[ref]
+	if n.Op == Axis {
+		used[n.K] = true
+	}
+	for _, operand := range []Ref{n.A, n.B, n.C}[:n.Op.operands()] {
+		p.markAxes(operand, used)
+	}
+}
+
+func (op Op) operands() int {
+	switch {
+	case op <= Const:
+		return 0
+	case op < Sum:
+		return 1
+	case op < IfBelow:
+		return 2
+	}
+	return 3
+}

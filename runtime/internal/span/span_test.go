@@ -1,0 +1,138 @@
+package span
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
+
+// concrete is the naive reading of an expression, for one thread.
+func (p *Pattern) concrete(ref Ref, at layout.Index) (values []int) {
+	n := p.nodes[ref]
+	switch n.Op {
+	case Axis:
+		return []int{at[n.K]}
+	case Nothing:
+		return nil
+	case Const:
+		return []int{n.K}
+	}
+	for _, a := range p.concrete(n.A, at) {
+		switch k := n.K; n.Op {
+		case Sum, Between:
+			for _, b := range p.concrete(n.B, at) {
+				if n.Op == Sum {
+					values = append(values, a+b)
+				}
+				for v := a; n.Op == Between && v <= b; v++ {
+					values = append(values, v)
+				}
+			}
+		case IfBelow, IfAbove, IfEqual:
+			branch := n.C
+			if n.Op == IfBelow && a < k || n.Op == IfAbove && a > k || n.Op == IfEqual && a == k {
+				branch = n.B
+			}
+			values = append(values, p.concrete(branch, at)...)
+		case Div, Mod:
+			if k != 0 {
+				values = append(values, map[Op]int{Div: a / k, Mod: a % k}[n.Op])
+			}
+		case Shr:
+			if k >= 0 {
+				values = append(values, a>>k)
+			}
+		default:
+			values = append(values, map[Op]int{
+				Plus: a + k, Times: a * k, Xor: a ^ k, And: a & k, Or: a | k, Min: min(a, k), Max: max(a, k),
+			}[n.Op])
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+func (p *Pattern) random(rng *rand.Rand, dims, depth int) Ref {
+	if depth == 0 {
+		return Ref(2 - rng.IntN(dims))
+	}
+	n := Node{Op: Nothing + Op(rng.IntN(int(IfEqual))), K: rng.IntN(16) - 4}
+	for _, operand := range []*Ref{&n.A, &n.B, &n.C}[:n.Op.operands()] {
+		*operand = p.random(rng, dims, rng.IntN(depth))
+	}
+	return p.Add(n)
+}
+
+func randomLayout(rng *rand.Rand, rank, ranks int) *layout.Layout {
+	if rng.IntN(3) > 0 {
+		return layout.New(rank, layout.Axis{N: 1 + rng.IntN(40), Ranks: ranks, Cycle: rng.IntN(4)})
+	}
+	return layout.New(rank, layout.Grid(ranks, 1+rng.IntN(9), 1+rng.IntN(9))...)
+}
+
+func TestNeedsHoldEveryRead(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for trial := range 10000 {
+		ranks := 1 + rng.IntN(6)
+		reader := rng.IntN(ranks)
+		domain, array := randomLayout(rng, reader, ranks), randomLayout(rng, reader, ranks)
+		var p Pattern
+		p.Reset()
+		read := Read{Zero, Zero, Zero}
+		for axis := 3 - array.Dims; axis < 3; axis++ {
+			read[axis] = p.random(rng, domain.Dims, 3)
+		}
+		p.Reads = append(p.Reads, read)
+
+		var all []Segment
+		needs := p.Needs(domain, domain.Whole(), reader)
+		for owner := range ranks {
+			for _, s := range needs.From(array, owner) {
+				s.Offset += array.Bases()[owner]
+				all = append(all, s)
+			}
+		}
+		finder, interior := NewFinder(all), p.Interior(domain, domain.Whole(), array)
+		for _, run := range domain.Runs(nil, reader, domain.Whole()) {
+			for k := range run.N {
+				at := run.Part(k, k+1).First
+				inner := !interior.Meet(layout.Box{Lo: at, Hi: layout.Index{at[0] + 1, at[1] + 1, at[2] + 1}}).Empty()
+				for _, i := range p.concrete(read[1], at) {
+					for _, j := range p.concrete(read[2], at) {
+						if _, near := array.Near(0, i, j); inner && !near {
+							t.Fatalf("trial %d: interior thread %v reads (%d, %d)", trial, at, i, j)
+						}
+						if !array.Has(0, i, j) {
+							continue
+						}
+						if got, ok := finder.Find(array.Flat(0, i, j)); !ok || got != array.Position(0, i, j) {
+							t.Fatalf("trial %d: thread %v reads (%d, %d), which is missing: %+v", trial, at, i, j, p)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestWrappedHaloIsExact(t *testing.T) {
+	const n = 1000
+	l := layout.New(0, layout.Axis{N: n, Ranks: 4})
+	var p Pattern
+	p.Reset()
+	left := p.Add(Node{Op: Plus, A: 2, K: -1})
+	wrapped := p.Add(Node{Op: IfBelow, A: left, K: 0, B: p.Add(Node{Op: Plus, A: left, K: n}), C: left})
+	right := p.Add(Node{Op: Mod, A: p.Add(Node{Op: Plus, A: 2, K: 1}), K: n})
+	p.Reads = []Read{{Zero, Zero, wrapped}, {Zero, Zero, right}}
+	needs := p.Needs(l, l.Whole(), 0)
+	for owner, want := range map[int][]Segment{1: {{250, 0, 1}}, 2: nil, 3: {{999, 249, 1}}} {
+		if got := needs.From(l, owner); !slices.Equal(got, want) {
+			t.Errorf("from rank %d: %v, want %v", owner, got, want)
+		}
+	}
+	if got := p.Interior(l, l.Whole(), l); got.Lo[2] != 1 || got.Hi[2] != 249 {
+		t.Errorf("the interior is %v, want 1..248", got)
+	}
+}

@@ -1,0 +1,86 @@
+package par
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/engine"
+)
+
+// A Domain is the indices 0..n-1, each owned by a rank, or a slice of them.
+type Domain engine.Domain
+
+// A Domain2 is a rectangle of index pairs, each owned by a rank.
+type Domain2 engine.Domain
+
+// A Domain3 is a box of index triples, each owned by a rank.
+type Domain3 engine.Domain
+
+// Block deals 0..n-1 in contiguous shares whose sizes differ by at most one.
+func Block(w *World, n int) Domain { return Domain(w.engine.Line(n, 0)) }
+
+// Cyclic deals 0..n-1 to the ranks in turn.
+func Cyclic(w *World, n int) Domain { return Domain(w.engine.Line(n, 1)) }
+
+// BlockCyclic deals 0..n-1 to the ranks in turn, block indices at a time.
+func BlockCyclic(w *World, n, block int) Domain {
+	if block < 1 {
+		panic(fmt.Errorf("par: BlockCyclic needs a block of at least 1, not %d", block))
+	}
+	return Domain(w.engine.Line(n, block))
+}
+
+// Block2 cuts an n0×n1 rectangle over the squarest grid of ranks.
+func Block2(w *World, n0, n1 int) Domain2 { return Domain2(w.engine.Grid(n0, n1)) }
+
+// Block3 cuts an n0×n1×n2 box over the grid of ranks that is most like a cube.
+func Block3(w *World, n0, n1, n2 int) Domain3 { return Domain3(w.engine.Grid(n0, n1, n2)) }
+
+// Len returns the number of threads in d.
+func (d Domain) Len() int { return engine.Domain(d).Extent(2) }
+
+// Dims returns the number of threads in d along each dimension.
+func (d Domain2) Dims() (n0, n1 int) { return engine.Domain(d).Extent(1), engine.Domain(d).Extent(2) }
+
+// Dims returns the number of threads in d along each dimension.
+func (d Domain3) Dims() (n0, n1, n2 int) {
+	n1, n2 = Domain2(d).Dims()
+	return engine.Domain(d).Extent(0), n1, n2
+}
+
+// Slice keeps those of d's threads that are in lo..hi-1, with their indices and owners.
+func (d Domain) Slice(lo, hi int) Domain { return Domain(engine.Domain(d).Slice(2, lo, hi)) }
+
+// Slice keeps those of d's threads that are in a rectangle, with their indices and owners.
+func (d Domain2) Slice(lo0, hi0, lo1, hi1 int) Domain2 {
+	return Domain2(engine.Domain(d).Slice(1, lo0, hi0).Slice(2, lo1, hi1))
+}
+
+// Slice keeps those of d's threads that are in a box, with their indices and owners.
+func (d Domain3) Slice(lo0, hi0, lo1, hi1, lo2, hi2 int) Domain3 {
+	return Domain3(engine.Domain(d).Slice(0, lo0, hi0).Slice(1, lo1, hi1).Slice(2, lo2, hi2))
+}
+
+// Owner returns the rank that owns an index.
+func (d Domain) Owner(i int) int { return engine.Domain(d).Owner(0, 0, i) }
+
+// Owner returns the rank that owns an index.
+func (d Domain2) Owner(i, j int) int { return engine.Domain(d).Owner(0, i, j) }
+
+// Owner returns the rank that owns an index.
+func (d Domain3) Owner(i, j, k int) int { return engine.Domain(d).Owner(i, j, k) }
+
+// For runs a block: one thread for each index of d, on the rank that owns it.
+func For(d Domain, body func(i int)) {
+	engine.Batched(engine.Domain(d), reflect.ValueOf(body).Pointer(), func(_, _, i int) { body(i) })
+}
+
+// For2 is [For] in two dimensions.
+func For2(d Domain2, body func(i, j int)) {
+	engine.Batched(engine.Domain(d), reflect.ValueOf(body).Pointer(), func(_, i, j int) { body(i, j) })
+}
+
+// For3 is [For] in three dimensions.
+func For3(d Domain3, body func(i, j, k int)) {
+	engine.Batched(engine.Domain(d), reflect.ValueOf(body).Pointer(), body)
+}

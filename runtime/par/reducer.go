@@ -1,0 +1,45 @@
+package par
+
+import "github.com/commopt/commopt/runtime/internal/engine"
+
+// A Reducer combines the values that threads put into it. Making one sends nothing.
+type Reducer[T any] struct {
+	batch []T // values not yet folded; without room outside blocks
+	state *engine.Reducer[T]
+}
+
+func newReducer[T any](state *engine.Reducer[T]) *Reducer[T] {
+	r := &Reducer[T]{state: state}
+	state.Batch = &r.batch
+	return r
+}
+
+// NewSum returns a reducer that adds. A floating-point sum is exact, and is
+// rounded once, by Take.
+func NewSum[T Number](w *World) *Reducer[T] { return newReducer(engine.NewSum[T](w.engine)) }
+
+// NewMin returns a reducer for the least value. Of no values, that is the
+// greatest T, which is +Inf for floats.
+func NewMin[T Ordered](w *World) *Reducer[T] { return newReducer(engine.NewMin[T](w.engine)) }
+
+// NewMax returns a reducer for the greatest value. Of no values, that is the
+// least T, which is -Inf for floats.
+func NewMax[T Ordered](w *World) *Reducer[T] { return newReducer(engine.NewMax[T](w.engine)) }
+
+// NewReducer returns a reducer for op, which must be associative and
+// commutative. Floating-point addition is not: use [NewSum].
+func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
+	return newReducer(engine.NewReducer(w.engine, identity, op))
+}
+
+// Put adds a value. It must be called inside a block.
+func (r *Reducer[T]) Put(v T) {
+	if len(r.batch) == cap(r.batch) {
+		r.state.MakeRoom()
+	}
+	r.batch = append(r.batch, v)
+}
+
+// Take returns the result on every rank, and resets r. It must be called
+// outside blocks. Takes with no block between them share one round of messages.
+func (r *Reducer[T]) Take() T { return r.state.Take() }

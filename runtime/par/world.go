@@ -1,0 +1,76 @@
+package par
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/commopt/commopt/runtime/comm"
+	"github.com/commopt/commopt/runtime/internal/bridge"
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// A World is one rank's view of a job.
+type World struct {
+	engine *engine.World
+	comm   func() *comm.Comm
+}
+
+// Main runs body as one rank of the launcher's job or, in a program that was
+// started alone, on several ranks in this process. If the job fails, Main
+// prints why and exits with a non-zero status.
+func Main(body func(w *World) error) { job.Main(rank(body)) }
+
+// Run runs body on the given number of ranks in this process, and returns the
+// failure that ended the job, if any.
+func Run(ranks int, body func(w *World) error, opts ...Option) error {
+	return job.Run(ranks, rank(body), opts...)
+}
+
+func rank(body func(*World) error) func(*node.Node) error {
+	return func(n *node.Node) error {
+		return engine.Run(n, func(w *engine.World) error {
+			return body(&World{w, sync.OnceValue(func() *comm.Comm { return bridge.World(n).(*comm.Comm) })})
+		})
+	}
+}
+
+// An Option configures [Run]. Those of package comm apply too.
+type Option = comm.Option
+
+// A Mode says how blocks run. All modes give the same results.
+type Mode = config.Mode
+
+const (
+	// Compiled runs the rewriter's code for a block that has any, and other
+	// blocks batched. It is the default.
+	Compiled Mode = config.Compiled
+	// Batched parks a thread that misses, and sends many misses together.
+	Batched Mode = config.Batched
+	// Naive makes a round trip for each remote read, and ends each phase in a barrier.
+	Naive Mode = config.Naive
+)
+
+// WithMode sets the mode, in place of COMMOPT_MODE.
+func WithMode(m Mode) Option { return job.WithMode(m) }
+
+// Rank returns this rank's number, from 0 to Size()-1.
+func (w *World) Rank() int { return w.engine.Rank() }
+
+// Size returns the number of ranks.
+func (w *World) Size() int { return w.engine.Size() }
+
+// Sync ends the calling thread's phase. It must be called inside a block.
+func (w *World) Sync() { w.engine.Sync() }
+
+// Printf prints to standard output on rank 0, and does nothing on the others.
+func (w *World) Printf(format string, args ...any) {
+	if w.Rank() == 0 {
+		fmt.Printf(format, args...)
+	}
+}
+
+// Comm returns a communicator for explicit messages, which never sees par's traffic.
+func (w *World) Comm() *comm.Comm { return w.comm() }

@@ -1,0 +1,105 @@
+package rt
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/par"
+)
+
+// Data is a *par.Array[V], Array2[V] or Array3[V], or the Rows of a *par.Lists.
+type Data[V any] interface{ Gather() []V }
+
+// Rows lets a Lists stand as an array of rows.
+func Rows[T any](l *par.Lists[T]) Data[[]T] { return rows[T]{l} }
+
+type rows[T any] struct{ lists *par.Lists[T] }
+
+// Gather is there for Go to infer V from.
+func (r rows[T]) Gather() (all [][]T) {
+	for i := range r.lists.Len() {
+		all = append(all, r.lists.Row(i))
+	}
+	return all
+}
+
+func (r rows[T]) share() *engine.Share[[]T] { return &storeIn[[]T, T](unsafe.Pointer(r.lists)).Share }
+
+// storeIn relies on each of par's containers being a pointer to its store.
+func storeIn[V, T any](container unsafe.Pointer) *engine.Store[V, T] {
+	return *(**engine.Store[V, T])(container)
+}
+
+func shareOf[V any](a Data[V]) *engine.Share[V] {
+	switch a := a.(type) {
+	case *par.Array[V]:
+		return &storeIn[V, V](unsafe.Pointer(a)).Share
+	case *par.Array2[V]:
+		return &storeIn[V, V](unsafe.Pointer(a)).Share
+	case *par.Array3[V]:
+		return &storeIn[V, V](unsafe.Pointer(a)).Share
+	case interface{ share() *engine.Share[V] }:
+		return a.share()
+	}
+	panic(fmt.Errorf("rt: %T is not distributed data", a))
+}
+
+// Exists is the guard that a is an array of this job.
+func Exists[V any](x *Exec, a Data[V]) bool { return shareOf(a).Belongs(&x.engine) }
+
+// Covers is the guard that a exists, and has every thread's own index.
+func Covers[V any](x *Exec, a Data[V]) bool { return Exists(x, a) && shareOf(a).Covers(&x.engine) }
+
+// Distinct reports whether a and b are two arrays, and not two names for one.
+func Distinct[V, W any](a Data[V], b Data[W]) bool {
+	return unsafe.Pointer(shareOf(a)) != unsafe.Pointer(shareOf(b))
+}
+
+// A View is the elements of an array at the threads' own indices, until the phase ends.
+type View[V any] []V
+
+// Of returns the elements of r's threads.
+func (v View[V]) Of(r *Run) []V { return v[r.run.Offset:][:r.run.N] }
+
+// Read returns a's view. It must come after any Write of the same loop.
+func Read[V any](x *Exec, a Data[V]) View[V] { return shareOf(a).Read(&x.engine) }
+
+// Write returns a's view for updating. Unless private says that no other
+// thread reads a in this phase, the updates are kept aside until it ends.
+func Write[V any](x *Exec, a Data[V], private bool) View[V] {
+	return shareOf(a).Write(&x.engine, !private)
+}
+
+// Scatter announces that the phase may update any element of a through its own methods.
+func Scatter[V any](x *Exec, tag int, a Data[V]) { shareOf(a).Log(&x.engine, tag, false) }
+
+// Log is Scatter for threads that update only their own index.
+func Log[V any](x *Exec, tag int, a Data[V]) { shareOf(a).Log(&x.engine, tag, true) }
+
+// ScatterAny announces that the phase may update any array through its own methods.
+func (x *Exec) ScatterAny() { x.engine.Open() }
+
+// Seen returns v, which an element held when the phase began, after the
+// entered thread's updates of it.
+func Seen[V any](a Data[V], v V, index ...int) V {
+	i, j, k := axes(index)
+	return shareOf(a).Seen(v, i, j, k)
+}
+
+// AtHand reports whether a's own Get or Row can return an element now. If not,
+// the next round fetches it.
+func AtHand[V any](l Worklist, tag int, a Data[V], index ...int) bool {
+	i, j, k := axes(index)
+	return shareOf(a).AtHand(l.list, tag, i, j, k)
+}
+
+func axes(index []int) (i, j, k int) {
+	var all [3]int
+	copy(all[3-len(index):], index)
+	return all[0], all[1], all[2]
+}
+
+// Clip keeps an append to a row from writing into the Lists.
+func Clip[T any](row []T) []T { return slices.Clip(row) }

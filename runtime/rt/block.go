@@ -1,0 +1,122 @@
+package rt
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/par"
+)
+
+// An Exec is one run of a compiled block.
+type Exec struct{ engine engine.Exec }
+
+// Block runs compiled in place of par.For(d, body). It runs the original if
+// the mode asks for that, or if compiled returns or panics before it starts.
+func Block(p Package, d par.Domain, body func(i int), compiled func(x *Exec)) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+		par.For(d, body)
+	}
+}
+
+// Block2 is Block for par.For2.
+func Block2(p Package, d par.Domain2, body func(i, j int), compiled func(x *Exec)) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+		par.For2(d, body)
+	}
+}
+
+// Block3 is Block for par.For3.
+func Block3(p Package, d par.Domain3, body func(i, j, k int), compiled func(x *Exec)) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+		par.For3(d, body)
+	}
+}
+
+func run(p Package, d engine.Domain, body reflect.Value, compiled func(*Exec)) bool {
+	return engine.Compiled(p.path, d, body.Pointer(), func(x *engine.Exec) { compiled((*Exec)(unsafe.Pointer(x))) })
+}
+
+// Prefetch sends requests for a later block over the same domain. That block
+// asks again, and gets what is under way unless the array or the indices have
+// changed. If domain panics, nothing is sent.
+func Prefetch[D par.Domain | par.Domain2 | par.Domain3](p Package, domain func() D, request func(x *Exec)) {
+	var d D
+	func() {
+		defer func() { _ = recover() }()
+		d = domain()
+	}()
+	engine.Prefetch(p.path, engine.Domain(d), func(x *engine.Exec) { request((*Exec)(unsafe.Pointer(x))) })
+}
+
+// Start commits to the compiled code if every guard holds, and reports whether they do.
+func (x *Exec) Start(guards ...bool) bool {
+	if slices.Contains(guards, false) {
+		return false
+	}
+	x.engine.Start()
+	return true
+}
+
+// Sync ends the phase for all threads.
+func (x *Exec) Sync() { x.engine.Sync() }
+
+// A Run is some threads whose last indices follow each other on this rank.
+type Run struct{ run layout.Run }
+
+func asRuns(runs []layout.Run) []Run {
+	return unsafe.Slice((*Run)(unsafe.Pointer(unsafe.SliceData(runs))), len(runs))
+}
+
+// Runs returns this rank's threads, in order.
+func (x *Exec) Runs() []Run { return asRuns(x.engine.Runs()) }
+
+// Len returns the number of threads in r.
+func (r *Run) Len() int { return r.run.N }
+
+// Index returns the index of r's k-th thread.
+func (r *Run) Index(k int) int { return r.run.First[2] + k*r.run.Step }
+
+// Index2 returns the indices of r's k-th thread.
+func (r *Run) Index2(k int) (int, int) { return r.run.First[1], r.run.First[2] + k }
+
+// Index3 returns the indices of r's k-th thread.
+func (r *Run) Index3(k int) (int, int, int) {
+	return r.run.First[0], r.run.First[1], r.run.First[2] + k
+}
+
+// Enter makes r's k-th thread the one that updates and panics belong to.
+func (x *Exec) Enter(r *Run, k int) { x.engine.Thread.ID = r.run.Flat + k*r.run.Step }
+
+// Locals holds, for each thread, the variables that outlive a loop.
+type Locals[S any] []S
+
+// NewLocals returns zeroed variables for this rank's threads.
+func NewLocals[S any](x *Exec) Locals[S] { return make(Locals[S], x.engine.Threads()) }
+
+// Of returns the variables of r's threads.
+func (l Locals[S]) Of(r *Run) []S { return l[r.run.Seq:][:r.run.N] }
+
+// A Worklist runs threads that stop and resume: at a read whose element is not
+// at hand, and at a Sync that not all threads reach together.
+type Worklist struct{ list *engine.Worklist }
+
+// Worklist returns one that holds all of this rank's threads.
+func (x *Exec) Worklist() Worklist { return Worklist{x.engine.Worklist()} }
+
+// Phase ends the previous phase, and reports whether any rank has threads for another.
+func (l Worklist) Phase() bool { return l.list.Phase() }
+
+// Round fetches what the previous round missed, and reports whether any thread can go on.
+func (l Worklist) Round() bool { return l.list.Round() }
+
+// Runs returns the round's threads.
+func (l Worklist) Runs() []Run { return asRuns(l.list.Runs()) }
+
+// Suspend puts r's k-th thread in the next round.
+func (l Worklist) Suspend(r *Run, k int) { l.list.Suspend(&r.run, k) }
+
+// Sync puts r's k-th thread in the next phase.
+func (l Worklist) Sync(r *Run, k int) { l.list.Sync(&r.run, k) }

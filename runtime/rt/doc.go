@@ -1,0 +1,25 @@
+// Package rt is what rewritten code calls. It is not for use by hand.
+//
+// Users keep the code that "commopt rewrite -w" wrote, so a name here keeps its
+// meaning in every later release. Generated code names the [Version1] that it
+// was written for, and so fails to compile against a runtime that is too old.
+//
+// A compiled block evaluates what its threads share, checks its guards with
+// [Exec.Start], and then runs loops over [Exec.Runs]. How a loop reaches an
+// element depends on the arc's strategy:
+//
+//	local            Read, Write        a slice
+//	push, broadcast  Push               a Halo
+//	gather           Gather             a Stream, in the order of an inspector
+//	schedule         Schedule           the same, inspected once
+//	rounds           Worklist, AtHand   the array's own Get
+//	scatter          Scatter            the array's own updates
+//
+// Every function here that takes an *Exec is collective.
+package rt
+
+// A Package is a tag space, and the version of this interface that its code uses.
+type Package struct{ path string }
+
+// Version1 returns the tag space of an import path.
+func Version1(path string) Package { return Package{path} }

@@ -1,0 +1,79 @@
+package rt
+
+import (
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/engine"
+)
+
+// Wants records the indices that one read will have, in the order of the threads.
+type Wants struct{ wants engine.Wants }
+
+// At records an index.
+func (w *Wants) At(i int) { w.wants.Add(0, 0, i) }
+
+// At2 records an index.
+func (w *Wants) At2(i, j int) { w.wants.Add(0, i, j) }
+
+// At3 records an index.
+func (w *Wants) At3(i, j, k int) { w.wants.Add(i, j, k) }
+
+// Replies is the values of some irregular reads, as the phase began with them.
+type Replies[V any] struct{ gathered engine.Gathered[V] }
+
+// Gather runs inspect, with one Wants for each of the reads, and sends each owner one request.
+func Gather[V any](x *Exec, tag int, a Data[V], reads int, inspect func(want []Wants)) Replies[V] {
+	return Replies[V]{shareOf(a).Gather(&x.engine, tag, reads, func(w []engine.Wants) { inspect(asWants(w)) })}
+}
+
+// Schedule is Gather for indices that depend on key alone. While that stays
+// the same, the owners send unasked, and inspect does not run.
+func Schedule[V any](x *Exec, tag int, a Data[V], reads int, key Key, inspect func(want []Wants)) Replies[V] {
+	return Replies[V]{shareOf(a).Schedule(&x.engine, tag, reads, key.key, func(w []engine.Wants) { inspect(asWants(w)) })}
+}
+
+func asWants(w []engine.Wants) []Wants {
+	return unsafe.Slice((*Wants)(unsafe.Pointer(unsafe.SliceData(w))), len(w))
+}
+
+// A Key stands for the values that some indices depend on.
+type Key struct{ key engine.Key }
+
+// Value returns the key of a value that has no pointers and no padding.
+func Value[T any](v T) Key {
+	return Key{engine.Key{Identity: digest.Digest(0).Bytes(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)))}}
+}
+
+// Contents returns the key of an array's elements.
+func Contents[V any](a Data[V]) Key { return Key{shareOf(a).Key()} }
+
+// Keys returns the key of several things together.
+func Keys(keys ...Key) (all Key) {
+	for _, k := range keys {
+		all.key.Identity = all.key.Identity.With(uint64(k.key.Identity))
+		all.key.State = all.key.State.With(uint64(k.key.State))
+	}
+	return all
+}
+
+// Wait returns when the replies have arrived.
+func (r Replies[V]) Wait() { r.gathered.Wait() }
+
+// Stream returns one read's values, from the first, after Wait.
+func (r Replies[V]) Stream(read int) Stream[V] {
+	return Stream[V]{table: r.gathered.Table, slots: r.gathered.Slots(read)}
+}
+
+// A Stream yields the values of one read, in the order that they were wanted.
+type Stream[V any] struct {
+	table []V
+	slots []uint32
+	next  int
+}
+
+// Next returns the next value.
+func (s *Stream[V]) Next() V {
+	s.next++
+	return s.table[s.slots[s.next-1]]
+}

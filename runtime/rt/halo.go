@@ -1,0 +1,76 @@
+package rt
+
+import (
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/span"
+)
+
+// A Reach is the closed form of one read.
+type Reach struct{ read span.Read }
+
+// At returns the read with the given indices.
+func At(index ...Span) Reach {
+	read := span.Read{span.Zero, span.Zero, span.Zero}
+	for k, s := range index {
+		read[3-len(index)+k] = s.ref
+	}
+	return Reach{read}
+}
+
+// A Halo is what some closed-form reads can reach of an array, as the phase began with it.
+type Halo[V any] struct {
+	copy             *engine.Copy[V]
+	local            []V
+	origin           int // the offset that index 0 would have
+	planeLen, rowLen int
+}
+
+// Push sends other ranks what their threads may read of a, and returns what
+// this rank's may. It sends nothing that they have already.
+func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
+	for _, r := range reads {
+		x.engine.Pattern.Reads = append(x.engine.Pattern.Reads, r.read)
+	}
+	h := Halo[V]{copy: shareOf(a).Push(&x.engine, tag)}
+	local, l := h.copy.Local()
+	h.local, h.rowLen, h.planeLen = local, l.Count[2], l.Count[1]*l.Count[2]
+	h.origin = -l.Mine.Lo[0]*h.planeLen - l.Mine.Lo[1]*h.rowLen - l.Mine.Lo[2]
+	return h
+}
+
+// Wait returns when the remote elements have arrived.
+func (h *Halo[V]) Wait() { h.copy.Wait() }
+
+// Get returns an element, after Wait.
+func (h *Halo[V]) Get(i int) V { return *h.copy.Element(0, 0, i) }
+
+// Get2 returns an element, after Wait.
+func (h *Halo[V]) Get2(i, j int) V { return *h.copy.Element(0, i, j) }
+
+// Get3 returns an element, after Wait.
+func (h *Halo[V]) Get3(i, j, k int) V { return *h.copy.Element(i, j, k) }
+
+// From returns the local elements from an index on, for an interior thread.
+func (h *Halo[V]) From(i int) []V { return h.local[h.origin+i:] }
+
+// From2 returns the local elements from an index on, for an interior thread.
+func (h *Halo[V]) From2(i, j int) []V { return h.local[h.origin+i*h.rowLen+j:] }
+
+// From3 returns the local elements from an index on, for an interior thread.
+func (h *Halo[V]) From3(i, j, k int) []V { return h.local[h.origin+i*h.planeLen+j*h.rowLen+k:] }
+
+// An Interior is some threads whose reads of a Halo are all local and in range.
+type Interior struct{ box layout.Box }
+
+// Interior returns the threads that need not Wait.
+func (h *Halo[V]) Interior() Interior { return Interior{h.copy.Interior()} }
+
+// Split returns the threads that are in every interior, and the others.
+func (x *Exec) Split(first Interior, others ...Interior) (interior, rim []Run) {
+	for _, other := range others {
+		first.box = first.box.Meet(other.box)
+	}
+	inner, outer := x.engine.Split(first.box)
+	return asRuns(inner), asRuns(outer)
+}
