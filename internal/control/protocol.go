@@ -1,0 +1,124 @@
+// Package control owns what a job's ranks do together besides sending the
+// program's messages: start, fail, look for deadlock, and end.
+//
+// A Coordinator gives Orders and each rank sends Notices. The coordinator runs
+// in the launcher, in rank 0 under another launcher, or beside ranks that share
+// its process; the conversation is the same:
+//
+//	Listen, Connect, Start     each answered by all before the next is given
+//	TakePulse ...              until every body has returned; these are the heartbeats
+//	Inspect, Describe          only when the pulses suggest a deadlock or a timeout
+//	Seal ..., End              until nothing is under way; then counts and leaks
+//
+// Abort may replace any order, and is the last.
+package control
+
+import (
+	"time"
+
+	"github.com/commopt/commopt/internal/control/traffic"
+)
+
+// An OrderKind says what a rank is to do, and which field of its answer matters.
+type OrderKind string
+
+// The orders.
+const (
+	Listen    OrderKind = "listen"   // open listeners: Address
+	Connect   OrderKind = "connect"  // open the topology's channels
+	Start     OrderKind = "start"    // run the body
+	TakePulse OrderKind = "pulse"    // Pulse
+	Inspect   OrderKind = "inspect"  // look at the rank's goroutines: Activity
+	Describe  OrderKind = "describe" // Waits
+	Seal      OrderKind = "seal"     // refuse new sends: Pulse
+	End       OrderKind = "end"      // Traffic and Unreceived
+	Abort     OrderKind = "abort"    // not answered
+)
+
+// An Order goes from the coordinator to every rank.
+type Order struct {
+	Kind      OrderKind
+	Serial    int            // counts the orders
+	Addresses []Address      `json:",omitempty"`
+	Tree      []traffic.Edge `json:",omitempty"`
+	Failure   *Failure       `json:",omitempty"`
+}
+
+// A NoticeKind says why a rank speaks.
+type NoticeKind string
+
+// The notices.
+const (
+	Answer   NoticeKind = "answer"   // to the latest order
+	Finished NoticeKind = "finished" // the body has returned nil
+	Failed   NoticeKind = "failed"
+	Lost     NoticeKind = "lost" // a connection broke, probably for a cause that is yet to be heard
+)
+
+// A Notice goes from a rank to the coordinator.
+type Notice struct {
+	Kind       NoticeKind
+	Failure    *Failure        `json:",omitempty"`
+	Address    Address         `json:",omitzero"`
+	Terms      string          `json:",omitempty"` // the settings that all ranks must share
+	Pulse      Pulse           `json:",omitzero"`
+	Activity   Activity        `json:",omitzero"`
+	Waits      []Wait          `json:",omitempty"`
+	Traffic    *traffic.Report `json:",omitempty"`
+	Unreceived Unreceived      `json:",omitzero"`
+}
+
+// An Address says where a rank accepts channels.
+type Address struct {
+	Host   string // ranks with the same Host can share memory
+	TCP    string
+	Shared string // the socket that hands out shared memory, if any
+}
+
+// A Pulse is cheap to take, and shows whether anything moves.
+type Pulse struct {
+	// Over all ranks, Begun equals Ended when no frame is under way and no
+	// payload is on loan.
+	Begun, Ended uint64
+	Serving      bool // the handler has work
+	Parked       int  // goroutines that wait for messages
+	LongestWait  time.Duration
+}
+
+// Activity is what a rank's body, and the goroutines that it started, are
+// doing besides waiting for messages.
+type Activity struct {
+	Working bool     // one of them can go on by itself
+	Blocked []string // those that wait on a channel or a lock, each with its position
+}
+
+// A Wait describes a goroutine that waits for messages.
+type Wait struct {
+	Call, Position string
+	Detail         string
+	Peers          []int  // the ranks that could end it, if they are known
+	Collective     bool   // it is a step of a collective
+	Rendezvous     string // for a send, why it waits
+	Age            time.Duration
+}
+
+// Unreceived describes the messages that are left at a rank.
+type Unreceived struct {
+	Count          int
+	First          []string
+	CollectiveFrom []int // a rank whose message in a collective is among them
+}
+
+// A Failure is the error that ended a job, in a form that can cross processes.
+type Failure struct {
+	Text   string
+	Status int   // for the launcher to exit with
+	Cause  error `json:"-"`
+}
+
+// NewFailure wraps err, with exit status 1.
+func NewFailure(err error) *Failure { return &Failure{Text: err.Error(), Status: 1, Cause: err} }
+
+func (f *Failure) Error() string { return f.Text }
+
+func (f *Failure) Unwrap() error { return f.Cause }

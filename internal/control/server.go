@@ -1,0 +1,81 @@
+package control
+
+import (
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/commopt/commopt/internal/control/handshake"
+)
+
+// A Server lets ranks in other processes join a coordinator.
+type Server struct {
+	coordinator *Coordinator
+	door        *handshake.Door
+	address     string
+	closing     chan struct{}
+}
+
+// Serve listens at a TCP address for the ranks that hold secret.
+func (c *Coordinator) Serve(address, secret string) (*Server, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("listening for ranks: %w", err)
+	}
+	s := &Server{coordinator: c, address: listener.Addr().String(), closing: make(chan struct{})}
+	s.door = handshake.Open(listener, secret, handshake.Coordinator, s.attend, func(err error) {
+		c.Fail(NewFailure(fmt.Errorf("listening for ranks: %w", err)))
+	})
+	return s, nil
+}
+
+// Address returns where the server listens.
+func (s *Server) Address() string { return s.address }
+
+// Close sends the orders that have been given, and hangs up on every rank.
+func (s *Server) Close() {
+	close(s.closing)
+	s.door.Close()
+}
+
+func (s *Server) attend(conn net.Conn, rank int) {
+	c, line := s.coordinator, newLine[Notice, Order](conn)
+	var listening sync.WaitGroup
+	defer listening.Wait()
+	defer line.Close()
+	if rank < 0 || rank >= c.settings.Ranks {
+		c.Fail(NewFailure(fmt.Errorf("rank %d joined a job of %d ranks", rank, c.settings.Ranks)))
+		return
+	}
+	// An order is answered before the next is given, so at most an Abort joins it here.
+	orders := make(chan Order, 2)
+	if !c.Join(rank, func(order Order) { orders <- order }) {
+		c.Fail(NewFailure(fmt.Errorf("rank %d joined the job twice", rank)))
+		return
+	}
+	listening.Go(func() {
+		for {
+			notice, err := line.ReceiveWithin(0)
+			if err != nil {
+				c.leave(rank)
+				return
+			}
+			c.Hear(rank, notice)
+		}
+	})
+	listening.Go(func() {
+		<-s.closing
+		_ = conn.SetWriteDeadline(time.Now().Add(time.Second)) // the rank may be stopped
+	})
+	for {
+		select {
+		case order := <-orders:
+			line.Send(order)
+		case <-s.closing:
+			if len(orders) == 0 {
+				return
+			}
+		}
+	}
+}

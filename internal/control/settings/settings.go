@@ -1,0 +1,122 @@
+// Package settings owns a job's run-time settings: their defaults, their flags
+// and their COMMOPT_* variables. The launcher and the ranks share it, so a
+// flag and its variable cannot drift apart.
+package settings
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// MaxRanks is the size of the largest job.
+const MaxRanks = 1 << 20
+
+// Settings are the same on every rank of a job.
+type Settings struct {
+	Ranks           int
+	Mode            Mode
+	Transport       Transport
+	Topology        Topology
+	Weights         string // a stats file that shapes the tree
+	MaxChannels     int    // per rank, under the dynamic topology
+	Eager           int    // bytes
+	Unexpected      int    // bytes per rank
+	SyncSends       bool
+	NoDeadlockCheck bool
+	Timeout         time.Duration
+	StatsFile       string
+}
+
+// Defaults returns the settings of a job that sets no flag and no variable.
+func Defaults() Settings {
+	return Settings{
+		Ranks:       runtime.GOMAXPROCS(0),
+		Transport:   Auto,
+		Topology:    Static,
+		MaxChannels: 64,
+		Eager:       64 << 10,
+		Unexpected:  64 << 20,
+	}
+}
+
+// AddFlags defines a flag for every setting, with its present value as the default.
+func (s *Settings) AddFlags(flags *flag.FlagSet) {
+	flags.IntVar(&s.Ranks, "n", s.Ranks, "the number of `ranks`")
+	flags.Var(&s.Mode, "mode", "how par blocks run: `compiled|batched|naive`")
+	flags.Var(&s.Transport, "transport", "what carries messages: `auto|tcp|shm`")
+	flags.Var(&s.Topology, "topology", "which channels are opened, and when: `static|oneway|dynamic|tree`")
+	flags.StringVar(&s.Weights, "weights", s.Weights, "shape the tree by the traffic in this -stats `file`")
+	flags.IntVar(&s.MaxChannels, "max-channels", s.MaxChannels, "close a rank's idle dynamic channels past this `number`")
+	flags.Var((*byteCount)(&s.Eager), "eager", "the largest Send, in `bytes`, that does not wait for its receive")
+	flags.Var((*byteCount)(&s.Unexpected), "unexpected", "the `bytes` that a rank may hold in messages not yet received")
+	flags.BoolVar(&s.SyncSends, "sync-sends", s.SyncSends, "make every Send wait for its receive, as Ssend does")
+	flags.BoolVar(&s.NoDeadlockCheck, "no-deadlock-check", s.NoDeadlockCheck, "never end the job as a deadlock")
+	flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "end the job when a rank is silent, or keeps others waiting, for this `duration`")
+	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's message counts to this `file`, as JSON")
+}
+
+// FromEnvironment returns the defaults, overridden by the COMMOPT_* variables
+// that are set and not empty.
+func FromEnvironment() (Settings, error) {
+	s := Defaults()
+	var errs []error
+	s.visit(func(variable string, value flag.Value) {
+		text := os.Getenv(variable)
+		if text == "" {
+			return
+		}
+		previous := s
+		if err := value.Set(text); err != nil {
+			s = previous
+			errs = append(errs, fmt.Errorf("invalid value %q for %s: %w", text, variable, err))
+		}
+	})
+	return s, errors.Join(errs...)
+}
+
+// Environment returns the NAME=value pairs from which FromEnvironment rebuilds s.
+func (s Settings) Environment() []string {
+	var pairs []string
+	s.visit(func(variable string, value flag.Value) {
+		pairs = append(pairs, variable+"="+value.String())
+	})
+	return pairs
+}
+
+func (s *Settings) visit(each func(variable string, value flag.Value)) {
+	var flags flag.FlagSet
+	s.AddFlags(&flags)
+	flags.VisitAll(func(f *flag.Flag) {
+		each("COMMOPT_"+strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_")), f.Value)
+	})
+}
+
+// Check reports the first setting that no job can run with.
+func (s Settings) Check() error {
+	switch {
+	case s.Ranks < 1 || s.Ranks > MaxRanks:
+		return fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, s.Ranks)
+	case s.Eager < 0:
+		return fmt.Errorf("the eager limit is negative: %d", s.Eager)
+	case s.Unexpected < 0:
+		return fmt.Errorf("the bound on unexpected messages is negative: %d", s.Unexpected)
+	case s.MaxChannels < 1:
+		return fmt.Errorf("-max-channels must be at least 1, not %d", s.MaxChannels)
+	case s.Timeout < 0:
+		return fmt.Errorf("-timeout is negative: %v", s.Timeout)
+	case s.Weights != "" && s.Topology != Tree:
+		return fmt.Errorf("-weights needs -topology tree, not %s", s.Topology)
+	}
+	if err := s.Transport.Set(string(s.Transport)); err != nil {
+		return fmt.Errorf("unknown transport %q: %w", s.Transport, err)
+	}
+	if err := s.Topology.Set(string(s.Topology)); err != nil {
+		return fmt.Errorf("unknown topology %q: %w", s.Topology, err)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package traffic owns the file that -stats writes and -weights reads: what a
+// job sent, and the spanning tree that suits it.
+package traffic
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+)
+
+// A Report counts what a rank or a whole job did. Start-up, shutdown,
+// heartbeats and the protocol's own frames are not counted.
+type Report struct {
+	Ranks       int   `json:"ranks"`
+	Messages    int64 `json:"messages"`
+	Bytes       int64 `json:"bytes"`
+	Barriers    int64 `json:"barriers"`    // waits for all ranks that carry no data
+	Fences      int64 `json:"fences"`      // non-blocking ends of par phases
+	Parks       int64 `json:"parks"`       // times a par thread was parked
+	Fallbacks   int64 `json:"fallbacks"`   // failed guards of compiled blocks
+	Connections int64 `json:"connections"` // TCP connections between ranks
+	Segments    int64 `json:"segments"`    // their counterparts in shared memory
+
+	Arcs  []Arc  `json:"arcs"`  // by package, then tag
+	Pairs []Pair `json:"pairs"` // by sender, then receiver
+}
+
+// An Arc is the traffic of one dependence arc of a par program.
+type Arc struct {
+	Package  string `json:"package"`
+	Tag      int    `json:"tag"`
+	Messages int64  `json:"messages"`
+	Bytes    int64  `json:"bytes"`
+}
+
+// A Pair is the traffic from one rank to another.
+type Pair struct {
+	From     int   `json:"from"`
+	To       int   `json:"to"`
+	Messages int64 `json:"messages"`
+	Bytes    int64 `json:"bytes"`
+}
+
+// Merge adds up the reports of a job's ranks, given in rank order.
+func Merge(ranks []*Report) *Report {
+	job := &Report{Ranks: len(ranks), Arcs: []Arc{}, Pairs: []Pair{}}
+	var arcs []Arc
+	for _, r := range ranks {
+		job.Messages += r.Messages
+		job.Bytes += r.Bytes
+		job.Barriers += r.Barriers
+		job.Fences += r.Fences
+		job.Parks += r.Parks
+		job.Fallbacks += r.Fallbacks
+		job.Connections += r.Connections
+		job.Segments += r.Segments
+		job.Pairs = append(job.Pairs, r.Pairs...)
+		arcs = append(arcs, r.Arcs...)
+	}
+	slices.SortFunc(arcs, compareArcs)
+	for _, arc := range arcs {
+		last := len(job.Arcs) - 1
+		if last < 0 || compareArcs(job.Arcs[last], arc) != 0 {
+			job.Arcs = append(job.Arcs, arc)
+			continue
+		}
+		job.Arcs[last].Messages += arc.Messages
+		job.Arcs[last].Bytes += arc.Bytes
+	}
+	return job
+}
+
+func compareArcs(a, b Arc) int {
+	return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Tag, b.Tag))
+}
+
+// WriteFile writes the report as JSON. A regular file is replaced in one step,
+// so it is never seen half written.
+func (r *Report) WriteFile(path string) error {
+	text, err := json.MarshalIndent(r, "", "  ")
+	if err == nil {
+		err = replaceFile(path, append(text, '\n'))
+	}
+	if err != nil {
+		return fmt.Errorf("-stats: %w", err)
+	}
+	return nil
+}
+
+// CheckWritable reports, before a job runs, why WriteFile would fail after it.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("-stats: %s is a directory", path)
+	}
+	if writtenInPlace(path) {
+		return nil
+	}
+	draft := draftName(path)
+	if err := os.WriteFile(draft, nil, 0o666); err != nil {
+		return fmt.Errorf("-stats: cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return os.Remove(draft)
+}
+
+func replaceFile(path string, content []byte) error {
+	if writtenInPlace(path) {
+		return os.WriteFile(path, content, 0o666)
+	}
+	draft := draftName(path)
+	err := os.WriteFile(draft, content, 0o666)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft) // it may never have been made
+	}
+	return err
+}
+
+// writtenInPlace reports whether path is a link or a device, such as
+// /dev/stdout, which a rename would destroy.
+func writtenInPlace(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+func draftName(path string) string { return path + "." + rand.Text()[:8] + ".tmp" }

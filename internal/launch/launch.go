@@ -1,0 +1,188 @@
+// Package launch owns a job's processes on this host: it starts one per rank,
+// hosts their coordinator, passes on their input and output, and sees to it
+// that none is left when the job ends.
+package launch
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/handshake"
+)
+
+const (
+	// abortGrace is how long the ranks of a failed job get to exit by
+	// themselves, and so to run what they deferred.
+	abortGrace = time.Second
+
+	// maxProcesses keeps a mistyped -n from exhausting the host.
+	maxProcesses = 4096
+
+	interruptedStatus = 130
+)
+
+// Run starts binary with args once per rank, and waits for the job to end.
+// stdin, which may be nil, goes to rank 0; the ranks' output is passed on in
+// whole lines. Cancelling ctx ends the job.
+//
+// A job's first failure is printed on stderr, and gives exitStatus. err is only
+// for a job that could not be started.
+func Run(ctx context.Context, o Options, binary string, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitStatus int, err error) {
+	if err := o.Check(); err != nil {
+		return 1, err
+	}
+	if o.Ranks > maxProcesses {
+		return 1, fmt.Errorf("-n %d: the launcher starts at most %d processes", o.Ranks, maxProcesses)
+	}
+	var console sync.Mutex
+	j := &job{binary: binary, args: args, stdin: stdin, stdout: sharedWriter{&console, stdout}, stderr: sharedWriter{&console, stderr}}
+	if j.coordinator, err = control.NewCoordinator(o.Settings, j.stderr); err != nil {
+		return 1, err
+	}
+	secret := handshake.NewSecret()
+	server, err := j.coordinator.Serve("127.0.0.1:0", secret)
+	if err != nil {
+		return 1, err
+	}
+	defer server.Close()
+
+	// The files are the coordinator's business.
+	o.StatsFile, o.Weights = "", ""
+	j.environment = append(os.Environ(), o.Environment()...)
+	j.seat = control.Seat{Secret: secret, Address: server.Address()}
+	failure, err := j.run(ctx, o.Ranks)
+	if err != nil {
+		return 1, err
+	}
+	if failure == nil {
+		return 0, nil
+	}
+	_, _ = fmt.Fprintln(j.stderr, "commopt:", failure)
+	return failure.Status, nil
+}
+
+type job struct {
+	binary         string
+	args           []string
+	environment    []string
+	seat           control.Seat
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	coordinator    *control.Coordinator
+}
+
+// run returns once every process has gone and its output has been passed on.
+func (j *job) run(ctx context.Context, ranks int) (*control.Failure, error) {
+	runtime.LockOSThread() // see dieWithLauncher
+	defer runtime.UnlockOSThread()
+	exits := make(chan exit, ranks)
+	var processes []*process
+	defer func() {
+		for _, p := range processes {
+			p.kill()
+		}
+		for _, p := range processes {
+			p.finish()
+		}
+	}()
+	for rank := range ranks {
+		p, err := j.start(rank, exits)
+		if err != nil {
+			return nil, fmt.Errorf("starting rank %d: %w", rank, err)
+		}
+		if processes = append(processes, p); ctx.Err() != nil {
+			break
+		}
+	}
+	return j.watch(ctx, len(processes), exits), nil
+}
+
+// watch follows the job until its processes have exited, or must be killed.
+func (j *job) watch(ctx context.Context, running int, exits <-chan exit) *control.Failure {
+	ended := make(chan *control.Failure, 1)
+	go func() {
+		_, failure := j.coordinator.Run()
+		ended <- failure
+	}()
+	var (
+		late     *control.Failure // the first of those that the coordinator may be too far on to hear
+		deserter *control.Failure // a rank has exited with status 0 before anyone joined
+		joined   = j.coordinator.Joined()
+	)
+	fail := func(f *control.Failure) {
+		if j.coordinator.Fail(f); late == nil {
+			late = f
+		}
+	}
+	for interrupted := ctx.Done(); running > 0 && (late == nil || ended != nil); {
+		select {
+		case <-interrupted:
+			interrupted = nil
+			fail(&control.Failure{Text: "interrupted", Status: interruptedStatus})
+		case <-joined:
+			if joined = nil; deserter != nil {
+				fail(deserter)
+			}
+		case e := <-exits:
+			running--
+			switch {
+			case e.status != 0:
+				fail(e.failure(""))
+			case j.coordinator.MayGo(e.rank):
+			case isClosed(j.coordinator.Joined()):
+				fail(e.failure(" before the end of the job"))
+			case deserter == nil:
+				deserter = e.failure(" without joining the job")
+			}
+		case failure := <-ended:
+			if ended = nil; failure != nil {
+				if isClosed(j.coordinator.Joined()) {
+					awaitExits(running, exits)
+				}
+				return failure
+			}
+		}
+	}
+	if ended == nil {
+		return late
+	}
+	if late == nil && !isClosed(j.coordinator.Joined()) {
+		// No rank called Main, and all succeeded: the program printed its usage, say.
+		j.coordinator.Fail(deserter)
+		<-ended
+		return nil
+	}
+	if late == nil && deserter != nil {
+		fail(deserter)
+	}
+	if failure := <-ended; failure != nil {
+		return failure
+	}
+	return late
+}
+
+func awaitExits(running int, exits <-chan exit) {
+	expired := time.After(abortGrace)
+	for range running {
+		select {
+		case <-exits:
+		case <-expired:
+			return
+		}
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,124 @@
+// Package comm passes messages between the ranks of a job, by the rules of MPI,
+// in pure Go. It owns communicators, typed sends and receives, and collectives.
+//
+//	comm.Main(func(c *comm.Comm) error {
+//		right, left := (c.Rank()+1)%c.Size(), (c.Rank()+c.Size()-1)%c.Size()
+//		in := make([]int, 1)
+//		_, err := comm.Sendrecv(c, []int{c.Rank()}, right, 0, in, left, 0)
+//		return err
+//	})
+//
+// A message is a slice of any type without pointers. It is matched with a
+// receive by its envelope alone: communicator, source and tag. Of two messages
+// from one sender that fit a receive the earlier is taken, and of two posted
+// receives that fit a message the earlier takes it; nothing else is ordered.
+//
+// Messages move while the program computes, and calls are safe from several
+// goroutines. No call has a timeout: when no rank can proceed, the job ends with
+// a report of where each one waits. Once a job has failed, every call returns
+// its error. docs/messages.md is the manual.
+package comm
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/bridge"
+	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+// The wildcards of a receive or a probe.
+const AnySource, AnyTag = node.Any, node.Any
+
+// MaxTag is the largest tag. The smallest is 0.
+const MaxTag = 1<<31 - 1
+
+// Calls wrap these errors with the details; test for them with errors.Is.
+var (
+	// ErrTruncated means that a message was longer than its receive's buffer,
+	// which holds its beginning.
+	ErrTruncated = node.ErrTruncated
+	// ErrType means that an element type has pointers, or is not the message's.
+	ErrType = node.ErrType
+	// ErrBufferFull means that a Bsend does not fit in the attached room.
+	ErrBufferFull = node.ErrBufferFull
+	// ErrNotReady ends a job in which an Rsend found no receive posted.
+	ErrNotReady = node.ErrNotReady
+	// ErrDeadlock ends a job in which no rank can proceed. Run returns it.
+	ErrDeadlock = control.ErrDeadlock
+	// ErrTimeout ends a job that overstays WithTimeout. Run returns it.
+	ErrTimeout = control.ErrTimeout
+)
+
+// A Comm is a group of ranks with a private space of tags.
+type Comm struct {
+	node        *node.Node
+	context     node.Context
+	rank, size  int
+	group       *group        // nil if the ranks are the job's
+	collectives atomic.Uint32 // counts the calls, to keep their messages apart
+}
+
+func init() {
+	bridge.World = func(n *node.Node) any { return world(n) }
+}
+
+func world(n *node.Node) *Comm { return &Comm{node: n, rank: n.Rank(), size: n.Size()} }
+
+// Main runs body as one rank of the launcher's job. In a program that was
+// started alone, it runs COMMOPT_N ranks in this process, or one per core.
+// It returns when every rank's body has returned nil. Otherwise the first
+// failure is printed and the program exits with a status other than 0.
+func Main(body func(c *Comm) error) {
+	job.Main(func(n *node.Node) error { return body(world(n)) })
+}
+
+// Run runs body on each of a job's ranks, all in this process, and returns the
+// first failure: an error or a panic from a body, or a deadlock. It then waits
+// up to two seconds for the other bodies, whose calls return errors.
+func Run(ranks int, body func(c *Comm) error, opts ...Option) error {
+	return job.Run(ranks, func(n *node.Node) error { return body(world(n)) }, opts...)
+}
+
+// Rank returns the caller's place in c, from 0 to Size()-1.
+func (c *Comm) Rank() int { return c.rank }
+
+// Size returns the number of ranks in c.
+func (c *Comm) Size() int { return c.size }
+
+// Attach sets the room, in bytes, that the messages of Bsend may take until
+// they are received. The room is the rank's: all its communicators share it.
+func (c *Comm) Attach(bytes int) { c.node.Attach(bytes) }
+
+// Unexpected returns the depth of the rank's queue of messages that have come
+// before their receives, on all communicators, and the bytes of theirs that it
+// holds. A rendezvous counts as a message, but its bytes are still the sender's.
+func (c *Comm) Unexpected() (messages, bytes int) { return c.node.Unexpected() }
+
+// destination checks a send's envelope and returns the job's rank for to.
+func (c *Comm) destination(to, tag int) (int, error) {
+	if uint(to) >= uint(c.size) || uint(tag) > MaxTag {
+		return 0, c.envelopeError(to, tag, false)
+	}
+	return c.group.jobRank(to), nil
+}
+
+// source does the same for a receive, which may have wildcards.
+func (c *Comm) source(from, tag int) (int, error) {
+	if from < AnySource || from >= c.size || tag < AnyTag || tag > MaxTag {
+		return 0, c.envelopeError(from, tag, true)
+	}
+	if from == AnySource {
+		return from, nil
+	}
+	return c.group.jobRank(from), nil
+}
+
+func (c *Comm) envelopeError(rank, tag int, wildcards bool) error {
+	if uint(rank) >= uint(c.size) && (!wildcards || rank != AnySource) {
+		return located(fmt.Errorf("rank %d is out of range: the communicator has ranks 0 to %d", rank, c.size-1))
+	}
+	return located(fmt.Errorf("tag %d is out of range: tags go from 0 to %d", tag, MaxTag))
+}

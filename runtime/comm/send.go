@@ -1,0 +1,83 @@
+package comm
+
+import (
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/wire"
+)
+
+// Send sends buf and returns when it may be reused. Up to the eager limit that
+// is at once, unless the receiver holds all the unexpected messages it may.
+// Otherwise it is when the receive has been posted, so a correct program does
+// not count on Send to return before that.
+func Send[T any](c *Comm, buf []T, to, tag int) error { return send(c, node.Standard, buf, to, tag) }
+
+// Ssend is a Send that always waits for its receive.
+func Ssend[T any](c *Comm, buf []T, to, tag int) error {
+	return send(c, node.Synchronous, buf, to, tag)
+}
+
+// Bsend copies buf into the room that Attach gave, and returns at once. The
+// copy takes the room until it is received; without enough, Bsend sends
+// nothing and returns ErrBufferFull.
+func Bsend[T any](c *Comm, buf []T, to, tag int) error { return send(c, node.Buffered, buf, to, tag) }
+
+// Rsend is a Send whose receive is already posted. If it is not, the job ends
+// with ErrNotReady.
+func Rsend[T any](c *Comm, buf []T, to, tag int) error { return send(c, node.Ready, buf, to, tag) }
+
+// Isend starts a Send. Any error comes from the request.
+func Isend[T any](c *Comm, buf []T, to, tag int) *Request {
+	// Small enough to be inlined, which keeps the request on the caller's stack.
+	var r Request
+	startSend(&r, c, node.Standard, buf, to, tag)
+	return &r
+}
+
+// Issend starts an Ssend: the request completes once the receive is posted.
+func Issend[T any](c *Comm, buf []T, to, tag int) *Request {
+	var r Request
+	startSend(&r, c, node.Synchronous, buf, to, tag)
+	return &r
+}
+
+// Sendrecv sends and receives at once, so ranks can exchange messages of any
+// size in a pair or a ring. The two buffers must not overlap.
+func Sendrecv[S, R any](c *Comm, send []S, to, sendTag int, recv []R, from, recvTag int) (Status, error) {
+	// A bad argument must not leave half of the exchange under way.
+	if _, _, err := checkSend[S](c, to, sendTag); err != nil {
+		return Status{}, err
+	}
+	var in, out Request
+	if startReceive(&in, c, recv, from, recvTag); in.elements == 0 {
+		return in.Wait()
+	}
+	startSend(&out, c, node.Standard, send, to, sendTag)
+	st, err := in.Wait()
+	if _, sendErr := out.Wait(); err == nil {
+		err = sendErr
+	}
+	return st, err
+}
+
+func send[T any](c *Comm, mode node.Mode, buf []T, to, tag int) error {
+	var r Request
+	startSend(&r, c, mode, buf, to, tag)
+	_, err := r.Wait()
+	return err
+}
+
+func startSend[T any](r *Request, c *Comm, mode node.Mode, buf []T, to, tag int) {
+	to, elements, err := checkSend[T](c, to, tag)
+	if err != nil {
+		r.inner.Result.Err = err
+		return
+	}
+	c.node.Send(&r.inner, mode, c.context, to, tag, elements, bytesOf(buf))
+}
+
+func checkSend[T any](c *Comm, to, tag int) (jobRank int, elements wire.Type, err error) {
+	if jobRank, err = c.destination(to, tag); err == nil {
+		elements, err = typeOf[T]()
+	}
+	return jobRank, elements, err
+}

@@ -1,0 +1,85 @@
+// Package callsite owns the rule that tells the user's code from the library's
+// in a stack, so that reports point at the user's file and line.
+package callsite
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+)
+
+// Library prefixes the name of every function of commopt's runtime.
+const Library = "github.com/commopt/commopt/runtime/"
+
+// A Frame is one call in a stack.
+type Frame struct {
+	Function string
+	Position string // file:line
+}
+
+// A Stack lists calls from the innermost outwards.
+type Stack []Frame
+
+// Here returns the calling goroutine's stack. In a deferred call during a
+// panic, that includes the code that panicked.
+func Here() Stack {
+	var pcs [128]uintptr
+	return At(pcs[:runtime.Callers(2, pcs[:])])
+}
+
+// At returns the stack that runtime.Callers recorded.
+func At(pcs []uintptr) Stack {
+	frames := runtime.CallersFrames(pcs)
+	var stack Stack
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		stack = append(stack, Frame{frame.Function, fmt.Sprintf("%s:%d", frame.File, frame.Line)})
+	}
+	return stack
+}
+
+// Entry returns the innermost position in the user's code, and the short name
+// of the function that it called. Both are empty if the user has no frame.
+func (s Stack) Entry() (position, callee string) {
+	for _, frame := range s {
+		if frame.isUsers() {
+			return frame.Position, shortName(callee)
+		}
+		callee = frame.Function
+	}
+	return "", ""
+}
+
+// Users returns the frames of the user's code.
+func (s Stack) Users() Stack {
+	var users Stack
+	for _, frame := range s {
+		if frame.isUsers() {
+			users = append(users, frame)
+		}
+	}
+	return users
+}
+
+// plumbing is the standard packages that stand between a user's call and the
+// place where it blocks or panics.
+var plumbing = []string{"runtime.", "runtime/", "internal/", "sync.", "iter.", "testing."}
+
+func (f Frame) isUsers() bool {
+	if strings.HasPrefix(f.Function, Library) {
+		return strings.Contains(f.Position, "_test.go:")
+	}
+	for _, prefix := range plumbing {
+		if strings.HasPrefix(f.Function, prefix) {
+			return false
+		}
+	}
+	return true
+}
+
+// shortName turns "path/comm.(*Request).Wait" into "Wait", and "path/comm.Send[...]" into "Send".
+func shortName(function string) string {
+	function = strings.ReplaceAll(function, "[...]", "")
+	return function[strings.LastIndexByte(function, '.')+1:]
+}

@@ -1,0 +1,180 @@
+// Package census owns the question "is anything that this rank started still
+// working?", which it answers from a dump of the process's goroutines.
+//
+// A goroutine belongs to a rank if it carries the rank's profiler label, which
+// go statements inherit, or if its creator belongs to it. The label survives
+// the creator's exit; the creator survives a program that sets its own labels.
+package census
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/callsite"
+)
+
+// A Family is a rank's body and all the goroutines that descend from it.
+type Family struct {
+	label   string
+	founder string // the body's goroutine
+}
+
+var families atomic.Uint64
+
+// Found makes the calling goroutine the first of a new family.
+func Found(rank int) *Family {
+	f := &Family{label: fmt.Sprintf("rank%d.%d", rank, families.Add(1))}
+	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("commopt", f.label)))
+	var header [32]byte
+	f.founder = strings.Fields(string(header[:runtime.Stack(header[:], false)]))[1]
+	return f
+}
+
+// A Census is the state of every goroutine at one moment.
+type Census struct {
+	byID      map[string]*goroutine
+	byLabel   map[string][]*goroutine
+	byCreator map[string][]*goroutine
+}
+
+type goroutine struct {
+	id, state, label   string
+	creator, startedBy string // a goroutine, and the function that it was in
+	stack              string
+}
+
+// Take stops the world for as long as it takes to print every stack.
+func Take() *Census { return parse(dump()) }
+
+var dumping sync.Mutex
+
+// dump turns on labels in stack dumps for its duration. The runtime rereads
+// GODEBUG whenever it is set.
+func dump() string {
+	dumping.Lock()
+	defer dumping.Unlock()
+	previous, wasSet := os.LookupEnv("GODEBUG")
+	_ = os.Setenv("GODEBUG", strings.TrimPrefix(previous+",tracebacklabels=1", ","))
+	defer func() {
+		if _ = os.Setenv("GODEBUG", previous); !wasSet {
+			_ = os.Unsetenv("GODEBUG")
+		}
+	}()
+	for size := 2048 * (runtime.NumGoroutine() + 16); ; size *= 4 {
+		text := make([]byte, size)
+		if length := runtime.Stack(text, true); length < size {
+			return string(text[:length])
+		}
+	}
+}
+
+var (
+	headerPattern = regexp.MustCompile(`^goroutine (\d+) [^\[]*\[(.*?)(?:,| labels:|\])`)
+	labelPattern  = regexp.MustCompile(`commopt"?: "?(rank\d+\.\d+)`)
+)
+
+func parse(dump string) *Census {
+	c := &Census{
+		byID:      make(map[string]*goroutine),
+		byLabel:   make(map[string][]*goroutine),
+		byCreator: make(map[string][]*goroutine),
+	}
+	for text := range strings.SplitSeq(dump, "\n\n") {
+		header, body, _ := strings.Cut(text, "\n")
+		fields := headerPattern.FindStringSubmatch(header)
+		if fields == nil {
+			continue
+		}
+		g := &goroutine{id: fields[1], state: fields[2]}
+		if label := labelPattern.FindStringSubmatch(header); label != nil {
+			g.label = label[1]
+		}
+		var origin string
+		g.stack, origin, _ = strings.Cut(body, "\ncreated by ")
+		origin, _, _ = strings.Cut(origin, "\n")
+		g.startedBy, g.creator, _ = strings.Cut(origin, " in goroutine ")
+		c.byID[g.id] = g
+		c.byLabel[g.label] = append(c.byLabel[g.label], g)
+		c.byCreator[g.creator] = append(c.byCreator[g.creator], g)
+	}
+	return c
+}
+
+// Activity says what a family's goroutines are doing.
+func (c *Census) Activity(f *Family) control.Activity {
+	var activity control.Activity
+	for _, g := range c.members(f) {
+		switch {
+		case g.state == "coroutine", g.isPartOfMessageLayer():
+		case !g.waitsForAnother():
+			return control.Activity{Working: true}
+		default:
+			if position, _ := g.frames().Entry(); position != "" {
+				activity.Blocked = append(activity.Blocked, fmt.Sprintf("%s at %s", g.state, position))
+			}
+		}
+	}
+	slices.Sort(activity.Blocked)
+	return activity
+}
+
+func (c *Census) members(f *Family) []*goroutine {
+	var members []*goroutine
+	seen := make(map[*goroutine]bool)
+	admit := func(goroutines ...*goroutine) {
+		for _, g := range goroutines {
+			if g != nil && !seen[g] {
+				seen[g] = true
+				members = append(members, g)
+			}
+		}
+	}
+	admit(c.byID[f.founder])
+	admit(c.byCreator[f.founder]...)
+	admit(c.byLabel[f.label]...)
+	for i := 0; i < len(members); i++ {
+		admit(c.byCreator[members[i].id]...)
+	}
+	return members
+}
+
+// isPartOfMessageLayer reports whether g is parked in a wait for messages, or
+// only moves them. Pulses account for both.
+func (g *goroutine) isPartOfMessageLayer() bool {
+	const node, transports = callsite.Library + "internal/node.", callsite.Library + "internal/transport/"
+	if strings.HasPrefix(g.startedBy, node) || strings.HasPrefix(g.startedBy, transports) {
+		return true
+	}
+	return g.state == "chan receive" && strings.Contains(g.stack, node+"(*Node).park(")
+}
+
+// waitsForAnother reports whether g waits on a channel or a lock.
+func (g *goroutine) waitsForAnother() bool {
+	return slices.ContainsFunc([]string{"chan ", "select", "sync."}, func(prefix string) bool {
+		return strings.HasPrefix(g.state, prefix)
+	})
+}
+
+// frames parses pairs of lines such as "pkg.f(0x1)" and "\t/src/f.go:7 +0x2a".
+func (g *goroutine) frames() callsite.Stack {
+	var stack callsite.Stack
+	var function string
+	for line := range strings.Lines(g.stack) {
+		if position, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "\t"); ok {
+			position, _, _ = strings.Cut(position, " +0x")
+			stack = append(stack, callsite.Frame{Function: function, Position: position})
+		} else {
+			function = line[:max(0, strings.LastIndexByte(line, '('))]
+		}
+	}
+	return stack
+}

@@ -1,0 +1,132 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/callsite"
+	"github.com/commopt/commopt/runtime/internal/census"
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/transport"
+)
+
+var errEnded = errors.New("the job has ended: every rank's body has returned")
+
+// A rank is the coordinator's agent beside one node.
+type rank struct {
+	process *process
+	node    *node.Node
+	notify  func(control.Notice)
+	network network
+
+	family   atomic.Pointer[census.Family]
+	returned chan struct{} // nil until the body starts
+}
+
+func (p *process) addRank(number int, notify func(control.Notice)) *rank {
+	r := &rank{process: p, notify: notify}
+	r.node = node.New(number, p.config, func(err error) { r.report(control.Failed, err) })
+	p.ranks = append(p.ranks, r)
+	return r
+}
+
+func (r *rank) use(t transport.Transport, pace node.Pace) {
+	r.node.Use(t, pace)
+	r.network.needless = true
+}
+
+func (r *rank) report(kind control.NoticeKind, err error) {
+	r.notify(control.Notice{Kind: kind, Failure: control.NewFailure(fmt.Errorf("rank %d: %w", r.node.Rank(), err))})
+}
+
+// obey carries out an order. Orders come one at a time.
+func (r *rank) obey(order control.Order) {
+	answer := control.Notice{Kind: control.Answer}
+	switch order.Kind {
+	case control.Listen:
+		if err := r.listen(&answer); err != nil {
+			r.node.Fail(err)
+			return
+		}
+	case control.Connect:
+		r.connect(order, func() { r.notify(control.Notice{Kind: control.Answer}) })
+		return
+	case control.Start:
+		r.returned = make(chan struct{})
+		go r.runBody()
+	case control.TakePulse:
+		answer.Pulse = r.node.Pulse()
+	case control.Inspect:
+		answer.Activity.Working = true
+		if family := r.family.Load(); family != nil {
+			answer.Activity = r.process.inspect(family, order.Serial)
+		}
+	case control.Describe:
+		answer.Waits = r.node.Survey()
+	case control.Seal:
+		r.node.Abort(errEnded)
+		answer.Pulse = r.node.Pulse()
+	case control.End:
+		answer.Traffic, answer.Unreceived = r.node.Traffic(), r.node.Unreceived()
+		r.countConnections(answer.Traffic)
+	case control.Abort:
+		r.node.Abort(order.Failure)
+		return
+	}
+	r.notify(answer)
+}
+
+func (r *rank) runBody() {
+	defer close(r.returned)
+	r.family.Store(census.Found(r.node.Rank()))
+	returned := false
+	defer func() {
+		if value := recover(); value != nil {
+			r.node.Fail(panicError(value))
+		} else if !returned && r.node.Err() == nil {
+			position, callee := callsite.Here().Entry()
+			r.node.Fail(fmt.Errorf("the body's goroutine was ended by %s at %s", callee, position))
+		}
+	}()
+	err := r.process.body(r.node)
+	returned = true
+	if err != nil {
+		r.node.Fail(err)
+	} else {
+		r.notify(control.Notice{Kind: control.Finished})
+	}
+}
+
+// panicError describes a panic from a function that it deferred.
+func panicError(value any) error {
+	err, ok := value.(error)
+	if !ok {
+		err = fmt.Errorf("%v", value)
+	}
+	stack := callsite.Here()
+	users := stack.Users()
+	if users == nil {
+		users = stack
+	}
+	var trace strings.Builder
+	const shown = 10
+	for _, frame := range users[:min(len(users), shown)] {
+		fmt.Fprintf(&trace, "\n  in %s at %s", frame.Function, frame.Position)
+	}
+	return fmt.Errorf("panic at %s: %w%s", users[0].Position, err, trace.String())
+}
+
+// close waits for the body until expired, then stops the rank's goroutines.
+func (r *rank) close(expired <-chan struct{}) {
+	if r.returned != nil {
+		select {
+		case <-r.returned:
+		case <-expired:
+		}
+	}
+	r.network.close()
+	r.node.Close()
+}

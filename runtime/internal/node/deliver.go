@@ -1,0 +1,218 @@
+package node
+
+import (
+	"fmt"
+
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/match"
+	"github.com/commopt/commopt/runtime/internal/wire"
+)
+
+// An arrival is a message whose envelope has come, and that still lacks its
+// receive, its data or both.
+type arrival struct {
+	entry  match.Message[*arrival]
+	header wire.Header
+	stage  stage
+	stored bool       // it takes room; otherwise an eager one still holds its credit
+	buffer *Buffer    // its data, unless that goes straight to the receive
+	taker  *operation // the receive that matched it
+	direct bool       // its data goes straight to the receive
+
+	wanted, received int // bytes, while it is moving
+}
+
+type stage uint8
+
+const (
+	offered stage = iota
+	moving
+	whole
+)
+
+type transferName struct {
+	from int32
+	id   uint32
+}
+
+// Deliver implements transport.Sink.
+func (n *Node) Deliver(f wire.Frame) {
+	var err error
+	last := true
+	switch f.Kind {
+	case wire.Eager, wire.Offer:
+		err = n.onEnvelope(&f)
+	case wire.Accept:
+		err = n.onAccept(&f.Header)
+	case wire.Data:
+		last, err = n.onData(&f)
+	case wire.Credit:
+		n.mu.Lock()
+		n.peer(f.From).spent -= int(f.Size)
+		n.mu.Unlock()
+	}
+	if err != nil {
+		n.Fail(err)
+	}
+	if last {
+		n.ended.Add(1)
+	}
+}
+
+func (n *Node) onEnvelope(f *wire.Frame) (err error) {
+	envelope := match.Envelope{Context: f.Context, Source: f.From, Tag: f.Tag}
+	n.mu.Lock()
+	op := n.receiveFor(envelope)
+	switch {
+	case op != nil && f.Kind == wire.Eager:
+		op.admit(&f.Header)
+		n.fill(op, f.Payload, f.Owner)
+		n.refund(f.From, cost(f.Size))
+	case op != nil:
+		n.claim(n.newArrival(&f.Header), op)
+	case f.Flags&wire.Ready != 0:
+		err = fmt.Errorf("%w: Rsend from rank %d with tag %d", ErrNotReady, f.From, f.Tag)
+	default:
+		n.matcher.AddMessage(envelope, &n.keep(f).entry)
+		n.wakeWatchers()
+	}
+	n.unlock()
+	return err
+}
+
+// receiveFor returns the receive that takes a new message, or nil.
+func (n *Node) receiveFor(envelope match.Envelope) *operation {
+	if Context(envelope.Context)&(Par|Service) == Par|Service {
+		op := n.newOperation(serving, envelope)
+		op.elements = 0
+		n.peer(envelope.Source).requests.push(op)
+		return op
+	}
+	if posted := n.matcher.TakeReceive(envelope); posted != nil {
+		return posted.Value
+	}
+	return nil
+}
+
+func (n *Node) newArrival(h *wire.Header) *arrival {
+	a := n.spareArrivals.get()
+	a.entry.Value, a.header = a, *h
+	return a
+}
+
+// keep records an unexpected message, and takes in its data if that is allowed.
+func (n *Node) keep(f *wire.Frame) *arrival {
+	a := n.newArrival(&f.Header)
+	if f.Kind == wire.Eager {
+		f.Keep()
+		a.stage, a.buffer = whole, f.Owner
+		if a.stored = n.reserve(f.Size); a.stored {
+			n.refund(f.From, cost(f.Size))
+		}
+	} else if a.stored = f.Flags&wire.Bufferable != 0 && n.reserve(f.Size); a.stored {
+		n.accept(a, int(f.Size))
+	} else {
+		return a
+	}
+	n.heldBytes += int(f.Size)
+	return a
+}
+
+// claim gives an arrival to the receive that matched it.
+func (n *Node) claim(a *arrival, op *operation) {
+	op.admit(&a.header)
+	a.taker = op
+	if a.stage == offered {
+		a.direct = op.role == receiving
+		n.accept(a, op.result.Size)
+		return
+	}
+	n.heldBytes -= int(a.header.Size)
+	if a.stored {
+		n.stored -= cost(a.header.Size)
+	} else {
+		n.refund(a.header.From, cost(a.header.Size))
+	}
+	if a.stage == whole {
+		n.handOver(a)
+	}
+}
+
+func (n *Node) accept(a *arrival, size int) {
+	a.stage, a.wanted = moving, size
+	h := &a.header
+	n.transfers[transferName{h.From, h.ID}] = a
+	n.outbox = append(n.outbox, wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Size: int64(size)})
+}
+
+// handOver completes the receive of a whole message.
+func (n *Node) handOver(a *arrival) {
+	switch {
+	case a.direct:
+		n.complete(a.taker)
+	case a.buffer == nil:
+		n.fill(a.taker, nil, nil)
+	default:
+		n.fill(a.taker, a.buffer.Bytes, a.buffer)
+	}
+	*a = arrival{}
+	n.spareArrivals.put(a)
+}
+
+// Place implements transport.Sink.
+func (n *Node) Place(h wire.Header, length int) ([]byte, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	a, err := n.transferOf(&h, length)
+	if err != nil {
+		return nil, err
+	}
+	return a.next(length), nil
+}
+
+func (n *Node) transferOf(h *wire.Header, length int) (*arrival, error) {
+	a := n.transfers[transferName{h.From, h.ID}]
+	if a == nil || h.Size != int64(a.received) || length > a.wanted-a.received {
+		return nil, fmt.Errorf("%w: rank %d sends data that was not asked for", wire.ErrMalformed, h.From)
+	}
+	return a, nil
+}
+
+// next returns the memory for the next bytes of a moving message.
+func (a *arrival) next(length int) []byte {
+	if a.direct {
+		return a.taker.data[a.received:][:length]
+	}
+	if a.buffer == nil {
+		a.buffer = buffer.New(a.wanted)
+	}
+	return a.buffer.Bytes[a.received:][:length]
+}
+
+// onData stores a piece of a message, and reports whether it was the last.
+func (n *Node) onData(f *wire.Frame) (last bool, err error) {
+	defer f.Finish()
+	n.mu.Lock()
+	defer n.unlock()
+	length := len(f.Payload)
+	a, err := n.transferOf(&f.Header, length)
+	if err != nil {
+		return false, err
+	}
+	if f.Owner != nil && !a.direct && a.buffer == nil && length == a.wanted {
+		a.buffer, f.Owner = f.Owner, nil
+	} else if into := a.next(length); length > 0 && &into[0] != &f.Payload[0] {
+		n.mu.Unlock() // the copy may be long
+		copy(into, f.Payload)
+		n.mu.Lock()
+	}
+	if a.received += length; a.received < a.wanted {
+		return false, nil
+	}
+	delete(n.transfers, transferName{f.From, f.ID})
+	a.stage = whole
+	if a.taker != nil {
+		n.handOver(a)
+	}
+	return true, nil
+}
