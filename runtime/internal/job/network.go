@@ -1,26 +1,62 @@
 package job
 
 import (
-	"errors"
+	"fmt"
+	"runtime"
+	"time"
 
 	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/runtime/internal/stats"
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
-// network is a rank's channels to other processes.
-type network struct {
-	needless bool // the ranks are joined directly
-}
-
-func (r *rank) listen(*control.Notice) error {
-	if !r.network.needless {
-		return errors.New("only the in-process transport is built in")
+// listen opens the rank's mesh, unless the ranks are joined directly.
+func (r *rank) listen(answer *control.Notice) (err error) {
+	p := r.process
+	if p.direct {
+		return nil
 	}
-	return nil
+	r.mesh, err = mesh.Listen(r.node.Rank(), p.config, p.secret, r.node, func(err error) { r.report(control.Lost, err) })
+	if err == nil {
+		answer.Address = r.mesh.Address()
+		answer.Terms = fmt.Sprintf("-n %d -mode %v -topology %v", p.config.Ranks, p.config.Mode, p.config.Topology)
+	}
+	return err
 }
 
-func (r *rank) connect(_ control.Order, connected func()) { connected() }
+func (r *rank) connect(order control.Order) {
+	connected := func() { r.notify(control.Notice{Kind: control.Answer}) }
+	if r.mesh == nil {
+		connected()
+		return
+	}
+	neighbours := 0
+	for _, address := range order.Addresses {
+		if address.Host == r.mesh.Address().Host {
+			neighbours++
+		}
+	}
+	r.node.Use(r.mesh, r.process.meshPace(r.mesh, neighbours))
+	r.mesh.Connect(order.Addresses, order.Tree, connected)
+}
 
-func (r *rank) countConnections(*stats.Report) {}
-
-func (n *network) close() {}
+// meshPace chooses how a rank waits, given the number of ranks on its host.
+// With a core each they spin long, since a wake-up costs as much as several
+// messages. Otherwise they yield after every poll, and soon park.
+func (p *process) meshPace(m *mesh.Mesh, neighbours int) node.Pace {
+	pace := node.Pace{Burst: 1, Spin: 50 * time.Microsecond, Yield: mesh.YieldProcessor}
+	cores := runtime.NumCPU()
+	if len(p.ranks) > 1 {
+		pace.Yield, cores = runtime.Gosched, min(cores, runtime.GOMAXPROCS(0))
+	}
+	switch {
+	case !m.Polls():
+		return node.Pace{Yield: runtime.Gosched}
+	case neighbours > cores:
+	case m.Address().Shared == "":
+		pace.Burst, pace.Spin = 8, time.Millisecond // each poll is a system call
+	default:
+		pace.Burst, pace.Spin = 200, time.Millisecond
+	}
+	return pace
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/census"
 	"github.com/commopt/commopt/runtime/internal/node"
-	"github.com/commopt/commopt/runtime/internal/transport"
+	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
 var errEnded = errors.New("the job has ended: every rank's body has returned")
@@ -20,7 +20,7 @@ type rank struct {
 	process *process
 	node    *node.Node
 	notify  func(control.Notice)
-	network network
+	mesh    *mesh.Mesh // nil if the ranks are joined directly
 
 	family   atomic.Pointer[census.Family]
 	returned chan struct{} // nil until the body starts
@@ -31,11 +31,6 @@ func (p *process) addRank(number int, notify func(control.Notice)) *rank {
 	r.node = node.New(number, p.config, func(err error) { r.report(control.Failed, err) })
 	p.ranks = append(p.ranks, r)
 	return r
-}
-
-func (r *rank) use(t transport.Transport, pace node.Pace) {
-	r.node.Use(t, pace)
-	r.network.needless = true
 }
 
 func (r *rank) report(kind control.NoticeKind, err error) {
@@ -52,7 +47,7 @@ func (r *rank) obey(order control.Order) {
 			return
 		}
 	case control.Connect:
-		r.connect(order, func() { r.notify(control.Notice{Kind: control.Answer}) })
+		r.connect(order)
 		return
 	case control.Start:
 		r.returned = make(chan struct{})
@@ -71,7 +66,9 @@ func (r *rank) obey(order control.Order) {
 		answer.Pulse = r.node.Pulse()
 	case control.End:
 		answer.Traffic, answer.Unreceived = r.node.Traffic(), r.node.Unreceived()
-		r.countConnections(answer.Traffic)
+		if r.mesh != nil {
+			answer.Traffic.Connections, answer.Traffic.Segments = r.mesh.Counts()
+		}
 	case control.Abort:
 		r.node.Abort(order.Failure)
 		return
@@ -127,6 +124,8 @@ func (r *rank) close(expired <-chan struct{}) {
 		case <-expired:
 		}
 	}
-	r.network.close()
+	if r.mesh != nil {
+		r.mesh.Close()
+	}
 	r.node.Close()
 }

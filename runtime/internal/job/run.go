@@ -43,6 +43,7 @@ type process struct {
 	config *config.Config
 	body   func(*node.Node) error
 	secret string
+	direct bool // all ranks are here, and need no connections
 	ranks  []*rank
 
 	inspecting   sync.Mutex
@@ -59,7 +60,7 @@ func runHere(c *config.Config, body func(*node.Node) error, grace time.Duration)
 	for number := range c.Ranks {
 		p.addRank(number, func(notice control.Notice) { coordinator.Hear(number, notice) })
 	}
-	if c.Transport == settings.Auto {
+	if p.direct = c.Transport == settings.Auto; p.direct {
 		defer p.joinDirectly()()
 	} else if c.Jitter || c.Hold != nil {
 		return errors.New("jitter needs the in-process transport, not " + string(c.Transport))
@@ -93,13 +94,13 @@ func (p *process) joinDirectly() (closeTransport func()) {
 			pace.Burst, pace.Spin = 200, 100*time.Microsecond
 		}
 		for _, r := range p.ranks {
-			r.use(direct, pace)
+			r.node.Use(direct, pace)
 		}
 		return func() {}
 	}
 	delayed := local.NewDelayed(direct, p.config, uint64(node.Par))
 	for _, r := range p.ranks {
-		r.use(delayed, pace)
+		r.node.Use(delayed, pace)
 	}
 	return delayed.Close
 }

@@ -1,0 +1,187 @@
+// Package mesh owns the transport between processes: which ranks are connected
+// and when, the queues of frames that wait for a connection, and forwarding.
+//
+// A channel is the way out to one neighbour, and outlives connections. A link
+// is one connection, which feeds a decoder and may be its channel's writer. A
+// pipe is the bytes under a link: a TCP socket or a pair of rings in shared
+// memory. A driver moves the pipes. Topologies know nothing of pipes, so each
+// works over every kind.
+package mesh
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/transport"
+	"github.com/commopt/commopt/runtime/internal/wire"
+)
+
+// A Mesh is one rank's connections. It implements transport.Transport.
+type Mesh struct {
+	rank    int
+	config  *config.Config
+	secret  string
+	sink    transport.Sink
+	onError func(error)
+	driver  driver
+	address control.Address
+	doors   []*handshake.Door
+
+	ctx    context.Context // ends when the mesh closes
+	cancel context.CancelFunc
+	tasks  sync.WaitGroup
+
+	planned   chan struct{} // closed once the next three are set
+	addresses []control.Address
+	plan      plan
+	channels  []*channel // the first hop to each rank
+
+	opened                chan struct{} // a token for each link of the plan
+	clock                 atomic.Int64  // ticks when a dynamic link opens
+	connections, segments atomic.Int64  // counted by the end that accepts
+
+	mu    sync.Mutex
+	links map[*link]struct{} // nil once closed
+}
+
+// Listen opens a rank's listeners. onError is told of a connection that fails.
+func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onError func(error)) (*Mesh, error) {
+	d, err := newDriver(c)
+	if err != nil {
+		return nil, explain(err)
+	}
+	m := &Mesh{
+		rank: rank, config: c, secret: secret, sink: sink, onError: onError, driver: d,
+		address: control.Address{Host: hostIdentity()},
+		planned: make(chan struct{}),
+		links:   make(map[*link]struct{}),
+	}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		m.Close()
+		return nil, explain(err)
+	}
+	m.address.TCP = m.openDoor(listener)
+	if c.Transport == settings.TCP {
+		return m, nil
+	}
+	if listener, err := d.listenShared(); err == nil {
+		m.address.Shared = m.openDoor(listener)
+	} else if c.Transport == settings.SharedMemory && rank == 0 {
+		_, _ = fmt.Fprintf(c.Stderr, "commopt: using TCP, since shared memory is not available: %v\n", err)
+	}
+	return m, nil
+}
+
+func (m *Mesh) openDoor(listener net.Listener) (address string) {
+	m.doors = append(m.doors, handshake.Open(listener, m.secret, m.rank, m.admit, m.fail))
+	return listener.Addr().String()
+}
+
+// Address returns where the other ranks are to connect.
+func (m *Mesh) Address() control.Address { return m.address }
+
+// Polls reports whether Poll does anything, and so whether waiters should spin.
+func (m *Mesh) Polls() bool { return m.driver.polls() }
+
+// Connect opens, in the background, the links that the topology has from the
+// start. It then calls connected, unless one of them fails.
+func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connected func()) {
+	m.addresses = addresses
+	m.plan = planFor(m.config.Topology, m.rank, len(addresses), tree)
+	m.channels = make([]*channel, len(addresses))
+	for rank, hop := range m.plan.firstHop {
+		if m.channels[hop] == nil {
+			m.channels[hop] = newChannel(m, hop)
+		}
+		m.channels[rank] = m.channels[hop]
+	}
+	due := len(m.plan.dial) + m.plan.accept
+	m.opened = make(chan struct{}, due)
+	close(m.planned)
+
+	for _, peer := range m.plan.dial {
+		m.spawn(m.channels[peer].dial)
+	}
+	m.spawn(func() {
+		for range due {
+			select {
+			case <-m.opened:
+			case <-m.ctx.Done():
+				return
+			}
+		}
+		if !m.plan.onDemand {
+			m.closeDoors()
+		}
+		connected()
+	})
+}
+
+// Send implements transport.Transport.
+func (m *Mesh) Send(f wire.Frame) { m.channels[f.To].send(&f) }
+
+// Poll implements transport.Transport.
+func (m *Mesh) Poll() bool { return m.driver.poll() }
+
+// Rest implements transport.Transport.
+func (m *Mesh) Rest() { m.driver.rest() }
+
+// Counts returns the TCP connections and the shared-memory segments that this
+// rank has accepted.
+func (m *Mesh) Counts() (connections, segments int64) {
+	return m.connections.Load(), m.segments.Load()
+}
+
+// Close drops every connection and waits for the mesh's goroutines. Frames
+// that are sent later go nowhere.
+func (m *Mesh) Close() {
+	m.cancel()
+	m.mu.Lock()
+	links := m.links
+	m.links = nil
+	m.mu.Unlock()
+	if links == nil {
+		return
+	}
+	for l := range links {
+		l.close(false)
+	}
+	m.closeDoors()
+	m.tasks.Wait()
+	m.driver.close()
+}
+
+func (m *Mesh) closeDoors() {
+	for _, door := range m.doors {
+		door.Close()
+	}
+}
+
+// spawn runs a task that Close waits for, unless the mesh is closed.
+func (m *Mesh) spawn(task func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.links != nil {
+		m.tasks.Add(1)
+		go func() {
+			defer m.tasks.Done()
+			task()
+		}()
+	}
+}
+
+func (m *Mesh) fail(err error) {
+	if m.ctx.Err() == nil {
+		m.onError(explain(err))
+	}
+}

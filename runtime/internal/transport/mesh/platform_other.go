@@ -1,0 +1,20 @@
+//go:build !linux
+
+package mesh
+
+import (
+	"os"
+	"runtime"
+
+	"github.com/commopt/commopt/runtime/internal/config"
+)
+
+func newDriver(*config.Config) (driver, error) { return portable{}, nil }
+
+func hostIdentity() string {
+	name, _ := os.Hostname()
+	return name
+}
+
+// YieldProcessor lets another process run, if one is waiting.
+func YieldProcessor() { runtime.Gosched() }
