@@ -1,0 +1,157 @@
+// Package par is the rules of the language written as a sequential program: the
+// reference that tests compare every mode of runtime/par with. It has that
+// package's API, one rank, no messages, and shares no code with it.
+//
+// It is kept plain rather than fast. Threads are coroutines that run one after
+// another, in index order, up to their next Sync.
+package par
+
+import (
+	"fmt"
+	"iter"
+	"os"
+)
+
+// A World is the one rank.
+type World struct {
+	thread *thread // the one that is running; nil outside blocks
+
+	// updates are those of the current phase. Threads run in index order, so
+	// this is also the order in which they take effect.
+	updates []func()
+}
+
+type thread struct {
+	sync func(struct{}) bool
+	own  map[place]any // what the thread has updated in this phase, as it sees it
+}
+
+// A place is an element or a row.
+type place struct {
+	container any
+	index     int
+}
+
+// Main runs body, and ends the process if it fails.
+func Main(body func(w *World) error) {
+	if err := Run(1, body); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// Run runs body once, since the rules make the number of ranks immaterial.
+func Run(_ int, body func(w *World) error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("panic: %v", r)
+		}
+	}()
+	return body(new(World))
+}
+
+// Rank returns 0.
+func (w *World) Rank() int { return 0 }
+
+// Size returns 1.
+func (w *World) Size() int { return 1 }
+
+// Printf prints to standard output.
+func (w *World) Printf(format string, args ...any) { fmt.Printf(format, args...) }
+
+// Sync ends the calling thread's phase.
+func (w *World) Sync() {
+	w.inside("Sync")
+	w.thread.sync(struct{}{})
+}
+
+func (w *World) inside(call string) {
+	if w.thread == nil {
+		panic(call + " outside a block")
+	}
+}
+
+func (w *World) outside(call string) {
+	if w.thread != nil {
+		panic(call + " inside a block")
+	}
+}
+
+// For runs body in a thread per index of d.
+func For(d Domain, body func(i int)) { d.block(func(x index) { body(x[0]) }) }
+
+// For2 runs body in a thread per index of d.
+func For2(d Domain2, body func(i, j int)) { d.block(func(x index) { body(x[0], x[1]) }) }
+
+// For3 runs body in a thread per index of d.
+func For3(d Domain3, body func(i, j, k int)) { d.block(func(x index) { body(x[0], x[1], x[2]) }) }
+
+func (b box) block(body func(index)) {
+	w := b.w
+	w.outside("For")
+	defer func() { w.thread = nil }()
+
+	var waiting []func() bool
+	runPhase := func(resume func() bool) {
+		if resume() {
+			waiting = append(waiting, resume)
+		}
+	}
+	for x := range b.threads() {
+		runPhase(w.newThread(func() { body(x) }))
+	}
+	for w.endPhase(); len(waiting) > 0; w.endPhase() {
+		live := waiting
+		waiting = nil
+		for _, resume := range live {
+			runPhase(resume)
+		}
+	}
+}
+
+// newThread returns a function that runs one phase of body, and reports whether
+// there is another. If the block fails, waiting threads are never resumed.
+func (w *World) newThread(body func()) (resume func() bool) {
+	t := new(thread)
+	next, _ := iter.Pull(func(yield func(struct{}) bool) {
+		t.sync = yield
+		body()
+	})
+	return func() bool {
+		w.thread, t.own = t, nil
+		_, more := next()
+		return more
+	}
+}
+
+func (w *World) endPhase() {
+	for _, apply := range w.updates {
+		apply()
+	}
+	w.updates = nil
+}
+
+// read returns the value that the phase began with, or the thread's own update.
+func read[T any](w *World, p place, shared *T) T {
+	if w.thread != nil {
+		if v, ok := w.thread.own[p]; ok {
+			return v.(T)
+		}
+	}
+	return *shared
+}
+
+// update applies change at once outside a block. Inside, it applies change to
+// the thread's own view now, and to the shared value when the phase ends.
+func update[T any](w *World, p place, shared *T, change func(T) T) {
+	apply := func() { *shared = change(*shared) }
+	if w.thread == nil {
+		apply()
+		return
+	}
+	if w.thread.own == nil {
+		w.thread.own = map[place]any{}
+	}
+	w.thread.own[p] = change(read(w, p, shared))
+	w.updates = append(w.updates, apply)
+}
