@@ -1,0 +1,109 @@
+// Nbody follows a star cluster under softened gravity, summing over all pairs,
+// with kick-drift-kick steps. It checks that energy and momentum are conserved.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/commopt/commopt/runtime/par"
+)
+
+const (
+	softening = 0.1
+	dt        = 0.005
+)
+
+type vector struct{ x, y, z float64 }
+
+func (a vector) plus(b vector) vector   { return vector{a.x + b.x, a.y + b.y, a.z + b.z} }
+func (a vector) times(s float64) vector { return vector{a.x * s, a.y * s, a.z * s} }
+func (a vector) squared() float64       { return a.x*a.x + a.y*a.y + a.z*a.z }
+
+type star struct {
+	at   vector
+	mass float64
+}
+
+type cluster struct {
+	w        *par.World
+	stars    *par.Array[star]
+	velocity *par.Array[vector]
+}
+
+// field returns the acceleration of star i, and the potential where it is.
+func (c cluster) field(i int) (acceleration vector, potential float64) {
+	me := c.stars.Get(i)
+	for j := range c.stars.Len() {
+		if j == i {
+			continue
+		}
+		other := c.stars.Get(j)
+		apart := other.at.plus(me.at.times(-1))
+		inverse := 1 / math.Sqrt(apart.squared()+softening*softening)
+		acceleration = acceleration.plus(apart.times(other.mass * inverse * inverse * inverse))
+		potential -= other.mass * inverse
+	}
+	return acceleration, potential
+}
+
+func (c cluster) advance(steps int) {
+	par.For(c.stars.Domain(), func(i int) {
+		me, v := c.stars.Get(i), c.velocity.Get(i)
+		a, _ := c.field(i)
+		for range steps {
+			v = v.plus(a.times(dt / 2))
+			me.at = me.at.plus(v.times(dt))
+			c.stars.Set(i, me)
+			c.w.Sync()
+			a, _ = c.field(i)
+			v = v.plus(a.times(dt / 2))
+		}
+		c.velocity.Set(i, v)
+	})
+}
+
+// invariants returns the energy, and the momentum along x.
+func (c cluster) invariants() (energy, momentum float64) {
+	energies, momenta := par.NewSum[float64](c.w), par.NewSum[float64](c.w)
+	par.For(c.stars.Domain(), func(i int) {
+		mass, v := c.stars.Get(i).mass, c.velocity.Get(i)
+		_, potential := c.field(i)
+		energies.Put(mass * (v.squared() + potential) / 2)
+		momenta.Put(mass * v.x)
+	})
+	return energies.Take(), momenta.Take()
+}
+
+func simulate(w *par.World, n, steps int) error {
+	if n < 2 {
+		return errors.New("-n has to be at least 2")
+	}
+	d := par.Block(w, n)
+	c := cluster{w, par.NewArray[star](d), par.NewArray[vector](d)}
+	par.For(d, func(i int) {
+		rng := rand.New(rand.NewPCG(uint64(i), 7))
+		normal := func() vector { return vector{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()} }
+		c.stars.Set(i, star{normal(), (0.5 + rng.Float64()) / float64(n)})
+		c.velocity.Set(i, normal().times(0.2))
+	})
+
+	energy0, momentum0 := c.invariants()
+	c.advance(steps)
+	energy, momentum := c.invariants()
+	w.Printf("energy %v, then %v\nstar 0 is at %v\n", energy0, energy, c.stars.Get(0).at)
+	if !(math.Abs(energy-energy0) < 1e-4 && math.Abs(momentum-momentum0) < 1e-12) {
+		return fmt.Errorf("energy drifted by %v and momentum by %v", energy-energy0, momentum-momentum0)
+	}
+	return nil
+}
+
+func main() {
+	n := flag.Int("n", 200, "stars")
+	steps := flag.Int("steps", 10, "time steps")
+	flag.Parse()
+	par.Main(func(w *par.World) error { return simulate(w, *n, *steps) })
+}
