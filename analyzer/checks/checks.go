@@ -1,0 +1,16 @@
+// Package checks lists the vet checks. Each lives in a folder of its own, whose
+// name is the check's and whose doc comment is its manual.
+package checks
+
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/commopt/commopt/analyzer/checks/capturedwrite"
+)
+
+// All returns every check, for a unitchecker or multichecker.
+func All() []*analysis.Analyzer {
+	return []*analysis.Analyzer{
+		capturedwrite.Analyzer,
+	}
+}

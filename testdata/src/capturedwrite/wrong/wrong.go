@@ -1,0 +1,79 @@
+package wrong
+
+import "github.com/commopt/commopt/runtime/par"
+
+var calls int
+
+func direct(w *par.World, d par.Domain, a *par.Array[float64], k int) {
+	var (
+		total, largest float64
+		found          bool
+		hits           []int
+		stats          struct{ count int }
+		bins           [4]int
+	)
+	slots, byName, pointer := make([]int, 4), map[string]int{}, &total
+	par.For(d, func(i int) {
+		total += a.Get(i) // want `threads of a par block write captured total, of which each rank has its own copy: use a reducer`
+		if a.Get(i) > largest {
+			largest = a.Get(i) // want `captured largest.*declare it inside the block`
+		}
+		if a.Get(i) == 0 {
+			found = true // want `captured found`
+		}
+		if i%2 == 0 {
+			hits = append(hits, i) // want `captured hits`
+		}
+		w.Sync()
+		calls++       // want `package-level calls`
+		stats.count++ // want `captured stats.count`
+		bins[0]++     // want `captured bins\[0\]`
+		slots[k] = i  // want `captured slots\[k\]`
+		byName["n"]++ // want `captured byName`
+		*pointer = 1  // want `captured \*pointer`
+	})
+	_ = found
+}
+
+func scratchVariables(d par.Domain2, e par.Domain3) {
+	var x, k int
+	par.For2(d, func(i, j int) {
+		if i == 0 {
+			return
+		} else {
+			x, j = i, 2 // want `captured x`
+		}
+		for k = range j { // want `captured k`
+		}
+		defer func() { x = 0 }() // want `captured x`
+	})
+	par.For3(e, func(i, j, _ int) { x = i + j + k }) // want `captured x`
+	_ = x
+}
+
+type solver struct {
+	residual float64
+	steps    int
+}
+
+func (s *solver) relax(i int) { s.residual += float64(i) } // want `captured s.residual`
+func (s *solver) count()      { s.steps++ }                // want `captured s.steps`
+
+func named(i int) { calls = i } // want `package-level calls`
+
+func bump[T ~int](counter *T) { *counter++ } // want `captured \*counter`
+
+func throughCalls(d par.Domain, s *solver) {
+	var n, m int
+	var byValue solver
+	note := func(i int) { n = i } // want `captured n`
+	body := func(i int) {
+		note(i)
+		bump(&m)
+		byValue.count()
+	}
+	par.For(d, body)
+	par.For(d, named)
+	par.For(d, s.relax)
+	_ = n
+}
