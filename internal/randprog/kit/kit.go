@@ -1,0 +1,147 @@
+// Package kit is the library that random programs call. It is rewritten along
+// with them, so its helpers test inlining across packages.
+package kit
+
+import (
+	"fmt"
+	"iter"
+	"sync/atomic"
+
+	"github.com/commopt/commopt/runtime/par"
+)
+
+// A Trace is what one rank of a program has observed.
+type Trace struct {
+	Lines []string
+	Ticks *atomic.Int64 // shared by all ranks
+}
+
+// Note records a value. Floats print with all their bits, but for a NaN's.
+func (t *Trace) Note(what string, value any) {
+	t.Lines = append(t.Lines, fmt.Sprint(what, " = ", value))
+}
+
+// Tick returns x, with a side effect that has to happen once per call.
+func (t *Trace) Tick(x int) int {
+	t.Ticks.Add(int64(1 + Mix(x)%1000))
+	return x
+}
+
+// A Cell is an element with fields and padding.
+type Cell struct {
+	K int32
+	X float64
+}
+
+// Mix scrambles x into a number that is not negative.
+func Mix(x int) int {
+	h := (uint64(x) + 1) * 0x9e3779b97f4a7c15
+	return int((h ^ h>>29) * 0xbf58476d1ce4e5b9 >> 34)
+}
+
+// Mod is x modulo n, never negative.
+func Mod(x, n int) int {
+	if x %= n; x < 0 {
+		return x + n
+	}
+	return x
+}
+
+// Real makes floats of many magnitudes, whose sum depends on its order.
+func Real(h int) float64 { return float64(h%2001-1000) / 7 * float64(int(1)<<(h%5*4)) }
+
+// Pick panics if table has no element k.
+func Pick(table []int, k int) int { return table[k] }
+
+// Table returns n numbers below limit.
+func Table(n, limit int) []int {
+	table := make([]int, n)
+	for i := range table {
+		table[i] = Mix(i+n) % limit
+	}
+	return table
+}
+
+// Owned is Table where this rank owns the index, and nonsense elsewhere.
+func Owned(w *par.World, d par.Domain, limit int) []int {
+	table := Table(d.Len(), limit)
+	for i := range table {
+		if d.Owner(i) != w.Rank() {
+			table[i] = -1000 - w.Rank()
+		}
+	}
+	return table
+}
+
+// Upto yields 0 to n-1.
+func Upto(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for k := range n {
+			if !yield(k) {
+				return
+			}
+		}
+	}
+}
+
+// Each calls f with 0 to n-1.
+func Each(n int, f func(int)) {
+	for k := range n {
+		f(k)
+	}
+}
+
+// Get is a.Get(i).
+func Get[T any](a *par.Array[T], i int) T { return a.Get(i) }
+
+// A Vector hides an array in a generic type.
+type Vector[T any] struct{ data *par.Array[T] }
+
+// Wrap returns the vector of a's elements.
+func Wrap[T any](a *par.Array[T]) Vector[T] { return Vector[T]{a} }
+
+// Get reads an element.
+func (v Vector[T]) Get(i int) T { return v.data.Get(i) }
+
+// Set writes an element.
+func (v Vector[T]) Set(i int, x T) { v.data.Set(i, x) }
+
+// Filled returns an array whose elements value makes from scrambled indices.
+func Filled[T any](d par.Domain, salt int, value func(h int) T) *par.Array[T] {
+	a := par.NewArray[T](d)
+	par.For(d, func(i int) { a.Set(i, value(Mix(salt+i))) })
+	return a
+}
+
+// Filled2 is Filled in two dimensions.
+func Filled2[T any](d par.Domain2, salt int, value func(h int) T) *par.Array2[T] {
+	a := par.NewArray2[T](d)
+	par.For2(d, func(i, j int) { a.Set(i, j, value(Mix(salt+i<<8+j))) })
+	return a
+}
+
+// Filled3 is Filled in three dimensions.
+func Filled3[T any](d par.Domain3, salt int, value func(h int) T) *par.Array3[T] {
+	a := par.NewArray3[T](d)
+	par.For3(d, func(i, j, k int) { a.Set(i, j, k, value(Mix(salt+i<<16+j<<8+k))) })
+	return a
+}
+
+// FilledLists returns rows of up to three elements.
+func FilledLists[T any](d par.Domain, salt int, value func(h int) T) *par.Lists[T] {
+	l := par.NewLists[T](d)
+	par.For(d, func(i int) {
+		for k := range Mix(salt+i) % 4 {
+			l.Append(i, value(Mix(salt+i<<8+k)))
+		}
+	})
+	return l
+}
+
+// Rows copies l, outside a block.
+func Rows[T any](l *par.Lists[T]) (rows [][]T) {
+	for i := range l.Len() {
+		rows = append(rows, l.Row(i))
+	}
+	return rows
+}

@@ -1,0 +1,232 @@
+package randprog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// program writes the function that every rank runs. It offers itself more data
+// than it will use; only what the blocks mention is declared.
+func (g *generator) program() {
+	s := &scope{generator: g, function: true, setting: setting{trips: 1}}
+	s.world = s.add(&variable{name: "w", typ: "*par.World"})
+	s.trace = s.add(&variable{name: "t", typ: "*kit.Trace"})
+	s.declareData()
+	s.steps(g.between(4, 8))
+	g.part(func() {
+		if g.percent(4) {
+			s.risky = true
+			s.block()
+		}
+	})
+	for _, v := range s.vars {
+		if text := observe(v, v.name, s.trace.name); text != "" {
+			s.printIfUsed(v, "%s", text)
+		}
+	}
+	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s}\n\n", g.name, s)
+}
+
+// observe returns the statement that records the whole state of v, if it has any.
+func observe(v *variable, name, trace string) string {
+	value := map[kind]string{array: "%s.Gather()", lists: "kit.Rows(%s)", reducer: "%s.Take()"}[v.kind]
+	if value == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s.Note(%q, %s)", trace, v.name, fmt.Sprintf(value, name))
+}
+
+func (s *scope) declareData() {
+	var main, other []extent
+	s.oneOf(
+		option{55, func() {
+			main = []extent{s.newExtent(s.number(1, 2, 3, 5, 8, 11, 16, 16, 23, 32, 37))}
+			other = []extent{s.newExtent(s.number(2*main[0].n, main[0].n+1, (main[0].n+1)/2, 7))}
+		}},
+		option{33, func() {
+			main = []extent{s.newExtent(s.between(1, 9)), s.newExtent(s.between(2, 9))}
+			if s.percent(40) {
+				main[1] = main[0]
+			}
+			other = []extent{main[1], main[0]}
+			if s.percent(40) {
+				other = []extent{s.newExtent(2 * main[0].n), s.newExtent(main[1].n + 1)}
+			}
+		}},
+		option{12, func() {
+			main = []extent{s.newExtent(s.between(1, 5)), s.newExtent(s.between(2, 5)), s.newExtent(s.between(2, 6))}
+			other = []extent{main[2], main[0], main[1]}
+		}},
+	)
+	first, second, flat := s.newDomain(main), s.newDomain(other), s.newDomain(main[:1])
+	indices := &span{0, main[0].n - 1}
+
+	usual := s.word("int", "float64", "float64")
+	for _, d := range []*variable{first, first, first, flat, second} {
+		s.newContainer(array, d, usual, nil)
+	}
+	s.newContainer(array, first, s.word("int", "int32", "float32", "kit.Cell"), nil)
+	s.newContainer(array, flat, s.word("int", "float64"), nil)
+	s.newContainer(array, first, s.word("int", "int32"), indices)
+	rows := flat
+	if len(main) == 1 {
+		rows = first
+	}
+	s.newContainer(lists, rows, s.word("int", "int32"), indices)
+	s.newContainer(lists, flat, s.word("float64", "kit.Cell"), nil)
+
+	s.checksum = s.newReducer("int", "par.NewSum[int](w)")
+	s.newReducer("float64", "par.NewSum[float64](w)")
+	s.newReducer("float64", s.word("par.NewMin[float64](w)", "par.NewMax[float64](w)"))
+	s.newReducer("int", s.word("par.NewMin[int](w)", "par.NewMax[int](w)", "par.NewReducer(w, 0, func(a, b int) int { return a ^ b })"))
+
+	shift := s.addInteger("shift", &span{0, 3})
+	shift.mutable = true
+	s.printIfUsed(shift, "shift := %d", s.between(0, 3))
+	lookup := s.add(&variable{name: "table", typ: "[]int", kind: table, shape: main[:1], span: indices})
+	s.printIfUsed(lookup, "table := kit.Table(%d, %[1]d)", main[0].n)
+}
+
+func (s *scope) newExtent(n int) extent {
+	v := s.addInteger(s.fresh("n"), &span{n, n})
+	s.printIfUsed(v, s.word("%s := %d", "%s := %d", "const %s = %d"), v.name, n)
+	return extent{n, v}
+}
+
+// dimension is the suffix that par gives to names for this many axes.
+func dimension(shape []extent) string { return []string{1: "", 2: "2", 3: "3"}[len(shape)] }
+
+func (s *scope) newDomain(shape []extent) *variable {
+	d := s.add(&variable{name: s.fresh("d"), typ: "par.Domain" + dimension(shape), kind: domain, shape: shape})
+	layout, args := "Block"+dimension(shape), []string{"w"}
+	for _, e := range shape {
+		args, d.needs = append(args, e.v.name), append(d.needs, e.v)
+	}
+	if len(shape) == 1 {
+		if layout = s.word("Block", "Block", "Block", "Cyclic", "BlockCyclic"); layout == "BlockCyclic" {
+			args = append(args, fmt.Sprint(s.between(1, 5)))
+		}
+	}
+	s.printIfUsed(d, "%s := par.%s(%s)", d.name, layout, strings.Join(args, ", "))
+	return d
+}
+
+func (s *scope) newContainer(k kind, d *variable, elem string, values *span) {
+	container, filled, stem := "Array"+dimension(d.shape), "Filled"+dimension(d.shape), "a"
+	if k == lists {
+		container, filled, stem = "Lists", "FilledLists", "l"
+	}
+	v := s.add(&variable{
+		name: s.localName(stem), typ: fmt.Sprintf("*par.%s[%s]", container, elem),
+		kind: k, shape: d.shape, elem: elem, span: values, needs: []*variable{d},
+	})
+	value := map[string]string{
+		"int": "h%41 - 9", "int32": "int32(h%41 - 9)", "float64": "kit.Real(h)", "float32": "float32(kit.Real(h))",
+		"kit.Cell": "kit.Cell{K: int32(h % 41), X: kit.Real(h)}",
+	}[elem]
+	if values != nil {
+		value = convert(elem, "int", fmt.Sprintf("h %% %d", values.hi+1))
+	}
+	creation := fmt.Sprintf("par.New%s[%s](%s)", container, elem, d.name)
+	s.part(func() {
+		if s.percent(90) {
+			creation = fmt.Sprintf("kit.%s(%s, %d, func(h int) %s { return %s })", filled, d.name, s.between(0, 999), elem, value)
+		}
+	})
+	s.printIfUsed(v, "%s := %s", v.name, creation)
+}
+
+func (s *scope) newReducer(elem, creation string) *variable {
+	r := s.add(&variable{name: s.fresh("r"), typ: "*par.Reducer[" + elem + "]", kind: reducer, elem: elem})
+	s.printIfUsed(r, "%s := %s", r.name, creation)
+	return r
+}
+
+// steps writes statements outside blocks.
+func (s *scope) steps(n int) {
+	for range n {
+		s.part(s.step)
+	}
+}
+
+func (s *scope) step() {
+	s.oneOf(
+		option{50, s.block},
+		option{when(s.trips == 1, 16), s.timeLoop},
+		option{when(s.depth < 2, 8), s.stage},
+		option{when(s.depth == 1, 4), func() {
+			inner := s.nested()
+			inner.steps(s.between(1, 2))
+			s.printf("if %s {\n%s}", s.condition(1), inner)
+		}},
+		option{4 + when(s.trips > 1, 14), s.rename},
+		option{4 + when(s.trips > 1, 10), func() { s.update(nil) }},
+		option{3 + when(s.trips > 1, 6), s.changeCaptured},
+		option{5, s.collect},
+		option{3, s.define},
+	)
+}
+
+// timeLoop repeats blocks, so that what one trip has cached can go stale.
+func (s *scope) timeLoop() {
+	inner := s.nested()
+	inner.trips = s.between(2, 4)
+	step := inner.addInteger(s.fresh("step"), &span{0, inner.trips - 1})
+	inner.part(inner.block)
+	inner.steps(s.between(1, 3))
+	inner.keep(step)
+	s.printf("for %s := range %d {\n%s}", step.name, inner.trips, inner)
+}
+
+// rename swaps two arrays, or makes two names for one.
+func (s *scope) rename() {
+	a := s.pickArray(func(v *variable) bool { return v.span == nil && s.assignable(v) })
+	if a == nil {
+		return
+	}
+	b := s.pick(func(v *variable) bool { return v != a && v.interchangeable(a) && s.assignable(v) })
+	switch {
+	case b == nil:
+	case s.percent(65):
+		s.printf("%s, %s = %[2]s, %[1]s", s.ref(a), s.ref(b))
+	default:
+		s.printf("if %s {\n%s = %s\n}", s.condition(1), s.ref(a), s.ref(b))
+	}
+}
+
+// assignable reports whether v is a variable of this function.
+func (s *scope) assignable(v *variable) bool {
+	for ; s != v.home; s = s.parent {
+		if s.function {
+			return false
+		}
+	}
+	return true
+}
+
+// changeCaptured changes something that indices are computed from.
+func (s *scope) changeCaptured() {
+	if shift := s.pick(s.writable); shift != nil && s.percent(50) {
+		s.printf("%s = (%[1]s + 1) %% %d", s.ref(shift), shift.span.hi+1)
+	} else if t := s.pick(ofKind(table)); t != nil {
+		s.printf("%s[%s] = %s", s.ref(t), s.safeIndex(t.shape[0]), s.safeIndex(t.shape[0]))
+	}
+}
+
+// collect makes a collective call that reads or resets a whole container.
+func (s *scope) collect() {
+	v := s.pick(func(v *variable) bool { return slices.Contains([]kind{array, lists, reducer}, v.kind) })
+	name, change := s.ref(v), s.percent(50)
+	switch {
+	case change && v.kind == lists:
+		s.printf("%s.Clear()", name)
+	case change && v.kind == array && len(v.shape) == 1 && v.span == nil && isInteger(v.elem):
+		s.printf("%s.Note(\"scan\", par.Scan(%s))", s.ref(s.trace), name)
+	case change && v.kind == reducer:
+		taken := s.add(&variable{name: s.fresh("taken"), typ: v.elem, kind: kindOf(v.elem)})
+		s.printf("%s := %s.Take()\n%s.Note(%[1]q, %[1]s)", taken.name, name, s.ref(s.trace))
+	default:
+		s.printf("%s", observe(v, name, s.ref(s.trace)))
+	}
+}

@@ -1,0 +1,187 @@
+package randprog
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxTrips bounds how often a thread runs any one statement.
+const maxTrips = 80
+
+func (s *scope) statements(n int) {
+	for range n {
+		s.part(s.statement)
+	}
+}
+
+// body fills an inner scope with a few statements, and returns its text.
+func (s *scope) body() string {
+	s.statements(s.between(1, 2))
+	return s.String()
+}
+
+func (s *scope) statement() {
+	nests := s.depth < 2+s.style
+	loops := nests && s.trips*4 <= maxTrips
+	syncs := !s.noSync && s.trips <= 6
+	s.oneOf(
+		option{22, s.accumulate},
+		option{14, func() { s.update(nil) }},
+		option{10, s.define},
+		option{10, s.guardedRead},
+		option{5, s.put},
+		option{when(nests, 8), s.branch},
+		option{when(loops, 10), s.countedLoop},
+		option{when(loops, 7), s.rowLoop},
+		option{when(syncs && s.depth == 0, 8) + when(syncs && s.style > plain, 3), s.sync},
+		option{when(syncs && loops && s.style > plain, 7), s.syncLoop},
+		option{when(s.style > plain, 4), func() { s.printf("if %s {\n%s\n}", s.condition(2), s.leave()) }},
+		option{when(s.style > plain && nests, 4), s.switchStatement},
+		option{when(s.style > plain && loops, 5), s.chase},
+		option{when(s.style > plain && loops, 2), s.search},
+		option{when(s.style > plain && len(s.loops) > 0, 14), s.jump},
+		option{when(s.style > plain && loops, 3), s.callback},
+		option{when(s.style == wild, 2), s.chooseArray},
+		option{when(s.style == wild && nests, 2), s.skipAhead},
+	)
+}
+
+func (s *scope) sync() { s.printf("%s.Sync()", s.ref(s.world)) }
+
+// fold adds a value to one of the function's totals.
+func (s *scope) fold(k kind, value string) {
+	total := s.pick(func(v *variable) bool { return v.kind == k && s.writable(v) })
+	other := s.pick(s.writable)
+	switch {
+	case other == nil:
+		s.printf("_ = %s", value)
+	case total == nil && k == integer:
+		s.printf("%s += float64(%s)", s.ref(other), value)
+	case total == nil:
+		s.printf("if %s > 0 {\n%s++\n}", value, s.ref(other))
+	case k == integer:
+		s.printf(s.word("%s += %s", "%[1]s = %[1]s*3 + %[2]s", "%s ^= %s"), s.ref(total), value)
+	default:
+		s.printf(s.word("%s += %s", "%[1]s = %[1]s*0.75 - %[2]s"), s.ref(total), value)
+	}
+}
+
+func (s *scope) anyKind() kind { return []kind{integer, float}[s.between(0, 1)] }
+
+func (s *scope) accumulate() {
+	k := s.anyKind()
+	s.fold(k, s.expression(k, 2))
+}
+
+func (s *scope) define() {
+	v := &variable{kind: s.anyKind()}
+	value := ""
+	if s.percent(50) {
+		e := s.pickArray(func(*variable) bool { return true }).shape[0]
+		v.kind, v.span, value = integer, &span{0, e.n - 1}, s.safeIndex(e)
+	} else {
+		value = s.expression(v.kind, 2)
+	}
+	v.name, v.typ = s.localName("v"), typeOf(v.kind)
+	s.printf(s.word("%s := %s", "%s := %s", "var %s = %s"), v.name, value)
+	s.keep(s.add(v))
+}
+
+// guardedRead reads at an index that is in range only if a test says so.
+func (s *scope) guardedRead() {
+	var guards []string
+	a := s.pickArray(func(*variable) bool { return true })
+	value := s.read(a, &guards)
+	inner := s.nested()
+	switch {
+	case len(guards) == 0:
+		s.fold(value.kind, value.text)
+	case s.percent(25):
+		inner.fold(integer, "1")
+		s.printf("if %s && %s > 2 {\n%s}", strings.Join(guards, " && "), value.text, inner)
+	default:
+		inner.fold(value.kind, value.text)
+		s.printf("if %s {\n%s}", strings.Join(guards, " && "), inner)
+	}
+}
+
+func (s *scope) put() {
+	r := s.pick(ofKind(reducer))
+	s.printf("%s.Put(%s)", s.ref(r), s.expression(kindOf(r.elem), 2))
+}
+
+// update writes to an array or a list: the value of v, or else something new.
+func (s *scope) update(v *variable) {
+	target := s.pickArray(func(a *variable) bool {
+		return v == nil || a.span == nil && (v.kind == integer || !isInteger(a.elem))
+	})
+	if l := s.pick(ofKind(lists)); l != nil && v == nil && !s.inRow && s.trips <= 4 && s.percent(10) {
+		target = l
+	}
+	if target == nil {
+		r := s.pick(func(r *variable) bool { return r.kind == reducer && r.elem == v.typ })
+		s.printf("%s.Put(%s)", s.ref(r), s.ref(v))
+		return
+	}
+
+	name, at := s.ref(target), s.indices(target, nil, 65)
+	combines := target.kind == array && target.span == nil && target.elem != "kit.Cell" && s.lookup("par") == nil
+	if combines && s.percent(40) {
+		// The rules do not say whether At or the update finds a bad index, so
+		// nothing with an effect may come between them.
+		value := s.element(target, v, when(!s.risky, 2))
+		s.printf("par.%s(%s.At(%s), %s)", s.word("Add", "Add", "Add", "Min", "Max"), name, at, value)
+		return
+	}
+	method := "Set"
+	if target.kind == lists {
+		method = "Append"
+	} else if len(target.shape) == 1 && s.style > plain && s.percent(10) {
+		name = "kit.Wrap(" + name + ")"
+	}
+	s.printf("%s.%s(%s, %s)", name, method, at, s.element(target, v, 2))
+}
+
+func (s *scope) branch() {
+	text := fmt.Sprintf("if %s {\n%s}", s.condition(2), s.nested().body())
+	s.part(func() {
+		if s.percent(40) {
+			text += fmt.Sprintf(" else {\n%s}", s.nested().body())
+		}
+	})
+	s.printf("%s", text)
+}
+
+func (s *scope) switchStatement() {
+	if s.percent(50) {
+		s.printf("switch {\ncase %s:\n%scase %s:\n%s}", s.condition(2), s.nested().body(), s.condition(2), s.nested().body())
+		return
+	}
+	s.printf("switch %s & 3 {\ncase 0, 3:\n%s%sdefault:\n%scase 1:\n%s}", s.expression(integer, 1),
+		s.nested().body(), s.word("", "", "fallthrough\n"), s.nested().body(), s.nested().body())
+}
+
+func (s *scope) jump() {
+	jump := s.word("break", "continue")
+	if label := s.loops[s.between(0, len(s.loops)-1)]; s.percent(60) {
+		label.use()
+		jump += " " + label.name
+	}
+	s.printf("if %s {\n%s\n}", s.condition(2), jump)
+}
+
+func (s *scope) skipAhead() {
+	label := s.fresh("skip")
+	s.printf("{\nif %s {\ngoto %s\n}\n{\n%s}\n%[2]s:\n}", s.condition(2), label, s.nested().body())
+}
+
+// chooseArray lets each thread decide which array a name stands for.
+func (s *scope) chooseArray() {
+	a := s.pickArray(func(*variable) bool { return true })
+	b := s.pick(a.interchangeable)
+	chosen := &variable{name: s.fresh("p"), typ: a.typ, kind: array, shape: a.shape, elem: a.elem, span: a.span}
+	s.printf("%s := %s\nif %s {\n%[1]s = %[4]s\n}", chosen.name, s.ref(a), s.condition(1), s.ref(b))
+	s.add(chosen)
+	value := s.read(chosen, nil)
+	s.fold(value.kind, value.text)
+}
