@@ -110,7 +110,9 @@ func (c *collective) send(data []byte, to int) {
 
 func (c *collective) receive(into []byte, from int) {
 	var r node.Request
-	c.startReceive(&r, into, from)
+	if c.err == nil {
+		c.node.ReceiveSoon(&r, c.context|node.Collective, c.group.jobRank(from), c.tag, c.elements, into)
+	}
 	c.finishReceive(&r, into, from)
 }
 
@@ -128,11 +130,10 @@ func (c *collective) receiveSized(from int) *node.Buffer {
 
 // exchange sends first, so that the message travels while the receive is posted.
 func (c *collective) exchange(data []byte, to int, into []byte, from int) {
-	var out, in node.Request
+	var out node.Request
 	c.startSend(&out, data, to)
-	c.startReceive(&in, into, from)
+	c.receive(into, from)
 	c.finish(&out)
-	c.finishReceive(&in, into, from)
 }
 
 // release pools a buffer, unless a failed job's transfer may still be using it.

@@ -5,7 +5,9 @@ package comm
 // gives ErrTruncated, and one of another type ErrType; either is used up.
 func Recv[T any](c *Comm, buf []T, from, tag int) (Status, error) {
 	var r Request
-	startReceive(&r, c, buf, from, tag)
+	if source, ok := prepareReceive[T](&r, c, from, tag); ok {
+		c.node.ReceiveSoon(&r.inner, c.context, source, tag, r.elements, bytesOf(buf))
+	}
 	return r.Wait()
 }
 

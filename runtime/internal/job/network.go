@@ -36,7 +36,11 @@ func (r *rank) connect(order control.Order) {
 			neighbours++
 		}
 	}
-	r.node.Use(r.mesh, r.process.meshPace(r.mesh, neighbours))
+	pace, shortcut := r.process.meshPace(r.mesh, neighbours), r.mesh.Shortcut()
+	if pace.Burst <= 1 {
+		shortcut = nil // it never yields
+	}
+	r.node.Use(r.mesh, shortcut, pace)
 	r.mesh.Connect(order.Addresses, order.Tree, connected)
 }
 

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -12,8 +11,6 @@ import (
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
-
-var errEnded = errors.New("the job has ended: every rank's body has returned")
 
 // A rank is the coordinator's agent beside one node.
 type rank struct {
@@ -62,7 +59,7 @@ func (r *rank) obey(order control.Order) {
 	case control.Describe:
 		answer.Waits = r.node.Survey()
 	case control.Seal:
-		r.node.Abort(errEnded)
+		r.node.Seal()
 		answer.Pulse = r.node.Pulse()
 	case control.End:
 		answer.Traffic, answer.Unreceived = r.node.Traffic(), r.node.Unreceived()

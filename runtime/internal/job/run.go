@@ -94,13 +94,13 @@ func (p *process) joinDirectly() (closeTransport func()) {
 			pace.Burst, pace.Spin = 200, 100*time.Microsecond
 		}
 		for _, r := range p.ranks {
-			r.node.Use(direct, pace)
+			r.node.Use(direct, nil, pace)
 		}
 		return func() {}
 	}
 	delayed := local.NewDelayed(direct, p.config, uint64(node.Par))
 	for _, r := range p.ranks {
-		r.node.Use(delayed, pace)
+		r.node.Use(delayed, nil, pace)
 	}
 	return delayed.Close
 }

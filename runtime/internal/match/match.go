@@ -123,6 +123,15 @@ func (m *Matcher[M, R]) AddReceive(pattern Envelope, r *Receive[R]) {
 	m.byShape[pattern.shape()]++
 }
 
+// WouldBeFirst reports whether a new receive would find no message waiting for
+// it, and no other receive waiting at all.
+func (m *Matcher[M, R]) WouldBeFirst(pattern Envelope) bool {
+	return m.receives.queues == 0 && (m.depth == 0 || m.PeekMessage(pattern) == nil)
+}
+
+// Fits reports whether a receive with this pattern can take a message.
+func (e Envelope) Fits(message Envelope) bool { return e == message.widen(e.shape()) }
+
 // Depth returns the number of waiting messages.
 func (m *Matcher[M, R]) Depth() int { return m.depth }
 

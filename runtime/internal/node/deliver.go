@@ -38,30 +38,28 @@ type transferName struct {
 // Deliver implements transport.Sink.
 func (n *Node) Deliver(f wire.Frame) {
 	var err error
-	last := true
 	switch f.Kind {
 	case wire.Eager, wire.Offer:
 		err = n.onEnvelope(&f)
 	case wire.Accept:
 		err = n.onAccept(&f.Header)
 	case wire.Data:
-		last, err = n.onData(&f)
+		err = n.onData(&f)
 	case wire.Credit:
 		n.mu.Lock()
-		n.peer(f.From).spent -= int(f.Size)
+		n.ended++
+		n.spend(n.peer(f.From), -int(f.Size))
 		n.mu.Unlock()
 	}
 	if err != nil {
 		n.Fail(err)
 	}
-	if last {
-		n.ended.Add(1)
-	}
 }
 
 func (n *Node) onEnvelope(f *wire.Frame) (err error) {
-	envelope := match.Envelope{Context: f.Context, Source: f.From, Tag: f.Tag}
+	envelope := envelopeOf(&f.Header)
 	n.mu.Lock()
+	n.ended++
 	op := n.receiveFor(envelope)
 	switch {
 	case op != nil && f.Kind == wire.Eager:
@@ -142,7 +140,7 @@ func (n *Node) accept(a *arrival, size int) {
 	a.stage, a.wanted = moving, size
 	h := &a.header
 	n.transfers[transferName{h.From, h.ID}] = a
-	n.outbox = append(n.outbox, wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Size: int64(size)})
+	n.reply(wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Size: int64(size)})
 }
 
 // handOver completes the receive of a whole message.
@@ -189,15 +187,15 @@ func (a *arrival) next(length int) []byte {
 	return a.buffer.Bytes[a.received:][:length]
 }
 
-// onData stores a piece of a message, and reports whether it was the last.
-func (n *Node) onData(f *wire.Frame) (last bool, err error) {
+// onData stores a piece of a message.
+func (n *Node) onData(f *wire.Frame) error {
 	defer f.Finish()
 	n.mu.Lock()
 	defer n.unlock()
 	length := len(f.Payload)
 	a, err := n.transferOf(&f.Header, length)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if f.Owner != nil && !a.direct && a.buffer == nil && length == a.wanted {
 		a.buffer, f.Owner = f.Owner, nil
@@ -207,12 +205,13 @@ func (n *Node) onData(f *wire.Frame) (last bool, err error) {
 		n.mu.Lock()
 	}
 	if a.received += length; a.received < a.wanted {
-		return false, nil
+		return nil
 	}
+	n.ended++
 	delete(n.transfers, transferName{f.From, f.ID})
 	a.stage = whole
 	if a.taker != nil {
 		n.handOver(a)
 	}
-	return true, nil
+	return nil
 }

@@ -51,6 +51,8 @@ var (
 	ErrNotReady   = errors.New("no receive is posted for a ready send")
 )
 
+var errEnded = errors.New("the job has ended: every rank's body has returned")
+
 // A Buffer is pooled memory with one owner at a time.
 type Buffer = buffer.Buffer
 
@@ -62,32 +64,36 @@ type Node struct {
 	rank      int
 	config    *config.Config
 	transport transport.Transport
+	shortcut  transport.Shortcut // nil unless it is worth trying
 	pace      Pace
 	onFailure func(error)
 	stats     stats.Rank
+	quickSize int // the longest message for sendQuickly
 	window    int // a sender's full credit
 	room      int // for unexpected messages whose credit has been returned
 
-	failure      atomic.Pointer[error]
-	begun, ended atomic.Uint64 // frames and loans; see Pulse
-	contexts     atomic.Uint64
-	spinning     atomic.Bool
-	sleepers     atomic.Int32 // len(parked), for reading without the lock
+	failure  atomic.Pointer[error]
+	contexts atomic.Uint64
+	spinning atomic.Bool
+	sleepers atomic.Int32 // len(parked), for reading without the lock
 
-	mu        sync.Mutex
-	matcher   match.Matcher[*arrival, *operation]
-	peers     []*[peersPerPage]peer
-	outbox    []wire.Header // for unlock to send
-	offers    map[uint32]*operation
-	lastOffer uint32
-	transfers map[transferName]*arrival
-	stored    int // how much of room is taken
-	heldBytes int // the payloads of unexpected messages
-	attached  int // room for buffered sends
-	buffered  int // how much of that is taken
-	parked    map[*waiter]struct{}
-	watchers  []*waiter // the parked that any event may satisfy
-	service   service
+	caught catch // guarded by having seized the shortcut
+
+	mu           sync.Mutex
+	begun, ended uint64 // frames and loans; see control.Pulse
+	matcher      match.Matcher[*arrival, *operation]
+	peers        []atomic.Pointer[peerPage]
+	outbox       []wire.Header // for unlock to send
+	offers       map[uint32]*operation
+	lastOffer    uint32
+	transfers    map[transferName]*arrival
+	stored       int // how much of room is taken
+	heldBytes    int // the payloads of unexpected messages
+	attached     int // room for buffered sends
+	buffered     int // how much of that is taken
+	parked       map[*waiter]struct{}
+	watchers     []*waiter // the parked that any event may satisfy
+	service      service
 
 	spareOperations spares[operation]
 	spareArrivals   spares[arrival]
@@ -102,17 +108,20 @@ func New(rank int, c *config.Config, onFailure func(error)) *Node {
 		rank:      rank,
 		config:    c,
 		onFailure: onFailure,
+		quickSize: quickSize(c, window),
 		window:    window,
 		room:      c.Unexpected - window*c.Ranks,
-		peers:     make([]*[peersPerPage]peer, (c.Ranks+peersPerPage-1)/peersPerPage),
+		peers:     make([]atomic.Pointer[peerPage], (c.Ranks+peersPerPage-1)/peersPerPage),
 		offers:    make(map[uint32]*operation),
 		transfers: make(map[transferName]*arrival),
 		parked:    make(map[*waiter]struct{}),
 	}
 }
 
-// Use gives the node its transport, before any rank sends.
-func (n *Node) Use(t transport.Transport, pace Pace) { n.transport, n.pace = t, pace }
+// Use gives the node its transport, before any rank sends. shortcut may be nil.
+func (n *Node) Use(t transport.Transport, shortcut transport.Shortcut, pace Pace) {
+	n.transport, n.shortcut, n.pace = t, shortcut, pace
+}
 
 // Rank returns the node's place in the job.
 func (n *Node) Rank() int { return n.rank }
@@ -145,11 +154,15 @@ func (n *Node) Err() error {
 
 // Fail ends the job on every rank. The first error is reported, with its rank.
 func (n *Node) Fail(err error) {
-	if n.Err() == nil {
+	if earlier := n.Err(); earlier == nil || earlier == errEnded {
 		n.onFailure(err)
 		n.Abort(err)
 	}
 }
+
+// Seal aborts the node of a job whose bodies have all returned. What is still
+// to arrive can yet fail the job.
+func (n *Node) Seal() { n.Abort(errEnded) }
 
 // Abort makes this node's waits and later calls return err, unless it has an
 // error already. Frames are still taken in, so that leaks can be counted.
@@ -165,15 +178,20 @@ func (n *Node) Abort(err error) {
 	n.service.rouse()
 }
 
-// transmit sends a frame. The lock must not be held.
+// transmit sends a frame that has been counted as begun. The lock must not be held.
 func (n *Node) transmit(f *wire.Frame) {
-	n.begun.Add(1)
 	f.From = int32(n.rank)
 	if f.To == f.From {
 		n.Deliver(*f)
 	} else {
 		n.transport.Send(*f)
 	}
+}
+
+// reply has unlock send a frame.
+func (n *Node) reply(h wire.Header) {
+	n.begun++
+	n.outbox = append(n.outbox, h)
 }
 
 // unlock releases the lock and sends the replies that were decided under it.

@@ -16,11 +16,12 @@ import (
 
 // Pulse returns the node's signs of life.
 func (n *Node) Pulse() control.Pulse {
+	n.countCatch()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	pulse := control.Pulse{
-		Begun:   n.begun.Load(),
-		Ended:   n.ended.Load(),
+		Begun:   n.begun,
+		Ended:   n.ended,
 		Serving: n.service.running || n.service.due.Load(),
 		Parked:  len(n.parked),
 	}
@@ -148,7 +149,7 @@ func (n *Node) Unreceived() control.Unreceived {
 			u.CollectiveFrom = append(u.CollectiveFrom[:0], int(h.From))
 		}
 		if len(u.First) < shown {
-			source := describeEnvelope(match.Envelope{Context: h.Context, Source: h.From, Tag: h.Tag})
+			source := describeEnvelope(envelopeOf(h))
 			u.First = append(u.First, fmt.Sprintf("source %s, count %d (%v)", source, int(h.Size)/h.Type.Size(), h.Type))
 		}
 	}
@@ -160,7 +161,8 @@ func (n *Node) Traffic() *stats.Report {
 	report := n.stats.Snapshot()
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for number, page := range n.peers {
+	for number := range n.peers {
+		page := n.peers[number].Load()
 		for i := 0; page != nil && i < len(page); i++ {
 			if p := &page[i]; p.messages > 0 {
 				report.Messages += p.messages

@@ -12,6 +12,10 @@ func pattern(ctx Context, from, tag int) match.Envelope {
 	return match.Envelope{Context: uint64(ctx), Source: int32(from), Tag: int32(tag)}
 }
 
+func envelopeOf(h *wire.Header) match.Envelope {
+	return match.Envelope{Context: h.Context, Source: h.From, Tag: h.Tag}
+}
+
 // Receive starts a receive into the caller's memory, and sets r, which must be zero.
 func (n *Node) Receive(r *Request, ctx Context, from, tag int, elements wire.Type, into []byte) {
 	if r.Result.Err = n.Err(); r.Result.Err == nil {

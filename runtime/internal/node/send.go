@@ -28,6 +28,9 @@ func (n *Node) Send(r *Request, mode Mode, ctx Context, to, tag int, elements wi
 	if r.Result.Err = n.Err(); r.Result.Err != nil {
 		return
 	}
+	if mode == Standard && len(data) <= n.quickSize && to != n.rank && n.sendQuickly(ctx, to, tag, elements, data) {
+		return
+	}
 	var f wire.Frame
 	f.To, f.Tag, f.Context, f.Type, f.Payload = int32(to), int32(tag), uint64(ctx), elements, data
 	if mode == Buffered {
@@ -63,12 +66,12 @@ func (n *Node) start(mode Mode, f *wire.Frame) (lender *operation, use uint64) {
 
 	n.mu.Lock()
 	p := n.peer(f.To)
+	n.begun++
 	if Context(f.Context)&Par == 0 || f.Tag != Uncounted {
-		p.messages++
-		p.bytes += f.Size
+		p.count(f.Size)
 	}
 	if eager && f.Size <= wire.MaxPayload && p.spent+cost(f.Size) <= n.window {
-		p.spent += cost(f.Size)
+		n.spend(p, cost(f.Size))
 		f.Kind = wire.Eager
 	} else {
 		if op := n.offer(mode, f); op.role == sending {
@@ -113,6 +116,8 @@ func (n *Node) onAccept(h *wire.Header) error {
 		return fmt.Errorf("%w: rank %d accepts what was not offered", wire.ErrMalformed, h.From)
 	}
 	delete(n.offers, h.ID)
+	n.ended++ // this frame
+	n.begun++ // the data
 	f := wire.Frame{
 		Header:  wire.Header{Kind: wire.Data, To: h.From, ID: h.ID},
 		Payload: op.data[:h.Size],
@@ -123,7 +128,7 @@ func (n *Node) onAccept(h *wire.Header) error {
 	}
 	if op.role == sending {
 		f.Lender = op
-		n.begun.Add(1)
+		n.begun++
 	} else {
 		n.complete(op)
 		n.recycle(op)
@@ -138,8 +143,8 @@ func (op *operation) Returned() {
 	n := op.node
 	n.mu.Lock()
 	n.complete(op)
+	n.ended++
 	n.mu.Unlock()
-	n.ended.Add(1)
 }
 
 // Attach sets the room for buffered sends. A message takes its size from it

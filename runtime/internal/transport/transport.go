@@ -31,3 +31,17 @@ type Sink interface {
 	// Deliver acts on a whole frame, and finishes with its payload.
 	Deliver(f wire.Frame)
 }
+
+// A Shortcut lets a receiver watch shared memory itself, and take its message
+// from there. The general path costs several times as much as the memory does.
+type Shortcut interface {
+	// Seize stops all delivery until Release, or reports false.
+	Seize() bool
+
+	// Next polls for a microsecond or two. It returns the first thing to
+	// arrive if that is a whole frame for this rank, and otherwise nil.
+	Next() *wire.Frame
+
+	// Release resumes delivery, after the frame from Next if that was taken.
+	Release(taken bool)
+}

@@ -55,6 +55,25 @@ func (d *Decoder) Feed(p []byte) (err error) {
 	return err
 }
 
+// Whole returns the frame that first and second make up, if they come between
+// two frames and are exactly one, with its payload in one piece. It changes
+// nothing in the stream, so the caller may skip the bytes or feed them.
+func (d *Decoder) Whole(first, second []byte) *Frame {
+	if d.have > 0 || d.length > 0 || len(first) < HeaderSize {
+		return nil
+	}
+	payload := first[HeaderSize:]
+	if len(payload) == 0 {
+		payload = second
+	}
+	length, err := d.frame.decode((*[HeaderSize]byte)(first), d.ranks)
+	if err != nil || length != len(payload) || HeaderSize+length != len(first)+len(second) {
+		return nil
+	}
+	d.frame.Payload = payload
+	return &d.frame
+}
+
 // Missing returns where the next bytes of the stream belong, if they continue
 // a payload. A reader may put some there itself, and call Filled.
 func (d *Decoder) Missing() []byte { return d.missing }
@@ -69,6 +88,7 @@ func (d *Decoder) Filled(n int) error {
 }
 
 func (d *Decoder) begin(head *[HeaderSize]byte) (err error) {
+	d.frame.Payload = nil
 	if d.length, err = d.frame.decode(head, d.ranks); err != nil || d.length > 0 {
 		return err
 	}

@@ -93,6 +93,14 @@ func (m *Mesh) Address() control.Address { return m.address }
 // Polls reports whether Poll does anything, and so whether waiters should spin.
 func (m *Mesh) Polls() bool { return m.driver.polls() }
 
+// Shortcut returns the way to messages in shared memory, or nil if there is none.
+func (m *Mesh) Shortcut() transport.Shortcut {
+	if shortcut, ok := m.driver.(transport.Shortcut); ok && m.address.Shared != "" {
+		return shortcut
+	}
+	return nil
+}
+
 // Connect opens, in the background, the links that the topology has from the
 // start. It then calls connected, unless one of them fails.
 func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connected func()) {

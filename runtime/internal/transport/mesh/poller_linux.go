@@ -42,6 +42,7 @@ type poller struct {
 	watched  map[int32]watched
 	sockets  []*socket
 	segments []*segment
+	found    *segment // where Next found its frame
 	armed    bool
 	closed   bool
 	events   [64]unix.EpollEvent
@@ -98,10 +99,7 @@ func (p *poller) join(l *link, conn net.Conn) (pipe, error) {
 func (p *poller) polls() bool { return true }
 
 func (p *poller) poll() (moved bool) {
-	if !p.polled.Load() {
-		p.polled.Store(true)
-	}
-	if !p.mu.TryLock() {
+	if !p.Seize() {
 		return false
 	}
 	moved = p.sweepSegments()

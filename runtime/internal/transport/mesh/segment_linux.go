@@ -165,10 +165,14 @@ func (s *segment) readSlot() (ok bool) {
 		s.withdraw()
 		return false
 	}
-	if s.in.Advance(len(bulk)) {
+	s.advance()
+	return true
+}
+
+func (s *segment) advance() {
+	if s.in.Advance() {
 		s.ringBell()
 	}
-	return true
 }
 
 // onEvent silences the bell. What it rang for is found by the sweep of the rings.

@@ -145,10 +145,13 @@ func (w *Writer) MustWake() bool { return claim(&w.signals.readerAsleep) }
 func claim(asleep *atomic.Bool) bool { return asleep.Load() && asleep.Swap(false) }
 
 // A Reader is the other end.
-type Reader struct{ end }
+type Reader struct {
+	end
+	peeked int // the bulk bytes of the slot at the cursor
+}
 
 // NewReader returns the reader of the memory that a Writer has.
-func NewReader(memory []byte, capacity int) *Reader { return &Reader{newEnd(memory, capacity)} }
+func NewReader(memory []byte, capacity int) *Reader { return &Reader{end: newEnd(memory, capacity)} }
 
 // Ready reports whether there is a slot to read.
 func (r *Reader) Ready() bool { return uint32(r.slot().word.Load()>>32) == r.at.slot+1 }
@@ -160,14 +163,15 @@ func (r *Reader) Peek() (inline, bulk []byte, err error) {
 	if word&0xff > inlineSize || int(word>>8) > len(ahead) {
 		return nil, nil, ErrCorrupt
 	}
-	return s.inline[:word&0xff], ahead[:word>>8], nil
+	r.peeked = int(word >> 8)
+	return s.inline[:word&0xff], ahead[:r.peeked], nil
 }
 
-// Advance gives back the slot, which had bulk bytes outside it, and reports
-// whether the writer has asked to be woken.
-func (r *Reader) Advance(bulk int) (mustWake bool) {
-	r.at.advance(bulk)
-	if bulk == 0 && r.at.slot%reportEvery != 0 {
+// Advance gives back the slot that Peek returned, and reports whether the
+// writer has asked to be woken.
+func (r *Reader) Advance() (mustWake bool) {
+	r.at.advance(r.peeked)
+	if r.peeked == 0 && r.at.slot%reportEvery != 0 {
 		return false
 	}
 	r.signals.consumed.Store(r.at.pack())
