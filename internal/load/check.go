@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bufio"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -71,7 +70,7 @@ func readExports(pkg *packages.Package) error {
 	for dep := range packages.Postorder([]*packages.Package{pkg}) {
 		known[dep.PkgPath] = dep.Types
 	}
-	data, err := gcexportdata.NewReader(bufio.NewReader(file))
+	data, err := gcexportdata.NewReader(file) //nolint:staticcheck // go list exports archives until Go 1.28
 	if err == nil {
 		_, err = gcexportdata.Read(data, pkg.Fset, known, pkg.PkgPath)
 	}

@@ -50,9 +50,9 @@ func (s *scope) expression(k kind, depth int) string {
 			option{when(depth > 0 && a != nil, 14), func() { text = s.readAs(k, a) }},
 			option{when(depth > 1, 12), func() { text = fmt.Sprintf("(%s %s %s)", sub(), s.word("+", "+", "-"), sub()) }},
 			option{when(depth > 1, 3), func() { text = fmt.Sprintf("(%s*%s + %s)", sub(), s.expression(k, 0), sub()) }},
-			option{when(depth > 1, 1), func() { text = fmt.Sprintf("%s(%s, %s)", s.word("min", "max"), sub(), sub()) }},
+			option{when(depth > 1 && !s.shadowed("min max"), 1), func() { text = fmt.Sprintf("%s(%s, %s)", s.word("min", "max"), sub(), sub()) }},
 			option{when(depth > 0 && s.style > plain && s.depth < 3, 6), func() { text = s.helperCall(k) }},
-			option{when(depth > 0 && k == integer, 1), func() {
+			option{when(depth > 0 && k == integer && !s.shadowed("len"), 1), func() {
 				if l := s.pick(ofKind(lists)); l != nil {
 					text = fmt.Sprintf("len(%s.Row(%s))", s.ref(l), s.indices(l, nil, 50))
 				}

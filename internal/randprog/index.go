@@ -175,7 +175,7 @@ func (s *scope) fit(x term, e extent, guards *[]string, risky bool) string {
 		option{when(e.n&(e.n-1) == 0, 3), func() { form = "%s & (%s - 1)" }},
 		option{2, func() { form = "(%[1]s%%%[2]s + %[2]s) %% %[2]s" }},
 		option{2, func() { form = "kit.Mod(%s, %s)" }},
-		option{3, func() { form = "min(max(%s, 0), %s-1)" }},
+		option{when(!s.shadowed("min max"), 3), func() { form = "min(max(%s, 0), %s-1)" }},
 	)
 	return fmt.Sprintf(form, x.text, s.length(e))
 }

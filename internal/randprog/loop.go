@@ -65,7 +65,7 @@ func (s *scope) useCounter(v *variable) {
 
 func (s *scope) rowLoop() {
 	l := s.pick(ofKind(lists))
-	if l == nil {
+	if l == nil || s.shadowed("len min") {
 		return
 	}
 	row := fmt.Sprintf("%s.Row(%s)", s.ref(l), s.indices(l, nil, 60))

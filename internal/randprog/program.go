@@ -208,7 +208,7 @@ func (s *scope) assignable(v *variable) bool {
 // changeCaptured changes something that indices are computed from.
 func (s *scope) changeCaptured() {
 	if shift := s.pick(s.writable); shift != nil && s.percent(50) {
-		s.printf("%s = (%[1]s + 1) %% %d", s.ref(shift), shift.span.hi+1)
+		s.printf(s.word("%s = (%[1]s + 1) %% %d", "func(p *int) { *p = (*p + 1) %% %[2]d }(&%[1]s)"), s.ref(shift), shift.span.hi+1)
 	} else if t := s.pick(ofKind(table)); t != nil {
 		s.printf("%s[%s] = %s", s.ref(t), s.safeIndex(t.shape[0]), s.safeIndex(t.shape[0]))
 	}

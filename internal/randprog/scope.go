@@ -146,7 +146,7 @@ func (s *scope) keep(v *variable) {
 }
 
 // hostileNames are those that generated code is likely to want for itself.
-var hostileNames = strings.Fields("rt par x t0 k0 ok err in out lo hi row idx halo site exec i j k make append clear new copy")
+var hostileNames = strings.Fields("rt par x t0 k0 ok err in out lo hi row idx halo site exec i j k make append clear new len min max true false")
 
 // localName sometimes shadows a variable, a package or a builtin.
 func (s *scope) localName(stem string) string {

@@ -41,6 +41,8 @@ func (s *scope) statement() {
 		option{when(s.style > plain && loops, 2), s.search},
 		option{when(s.style > plain && len(s.loops) > 0, 14), s.jump},
 		option{when(s.style > plain && loops, 3), s.callback},
+		option{when(s.style > plain, 7), s.localState},
+		option{when(s.style > plain, 2), s.moveIndex},
 		option{when(s.style == wild, 2), s.chooseArray},
 		option{when(s.style == wild && nests, 2), s.skipAhead},
 	)
@@ -75,7 +77,7 @@ func (s *scope) accumulate() {
 
 func (s *scope) define() {
 	v := &variable{kind: s.anyKind()}
-	value := ""
+	var value string
 	if s.percent(50) {
 		e := s.pickArray(func(*variable) bool { return true }).shape[0]
 		v.kind, v.span, value = integer, &span{0, e.n - 1}, s.safeIndex(e)
@@ -125,7 +127,7 @@ func (s *scope) update(v *variable) {
 	}
 
 	name, at := s.ref(target), s.indices(target, nil, 65)
-	combines := target.kind == array && target.span == nil && target.elem != "kit.Cell" && s.lookup("par") == nil
+	combines := target.kind == array && target.span == nil && target.elem != "kit.Cell" && !s.shadowed("par")
 	if combines && s.percent(40) {
 		// The rules do not say whether At or the update finds a bad index, so
 		// nothing with an effect may come between them.

@@ -50,6 +50,18 @@ func Mod(x, n int) int {
 // Real makes floats of many magnitudes, whose sum depends on its order.
 func Real(h int) float64 { return float64(h%2001-1000) / 7 * float64(int(1)<<(h%5*4)) }
 
+// A Random is a stream of numbers.
+type Random int
+
+// Below returns the next one.
+func (r *Random) Below(n int) int {
+	*r = Random(Mix(int(*r)))
+	return int(*r) % n
+}
+
+// Halve has two results.
+func Halve(x int) (half int, odd bool) { return x >> 1, x&1 == 1 }
+
 // Pick panics if table has no element k.
 func Pick(table []int, k int) int { return table[k] }
 
