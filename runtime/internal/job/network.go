@@ -60,7 +60,7 @@ func (p *process) meshPace(m *mesh.Mesh, neighbours int) node.Pace {
 	case m.Address().Shared == "":
 		pace.Burst, pace.Spin = 8, time.Millisecond // each poll is a system call
 	default:
-		pace.Burst, pace.Spin = 200, time.Millisecond
+		pace.Burst, pace.Spin = 50, time.Millisecond
 	}
 	return pace
 }

@@ -76,7 +76,12 @@ type socket struct {
 }
 
 func (p *poller) newSocket(l *link, conn net.Conn) (pipe, error) {
+	peer, _ := conn.RemoteAddr().(*net.TCPAddr)
 	fd, err := takeDescriptor(conn)
+	if err == nil && peer != nil && peer.IP.IsLoopback() {
+		// Loopback has no congestion, and a default such as BBR would pace it with timers.
+		_ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno")
+	}
 	return &socket{poller: p, link: l, fd: fd}, err
 }
 
