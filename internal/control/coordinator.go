@@ -267,9 +267,9 @@ func (c *Coordinator) silence() error {
 	case silent == nil:
 		return nil
 	case c.order.Kind == Listen:
-		return fmt.Errorf("timeout: %s did not join the job within %v", listRanks(silent), c.settings.Timeout)
+		return fmt.Errorf("%w: %s did not join the job within %v", ErrTimeout, listRanks(silent), c.settings.Timeout)
 	}
-	return fmt.Errorf("timeout: %s sent no heartbeat for %v", listRanks(silent), c.settings.Timeout)
+	return fmt.Errorf("%w: %s sent no heartbeat for %v", ErrTimeout, listRanks(silent), c.settings.Timeout)
 }
 
 func (c *Coordinator) finishedRanks() []bool {

@@ -16,10 +16,11 @@ const (
 )
 
 // Inspecting stops a rank's goroutines, so a job that is only slow is
-// inspected ever more rarely, and for no more than a fixed share of its time.
+// inspected ever more rarely, and for about a fixed share of its time at most.
 const (
 	longestBackoff  = 2 * time.Second
 	inspectionShare = 50
+	longestRespite  = 5 * time.Second
 )
 
 // motion sums a round of pulses. When two rounds in a row are equal, and have
@@ -48,6 +49,7 @@ type stall struct {
 	motion         motion
 	nextInspection time.Time
 	backoff        time.Duration
+	affordable     time.Time  // when the last fruitless inspection, in any stall, is paid for
 	stuckSince     time.Time  // zero unless the last inspection found nobody working
 	blocked        [][]string // what it found instead, by rank
 	overdue        bool       // it has found the same for long enough
@@ -75,7 +77,7 @@ func (c *Coordinator) supervise() error {
 			return err
 		}
 		if now != s.motion || !now.isStalled() {
-			s = stall{motion: now}
+			s = stall{motion: now, affordable: s.affordable}
 		} else if err := c.checkDeadlock(&s); err != nil {
 			return err
 		}
@@ -93,7 +95,7 @@ func (c *Coordinator) checkDeadlock(s *stall) error {
 		return scene.deadlock()
 	}
 	began := time.Now()
-	if c.settings.NoDeadlockCheck || began.Before(s.nextInspection) {
+	if c.settings.NoDeadlockCheck || began.Before(s.nextInspection) || began.Before(s.affordable) {
 		return nil
 	}
 	answers, err := c.ask(Order{Kind: Inspect})
@@ -111,7 +113,8 @@ func (s *stall) observe(answers []Notice, began, now time.Time) {
 		if answer.Activity.Working {
 			s.stuckSince = time.Time{}
 			s.backoff = min(longestBackoff, 2*s.backoff+PulseInterval)
-			s.nextInspection = now.Add(max(s.backoff, inspectionShare*now.Sub(began)))
+			s.nextInspection = now.Add(s.backoff)
+			s.affordable = now.Add(min(longestRespite, inspectionShare*now.Sub(began)))
 			return
 		}
 		if blocked[rank] = answer.Activity.Blocked; len(blocked[rank]) > 0 {

@@ -41,8 +41,8 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 		return 1, fmt.Errorf("-n %d: the launcher starts at most %d processes", o.Ranks, maxProcesses)
 	}
 	var console sync.Mutex
-	j := &job{binary: binary, args: args, stdin: stdin, stdout: sharedWriter{&console, stdout}, stderr: sharedWriter{&console, stderr}}
-	if j.coordinator, err = control.NewCoordinator(o.Settings, j.stderr); err != nil {
+	j := &job{binary: binary, args: args, stdin: stdin, stdout: &outlet{mu: &console, to: stdout}, stderr: &outlet{mu: &console, to: stderr}}
+	if j.coordinator, err = control.NewCoordinator(o.Settings, j.stderr.newVoice()); err != nil {
 		return 1, err
 	}
 	secret := handshake.NewSecret()
@@ -63,7 +63,7 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 	if failure == nil {
 		return 0, nil
 	}
-	_, _ = fmt.Fprintln(j.stderr, "commopt:", failure)
+	_, _ = fmt.Fprintln(j.stderr.newVoice(), "commopt:", failure)
 	return failure.Status, nil
 }
 
@@ -73,7 +73,7 @@ type job struct {
 	environment    []string
 	seat           control.Seat
 	stdin          io.Reader
-	stdout, stderr io.Writer
+	stdout, stderr *outlet
 	coordinator    *control.Coordinator
 }
 

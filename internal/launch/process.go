@@ -46,13 +46,13 @@ func (j *job) start(rank int, exits chan<- exit) (_ *process, err error) {
 			p.closeStreams()
 		}
 	}()
-	for _, to := range []io.Writer{j.stdout, j.stderr} {
+	for _, to := range []*outlet{j.stdout, j.stderr} {
 		from, childEnd, err := os.Pipe()
 		if err != nil {
 			return nil, err
 		}
 		childEnds = append(childEnds, childEnd)
-		p.outputs = append(p.outputs, startRelay(from, to))
+		p.outputs = append(p.outputs, startRelay(from, to.newVoice()))
 	}
 	command.Stdout, command.Stderr = childEnds[0], childEnds[1]
 	if rank == 0 && j.stdin != nil {

@@ -18,16 +18,31 @@ const (
 	outputGrace = time.Second
 )
 
-// A sharedWriter keeps the writes of several goroutines apart.
-type sharedWriter struct {
-	mu *sync.Mutex
-	to io.Writer
+// An outlet is the launcher's standard output or error.
+type outlet struct {
+	mu       *sync.Mutex // shared by both, which may be one writer
+	to       io.Writer
+	openLine *voice // who wrote last, if that did not end a line
 }
 
-func (w sharedWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.to.Write(p)
+// A voice is one of an outlet's writers. No line mixes two voices.
+type voice struct{ outlet *outlet }
+
+func (o *outlet) newVoice() io.Writer { return &voice{o} }
+
+func (v *voice) Write(p []byte) (int, error) {
+	o := v.outlet
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.openLine != nil && o.openLine != v {
+		if _, err := io.WriteString(o.to, "\n"); err != nil {
+			return 0, err
+		}
+	}
+	if o.openLine = v; bytes.HasSuffix(p, []byte("\n")) {
+		o.openLine = nil
+	}
+	return o.to.Write(p)
 }
 
 // A relay passes on one output stream of a rank, in whole lines.

@@ -22,17 +22,19 @@ type element struct {
 
 var (
 	elements sync.Map // by key
-	// recentElements spares most calls the map. It is indexed by the address
-	// of the type's descriptor.
+	// recentElements spares most calls the map. It is indexed by descriptorOf.
 	recentElements [64]atomic.Pointer[element]
 )
 
+// descriptorOf returns the address of a value's type, which is an interface's first word.
+func descriptorOf(value any) uintptr { return *(*uintptr)(unsafe.Pointer(&value)) }
+
 func typeOf[T any]() (wire.Type, error) {
 	var key any = (*T)(nil)
-	descriptor := *(*uintptr)(unsafe.Pointer(&key))
+	descriptor := descriptorOf(key)
 	recent := &recentElements[descriptor/32%uintptr(len(recentElements))]
 	e := recent.Load()
-	if e == nil || *(*uintptr)(unsafe.Pointer(&e.key)) != descriptor {
+	if e == nil || descriptorOf(e.key) != descriptor {
 		e = elementOf(key)
 		recent.Store(e)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strconv"
 
 	"github.com/commopt/commopt/internal/control/settings"
@@ -29,6 +30,7 @@ type Config struct {
 	Jitter     bool // delay and reorder messages
 	JitterSeed uint64
 	Hold       *Hold
+	Cores      int           // that the ranks can count on, which decides how they wait
 	Portable   bool          // drive TCP as on a platform without epoll
 	Report     *stats.Report // filled when the job ends
 	Stderr     io.Writer     // takes the report of leaked messages
@@ -53,7 +55,7 @@ func FromEnvironment() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Settings: s, Stderr: os.Stderr}
+	c := &Config{Settings: s, Cores: min(runtime.NumCPU(), runtime.GOMAXPROCS(0)), Stderr: os.Stderr}
 	if text := os.Getenv("COMMOPT_JITTER"); text != "" {
 		c.Jitter = true
 		if c.JitterSeed, err = strconv.ParseUint(text, 10, 64); err != nil {

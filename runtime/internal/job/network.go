@@ -49,14 +49,13 @@ func (r *rank) connect(order control.Order) {
 // messages. Otherwise they yield after every poll, and soon park.
 func (p *process) meshPace(m *mesh.Mesh, neighbours int) node.Pace {
 	pace := node.Pace{Burst: 1, Spin: 50 * time.Microsecond, Yield: mesh.YieldProcessor}
-	cores := runtime.NumCPU()
 	if len(p.ranks) > 1 {
-		pace.Yield, cores = runtime.Gosched, min(cores, runtime.GOMAXPROCS(0))
+		pace.Yield = runtime.Gosched
 	}
 	switch {
 	case !m.Polls():
 		return node.Pace{Yield: runtime.Gosched}
-	case neighbours > cores:
+	case neighbours > p.config.Cores:
 	case m.Address().Shared == "":
 		pace.Burst, pace.Spin = 8, time.Millisecond // each poll is a system call
 	default:

@@ -25,5 +25,8 @@ func WithHold(selects func(message Envelope) bool, releases func(held, delivered
 // WithStderr sends the report of leaked messages to w.
 func WithStderr(w io.Writer) Option { return func(c *config.Config) { c.Stderr = w } }
 
+// WithCores makes ranks wait as they would on a host with so many cores.
+func WithCores(cores int) Option { return func(c *config.Config) { c.Cores = cores } }
+
 // WithPortableTCP drives TCP as on the platforms that have no epoll.
 func WithPortableTCP() Option { return func(c *config.Config) { c.Portable = true } }

@@ -90,7 +90,7 @@ func (p *process) joinDirectly() (closeTransport func()) {
 	// Ranks that outnumber the processors park at once: that is as cheap as a yield.
 	pace := node.Pace{Yield: runtime.Gosched}
 	if !p.config.Jitter && p.config.Hold == nil {
-		if len(p.ranks) <= min(runtime.GOMAXPROCS(0), runtime.NumCPU()) {
+		if len(p.ranks) <= p.config.Cores {
 			pace.Burst, pace.Spin = 200, 100*time.Microsecond
 		}
 		for _, r := range p.ranks {

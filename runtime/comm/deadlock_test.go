@@ -1,0 +1,196 @@
+package comm_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"runtime/pprof"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/commopt/commopt/runtime/comm"
+)
+
+// lineBelow names a line by its distance from the call.
+func lineBelow(distance int) string {
+	_, file, line, _ := runtime.Caller(1)
+	return fmt.Sprintf("%s:%d", filepath.ToSlash(file), line+distance)
+}
+
+func ring(size int) (body func(c *comm.Comm) error, sendLine string) {
+	sendLine = lineBelow(2)
+	return func(c *comm.Comm) error {
+		if err := comm.Send(c, make([]byte, size), (c.Rank()+1)%c.Size(), 6); err != nil {
+			return err
+		}
+		_, err := comm.Recv(c, make([]byte, size), comm.AnySource, 6)
+		return err
+	}, sendLine
+}
+
+// together runs subtests at once, whatever -parallel says: they mostly sleep.
+func together(t *testing.T, tests map[string]func(t *testing.T)) {
+	var running sync.WaitGroup
+	for name, test := range tests {
+		running.Go(func() { t.Run(name, test) })
+	}
+	running.Wait()
+}
+
+func wantDeadlock(t *testing.T, err error, texts ...string) {
+	t.Helper()
+	if wantFailure(t, err, append(texts, "deadlock")...); !errors.Is(err, comm.ErrDeadlock) {
+		t.Errorf("%v is not ErrDeadlock", err)
+	}
+}
+
+func TestRingReliesOnBuffering(t *testing.T) {
+	t.Parallel()
+	tests := make(map[string]func(t *testing.T))
+	for name, opts := range carriers() {
+		tests[name] = func(t *testing.T) {
+			small, _ := ring(100)
+			if err := comm.Run(3, small, opts...); err != nil {
+				t.Fatal(err)
+			}
+			big, line := ring(8_000_000)
+			wantDeadlock(t, comm.Run(3, big, opts...),
+				"rank 0: Send at "+line+": sending 8000000 bytes to rank 1, tag 6",
+				"rank 2: Send at "+line+": sending 8000000 bytes to rank 0, tag 6",
+				"rank 0 -> rank 1 -> rank 2 -> rank 0", "Sendrecv", "eager limit is 65536")
+			wantDeadlock(t, comm.Run(3, small, with(opts, comm.WithSyncSends())...), "-sync-sends", "Sendrecv")
+			if err := comm.Run(3, big, with(opts, comm.WithEager(8_000_000))...); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	together(t, tests)
+}
+
+func TestDeadlocks(t *testing.T) {
+	t.Parallel()
+	together(t, map[string]func(t *testing.T){
+		"with a rank that has finished": func(t *testing.T) {
+			var line string
+			err := comm.Run(2, func(c *comm.Comm) (err error) {
+				if c.Rank() == 1 {
+					line = lineBelow(1)
+					_, err = comm.Recv(c, make([]int, 1), 0, 3)
+				}
+				return err
+			})
+			wantDeadlock(t, err, "rank 0: finished", "rank 1: Recv at "+line+": receiving from rank 0, tag 3", "which has finished")
+		},
+		"in different collectives": func(t *testing.T) {
+			err := comm.Run(2, func(c *comm.Comm) error {
+				if c.Rank() == 0 {
+					return c.Barrier()
+				}
+				return comm.Allreduce(c, []int{1}, []int{0}, comm.Sum)
+			})
+			wantDeadlock(t, err, "rank 0: Barrier at ", "rank 1: Allreduce at ", "different collectives")
+		},
+		"in a probe and in WaitAny": func(t *testing.T) {
+			err := comm.Run(2, func(c *comm.Comm) (err error) {
+				if c.Rank() == 0 {
+					_, err = comm.Probe[int](c, comm.AnySource, comm.AnyTag)
+				} else {
+					requests := []*comm.Request{comm.Irecv[int](c, nil, 0, 1), comm.Issend[int](c, nil, 1, 2)}
+					_, _, err = comm.WaitAny(requests...)
+				}
+				return err
+			})
+			wantDeadlock(t, err, "Probe at ", "any rank, any tag", "WaitAny at ", "tag 1; or sending 0 bytes to rank 1, tag 2")
+		},
+		"past the bound on unexpected messages": func(t *testing.T) {
+			err := try(2, func(c *comm.Comm) {
+				for range 100 {
+					must(comm.Send(c, make([]byte, 50_000), 1-c.Rank(), 0))
+				}
+			}, comm.WithUnexpected(1<<20))
+			wantDeadlock(t, err, "-unexpected", "Sendrecv")
+		},
+		"behind a lock and a channel": func(t *testing.T) {
+			err := comm.Run(2, func(c *comm.Comm) error {
+				result := make(chan error, 1)
+				var receiving sync.WaitGroup
+				receiving.Go(func() { result <- comm.WaitAll(comm.Irecv[int](c, nil, 1-c.Rank(), 0)) })
+				if c.Rank() == 0 {
+					receiving.Wait()
+				}
+				return <-result
+			})
+			wantDeadlock(t, err, "rank 0: sync.WaitGroup.Wait at ", "rank 1: chan receive at ", "rank 1: WaitAll at ", "-no-deadlock-check")
+		},
+		"of many ranks, briefly": func(t *testing.T) {
+			err := comm.Run(256, func(c *comm.Comm) error { return comm.WaitAll(comm.Irecv[int](c, nil, comm.AnySource, 0)) })
+			wantDeadlock(t, err, "ranks 0-255: WaitAll at ")
+		},
+	})
+}
+
+// slowness outlasts the detector's patience, for a channel too.
+const slowness = 4 * time.Second
+
+func TestSlowRanksAreNotAccused(t *testing.T) {
+	t.Parallel()
+	late := func(wait func(send func()), opts ...comm.Option) func(t *testing.T) {
+		return func(t *testing.T) {
+			run(t, 2, func(c *comm.Comm) {
+				if c.Rank() == 0 {
+					wait(func() { signal(c, 1) })
+				} else {
+					await(c, 0)
+				}
+			}, opts...)
+		}
+	}
+	sleep := func(send func()) { time.Sleep(slowness); send() }
+	together(t, map[string]func(t *testing.T){
+		"sleeping":     late(sleep),
+		"sleeping/tcp": late(sleep, comm.WithTransport(comm.TCP)),
+		"computing": late(func(send func()) {
+			for start := time.Now(); time.Since(start) < slowness/3; {
+				runtime.Gosched()
+			}
+			send()
+		}),
+		"waiting for its own goroutine": late(func(send func()) {
+			done := make(chan bool)
+			go sleep(func() { close(done) })
+			<-done
+			send()
+		}),
+		"finished, but for an orphaned grandchild": late(func(send func()) {
+			go func() { go sleep(send) }()
+		}),
+		"finished, but for a child with labels of its own": late(func(send func()) {
+			pprof.Do(context.Background(), pprof.Labels("mine", "own"), func(context.Context) { go sleep(send) })
+		}),
+		"on a short timer": late(func(send func()) { <-time.After(slowness / 4); send() }),
+		"on a long timer, with the check off": late(func(send func()) {
+			<-time.After(slowness)
+			send()
+		}, comm.WithoutDeadlockCheck()),
+	})
+}
+
+func TestTimeoutNamesWhoKeepsOthersWaiting(t *testing.T) {
+	t.Parallel()
+	err := comm.Run(3, func(c *comm.Comm) (err error) {
+		for c.Rank() == 2 && err == nil {
+			time.Sleep(10 * time.Millisecond)
+			_, _, err = comm.Iprobe[int](c, 0, 0)
+		}
+		if err == nil {
+			_, err = comm.Recv[int](c, nil, c.Rank()+1, 0)
+		}
+		return err
+	}, comm.WithTimeout(time.Second))
+	if wantFailure(t, err, "timeout: rank 2 kept rank", "rank 1: Recv at "); !errors.Is(err, comm.ErrTimeout) {
+		t.Errorf("%v is not ErrTimeout", err)
+	}
+}
