@@ -1,11 +1,14 @@
 package comm_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/commopt/commopt/runtime/comm"
@@ -85,14 +88,14 @@ func wantFailure(t *testing.T, err error, texts ...string) {
 	}
 }
 
-// pattern returns bytes in which a misplaced piece shows.
-func pattern(size, seed int) []byte {
-	data := make([]byte, size)
-	for i := range data {
-		data[i] = byte(seed + i + i>>8*7 + i>>16*13)
-	}
+var noise = sync.OnceValue(func() []byte {
+	data := make([]byte, 3<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	return data
-}
+})
+
+// pattern returns bytes in which a misplaced piece shows.
+func pattern(size, seed int) []byte { return bytes.Clone(noise()[seed%1009:][:size]) }
 
 // signal and await order two ranks by a message of their own.
 const signalTag = 999

@@ -1,6 +1,7 @@
 package comm_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"runtime"
 	"runtime/debug"
@@ -29,7 +30,7 @@ func TestUnexpectedMessagesAreBounded(t *testing.T) {
 				in := make([]byte, size)
 				for i := range messages {
 					get(comm.Recv(c, in, sender, 0))
-					same(in, pattern(size, i))
+					equal(bytes.Equal(in, pattern(size, i)), true)
 				}
 				depth, held = c.Unexpected()
 				equal([]int{depth, held}, []int{0, 0})

@@ -69,6 +69,7 @@ func (n *Node) onEnvelope(f *wire.Frame) (err error) {
 	case op != nil:
 		n.claim(n.newArrival(&f.Header), op)
 	case f.Flags&wire.Ready != 0:
+		n.ended-- // so that the job cannot end well before this is heard
 		err = fmt.Errorf("%w: Rsend from rank %d with tag %d", ErrNotReady, f.From, f.Tag)
 	default:
 		n.matcher.AddMessage(envelope, &n.keep(f).entry)
