@@ -30,36 +30,35 @@ func (r *rank) connect(order control.Order) {
 		connected()
 		return
 	}
-	neighbours := 0
-	for _, address := range order.Addresses {
-		if address.Host == r.mesh.Address().Host {
-			neighbours++
-		}
-	}
-	pace, shortcut := r.process.meshPace(r.mesh, neighbours), r.mesh.Shortcut()
+	r.mesh.Connect(order.Addresses, order.Tree, connected)
+	pace, shortcut := r.process.meshPace(r.mesh), r.mesh.Shortcut()
 	if pace.Burst <= 1 {
 		shortcut = nil // it never yields
 	}
 	r.node.Use(r.mesh, shortcut, pace)
-	r.mesh.Connect(order.Addresses, order.Tree, connected)
 }
 
-// meshPace chooses how a rank waits, given the number of ranks on its host.
-// With a core each they spin long, since a wake-up costs as much as several
-// messages. Otherwise they yield after every poll, and soon park.
-func (p *process) meshPace(m *mesh.Mesh, neighbours int) node.Pace {
-	pace := node.Pace{Burst: 1, Spin: 50 * time.Microsecond, Yield: mesh.YieldProcessor}
+// spinPerRank is how long a waiter polls in vain before it parks, which costs
+// as much as many messages. Ranks that share a core share that time too.
+const spinPerRank = 500 * time.Microsecond
+
+// meshPace chooses how a rank waits.
+func (p *process) meshPace(m *mesh.Mesh) node.Pace {
+	if !m.Polls() {
+		return node.Pace{Yield: runtime.Gosched}
+	}
+	crowding := m.Crowding()
+	pace := node.Pace{Spin: spinPerRank * time.Duration(crowding), Yield: mesh.YieldProcessor}
 	if len(p.ranks) > 1 {
-		pace.Yield = runtime.Gosched
+		pace.Spin, pace.Yield = spinPerRank/10, runtime.Gosched // a switch of goroutines is cheap
 	}
 	switch {
-	case !m.Polls():
-		return node.Pace{Yield: runtime.Gosched}
-	case neighbours > p.config.Cores:
+	case crowding > 1:
+		pace.Burst = 1
 	case m.Address().Shared == "":
-		pace.Burst, pace.Spin = 8, time.Millisecond // each poll is a system call
+		pace.Burst = 8 // each poll is a system call
 	default:
-		pace.Burst, pace.Spin = 50, time.Millisecond
+		pace.Burst = 50
 	}
 	return pace
 }

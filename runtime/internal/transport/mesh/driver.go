@@ -15,6 +15,7 @@ type driver interface {
 	// join is the dialer's half of welcome. It may return errRefused.
 	join(l *link, conn net.Conn) (pipe, error)
 
+	setCrowding(ranksPerCore int)
 	polls() bool
 	poll() bool
 	rest()

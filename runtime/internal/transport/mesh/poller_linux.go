@@ -16,7 +16,8 @@ import (
 // While waiters poll, the poller's goroutine only naps, so that no arrival has
 // to wake a thread. The first nap after which nobody has polled ends that. Naps
 // start short, for a rank that waits between long computations, and grow for
-// one that communicates all the time.
+// one that communicates all the time. Ranks that share a core poll in turns,
+// and nap that many times as long.
 const (
 	shortestNap = 100 * time.Microsecond
 	longestNap  = time.Millisecond
@@ -36,6 +37,7 @@ type poller struct {
 	outerFile           *os.File
 	stopped             chan struct{}
 	polled              atomic.Bool // since the goroutine last looked
+	crowding            atomic.Int64
 	dozing              atomic.Bool // the goroutine may have no nap to wake from
 
 	mu       sync.Mutex // held to read any pipe, and for what follows
@@ -95,6 +97,8 @@ func (p *poller) join(l *link, conn net.Conn) (pipe, error) {
 	}
 	return p.newSocket(l, conn)
 }
+
+func (p *poller) setCrowding(ranksPerCore int) { p.crowding.Store(int64(ranksPerCore)) }
 
 func (p *poller) polls() bool { return true }
 
@@ -190,7 +194,7 @@ func (p *poller) run() {
 		}
 		if busy {
 			p.dozing.Store(false)
-			p.wakeAfter(nap)
+			p.wakeAfter(nap * time.Duration(max(1, p.crowding.Load())))
 			nap = min(2*nap, longestNap)
 		} else {
 			nap = shortestNap

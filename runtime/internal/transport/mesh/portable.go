@@ -22,10 +22,11 @@ func (portable) join(l *link, conn net.Conn) (pipe, error) {
 	return newPump(l, conn), awaitWelcome(conn)
 }
 
-func (portable) polls() bool { return false }
-func (portable) poll() bool  { return false }
-func (portable) rest()       {}
-func (portable) close()      {}
+func (portable) setCrowding(int) {}
+func (portable) polls() bool     { return false }
+func (portable) poll() bool      { return false }
+func (portable) rest()           {}
+func (portable) close()          {}
 
 // pumpBuffer bounds what a pump takes from its channel at a time.
 const pumpBuffer = 256 << 10
