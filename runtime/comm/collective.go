@@ -38,12 +38,17 @@ const (
 	kindBits = 4
 )
 
-func begin[T any](c *Comm, kind collectiveKind) collective {
-	call := collective{Comm: c, tag: int(c.collectives.Add(1)<<kindBits&MaxTag) | int(kind)}
-	if call.elements, call.err = typeOf[T](); call.err == nil {
-		call.err = c.node.Err()
-	}
+func begin[T any](c *Comm, kind collectiveKind) (call collective) {
+	elements, err := typeOf[T]()
+	call.init(c, kind, elements, err)
 	return call
+}
+
+func (c *collective) init(comm *Comm, kind collectiveKind, elements wire.Type, err error) {
+	c.Comm, c.tag, c.elements, c.err = comm, int(comm.collectives.Add(1)<<kindBits&MaxTag)|int(kind), elements, err
+	if err == nil {
+		c.err = comm.node.Err()
+	}
 }
 
 func (c *collective) fail(format string, args ...any) {
@@ -87,6 +92,9 @@ func (c *collective) startReceive(r *node.Request, into []byte, from int) {
 // finish waits for a request even after a failure, since it may hold the
 // caller's memory.
 func (c *collective) finish(r *node.Request) {
+	if r.Succeeded() {
+		return
+	}
 	err := r.Wait()
 	if err == nil && r.Result.Err != nil {
 		if err = r.Result.Err; errors.Is(err, ErrTruncated) {

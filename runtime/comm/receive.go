@@ -1,5 +1,7 @@
 package comm
 
+import "unsafe"
+
 // Recv waits for the first message that fits from and tag, which may be
 // AnySource and AnyTag, and stores it at the start of buf. A longer message
 // gives ErrTruncated, and one of another type ErrType; either is used up.
@@ -7,6 +9,9 @@ func Recv[T any](c *Comm, buf []T, from, tag int) (Status, error) {
 	var r Request
 	if source, ok := prepareReceive[T](&r, c, from, tag); ok {
 		c.node.ReceiveSoon(&r.inner, c.context, source, tag, r.elements, bytesOf(buf))
+	}
+	if result := &r.inner.Result; r.inner.Succeeded() { // a constant divisor, and no calls
+		return Status{c.group.rankOf(result.Source), result.Tag, result.Size / max(1, int(unsafe.Sizeof(buf[0])))}, nil
 	}
 	return r.Wait()
 }

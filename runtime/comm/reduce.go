@@ -42,7 +42,9 @@ type reduction[T any] struct {
 }
 
 func (r *reduction[T]) begin(c *Comm, kind collectiveKind, send []T, op func(a, b T) T) {
-	r.collective, r.op = begin[T](c, kind), op
+	elements, err := typeOf[T]()
+	r.init(c, kind, elements, err)
+	r.op = op
 	r.seats = 1 << (bits.Len(uint(c.size)) - 1)
 	r.folded = c.size - r.seats
 	if r.err == nil {

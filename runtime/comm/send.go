@@ -61,7 +61,9 @@ func Sendrecv[S, R any](c *Comm, send []S, to, sendTag int, recv []R, from, recv
 
 func send[T any](c *Comm, mode node.Mode, buf []T, to, tag int) error {
 	var r Request
-	startSend(&r, c, mode, buf, to, tag)
+	if startSend(&r, c, mode, buf, to, tag); r.inner.Succeeded() {
+		return nil
+	}
 	_, err := r.Wait()
 	return err
 }

@@ -85,6 +85,9 @@ func (n *Node) recycle(op *operation) {
 	n.spareOperations.put(op)
 }
 
+// Succeeded reports whether the request ended well in the call that started it.
+func (r *Request) Succeeded() bool { return r.operation == nil && r.Result.Err == nil }
+
 // Done reports whether the request has completed. It moves nothing.
 func (r *Request) Done() bool {
 	return r.operation == nil || r.operation.completions.Load() > r.use

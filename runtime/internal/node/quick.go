@@ -25,10 +25,7 @@ func (n *Node) sendQuickly(ctx Context, to, tag int, elements wire.Type, data []
 		return false
 	}
 	size := int64(len(data))
-	n.transport.Send(wire.Frame{
-		Header:  wire.Header{Kind: wire.Eager, From: int32(n.rank), To: int32(to), Tag: int32(tag), Context: uint64(ctx), Type: elements, Size: size},
-		Payload: data,
-	})
+	n.shortcut.Put(int32(to), int32(tag), uint64(ctx), elements, data)
 	n.mu.Lock()
 	n.begun++
 	p.count(size)

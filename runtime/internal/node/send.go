@@ -28,7 +28,7 @@ func (n *Node) Send(r *Request, mode Mode, ctx Context, to, tag int, elements wi
 	if r.Result.Err = n.Err(); r.Result.Err != nil {
 		return
 	}
-	if mode == Standard && len(data) <= n.quickSize && to != n.rank && n.sendQuickly(ctx, to, tag, elements, data) {
+	if mode == Standard && n.shortcut != nil && len(data) <= n.quickSize && to != n.rank && n.sendQuickly(ctx, to, tag, elements, data) {
 		return
 	}
 	var f wire.Frame

@@ -32,9 +32,12 @@ type Sink interface {
 	Deliver(f wire.Frame)
 }
 
-// A Shortcut lets a receiver watch shared memory itself, and take its message
-// from there. The general path costs several times as much as the memory does.
+// A Shortcut lets a rank put a message in shared memory, and watch for one
+// there, itself. The general path costs several times as much as the memory does.
 type Shortcut interface {
+	// Put is Send for an Eager frame, whose fields come in registers.
+	Put(to, tag int32, context uint64, elements wire.Type, payload []byte)
+
 	// Seize stops all delivery until Release, or reports false.
 	Seize() bool
 

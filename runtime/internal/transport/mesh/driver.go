@@ -3,6 +3,8 @@ package mesh
 import (
 	"io"
 	"net"
+
+	"github.com/commopt/commopt/runtime/internal/transport"
 )
 
 // A driver moves the bytes of a mesh's links, when it is polled and when it is not.
@@ -14,6 +16,9 @@ type driver interface {
 	welcome(l *link, conn net.Conn) (pipe, error)
 	// join is the dialer's half of welcome. It may return errRefused.
 	join(l *link, conn net.Conn) (pipe, error)
+
+	// shortcut is called only if listenShared has succeeded.
+	shortcut(m *Mesh) transport.Shortcut
 
 	setCrowding(ranksPerCore int)
 	polls() bool

@@ -107,10 +107,10 @@ func (m *Mesh) Polls() bool { return m.driver.polls() }
 
 // Shortcut returns the way to messages in shared memory, or nil if there is none.
 func (m *Mesh) Shortcut() transport.Shortcut {
-	if shortcut, ok := m.driver.(transport.Shortcut); ok && m.address.Shared != "" {
-		return shortcut
+	if m.address.Shared == "" {
+		return nil
 	}
-	return nil
+	return m.driver.shortcut(m)
 }
 
 // Connect opens, in the background, the links that the topology has from the

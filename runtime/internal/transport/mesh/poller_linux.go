@@ -44,7 +44,6 @@ type poller struct {
 	watched  map[int32]watched
 	sockets  []*socket
 	segments []*segment
-	found    *segment // where Next found its frame
 	armed    bool
 	closed   bool
 	events   [64]unix.EpollEvent
@@ -102,8 +101,16 @@ func (p *poller) setCrowding(ranksPerCore int) { p.crowding.Store(int64(ranksPer
 
 func (p *poller) polls() bool { return true }
 
+// seize takes the lock for a waiter, unless someone else is reading.
+func (p *poller) seize() bool {
+	if !p.polled.Load() {
+		p.polled.Store(true)
+	}
+	return p.mu.TryLock()
+}
+
 func (p *poller) poll() (moved bool) {
-	if !p.Seize() {
+	if !p.seize() {
 		return false
 	}
 	moved = p.sweepSegments()

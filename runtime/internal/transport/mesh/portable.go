@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net"
 	"sync"
+
+	"github.com/commopt/commopt/runtime/internal/transport"
 )
 
 // portable is the driver for any net.Conn on any platform. Each pipe has a
@@ -21,6 +23,8 @@ func (portable) welcome(l *link, conn net.Conn) (pipe, error) {
 func (portable) join(l *link, conn net.Conn) (pipe, error) {
 	return newPump(l, conn), awaitWelcome(conn)
 }
+
+func (portable) shortcut(*Mesh) transport.Shortcut { return nil }
 
 func (portable) setCrowding(int) {}
 func (portable) polls() bool     { return false }

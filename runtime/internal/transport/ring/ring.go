@@ -8,13 +8,16 @@ package ring
 
 import (
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 )
 
 const (
-	lineSize   = 64
-	inlineSize = lineSize - 8
+	lineSize = 64
+
+	// InlineSize is how much of the stream a slot itself holds.
+	InlineSize = lineSize - 8
 
 	// chunkSize is small enough for the reader to copy one chunk while the
 	// writer copies the next.
@@ -45,7 +48,7 @@ type signals struct {
 
 type slot struct {
 	word   atomic.Uint64 // its number plus one, above its bulk length, above its inline length
-	inline [inlineSize]byte
+	inline [InlineSize]byte
 }
 
 // A cursor counts slots and bulk bytes from the start. Both wrap.
@@ -91,16 +94,17 @@ func (e *end) bulkAhead() []byte { return e.bulk[e.at.bulk&uint32(len(e.bulk)-1)
 type Writer struct {
 	end
 	consumed cursor // as last seen
+	fence    atomic.Uint32
 }
 
 // NewWriter returns the writer of memory, which is zeroed and aligned to a cache line.
 func NewWriter(memory []byte, capacity int) *Writer { return &Writer{end: newEnd(memory, capacity)} }
 
 // Write writes as much as fits of head and then body, and returns how much.
-// head has at most 56 bytes.
+// head has at most InlineSize bytes.
 func (w *Writer) Write(head, body []byte) (n int) {
 	for len(head)+len(body) > 0 {
-		short := len(head)+len(body) <= inlineSize
+		short := len(head)+len(body) <= InlineSize
 		room := w.room(short)
 		if room == 0 {
 			w.consumed = unpack(w.signals.consumed.Load())
@@ -118,11 +122,36 @@ func (w *Writer) Write(head, body []byte) (n int) {
 			body = body[bulk:]
 		}
 		copy(s.inline[:], head)
-		s.word.Store(uint64(w.at.slot+1)<<32 | uint64(bulk)<<8 | uint64(inline))
-		w.at.advance(bulk)
+		w.publish(s, inline, bulk)
 		head, n = nil, n+inline+bulk
 	}
 	return n
+}
+
+// Reserve returns the next slot's bytes for the caller to fill and Commit, or
+// nil if Write would have to look for room.
+func (w *Writer) Reserve() *[InlineSize]byte {
+	if int(w.at.slot-w.consumed.slot) >= len(w.slots) {
+		return nil
+	}
+	return &w.slot().inline
+}
+
+// Commit writes the first n bytes of the reserved slot.
+func (w *Writer) Commit(n int) { w.publish(w.slot(), n, 0) }
+
+func (w *Writer) publish(s *slot, inline, bulk int) {
+	word := uint64(w.at.slot+1)<<32 | uint64(bulk)<<8 | uint64(inline)
+	if runtime.GOARCH == "amd64" {
+		// Stores are seen in order here, so a plain one will do. It reaches the
+		// line together with the bytes, where an atomic one comes late enough
+		// for the polling reader to have taken the line back.
+		*(*uint64)(unsafe.Pointer(&s.word)) = word
+		w.fence.Add(1) // before MustWake reads
+	} else {
+		s.word.Store(word)
+	}
+	w.at.advance(bulk)
 }
 
 // room returns the bytes that the next slot can carry, by the last sight of the reader.
@@ -131,7 +160,7 @@ func (w *Writer) room(short bool) int {
 	case int(w.at.slot-w.consumed.slot) >= len(w.slots):
 		return 0
 	case short:
-		return inlineSize
+		return InlineSize
 	}
 	return max(0, len(w.bulk)-int(w.at.bulk-w.consumed.bulk))
 }
@@ -160,7 +189,7 @@ func (r *Reader) Ready() bool { return uint32(r.slot().word.Load()>>32) == r.at.
 func (r *Reader) Peek() (inline, bulk []byte, err error) {
 	s := r.slot()
 	word, ahead := uint32(s.word.Load()), r.bulkAhead()
-	if word&0xff > inlineSize || int(word>>8) > len(ahead) {
+	if word&0xff > InlineSize || int(word>>8) > len(ahead) {
 		return nil, nil, ErrCorrupt
 	}
 	r.peeked = int(word >> 8)

@@ -29,7 +29,7 @@ func TestStreamSurvivesWrapping(t *testing.T) {
 			wrote := 0
 			for range 1 + random.IntN(20) {
 				piece := rest[:min(len(rest), 1+random.IntN(1<<random.IntN(int(2+seed))))]
-				head := random.IntN(min(len(piece), inlineSize) + 1)
+				head := random.IntN(min(len(piece), InlineSize) + 1)
 				n := w.Write(piece[:head], piece[head:])
 				rest, wrote = rest[n:], wrote+n
 			}
@@ -74,7 +74,7 @@ func TestEachEndIsWokenOnceAndOnlyIfItAsks(t *testing.T) {
 }
 
 func TestCorruptSlot(t *testing.T) {
-	for _, lengths := range []uint64{inlineSize + 1, (MinCapacity + 1) << 8} {
+	for _, lengths := range []uint64{InlineSize + 1, (MinCapacity + 1) << 8} {
 		w, r := newPair()
 		w.slot().word.Store(1<<32 | lengths)
 		if _, _, err := r.Peek(); err != ErrCorrupt {
