@@ -133,11 +133,14 @@ func (c *Coordinator) Fail(f *Failure) {
 	c.fail(f)
 }
 
-// MayGo reports whether a rank has done its part, so that its exit is no failure.
-func (c *Coordinator) MayGo(rank int) bool {
+// Failed is closed once the job has failed.
+func (c *Coordinator) Failed() <-chan struct{} { return c.failed }
+
+// IsEnding reports whether the last order has been given, after which ranks exit.
+func (c *Coordinator) IsEnding() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.ranks[rank].ended || c.order.Kind == End
+	return c.order.Kind == End
 }
 
 // leave notes that a rank can no longer be heard.

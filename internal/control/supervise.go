@@ -42,9 +42,9 @@ func sumPulses(answers []Notice) (m motion) {
 	return m
 }
 
-func (m motion) isStalled() bool { return m.begun == m.ended && !m.serving && m.parked > 0 }
+func (m motion) isStalled() bool { return m.begun == m.ended && !m.serving }
 
-// A stall is a time in which some rank waits for a message and none moves.
+// A stall is a time in which no message moves.
 type stall struct {
 	motion         motion
 	nextInspection time.Time
@@ -90,6 +90,9 @@ func (c *Coordinator) checkDeadlock(s *stall) error {
 		scene, err := c.describe()
 		if err != nil {
 			return err
+		}
+		if !slices.Contains(scene.finished, false) {
+			return nil
 		}
 		scene.blocked = s.blocked
 		return scene.deadlock()

@@ -45,13 +45,14 @@ func wantGone(t *testing.T, pids []int) {
 	}
 }
 
-func signal(t *testing.T, pid int, s syscall.Signal) {
+func sendSignal(t *testing.T, pid int, s syscall.Signal) {
 	if err := syscall.Kill(pid, s); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func TestFaultsLeaveNoProcess(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		name, flags string
 		signal      syscall.Signal // for one rank; zero interrupts the launcher
@@ -79,7 +80,7 @@ func TestFaultsLeaveNoProcess(t *testing.T) {
 			if test.signal == 0 {
 				interrupt()
 			} else {
-				signal(t, pids[1], test.signal)
+				sendSignal(t, pids[1], test.signal)
 			}
 			if got := <-status; got != test.status {
 				t.Errorf("status %d, want %d", got, test.status)
@@ -104,8 +105,8 @@ func TestKilledLauncherLeavesNoProcess(t *testing.T) {
 	if !bytes.Contains(maps, []byte("/memfd:commopt (deleted)")) {
 		t.Error("the default transport is not shared memory that has no name")
 	}
-	signal(t, pids[0], syscall.SIGSTOP)
-	signal(t, launcher.Process.Pid, syscall.SIGKILL)
+	sendSignal(t, pids[0], syscall.SIGSTOP)
+	sendSignal(t, launcher.Process.Pid, syscall.SIGKILL)
 	_ = launcher.Wait()
 	wantGone(t, pids)
 }
@@ -125,7 +126,7 @@ func TestRanksTimeOutRankZeroThemselves(t *testing.T) {
 	if err != nil || commands[0].Start() != nil || commands[1].Start() != nil {
 		t.Fatal("the ranks did not start")
 	}
-	signal(t, readPIDs(t, output, 1)[0], syscall.SIGSTOP)
+	sendSignal(t, readPIDs(t, output, 1)[0], syscall.SIGSTOP)
 	if commands[1].Wait() == nil {
 		t.Error("rank 1 succeeded")
 	}

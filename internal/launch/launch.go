@@ -4,12 +4,15 @@
 package launch
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
@@ -93,6 +96,9 @@ func (j *job) run(ctx context.Context, ranks int) (*control.Failure, error) {
 	}()
 	for rank := range ranks {
 		p, err := j.start(rank, exits)
+		if errors.Is(err, syscall.EMFILE) {
+			err = fmt.Errorf("%w; the launcher needs four descriptors a rank, so raise `ulimit -n`", err)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("starting rank %d: %w", rank, err)
 		}
@@ -110,61 +116,48 @@ func (j *job) watch(ctx context.Context, running int, exits <-chan exit) *contro
 		_, failure := j.coordinator.Run()
 		ended <- failure
 	}()
-	var (
-		late     *control.Failure // the first of those that the coordinator may be too far on to hear
-		deserter *control.Failure // a rank has exited with status 0 before anyone joined
-		joined   = j.coordinator.Joined()
-	)
-	fail := func(f *control.Failure) {
-		if j.coordinator.Fail(f); late == nil {
-			late = f
-		}
+	fault, running := j.awaitFault(ctx, running, exits)
+	if !isClosed(j.coordinator.Joined()) && !isClosed(j.coordinator.Failed()) {
+		// No rank has called Main. That is no fault: the program may have printed its usage.
+		j.coordinator.Fail(control.NewFailure(errors.New("no rank joined")))
+		_ = <-ended
+		return fault
 	}
-	for interrupted := ctx.Done(); running > 0 && (late == nil || ended != nil); {
+	if fault != nil {
+		j.coordinator.Fail(fault)
+	}
+	// The coordinator knows which failure was first, unless the job ended before this one.
+	failure := cmp.Or(<-ended, fault)
+	awaitExits(running, exits)
+	return failure
+}
+
+// awaitFault returns when a process or the user ends the job, when the
+// coordinator has, or when no process is left.
+func (j *job) awaitFault(ctx context.Context, running int, exits <-chan exit) (fault *control.Failure, stillRunning int) {
+	var deserter *control.Failure // a fault only if some rank joins the job
+	var joined <-chan struct{}
+	for running > 0 {
 		select {
-		case <-interrupted:
-			interrupted = nil
-			fail(&control.Failure{Text: "interrupted", Status: interruptedStatus})
+		case <-ctx.Done():
+			return &control.Failure{Text: "interrupted", Status: interruptedStatus}, running
+		case <-j.coordinator.Failed():
+			return nil, running
 		case <-joined:
-			if joined = nil; deserter != nil {
-				fail(deserter)
-			}
+			return deserter, running
 		case e := <-exits:
-			running--
-			switch {
-			case e.status != 0:
-				fail(e.failure(""))
-			case j.coordinator.MayGo(e.rank):
-			case isClosed(j.coordinator.Joined()):
-				fail(e.failure(" before the end of the job"))
-			case deserter == nil:
-				deserter = e.failure(" without joining the job")
+			if running--; e.status != 0 {
+				return e.failure(""), running
 			}
-		case failure := <-ended:
-			if ended = nil; failure != nil {
-				if isClosed(j.coordinator.Joined()) {
-					awaitExits(running, exits)
-				}
-				return failure
+			if deserter == nil && !j.coordinator.IsEnding() {
+				deserter, joined = e.failure(" before the end of the job"), j.coordinator.Joined()
 			}
 		}
 	}
-	if ended == nil {
-		return late
+	if isClosed(joined) {
+		return deserter, 0
 	}
-	if late == nil && !isClosed(j.coordinator.Joined()) {
-		// No rank called Main, and all succeeded: the program printed its usage, say.
-		j.coordinator.Fail(deserter)
-		<-ended
-		return nil
-	}
-	if late == nil && deserter != nil {
-		fail(deserter)
-	}
-	if failure := <-ended; failure != nil {
-		return failure
-	}
-	return late
+	return nil, 0
 }
 
 func awaitExits(running int, exits <-chan exit) {

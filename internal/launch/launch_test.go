@@ -35,6 +35,7 @@ func wantOnce(t *testing.T, output string, texts ...string) {
 }
 
 func TestOutcomes(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		flags, program string
 		status         int
@@ -48,7 +49,7 @@ func TestOutcomes(t *testing.T) {
 		{"-transport tcp", "panic", 1, []string{"rank 1: panic at ", "out of luck"}},
 		{"-transport tcp", "exit 3", 3, []string{"commopt: rank 1 exited with status 3\n"}},
 		{"", "exit 0", 1, []string{"rank 1 exited with status 0 before the end of the job"}},
-		{"", "desert", 1, []string{"rank 1 exited with status 0 "}},
+		{"", "desert", 1, []string{"rank 1 exited with status 0 before"}},
 		{"-transport tcp", "ring", 1, []string{"deadlock", "rank 0 -> rank 1 -> rank 2 -> rank 0", "rank 2: Send at ", "Sendrecv"}},
 		{"-eager 8M", "ring", 0, nil},
 		{"-topology dynamic", "jilt", 1, []string{"deadlock", "rank 0: Recv at ", "rank 1: finished"}},
@@ -92,6 +93,19 @@ func TestInputGoesToRankZero(t *testing.T) {
 	input := bytes.Repeat([]byte("0123456789\x00\r\n"), 100_000)
 	_, stdout, _ := launch(t, "-n 2", bytes.NewReader(input), "digest", "a b", "-n")
 	wantOnce(t, stdout, fmt.Sprintf(`0: %d %x ["a b" "-n"] ""`, len(input), sha256.Sum256(input)), "1: 0 ")
+
+	path := filepath.Join(t.TempDir(), "input")
+	if err := os.WriteFile(path, input, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	launch(t, "-n 2", file, "barrier") // which must leave the file unread
+	_, stdout, _ = launch(t, "-n 2", file, "digest")
+	wantOnce(t, stdout, fmt.Sprintf("0: %d ", len(input)), "1: 0 ")
 
 	endless, _ := io.Pipe()
 	defer func() { _ = endless.Close() }()
@@ -172,6 +186,7 @@ func selfCommand(ctx context.Context, t *testing.T, args ...string) *exec.Cmd {
 }
 
 func TestUnderAnotherLauncher(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ program, variable, failure string }{
 		{"barrier", "COMMOPT_TOPOLOGY=tree", ""},
 		{"ring", "", "deadlock"},

@@ -55,17 +55,15 @@ func (j *job) start(rank int, exits chan<- exit) (_ *process, err error) {
 		p.outputs = append(p.outputs, startRelay(from, to.newVoice()))
 	}
 	command.Stdout, command.Stderr = childEnds[0], childEnds[1]
-	if rank == 0 && j.stdin != nil {
+	if file := inheritable(j.stdin); rank == 0 && file != nil {
+		command.Stdin = file
+	} else if rank == 0 && j.stdin != nil {
 		childEnd, to, err := os.Pipe()
 		if err != nil {
 			return nil, err
 		}
 		childEnds, command.Stdin, p.input = append(childEnds, childEnd), childEnd, to
-		// Nobody waits for this copy: a read of the terminal cannot be cut short.
-		go func() {
-			_, _ = io.Copy(to, j.stdin)
-			_ = to.Close()
-		}()
+		go relayInput(to, j.stdin, p.exited)
 	}
 	if err := command.Start(); err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 
 func isolate(*exec.Cmd) {}
 
+func failBackgroundReads() {}
+
 func killStragglers(*os.Process) {}
 
 func signalOf(*os.ProcessState) (number int, name string, killed bool) { return 0, "", false }

@@ -5,6 +5,7 @@ package launch
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 )
 
@@ -14,6 +15,10 @@ func isolate(command *exec.Cmd) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	dieWithLauncher(command.SysProcAttr)
 }
+
+// failBackgroundReads makes a read of the terminal give EIO while the launcher
+// is in the background, where it would otherwise be stopped.
+func failBackgroundReads() { signal.Ignore(syscall.SIGTTIN) }
 
 // killStragglers ends what is left of an exited rank's group.
 func killStragglers(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }

@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 				_ = os.Unsetenv(name)
 			}
 		}
+		_ = flag.Set("test.parallel", "4") // the tests mostly sleep
 		os.Exit(m.Run())
 	}
 	switch name := os.Args[1]; {

@@ -125,6 +125,16 @@ func TestDeadlocks(t *testing.T) {
 			})
 			wantDeadlock(t, err, "rank 0: sync.WaitGroup.Wait at ", "rank 1: chan receive at ", "rank 1: WaitAll at ", "-no-deadlock-check")
 		},
+		"on a channel, after the others have finished": func(t *testing.T) {
+			released := make(chan bool)
+			defer close(released)
+			err := try(2, func(c *comm.Comm) {
+				if c.Rank() == 1 {
+					<-released
+				}
+			})
+			wantDeadlock(t, err, "rank 0: finished", "rank 1: chan receive at ")
+		},
 		"of many ranks, briefly": func(t *testing.T) {
 			err := comm.Run(256, func(c *comm.Comm) error { return comm.WaitAll(comm.Irecv[int](c, nil, comm.AnySource, 0)) })
 			wantDeadlock(t, err, "ranks 0-255: WaitAll at ")

@@ -58,7 +58,8 @@ func (c *collective) gather(mine []byte, all shares, root int) error {
 		c.store(all.block(root), mine, root)
 		rank := root
 		for _, bundle := range bundles {
-			for block, rest := []byte(nil), bundle.Bytes; len(rest) > 0; {
+			for rest := bundle.Bytes; len(rest) > 0; {
+				var block []byte
 				block, rest = cutBlock(rest)
 				rank = (rank + 1) % c.size
 				c.store(all.block(rank), block, rank)

@@ -102,31 +102,30 @@ func (c *channel) flush() (moved bool) {
 	return c.backlog != backlog || c.written != written
 }
 
-// write continues f, in pieces of at most wire.MaxPayload, and reports whether
-// all of it has been written. It trims the pieces before the last from f.
+// write continues f, and reports whether all of it has been written. It stops
+// after a piece of wire.MaxPayload, which it trims from f, so that other links
+// get their turn during a long message.
 func (c *channel) write(f *wire.Frame) (done bool) {
 	l := c.link
 	if l == nil {
 		return false
 	}
-	for {
-		piece := f.Payload[:min(len(f.Payload), wire.MaxPayload)]
-		if c.written == 0 {
-			f.Encode(&c.head, len(piece))
-		}
-		n, err := l.pipe.write(c.head[min(c.written, wire.HeaderSize):], piece[max(0, c.written-wire.HeaderSize):])
-		if err != nil {
-			c.detach()
-			l.broke(err)
-			return false
-		}
-		if c.written += n; c.written < wire.HeaderSize+len(piece) {
-			return false
-		}
-		if c.written = 0; len(piece) == len(f.Payload) {
-			break
-		}
+	piece := f.Payload[:min(len(f.Payload), wire.MaxPayload)]
+	if c.written == 0 {
+		f.Encode(&c.head, len(piece))
+	}
+	n, err := l.pipe.write(c.head[min(c.written, wire.HeaderSize):], piece[max(0, c.written-wire.HeaderSize):])
+	if err != nil {
+		c.detach()
+		l.broke(err)
+		return false
+	}
+	if c.written += n; c.written < wire.HeaderSize+len(piece) {
+		return false
+	}
+	if c.written = 0; len(piece) < len(f.Payload) {
 		f.Payload, f.Size = f.Payload[len(piece):], f.Size+int64(len(piece))
+		return false
 	}
 	if f.Kind == wire.Bye {
 		c.detach()
