@@ -30,24 +30,23 @@ func (r *rank) connect(order control.Order) {
 		connected()
 		return
 	}
-	r.mesh.Connect(order.Addresses, order.Tree, connected)
-	pace, shortcut := r.process.meshPace(r.mesh), r.mesh.Shortcut()
+	pace, shortcut := r.process.meshPace(r.mesh, r.mesh.Crowding(order.Addresses)), r.mesh.Shortcut()
 	if pace.Burst <= 1 {
 		shortcut = nil // it never yields
 	}
 	r.node.Use(r.mesh, shortcut, pace)
+	r.mesh.Connect(order.Addresses, order.Tree, connected)
 }
 
 // spinPerRank is how long a waiter polls in vain before it parks, which costs
 // as much as many messages. Ranks that share a core share that time too.
 const spinPerRank = 500 * time.Microsecond
 
-// meshPace chooses how a rank waits.
-func (p *process) meshPace(m *mesh.Mesh) node.Pace {
+// meshPace chooses how a rank waits, given the ranks per core.
+func (p *process) meshPace(m *mesh.Mesh, crowding int) node.Pace {
 	if !m.Polls() {
 		return node.Pace{Yield: runtime.Gosched}
 	}
-	crowding := m.Crowding()
 	pace := node.Pace{Spin: spinPerRank * time.Duration(crowding), Yield: mesh.YieldProcessor}
 	if len(p.ranks) > 1 {
 		pace.Spin, pace.Yield = spinPerRank/10, runtime.Gosched // a switch of goroutines is cheap

@@ -90,11 +90,10 @@ func (m *Mesh) openDoor(listener net.Listener) (address string) {
 // Address returns where the other ranks are to connect.
 func (m *Mesh) Address() control.Address { return m.address }
 
-// Crowding returns the ranks per core on this host, rounded up. It is known
-// once Connect has been called.
-func (m *Mesh) Crowding() int {
+// Crowding returns the ranks per core on this host, rounded up.
+func (m *Mesh) Crowding(addresses []control.Address) int {
 	neighbours := 0
-	for _, address := range m.addresses {
+	for _, address := range addresses {
 		if address.Host == m.address.Host {
 			neighbours++
 		}
@@ -117,7 +116,7 @@ func (m *Mesh) Shortcut() transport.Shortcut {
 // start. It then calls connected, unless one of them fails.
 func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connected func()) {
 	m.addresses = addresses
-	m.driver.setCrowding(m.Crowding())
+	m.driver.setCrowding(m.Crowding(addresses))
 	m.plan = planFor(m.config.Topology, m.rank, len(addresses), tree)
 	m.channels = make([]*channel, len(addresses))
 	for rank, hop := range m.plan.firstHop {
