@@ -52,6 +52,9 @@ type Block struct {
 	Arcs []*Arc // by tag
 }
 
+// InternalError starts the Reason of a block on which the analyzer itself failed.
+const InternalError = "internal error: "
+
 // Strategy is how an arc's data travels.
 type Strategy string
 

@@ -24,7 +24,11 @@ import (
 	"github.com/commopt/commopt/internal/gocmd"
 )
 
-const runtimePrefix = "github.com/commopt/commopt/runtime/"
+// The runtime, with what it shares with the launcher, is never in view.
+const (
+	runtimePrefix = "github.com/commopt/commopt/runtime/"
+	controlPrefix = "github.com/commopt/commopt/internal/control"
+)
 
 // A View is the source that commopt may change.
 type View struct {
@@ -61,7 +65,7 @@ func (l *listed) isTestMain() bool {
 
 func (l *listed) inView() bool {
 	switch m := l.Module; {
-	case l.Standard, l.isTestMain(), strings.HasPrefix(l.ImportPath, runtimePrefix):
+	case l.Standard, l.isTestMain(), strings.HasPrefix(l.ImportPath, runtimePrefix), strings.HasPrefix(l.ImportPath, controlPrefix):
 		return false
 	case m == nil: // files named on the command line
 		return true

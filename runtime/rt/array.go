@@ -60,8 +60,8 @@ func Distinct[V, W any](a Data[V], b Data[W]) bool {
 // A View is the elements of an array at the threads' own indices, until the phase ends.
 type View[V any] []V
 
-// Of returns the elements of r's threads.
-func (v View[V]) Of(r *Run) []V { return v[r.run.Offset:][:r.run.N] }
+// From returns the elements from that of r's first thread on.
+func (v View[V]) From(r *Run) []V { return v[r.run.Offset:] }
 
 // Read returns a's view. It must come after any Write of the same loop.
 func Read[V any](x *Exec, a Data[V]) View[V] { return shareOf(a).Read(&x.engine) }
@@ -103,3 +103,9 @@ func axes(index []int) (i, j, k int) {
 
 // Clip keeps an append to a row from writing into the Lists.
 func Clip[T any](row []T) []T { return slices.Clip(row) }
+
+// Min lowers an element of a View, as par.Min does.
+func Min[T par.Ordered](element *T, v T) { *element = min(*element, v) }
+
+// Max raises an element of a View, as par.Max does.
+func Max[T par.Ordered](element *T, v T) { *element = max(*element, v) }

@@ -96,8 +96,11 @@ type Locals[S any] []S
 // NewLocals returns zeroed variables for this rank's threads.
 func NewLocals[S any](x *Exec) Locals[S] { return make(Locals[S], x.engine.Threads()) }
 
-// Of returns the variables of r's threads.
-func (l Locals[S]) Of(r *Run) []S { return l[r.run.Seq:][:r.run.N] }
+// From returns the variables from those of r's first thread on.
+func (l Locals[S]) From(r *Run) []S { return l[r.run.Seq:] }
+
+// Zero resets one of a thread's variables.
+func Zero[T any](v *T) { *v = *new(T) }
 
 // A Worklist runs threads that stop and resume: at a read whose element is not
 // at hand, and at a Sync that not all threads reach together.
@@ -120,3 +123,10 @@ func (l Worklist) Suspend(r *Run, k int) { l.list.Suspend(&r.run, k) }
 
 // Sync puts r's k-th thread in the next phase.
 func (l Worklist) Sync(r *Run, k int) { l.list.Sync(&r.run, k) }
+
+// Is reports whether f is the function g, which is declared at package level.
+func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
+
+// Variable keeps a constant from being computed with at compile time, where
+// the user's code had a type parameter.
+func Variable[T any](v T) T { return v }

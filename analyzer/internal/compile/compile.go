@@ -1,0 +1,150 @@
+// Package compile turns a lowered block into loops over a rank's threads, with
+// the messages between them.
+//
+// A block is cut only where all threads agree on the phase. The Syncs and the
+// loops around them form its skeleton, which a rank runs once; the stretches
+// between are segments, which it runs for each thread. A read gets the cheapest
+// route that can be shown to be right:
+//
+//	Own       its index is the thread's
+//	Closed    its index has a closed form
+//	Streamed  its index can be computed ahead, by a pure slice of the code
+//	Awaited   otherwise: the thread stops there, and is resumed from a worklist
+package compile
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/commopt/commopt/analyzer/internal/lower"
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// Facts are what the block's surroundings say about the names it uses.
+type Facts interface {
+	// Written reports whether the block may assign a variable or field, or,
+	// given nil, anything through a pointer.
+	Written(types.Object) bool
+	// WritesAnything reports whether Written is ever true.
+	WritesAnything() bool
+	// Varies reports whether a variable or field may differ between ranks.
+	Varies(types.Object) bool
+	// PointeeVaries is Varies for what a pointer to a type points to.
+	PointeeVaries(types.Type) bool
+	// Fresh reports whether a variable always holds an array that was made for it.
+	Fresh(types.Object) bool
+}
+
+// A Result is a compiled block.
+type Result struct {
+	Kernel *ir.Kernel
+	Arcs   []*Arc // in the order of their requests
+	// Updates are the block's updates of each of the Updated arrays.
+	Updated []*ir.Array
+	Updates map[*ir.Array][]*ir.Access
+	// Overwritten holds the arrays of which every thread sets its own element.
+	Overwritten map[*ir.Array]bool
+	// Unroll lists variables that pick an array. With their loops written out,
+	// the block may compile better.
+	Unroll []*ir.Var
+}
+
+// An Arc is a transfer, with what explain says about it.
+type Arc struct {
+	*ir.Transfer
+	Strategy plan.Strategy
+	Name     string
+	Sources  []token.Position // in this block
+	Complete bool             // no update before the block reaches the sinks
+
+	Request token.Position // invalid if nothing in the block comes first
+	Stop    string
+	// Repeats says that the block itself may make the request again.
+	Repeats bool
+	// Floats says that only the block's start stops the request.
+	Floats bool
+}
+
+type compiler struct {
+	Facts
+	scope  *scope.Scope
+	block  *lower.Block
+	body   []*ir.Stmt
+	kernel *ir.Kernel
+	result *Result
+
+	definitions map[*ir.Var]definition
+	lifted      map[liftKey]*ir.Expr
+	hoisted     map[string]*ir.Expr
+	skeleton    skeleton
+	arrays      map[string]*ir.Array
+	before      map[*ir.Access][]*ir.Array // updated earlier in the phase, by the same thread
+	tree        *tree
+	nodes       []*node
+	segments    []*segment
+	covered     map[*ir.Stmt]bool // an inspector runs it too
+}
+
+// passes run in this order, for the reasons given.
+var passes = []func(*compiler){
+	(*compiler).normalize,     // the rest need every access in a statement
+	(*compiler).findSkeleton,  // says which variables are shared, which arrays and forms may use
+	(*compiler).resolveArrays, //
+	(*compiler).findForms,     // before temporaries hide the shape of an index
+	(*compiler).chooseRoutes,  // needs forms, and the phases of the skeleton
+	(*compiler).isolateReads,  // last change to the body: a slice refers to its statements
+	(*compiler).placeRequests, // may demote a read to Awaited
+	(*compiler).buildSteps,    // drops what only inspectors needed, so after them
+	(*compiler).trackThreads,  // needs the final loops
+}
+
+// Block compiles a lowered block, or refuses to.
+func Block(block *lower.Block, s *scope.Scope, facts Facts) *Result {
+	c := &compiler{
+		Facts: facts, scope: s, block: block, body: block.Body,
+		kernel:      &ir.Kernel{Index: block.Index, Outside: s.Used, RT: s.Import(view.RT, "rt")},
+		definitions: make(map[*ir.Var]definition),
+		lifted:      make(map[liftKey]*ir.Expr),
+		hoisted:     make(map[string]*ir.Expr),
+		arrays:      make(map[string]*ir.Array),
+		before:      make(map[*ir.Access][]*ir.Array),
+		covered:     make(map[*ir.Stmt]bool),
+	}
+	c.result = &Result{Kernel: c.kernel, Updates: make(map[*ir.Array][]*ir.Access), Overwritten: make(map[*ir.Array]bool)}
+	for _, name := range []string{"bool", "int", "uint", "true", "false"} {
+		c.builtin(name, token.Position{})
+	}
+	for _, pass := range passes {
+		pass(c)
+	}
+	c.kernel.Types = s.TypeDecls
+	return c.result
+}
+
+func (c *compiler) builtin(name string, at token.Position) string {
+	if !c.scope.Sees(types.Universe.Lookup(name)) {
+		ir.Refuse(at, "rename what shadows it", "the built-in %s is shadowed at the block", name)
+	}
+	return name
+}
+
+// eachAccess visits the reads and updates of a list, in the order of evaluation.
+func eachAccess(list []*ir.Stmt, visit func(s *ir.Stmt, e *ir.Expr)) {
+	ir.Each(list, func(s *ir.Stmt) {
+		s.EachExpr(func(e *ir.Expr) {
+			if e.Kind == ir.Touch {
+				visit(s, e)
+			}
+		})
+	})
+}
+
+// takes returns the test for a statement with a read that takes a route.
+func takes(route ir.Route) func(*ir.Stmt) bool {
+	return func(s *ir.Stmt) bool {
+		return s.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.Access.Route == route })
+	}
+}

@@ -1,0 +1,340 @@
+package compile
+
+import (
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// Finding forms is an abstract run of the block, in which an int is a Form or
+// unknown (nil), and a bool is a tree of choices whose leaves are yes, no or
+// unknown.
+
+var yes, no = &ir.Form{Op: "yes"}, &ir.Form{Op: "no"}
+
+// maxForm bounds the nodes of a form as it is written out.
+const maxForm = 48
+
+type former struct {
+	*compiler
+	values map[*ir.Var]*ir.Form
+	// path is no for the threads that cannot be here.
+	path        *ir.Form
+	conditional bool // not every thread need get here
+	ended       bool
+}
+
+func (c *compiler) findForms() {
+	f := &former{compiler: c, values: make(map[*ir.Var]*ir.Form), path: yes}
+	for axis, v := range c.block.Index {
+		f.values[v] = &ir.Form{Op: ir.Axis, N: axis}
+	}
+	f.list(c.body)
+}
+
+func (f *former) fork() *former {
+	g := *f
+	g.values, g.conditional = maps.Clone(f.values), true
+	return &g
+}
+
+func (f *former) list(list []*ir.Stmt) {
+	for k, s := range list {
+		f.visitAccesses(s)
+		switch s.Kind {
+		case ir.Assign, ir.Declare:
+			f.assign(s)
+		case ir.If:
+			f.branch(s)
+		case ir.For, ir.Range, ir.Scope:
+			f.loop(s)
+		}
+		f.ended = f.ended || ir.Ends(list[k:k+1])
+		f.conditional = f.conditional || s.Any(ir.Is(ir.Return))
+	}
+}
+
+func (f *former) assign(s *ir.Stmt) {
+	values := make([]*ir.Form, len(s.Lhs))
+	switch {
+	case s.Kind == ir.Declare:
+		if values[0] = uniform(ir.Int(0)); ir.IsBasic(s.Lhs[0].Type, types.IsBoolean) {
+			values[0] = no
+		}
+	case s.Op == token.INC:
+		values[0] = combine(f.form(s.Lhs[0]), token.ADD, uniform(ir.Int(1)))
+	case s.Op == token.DEC:
+		values[0] = combine(f.form(s.Lhs[0]), token.SUB, uniform(ir.Int(1)))
+	case s.Op != token.ASSIGN && s.Op != token.DEFINE:
+		values[0] = combine(f.form(s.Lhs[0]), ir.Operator(s.Op), f.form(s.Rhs[0]))
+	case len(s.Rhs) == len(s.Lhs):
+		for k, e := range s.Rhs {
+			values[k] = f.form(e)
+		}
+	case s.Rhs[0].Meaning != nil:
+		values = f.call(s.Rhs[0])
+	}
+	for k, target := range s.Lhs {
+		if v := target.Root(); v != nil && v.Shared {
+			f.forget(v)
+		} else if target.Var != nil {
+			f.values[v] = values[k]
+		}
+	}
+}
+
+// forget drops what is stated in terms of a shared variable that changes.
+func (f *former) forget(v *ir.Var) {
+	mentions := func(form *ir.Form) bool { return form.K.Any(func(e *ir.Expr) bool { return e.Var == v }) }
+	maps.DeleteFunc(f.values, func(_ *ir.Var, form *ir.Form) bool { return form.Any(mentions) })
+	if f.path.Any(mentions) {
+		f.path = yes
+	}
+}
+
+func (f *former) forgetAssigned(s *ir.Stmt) {
+	ir.Each(slices.Concat(s.Body, s.Else, s.Post), func(inner *ir.Stmt) {
+		for _, target := range inner.Lhs {
+			if v := target.Root(); v != nil && v.Shared {
+				f.forget(v)
+			} else {
+				delete(f.values, v)
+			}
+		}
+	})
+}
+
+func (f *former) branch(s *ir.Stmt) {
+	test := f.form(s.Rhs[0])
+	then, otherwise := f.fork(), f.fork()
+	then.narrow(test, true)
+	otherwise.narrow(test, false)
+	then.list(s.Body)
+	otherwise.list(s.Else)
+	switch {
+	case then.ended:
+		*f = *otherwise
+	case otherwise.ended:
+		*f = *then
+	case f.skeleton.stmts[s]:
+		f.forgetAssigned(s)
+	default:
+		for v := range f.values {
+			f.values[v] = choose(test, then.values[v], otherwise.values[v])
+		}
+	}
+}
+
+func (f *former) narrow(test *ir.Form, holds bool) {
+	narrowed := replaceLeaves(test, func(leaf *ir.Form) *ir.Form {
+		if leaf == nil || (leaf == yes) == holds {
+			return f.path
+		}
+		return no
+	})
+	if weight(narrowed) <= maxForm/2 {
+		f.path = narrowed
+	}
+}
+
+func (f *former) loop(s *ir.Stmt) {
+	counter, first := f.counterOf(s)
+	if s.Kind != ir.Scope {
+		f.forgetAssigned(s)
+	}
+	inner := f.fork()
+	inner.conditional = f.conditional || !f.skeleton.stmts[s] || s.Any(ir.Is(ir.Return))
+	if s.Kind == ir.For {
+		inner.visitAccesses(s) // the condition is evaluated on later trips too
+	}
+	if counter != nil && !counter.Shared {
+		inner.values[counter] = inner.counterRange(s, first)
+	}
+	inner.list(s.Body)
+	post := f.fork()
+	post.list(s.Post)
+	f.forgetAssigned(s)
+	for _, target := range s.Lhs {
+		if target.Var != nil && target.Var.Shared {
+			f.forget(target.Var)
+		}
+	}
+}
+
+// counterOf returns the variable that a loop counts with, and its first value.
+func (f *former) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
+	switch {
+	case s.Kind == ir.Range && len(s.Lhs) > 0:
+		counter, first = s.Lhs[0].Var, uniform(ir.Int(0))
+	case s.Kind == ir.For && len(s.Rhs) > 0 && len(s.Post) == 1 && s.Rhs[0].Kind == ir.Binary && len(s.Post[0].Lhs) == 1:
+		if counter = s.Post[0].Lhs[0].Var; counter != s.Rhs[0].Args[0].Var {
+			return nil, nil
+		}
+		first = f.values[counter]
+	}
+	if counter == nil || first == nil || !ir.IsInt(counter.Type) || ir.Any(s.Body, func(inner *ir.Stmt) bool {
+		return slices.ContainsFunc(inner.Lhs, func(e *ir.Expr) bool { return e.Var == counter })
+	}) {
+		return nil, nil
+	}
+	return counter, first
+}
+
+func (f *former) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
+	one := uniform(ir.Int(1))
+	if s.Kind == ir.Range {
+		count := f.form(s.Rhs[0])
+		if array, ok := ir.Core(s.Rhs[0].Type).(*types.Array); ok {
+			count = uniform(ir.Int(array.Len()))
+		} else if !ir.IsInt(s.Rhs[0].Type) {
+			return nil
+		}
+		return between(first, combine(count, token.SUB, one))
+	}
+	post, bound := s.Post[0], f.form(s.Rhs[0].Args[1])
+	up, down := post.Op == token.INC, post.Op == token.DEC
+	if len(post.Rhs) == 1 {
+		// A long stride would leave most of the range unread.
+		step, _ := post.Rhs[0].IntValue()
+		up, down = post.Op == token.ADD_ASSIGN && 0 < step && step <= 2, post.Op == token.SUB_ASSIGN && 0 < step && step <= 2
+	}
+	switch op := s.Rhs[0].Op; {
+	case up && op == token.LSS:
+		return between(first, combine(bound, token.SUB, one))
+	case up && op == token.LEQ:
+		return between(first, bound)
+	case down && op == token.GTR:
+		return between(combine(bound, token.ADD, one), first)
+	case down && op == token.GEQ:
+		return between(bound, first)
+	}
+	return nil
+}
+
+// form returns the abstract value of e.
+func (f *former) form(e *ir.Expr) *ir.Form {
+	if ir.IsBasic(e.Type, types.IsBoolean) {
+		return f.truth(e)
+	}
+	if !ir.IsBasic(e.Type, types.IsInteger) {
+		return nil
+	}
+	if n, ok := e.IntValue(); ok {
+		return uniform(ir.Int(n))
+	}
+	if lifted := f.lift(e, onAllRanks); lifted != nil && !(f.conditional && f.risky(lifted)) {
+		if !ir.IsInt(e.Type) {
+			// Only as a shift count does another type meet an int.
+			return uniform(folded(ir.Apply(ir.Convert, "int", types.Typ[types.Int], e), []*ir.Expr{lifted}))
+		}
+		return uniform(lifted)
+	}
+	if !ir.IsInt(e.Type) {
+		return nil
+	}
+	if table := f.tableOf(e); table != nil {
+		return between(uniform(ir.Int(table.Lo)), uniform(ir.Int(table.Hi)))
+	}
+	result := f.compute(e)
+	if weight(result) > maxForm || f.conditional && result.Any(func(part *ir.Form) bool { return part.K != nil && f.risky(part.K) }) {
+		return nil
+	}
+	return result
+}
+
+func (f *former) compute(e *ir.Expr) *ir.Form {
+	switch {
+	case e.Kind == ir.Local && !e.Var.Escapes:
+		return f.values[e.Var]
+	case e.Kind == ir.Binary:
+		return combine(f.form(e.Args[0]), e.Op, f.form(e.Args[1]))
+	case e.Kind == ir.Unary && e.Op == token.SUB:
+		return combine(uniform(ir.Int(0)), token.SUB, f.form(e.Args[0]))
+	case e.Kind == ir.Convert && ir.IsInt(e.Args[0].Type):
+		return f.form(e.Args[0])
+	case e.Kind == ir.Builtin && (e.Name == "min" || e.Name == "max"):
+		result := f.form(e.Args[0])
+		for _, arg := range e.Args[1:] {
+			result = clamp(result, map[string]ir.FormOp{"min": "Min", "max": "Max"}[e.Name], f.form(arg))
+		}
+		return result
+	case e.Meaning != nil:
+		return f.call(e)[0]
+	}
+	return nil
+}
+
+// call runs the meaning of a pure call.
+func (f *former) call(e *ir.Expr) (results []*ir.Form) {
+	inner := f.fork()
+	inner.path = yes
+	for k, param := range e.Meaning.Body[0].Lhs {
+		inner.values[param.Var] = f.form(e.Args[k])
+	}
+	inner.list(e.Meaning.Body[1:])
+	for _, result := range e.Meaning.Args {
+		results = append(results, inner.form(result))
+	}
+	return results
+}
+
+func (f *former) truth(e *ir.Expr) (result *ir.Form) {
+	switch {
+	case e.Kind == ir.Constant && e.Value.String() == "true":
+		result = yes
+	case e.Kind == ir.Constant:
+		result = no
+	case e.Kind == ir.Unary && e.Op == token.NOT:
+		result = choose(f.truth(e.Args[0]), no, yes)
+	case e.ShortCircuits():
+		a, b := f.truth(e.Args[0]), f.fork().truth(e.Args[1])
+		result = replaceLeaves(a, func(leaf *ir.Form) *ir.Form {
+			decisive := map[token.Token]*ir.Form{token.LAND: no, token.LOR: yes}[e.Op]
+			if leaf == nil {
+				return replaceLeaves(b, func(leaf *ir.Form) *ir.Form { return map[*ir.Form]*ir.Form{decisive: decisive}[leaf] })
+			} else if leaf == decisive {
+				return leaf
+			}
+			return b
+		})
+	case e.Kind == ir.Binary && ir.IsInt(e.Args[0].Type) && ir.IsInt(e.Args[1].Type):
+		result = compare(f.form(e.Args[0]), e.Op, f.form(e.Args[1]))
+	case e.Kind == ir.Local || e.Meaning != nil:
+		result = f.compute(e)
+	}
+	if weight(result) > maxForm {
+		return nil
+	}
+	return result
+}
+
+func (f *former) visitAccesses(s *ir.Stmt) {
+	for _, e := range slices.Concat(s.Lhs, s.Rhs) {
+		f.visitExpr(e)
+	}
+}
+
+func (f *former) visitExpr(e *ir.Expr) {
+	if e.AllEffects()&ir.Touches == 0 {
+		return
+	}
+	for k, arg := range e.Args {
+		if e.ShortCircuits() && k == 1 {
+			inner := f.fork()
+			inner.narrow(f.truth(e.Args[0]), e.Op == token.LAND)
+			inner.visitExpr(arg)
+		} else {
+			f.visitExpr(arg)
+		}
+	}
+	if e.Kind == ir.Touch && e.Access.Array != nil {
+		var forms []*ir.Form
+		for _, index := range e.Indices() {
+			forms = append(forms, f.form(index))
+		}
+		e.Access.Forms, e.Access.Offsets = closedForms(forms, f.path, len(f.block.Index))
+	}
+}

@@ -1,0 +1,136 @@
+package compile
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// keyOf returns all that an arc's indices depend on besides the thread, if
+// that is arrays which the block leaves alone and numbers that are the same on
+// every rank. While those do not change, neither do the indices.
+func (c *compiler) keyOf(r *request, s *segment) *ir.Key {
+	sl := c.tree.slice(0, written)
+	for _, read := range r.Sinks {
+		sl.want(read)
+	}
+	if !c.repeatable(sl) {
+		return nil
+	}
+	k := &keyer{compiler: c, key: new(ir.Key), ok: true, seen: make(map[string]bool)}
+	first, last := c.tree.number(s.stmts[0]), c.tree.place[s.stmts[len(s.stmts)-1]].last
+	for _, stmt := range c.tree.all {
+		inside := first <= sl.number(stmt) && sl.number(stmt) <= last
+		for _, read := range sl.wanted[stmt] {
+			k.all(read.Indices())
+		}
+		if !sl.kept[stmt] || c.skeleton.stmts[stmt] && sl.number(stmt) < first && last <= sl.place[stmt].last {
+			continue
+		}
+		// The key cannot tell how often, or with which counters, earlier code has run.
+		if !inside && (c.skeleton.stmts[stmt] || c.underSkeleton(stmt) || stmt.HasExpr(c.varies)) || s.repeated && inside && c.outlasts(stmt, first) {
+			return nil
+		}
+		k.stmt(stmt)
+	}
+	if !k.ok {
+		return nil
+	}
+	for _, array := range k.key.Contents {
+		for _, other := range c.result.Updated {
+			if len(c.segments) > 1 || len(s.parts) > 1 {
+				c.guardDistinct(other, array)
+			}
+		}
+	}
+	return k.key
+}
+
+func (c *compiler) underSkeleton(s *ir.Stmt) bool {
+	for ; s != nil; s = c.tree.place[s].parent {
+		if c.skeleton.stmts[s] {
+			return true
+		}
+	}
+	return false
+}
+
+// outlasts reports whether a statement leaves a mark for the next run of its segment.
+func (c *compiler) outlasts(s *ir.Stmt, segmentStart int) bool {
+	return s.Kind == ir.Return || slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool {
+		v := target.Root()
+		return v != nil && c.tree.number(c.tree.assigns[v][0]) < segmentStart
+	})
+}
+
+type keyer struct {
+	*compiler
+	key  *ir.Key
+	ok   bool
+	seen map[string]bool
+}
+
+func (k *keyer) stmt(s *ir.Stmt) {
+	if !s.Defines() {
+		k.all(s.Lhs)
+	} else if !slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.Var != nil && k.lift(e, onThisRank) == nil }) && s.Kind != ir.Range {
+		return // the uses of a copy of something outside stand for it
+	}
+	k.all(s.Rhs)
+}
+
+func (k *keyer) all(list []*ir.Expr) {
+	for _, e := range list {
+		k.expr(e)
+	}
+}
+
+func (k *keyer) expr(e *ir.Expr) {
+	if e.Kind == ir.Constant || e.Kind == ir.TypeName && !ir.Generic(e.Type) || e.Table != nil {
+		return
+	}
+	if lifted := k.lift(e, onAllRanks); lifted != nil && isPlainData(e.Type) && !k.risky(lifted) {
+		if text := canonical(lifted); lifted.Kind != ir.Constant && !k.seen[text] {
+			k.seen[text], k.key.Values = true, append(k.key.Values, k.hoist(lifted))
+		}
+		return
+	}
+	switch {
+	case e.Kind == ir.Touch:
+		k.ok = k.ok && len(k.result.Updates[e.Access.Array]) == 0
+		k.key.Contents = union(k.key.Contents, []*ir.Array{e.Access.Array})
+		k.all(e.Indices())
+	case e.Kind == ir.Local:
+		// A copy of something outside is that thing.
+		if k.lift(e, onThisRank) != nil && k.tableOf(e) == nil {
+			if d, ok := k.valueOf(e.Var); ok && d.index < 0 {
+				k.expr(d.value)
+			} else {
+				k.ok = false
+			}
+		}
+	case e.Meaning != nil && e.Effects&(ir.Reads|ir.Varies) != 0:
+		for n, param := range e.Meaning.Body[0].Lhs {
+			k.stmt(ir.Define(param.Var, e.Args[n]))
+		}
+		ir.Each(e.Meaning.Body[1:], k.stmt)
+		k.all(e.Meaning.Args)
+	case e.Kind == ir.Outer, e.Kind == ir.TypeName, e.Kind == ir.Closure, e.Type != nil && e.Kind != ir.Field && e.Kind != ir.Index && ir.Generic(e.Type),
+		e.Kind == ir.Call && (e.Effects&ir.Reads != 0 || e.Effects&ir.Varies != 0 && e.Name != ir.Reader):
+		k.ok = false
+	default:
+		k.all(e.Args)
+	}
+}
+
+// isPlainData reports whether equal values of t have equal bytes.
+func isPlainData(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return isPlainData(array.Elem())
+	}
+	return ir.IsBasic(t, types.IsNumeric|types.IsBoolean)
+}

@@ -1,0 +1,105 @@
+package compile
+
+import (
+	"slices"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// A definition is where a variable gets its first value.
+type definition struct {
+	stmt  *ir.Stmt
+	value *ir.Expr // nil if it has none of its own
+	index int      // among the results of value, or -1 if that has one
+}
+
+// normalize turns inlined calls into statements, and an update through a
+// par.Elem into one of an array.
+func (c *compiler) normalize() {
+	c.body = c.flatten(c.body)
+	c.body = c.pinElements(c.body)
+	c.noteDefinitions(c.body)
+	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+		if e.Access.Dims == 0 {
+			c.resolveElement(e)
+		}
+	})
+}
+
+func (c *compiler) flatten(list []*ir.Stmt) []*ir.Stmt {
+	list = ir.Extractor{NewVar: c.scope.NewVar}.List(list)
+	ir.EachExpr(list, func(call *ir.Expr) {
+		m := call.Meaning
+		if m == nil || m.Body[0].Rhs != nil {
+			return
+		}
+		head := m.Body[0]
+		head.Rhs = slices.Clip(append([]*ir.Expr{}, call.Args...))
+		m.Body = append([]*ir.Stmt{head}, c.flatten(m.Body[1:])...)
+		c.noteDefinitions(m.Body)
+	})
+	return list
+}
+
+func (c *compiler) noteDefinitions(list []*ir.Stmt) {
+	ir.Each(list, func(s *ir.Stmt) {
+		for k, target := range s.Lhs {
+			if !s.Defines() || target.Var == nil {
+				continue
+			}
+			d := definition{stmt: s, index: -1}
+			if s.Kind == ir.Assign && len(s.Rhs) == len(s.Lhs) {
+				d.value = s.Rhs[k]
+			} else if s.Kind == ir.Assign {
+				d.value, d.index = s.Rhs[0], k
+			}
+			c.definitions[target.Var] = d
+		}
+	})
+}
+
+// valueOf returns the only value that a variable has.
+func (c *compiler) valueOf(v *ir.Var) (definition, bool) {
+	d := c.definitions[v]
+	return d, d.value != nil && !v.Mutated && !v.Escapes
+}
+
+// pinElements gives the operands of "e := a.At(i)" variables that keep their values.
+func (c *compiler) pinElements(list []*ir.Stmt) (result []*ir.Stmt) {
+	for _, s := range list {
+		for _, inner := range s.Lists() {
+			*inner = c.pinElements(*inner)
+		}
+		if s.Defines() && len(s.Rhs) == 1 && s.Rhs[0].Kind == ir.Element {
+			args := slices.Clone(s.Rhs[0].Args)
+			for k, arg := range args {
+				if arg.Kind != ir.Constant && (arg.Kind != ir.Local || arg.Var.Mutated || arg.Var.Escapes) {
+					args[k] = ir.Ref(c.scope.NewVar([]string{"array", "index"}[min(k, 1)], arg.Type))
+					result = append(result, ir.Define(args[k].Var, arg).At(s))
+				}
+			}
+			s.Rhs[0] = s.Rhs[0].With(args)
+		}
+		result = append(result, s)
+	}
+	return result
+}
+
+func (c *compiler) resolveElement(update *ir.Expr) {
+	element := update.Args[0]
+	for element.Kind == ir.Local {
+		d, ok := c.valueOf(element.Var)
+		if !ok {
+			return
+		}
+		element = d.value
+	}
+	if element.Kind != ir.Element {
+		return
+	}
+	text := slices.Clone(element.Text)
+	text[0] = update.Text[0]
+	text[len(text)-1] += update.Text[1]
+	update.Text, update.Args = append(text, update.Text[2]), append(slices.Clip(element.Args), update.Args[1])
+	update.Access.Dims = len(element.Args) - 1
+}

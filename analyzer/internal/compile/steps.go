@@ -1,0 +1,245 @@
+package compile
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// A builder writes the steps of the kernel.
+type builder struct {
+	*compiler
+	live   *slice
+	waited map[*ir.Transfer]bool
+	arcs   map[*ir.Transfer]*Arc
+}
+
+func (c *compiler) buildSteps() {
+	b := &builder{c, c.liveCode(), make(map[*ir.Transfer]bool), make(map[*ir.Transfer]*Arc)}
+	c.kernel.Steps = b.steps(c.nodes)
+	c.findSources()
+	for array, updates := range c.result.Updates {
+		if slices.ContainsFunc(updates, c.overwrites) {
+			c.result.Overwritten[array] = true
+		}
+	}
+}
+
+func (c *compiler) eachRequest(visit func(*request)) {
+	for _, s := range c.segments {
+		for _, r := range s.requests {
+			visit(r)
+		}
+		for _, p := range s.parts {
+			for _, r := range p.requests {
+				visit(r)
+			}
+		}
+	}
+}
+
+// liveCode drops what was needed only for the indices that inspectors compute.
+// A panic there is not lost, since the inspector meets it.
+func (c *compiler) liveCode() *slice {
+	live := c.tree.slice(0, executed)
+	c.eachRequest(func(r *request) {
+		if r.slice == nil {
+			return
+		}
+		for s := range r.slice.kept {
+			c.covered[s] = true
+		}
+		start := c.tree.all[r.slice.from]
+		live.reach(start)
+		for _, v := range r.slice.free {
+			live.need(v, start)
+		}
+	})
+	for _, s := range c.tree.all {
+		if c.skeleton.stmts[s] || c.matters(s) {
+			live.keep(s)
+		}
+	}
+	return live
+}
+
+func (c *compiler) matters(s *ir.Stmt) bool {
+	if s.Effects()&ir.Impure != 0 || s.HasExpr(func(e *ir.Expr) bool { return e.Var != nil && e.Var.Escapes }) {
+		return true
+	}
+	var fails func(e *ir.Expr) bool
+	fails = func(e *ir.Expr) bool {
+		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
+			return false
+		}
+		return e.Effects&(ir.Panics|ir.Loops) != 0 || slices.ContainsFunc(e.Args, fails)
+	}
+	return !c.covered[s] && (s.Kind == ir.For || s.Hazard() != 0 || slices.ContainsFunc(slices.Concat(s.Lhs, s.Rhs), fails))
+}
+
+func (b *builder) steps(nodes []*node) (steps []*ir.Step) {
+	for _, n := range nodes {
+		switch {
+		case n.segment != nil:
+			steps = append(steps, b.segment(n.segment)...)
+		case n.stmt.Kind == ir.Sync:
+			steps = append(steps, &ir.Step{Kind: ir.EndPhase, Stmt: n.stmt})
+		case syncs(n.stmt):
+			steps = append(steps, &ir.Step{Kind: ir.Control, Stmt: n.stmt, Steps: b.steps(n.body), Else: b.steps(n.alts)})
+		default:
+			steps = append(steps, &ir.Step{Kind: ir.Once, Stmt: n.stmt})
+		}
+	}
+	return steps
+}
+
+func (b *builder) segment(s *segment) (steps []*ir.Step) {
+	wait := func(t *ir.Transfer) {
+		if !b.waited[t] {
+			b.waited[t], steps = true, append(steps, &ir.Step{Kind: ir.Wait, Transfer: t})
+		}
+	}
+	start := func(requests []*request) {
+		// Those that need no reply go first.
+		for _, needy := range []bool{false, true} {
+			for _, r := range requests {
+				if needy != (len(r.needs) > 0) {
+					continue
+				}
+				for _, t := range r.needs {
+					wait(t)
+				}
+				b.arcs[r.Transfer], b.result.Arcs = r.Arc, append(b.result.Arcs, r.Arc)
+				if r.Route != ir.Own && r.Route != ir.Awaited {
+					steps = append(steps, &ir.Step{Kind: ir.Request, Transfer: r.Transfer})
+				}
+			}
+		}
+	}
+	start(s.requests)
+	for _, p := range s.parts {
+		start(p.requests)
+		for _, loop := range b.loops(p, s.class) {
+			for _, t := range transfersIn(loop.Statements()) {
+				if !slices.Contains(loop.Split, t) {
+					wait(t)
+				} else if !b.waited[t] {
+					b.waited[t], loop.Late = true, append(loop.Late, t)
+				}
+			}
+			steps = append(steps, &ir.Step{Kind: ir.Threads, Loop: loop})
+		}
+		// A read whose value is dropped has still been asked for.
+		for _, t := range transfersIn(p.stmts) {
+			wait(t)
+		}
+	}
+	if s.phases {
+		return []*ir.Step{{Kind: ir.Phases, Steps: steps}}
+	}
+	return steps
+}
+
+// transfersIn returns the transfers that must have arrived for a list to run.
+func transfersIn(list []*ir.Stmt) (transfers []*ir.Transfer) {
+	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
+		if e.Access.Route == ir.Closed || e.Access.Route == ir.Streamed {
+			transfers = union(transfers, []*ir.Transfer{e.Access.Transfer})
+		}
+	})
+	return transfers
+}
+
+// loops returns the loop of a part, or two if there is work to do while its requests travel.
+func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
+	body := b.live.filter(p.stmts)
+	if p.worklist {
+		loop := &ir.Loop{States: b.states(body)}
+		loop.Writes = b.writes(loop.Statements(), k)
+		return []*ir.Loop{loop}
+	}
+	blocks := func(s *ir.Stmt) bool {
+		return slices.ContainsFunc(transfersIn([]*ir.Stmt{s}), func(t *ir.Transfer) bool {
+			return !b.waited[t] && b.arcs[t].Strategy != plan.Push
+		})
+	}
+	pieces := [][]*ir.Stmt{body}
+	if first := slices.IndexFunc(body, blocks); first > 0 {
+		if body[first-1].Init {
+			first--
+		}
+		if ir.Any(body[:first], isWork) && b.spillable(body[:first]) {
+			pieces = [][]*ir.Stmt{body[:first], body[first:]}
+		}
+	}
+	for _, piece := range pieces {
+		if len(piece) == 0 {
+			continue
+		}
+		loop := &ir.Loop{Body: piece, Writes: b.writes(piece, k)}
+		// A stream follows the threads in order, so they cannot be split.
+		if !ir.Any(piece, takes(ir.Streamed)) {
+			loop.Split = slices.DeleteFunc(transfersIn(piece), func(t *ir.Transfer) bool { return b.arcs[t].Strategy != plan.Push })
+		}
+		loops = append(loops, loop)
+	}
+	return loops
+}
+
+// isWork reports whether a statement takes longer than keeping its result does.
+func isWork(s *ir.Stmt) bool {
+	return s.IsLoop() || s.HasExpr(func(e *ir.Expr) bool {
+		return e.Kind == ir.Call && (e.Effects&^ir.Puts != 0 || ir.IsBasic(e.Type, types.IsFloat|types.IsComplex))
+	})
+}
+
+func (b *builder) spillable(list []*ir.Stmt) bool {
+	return !slices.ContainsFunc(list, func(s *ir.Stmt) bool {
+		return s.Defines() && slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.Var != nil && e.Var.TypeText == "" })
+	})
+}
+
+func (b *builder) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
+	var arrays []*ir.Array
+	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
+		if e.Access.Route == ir.Own && !e.Access.Op.IsRead() {
+			arrays = union(arrays, []*ir.Array{e.Access.Array})
+		}
+	})
+	for _, array := range arrays {
+		rivals := slices.DeleteFunc(k.arrays(func(u *usage) bool { return u.shared }), func(other *ir.Array) bool {
+			return other != array && !b.mayAlias(array, other)
+		})
+		writes = append(writes, ir.Write{Array: array, Rivals: rivals})
+	}
+	return writes
+}
+
+// findSources gives each arc the updates in this block that reach it.
+func (c *compiler) findSources() {
+	whole := c.tree.slice(0, written)
+	for _, arc := range c.result.Arcs {
+		for _, sink := range arc.Sinks {
+			if !sink.Access.Op.IsRead() {
+				arc.Sources, arc.Complete = append(arc.Sources, sink.Pos), true
+				continue
+			}
+			for _, update := range c.result.Updates[arc.Array] {
+				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.Access]) && (len(c.segments) > 1 || c.segments[0].phases || sink.Access.Seen) {
+					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
+					arc.Complete = arc.Complete || c.overwrites(update)
+				}
+			}
+		}
+	}
+}
+
+// overwrites reports whether every thread sets its own element.
+func (c *compiler) overwrites(update *ir.Access) bool {
+	s := c.tree.holder[update]
+	return update.Op == ir.Set && update.Route == ir.Own && c.tree.place[s].parent == nil &&
+		!slices.ContainsFunc(c.tree.all[:c.tree.number(s)], ir.Is(ir.Return))
+}

@@ -1,0 +1,234 @@
+// Package effects answers, from SSA, the questions that the planner asks about
+// code it does not inline: what a call may do, which functions it may reach,
+// which variables may differ between ranks, and what may run more than once.
+//
+// Questions and answers go by source position, and merge a package with its
+// test variant.
+package effects
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// An Oracle holds the answers for one view.
+type Oracle struct {
+	view      *view.View
+	program   *ssa.Program
+	open      bool
+	functions map[*ssa.Function]*function
+	ordered   []*function
+	bySyntax  map[ast.Node][]*function
+	calls     map[token.Pos][]*call
+	bindings  map[*ssa.FreeVar]ssa.Value
+	usesPar   map[*types.Package]bool
+	varying   map[node]bool
+}
+
+// A function is one with a body in view.
+type function struct {
+	*ssa.Function
+	effects ir.Effects // its callees' too
+	written []token.Pos
+	calls   []*call
+	callers []*call
+}
+
+// A call is one call instruction, and what it may reach.
+type call struct {
+	ssa.CallInstruction
+	caller  *function
+	callees []*function // in view, called directly or called back
+	targets []*ssa.Function
+	outside ir.Effects // of the code that is not in view
+	vague   bool       // it may reach something that is not among targets
+}
+
+// Build analyzes a view. With open, code that is not in view may later call
+// what the packages export.
+func Build(v *view.View, open bool) *Oracle {
+	o := &Oracle{
+		view: v, open: open, program: ssa.NewProgram(v.Fset, 0),
+		functions: make(map[*ssa.Function]*function),
+		bySyntax:  make(map[ast.Node][]*function),
+		calls:     make(map[token.Pos][]*call),
+		bindings:  make(map[*ssa.FreeVar]ssa.Value),
+		usesPar:   make(map[*types.Package]bool),
+	}
+	o.buildSSA()
+	for _, f := range o.ordered {
+		o.scan(f)
+	}
+	o.resolveCalls()
+	o.propagate()
+	o.findVarying()
+	return o
+}
+
+func (o *Oracle) buildSSA() {
+	created := make(map[*types.Package]bool)
+	var packages []*ssa.Package
+	for _, p := range o.view.Packages {
+		created[p.Types] = true
+		packages = append(packages, o.program.CreatePackage(p.Types, p.Syntax, p.Info, false))
+	}
+	for _, p := range o.view.Packages {
+		for _, dep := range p.Types.Imports() {
+			if !created[dep] {
+				created[dep] = true
+				o.program.CreatePackage(dep, nil, nil, false)
+			}
+		}
+	}
+	o.program.Build()
+	for k, p := range o.view.Packages {
+		o.add(packages[k].Func("init"))
+		for _, file := range p.Syntax {
+			for _, decl := range file.Decls {
+				if d, ok := decl.(*ast.FuncDecl); ok {
+					if fn, ok := p.Info.Defs[d.Name].(*types.Func); ok {
+						o.add(o.program.FuncValue(fn))
+					}
+				}
+			}
+		}
+	}
+}
+
+func (o *Oracle) add(fn *ssa.Function) {
+	if fn == nil || fn.Blocks == nil || o.functions[fn] != nil {
+		return
+	}
+	f := &function{Function: fn}
+	o.functions[fn], o.ordered = f, append(o.ordered, f)
+	o.bySyntax[fn.Syntax()] = append(o.bySyntax[fn.Syntax()], f)
+	for _, inner := range fn.AnonFuncs {
+		o.add(inner)
+	}
+}
+
+// propagate gives every function the effects of those that it calls.
+func (o *Oracle) propagate() {
+	work := slices.Clone(o.ordered)
+	for len(work) > 0 {
+		f := work[len(work)-1]
+		work = work[:len(work)-1]
+		before := f.effects
+		for _, c := range f.calls {
+			f.effects |= c.effects()
+		}
+		if f.effects != before {
+			for _, c := range f.callers {
+				work = append(work, c.caller)
+			}
+		}
+	}
+}
+
+func (c *call) effects() ir.Effects {
+	all := c.outside
+	for _, f := range c.callees {
+		all |= f.effects
+	}
+	return all
+}
+
+// Call returns the effects of the call whose parenthesis is at pos, or of the
+// range over a function whose "for" is there.
+func (o *Oracle) Call(pos token.Pos) (all ir.Effects) {
+	for _, c := range o.calls[pos] {
+		all |= c.effects()
+	}
+	return all
+}
+
+// Body returns the effects of a function declaration or literal.
+func (o *Oracle) Body(syntax ast.Node) (all ir.Effects) {
+	for _, f := range o.bySyntax[syntax] {
+		all |= f.effects
+	}
+	return all
+}
+
+// Targets returns what the call at pos may reach, if those are all plain
+// functions declared at package level.
+func (o *Oracle) Targets(pos token.Pos) (targets []*types.Func) {
+	for _, c := range o.calls[pos] {
+		if c.vague {
+			return nil
+		}
+		for _, target := range c.targets {
+			fn, ok := target.Object().(*types.Func)
+			if !ok || fn.Signature().Recv() != nil || fn.Origin().Signature().TypeParams().Len() > 0 {
+				return nil
+			}
+			if !slices.ContainsFunc(targets, func(t *types.Func) bool { return t.Pos() == fn.Pos() }) {
+				targets = append(targets, fn)
+			}
+		}
+	}
+	return targets
+}
+
+// Written is the variables and fields, by position, that some code may assign.
+// It has token.NoPos if the code stores through a pointer of unknown origin.
+type Written map[token.Pos]bool
+
+// Written returns what the call at pos may assign, through its callbacks too.
+func (o *Oracle) Written(pos token.Pos) Written {
+	written, seen := make(Written), make(map[*function]bool)
+	var visit func([]*call)
+	visit = func(calls []*call) {
+		for _, c := range calls {
+			for _, f := range c.callees {
+				if f.effects&ir.Writes != 0 && !seen[f] {
+					seen[f] = true
+					for _, pos := range f.written {
+						written[pos] = true
+					}
+					visit(f.calls)
+				}
+			}
+		}
+	}
+	visit(o.calls[pos])
+	return written
+}
+
+// Repeats reports whether the call at pos may run more than once.
+func (o *Oracle) Repeats(pos token.Pos) bool {
+	return slices.ContainsFunc(o.calls[pos], func(c *call) bool {
+		for range len(o.ordered) {
+			f := c.caller
+			if _, yield := f.Syntax().(*ast.RangeStmt); yield || len(f.callers) > 1 || inCycle(c.Block()) {
+				return true
+			}
+			if len(f.callers) == 0 {
+				return f.Name() != "main" && f.Name() != "init"
+			}
+			c = f.callers[0]
+		}
+		return true
+	})
+}
+
+func inCycle(start *ssa.BasicBlock) bool {
+	seen := make([]bool, len(start.Parent().Blocks))
+	for work := slices.Clone(start.Succs); len(work) > 0; {
+		b := work[len(work)-1]
+		if work = work[:len(work)-1]; b == start {
+			return true
+		}
+		if !seen[b.Index] {
+			seen[b.Index], work = true, append(work, b.Succs...)
+		}
+	}
+	return false
+}

@@ -1,0 +1,107 @@
+package effects
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// anything is the effects of code that has nothing to do with par.
+const anything = ir.Reads | ir.Varies | ir.Writes | ir.Panics | ir.Loops
+
+// readers are the functions that look at their arguments and change nothing.
+var readers = map[string][]string{
+	"slices": {
+		"BinarySearch", "BinarySearchFunc", "Clone", "Compare", "Concat", "Contains", "ContainsFunc", "Equal", "EqualFunc",
+		"Index", "IndexFunc", "IsSorted", "IsSortedFunc", "Max", "MaxFunc", "Min", "MinFunc", "All", "Values", "Backward",
+	},
+	"sort": {"Find", "Search", "SearchInts", "SearchFloat64s"},
+}
+
+// Outside returns the effects of a function that is not in view, without those of its callbacks.
+func (o *Oracle) Outside(fn *types.Func) ir.Effects {
+	if fn == nil || fn.Pkg() == nil {
+		return anything
+	}
+	switch path := fn.Pkg().Path(); {
+	case path == view.Par:
+		return parEffects(fn)
+	case path == view.Comm:
+		if fn.Name() == "Rank" || fn.Name() == "Size" {
+			return ir.Varies
+		}
+		return anything | ir.Messages
+	case path == view.RT:
+		return anything | ir.Collective | ir.Updates
+	case path == "math", path == "math/cmplx", path == "cmp":
+		return 0
+	case path == "math/bits":
+		return ir.Panics
+	case slices.Contains(readers[path], fn.Name()) && fn.Signature().Recv() == nil:
+		return ir.Varies | ir.Panics
+	}
+	uses, ok := o.usesPar[fn.Pkg()]
+	if !ok {
+		uses = view.Imports(fn.Pkg(), view.Par)
+		o.usesPar[fn.Pkg()] = uses
+	}
+	if uses {
+		return anything | ir.Unknown
+	}
+	return anything
+}
+
+func parEffects(fn *types.Func) ir.Effects {
+	switch name := fn.Name(); name {
+	case "Get", "Row":
+		return ir.Gets | ir.Panics
+	case "Set", "Append", "Add", "Min", "Max":
+		return ir.Updates | ir.Panics
+	case "At":
+		return ir.Gets // so that a helper that names an element is inlined
+	case "Sync":
+		return ir.Syncs
+	case "Put":
+		return ir.Puts
+	case "Len", "Dims", "Domain", "Size", "Slice":
+		return 0
+	case "Owner", "Block", "Block2", "Block3", "Cyclic", "BlockCyclic":
+		return ir.Panics
+	case "Rank", "Comm":
+		return ir.Varies
+	case "Printf":
+		return ir.Writes | ir.Varies
+	case "Scan", "Clear":
+		return ir.Collective | ir.Updates | ir.Panics
+	default:
+		if strings.HasPrefix(name, "With") {
+			return 0
+		}
+		return ir.Collective | ir.Panics
+	}
+}
+
+// differsByRank reports whether fn's results may differ between ranks that pass it the same.
+func differsByRank(fn *types.Func) bool {
+	if fn == nil || fn.Pkg() == nil {
+		return false
+	}
+	switch name := fn.Name(); fn.Pkg().Path() {
+	case view.Par:
+		return name == "Rank"
+	case view.Comm:
+		return name != "Size"
+	case "time":
+		return name == "Now" || name == "Since" || name == "Until"
+	case "math/rand", "math/rand/v2":
+		return fn.Signature().Recv() == nil && !strings.HasPrefix(name, "New")
+	case "os":
+		return name == "Getpid" || name == "Hostname" || name == "Getenv" || name == "LookupEnv"
+	case "crypto/rand", "hash/maphash", "sync/atomic":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,216 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
+	if tv := l.file.Info.Types[e.Fun]; tv.IsType() {
+		x := l.conversion(l.expr(e.Args[0]), l.typeOf(e))
+		if x.Kind == ir.Constant {
+			// Go computes constants differently, and this was none while its type was a parameter.
+			return ir.Apply(ir.Other, l.rt()+".Variable", x.Type, x)
+		}
+		if x.Kind == ir.Convert && !ir.IsBasic(ir.Core(x.Type), types.IsNumeric|types.IsBoolean) && !types.IsInterface(x.Type) {
+			x.Effects = ir.RangeEffects(x.Args[0].Type)&ir.Varies | ir.Panics
+		}
+		return x
+	} else if tv.IsBuiltin() {
+		return l.builtin(e)
+	}
+
+	fn := l.resolve(e.Fun)
+	effects := l.effectsOf(e, fn)
+	if fn != nil && fn.isPar() {
+		if x := l.parCall(e, fn); x != nil {
+			return x
+		}
+	}
+	// A local closure is inlined whatever it does, which keeps its variables out of memory.
+	local := fn != nil && (fn.yield != nil || fn.file != nil && fn.file.Model && l.file.Model ||
+		fn.lexical != nil && l.boundFunc(e.Fun) != nil && !hasDefer(fn.body))
+	if effects&ir.Touches != 0 || local && l.opaque == 0 {
+		return l.inlineCall(e, fn)
+	}
+	l.checkEffects(e, effects)
+	return l.plainCall(e, fn, effects)
+}
+
+func (l *lowerer) effectsOf(e *ast.CallExpr, fn *callee) ir.Effects {
+	switch {
+	case fn != nil && fn.yield != nil:
+		return ir.Touches
+	case fn != nil && fn.body != nil && !fn.file.Model:
+		return l.Oracle.Body(fn.syntax)
+	case fn != nil && fn.object != nil && !fn.isAbstract() && (l.file.Model || fn.isPar()):
+		return l.Oracle.Outside(fn.object)
+	case l.file.Model:
+		// The callback is a value here, so ask about the call that the model stands for.
+		return l.Oracle.Call(l.modelled)
+	}
+	return l.Oracle.Call(e.Lparen)
+}
+
+func (l *lowerer) checkEffects(e *ast.CallExpr, effects ir.Effects) {
+	switch name := l.source(e.Fun); {
+	case effects&(ir.Collective|ir.Messages) != 0:
+		l.refuse(e, "move it out of the block", "%s makes a collective or comm call, which a block must not", name)
+	case effects&ir.Unknown != 0:
+		l.refuse(e, "name the callers' packages in the same command, or call a known function",
+			"%s may reach code that is not in view and uses distributed data", name)
+	}
+}
+
+func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir.Expr {
+	var x *ir.Expr
+	var spread []*ir.Stmt
+	if l.opaque == 0 && len(e.Args) == 1 && isTuple(l.typeOf(e.Args[0])) {
+		var args []*ir.Expr
+		spread = l.collect(func() { args = l.values(e.Args) })
+		x = ir.Apply(ir.Call, "", nil, args...)
+	} else {
+		x = l.template(ir.Call, span{e.Lparen, e.End()}, e.Args...)
+	}
+	x.Type, x.Effects, x.Pos = l.typeOf(e), effects, l.position(e)
+	operand := func(first *ir.Expr, text string) {
+		x.Text[0] = text + x.Text[0]
+		x.Text, x.Args = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, first)
+	}
+	_, selected := ast.Unparen(e.Fun).(*ast.SelectorExpr)
+	if id := l.namedFunc(e.Fun); id != nil {
+		x.Text[0] = l.funcName(e.Fun, id, false) + x.Text[0]
+		if (fn.body == nil || fn.file.Model) && effects == ir.Varies|ir.Panics && !strings.HasSuffix(fn.name, "Func") {
+			x.Name = ir.Reader
+		}
+	} else if selected && fn != nil && fn.receiver != nil {
+		operand(fn.receiver, "."+l.methodName(fn.object, e))
+		if v := fn.receiver.Root(); v != nil && wantsPointer(fn) {
+			v.Escapes = true
+		}
+	} else {
+		operand(l.expr(e.Fun), "")
+		x.Effects |= ir.Panics
+	}
+	x.Meaning = l.meaning(e, fn, x)
+	if spread != nil {
+		return &ir.Expr{Kind: ir.Inline, Name: l.source(e.Fun), Body: spread, Args: []*ir.Expr{x}, Type: x.Type}
+	}
+	return x
+}
+
+func isTuple(t types.Type) bool {
+	_, ok := t.(*types.Tuple)
+	return ok
+}
+
+func wantsPointer(fn *callee) bool {
+	_, wants := fn.object.Signature().Recv().Type().Underlying().(*types.Pointer)
+	_, has := fn.receiver.Type.Underlying().(*types.Pointer)
+	return wants && !has
+}
+
+// meaning inlines a pure call for the passes that reason about indices.
+func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *ir.Expr) {
+	if fn == nil || fn.body == nil || fn.file.Model || l.opaque > 0 || call.Effects&ir.Impure != 0 || fn.signature().Variadic() ||
+		call.Effects&(ir.Reads|ir.Varies) == 0 && !ir.IsInt(call.Type) && !ir.IsBasic(call.Type, types.IsBoolean) && !isTuple(call.Type) {
+		return nil
+	}
+	head := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
+	var args []argument
+	for _, arg := range call.Args {
+		head.Lhs = append(head.Lhs, ir.Ref(&ir.Var{Name: "arg", Type: arg.Type}))
+		args = append(args, argument{value: head.Lhs[len(head.Lhs)-1]})
+	}
+	explained := *fn
+	if len(args) > len(fn.params()) {
+		if _, selected := ast.Unparen(e.Fun).(*ast.SelectorExpr); selected && fn.receiver != nil {
+			explained.receiver = args[0].value
+		}
+		args = args[1:]
+	}
+	depth := len(l.active)
+	l.explaining++
+	ir.Try(func() {
+		meaning = l.inline(&explained, func() []argument { return args }, e)
+		meaning.Body = slices.Insert(meaning.Body, 0, head)
+	})
+	l.explaining--
+	l.active = l.active[:depth]
+	return meaning
+}
+
+func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
+	var name string
+	switch fun := ast.Unparen(e.Fun).(type) {
+	case *ast.Ident:
+		name = l.builtinName(fun.Name)
+	case *ast.SelectorExpr:
+		name = l.Scope.Import("unsafe", "unsafe") + "." + fun.Sel.Name
+	}
+	x := l.template(ir.Builtin, span{e.Lparen, e.End()}, e.Args...)
+	x.Text[0], x.Name, x.Type = name+x.Text[0], name, l.typeOf(e)
+	switch name {
+	case "min", "max", "real", "imag", "complex", "new":
+	case "len", "cap":
+		if _, isSlice := ir.Core(x.Args[0].Type).(*types.Slice); !isSlice {
+			x.Effects = ir.Varies
+		}
+	case "make", "panic":
+		x.Effects = ir.Panics
+	default:
+		x.Effects = ir.Writes | ir.Varies | ir.Panics
+	}
+	return x
+}
+
+// parCall returns the IR for an access or a Sync, and nil for other calls of package par.
+func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
+	op := ir.Op(fn.name)
+	if l.Oracle.Outside(fn.object)&^ir.Panics&^ir.Touches != 0 || l.Oracle.Outside(fn.object)&ir.Touches == 0 {
+		l.checkEffects(e, l.Oracle.Outside(fn.object))
+		return nil
+	}
+	if l.opaque > 0 {
+		l.refuseOpaque(e)
+	}
+	if fn.name == "Sync" {
+		body := l.collect(func() { l.emit(&ir.Stmt{Kind: ir.Sync}) })
+		return &ir.Expr{Kind: ir.Inline, Name: "Sync", Body: body}
+	}
+	var args []*ir.Expr
+	spread := l.collect(func() { args = l.values(e.Args) })
+	var x *ir.Expr
+	if fn.receiver == nil {
+		x = ir.Apply(ir.Touch, l.Scope.Import(view.Par, "par")+"."+fn.name, nil, args...)
+		x.Access = &ir.Access{Op: op, Element: scope.NamedOf(args[0].Type).TypeArgs().At(0)}
+	} else {
+		x = ir.Apply(ir.Touch, "."+fn.name, l.typeOf(e), args...)
+		x.Text, x.Args = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, fn.receiver)
+		x.Access = &ir.Access{Op: op, Dims: len(args), Element: scope.NamedOf(fn.receiver.Type).TypeArgs().At(0)}
+	}
+	x.Pos, x.Effects = l.position(e), l.Oracle.Outside(fn.object)
+	x.Access.Pos = x.Pos
+	switch op {
+	case "At":
+		x.Kind, x.Access, x.Effects = ir.Element, nil, 0
+	case ir.Set, ir.Append:
+		x.Access.Dims--
+	}
+	if spread != nil {
+		return &ir.Expr{Kind: ir.Inline, Name: fn.name, Body: spread, Args: []*ir.Expr{x}, Type: x.Type}
+	}
+	return x
+}
+
+func (l *lowerer) refuseOpaque(e *ast.CallExpr) {
+	l.refuse(e, "read the values before it, and update after it",
+		"%s touches distributed data in a function literal that is stored, deferred or given to a library, or in a type switch", l.source(e.Fun))
+}

@@ -1,0 +1,352 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// An argument is a value, or a function that is known statically.
+type argument struct {
+	value *ir.Expr
+	fn    *thunk
+}
+
+// maxTargets is how many functions a call through a value is specialized for.
+const maxTargets = 8
+
+// inlineCall inlines a call that may touch distributed data.
+func (l *lowerer) inlineCall(e *ast.CallExpr, fn *callee) *ir.Expr {
+	if l.opaque > 0 {
+		l.refuseOpaque(e)
+	}
+	if fn != nil && fn.yield != nil {
+		return l.yieldTo(fn.yield, e)
+	}
+	if fn != nil && fn.isAbstract() {
+		if fn = l.soleImplementation(fn); fn == nil {
+			l.refuse(e, "use the concrete type, or move the block into the method",
+				"the interface method %s touches distributed data, and has several implementations", l.source(e.Fun))
+		}
+	}
+	if fn == nil {
+		return l.dispatch(e)
+	}
+	if fn.body == nil {
+		l.checkEffects(e, l.effectsOf(e, fn))
+		l.refuse(e, "write it as a loop, or read the values first",
+			"%s is not in view, and calls back code that touches distributed data", l.source(e.Fun))
+	}
+	return l.inline(fn, func() []argument { return l.arguments(e, fn) }, e)
+}
+
+// dispatch inlines each function that a function value may be.
+func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
+	at := e.Lparen
+	if l.file.Model {
+		at = token.NoPos
+	}
+	targets := l.Oracle.Targets(at)
+	if len(targets) == 0 || len(targets) > maxTargets || e.Ellipsis.IsValid() {
+		l.checkEffects(e, l.Oracle.Call(at))
+		l.refuse(e, "call the function by name, or put the block where the closure is written",
+			"%s touches distributed data, and is a closure from elsewhere or one of many functions", l.source(e.Fun))
+	}
+	x := &ir.Expr{Kind: ir.Inline, Name: l.source(e.Fun), Type: l.typeOf(e)}
+	x.Body = l.collect(func() {
+		value := l.temporary("fn", l.expr(e.Fun))
+		signature := ir.Core(value.Type).(*types.Signature)
+		var args []argument
+		for k, arg := range l.values(e.Args) {
+			if signature.Variadic() {
+				l.refuse(e, "call the function by name", "%s touches distributed data, and is variadic", l.source(e.Fun))
+			}
+			args = append(args, argument{value: l.temporary("arg", l.convert(arg, signature.Params().At(k).Type()))})
+		}
+		for result := range signature.Results().Variables() {
+			x.Args = append(x.Args, l.declareResult("result", result.Type()))
+		}
+		var chain func(targets []*types.Func)
+		chain = func(targets []*types.Func) {
+			fn := l.declared(targets[0], nil)
+			name, named := l.Scope.Direct(targets[0])
+			if len(targets) > 1 && !named {
+				l.refuse(e, "export the functions that it may be", "%s may be %s, which is out of the block's reach", l.source(e.Fun), fn.name)
+			}
+			run := func() { l.assignOrEval(x.Args, l.callTarget(e, fn, args)) }
+			if len(targets) == 1 {
+				run()
+				return
+			}
+			test := ir.Apply(ir.Other, l.rt()+".Is", types.Typ[types.Bool], value, &ir.Expr{Text: []string{name}})
+			l.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{test}, Body: l.collect(run), Else: l.collect(func() { chain(targets[1:]) })})
+		}
+		chain(targets)
+	})
+	return x
+}
+
+func (l *lowerer) callTarget(e *ast.CallExpr, fn *callee, args []argument) *ir.Expr {
+	if fn.body != nil && !fn.file.Model && l.Oracle.Body(fn.syntax)&ir.Touches != 0 {
+		return l.inline(fn, func() []argument { return args }, e)
+	}
+	name, ok := l.Scope.Func(fn.object)
+	effects := l.effectsOf(e, fn)
+	if l.checkEffects(e, effects); !ok || fn.isPar() {
+		l.refuse(e, "call the function by name", "%s may be %s, which is out of the block's reach", l.source(e.Fun), fn.name)
+	}
+	var values []*ir.Expr
+	for _, arg := range args {
+		values = append(values, arg.value)
+	}
+	x := ir.Apply(ir.Call, name, l.typeOf(e), values...)
+	x.Effects = effects &^ ir.Touches
+	return x
+}
+
+func (l *lowerer) assignOrEval(targets []*ir.Expr, call *ir.Expr) {
+	if len(targets) == 0 {
+		l.emit(&ir.Stmt{Kind: ir.Eval, Rhs: []*ir.Expr{call}})
+	} else {
+		l.emit(&ir.Stmt{Kind: ir.Assign, Op: token.ASSIGN, Lhs: targets, Rhs: []*ir.Expr{call}})
+	}
+}
+
+// values lowers a list of expressions, or one call with several results.
+func (l *lowerer) values(list []ast.Expr) []*ir.Expr {
+	values := l.exprs(list)
+	if len(values) != 1 || !isTuple(values[0].Type) {
+		return values
+	}
+	s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE, Rhs: values}
+	for v := range values[0].Type.(*types.Tuple).Variables() {
+		s.Lhs = append(s.Lhs, ir.Ref(l.Scope.NewVar("part", v.Type())))
+	}
+	return slices.Clone(l.emit(s).Lhs)
+}
+
+// arguments returns one for each of fn's parameters.
+func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
+	params, fixed := fn.params(), len(fn.params())
+	if fn.signature().Variadic() && !e.Ellipsis.IsValid() {
+		fixed--
+	}
+	if len(e.Args) == 1 && isTuple(l.typeOf(e.Args[0])) {
+		for _, value := range l.values(e.Args) {
+			args = append(args, argument{value: value})
+		}
+	} else {
+		for k, arg := range e.Args {
+			var t *thunk
+			if k < fixed && params[k] != nil && params[k].Name != "_" && l.View.Variable(fn.file.Info.Defs[params[k]]).Fixed() {
+				t = l.delay(arg)
+			}
+			if args = append(args, argument{fn: t}); t == nil {
+				args[k].value = l.expr(arg)
+			}
+		}
+	}
+	if fixed == len(params) {
+		return args
+	}
+	var rest []*ir.Expr
+	for _, arg := range args[fixed:] {
+		rest = append(rest, arg.value)
+	}
+	t := (&frame{typeArgs: fn.typeArgs}).substitute(fn.signature().Params().At(fixed).Type())
+	packed := ir.Apply(ir.Other, "", t, rest...)
+	if rest == nil {
+		packed.Text[0] = l.typeText(t) + "(" + l.builtinName("nil") + ")"
+	} else {
+		packed.Text[0], packed.Text[len(rest)], packed.Name = l.typeText(t)+"{", "}", ir.Literal
+	}
+	return append(args[:fixed], argument{value: packed})
+}
+
+// enter binds fn's parameters, and returns the frame for its body. leave must follow.
+func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame {
+	l.checkInlinable(fn, call)
+	l.active = append(l.active, fn.syntax)
+	f := newFrame(fn.file, fn.lexical)
+	f.typeArgs, f.own = fn.typeArgs, fn.lexical != nil && fn.lexical.own
+	if f.modelled = l.modelled; !l.file.Model {
+		f.modelled = call.Lparen
+	}
+
+	signature := fn.signature()
+	names, declared := fn.params(), slices.Collect(signature.Params().Variables())
+	if fn.receiver != nil {
+		receiver := fn.receiver
+		if _, wants := signature.Recv().Type().Underlying().(*types.Pointer); wantsPointer(fn) {
+			receiver = address(receiver)
+		} else if _, has := receiver.Type.Underlying().(*types.Pointer); has && !wants {
+			receiver = dereference(receiver)
+		}
+		names, declared = slices.Insert(names, 0, fn.recv), slices.Insert(declared, 0, signature.Recv())
+		args = slices.Insert(slices.Clone(args), 0, argument{value: receiver})
+	}
+	// One statement evaluates them all, in the order that the call would.
+	s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
+	l.within(f, func() {
+		for k, arg := range args {
+			l.bind(s, names[k], l.substitute(declared[k].Type()), arg)
+		}
+	})
+	if s.Lhs != nil {
+		l.emit(s)
+	}
+	return f
+}
+
+func (l *lowerer) leave() { l.active = l.active[:len(l.active)-1] }
+
+func (l *lowerer) bind(s *ir.Stmt, name *ast.Ident, t types.Type, arg argument) {
+	if arg.fn != nil {
+		l.bindings[name.Pos()] = binding{fn: arg.fn}
+		return
+	}
+	define := func(target, value *ir.Expr) { s.Lhs, s.Rhs = append(s.Lhs, target), append(s.Rhs, value) }
+	value := arg.value
+	if name == nil || name.Name == "_" {
+		if !l.stable(value) {
+			define(ir.Blank(), l.convert(value, t))
+		}
+		return
+	}
+	if l.View.Variable(l.file.Info.Defs[name]).Fixed() {
+		// Keep the concrete type of a value that becomes an interface, so that its methods are known.
+		if concrete := value; types.IsInterface(t) && !types.IsInterface(value.Type) && isComposite(value.Type) {
+			if !l.stable(concrete) {
+				concrete = ir.Ref(l.Scope.NewVar(name.Name, value.Type))
+				define(concrete, value)
+			}
+			l.bindings[name.Pos()] = binding{value: l.conversion(concrete, t)}
+			return
+		}
+		if hasType(value, t) && (l.stable(value) || value.Kind == ir.Convert && types.IsInterface(t) && l.stable(value.Args[0])) {
+			l.bindings[name.Pos()] = binding{value: value}
+			return
+		}
+	}
+	define(l.declare(name), l.convert(value, t))
+}
+
+func isComposite(t types.Type) bool {
+	_, basic := t.Underlying().(*types.Basic)
+	return !basic
+}
+
+func (l *lowerer) checkInlinable(fn *callee, call *ast.CallExpr) {
+	block := l.Scope.File
+	switch name := l.source(call.Fun); {
+	case slices.Contains(l.active, fn.syntax) && l.recurs(fn):
+		l.refuse(call, "write it as a loop", "%s is recursive, and touches distributed data", name)
+	case len(l.active) >= MaxDepth:
+		l.refuse(call, "flatten the helpers", "helpers that touch distributed data are nested more than %d deep", MaxDepth)
+	case fn.file.Source == nil:
+		l.refuse(call, "move it to a file without cgo", "%s is in a file that uses cgo", name)
+	case fn.file.IsTest() && !block.IsTest():
+		l.refuse(call, "move it out of the test file", "%s is in a test file, and the block is not", name)
+	case l.Portable && fn.file != block && fn.file.Constrained():
+		l.refuse(call, "move it to a file without one, or build without rewriting in place", "%s is in a file with a build constraint", name)
+	}
+}
+
+// recurs tells recursion from a helper that is entered again through a callback, which ends.
+func (l *lowerer) recurs(fn *callee) bool {
+	since := l.active[slices.Index(l.active, fn.syntax):]
+	return len(since) > MaxDepth/2 || !slices.ContainsFunc(since[1:], func(n ast.Node) bool {
+		_, declared := n.(*ast.FuncDecl)
+		return !declared
+	})
+}
+
+func hasDefer(body *ast.BlockStmt) (found bool) {
+	ast.Inspect(body, func(n ast.Node) bool {
+		_, deferred := n.(*ast.DeferStmt)
+		_, literal := n.(*ast.FuncLit)
+		found = found || deferred
+		return !literal
+	})
+	return found
+}
+
+// inline returns the body of fn, with its results.
+func (l *lowerer) inline(fn *callee, args func() []argument, call *ast.CallExpr) *ir.Expr {
+	x := &ir.Expr{Kind: ir.Inline, Name: l.source(call.Fun), Type: l.typeOf(call), Pos: l.position(call)}
+	x.Body = l.collect(func() {
+		f := l.enter(fn, args(), call)
+		l.within(f, func() { x.Args = l.functionBody(fn) })
+		l.leave()
+	})
+	return x
+}
+
+func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
+	list, names := fn.body.List, namesOf(fn.typ.Results)
+	resultType := func(k int) types.Type { return l.substitute(fn.signature().Results().At(k).Type()) }
+	name := strings.ToLower(fn.name[:1]) + fn.name[1:]
+
+	if len(names) > 0 && names[0] == nil && countReturns(fn.body) == 1 {
+		if last, ok := list[len(list)-1].(*ast.ReturnStmt); ok {
+			l.list(list[:len(list)-1])
+			l.moveTo(last)
+			s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
+			for k, value := range l.values(last.Results) {
+				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.Var.Escapes || !l.declaredHere(value.Var) && value.Var.Mutated {
+					s.Lhs, s.Rhs = append(s.Lhs, ir.Ref(l.Scope.NewVar(name, resultType(k)))), append(s.Rhs, value)
+					value = s.Lhs[len(s.Lhs)-1]
+				}
+				results = append(results, value)
+			}
+			if s.Lhs != nil {
+				l.emit(s)
+			}
+			return results
+		}
+	}
+
+	for k, id := range names {
+		if id == nil || id.Name == "_" {
+			results = append(results, l.declareResult(name, resultType(k)))
+			continue
+		}
+		results = append(results, l.declare(id))
+		results[k].Var.Mutated = true
+		l.emitDeclare(results[k])
+	}
+	l.results, l.exit = results, &ir.Label{Name: name}
+	l.emitScope(l.exit, l.collect(func() { l.list(list) }))
+	return slices.Clone(results)
+}
+
+func (f *frame) declaredHere(v *ir.Var) bool {
+	for _, b := range f.bindings {
+		if b.value != nil && b.value.Var == v {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lowerer) declareResult(name string, t types.Type) *ir.Expr {
+	result := ir.Ref(l.Scope.NewVar(name, t))
+	result.Var.Mutated = true
+	l.emitDeclare(result)
+	return result
+}
+
+func (l *lowerer) emitDeclare(v *ir.Expr) {
+	if v.Var != nil {
+		l.typeText(v.Type)
+		l.emit(&ir.Stmt{Kind: ir.Declare, Lhs: []*ir.Expr{v}})
+	}
+}
+
+func (l *lowerer) emitScope(label *ir.Label, body []*ir.Stmt) {
+	*l.out = append(*l.out, ir.Scoped(label, body, l.at)...)
+}

@@ -1,0 +1,234 @@
+// Package lower turns the body of a block into IR.
+//
+// It inlines every function that touches distributed data, wherever it was
+// declared, so that later passes see each access. Other functions stay calls,
+// marked with their effects. What it cannot express, it refuses with a reason.
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// The bounds on code growth.
+const (
+	MaxStatements = 2000 // in a block, once its helpers are inlined and its loops unrolled
+	MaxDepth      = 32   // of inlined calls
+	MaxUnrolled   = 32   // trips of a loop that picks an array on each
+)
+
+// A Context is what lowering needs to know of the block's surroundings.
+type Context struct {
+	View   *view.View
+	Oracle *effects.Oracle
+	Scope  *scope.Scope
+
+	// Portable keeps code from crossing a build constraint, for a result that
+	// will be built for other platforms too.
+	Portable bool
+	// Unroll holds the loops to write out trip by trip.
+	Unroll map[ast.Stmt]bool
+}
+
+// A Block is a lowered body.
+type Block struct {
+	Index []*ir.Var
+	Body  []*ir.Stmt
+
+	// Assumed are type assertions that must be shown to hold on entry.
+	Assumed []*ir.Expr
+	// Unrollable gives the loop that sets a variable, if it has few trips.
+	Unrollable map[*ir.Var]ast.Stmt
+}
+
+type lowerer struct {
+	Context
+	block *Block
+	*frame
+
+	out        *[]*ir.Stmt
+	at         *ir.Stmt // the positions for what is emitted
+	statements int
+	explained  int // statements in Meanings
+	opaque     int // depth of code that is kept as text
+	explaining int // depth of Meanings
+	active     []ast.Node
+}
+
+// A frame is one function's body being lowered.
+type frame struct {
+	file     *view.File
+	lexical  *frame // whose variables a function literal sees
+	bindings map[token.Pos]binding
+	typeArgs map[token.Pos]types.Type
+	modelled token.Pos // in a model, the user's call that it stands for
+
+	own     bool // its statements are the block's own
+	thread  bool // returning ends the thread
+	exit    *ir.Label
+	results []*ir.Expr
+	jumps   []jumpTarget
+}
+
+// A binding is what a variable stands for: a value, or a function known statically.
+type binding struct {
+	value *ir.Expr
+	fn    *thunk
+}
+
+// A thunk is an expression that denotes the same function whenever it is evaluated.
+type thunk struct {
+	expr  ast.Expr
+	frame *frame
+	yield *yield // instead: the body of a range over a function
+}
+
+func newFrame(file *view.File, lexical *frame) *frame {
+	f := &frame{file: file, lexical: lexical, bindings: make(map[token.Pos]binding)}
+	if lexical != nil {
+		f.typeArgs = lexical.typeArgs
+	}
+	return f
+}
+
+func (f *frame) lookup(obj types.Object) (binding, bool) {
+	for ; f != nil; f = f.lexical {
+		if b, ok := f.bindings[obj.Pos()]; ok {
+			return b, true
+		}
+	}
+	return binding{}, false
+}
+
+// Body lowers the body of a call of par.For with dims indices.
+func Body(c Context, call *ast.CallExpr, dims int) *Block {
+	l := newLowerer(c, call)
+	for range dims {
+		l.block.Index = append(l.block.Index, l.Scope.NewVar(string(rune('i'+len(l.block.Index))), types.Typ[types.Int]))
+	}
+	body := call.Args[1]
+	fn := l.resolve(body)
+	if fn == nil {
+		fn = l.produced(body)
+		if fn != nil && ir.Any(l.block.Body, func(s *ir.Stmt) bool { return s.Effects()&(ir.Impure|ir.Gets) != 0 || s.HasExpr(isInline) }) {
+			fn = nil
+		}
+	}
+	if fn == nil || fn.body == nil {
+		l.refuse(body, "write the function literal in the call, or name one function or method",
+			"the body, %s, is not one known function", l.source(body))
+	}
+	args := make([]argument, dims)
+	for k, v := range l.block.Index {
+		args[k].value = ir.Ref(v)
+		if names := fn.params(); k < len(names) && names[k] != nil && names[k].Name != "_" {
+			v.Name = names[k].Name
+		}
+	}
+	f := l.enter(fn, args, call)
+	f.own, f.thread = true, true
+	l.within(f, func() { l.list(fn.body.List) })
+	return l.block
+}
+
+// Expr lowers an expression that stands outside the block, without inlining.
+func Expr(c Context, e ast.Expr) *ir.Expr {
+	l := newLowerer(c, e)
+	l.opaque++
+	return l.expr(e)
+}
+
+func newLowerer(c Context, at ast.Node) *lowerer {
+	l := &lowerer{Context: c, block: &Block{Unrollable: make(map[*ir.Var]ast.Stmt)}, frame: newFrame(c.Scope.File, nil)}
+	position := c.View.Fset.Position(at.Pos())
+	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
+	return l
+}
+
+func isInline(e *ir.Expr) bool { return e.Kind == ir.Inline }
+
+func (l *lowerer) within(f *frame, lower func()) {
+	outer := l.frame
+	defer func() { l.frame = outer }()
+	l.frame = f
+	lower()
+}
+
+func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
+	count := &l.statements
+	if l.explaining > 0 {
+		count = &l.explained
+	}
+	if *count++; *count > MaxStatements {
+		ir.Refuse(l.at.Site, "split the block, or keep distributed data out of its largest helpers",
+			"with its helpers inlined, the block has more than %d statements", MaxStatements)
+	}
+	s.Comments, l.at.Comments = l.at.Comments, nil
+	*l.out = append(*l.out, s.At(l.at))
+	return s
+}
+
+// collect returns the statements that lower emits.
+func (l *lowerer) collect(lower func()) (list []*ir.Stmt) {
+	out, at := l.out, l.at
+	defer func() { l.out, l.at = out, at }()
+	l.out, l.at = &list, new(ir.Stmt).At(at)
+	lower()
+	return list
+}
+
+func (l *lowerer) position(n ast.Node) token.Position {
+	if l.file.Model {
+		return l.at.Pos
+	}
+	return l.View.Fset.Position(n.Pos())
+}
+
+func (l *lowerer) refuse(n ast.Node, advice, format string, args ...any) {
+	ir.Refuse(l.position(n), advice, format, args...)
+}
+
+func (l *lowerer) source(e ast.Expr) string { return types.ExprString(e) }
+
+// declare makes the variable that an identifier defines.
+func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
+	if id == nil || id.Name == "_" {
+		return ir.Blank()
+	}
+	v := &ir.Var{Name: id.Name} // the symbol of a type switch has no object
+	if obj := l.file.Info.Defs[id]; obj != nil {
+		facts := l.View.Variable(obj)
+		v = l.Scope.NewVar(id.Name, l.substitute(obj.Type()))
+		v.Mutated, v.Escapes = !facts.Fixed(), facts.Addressed
+	}
+	l.bindings[id.Pos()] = binding{value: ir.Ref(v)}
+	return ir.Ref(v)
+}
+
+// stable reports whether e has the same value whenever it is evaluated.
+func (l *lowerer) stable(e *ir.Expr) bool {
+	switch e.Kind {
+	case ir.Local:
+		return !e.Var.Mutated && !e.Var.Escapes
+	case ir.Outer:
+		// Threads do not write what other threads read.
+		return l.View.Variable(e.Object).Fixed() || scope.NamedOf(e.Type) != nil && view.In(scope.NamedOf(e.Type).Obj(), view.Par)
+	}
+	return false
+}
+
+// temporary emits "name := value", unless value is stable, and returns it.
+func (l *lowerer) temporary(name string, value *ir.Expr) *ir.Expr {
+	if l.stable(value) {
+		return value
+	}
+	v := l.Scope.NewVar(name, types.Default(value.Type))
+	l.emit(ir.Define(v, value))
+	return ir.Ref(v)
+}

@@ -1,0 +1,255 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// A callee is a function that is known statically.
+type callee struct {
+	name     string
+	object   *types.Func // nil for a literal
+	receiver *ir.Expr
+	yield    *yield
+
+	// If its source is in view:
+	syntax   ast.Node
+	recv     *ast.Ident
+	typ      *ast.FuncType
+	body     *ast.BlockStmt
+	file     *view.File
+	lexical  *frame
+	typeArgs map[token.Pos]types.Type
+}
+
+// params returns the names of the parameters, with nil for one that has none.
+func (fn *callee) params() []*ast.Ident { return namesOf(fn.typ.Params) }
+
+func namesOf(list *ast.FieldList) (names []*ast.Ident) {
+	if list == nil {
+		return nil
+	}
+	for _, field := range list.List {
+		if names = append(names, field.Names...); field.Names == nil {
+			names = append(names, nil)
+		}
+	}
+	return names
+}
+
+// signature is in terms of the callee's own type parameters.
+func (fn *callee) signature() *types.Signature {
+	if d, ok := fn.syntax.(*ast.FuncDecl); ok {
+		return fn.file.Info.Defs[d.Name].(*types.Func).Signature()
+	}
+	return fn.file.Info.TypeOf(fn.syntax.(*ast.FuncLit)).(*types.Signature)
+}
+
+// resolve returns the function that e denotes, or nil if that depends on the run.
+func (l *lowerer) resolve(e ast.Expr) (fn *callee) {
+	e = ast.Unparen(e)
+	if id := l.namedFunc(e); id != nil {
+		return l.declared(l.file.Info.Uses[id].(*types.Func), l.substituteList(l.file.Info.Instances[id].TypeArgs))
+	}
+	switch e := e.(type) {
+	case *ast.FuncLit:
+		return &callee{name: "result", syntax: e, typ: e.Type, body: e.Body, file: l.file, lexical: l.frame, typeArgs: l.typeArgs}
+	case *ast.Ident:
+		t := l.thunkOf(e)
+		if t == nil {
+			return nil
+		}
+		if t.yield != nil {
+			return &callee{name: e.Name, yield: t.yield}
+		}
+		if l.within(t.frame, func() { fn = l.resolve(t.expr) }); fn != nil && fn.object == nil {
+			fn.name = e.Name
+		}
+	case *ast.SelectorExpr:
+		if s := l.file.Info.Selections[e]; s != nil && s.Kind() == types.MethodVal {
+			return l.bound(l.method(l.expr(e.X), s.Obj().(*types.Func), l.file.Info.Types[e.X].Addressable(), e))
+		}
+	case *ast.CallExpr:
+		if l.file.Info.Types[e.Fun].IsType() {
+			return l.resolve(e.Args[0])
+		}
+	}
+	return fn
+}
+
+// thunkOf returns the function in a variable, if it is always the same one.
+func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
+	obj, ok := l.file.Info.Uses[id].(*types.Var)
+	if !ok {
+		return nil
+	}
+	if b, bound := l.lookup(obj); bound {
+		if b.value != nil && b.value.Kind == ir.Outer {
+			obj = b.value.Object.(*types.Var)
+		} else {
+			return b.fn
+		}
+	}
+	facts := l.View.Variable(obj)
+	if facts.Value == nil || !facts.Fixed() || l.Portable && obj.Exported() && obj.Parent() == obj.Pkg().Scope() {
+		return nil
+	}
+	var t *thunk
+	if file := l.View.File(obj.Pos()); file.Source != nil {
+		l.within(newFrame(file, nil), func() { t = l.delay(facts.Value) })
+	}
+	return t
+}
+
+// delay returns a thunk for e, if e is a function that can be evaluated at any later time.
+func (l *lowerer) delay(e ast.Expr) *thunk {
+	if _, ok := ir.Core(l.typeOf(e)).(*types.Signature); !ok {
+		return nil
+	}
+	static := l.namedFunc(e) != nil
+	switch x := ast.Unparen(e).(type) {
+	case *ast.FuncLit:
+		static = true
+	case *ast.Ident:
+		if t := l.thunkOf(x); t != nil && t.yield != nil {
+			return t
+		} else if t != nil {
+			static = true
+		}
+	case *ast.SelectorExpr:
+		if s := l.file.Info.Selections[x]; s != nil && s.Kind() == types.MethodVal {
+			static = l.neverChanges(x.X)
+		}
+	}
+	if !static {
+		return nil
+	}
+	return &thunk{expr: e, frame: l.frame}
+}
+
+// neverChanges holds for a variable that keeps its value, or that is only pointed to.
+func (l *lowerer) neverChanges(e ast.Expr) bool {
+	id, ok := ast.Unparen(e).(*ast.Ident)
+	if !ok {
+		return false
+	}
+	obj, ok := l.file.Info.Uses[id].(*types.Var)
+	if !ok {
+		return false
+	}
+	if b, bound := l.lookup(obj); bound && b.value != nil && b.value.Kind == ir.Outer {
+		obj = b.value.Object.(*types.Var)
+	}
+	return l.View.Variable(obj).Fixed()
+}
+
+// declared returns the callee for a function or method, with its source if that is in view.
+func (l *lowerer) declared(obj *types.Func, typeArgs []types.Type) *callee {
+	fn := &callee{name: obj.Name(), object: obj}
+	d := l.View.Decl(obj)
+	if d == nil {
+		d = l.View.Model(obj)
+	}
+	if d == nil {
+		return fn
+	}
+	fn.syntax, fn.typ, fn.body, fn.file = d, d.Type, d.Body, l.View.File(d.Pos())
+	params := fn.signature().TypeParams()
+	if d.Recv != nil {
+		fn.recv, params = namesOf(d.Recv)[0], fn.signature().RecvTypeParams()
+	}
+	fn.typeArgs = make(map[token.Pos]types.Type)
+	for k, t := range typeArgs {
+		fn.typeArgs[params.At(k).Obj().Pos()] = t
+	}
+	return fn
+}
+
+func (l *lowerer) bound(receiver *ir.Expr, method *types.Func) *callee {
+	var typeArgs []types.Type
+	if named := scope.NamedOf(receiver.Type); named != nil {
+		typeArgs = slices.Collect(named.TypeArgs().Types())
+	}
+	fn := l.declared(method, typeArgs)
+	fn.receiver = receiver
+	return fn
+}
+
+// isAbstract reports whether fn is the method of an interface.
+func (fn *callee) isAbstract() bool { return fn.receiver != nil && types.IsInterface(fn.receiver.Type) }
+
+// soleImplementation returns the one method in view that an interface's can
+// be. The block checks that on entry.
+func (l *lowerer) soleImplementation(fn *callee) *callee {
+	methods := l.View.Methods(fn.object)
+	if _, parameter := types.Unalias(fn.receiver.Type).(*types.TypeParam); parameter {
+		return nil
+	}
+	methods = slices.DeleteFunc(methods, func(m *types.Func) bool {
+		named := scope.NamedOf(m.Signature().Recv().Type())
+		for required := range fn.receiver.Type.Underlying().(*types.Interface).Methods() {
+			if obj, _, _ := types.LookupFieldOrMethod(named, true, required.Pkg(), required.Name()); obj == nil && required.Exported() {
+				return true
+			}
+		}
+		return false
+	})
+	if len(methods) != 1 || methods[0].Signature().RecvTypeParams().Len() > 0 {
+		return nil
+	}
+	t := methods[0].Signature().Recv().Type()
+	if !types.AssertableTo(fn.receiver.Type.Underlying().(*types.Interface), t) {
+		t = types.NewPointer(t)
+	}
+	text, ok := l.Scope.Type(t)
+	if !ok || !types.AssertableTo(fn.receiver.Type.Underlying().(*types.Interface), t) {
+		return nil
+	}
+	asserted := &ir.Expr{Text: []string{"", ".(" + text + ")"}, Args: []*ir.Expr{fn.receiver}, Type: t, Effects: ir.Panics, Pos: l.at.Pos}
+	l.block.Assumed = append(l.block.Assumed, asserted)
+	return l.bound(asserted, methods[0])
+}
+
+// produced inlines a call whose function ends by returning a function, and returns that one.
+func (l *lowerer) produced(e ast.Expr) (fn *callee) {
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok {
+		return nil
+	}
+	producer := l.resolve(call.Fun)
+	if producer == nil || producer.body == nil || len(producer.body.List) == 0 || namesOf(producer.typ.Results)[0] != nil {
+		return nil
+	}
+	list := producer.body.List
+	last, ok := list[len(list)-1].(*ast.ReturnStmt)
+	if !ok || countReturns(producer.body) != 1 {
+		return nil
+	}
+	l.within(l.enter(producer, l.arguments(call, producer), call), func() {
+		l.list(list[:len(list)-1])
+		if fn = l.resolve(last.Results[0]); fn == nil {
+			fn = l.produced(last.Results[0])
+		}
+	})
+	l.leave()
+	return fn
+}
+
+func countReturns(body *ast.BlockStmt) (n int) {
+	ast.Inspect(body, func(node ast.Node) bool {
+		if _, ok := node.(*ast.ReturnStmt); ok {
+			n++
+		}
+		_, literal := node.(*ast.FuncLit)
+		return !literal
+	})
+	return n
+}
+
+func (fn *callee) isPar() bool { return fn.object != nil && view.In(fn.object, view.Par) }

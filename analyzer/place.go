@@ -1,0 +1,204 @@
+package analyzer
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"maps"
+	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/compile"
+	"github.com/commopt/commopt/analyzer/internal/lower"
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// lookBack is how many statements before a block are searched, for a place to
+// make a request and for an arc's sources. It keeps planning linear.
+const lookBack = 64
+
+// place gives a compiled block's arcs their tags and raises their requests. It
+// returns the last tag.
+func (p *planner) place(b *block, tag int) int {
+	edits := p.edits.Of(b.file)
+	edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernel: b.result.Kernel})
+	repeats, prefetches := p.oracle.Repeats(b.call.Lparen), make(map[ast.Stmt]*ir.Prefetch)
+	for _, arc := range b.result.Arcs {
+		tag++
+		if !arc.Request.IsValid() {
+			arc.Request = b.Pos
+		}
+		raised := arc.Floats && p.raise(b, arc, prefetches)
+		if again := repeats || arc.Repeats; arc.Key != nil && again {
+			arc.Strategy = plan.Schedule
+		} else if !raised {
+			arc.Key = nil // nothing would use the schedule
+		}
+		arc.Tag, arc.Transfer.Strategy = tag, string(arc.Strategy)
+		described := &plan.Arc{Tag: tag, Array: arc.Name, Strategy: arc.Strategy, Sources: p.sources(b, arc), Request: arc.Request, Stop: arc.Stop}
+		for _, sink := range arc.Sinks {
+			if !slices.Contains(described.Sinks, sink.Pos) {
+				described.Sinks = append(described.Sinks, sink.Pos)
+			}
+		}
+		b.Arcs = append(b.Arcs, described)
+	}
+	for _, s := range slices.SortedFunc(maps.Keys(prefetches), func(a, b ast.Stmt) int { return int(a.Pos() - b.Pos()) }) {
+		edits.Prefetches = append(edits.Prefetches, *prefetches[s])
+	}
+	return tag
+}
+
+// statementsOf returns the list of statements that a node has, if any.
+func statementsOf(n ast.Node) []ast.Stmt {
+	switch n := n.(type) {
+	case *ast.BlockStmt:
+		return n.List
+	case *ast.CaseClause:
+		return n.Body
+	case *ast.CommClause:
+		return n.Body
+	}
+	return nil
+}
+
+// before returns the statements of a list that come before one of them.
+func before(list []ast.Stmt, s ast.Node) []ast.Stmt {
+	n, _ := slices.BinarySearchFunc(list, s.Pos(), func(s ast.Stmt, pos token.Pos) int { return int(s.Pos() - pos) })
+	return list[max(n-lookBack, 0):n]
+}
+
+// raise moves a request above the statements before its block, as far as they
+// leave its array and its indices alone.
+func (p *planner) raise(b *block, arc *compile.Arc, prefetches map[ast.Stmt]*ir.Prefetch) bool {
+	depth := len(b.stack) - 1
+	own, isStatement := b.stack[depth].(*ast.ExprStmt)
+	if !isStatement {
+		return false
+	}
+	var domain *ir.Expr
+	if ir.Try(func() { domain = lower.Expr(b.context, b.call.Args[0]) }) != nil || domain.AllEffects()&(ir.Impure|ir.Gets|ir.Loops) != 0 {
+		arc.Stop = "the block's domain, which cannot be computed twice"
+		return false
+	}
+	needs := needsOf(b.result.Kernel, arc.Transfer, domain)
+	for _, array := range needs.arrays {
+		needs.subjects = append(needs.subjects, p.subjectOf(array))
+	}
+	earlier := before(statementsOf(b.stack[depth-1]), own)
+	var top ast.Stmt
+	request, work := p.view.Fset.Position(b.stack[depth-2].Pos()), false
+	arc.Stop = "the start of " + describe(b.stack[depth-2])
+	if len(earlier) == lookBack {
+		arc.Stop = fmt.Sprintf("the limit of %d statements", lookBack)
+	}
+	for _, s := range slices.Backward(earlier) {
+		d, at := p.deedsOf(b.file, s), p.view.Fset.Position(s.Pos())
+		if why := needs.conflict(d); why != "" {
+			request, arc.Stop = at, fmt.Sprintf("line %d %s", at.Line, why)
+			break
+		}
+		top, work = s, work || d.work
+	}
+	if !work {
+		return false
+	}
+	arc.Request = request
+	if prefetches[top] == nil {
+		k := b.result.Kernel
+		domainType, _ := b.context.Scope.Type(domain.Type)
+		prefetches[top] = &ir.Prefetch{
+			Offset: b.file.Offset(top.Pos()), Block: b.Pos, Domain: domain, DomainType: domainType,
+			Kernel: &ir.Kernel{Index: k.Index, Types: k.Types, Outside: k.Outside, RT: k.RT},
+		}
+		prefetches[top].Kernel.Prologue = slices.DeleteFunc(slices.Clone(k.Prologue), func(s *ir.Stmt) bool { return !s.Defines() })
+	}
+	k := prefetches[top].Kernel
+	k.Steps = append(k.Steps, &ir.Step{Kind: ir.Request, Transfer: arc.Transfer})
+	for _, g := range b.result.Kernel.Guards {
+		known := slices.ContainsFunc(k.Guards, func(other ir.Guard) bool { return other.Arrays[0] == g.Arrays[0] })
+		if len(g.Arrays) == 1 && slices.Contains(needs.arrays, g.Arrays[0]) && !known {
+			k.Guards = append(k.Guards, g)
+		}
+	}
+	return true
+}
+
+const (
+	loopBody = "the loop's body"
+	function = "the function"
+)
+
+// describe names the construct that a list of statements belongs to.
+func describe(n ast.Node) string {
+	switch n.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		return loopBody
+	case *ast.FuncDecl, *ast.FuncLit:
+		return function
+	}
+	return "the branch"
+}
+
+// needs is what a request depends on.
+type needs struct {
+	arrays   []*ir.Array
+	subjects []subject  // the same
+	objects  []*ir.Expr // variables and fields outside the block
+}
+
+func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
+	var note func(e *ir.Expr)
+	note = func(e *ir.Expr) {
+		if e.Object != nil {
+			n.objects = append(n.objects, e)
+		} else if e.Kind == ir.Touch && !slices.Contains(n.arrays, e.Access.Array) {
+			n.arrays = append(n.arrays, e.Access.Array)
+		}
+		for _, s := range k.Prologue {
+			if e.Var != nil && e.Var.Shared && slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return target.Var == e.Var }) {
+				s.Rhs[0].Each(note)
+			}
+		}
+	}
+	domain.Each(note)
+	n.arrays = []*ir.Array{t.Array}
+	t.Array.Expr.Each(note)
+	if t.Inspector != nil {
+		ir.EachExpr(t.Inspector.Body, note)
+		for _, value := range t.Key.Values {
+			value.Each(note)
+		}
+		return n
+	}
+	for _, sink := range t.Sinks {
+		for _, form := range sink.Access.Forms {
+			form.Any(func(part *ir.Form) bool {
+				if part.K != nil {
+					part.K.Each(note)
+				}
+				return false
+			})
+		}
+	}
+	return n
+}
+
+// conflict says why a request cannot rise above a statement.
+func (n needs) conflict(d *deeds) string {
+	for _, u := range d.updates {
+		for _, array := range n.subjects {
+			if u.changes(array) && u.name == array.name {
+				return "updates " + array.name
+			} else if u.changes(array) {
+				return "may update " + array.name
+			}
+		}
+	}
+	for _, e := range n.objects {
+		if d.assigned[e.Object.Pos()] {
+			return "sets " + e.Object.Name()
+		}
+	}
+	return d.barrier
+}

@@ -1,0 +1,156 @@
+package analyzer
+
+import (
+	"cmp"
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"os"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/plan"
+)
+
+// Options say how the plan will be used.
+type Options struct {
+	// InPlace says that the rewritten code will replace the sources. It must
+	// then stay right for callers and platforms that are not in view.
+	InPlace bool
+	// ReadFile returns a source file as it was parsed. The default is os.ReadFile.
+	ReadFile func(name string) ([]byte, error)
+}
+
+// Plan plans some packages together. They need syntax and types from one
+// file set, and should include their dependencies that use par, since a block
+// is compiled only if all the code that it reaches is in view.
+func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
+	if !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return importsPar(p.Types) }) {
+		return new(plan.Program), nil
+	}
+	var inView []*view.Package
+	for _, p := range pkgs {
+		inView = append(inView, &view.Package{Types: p.Types, Info: p.TypesInfo, Syntax: p.Syntax})
+	}
+	if opts.ReadFile == nil {
+		opts.ReadFile = os.ReadFile
+	}
+	return newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts).plan(), nil
+}
+
+func importsPar(p *types.Package) bool {
+	return slices.ContainsFunc(p.Imports(), func(dep *types.Package) bool { return dep.Path() == view.Par })
+}
+
+type planner struct {
+	Options
+	view   *view.View
+	oracle *effects.Oracle
+	edits  scope.Edits
+	blocks []*block
+	byCall map[*ast.CallExpr]*block
+	deeds  map[ast.Node]*deeds
+}
+
+func newPlanner(v *view.View, opts Options) *planner {
+	return &planner{
+		Options: opts, view: v, oracle: effects.Build(v, opts.InPlace), edits: make(scope.Edits),
+		byCall: make(map[*ast.CallExpr]*block), deeds: make(map[ast.Node]*deeds),
+	}
+}
+
+func (p *planner) plan() *plan.Program {
+	// Test files come last, so that the tags of the others do not depend on them.
+	files := slices.Clone(p.view.Files)
+	slices.SortFunc(files, func(a, b *view.File) int {
+		return cmp.Or(cmp.Compare(a.Types.Path(), b.Types.Path()), compareBools(a.IsTest(), b.IsTest()), cmp.Compare(a.Name, b.Name))
+	})
+	lastTag := make(map[string]int)
+	for _, f := range files {
+		lastTag[f.Types.Path()] = max(lastTag[f.Types.Path()], p.findBlocks(f))
+	}
+	for _, b := range p.blocks {
+		p.compile(b)
+	}
+
+	program, byPath := new(plan.Program), make(map[string]*plan.Package)
+	for _, f := range files {
+		if path := f.Types.Path(); byPath[path] == nil {
+			byPath[path] = &plan.Package{Path: path}
+			program.Packages = append(program.Packages, byPath[path])
+		}
+	}
+	for _, b := range p.blocks {
+		path := b.file.Types.Path()
+		if b.result != nil {
+			lastTag[path] = p.place(b, lastTag[path])
+		}
+		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
+	}
+	for _, f := range files {
+		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Bridges) > 0 {
+			edits.Idle = idleImport(f, len(edits.Blocks))
+			pkg := byPath[f.Types.Path()]
+			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits})
+		}
+	}
+	return program
+}
+
+func compareBools(a, b bool) int {
+	number := map[bool]int{true: 1}
+	return number[a] - number[b]
+}
+
+// findBlocks notes a file's blocks, and returns the greatest tag that code
+// rewritten earlier has in it.
+func (p *planner) findBlocks(f *view.File) (lastTag int) {
+	if !importsPar(f.Types) {
+		return 0
+	}
+	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok {
+			return true
+		}
+		switch callee := typeutil.Callee(f.Info, call); {
+		case view.In(callee, view.Par) && dimensions[callee.Name()] > 0:
+			b := &block{file: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
+			p.blocks, p.byCall[call] = append(p.blocks, b), b
+		case view.In(callee, view.RT) && len(call.Args) > 1:
+			if params := callee.Type().(*types.Signature).Params(); params.Len() > 1 && params.At(1).Name() == "tag" {
+				if value := f.Info.Types[call.Args[1]].Value; value != nil {
+					tag, _ := constant.Int64Val(value)
+					lastTag = max(lastTag, int(tag))
+				}
+			}
+		}
+		return true
+	})
+	return lastTag
+}
+
+var dimensions = map[string]int{"For": 1, "For2": 2, "For3": 3}
+
+// idleImport returns a use of package par for a file that would be left without one.
+func idleImport(f *view.File, compiled int) (declaration string) {
+	uses, qualifier := 0, ""
+	ast.Inspect(f.AST, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		if name, ok := f.Info.Uses[id].(*types.PkgName); ok && name.Imported().Path() == view.Par {
+			qualifier = name.Name() + "."
+		} else if obj := f.Info.Uses[id]; view.In(obj, view.Par) && obj.Parent() == obj.Pkg().Scope() {
+			uses++
+		}
+		return true
+	})
+	if uses == 0 || uses > compiled {
+		return ""
+	}
+	return "var _ " + qualifier + "Domain"
+}

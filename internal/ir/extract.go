@@ -1,0 +1,218 @@
+package ir
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// An Extractor moves parts of expressions into statements of their own, and
+// keeps Go's order of evaluation. It always does so with Inlines.
+type Extractor struct {
+	NewVar func(name string, t types.Type) *Var
+	// Reads selects reads to give a statement, with only variables and constants as operands.
+	Reads func(*Access) bool
+
+	out []*Stmt
+	at  *Stmt
+}
+
+// List returns the statements that replace a list. Its own are changed in place.
+func (x Extractor) List(list []*Stmt) []*Stmt {
+	x.out = nil
+	for _, s := range list {
+		if !Ends(x.out) {
+			x.stmt(s)
+		}
+	}
+	return x.out
+}
+
+func (x *Extractor) wanted(e *Expr) bool {
+	return e.Kind == Inline || e.Kind == Touch && x.Reads != nil && e.Access.Op.IsRead() && x.Reads(e.Access)
+}
+
+func (x *Extractor) emit(s *Stmt) {
+	if s.Comments == nil {
+		s.Comments, x.at.Comments = x.at.Comments, nil
+	}
+	x.out = append(x.out, s)
+}
+
+func (x *Extractor) stmt(s *Stmt) {
+	x.at = s
+	switch {
+	case s.Kind == For:
+		x.loop(s)
+		return
+	case !s.HasExpr(x.wanted):
+	case s.Op == token.DEFINE && len(s.Rhs) == 1 && s.Rhs[0].Kind == Touch && x.wanted(s.Rhs[0]):
+		s.Rhs[0] = x.simplified(s.Rhs[0])
+	case len(s.Rhs) == 1 && s.Rhs[0].Kind == Inline:
+		s.Lhs = x.operands(append(s.Lhs, s.Rhs[0]), len(s.Lhs))
+		s.Rhs = x.inline(s.Rhs[0])
+		if s.Kind == Eval {
+			if s.Rhs = slices.DeleteFunc(s.Rhs, isSimple); len(s.Rhs) == 0 {
+				return
+			}
+		}
+	default:
+		all := x.operands(slices.Concat(s.Lhs, s.Rhs), len(s.Lhs)+len(s.Rhs))
+		s.Lhs, s.Rhs = all[:len(s.Lhs):len(s.Lhs)], all[len(s.Lhs):]
+	}
+	s.Body, s.Else = x.List(s.Body), x.List(s.Else)
+	if truth, ok := constantTest(s); ok {
+		x.out = append(x.out, map[bool][]*Stmt{true: s.Body, false: s.Else}[truth]...)
+	} else if s.Kind == Assign && s.Op == token.DEFINE && len(s.Lhs) > 1 && len(s.Lhs) == len(s.Rhs) && !s.Init {
+		// New variables cannot affect each other's values, and apart they slice better.
+		for k := range s.Lhs {
+			x.emit((&Stmt{Kind: Assign, Op: s.Op, Lhs: s.Lhs[k : k+1 : k+1], Rhs: s.Rhs[k : k+1 : k+1]}).At(s))
+		}
+	} else {
+		x.emit(s)
+	}
+}
+
+func constantTest(s *Stmt) (truth, ok bool) {
+	if s.Kind != If {
+		return false, false
+	}
+	e, truth := s.Rhs[0], true
+	if e.Kind == Unary && e.Op == token.NOT {
+		e, truth = e.Args[0], false
+	}
+	if e.Kind != Constant {
+		return false, false
+	}
+	return truth == (e.Value.String() == "true"), true
+}
+
+// loop moves a condition or a post statement that needs statements into the body.
+func (x *Extractor) loop(s *Stmt) {
+	if s.HasExpr(x.wanted) {
+		exit := (&Stmt{Kind: If, Rhs: []*Expr{Not(s.Rhs[0])}, Body: []*Stmt{(&Stmt{Kind: Break, Target: s.Target}).At(s)}}).At(s)
+		s.Rhs, s.Body = nil, slices.Insert(s.Body, 0, exit)
+	}
+	s.Body = x.List(s.Body)
+	if Any(s.Post, func(post *Stmt) bool { return post.HasExpr(x.wanted) }) {
+		trip := &Label{Name: "trip"}
+		Each(s.Body, func(jump *Stmt) {
+			if jump.Kind == Continue && jump.Target == s.Target {
+				jump.Kind, jump.Target = Break, trip
+			}
+		})
+		if s.Body = Scoped(trip, s.Body, s); !Ends(s.Body) {
+			s.Body = append(s.Body, x.List(s.Post)...)
+		}
+		s.Post = nil
+	}
+	x.emit(s)
+}
+
+// operands returns the first n of a list, with what they must evaluate before later ones done.
+func (x *Extractor) operands(list []*Expr, n int) []*Expr {
+	result := slices.Clone(list[:n])
+	for k, e := range result {
+		result[k] = x.expr(e)
+		if slices.ContainsFunc(list[k+1:], func(later *Expr) bool { return later.Any(x.disturbs(result[k])) }) {
+			result[k] = x.pinCalls(result[k])
+		}
+	}
+	return result
+}
+
+// disturbs returns the test for what must not move ahead of an expression.
+func (x *Extractor) disturbs(earlier *Expr) func(*Expr) bool {
+	impure := earlier.AllEffects()&Impure != 0
+	return func(e *Expr) bool {
+		return x.wanted(e) && (impure || e.AllEffects()&Impure != 0 || changesAnything(e))
+	}
+}
+
+// changesAnything is false for an Inline that only computes its result.
+func changesAnything(e *Expr) bool {
+	own := make(map[*Var]bool)
+	var inList func([]*Stmt) bool
+	inExpr := func(e *Expr) bool { return inList(e.Body) }
+	inList = func(list []*Stmt) bool {
+		return Any(list, func(s *Stmt) bool {
+			for _, target := range s.Lhs {
+				if s.Defines() {
+					own[target.Var] = true
+				} else if !own[target.Root()] {
+					return true
+				}
+			}
+			return s.Effects()&Impure != 0 || s.HasExpr(inExpr)
+		})
+	}
+	return e.Any(inExpr)
+}
+
+func (x *Extractor) expr(e *Expr) *Expr {
+	switch {
+	case !e.Any(x.wanted):
+		return e
+	case e.Kind == Inline:
+		return x.inline(e)[0]
+	case e.ShortCircuits() && e.Args[1].Any(x.wanted):
+		holds := x.pin("holds", x.expr(e.Args[0]))
+		holds.Var.Mutated = true
+		test := holds
+		if e.Op == token.LOR {
+			test = Not(holds)
+		}
+		x.emit((&Stmt{Kind: If, Rhs: []*Expr{test}, Body: x.List([]*Stmt{Store(holds, e.Args[1]).At(x.at)})}).At(x.at))
+		return holds
+	case x.wanted(e):
+		return x.pin("value", x.simplified(e))
+	}
+	return e.With(x.operands(e.Args, len(e.Args)))
+}
+
+func (x *Extractor) inline(e *Expr) []*Expr {
+	at := x.at
+	for _, s := range x.List(e.Body) {
+		x.emit(s)
+	}
+	x.at = at
+	return x.operands(e.Args, len(e.Args))
+}
+
+func isSimple(e *Expr) bool { return e.Kind == Local || e.Kind == Outer || e.Kind == Constant }
+
+func (x *Extractor) simplified(read *Expr) *Expr {
+	args := x.operands(read.Args, len(read.Args))
+	for k, arg := range args {
+		if !isSimple(arg) {
+			args[k] = x.pin([]string{"array", "index"}[min(k, 1)], arg)
+		}
+	}
+	return read.With(args)
+}
+
+func (x *Extractor) pin(name string, e *Expr) *Expr {
+	v := x.NewVar(name, types.Default(e.Type))
+	s := Define(v, e).At(x.at)
+	if e.Kind == Touch && e.Pos.IsValid() {
+		s.Pos = e.Pos
+	}
+	x.emit(s)
+	return Ref(v)
+}
+
+// pinCalls evaluates the calls in e now. Go reads plain variables after all calls.
+func (x *Extractor) pinCalls(e *Expr) *Expr {
+	isCall := func(e *Expr) bool { return e.Kind == Call || e.Kind == Touch || e.Effects&Writes != 0 }
+	switch {
+	case e.Kind == Closure || !e.Any(isCall):
+		return e
+	case isCall(e) || e.ShortCircuits():
+		return x.pin("value", e)
+	}
+	args := slices.Clone(e.Args)
+	for k, arg := range args {
+		args[k] = x.pinCalls(arg)
+	}
+	return e.With(args)
+}

@@ -1,0 +1,231 @@
+package ir
+
+import (
+	"go/token"
+	"go/types"
+)
+
+// An Op is a method of distributed data, named as in package par.
+type Op string
+
+// The accesses.
+const (
+	Get    Op = "Get"
+	Row    Op = "Row"
+	Set    Op = "Set"
+	Append Op = "Append"
+	Add    Op = "Add"
+	Min    Op = "Min"
+	Max    Op = "Max"
+)
+
+// IsRead reports whether op returns an element.
+func (op Op) IsRead() bool { return op == Get || op == Row }
+
+// A Route is how compiled code reaches an element.
+type Route uint8
+
+// The routes.
+const (
+	Logged   Route = iota // an update through the array's own methods
+	Own                   // a slice of the threads' own elements
+	Closed                // a halo, which the owners push
+	Streamed              // the next of the values that an inspector asked for
+	Awaited               // the array's own Get, once a worklist has fetched the element
+)
+
+// An Access is one read or update in the code.
+type Access struct {
+	Op      Op
+	Dims    int        // 0 for an update through a par.Elem of unknown origin
+	Element types.Type // of the array, or of a row
+	Pos     token.Position
+
+	Array    *Array // nil if it is known only when the thread gets here
+	Route    Route
+	Transfer *Transfer
+	Ordinal  int  // among the transfer's reads
+	Seen     bool // a read that must look for the thread's own logged updates
+
+	Forms   []*Form // of the indices, if all have one
+	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
+}
+
+// IsLists reports whether the access is to a Lists.
+func (a *Access) IsLists() bool { return a.Op == Row || a.Op == Append }
+
+// Indices returns the index operands of a Touch.
+func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.Access.Dims] }
+
+// An Array is an array or Lists that is the same for all of a block's threads.
+type Array struct {
+	Expr    *Expr  // an Outer or a shared variable
+	Name    string // as the user would write it
+	Origin  *Expr  // in terms of the block's surroundings
+	Lists   bool
+	Dims    int
+	Element types.Type
+}
+
+// A FormOp is a way of building a closed form. Most are named as methods of rt.Span.
+type FormOp string
+
+// The forms that are not a method with one number as its operand.
+const (
+	Axis    FormOp = "Axis"  // the thread's index number N
+	Uniform FormOp = "Const" // K
+	Sum     FormOp = "Add"   // A + B
+	Between FormOp = "To"    // A to B inclusive
+	Nowhere FormOp = "None"
+	Below   FormOp = "Below" // if A < K then B else C
+	Above   FormOp = "Above"
+	Equal   FormOp = "Is"
+	Plus    FormOp = "Plus"
+	Times   FormOp = "Times"
+)
+
+// A Form is an index as a function of the thread's indices and shared numbers.
+// Its value is a set, since it may stand for all trips of an inner loop.
+type Form struct {
+	Op      FormOp
+	A, B, C *Form
+	K       *Expr
+	N       int
+}
+
+// IsChoice reports whether f picks B or C by a test.
+func (f *Form) IsChoice() bool { return f.Op == Below || f.Op == Above || f.Op == Equal }
+
+// Any reports whether f or a part of it satisfies test.
+func (f *Form) Any(test func(*Form) bool) bool {
+	return f != nil && (test(f) || f.A.Any(test) || f.B.Any(test) || f.C.Any(test))
+}
+
+// A Transfer is an arc as the code sees it.
+type Transfer struct {
+	Tag      int
+	Strategy string
+	Route    Route
+	Array    *Array  // nil if the accesses name theirs only when they run
+	Sinks    []*Expr // Touches
+
+	// For a Streamed transfer. With a Key, it is inspected only when that changes.
+	Inspector *Loop
+	Key       *Key
+}
+
+// A Key lists all that some indices depend on, besides the thread.
+type Key struct {
+	Values   []*Expr
+	Contents []*Array
+}
+
+// A Loop runs some statements for each of a rank's threads.
+type Loop struct {
+	Body   []*Stmt
+	States [][]*Stmt // instead, for a worklist
+
+	Writes []Write     // the arrays that it updates through views
+	Split  []*Transfer // halos that the interior threads need not wait for
+	Late   []*Transfer // those of them that the rim must wait for
+
+	SkipsEnded bool // some threads may have returned before it
+	MarksEnded bool // a thread that returns must be skipped later
+}
+
+// Statements returns all of l's statements.
+func (l *Loop) Statements() []*Stmt {
+	all := l.Body
+	for _, state := range l.States {
+		all = append(all[:len(all):len(all)], state...)
+	}
+	return all
+}
+
+// A Write is an array whose threads update only their own elements.
+type Write struct {
+	Array *Array
+	// Rivals may be the same array, and are read at other indices in the phase.
+	Rivals []*Array
+}
+
+// StepKind classifies what a rank does between loops.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	Threads  StepKind = iota // run Loop
+	Request                  // start Transfer, or announce its updates
+	Wait                     // for Transfer
+	EndPhase                 //
+	Once                     // run Stmt, whose variables are shared
+	Control                  // Stmt's header, with Steps and Else as its bodies
+	Phases                   // repeat Steps, which end in a worklist, while threads live
+)
+
+// A Step is one thing that a rank does for all its threads.
+type Step struct {
+	Kind        StepKind
+	Loop        *Loop
+	Transfer    *Transfer
+	Stmt        *Stmt
+	Steps, Else []*Step
+}
+
+// EachStep visits the steps of a list, each before those inside it.
+func EachStep(steps []*Step, visit func(*Step)) {
+	for _, s := range steps {
+		visit(s)
+		EachStep(s.Steps, visit)
+		EachStep(s.Else, visit)
+	}
+}
+
+// A Guard is a condition, tested on entry, that the compiled code relies on.
+type Guard struct {
+	Test   string // Exists, Covers or Distinct, as in package rt
+	Arrays []*Array
+}
+
+// A Kernel is the compiled form of a block, or of the requests hoisted out of one.
+type Kernel struct {
+	Index    []*Var   // the thread's
+	Types    []string // declarations of the local types
+	Prologue []*Stmt  // defines shared variables; a panic here is a failed guard
+	Guards   []Guard
+	Steps    []*Step
+	Spilled  []*Var // outlive a loop
+
+	Outside map[string]bool // names that the code uses from its surroundings
+	RT      string          // what package rt is called there
+}
+
+// Edits are the changes to one file. Offsets count bytes of its source.
+type Edits struct {
+	Blocks     []Replacement
+	Prefetches []Prefetch
+
+	// Imports and Bridges are added only if the new code uses their names. A
+	// bridge is an exported declaration through which inlined code reaches
+	// something that it cannot name.
+	Imports map[string]string // by name
+	Bridges map[string]string // their source, by a name that may be a method's
+
+	// Idle is a declaration that uses package par, if only compiled calls did.
+	Idle string
+}
+
+// A Replacement compiles the call of par.For whose parenthesis is at Offset.
+type Replacement struct {
+	Offset int
+	Kernel *Kernel
+}
+
+// A Prefetch goes before the statement at Offset.
+type Prefetch struct {
+	Offset     int
+	Block      token.Position
+	Domain     *Expr
+	DomainType string
+	Kernel     *Kernel
+}

@@ -1,0 +1,32 @@
+package ir
+
+import (
+	"fmt"
+	"go/token"
+)
+
+// A Refusal is why a block stays batched.
+type Refusal struct {
+	Pos    token.Position
+	Reason string
+	Advice string // the smallest change that would let the block compile
+}
+
+// Refuse abandons the block being compiled. Try catches it.
+func Refuse(pos token.Position, advice, format string, args ...any) {
+	panic(&Refusal{pos, fmt.Sprintf(format, args...), advice})
+}
+
+// Try runs f, and returns its refusal if it makes one.
+func Try(f func()) (refusal *Refusal) {
+	defer func() {
+		if value := recover(); value != nil {
+			var ok bool
+			if refusal, ok = value.(*Refusal); !ok {
+				panic(value)
+			}
+		}
+	}()
+	f()
+	return nil
+}

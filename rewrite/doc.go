@@ -1,0 +1,37 @@
+// Package rewrite turns a plan into Go source. It decides nothing.
+//
+// # A block
+//
+// A call of par.For becomes a call of rt.Block that has the original body, for
+// the other modes and for a failed guard, and then the compiled code:
+//
+//	par.For(d, func(i int) { v.Set(i, u.Get(i-1)) })
+//
+//	rt.Block(rt.Version1("m"), d, func(i int) { v.Set(i, u.Get(i-1)) }, func(x *rt.Exec) {
+//		if !x.Start(rt.Exists(x, u), rt.Covers(x, v)) {
+//			return
+//		}
+//		uHalo := rt.Push(x, 1, u, rt.At(x.I().Plus(-1)))
+//		...
+//	})
+//
+// There is no par.For left, so rewriting again changes nothing.
+//
+// # Names
+//
+// All of a kernel's variables are in effect in one scope, since inlined helpers
+// have lost theirs. Each gets its own name, which is the user's where that is
+// free, and never one that the code needs from its surroundings.
+//
+// Go rejects a variable that is not used, and which are depends on the copy of
+// the loop: the interior of a stencil reads slices, and needs no index. So code
+// is written from its last statement to its first, and a declaration knows by
+// then whether anything reads it.
+//
+// # Lines
+//
+// Every statement, the user's or generated, is marked with the line it comes
+// from. After formatting, a mark becomes a //line directive where the compiler
+// would otherwise count wrong, and is dropped elsewhere. Code that replaces its
+// source gets none, since its own lines are then the ones to show.
+package rewrite

@@ -1,0 +1,248 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// An emitter writes one kernel.
+type emitter struct {
+	*names
+	kernel *ir.Kernel
+	marks  *marks
+	rt     string
+
+	// Generated names.
+	exec, run, count, k, thread, threads, all, at, ended, state, worklist string
+
+	handles  map[*ir.Transfer]string
+	read     map[*ir.Var]bool // by the code written so far, which comes later
+	assigned map[*ir.Var]bool
+	fields   map[string]string // generated ones, with their types
+	loop     *loopWriter       // nil outside loops over threads
+	jumps    []*jumpTarget
+	waits    bool // false in a prefetch
+}
+
+func newEmitter(k *ir.Kernel, m *marks) *emitter {
+	e := &emitter{
+		names: newNames(k), kernel: k, marks: m, rt: k.RT,
+		handles: make(map[*ir.Transfer]string), read: make(map[*ir.Var]bool), assigned: make(map[*ir.Var]bool), fields: make(map[string]string),
+	}
+	e.exec, e.run, e.count, e.k = e.fresh("x", "ex", "exec"), e.fresh("r", "run"), e.fresh("n", "size", "length"), e.fresh("k", "m", "nth")
+	e.thread, e.threads, e.all = e.fresh("t", "th", "me"), e.fresh("ts", "ths"), e.fresh("threads", "locals")
+	e.at, e.ended, e.state = e.fresh("at", "resumeAt"), e.fresh("ended", "returned"), e.fresh("state", "step")
+	// Handles are named in the order of the code, though it is written backwards.
+	ir.EachStep(k.Steps, func(s *ir.Step) {
+		if t := s.Transfer; s.Kind == ir.Request && t.Route == ir.Closed {
+			e.handles[t] = e.fresh(e.base(t.Array) + "Halo")
+		} else if s.Kind == ir.Request && t.Route == ir.Streamed {
+			e.handles[t] = e.fresh(e.base(t.Array) + "Replies")
+		}
+	})
+	return e
+}
+
+// function returns the kernel as a function literal.
+func (e *emitter) function(waits bool) string {
+	e.waits = waits
+	body := e.steps(e.kernel.Steps)
+
+	var guards []string
+	for _, g := range e.kernel.Guards {
+		if len(g.Arrays) == 1 {
+			guards = append(guards, fmt.Sprintf("%s.%s(%s, %s)", e.rt, g.Test, e.exec, e.data(g.Arrays[0])))
+		} else {
+			guards = append(guards, e.distinct(g.Arrays[0], g.Arrays[1]))
+		}
+	}
+	start := fmt.Sprintf("if !%s.Start(%s) {\nreturn\n}\n", e.exec, arguments(guards))
+	if guards == nil {
+		start = e.exec + ".Start()\n"
+	}
+	prologue := backwards(e.kernel.Prologue, func(s *ir.Stmt) string {
+		if s.Defines() && !slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return e.read[target.Var] }) {
+			return ""
+		}
+		return e.stmt(s)
+	})
+	var types string
+	for _, declaration := range e.kernel.Types {
+		types += declaration + "\n"
+	}
+	return fmt.Sprintf("func(%s *%s.Exec) {\n%s}", e.exec, e.rt, types+prologue+start+e.locals()+body)
+}
+
+// arguments puts a long list on several lines.
+func arguments(list []string) string {
+	if text := strings.Join(list, ", "); len(text) <= 90 {
+		return text
+	}
+	return "\n" + strings.Join(list, ",\n") + ",\n"
+}
+
+// backwards writes the items of a list from the last to the first.
+func backwards[T any](list []T, write func(T) string) string {
+	texts := make([]string, len(list))
+	for k, item := range slices.Backward(list) {
+		texts[k] = write(item)
+	}
+	return strings.Join(texts, "")
+}
+
+// locals declares what each thread keeps between loops.
+func (e *emitter) locals() string {
+	var fields string
+	for _, v := range e.kernel.Spilled {
+		fields += e.of(v) + " " + v.TypeText + "\n"
+	}
+	for _, name := range []string{e.at, e.ended} {
+		if t := e.fields[name]; t != "" {
+			fields += name + " " + t + "\n"
+		}
+	}
+	if e.fields[e.all] == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s := %s.NewLocals[struct {\n%s}](%s)\n", e.all, e.rt, fields, e.exec)
+}
+
+func (e *emitter) base(a *ir.Array) string {
+	if v := a.Expr.Var; v != nil {
+		return e.of(v)
+	}
+	return a.Expr.Object.Name()
+}
+
+// data returns an array as package rt takes it.
+func (e *emitter) data(a *ir.Array) string { return e.asData(e.expr(a.Expr), a.Lists) }
+
+func (e *emitter) asData(array string, lists bool) string {
+	if lists {
+		return e.rt + ".Rows(" + array + ")"
+	}
+	return array
+}
+
+func (e *emitter) distinct(a, b *ir.Array) string {
+	return fmt.Sprintf("%s.Distinct(%s, %s)", e.rt, e.data(a), e.data(b))
+}
+
+func (e *emitter) steps(steps []*ir.Step) string {
+	texts := make([]string, len(steps))
+	for k := len(steps) - 1; k >= 0; k-- {
+		if s := steps[k]; s.Kind == ir.Control && k > 0 && steps[k-1].Kind == ir.Once && steps[k-1].Stmt.Init && s.Stmt.Kind == ir.For {
+			texts[k] = e.compound(steps[k-1].Stmt, s.Stmt, func() string { return e.steps(s.Steps) }, nil)
+			k--
+		} else {
+			texts[k] = e.step(s)
+		}
+	}
+	return strings.Join(texts, "")
+}
+
+func (e *emitter) step(s *ir.Step) string {
+	switch s.Kind {
+	case ir.Threads:
+		return e.threadLoop(s.Loop)
+	case ir.Request:
+		return e.request(s.Transfer)
+	case ir.Wait:
+		return e.wait(s.Transfer)
+	case ir.EndPhase:
+		return e.preamble(s.Stmt) + e.exec + ".Sync()\n"
+	case ir.Once:
+		return e.stmt(s.Stmt)
+	case ir.Control:
+		return e.compound(nil, s.Stmt, func() string { return e.steps(s.Steps) }, func() string { return e.steps(s.Else) })
+	}
+	e.worklist = e.fresh("work")
+	defer func() { e.worklist = "" }()
+	return fmt.Sprintf("%s := %s.Worklist()\nfor %[1]s.Phase() {\n%[3]s}\n", e.worklist, e.exec, e.steps(s.Steps))
+}
+
+func (e *emitter) wait(t *ir.Transfer) string {
+	return e.marks.at(t.Sinks[0].Pos) + e.handles[t] + ".Wait()\n"
+}
+
+func (e *emitter) request(t *ir.Transfer) string {
+	if t.Array == nil {
+		return fmt.Sprintf("%s.ScatterAny() // arc %d\n", e.exec, t.Tag)
+	}
+	head := fmt.Sprintf("(%s, %d, %s", e.exec, t.Tag, e.data(t.Array))
+	var call string
+	switch {
+	case t.Route == ir.Logged && t.Strategy == string(plan.Local):
+		return e.rt + ".Log" + head + ")\n"
+	case t.Route == ir.Logged:
+		return e.rt + ".Scatter" + head + ")\n"
+	case t.Route == ir.Closed:
+		var reads []string
+		for _, sink := range t.Sinks {
+			if read := e.reach(sink.Access.Forms); !slices.Contains(reads, read) {
+				reads = append(reads, read)
+			}
+		}
+		call = ".Push" + head + ", " + arguments(reads) + ")"
+	default:
+		want := e.fresh("want")
+		defer delete(e.taken, want)
+		inspector := fmt.Sprintf("func(%s []%s.Wants) {\n%s}", want, e.rt, e.inspector(t.Inspector, want))
+		if call = fmt.Sprintf(".Gather%s, %d, %s)", head, len(t.Sinks), inspector); t.Key != nil {
+			call = fmt.Sprintf(".Schedule%s, %d, %s, %s)", head, len(t.Sinks), e.key(t.Key), inspector)
+		}
+	}
+	if call = e.rt + call + "\n"; e.waits {
+		call = e.handles[t] + " := " + call
+	}
+	return fmt.Sprintf("// Arc %d: %s.\n%s%s", t.Tag, t.Strategy, e.marks.at(t.Sinks[0].Pos), call)
+}
+
+func (e *emitter) key(k *ir.Key) string {
+	var parts []string
+	for _, array := range k.Contents {
+		parts = append(parts, e.rt+".Contents("+e.data(array)+")")
+	}
+	for _, value := range k.Values {
+		parts = append(parts, e.rt+".Value("+e.expr(value)+")")
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return e.rt + ".Keys(" + arguments(parts) + ")"
+}
+
+func (e *emitter) reach(forms []*ir.Form) string {
+	var spans []string
+	for _, f := range forms {
+		spans = append(spans, e.span(f))
+	}
+	return e.rt + ".At(" + strings.Join(spans, ", ") + ")"
+}
+
+func (e *emitter) span(f *ir.Form) string {
+	switch {
+	case f.Op == ir.Axis:
+		return fmt.Sprintf("%s.%c()", e.exec, 'I'+f.N)
+	case f.Op == ir.Uniform:
+		return fmt.Sprintf("%s.Const(%s)", e.exec, e.expr(f.K))
+	case f.Op == ir.Between && f.A.Op == ir.Uniform && f.B.Op == ir.Uniform:
+		return fmt.Sprintf("%s.Range(%s, %s)", e.exec, e.expr(f.A.K), e.expr(f.B.K))
+	case f.Op == ir.Between, f.Op == ir.Sum:
+		return fmt.Sprintf("%s.%s(%s)", e.span(f.A), f.Op, e.span(f.B))
+	}
+	applied := fmt.Sprintf("%s.%s(%s)", e.span(f.A), f.Op, e.expr(f.K))
+	switch {
+	case !f.IsChoice():
+		return applied
+	case f.C.Op == ir.Nowhere:
+		return fmt.Sprintf("%s.When(%s)", e.span(f.B), applied)
+	case f.B.Op == ir.Nowhere:
+		return fmt.Sprintf("%s.Unless(%s)", e.span(f.C), applied)
+	}
+	return fmt.Sprintf("%s.If(%s, %s, %s)", e.rt, applied, e.span(f.B), e.span(f.C))
+}

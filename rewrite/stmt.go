@@ -1,0 +1,351 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+var additive = token.ADD.Precedence()
+
+// A jumpTarget is an enclosing statement of the output that break or continue can name.
+type jumpTarget struct {
+	source *ir.Label
+	name   string
+	loop   bool
+	label  string // once a jump needs one
+	used   bool
+}
+
+func (t *jumpTarget) declaration() string {
+	if t.label == "" {
+		return ""
+	}
+	return t.label + ":\n"
+}
+
+func (e *emitter) jump(keyword string, t *jumpTarget) string {
+	t.used = true
+	for _, inner := range slices.Backward(e.jumps) {
+		if inner == t {
+			return keyword + "\n"
+		} else if inner.loop || keyword == "break" {
+			break
+		}
+	}
+	if t.label == "" {
+		t.label = e.fresh(t.name)
+	}
+	return keyword + " " + t.label + "\n"
+}
+
+func (e *emitter) target(label *ir.Label) *jumpTarget {
+	return e.jumps[slices.IndexFunc(e.jumps, func(t *jumpTarget) bool { return t.source == label })]
+}
+
+func (e *emitter) expr(x *ir.Expr) string { return x.Print(e.replace) }
+
+func (e *emitter) exprs(list []*ir.Expr) string {
+	texts := make([]string, len(list))
+	for k, x := range list {
+		texts[k] = e.expr(x)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (e *emitter) replace(x *ir.Expr) string {
+	switch {
+	case x.Kind == ir.Local:
+		e.read[x.Var] = true
+		return e.variable(x.Var)
+	case x.Kind == ir.Builtin && x.Name == "len":
+		return "len(" + e.unclipped(x.Args[0]) + ")"
+	case x.Kind == ir.Touch:
+		text := e.access(x)
+		if text != "" && x.Access.Op == ir.Row {
+			return e.rt + ".Clip(" + text + ")"
+		}
+		return text
+	case x.Effects&ir.Panics != 0 && e.loop != nil:
+		e.loop.mayFail = true
+	}
+	return ""
+}
+
+// unclipped is expr for a value that nothing appends to.
+func (e *emitter) unclipped(x *ir.Expr) string {
+	if x.Kind == ir.Touch && x.Access.Route != ir.Awaited {
+		return e.access(x)
+	}
+	return e.expr(x)
+}
+
+func (e *emitter) spilled(v *ir.Var) bool {
+	return e.loop != nil && !e.loop.own[v] && slices.Contains(e.kernel.Spilled, v)
+}
+
+func (e *emitter) variable(v *ir.Var) string {
+	if e.spilled(v) {
+		return e.field(e.of(v), "")
+	}
+	return e.of(v)
+}
+
+// header protects a composite literal, whose brace would start the body.
+func header(x *ir.Expr, text string) string {
+	if x.Any(func(part *ir.Expr) bool { return part.Name == ir.Literal }) {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+func (e *emitter) list(list []*ir.Stmt) string {
+	texts := make([]string, len(list))
+	for k := len(list) - 1; k >= 0; k-- {
+		if s := list[k]; s.Kind == ir.For && k > 0 && list[k-1].Init && list[k-1].Pos.Line == s.Pos.Line {
+			texts[k] = e.compound(list[k-1], s, func() string { return e.list(s.Body) }, nil)
+			k--
+		} else {
+			texts[k] = e.stmt(s)
+		}
+	}
+	return strings.Join(texts, "")
+}
+
+func (e *emitter) preamble(s *ir.Stmt) string {
+	var text string
+	for _, line := range s.Comments {
+		text += line + "\n"
+	}
+	return text + e.marks.at(s.Pos)
+}
+
+func (e *emitter) stmt(s *ir.Stmt) string {
+	switch s.Kind {
+	case ir.If, ir.For, ir.Range, ir.Scope:
+		return e.compound(nil, s, func() string { return e.list(s.Body) }, func() string { return e.list(s.Else) })
+	case ir.Break:
+		return e.jump("break", e.target(s.Target))
+	case ir.Continue:
+		return e.jump("continue", e.target(s.Target))
+	case ir.Goto:
+		return fmt.Sprintf("%s = %d\n%s", e.state, s.State, e.jump("continue", e.loop.resume))
+	case ir.SyncAt:
+		return e.stop("Sync", s.State)
+	case ir.Return, ir.Finish:
+		text := e.jump("continue", e.loop.self)
+		if s.Kind == ir.Return && e.loop.MarksEnded {
+			text = e.field(e.ended, "bool") + " = true\n" + text
+		}
+		return text
+	}
+	if text := e.simple(s); text != "" {
+		return e.preamble(s) + text
+	}
+	return ""
+}
+
+func (e *emitter) simple(s *ir.Stmt) string {
+	if s.Hazard() != 0 && e.loop != nil {
+		e.loop.mayFail = true
+	}
+	switch s.Kind {
+	case ir.Declare:
+		return e.declare(s.Lhs[0].Var)
+	case ir.Eval:
+		return e.eval(s.Rhs[0])
+	case ir.Want:
+		read := s.Rhs[0]
+		e.loop.mayFail = true
+		return fmt.Sprintf("%s[%d].At%s(%s)\n", e.loop.want, read.Access.Ordinal, suffix(read.Access.Dims), e.exprs(read.Indices()))
+	case ir.Await:
+		read := s.Rhs[0]
+		return fmt.Sprintf("if !%s.AtHand(%s, %d, %s, %s) {\n%s}\n", e.rt, e.worklist, read.Access.Transfer.Tag,
+			e.asData(e.expr(read.Args[0]), read.Access.IsLists()), e.exprs(read.Indices()), e.stop("Suspend", s.State))
+	}
+	if s.Op == token.DEFINE {
+		return e.define(s)
+	}
+	var targets []string
+	for _, target := range s.Lhs {
+		if target.Var != nil && s.Op == token.ASSIGN {
+			e.assigned[target.Var], targets = true, append(targets, e.variable(target.Var))
+		} else {
+			targets = append(targets, e.expr(target))
+		}
+	}
+	return assignment(strings.Join(targets, ", "), s.Op.String(), e.exprs(s.Rhs))
+}
+
+// assignment leaves out "x = x", which vet would report.
+func assignment(targets, op, values string) string {
+	if op == "=" && targets == values {
+		return "_ = " + strings.ReplaceAll(values, ", ", "\n_ = ") + "\n"
+	}
+	return targets + " " + op + " " + values + "\n"
+}
+
+// use reports whether later code needs a variable, and returns the statement
+// that Go wants if that code only assigns it.
+func (e *emitter) use(v *ir.Var) (needed bool, silencer string) {
+	read, assigned := e.read[v], e.assigned[v]
+	delete(e.read, v)
+	delete(e.assigned, v)
+	if assigned && !read || read && v.Escapes && !v.Shared && v.Mutated && !e.spilled(v) && e.onlyInClosures(v) {
+		silencer = "_ = " + e.of(v) + "\n"
+	}
+	return read || assigned, silencer
+}
+
+// onlyInClosures reports whether a variable is mentioned only in code that is kept as text, where it may not be read.
+func (e *emitter) onlyInClosures(v *ir.Var) bool {
+	var outside func(x *ir.Expr) bool
+	outside = func(x *ir.Expr) bool {
+		return x.Var == v || x.Kind != ir.Closure && slices.ContainsFunc(x.Args, outside)
+	}
+	return !ir.Any(e.loop.Statements(), func(s *ir.Stmt) bool { return slices.ContainsFunc(s.Rhs, outside) })
+}
+
+func (e *emitter) declare(v *ir.Var) string {
+	needed, silencer := e.use(v)
+	switch {
+	case e.spilled(v) && ir.IsBasic(v.Type, types.IsNumeric):
+		return e.variable(v) + " = 0\n"
+	case e.spilled(v):
+		return fmt.Sprintf("%s.Zero(&%s)\n", e.rt, e.variable(v))
+	case !needed:
+		return ""
+	}
+	return fmt.Sprintf("var %s %s\n%s", e.of(v), v.TypeText, silencer)
+}
+
+func (e *emitter) define(s *ir.Stmt) string {
+	targets, op, after := slices.Repeat([]string{"_"}, len(s.Lhs)), "=", ""
+	mixed := slices.ContainsFunc(s.Lhs, func(x *ir.Expr) bool { return x.Var != nil && !e.spilled(x.Var) })
+	needed := s.Effects()&(ir.Impure|ir.Panics|ir.Loops) != 0
+	for k, target := range s.Lhs {
+		v := target.Var
+		if v == nil {
+			continue
+		}
+		switch used, silencer := e.use(v); {
+		case e.spilled(v) && mixed:
+			targets[k], op, after = e.of(v), ":=", after+e.variable(v)+" = "+e.of(v)+"\n"
+		case e.spilled(v):
+			targets[k] = e.variable(v)
+		case used:
+			targets[k], op, after = e.of(v), ":=", after+silencer
+		}
+		needed = needed || targets[k] != "_"
+	}
+	if !needed {
+		return ""
+	}
+	return strings.Join(targets, ", ") + " " + op + " " + e.exprs(s.Rhs) + "\n" + after
+}
+
+func (e *emitter) eval(x *ir.Expr) string {
+	a := x.Access
+	switch {
+	case x.Kind == ir.Element, x.Kind == ir.Touch && a.Op.IsRead():
+		return "_ = " + e.unclipped(x) + "\n"
+	case x.Kind != ir.Touch || a.Route != ir.Own:
+		return e.expr(x) + "\n"
+	}
+	element, value := e.ownElement(a.Array), e.expr(x.Args[len(x.Args)-1])
+	if op := map[ir.Op]string{ir.Set: "=", ir.Add: "+="}[a.Op]; op != "" {
+		return assignment(element, op, value)
+	}
+	return fmt.Sprintf("%s.%s(&%s, %s)\n", e.rt, a.Op, element, value)
+}
+
+// compound writes a statement that has a body, with the statement before it if that is its own.
+func (e *emitter) compound(init, s *ir.Stmt, body, otherwise func() string) string {
+	if s.Kind == ir.If {
+		return e.preamble(s) + e.branch(s, body, otherwise)
+	}
+	t := &jumpTarget{source: s.Target, name: s.Target.Name, loop: s.IsLoop()}
+	e.jumps = append(e.jumps, t)
+	inside := body()
+	e.jumps = e.jumps[:len(e.jumps)-1]
+
+	var before, head string
+	switch s.Kind {
+	case ir.Scope:
+		if !t.used {
+			return inside
+		}
+		head, inside = "switch", "default:\n"+inside
+	case ir.Range:
+		head, inside = e.rangeHeader(s, inside)
+	default:
+		before, head = e.forHeader(init, s)
+	}
+	return before + t.declaration() + e.preamble(s) + head + " {\n" + inside + "}\n"
+}
+
+func (e *emitter) branch(s *ir.Stmt, body, otherwise func() string) string {
+	test, then, rest := s.Rhs[0], body(), otherwise()
+	if then == "" && rest != "" {
+		test, then, rest = ir.Not(test), rest, ""
+	}
+	text := "if " + header(test, e.expr(test)) + " {\n" + then + "}"
+	switch chained := withoutMark(rest, e.marks); {
+	case rest == "":
+		return text + "\n"
+	case len(s.Else) == 1 && s.Else[0].Kind == ir.If && strings.HasPrefix(chained, "if ") && s.Else[0].Rhs[0].AllEffects()&ir.Panics == 0:
+		return text + " else " + chained
+	}
+	return text + " else {\n" + rest + "}\n"
+}
+
+func withoutMark(text string, m *marks) string {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "//"+m.nonce) {
+		return rest
+	}
+	return text
+}
+
+func (e *emitter) rangeHeader(s *ir.Stmt, inside string) (head, body string) {
+	var targets []string
+	for k, target := range s.Lhs {
+		if target.Var == nil {
+			continue
+		}
+		if used, silencer := e.use(target.Var); used {
+			targets, inside = append(targets, slices.Repeat([]string{"_"}, k-len(targets))...), silencer+inside
+			targets = append(targets, e.of(target.Var))
+		}
+	}
+	if head = "for "; targets != nil {
+		head += strings.Join(targets, ", ") + " := "
+	}
+	if ir.RangeEffects(s.Rhs[0].Type)&ir.Panics != 0 && e.loop != nil {
+		e.loop.mayFail = true
+	}
+	return head + "range " + header(s.Rhs[0], e.unclipped(s.Rhs[0])), inside
+}
+
+func (e *emitter) forHeader(init, s *ir.Stmt) (before, head string) {
+	var first, test, post string
+	if len(s.Post) > 0 {
+		post = strings.TrimSpace(e.simple(s.Post[0]))
+	}
+	if len(s.Rhs) > 0 {
+		test = header(s.Rhs[0], e.expr(s.Rhs[0]))
+	}
+	if init != nil {
+		first = strings.TrimSpace(e.simple(init))
+		if before = e.preamble(init); strings.ContainsAny(first, "\n{") || init.Kind == ir.Declare {
+			before, first = before+first+"\n", ""
+		}
+	}
+	if first == "" && post == "" {
+		return before, "for " + test
+	}
+	return before, fmt.Sprintf("for %s; %s; %s", first, test, post)
+}
