@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"os"
+
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/optimize"
+)
+
+var buildCommand = &command{
+	name:     "build",
+	operands: "[go build flags] [packages]",
+	summary:  "go build, on freshly rewritten code",
+	help: `
+Build rewrites the packages and runs go build on the result. The sources stay as
+they are. Fused multiply-add is turned off, so that all modes give the same bits.
+
+	commopt build -o heat ./cmd/heat
+`,
+	setup: wrapGo("build", gocmd.Build),
+}
+
+var testCommand = &command{
+	name:     "test",
+	operands: "[go test flags] [packages] [test binary flags]",
+	summary:  "go test, on freshly rewritten code",
+	help: `
+Test rewrites the packages and their tests, and runs go test on the result. The
+sources stay as they are. With -cover nothing is rewritten, since Go's coverage
+tool reads the source as written.
+
+	commopt test -race -run Solver ./...
+`,
+	setup: wrapGo("test", gocmd.Test),
+}
+
+func wrapGo(verb string, syntax gocmd.Syntax) func(*flag.FlagSet) action {
+	return func(flags *flag.FlagSet) action {
+		return withArgs(syntax, flags, func(ctx context.Context, args gocmd.Args) error {
+			return optimize.Go(ctx, verb, args, os.Stdout, os.Stderr)
+		})
+	}
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/commopt/commopt/internal/explain"
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/optimize"
+)
+
+var explainCommand = &command{
+	name:     "explain",
+	operands: "[flags] [go build flags] [packages]",
+	summary:  "show how each block communicates, or why it stays batched",
+	help: `
+Explain lists each block's arcs: the tag and strategy, the updates that are its
+sources, where its request is sent and what keeps it from going earlier, and the
+reads that are its sinks. For a block that stays batched, it names the construct
+at fault and what to change.
+
+	commopt explain ./...
+`,
+	setup: func(flags *flag.FlagSet) action {
+		asJSON := flags.Bool("json", false, "print one JSON object")
+		tests := testsFlag(flags)
+		return withArgs(gocmd.Build, flags, func(ctx context.Context, args gocmd.Args) error {
+			g, p, err := planFor(ctx, args, optimize.Options{Tests: *tests})
+			if err != nil {
+				return err
+			}
+			report := explain.New(p.Blocks, g.Dir)
+			if *asJSON {
+				return report.WriteJSON(os.Stdout)
+			}
+			_, err = fmt.Print(report.Text(func(name string) ([]byte, error) {
+				if !filepath.IsAbs(name) {
+					name = filepath.Join(g.Dir, name)
+				}
+				return g.Overlay.ReadFile(name)
+			}))
+			return err
+		})
+	},
+}
+
+func testsFlag(flags *flag.FlagSet) *bool {
+	return flags.Bool("test", false, "include _test.go files")
+}
+
+func planFor(ctx context.Context, args gocmd.Args, opts optimize.Options) (*gocmd.Go, *optimize.Plan, error) {
+	g, err := gocmd.New(ctx, args.Dir, args.Flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := optimize.NewPlan(ctx, g, args.Packages, opts)
+	return g, p, err
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/explain"
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/save"
+)
+
+var rewriteCommand = &command{
+	name:     "rewrite",
+	operands: "[flags] [go build flags] [packages]",
+	summary:  "write out the code that blocks compile to",
+	help: `
+Rewrite puts the rewritten files and an overlay.json in .commopt/, in place of
+what was there, and prints a line per block and the go command that builds them.
+Dependencies in the same module, workspace or a locally replaced module are
+rewritten too.
+
+	commopt rewrite ./...
+	commopt rewrite -diff ./solver
+`,
+	setup: func(flags *flag.FlagSet) action {
+		var r rewriter
+		flags.BoolVar(&r.diff, "diff", false, "print what -w would change, and write nothing")
+		flags.BoolVar(&r.inPlace, "w", false, "replace the source files")
+		flags.BoolVar(&r.strict, "strict", false, "fail, and write nothing, if a block stays batched")
+		r.tests = testsFlag(flags)
+		return withArgs(gocmd.Build, flags, r.run)
+	},
+}
+
+type rewriter struct {
+	diff, inPlace, strict bool
+	tests                 *bool
+}
+
+func (r *rewriter) run(ctx context.Context, args gocmd.Args) error {
+	if r.diff && r.inPlace {
+		return usageError{errors.New("-diff writes nothing, so it cannot go with -w")}
+	}
+	g, p, err := planFor(ctx, args, optimize.Options{Tests: *r.tests, InPlace: r.inPlace || r.diff})
+	if err != nil {
+		return err
+	}
+	if r.inPlace && len(g.Overlay) > 0 {
+		return usageError{errors.New("-w cannot go with -overlay: it would write overlaid text into the sources")}
+	}
+	report := explain.New(p.Blocks, g.Dir)
+	if r.strict && report.Batched() > 0 {
+		fmt.Fprint(os.Stderr, report.Summary())
+		return errors.New("-strict: a block stays batched; commopt explain says what to change")
+	}
+	files, err := p.Rewrite()
+	if err != nil {
+		return err
+	}
+	if r.diff {
+		return files.Diff(g, os.Stdout)
+	}
+	fmt.Print(report.Summary())
+
+	flags := slices.Concat(args.Flags, g.FusingSwitches())
+	if r.inPlace {
+		if err := files.InPlace(); err != nil {
+			return err
+		}
+		for _, name := range files.Names() {
+			fmt.Println("replaced", save.Relative(g.Dir, name))
+		}
+	} else {
+		overlay, err := files.Beside(g, filepath.Join(g.Dir, ".commopt"))
+		if err != nil {
+			return err
+		}
+		flags = append(flags, gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
+	}
+	fmt.Println("build with:", buildLine(args.Dir, flags, args.Packages))
+	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w./=,:@+-]+$`)
+
+// buildLine returns a go build command for a POSIX shell.
+func buildLine(dir string, flags []gocmd.Flag, packages []string) string {
+	words := []string{"go", "build"}
+	if dir != "" {
+		words = append(words, "-C", dir)
+	}
+	for _, f := range flags {
+		words = append(words, f.String())
+	}
+	words = append(words, packages...)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/launch"
+	"github.com/commopt/commopt/internal/optimize"
+)
+
+var runCommand = &command{
+	name:     "run",
+	operands: "[flags] [go build flags] PACKAGE|FILES.go|BINARY [arguments]",
+	summary:  "rewrite, build and launch a program on several processes",
+	help: `
+Run starts a process for each rank, and exits with the status of the first that
+fails. A package is rewritten and built first; a binary is launched as it is.
+
+	commopt run -n 4 ./examples/pagerank edges.txt
+	commopt run -n 4 -mode naive -stats naive.json ./heat -steps 10
+`,
+	setup: func(flags *flag.FlagSet) action {
+		var opts launch.Options
+		opts.AddFlags(flags)
+		return withArgs(gocmd.Run, flags, func(ctx context.Context, args gocmd.Args) error {
+			return run(ctx, opts, args)
+		})
+	},
+}
+
+func run(ctx context.Context, opts launch.Options, args gocmd.Args) error {
+	if len(args.Packages) == 0 {
+		return usageError{errors.New("name a package or a binary to run")}
+	}
+	if err := opts.Check(); err != nil {
+		return usageError{err}
+	}
+	if args.Dir != "" { // as with go run, the program starts there too
+		if err := os.Chdir(args.Dir); err != nil {
+			return err
+		}
+	}
+	binary, cleanup, err := optimize.Executable(ctx, args.Flags, args.Packages, os.Stderr)
+	if err != nil {
+		return err
+	}
+	defer cleanup()
+	status, err := launch.Run(ctx, opts, binary, args.Rest, os.Stdin, os.Stdout, os.Stderr)
+	if err != nil {
+		return err
+	}
+	return exitStatus(status)
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/commopt/commopt/internal/scratch"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"commopt": main}) }
+
+// Each script runs in a module "user" that replaces commopt with this checkout,
+// and has the program in testdata/shift as ./shift.
+func TestScripts(t *testing.T) {
+	// Scripts have a home of their own, but share the caller's caches.
+	shared := []string{"GOCACHE", "GOMODCACHE", "GOROOT", "CGO_ENABLED"}
+	out, err := exec.Command("go", append([]string{"env"}, shared...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := strings.Split(strings.TrimSpace(string(out)), "\n")
+	self, err := exec.LookPath("commopt")
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		ContinueOnError:     true,
+		Condition: func(name string) (bool, error) {
+			if name != "cgo" {
+				t.Errorf("unknown condition %s", name)
+			}
+			return values[len(values)-1] == "1", nil
+		},
+		Setup: func(env *testscript.Env) error {
+			for i, name := range shared {
+				env.Setenv(name, values[i])
+			}
+			env.Setenv("GOPROXY", "off")
+			env.Setenv("GOFLAGS", "-buildvcs=false")
+			env.Setenv("COMMOPT", self)
+			if err := os.CopyFS(env.WorkDir+"/shift", os.DirFS("testdata/shift")); err != nil {
+				return err
+			}
+			return scratch.Module(env.WorkDir, "user")
+		},
+	})
+}

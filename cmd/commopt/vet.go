@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis/unitchecker"
+
+	"github.com/commopt/commopt/analyzer"
+	"github.com/commopt/commopt/analyzer/checks"
+	"github.com/commopt/commopt/internal/gocmd"
+)
+
+var vetCommand = &command{
+	name:     "vet",
+	operands: "[go vet flags] [packages]",
+	summary:  "report code that breaks the rules of par",
+	help: `
+Vet runs commopt's checks, and is silent on a correct program. These are the same:
+
+	commopt vet ./...
+	go vet -vettool=$(which commopt) ./...
+
+The go command does not search PATH for -vettool, so give it the full name.
+`,
+	setup: func(*flag.FlagSet) action { return vet },
+}
+
+func vet(ctx context.Context, words []string) error {
+	if slices.Contains(words, "-h") || slices.Contains(words, "-help") || slices.Contains(words, "--help") {
+		return flag.ErrHelp
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	first := 0 // -C has to stay the first flag
+	if len(words) > 1 && words[0] == "-C" {
+		first = 2
+	} else if len(words) > 0 && strings.HasPrefix(words[0], "-C=") {
+		first = 1
+	}
+	cmd := gocmd.Command(ctx, "", slices.Concat([]string{"vet"}, words[:first], []string{"-vettool=" + self}, words[first:])...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
+}
+
+// calledByVet recognizes the three ways in which go vet calls its tool.
+func calledByVet(words []string) bool {
+	return words[0] == "-flags" || words[0] == "-V=full" || strings.HasSuffix(words[len(words)-1], ".cfg")
+}
+
+// serveVet does not return.
+func serveVet() {
+	unitchecker.Main(append(checks.All(), analyzer.Analyzer)...)
+}

@@ -1,0 +1,93 @@
+// Package optimize joins the stages that the commands share: load, plan,
+// rewrite, and hand the result to the go command.
+package optimize
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/commopt/commopt/analyzer"
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/load"
+	"github.com/commopt/commopt/internal/save"
+	"github.com/commopt/commopt/rewrite"
+)
+
+// Options say what to plan, and for which use.
+type Options struct {
+	Tests   bool // include _test.go files
+	InPlace bool // the result will replace the sources
+}
+
+// A Plan is what the analyzer decided for some packages and their dependencies.
+type Plan struct {
+	// Blocks are those of the named packages, by package and in source order.
+	Blocks []*plan.Block
+
+	program *plan.Program
+	inPlace bool
+}
+
+// NewPlan loads and analyzes the packages that the patterns name.
+func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) (*Plan, error) {
+	view, err := load.Packages(ctx, g, patterns, opts.Tests)
+	if err != nil {
+		return nil, err
+	}
+	program, err := analyzer.Plan(view.Packages, analyzer.Options{InPlace: opts.InPlace, ReadFile: g.Overlay.ReadFile})
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{program: program, inPlace: opts.InPlace}
+	for _, pkg := range program.Packages {
+		if view.Named[pkg.Path] {
+			p.Blocks = append(p.Blocks, pkg.Blocks...)
+		}
+	}
+	return p, nil
+}
+
+// Rewrite returns the files that the plan changes, dependencies' included.
+func (p *Plan) Rewrite() (save.Files, error) {
+	return rewrite.Files(p.program, rewrite.Options{InPlace: p.inPlace})
+}
+
+// Go runs go build or go test on freshly rewritten code, and leaves the sources
+// as they are. Its errors are those of gocmd.Go.Run, or else not yet reported.
+func Go(ctx context.Context, verb string, args gocmd.Args, stdout, stderr io.Writer) error {
+	g, err := gocmd.New(ctx, args.Dir, args.Flags)
+	if err != nil {
+		return err
+	}
+	g = g.WithoutFusing()
+	operands := append(append([]string{}, args.Packages...), args.Rest...)
+	if g.Covers() {
+		// The coverage tool reads past overlays. Rewriting only the packages that
+		// it skips would not do, since rewritten packages rely on each other.
+		fmt.Fprintln(stderr, "commopt: coverage counts the source as written, so nothing is rewritten and blocks run batched")
+		return g.Run(ctx, stdout, stderr, verb, operands...)
+	}
+
+	p, err := NewPlan(ctx, g, args.Packages, Options{Tests: verb == "test"})
+	if err != nil {
+		return err
+	}
+	files, err := p.Rewrite()
+	if err != nil {
+		return err
+	}
+	temp, err := os.MkdirTemp("", "commopt-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	overlay, err := files.Beside(g, filepath.Join(temp, "rewritten"))
+	if err != nil {
+		return err
+	}
+	return g.With(gocmd.Flag{Name: "overlay", Value: overlay}).Run(ctx, stdout, stderr, verb, operands...)
+}
