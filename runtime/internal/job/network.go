@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
@@ -30,7 +31,7 @@ func (r *rank) connect(order control.Order) {
 		connected()
 		return
 	}
-	pace, shortcut := r.process.meshPace(r.mesh, r.mesh.Crowding(order.Addresses)), r.mesh.Shortcut()
+	pace, shortcut := r.process.meshPace(r.mesh, r.mesh.Neighbourhood(order.Addresses)), r.mesh.Shortcut()
 	if pace.Burst <= 1 {
 		shortcut = nil // it never yields
 	}
@@ -42,17 +43,17 @@ func (r *rank) connect(order control.Order) {
 // as much as many messages. Ranks that share a core share that time too.
 const spinPerRank = 500 * time.Microsecond
 
-// meshPace chooses how a rank waits, given the ranks per core.
-func (p *process) meshPace(m *mesh.Mesh, crowding int) node.Pace {
+// meshPace chooses how a rank waits.
+func (p *process) meshPace(m *mesh.Mesh, host mesh.Neighbourhood) node.Pace {
 	if !m.Polls() {
 		return node.Pace{Yield: runtime.Gosched}
 	}
-	pace := node.Pace{Spin: spinPerRank * time.Duration(crowding), Yield: mesh.YieldProcessor}
+	pace := node.Pace{Spin: spinPerRank * time.Duration(host.Crowding), Yield: processor.Yielder(host.Place, host.Ranks)}
 	if len(p.ranks) > 1 {
 		pace.Spin, pace.Yield = spinPerRank/10, runtime.Gosched // a switch of goroutines is cheap
 	}
 	switch {
-	case crowding > 1:
+	case host.Crowding > 1:
 		pace.Burst = 1
 	case m.Address().Shared == "":
 		pace.Burst = 8 // each poll is a system call

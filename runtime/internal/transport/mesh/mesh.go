@@ -90,15 +90,25 @@ func (m *Mesh) openDoor(listener net.Listener) (address string) {
 // Address returns where the other ranks are to connect.
 func (m *Mesh) Address() control.Address { return m.address }
 
-// Crowding returns the ranks per core on this host, rounded up.
-func (m *Mesh) Crowding(addresses []control.Address) int {
-	neighbours := 0
-	for _, address := range addresses {
+// A Neighbourhood is the ranks that share a host.
+type Neighbourhood struct {
+	Ranks    int
+	Place    int // of this rank among them
+	Crowding int // ranks per core, rounded up
+}
+
+// Neighbourhood finds this rank's among the job's addresses.
+func (m *Mesh) Neighbourhood(addresses []control.Address) (n Neighbourhood) {
+	for rank, address := range addresses {
+		if rank == m.rank {
+			n.Place = n.Ranks
+		}
 		if address.Host == m.address.Host {
-			neighbours++
+			n.Ranks++
 		}
 	}
-	return 1 + (neighbours-1)/max(1, m.config.Cores)
+	n.Crowding = 1 + (n.Ranks-1)/max(1, m.config.Cores)
+	return n
 }
 
 // Polls reports whether Poll does anything, and so whether waiters should spin.
@@ -116,7 +126,7 @@ func (m *Mesh) Shortcut() transport.Shortcut {
 // start. It then calls connected, unless one of them fails.
 func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connected func()) {
 	m.addresses = addresses
-	m.driver.setCrowding(m.Crowding(addresses))
+	m.driver.setCrowding(m.Neighbourhood(addresses).Crowding)
 	m.plan = planFor(m.config.Topology, m.rank, len(addresses), tree)
 	m.channels = make([]*channel, len(addresses))
 	for rank, hop := range m.plan.firstHop {

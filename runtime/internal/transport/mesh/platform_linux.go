@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/runtime/internal/config"
-	"golang.org/x/sys/unix"
 )
 
 func newDriver(c *config.Config) (driver, error) {
@@ -23,6 +22,3 @@ func hostIdentity() string {
 	namespace, _ := os.Readlink("/proc/self/ns/net")
 	return strings.Join([]string{name, strings.TrimSpace(string(boot)), namespace}, " ")
 }
-
-// YieldProcessor lets another process run, if one is waiting.
-func YieldProcessor() { _, _ = unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -4,7 +4,6 @@ package mesh
 
 import (
 	"os"
-	"runtime"
 
 	"github.com/commopt/commopt/runtime/internal/config"
 )
@@ -15,6 +14,3 @@ func hostIdentity() string {
 	name, _ := os.Hostname()
 	return name
 }
-
-// YieldProcessor lets another process run, if one is waiting.
-func YieldProcessor() { runtime.Gosched() }
