@@ -1,0 +1,145 @@
+package programs
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/reference"
+	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/runtime/comm"
+)
+
+// A program is a main package, by its folder in the module.
+type program string
+
+// small holds arguments with which naive mode finishes at once, and some ranks
+// own next to nothing.
+var small = map[program]string{
+	"examples/channel":             "-n 7 -steps 4",
+	"examples/kmeans":              "-n 120 -k 3 -steps 3",
+	"examples/multigrid":           "-n 16 -steps 2",
+	"examples/nbody":               "-n 17 -steps 3",
+	"examples/pagerank":            "-n 90 -steps 4 -tolerance 0",
+	"examples/paths":               "-n 150",
+	"examples/wave":                "-n 8 -steps 2",
+	"testdata/programs/adi":        "-n 9 -steps 2",
+	"testdata/programs/cg":         "-n 61 -steps 4",
+	"testdata/programs/fft":        "-n 64",
+	"testdata/programs/figure":     "-n 101",
+	"testdata/programs/gather":     "-n 101 -steps 3",
+	"testdata/programs/heat2d":     "-n 11 -steps 10",
+	"testdata/programs/histogram":  "-n 301 -bins 7",
+	"testdata/programs/life":       "-n 7 -steps 4",
+	"testdata/programs/listrank":   "-n 101",
+	"testdata/programs/lookup":     "-n 9 -points 200",
+	"testdata/programs/lu":         "-n 9",
+	"testdata/programs/pagerank":   "-n 61 -steps 3",
+	"testdata/programs/plasma":     "-n 100 -steps 3",
+	"testdata/programs/redblack":   "-n 9 -steps 3",
+	"testdata/programs/samplesort": "-n 301 -buckets 5",
+	"testdata/programs/triangles":  "-n 201",
+	"testdata/programs/unionfind":  "-n 61",
+}
+
+var (
+	update = flag.Bool("update", false, "rewrite the files in testdata")
+
+	root, binaries string
+)
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	var err error
+	if binaries, err = os.MkdirTemp("", "programs-"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(binaries)
+	if err := build(context.Background()); err != nil {
+		log.Panic(err)
+	}
+	m.Run()
+}
+
+func build(ctx context.Context) (err error) {
+	if root, err = scratch.Root(); err != nil {
+		return err
+	}
+	byFolder := map[string][]string{} // since two folders have a pagerank
+	for p := range small {
+		folder := path.Dir(string(p))
+		byFolder[folder] = append(byFolder[folder], "./"+string(p))
+	}
+	for folder, packages := range byFolder {
+		into := func(kind string) gocmd.Args {
+			dir := filepath.Join(binaries, kind, folder) + string(filepath.Separator)
+			return gocmd.Args{Dir: root, Packages: packages, Flags: []gocmd.Flag{{Name: "o", Value: dir}, {Name: "ldflags", Value: "-s"}}}
+		}
+		if err := optimize.Go(ctx, "build", into("rewritten"), os.Stderr, os.Stderr); err != nil {
+			return err
+		}
+		if err := reference.Build(ctx, into("reference")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func forEach(t *testing.T, test func(*testing.T, program)) {
+	for p := range small {
+		t.Run(string(p), func(t *testing.T) {
+			t.Parallel()
+			test(t, p)
+		})
+	}
+}
+
+func (p program) binary(kind string) string { return filepath.Join(binaries, kind, string(p)) }
+
+// output runs a binary alone, with COMMOPT_* settings such as "N=3".
+func (p program) output(t *testing.T, kind, args string, settings ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), p.binary(kind), strings.Fields(args)...)
+	cmd.Env = os.Environ()
+	for _, s := range settings {
+		cmd.Env = append(cmd.Env, "COMMOPT_"+s)
+	}
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil || stderr.Len() > 0 {
+		t.Fatalf("%s %s %v: %v\n%s", p, args, settings, err, &stderr)
+	}
+	return string(out)
+}
+
+// stats runs p on in-process ranks, and returns what it sent.
+func (p program) stats(t *testing.T, mode string, ranks int, args string) (stats comm.Stats) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "stats.json")
+	p.output(t, "rewritten", args, "MODE="+mode, fmt.Sprint("N=", ranks), "STATS="+file)
+	if err := json.Unmarshal([]byte(contents(t, file)), &stats); err != nil {
+		t.Fatal(err)
+	}
+	return stats
+}
+
+func contents(t *testing.T, file string) string {
+	t.Helper()
+	data, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
