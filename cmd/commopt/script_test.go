@@ -31,7 +31,6 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		ContinueOnError:     true,
 		Condition: func(name string) (bool, error) {
 			if name != "cgo" {
 				t.Errorf("unknown condition %s", name)
