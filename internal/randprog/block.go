@@ -126,7 +126,7 @@ func (s *scope) publish(v *variable) {
 // deferred may defer a function. If that recovers, what follows may panic.
 // A function with a result sets it, so that the caller sees the difference.
 func (s *scope) deferred(result *variable) {
-	if !s.percent(50) {
+	if !s.percent(20) {
 		return
 	}
 	inner := s.closure()

@@ -15,7 +15,7 @@ func (g *generator) program() {
 	s.declareData()
 	s.steps(g.between(4, 8))
 	g.part(func() {
-		if g.percent(4) {
+		if g.percent(12) {
 			s.risky = true
 			s.block()
 		}

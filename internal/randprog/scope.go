@@ -2,6 +2,7 @@ package randprog
 
 import (
 	"fmt"
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -155,6 +156,8 @@ func (s *scope) localName(stem string) string {
 	switch {
 	case !hostile, taken != nil && (s.function || taken.home == s):
 		return s.fresh(stem)
+	case types.Universe.Lookup(name) != nil && !s.inBlock() && s.percent(85):
+		return s.fresh(stem) // or else it would keep most blocks of the program batched
 	case name == "par" && (!s.inBlock() || s.prelude == nil):
 		return s.fresh(stem) // later declarations here need the package
 	}

@@ -1,0 +1,131 @@
+package crosscheck
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/crosscheck/driver"
+	"github.com/commopt/commopt/internal/randprog"
+)
+
+func checkAll(t *testing.T, programs []randprog.Program) *Tally {
+	var tally Tally
+	if err := tally.Check(t.Context(), programs); err != nil {
+		t.Fatal(err)
+	}
+	t.Log(&tally)
+	for _, f := range tally.Failures {
+		t.Error(f)
+	}
+	return &tally
+}
+
+func TestRandomPrograms(t *testing.T) {
+	programs := make([]randprog.Program, 40)
+	if os.Getenv("COMMOPT_TEST_LONG") != "" {
+		programs = make([]randprog.Program, 120)
+	}
+	for i := range programs {
+		programs[i] = Generate(uint64(i + 1))
+	}
+	tally := checkAll(t, programs)
+	if t.Failed() {
+		t.Fatal("to shrink these, run: go run ./internal/cmd/crosscheck")
+	}
+	// Otherwise the comparison says little about the compiler.
+	if tally.Blocks < 200 || tally.Compiled < tally.Blocks*3/4 {
+		t.Errorf("too few blocks are compiled: %v", tally)
+	}
+	for _, s := range []plan.Strategy{plan.Local, plan.Push, plan.Broadcast, plan.Schedule, plan.Gather, plan.Rounds, plan.Scatter} {
+		if tally.Strategies[s] == 0 {
+			t.Errorf("no arc has the strategy %s", s)
+		}
+	}
+}
+
+// Each archive in testdata is a shrunk program that commopt once got wrong.
+func TestPastFailures(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no archives: %v", err)
+	}
+	var programs []randprog.Program
+	for _, file := range files {
+		archive, err := txtar.ParseFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := randprog.Program{Name: strings.TrimSuffix(filepath.Base(file), ".txtar"), Files: map[string][]byte{}}
+		for _, f := range archive.Files {
+			p.Files[f.Name] = f.Data
+		}
+		programs = append(programs, p)
+	}
+	checkAll(t, programs)
+}
+
+// A program that uses the number of ranks is one on which the modes cannot agree.
+func TestADifferenceIsFound(t *testing.T) {
+	const source = `package main
+
+import (
+	"github.com/commopt/commopt/internal/randprog/kit"
+	"github.com/commopt/commopt/runtime/par"
+)
+
+func P0(w *par.World, t *kit.Trace) { t.Note("size", w.Size()/5) }
+`
+	var tally Tally
+	if err := tally.Check(t.Context(), []randprog.Program{{Name: "P0", Files: map[string][]byte{"P0.go": []byte(source)}}}); err != nil {
+		t.Fatal(err)
+	}
+	if len(tally.Failures) != 1 || tally.Failures[0].Kind != "batched differs" || tally.Failures[0].Run.Ranks != 5 {
+		t.Errorf("got %v, want a difference on 5 ranks", tally.Failures)
+	}
+}
+
+func TestJudgeFailures(t *testing.T) {
+	p, fine, fails := randprog.Program{Name: "P1"}, driver.Result{}, driver.Result{Err: "index out of range"}
+	for _, test := range []struct {
+		got, want driver.Result
+		kind      string
+	}{
+		{driver.Result{Err: "P1.go:3: index 9 out of range"}, fails, ""},
+		{fine, fails, "hides a failure"},
+		{fails, fine, "adds a failure: index out of range"},
+		{fails, fails, "does not name the line that failed"},
+		{driver.Result{Err: "deadlock"}, fails, "changes a failure: deadlock"},
+	} {
+		if kind, _ := judge(p, test.got, test.want); kind != test.kind {
+			t.Errorf("%v against %v: got %q, want %q", test.got, test.want, kind, test.kind)
+		}
+	}
+}
+
+// The fault is a pretence: any program with a call of Sync "fails".
+func TestShrink(t *testing.T) {
+	syncs := func(p randprog.Program) bool { return bytes.Contains(p.Files[p.Name+".go"], []byte("Sync()")) }
+	seed := uint64(1)
+	for !syncs(Generate(seed)) {
+		seed++
+	}
+	start := Failure{Program: Generate(seed), Kind: "syncs"}
+	got, err := shrink(t.Context(), start, func(_ context.Context, programs []randprog.Program) (failures []Failure, _ error) {
+		for _, p := range programs {
+			if syncs(p) {
+				failures = append(failures, Failure{Program: p, Kind: "syncs"})
+			}
+		}
+		return failures, nil
+	})
+	if err != nil || !syncs(got.Program) || size(got.Program) > size(start.Program)/4 {
+		t.Errorf("%v; %d bytes shrank to\n%s", err, size(start.Program), got.Program.Files)
+	}
+}
