@@ -21,14 +21,16 @@ const lookBack = 64
 // returns the last tag.
 func (p *planner) place(b *block, tag int) int {
 	edits := p.edits.Of(b.file)
-	edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernel: b.result.Kernel})
+	if !b.copied {
+		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernel: b.result.Kernel})
+	}
 	repeats, prefetches := p.oracle.Repeats(b.call.Lparen), make(map[ast.Stmt]*ir.Prefetch)
 	for _, arc := range b.result.Arcs {
 		tag++
 		if !arc.Request.IsValid() {
 			arc.Request = b.Pos
 		}
-		raised := arc.Floats && p.raise(b, arc, prefetches)
+		raised := arc.Floats && !b.copied && p.raise(b, arc, prefetches)
 		if again := repeats || arc.Repeats; arc.Key != nil && again {
 			arc.Strategy = plan.Schedule
 		} else if !raised {
@@ -109,7 +111,7 @@ func (p *planner) raise(b *block, arc *compile.Arc, prefetches map[ast.Stmt]*ir.
 		domainType, _ := b.context.Scope.Type(domain.Type)
 		prefetches[top] = &ir.Prefetch{
 			Offset: b.file.Offset(top.Pos()), Block: b.Pos, Domain: domain, DomainType: domainType,
-			Kernel: &ir.Kernel{Index: k.Index, Types: k.Types, Outside: k.Outside, RT: k.RT},
+			Kernel: &ir.Kernel{Index: k.Index, True: k.True, Types: k.Types, Outside: k.Outside, RT: k.RT},
 		}
 		prefetches[top].Kernel.Prologue = slices.DeleteFunc(slices.Clone(k.Prologue), func(s *ir.Stmt) bool { return !s.Defines() })
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
@@ -75,8 +76,9 @@ func (p *planner) plan() *plan.Program {
 		lastTag[f.Types.Path()] = max(lastTag[f.Types.Path()], p.findBlocks(f))
 	}
 	for _, b := range p.blocks {
-		p.compile(b)
+		p.compile(b, lower.Context{View: p.view, Oracle: p.oracle, Portable: p.InPlace})
 	}
+	p.specialize()
 
 	program, byPath := new(plan.Program), make(map[string]*plan.Package)
 	for _, f := range files {
@@ -86,14 +88,14 @@ func (p *planner) plan() *plan.Program {
 		}
 	}
 	for _, b := range p.blocks {
-		path := b.file.Types.Path()
+		path := b.home.Types.Path()
 		if b.result != nil {
 			lastTag[path] = p.place(b, lastTag[path])
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
 	for _, f := range files {
-		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Bridges) > 0 {
+		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Bridges) > 0 {
 			edits.Idle = idleImport(f, len(edits.Blocks))
 			pkg := byPath[f.Types.Path()]
 			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits})
@@ -120,7 +122,7 @@ func (p *planner) findBlocks(f *view.File) (lastTag int) {
 		}
 		switch callee := typeutil.Callee(f.Info, call); {
 		case view.In(callee, view.Par) && dimensions[callee.Name()] > 0:
-			b := &block{file: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
+			b := &block{file: f, home: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
 			p.blocks, p.byCall[call] = append(p.blocks, b), b
 		case view.In(callee, view.RT) && len(call.Args) > 1:
 			if params := callee.Type().(*types.Signature).Params(); params.Len() > 1 && params.At(1).Name() == "tag" {

@@ -36,9 +36,9 @@ func (e *emitter) newLoop(l *ir.Loop) *loopWriter {
 			private = append(private, e.distinct(write.Array, rival))
 		}
 		if slices.Contains(write.Rivals, write.Array) {
-			private = []string{"false"}
+			private = []string{e.rt + ".Shared"}
 		} else if private == nil {
-			private = []string{"true"}
+			private = []string{e.rt + ".Private"}
 		}
 		w.views[write.Array] = e.fresh(e.base(write.Array) + "View")
 		w.outer = append(w.outer, fmt.Sprintf("%s := %s.Write(%s, %s, %s)\n",
@@ -59,7 +59,7 @@ func (e *emitter) threadLoop(l *ir.Loop) string {
 		}
 		text += fmt.Sprintf("for %s.Round() {\n%s}\n", work, e.overRuns(w, work+".Runs()", func() string { return e.states(l.States, work) }))
 	case len(l.Split) > 0:
-		interior, rim := e.fresh("interior"), e.fresh("rim")
+		interior, rim := e.fresh("interior", "inner"), e.fresh("rim")
 		text = e.overRuns(w, rim, func() string { return e.list(l.Body) })
 		var interiors []string
 		for _, t := range l.Split {
@@ -154,18 +154,22 @@ func (e *emitter) element(source string, names ...string) string {
 	w := e.loop
 	if w.slices[source] == "" {
 		w.slices[source] = e.fresh(names...)
-		w.perRun = append(w.perRun, fmt.Sprintf("%s := %s[:%s]\n", w.slices[source], source, e.count))
+		w.perRun = append(w.perRun, w.slices[source]+" := "+source+"\n")
 	}
 	return w.slices[source] + "[" + e.kth() + "]"
 }
 
-func (e *emitter) ownElement(a *ir.Array) string {
-	w := e.loop
+func (e *emitter) ownElement(access *ir.Access) string {
+	w, a := e.loop, access.Array
 	if w.views[a] == "" {
 		w.views[a] = e.fresh(e.base(a) + "View")
 		w.outer = append(w.outer, fmt.Sprintf("%s := %s.Read(%s, %s)\n", w.views[a], e.rt, e.exec, e.data(a)))
 	}
-	return e.element(fmt.Sprintf("%s.From(&%s)", w.views[a], e.run), e.base(a)+"s", e.base(a)+"Own")
+	source := fmt.Sprintf("%s.From(&%s)[:%s]", w.views[a], e.run, e.count)
+	if access.Checked {
+		source, w.mayFail = fmt.Sprintf("%s.InRange(&%s)", w.views[a], e.run), true
+	}
+	return e.element(source, e.base(a)+"s", e.base(a)+"Own")
 }
 
 // shifted returns a neighbour's element, in the interior.
@@ -187,7 +191,7 @@ func (e *emitter) shifted(a *ir.Access) string {
 			name, indices[dim] = fmt.Sprint(name, axis, "Minus", -n), fmt.Sprint(indices[dim], n)
 		}
 	}
-	return e.element(fmt.Sprintf("%s.From%s(%s)", e.handles[a.Transfer], suffix(a.Dims), strings.Join(indices, ", ")), strings.ToValidUTF8(name, ""))
+	return e.element(fmt.Sprintf("%s.From%s(%s)[:%s]", e.handles[a.Transfer], suffix(a.Dims), strings.Join(indices, ", "), e.count), strings.ToValidUTF8(name, ""))
 }
 
 // access returns the text of a read, or "" if it stays as the user wrote it.
@@ -198,7 +202,7 @@ func (e *emitter) access(x *ir.Expr) (text string) {
 		w.mayFail = true
 		return ""
 	case a.Route == ir.Own:
-		text = e.ownElement(a.Array)
+		text = e.ownElement(a)
 	case a.Route == ir.Streamed:
 		text = e.fresh(e.base(a.Array) + "Values")
 		w.outer = append(w.outer, fmt.Sprintf("%s := %s.Stream(%d)\n", text, e.handles[a.Transfer], a.Ordinal))

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/ir"
 )
 
 // Options say how the rewritten files will be used.
@@ -40,7 +41,7 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 			files = append(files, f)
 		}
 	}
-	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.Edits.Blocks) == 0 })
+	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.calls) == 0 })
 
 	contents := make([][]byte, len(files))
 	var group errgroup.Group
@@ -69,27 +70,56 @@ type file struct {
 	pkg   string
 	marks *marks
 
-	kernels    map[int]*call    // by the offset of the call's parenthesis
+	calls      map[int]call     // by the offset of the call's parenthesis
 	prefetches map[int][]string // by the offset of the next statement
 	appended   []string
 	words      map[string]bool // of the new code
 	pending    []string        // the text of each placeholder
 }
 
-type call struct{ callee, space, compiled string }
+// A call is what replaces a call's function, and the arguments that it gains.
+type call struct{ callee, first, last string }
+
+func (f *file) space(k *ir.Kernel) string { return k.RT + ".Version1(" + strconv.Quote(f.pkg) + ")" }
+
+func (f *file) compiledCall(k *ir.Kernel) call {
+	return call{k.RT + ".Block" + suffix(len(k.Index)), f.space(k), newEmitter(k, f.marks).function(true)}
+}
+
+// copied returns the text of a copied function, with its blocks compiled.
+func (f *file) copied(literal *ir.Expr) string {
+	return literal.Print(func(x *ir.Expr) string {
+		switch {
+		case x.Kind == ir.Line:
+			return "\n" + f.marks.at(x.Pos)
+		case x.Kernel != nil:
+			c := f.compiledCall(x.Kernel)
+			// The lines after it go on from the original's last.
+			last := strings.TrimSuffix(c.last, "}") + f.marks.at(x.Pos) + "}"
+			return fmt.Sprintf("%s(%s, %s, %s, %s)", c.callee, c.first, f.copied(x.Args[0]), f.copied(x.Args[1]), last)
+		}
+		return ""
+	})
+}
 
 func (f *file) generate() {
-	f.kernels, f.prefetches = make(map[int]*call), make(map[int][]string)
-	space := func(rt string) string { return rt + ".Version1(" + strconv.Quote(f.pkg) + ")" }
+	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
 	for _, b := range f.Edits.Blocks {
-		c := &call{b.Kernel.RT + ".Block" + suffix(len(b.Kernel.Index)), space(b.Kernel.RT), newEmitter(b.Kernel, f.marks).function(true)}
-		f.kernels[b.Offset] = c
-		f.noteWords(c.compiled)
+		f.calls[b.Offset] = f.compiledCall(b.Kernel)
+	}
+	for _, c := range f.Edits.Copies {
+		f.calls[c.Offset] = call{callee: f.copied(c.Literal)}
+		if c.Receiver != nil {
+			f.calls[c.Offset] = call{callee: f.calls[c.Offset].callee, first: f.copied(c.Receiver)}
+		}
+	}
+	for _, c := range f.calls {
+		f.noteWords(c.callee + ";" + c.first + ";" + c.last)
 	}
 	for _, p := range f.Edits.Prefetches {
 		e := newEmitter(p.Kernel, f.marks)
 		text := fmt.Sprintf("// Ask now for what the block below reads.\n%s%s.Prefetch(%s, func() %s { return %s }, %s)",
-			f.marks.at(p.Block), p.Kernel.RT, space(p.Kernel.RT), p.DomainType, e.expr(p.Domain), e.function(false))
+			f.marks.at(p.Block), p.Kernel.RT, f.space(p.Kernel), p.DomainType, e.expr(p.Domain), e.function(false))
 		f.prefetches[p.Offset] = append(f.prefetches[p.Offset], text)
 		f.noteWords(text)
 	}
@@ -193,7 +223,7 @@ func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorato
 		case *ast.CommClause:
 			statements(n.Body, &d.Dst.Nodes[n].(*dst.CommClause).Body)
 		case *ast.CallExpr:
-			if c := f.kernels[source.Offset(n.Lparen)]; c != nil {
+			if c, ok := f.calls[source.Offset(n.Lparen)]; ok {
 				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
 			}
 		}
@@ -201,11 +231,18 @@ func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorato
 	})
 }
 
-func (f *file) replace(original *dst.CallExpr, c *call) {
-	compiled, space := f.placeholder(c.compiled), f.placeholder(c.space)
-	space.Decs.Before = original.Args[0].Decorations().Before
-	compiled.Decs.After = original.Args[1].Decorations().After
-	original.Fun, original.Args = f.placeholder(c.callee), []dst.Expr{space, original.Args[0], original.Args[1], compiled}
+func (f *file) replace(original *dst.CallExpr, c call) {
+	original.Fun = f.placeholder(c.callee)
+	if c.first != "" {
+		first := f.placeholder(c.first)
+		first.Decs.Before = original.Args[0].Decorations().Before
+		original.Args = slices.Insert(original.Args, 0, dst.Expr(first))
+	}
+	if c.last != "" {
+		last := f.placeholder(c.last)
+		last.Decs.After = original.Args[len(original.Args)-1].Decorations().After
+		original.Args = append(original.Args, last)
+	}
 }
 
 func (f *file) placeholder(text string) *dst.Ident {
@@ -248,6 +285,9 @@ func (f *file) addImports(tree *dst.File) {
 		at := len(imports.Specs)
 		if isStandard(importPath) {
 			at = 0
+		}
+		if last := len(imports.Specs) - 1; last >= 0 && !imports.Lparen {
+			imports.Specs[last].Decorations().After = dst.NewLine
 		}
 		imports.Specs, imports.Lparen, imports.Rparen = slices.Insert(imports.Specs, at, dst.Spec(spec)), true, true
 	}

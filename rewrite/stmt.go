@@ -139,7 +139,7 @@ func (e *emitter) stmt(s *ir.Stmt) string {
 	case ir.Return, ir.Finish:
 		text := e.jump("continue", e.loop.self)
 		if s.Kind == ir.Return && e.loop.MarksEnded {
-			text = e.field(e.ended, "bool") + " = true\n" + text
+			text = e.field(e.ended, "bool") + " = " + e.kernel.True + "\n" + text
 		}
 		return text
 	}
@@ -256,7 +256,7 @@ func (e *emitter) eval(x *ir.Expr) string {
 	case x.Kind != ir.Touch || a.Route != ir.Own:
 		return e.expr(x) + "\n"
 	}
-	element, value := e.ownElement(a.Array), e.expr(x.Args[len(x.Args)-1])
+	element, value := e.ownElement(a), e.expr(x.Args[len(x.Args)-1])
 	if op := map[ir.Op]string{ir.Set: "=", ir.Add: "+="}[a.Op]; op != "" {
 		return assignment(element, op, value)
 	}

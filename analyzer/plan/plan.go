@@ -43,6 +43,11 @@ type Block struct {
 	Func string // the enclosing declaration
 	Mode Mode
 
+	// Caller is valid if this is a copy of the block, compiled for the functions
+	// that one call passes to the function around it. The copy belongs to the
+	// caller's package, and has its tags there.
+	Caller token.Position
+
 	// For a batched block: the construct at fault, where it is, and the
 	// smallest change that would let the block compile.
 	Reason    string

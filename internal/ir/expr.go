@@ -23,6 +23,7 @@ type Var struct {
 	TypeText string // empty if the type cannot be named at the block
 	Mutated  bool   // assigned after its definition
 	Escapes  bool   // reachable through a pointer or a closure
+	Result   bool   // holds what an inlined function returns, and is used once
 	Shared   bool   // one per rank and the same on all, instead of one per thread
 }
 
@@ -45,6 +46,7 @@ const (
 	Builtin // Name
 	Closure // a function literal, or a statement, that is not looked into
 	Inline  // run Body, then yield Args
+	Line    // no text, but what follows comes from Pos
 	Element // array.At(index...)
 	Touch   // Access; Args are the array, the indices, and an update's value
 )
@@ -94,6 +96,10 @@ type Expr struct {
 	// Meaning is a pure call inlined, for analysis only. Its first statement
 	// defines one variable for each of the call's Args.
 	Meaning *Expr
+	// Fields names the field that each operand of a struct literal sets.
+	Fields []string
+	// Kernel, in a Copy, replaces the call of par.For that has these Args.
+	Kernel *Kernel
 	// Table bounds the integers in a variable that never changes.
 	Table *Bounds
 }
@@ -117,11 +123,6 @@ func Int(n int64) *Expr {
 		e.Prec = token.UnaryPrec
 	}
 	return e
-}
-
-// Bool returns a constant of type bool.
-func Bool(b bool) *Expr {
-	return &Expr{Kind: Constant, Text: []string{strconv.FormatBool(b)}, Type: types.Typ[types.Bool], Value: constant.MakeBool(b)}
 }
 
 // Blank returns the blank identifier.

@@ -51,6 +51,10 @@ func (x *Extractor) stmt(s *Stmt) {
 	case len(s.Rhs) == 1 && s.Rhs[0].Kind == Inline:
 		s.Lhs = x.operands(append(s.Lhs, s.Rhs[0]), len(s.Lhs))
 		s.Rhs = x.inline(s.Rhs[0])
+		if last := len(x.out) - 1; s.Op == token.DEFINE && !s.Init && last >= 0 && isOnlyCopy(s, x.out[last]) {
+			x.out[last].Lhs = s.Lhs
+			return
+		}
 		if s.Kind == Eval {
 			if s.Rhs = slices.DeleteFunc(s.Rhs, isSimple); len(s.Rhs) == 0 {
 				return
@@ -71,6 +75,12 @@ func (x *Extractor) stmt(s *Stmt) {
 	} else {
 		x.emit(s)
 	}
+}
+
+// isOnlyCopy reports whether s does no more than give a name to the result that the statement before defines.
+func isOnlyCopy(s, before *Stmt) bool {
+	v := s.Rhs[0].Var
+	return len(s.Rhs) == 1 && v != nil && v.Result && before.Op == token.DEFINE && len(before.Lhs) == 1 && before.Lhs[0].Var == v
 }
 
 func constantTest(s *Stmt) (truth, ok bool) {

@@ -47,6 +47,10 @@ type Access struct {
 	Ordinal  int  // among the transfer's reads
 	Seen     bool // a read that must look for the thread's own logged updates
 
+	// Checked says that a thread's own index may be out of range. Only threads
+	// under some condition get here, so the array may be smaller than the domain.
+	Checked bool
+
 	Forms   []*Form // of the indices, if all have one
 	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
 }
@@ -197,6 +201,7 @@ type Kernel struct {
 	Spilled  []*Var // outlive a loop
 
 	Outside map[string]bool // names that the code uses from its surroundings
+	True    string          // what true is called there
 	RT      string          // what package rt is called there
 }
 
@@ -204,6 +209,7 @@ type Kernel struct {
 type Edits struct {
 	Blocks     []Replacement
 	Prefetches []Prefetch
+	Copies     []Copy
 
 	// Imports and Bridges are added only if the new code uses their names. A
 	// bridge is an exported declaration through which inlined code reaches
@@ -219,6 +225,14 @@ type Edits struct {
 type Replacement struct {
 	Offset int
 	Kernel *Kernel
+}
+
+// A Copy replaces the function in the call whose parenthesis is at Offset by a
+// literal, in which its blocks are compiled for the functions that this call passes.
+type Copy struct {
+	Offset   int
+	Literal  *Expr
+	Receiver *Expr // becomes the first argument
 }
 
 // A Prefetch goes before the statement at Offset.

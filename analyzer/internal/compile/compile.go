@@ -36,6 +36,8 @@ type Facts interface {
 	PointeeVaries(types.Type) bool
 	// Fresh reports whether a variable always holds an array that was made for it.
 	Fresh(types.Object) bool
+	// Covered reports whether the block's domain is evidently an array's, or a slice of it.
+	Covered(*ir.Array) bool
 }
 
 // A Result is a compiled block.
@@ -114,9 +116,10 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts) *Result {
 		covered:     make(map[*ir.Stmt]bool),
 	}
 	c.result = &Result{Kernel: c.kernel, Updates: make(map[*ir.Array][]*ir.Access), Overwritten: make(map[*ir.Array]bool)}
-	for _, name := range []string{"bool", "int", "uint", "true", "false"} {
+	for _, name := range []string{"bool", "int", "uint"} {
 		c.builtin(name, token.Position{})
 	}
+	c.kernel.True = s.Bool(true).Text[0]
 	for _, pass := range passes {
 		pass(c)
 	}

@@ -335,6 +335,7 @@ func (f *former) visitExpr(e *ir.Expr) {
 		for _, index := range e.Indices() {
 			forms = append(forms, f.form(index))
 		}
+		e.Access.Checked = f.conditional
 		e.Access.Forms, e.Access.Offsets = closedForms(forms, f.path, len(f.block.Index))
 	}
 }

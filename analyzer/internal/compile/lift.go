@@ -133,11 +133,11 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 		lifted = c.lift(d.value, need)
 		switch {
 		case lifted == nil:
-		case c.varies(lifted) && (d.index >= 0 || c.skeleton.holds[d.stmt] || size(lifted) > maxLifted):
+		case c.varies(lifted) && (d.index >= 0 || c.skeleton.holds[d.stmt] || size(lifted) > maxLifted || !isPlace(lifted)):
 			lifted = nil // by the time it is used, a shared variable may have moved on
 		case d.index >= 0:
 			lifted = c.hoistResults(lifted, d.stmt.Lhs)[d.index]
-		case size(lifted) > maxLifted:
+		case size(lifted) > maxLifted || !isPlace(lifted):
 			lifted = c.hoistAs(e.Var.Name, lifted)
 		case lifted.Kind == ir.Constant:
 			lifted = typedConstant(lifted.Value, e.Var.Type, e.Var.TypeText)
@@ -175,8 +175,17 @@ func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr
 // computes the result, or gives up, since Go rejects some operations on constants.
 func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 	switch {
-	case e.Kind == ir.Field && args[0].Kind == ir.Unary && (args[0].Op == token.AND || args[0].Op == token.MUL):
-		args[0] = args[0].Args[0]
+	case e.Kind == ir.Field:
+		if args[0].Kind == ir.Unary && (args[0].Op == token.AND || args[0].Op == token.MUL) {
+			args[0] = args[0].Args[0]
+		}
+		if k := slices.Index(args[0].Fields, e.Object.Name()); k >= 0 {
+			return fieldValue(args[0].Args[k], e.Type)
+		} else if args[0].Fields != nil || args[0].Name == ir.Literal {
+			return nil
+		}
+	case e.Kind == ir.Unary && e.Op == token.AND && args[0].Fields != nil && args[0].Name != ir.Literal && e.Text[0] == "&":
+		return nil // a call stands for the literal, and has no address
 	case e.Kind == ir.Unary && e.Op == token.MUL && args[0].Kind == ir.Unary && args[0].Op == token.AND:
 		return args[0].Args[0]
 	case e.Kind == ir.Binary:
@@ -187,7 +196,7 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 		if known && (n < 0 || isArray && n >= array.Len()) {
 			return nil
 		}
-	case e.Kind != ir.Call && e.Name != ir.Literal && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
+	case e.Kind != ir.Call && e.Name != ir.Literal && e.Fields == nil && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
 		if n, ok := args[0].IntValue(); ok && e.Kind == ir.Unary && e.Op == token.SUB && ir.IsInt(e.Type) {
 			return ir.Int(-n)
 		} else if e.Kind == ir.Convert {
@@ -196,6 +205,26 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 		return nil
 	}
 	return e.With(args)
+}
+
+func fieldValue(value *ir.Expr, t types.Type) *ir.Expr {
+	if value.Kind == ir.Constant {
+		return typedConstant(value.Value, t, "")
+	}
+	if value.Type == nil || !types.Identical(value.Type, t) {
+		return nil
+	}
+	return value
+}
+
+// isPlace reports whether a lifted value can stand where a variable did, whose address may be needed.
+func isPlace(e *ir.Expr) bool {
+	switch ir.Core(e.Type).(type) {
+	case *types.Struct, *types.Array:
+		return e.Kind == ir.Outer || e.Kind == ir.Local || e.Fields != nil || e.Name == ir.Literal || e.Kind == ir.Unary ||
+			(e.Kind == ir.Field || e.Kind == ir.Index) && isPlace(e.Args[0])
+	}
+	return true
 }
 
 func isVariable(e *ir.Expr) bool { return e.Kind != ir.Constant }

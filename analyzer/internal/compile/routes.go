@@ -171,6 +171,11 @@ func (c *compiler) chooseRoutes() {
 	for _, s := range c.segments {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) { c.route(e, s.class) })
 	}
+	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+		if a := e.Access; a.Route == ir.Own && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
+			a.Checked, e.Effects = false, e.Effects&^ir.Panics
+		}
+	})
 }
 
 func (c *compiler) route(e *ir.Expr, k *class) {
@@ -181,8 +186,10 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 	case a.Array == nil, !a.Op.IsRead() && k.of(a.Array).logged:
 		a.Route = ir.Logged
 	case isOwn(e):
-		a.Route, e.Effects = ir.Own, e.Effects&^ir.Panics
-		c.guard("Covers", a.Array)
+		a.Route = ir.Own
+		if !a.Checked || c.Covered(a.Array) {
+			c.guard("Covers", a.Array)
+		}
 	case a.Forms != nil:
 		a.Route = ir.Closed
 	default:

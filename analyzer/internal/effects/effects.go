@@ -177,6 +177,20 @@ func (o *Oracle) Targets(pos token.Pos) (targets []*types.Func) {
 	return targets
 }
 
+// Callers returns the parentheses of the calls that may reach a function
+// declaration or literal. It is complete if there can be no others.
+func (o *Oracle) Callers(syntax ast.Node) (calls []token.Pos, complete bool) {
+	complete = true
+	for _, f := range o.bySyntax[syntax] {
+		complete = complete && !(o.open && isPublic(f.Object()))
+		for _, c := range f.callers {
+			calls = append(calls, callPos(c.Common()))
+		}
+	}
+	slices.Sort(calls)
+	return slices.Compact(calls), complete
+}
+
 // Written is the variables and fields, by position, that some code may assign.
 // It has token.NoPos if the code stores through a pointer of unknown origin.
 type Written map[token.Pos]bool

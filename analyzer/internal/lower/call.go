@@ -28,6 +28,9 @@ func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
 	}
 
 	fn := l.resolve(e.Fun)
+	if l.copier != nil {
+		return l.copiedCall(e, fn)
+	}
 	effects := l.effectsOf(e, fn)
 	if fn != nil && fn.isPar() {
 		if x := l.parCall(e, fn); x != nil {

@@ -126,7 +126,9 @@ func (l *lowerer) addressOf(operand *ir.Expr) *ir.Expr {
 	if operand.Name != constructor {
 		return address(operand)
 	}
-	return ir.Apply(ir.Other, l.builtinName("new"), types.NewPointer(operand.Type), operand)
+	x := ir.Apply(ir.Unary, l.builtinName("new"), types.NewPointer(operand.Type), operand)
+	x.Op = token.AND
+	return x
 }
 
 func (l *lowerer) builtinName(name string) string {
@@ -138,7 +140,7 @@ func (l *lowerer) builtinName(name string) string {
 
 func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 	if l.file.Info.Types[e.Y].IsNil() && l.boundFunc(e.X) != nil {
-		return ir.Bool(e.Op == token.NEQ)
+		return l.Scope.Bool(e.Op == token.NEQ)
 	}
 	x := l.template(ir.Binary, e, e.X, e.Y)
 	x.Op, x.Prec = e.Op, e.Op.Precedence()
@@ -168,6 +170,8 @@ func (l *lowerer) variable(id *ast.Ident, obj *types.Var) *ir.Expr {
 	b, bound := l.lookup(obj)
 	var x ir.Expr
 	switch {
+	case b.copied:
+		x = *l.copiedVariable(b, id)
 	case b.fn != nil && b.fn.yield != nil:
 		l.refuse(id, "call it directly", "the iterator passes %s on", id.Name)
 	case b.fn != nil:
@@ -313,13 +317,19 @@ func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
 		}
 		operands, given = append(operands, element), append(given, k)
 	}
+	var names []string
+	for _, k := range given {
+		if fields != nil {
+			names = append(names, fields.Field(k).Name())
+		}
+	}
 	if fields != nil && slices.ContainsFunc(given, func(k int) bool { return l.Scope.Foreign(fields.Field(k)) }) {
 		name, ok := l.Scope.Constructor(t, given)
 		if !ok {
 			l.refuse(e, "give the struct a name at package level", "the fields of this literal are out of the block's reach")
 		}
 		x := ir.Apply(ir.Other, name, t, l.exprs(operands)...)
-		x.Name = constructor
+		x.Name, x.Fields = constructor, names
 		return x
 	}
 	x := l.template(ir.Other, span{e.Lbrace, e.End()}, operands...)
@@ -330,7 +340,7 @@ func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
 		}
 	}
 	x.Text[0], x.Type, x.Name = l.typeText(t)+x.Text[0], t, ir.Literal
-	x.Table = view.LiteralBounds(l.file.Info, e)
+	x.Table, x.Fields = view.LiteralBounds(l.file.Info, e), names
 	return x
 }
 

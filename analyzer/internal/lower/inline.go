@@ -180,14 +180,8 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 	signature := fn.signature()
 	names, declared := fn.params(), slices.Collect(signature.Params().Variables())
 	if fn.receiver != nil {
-		receiver := fn.receiver
-		if _, wants := signature.Recv().Type().Underlying().(*types.Pointer); wantsPointer(fn) {
-			receiver = address(receiver)
-		} else if _, has := receiver.Type.Underlying().(*types.Pointer); has && !wants {
-			receiver = dereference(receiver)
-		}
 		names, declared = slices.Insert(names, 0, fn.recv), slices.Insert(declared, 0, signature.Recv())
-		args = slices.Insert(slices.Clone(args), 0, argument{value: receiver})
+		args = slices.Insert(slices.Clone(args), 0, argument{value: adjusted(fn)})
 	}
 	// One statement evaluates them all, in the order that the call would.
 	s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
@@ -200,6 +194,17 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 		l.emit(s)
 	}
 	return f
+}
+
+// adjusted returns fn's receiver as a pointer or a value, whichever the method takes.
+func adjusted(fn *callee) *ir.Expr {
+	_, wants := fn.object.Signature().Recv().Type().Underlying().(*types.Pointer)
+	if _, has := fn.receiver.Type.Underlying().(*types.Pointer); has && !wants {
+		return dereference(fn.receiver)
+	} else if wants && !has {
+		return address(fn.receiver)
+	}
+	return fn.receiver
 }
 
 func (l *lowerer) leave() { l.active = l.active[:len(l.active)-1] }
@@ -297,9 +302,10 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 			l.moveTo(last)
 			s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
 			for k, value := range l.values(last.Results) {
-				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.Var.Escapes || !l.declaredHere(value.Var) && value.Var.Mutated {
+				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.Var.Result || value.Var.Escapes || !l.declaredHere(value.Var) && value.Var.Mutated {
 					s.Lhs, s.Rhs = append(s.Lhs, ir.Ref(l.Scope.NewVar(name, resultType(k)))), append(s.Rhs, value)
 					value = s.Lhs[len(s.Lhs)-1]
+					value.Var.Result = true
 				}
 				results = append(results, value)
 			}

@@ -84,7 +84,7 @@ func promptCalls(body *ast.BlockStmt) map[*ast.CallExpr]bool {
 
 // yieldTo inlines the loop's body. If control comes back, the loop goes on.
 func (l *lowerer) yieldTo(y *yield, call *ast.CallExpr) *ir.Expr {
-	x := &ir.Expr{Kind: ir.Inline, Name: l.source(call.Fun), Type: types.Typ[types.Bool], Args: []*ir.Expr{ir.Bool(true)}}
+	x := &ir.Expr{Kind: ir.Inline, Name: l.source(call.Fun), Type: types.Typ[types.Bool], Args: []*ir.Expr{l.Scope.Bool(true)}}
 	next := &ir.Label{Name: "trip"}
 	x.Body = l.collect(func() {
 		s := &ir.Stmt{Kind: ir.Assign, Op: y.loop.Tok, Rhs: l.values(call.Args)}

@@ -34,6 +34,8 @@ type Context struct {
 	Portable bool
 	// Unroll holds the loops to write out trip by trip.
 	Unroll map[ast.Stmt]bool
+
+	host *frame // of the copied function that the block is in, if any
 }
 
 // A Block is a lowered body.
@@ -59,6 +61,7 @@ type lowerer struct {
 	opaque     int // depth of code that is kept as text
 	explaining int // depth of Meanings
 	active     []ast.Node
+	copier     *Copier // while lowering the text of a copied function
 }
 
 // A frame is one function's body being lowered.
@@ -67,7 +70,8 @@ type frame struct {
 	lexical  *frame // whose variables a function literal sees
 	bindings map[token.Pos]binding
 	typeArgs map[token.Pos]types.Type
-	modelled token.Pos // in a model, the user's call that it stands for
+	names    map[string]string // in a copied function, what its variables are called
+	modelled token.Pos         // in a model, the user's call that it stands for
 
 	own     bool // its statements are the block's own
 	thread  bool // returning ends the thread
@@ -80,6 +84,11 @@ type frame struct {
 type binding struct {
 	value *ir.Expr
 	fn    *thunk
+
+	// A variable of a copied function exists outside the block, in frame.
+	copied   bool
+	frame    *frame
+	concrete types.Type // of an interface value
 }
 
 // A thunk is an expression that denotes the same function whenever it is evaluated.
@@ -92,7 +101,7 @@ type thunk struct {
 func newFrame(file *view.File, lexical *frame) *frame {
 	f := &frame{file: file, lexical: lexical, bindings: make(map[token.Pos]binding)}
 	if lexical != nil {
-		f.typeArgs = lexical.typeArgs
+		f.typeArgs, f.names = lexical.typeArgs, lexical.names
 	}
 	return f
 }
@@ -145,7 +154,7 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 }
 
 func newLowerer(c Context, at ast.Node) *lowerer {
-	l := &lowerer{Context: c, block: &Block{Unrollable: make(map[*ir.Var]ast.Stmt)}, frame: newFrame(c.Scope.File, nil)}
+	l := &lowerer{Context: c, block: &Block{Unrollable: make(map[*ir.Var]ast.Stmt)}, frame: newFrame(c.View.File(at.Pos()), c.host)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
 	return l
@@ -200,6 +209,9 @@ func (l *lowerer) source(e ast.Expr) string { return types.ExprString(e) }
 func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 	if id == nil || id.Name == "_" {
 		return ir.Blank()
+	}
+	if l.copier != nil {
+		return l.declareCopied(id)
 	}
 	v := &ir.Var{Name: id.Name} // the symbol of a type switch has no object
 	if obj := l.file.Info.Defs[id]; obj != nil {

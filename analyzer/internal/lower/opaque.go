@@ -34,7 +34,10 @@ func (l *lowerer) opaqueStmt(s ast.Stmt, what string) {
 	l.emit(&ir.Stmt{Kind: ir.Eval, Rhs: []*ir.Expr{x}})
 }
 
-func (l *lowerer) verbatim(root ast.Node) *ir.Expr {
+func (l *lowerer) verbatim(root ast.Node) *ir.Expr { return l.verbatimPart(root, root) }
+
+// verbatimPart keeps the text of a stretch that holds all of root's expressions.
+func (l *lowerer) verbatimPart(root, stretch ast.Node) *ir.Expr {
 	l.opaque++
 	defer func() { l.opaque-- }()
 	var operands []ast.Expr
@@ -60,7 +63,7 @@ func (l *lowerer) verbatim(root ast.Node) *ir.Expr {
 		return true
 	}
 	ast.Inspect(root, visit)
-	x := l.template(ir.Closure, root, operands...)
+	x := l.template(ir.Closure, stretch, operands...)
 	for k, operand := range operands {
 		// They may be there for a composite literal in a header.
 		if _, ok := operand.(*ast.ParenExpr); ok {

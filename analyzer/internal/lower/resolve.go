@@ -89,12 +89,11 @@ func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
 	if !ok {
 		return nil
 	}
-	if b, bound := l.lookup(obj); bound {
-		if b.value != nil && b.value.Kind == ir.Outer {
-			obj = b.value.Object.(*types.Var)
-		} else {
-			return b.fn
-		}
+	b, bound := l.lookup(obj)
+	if bound && b.fn == nil && b.value.Kind == ir.Outer {
+		obj = b.value.Object.(*types.Var)
+	} else if bound {
+		return b.fn
 	}
 	facts := l.View.Variable(obj)
 	if facts.Value == nil || !facts.Fixed() || l.Portable && obj.Exported() && obj.Parent() == obj.Pkg().Scope() {
@@ -102,7 +101,7 @@ func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
 	}
 	var t *thunk
 	if file := l.View.File(obj.Pos()); file.Source != nil {
-		l.within(newFrame(file, nil), func() { t = l.delay(facts.Value) })
+		l.within(newFrame(file, b.frame), func() { t = l.delay(facts.Value) })
 	}
 	return t
 }

@@ -144,8 +144,11 @@ func (l *lowerer) constant(e ast.Expr, value constant.Value) *ir.Expr {
 		}
 		return c
 	}
+	if value.Kind() == constant.Bool {
+		return l.convert(l.Scope.Bool(constant.BoolVal(value)), types.Default(t))
+	}
 	c.Text, c.Prec = []string{literal(value, t)}, token.ADD.Precedence()
-	if _, err := strconv.ParseUint(c.Text[0], 10, 64); err == nil || value.Kind() == constant.Bool {
+	if _, err := strconv.ParseUint(c.Text[0], 10, 64); err == nil {
 		c.Prec = 0
 	}
 	if basic, ok := t.(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 {

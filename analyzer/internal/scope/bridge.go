@@ -24,7 +24,7 @@ func (s *Scope) bridge(obj types.Object, exists func(name string) bool, parts []
 	there := At(s.view, s.edits, f.AST.Name.Pos())
 	there.bridging = true
 	w := &typeWriter{scope: there, ok: true}
-	source := fmt.Sprintf("// %s gives compiled blocks access to %s.\n%s", name, obj.Name(), declare(w, name))
+	source := fmt.Sprintf("// %s gives compiled blocks access to %s.\n%s", name, strings.Join(parts[:min(len(parts), 2)], "."), declare(w, name))
 	if w.ok {
 		s.edits.Of(f).Bridges[name] = source
 	}
@@ -154,7 +154,7 @@ func (s *Scope) Constructor(t types.Type, fields []int) (string, bool) {
 		return "", false
 	}
 	owner := instance.Origin()
-	all, parts := owner.Underlying().(*types.Struct), []string{owner.Obj().Name(), "of"}
+	all, parts := owner.Underlying().(*types.Struct), []string{owner.Obj().Name(), "literal"}
 	for _, k := range fields {
 		parts = append(parts, all.Field(k).Name())
 	}

@@ -5,6 +5,7 @@ package scope
 
 import (
 	"fmt"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"strconv"
@@ -37,6 +38,7 @@ type Scope struct {
 	edits      Edits
 	pos        token.Pos
 	inner      *types.Scope
+	locals     map[string]bool
 	localTypes map[token.Pos]string
 	bridging   bool // it is a bridge's, so type parameters are its own
 }
@@ -48,7 +50,7 @@ func At(v *view.View, edits Edits, pos token.Pos) *Scope {
 	if deeper := inner.Innermost(pos); deeper != nil {
 		inner = deeper
 	}
-	return &Scope{File: f, Used: make(map[string]bool), view: v, edits: edits, pos: pos, inner: inner, localTypes: make(map[token.Pos]string)}
+	return &Scope{File: f, Used: make(map[string]bool), view: v, edits: edits, pos: pos, inner: inner, locals: make(map[string]bool), localTypes: make(map[token.Pos]string)}
 }
 
 func (s *Scope) lookup(name string) types.Object {
@@ -64,6 +66,25 @@ func (s *Scope) Sees(obj types.Object) bool {
 	}
 	s.Used[obj.Name()] = true
 	return true
+}
+
+// Bool returns a constant, even where its name is shadowed.
+func (s *Scope) Bool(b bool) *ir.Expr {
+	text := strconv.FormatBool(b)
+	if !s.Sees(types.Universe.Lookup(text)) {
+		text = map[bool]string{true: "(0 == 0)", false: "(0 != 0)"}[b]
+	}
+	return &ir.Expr{Kind: ir.Constant, Text: []string{text}, Type: types.Typ[types.Bool], Value: constant.MakeBool(b)}
+}
+
+// Local returns a name for a variable of a function that is copied here. It
+// hides nothing that the copy may need.
+func (s *Scope) Local(name string) string {
+	imports := s.edits.Of(s.File).Imports
+	name = s.fresh(name, func(name string) bool { return imports[name] == "" })
+	s.locals[name] = true
+	delete(s.Used, name)
+	return name
 }
 
 // Foreign reports whether obj is an unexported part of another package.
@@ -111,7 +132,7 @@ func (s *Scope) fresh(base string, allowed func(string) bool) string {
 		if n > 1 {
 			name += strconv.Itoa(n)
 		}
-		if s.lookup(name) == nil && allowed(name) && !s.declaredInPackage(s.File, name) {
+		if s.lookup(name) == nil && allowed(name) && !s.locals[name] && !s.declaredInPackage(s.File, name) {
 			s.Used[name] = true
 			return name
 		}

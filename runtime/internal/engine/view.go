@@ -71,7 +71,9 @@ func copyRuns[V any](to, from []V, runs []layout.Run) {
 func (v *view[V]) eachElement(visit func(item, element *V)) {
 	for _, r := range v.runs {
 		for k := range r.N {
-			visit(&v.items[r.Offset+k], v.origin.Element(r.First[0], r.First[1], r.First[2]+k*r.Step))
+			if i, j, last := r.First[0], r.First[1], r.First[2]+k*r.Step; v.origin.share.Has(i, j, last) {
+				visit(&v.items[r.Offset+k], v.origin.Element(i, j, last))
+			}
 		}
 	}
 }
