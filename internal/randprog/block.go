@@ -6,7 +6,11 @@ import (
 )
 
 func (s *scope) block() {
-	over := s.pickArray(func(*variable) bool { return true })
+	s.blockOver(s.pickArray(func(*variable) bool { return true }), (*scope).thread)
+}
+
+// blockOver writes a block with a thread for some or all elements of an array or lists.
+func (s *scope) blockOver(over *variable, thread func(*scope)) {
 	whole := s.domainLike(over)
 	threads, spans := s.threadsOf(whole, over.shape)
 
@@ -30,7 +34,7 @@ func (s *scope) block() {
 	if len(spans) == 1 && !asMethod {
 		s.part(func() { body.readOwnSlot(whole, names[0]) })
 	}
-	body.thread()
+	thread(body)
 
 	signature := fmt.Sprintf("(%s int)", strings.Join(names, ", "))
 	function := fmt.Sprintf("func%s {\n%s}", signature, body)

@@ -154,6 +154,7 @@ func (s *scope) step() {
 	s.oneOf(
 		option{50, s.block},
 		option{when(s.trips == 1, 16), s.timeLoop},
+		option{when(s.trips == 1, 8), s.driftingGather},
 		option{when(s.depth < 2, 8), s.stage},
 		option{when(s.depth == 1, 4), func() {
 			inner := s.nested()
@@ -177,6 +178,47 @@ func (s *scope) timeLoop() {
 	inner.steps(s.between(1, 3))
 	inner.keep(step)
 	s.printf("for %s := range %d {\n%s}", step.name, inner.trips, inner)
+}
+
+// driftingGather repeats a read through stored indices, and on some trips changes
+// them or what they point at, which a cached schedule has to notice.
+func (s *scope) driftingGather() {
+	links := s.pick(func(v *variable) bool { return v.span != nil && (v.kind == array || v.kind == lists) })
+	if links == nil {
+		return
+	}
+	data := s.pick(func(v *variable) bool { return v.kind == array && v.shape[0].n > links.span.hi })
+	inner := s.nested()
+	inner.trips = 4
+	step := inner.addInteger(s.fresh("step"), &span{0, 3})
+	inner.blockOver(links, func(t *scope) {
+		sum := t.declareTotals()[1]
+		add := func(in *scope, link string) {
+			value := in.readAt(data, "int("+link+")")
+			in.fold(float, convert("float64", typeOf(value.kind), value.text))
+		}
+		if own := t.indices(links, nil, 90); links.kind == array {
+			add(t, t.get(links, own))
+		} else {
+			loop, name := t.loopScope(8), t.fresh("e")
+			add(loop, name)
+			t.printLoop(fmt.Sprintf("_, %s := range %s.Row(%s)", name, t.ref(links), own), loop)
+		}
+		t.publish(sum)
+	})
+	for _, target := range []*variable{links, data} {
+		inner.part(func() {
+			change := inner.nested()
+			change.oneOf(
+				option{1, func() { change.write(target, nil) }},
+				option{2, func() { change.blockOver(target, func(t *scope) { t.write(target, nil) }) }},
+				option{when(target.kind == lists, 1), func() { change.printf("%s.Clear()", change.ref(target)) }},
+			)
+			inner.printf("if %s == %d {\n%s}", inner.ref(step), inner.between(0, 2), change)
+		})
+	}
+	inner.keep(step)
+	s.printf("for %s := range 4 {\n%s}", step.name, inner)
 }
 
 // rename swaps two arrays, or makes two names for one.

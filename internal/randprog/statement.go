@@ -125,7 +125,10 @@ func (s *scope) update(v *variable) {
 		s.printf("%s.Put(%s)", s.ref(r), s.ref(v))
 		return
 	}
+	s.write(target, v)
+}
 
+func (s *scope) write(target, v *variable) {
 	name, at := s.ref(target), s.indices(target, nil, 65)
 	combines := target.kind == array && target.span == nil && target.elem != "kit.Cell" && !s.shadowed("par")
 	if combines && s.percent(40) {
