@@ -26,7 +26,8 @@ func (s *scope) blockOver(over *variable, thread func(*scope)) {
 	}
 	names := []string{"i", "j", "k"}[:len(spans)]
 	for axis, name := range names {
-		if asMethod && s.lookup(name) != nil {
+		// A number may be shadowed, but thread may count on an array.
+		if hidden := s.lookup(name); hidden != nil && (asMethod || hidden.shape != nil) {
 			names[axis] = s.fresh(name)
 		}
 		body.addInteger(names[axis], &spans[axis]).axis = axis + 1
