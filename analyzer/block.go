@@ -3,14 +3,10 @@ package analyzer
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
-	"go/types"
-	"strings"
-
-	"golang.org/x/tools/go/types/typeutil"
+	"maps"
+	"slices"
 
 	"github.com/commopt/commopt/analyzer/internal/compile"
-	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
@@ -29,12 +25,28 @@ type block struct {
 	home   *view.File // where its code goes
 	copied bool
 
-	context lower.Context
-	result  *compile.Result // nil if it stays batched
+	versions []*version // none if it stays batched
 }
 
-// unrollings is how many nested loops may be written out to find a block's arrays.
-const unrollings = 3
+// A version is a block compiled for one possibility of each function value and interface that it calls.
+type version struct {
+	*compile.Result
+	context lower.Context
+	lowered *lower.Block
+}
+
+func (b *block) kernels() (kernels []*ir.Kernel) {
+	for _, v := range b.versions {
+		kernels = append(kernels, v.Kernel)
+	}
+	return kernels
+}
+
+const (
+	maxVersions = 8
+	// unrollings is how many nested loops may be written out to find a block's arrays.
+	unrollings = 3
+)
 
 // compile plans a block. The context has a scope only for a copy.
 func (p *planner) compile(b *block, context lower.Context) {
@@ -44,20 +56,67 @@ func (p *planner) compile(b *block, context lower.Context) {
 			b.Func = d.Name.Name
 		}
 	}
-	unroll := make(map[ast.Stmt]bool)
-	for range unrollings + 1 {
-		known := len(unroll)
-		refusal := p.attempt(b, context, unroll)
-		if refusal != nil && b.result == nil {
-			b.Mode, b.Reason, b.ReasonPos, b.Advice = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice
-			if !b.ReasonPos.IsValid() {
-				b.ReasonPos = b.Pos
+	refusal := guarded(func() { b.versions = p.versions(b, context) })
+	if context.PerThread = true; refusal == nil || guarded(func() { b.versions = p.versions(b, context) }) == nil {
+		return
+	}
+	b.Mode, b.Reason, b.ReasonPos, b.Advice = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice
+	if !b.ReasonPos.IsValid() {
+		b.ReasonPos = b.Pos
+	}
+}
+
+// versions tries every combination of the choices that lowering comes upon.
+func (p *planner) versions(b *block, context lower.Context) (versions []*version) {
+	if b.file.Source == nil {
+		ir.Refuse(b.Pos, "move the block to a file that does not import C", "the file uses cgo")
+	}
+	if len(b.call.Args) != 2 {
+		ir.Refuse(b.Pos, "pass the domain and the body separately", "the domain and the body come from one call")
+	}
+	for pending := []map[string]int{{}}; len(pending) > 0; pending = pending[1:] {
+		context.Choices = pending[0]
+		v := p.unrolled(b, context)
+		versions = append(versions, v)
+		for _, name := range slices.Sorted(maps.Keys(v.lowered.Alternatives)) {
+			if _, chosen := context.Choices[name]; chosen {
+				continue
+			}
+			for k := v.lowered.Alternatives[name] - 1; k >= 0; k-- {
+				if context.Choices[name] = k; k > 0 {
+					pending = append(pending, maps.Clone(context.Choices))
+				}
 			}
 		}
-		if refusal != nil || len(unroll) == known {
+		if len(versions)+len(pending) > maxVersions+1 {
+			ir.Refuse(b.Pos, "call the functions by name", "its function values and interfaces have more than %d combinations", maxVersions)
+		}
+	}
+	return versions
+}
+
+// unrolled compiles a version, and then again with the loops written out that pick its arrays.
+func (p *planner) unrolled(b *block, context lower.Context) (best *version) {
+	context.Unroll = make(map[ast.Stmt]bool)
+	attempt := func() {
+		v := &version{context: context}
+		if context.Scope == nil {
+			v.context.Scope = scope.At(p.view, p.edits, b.call.Pos())
+		}
+		v.lowered = lower.Body(v.context, b.call, b.dims)
+		v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call))
+		best = v
+	}
+	attempt()
+	for range unrollings {
+		for _, v := range best.Unroll {
+			context.Unroll[best.lowered.Unrollable[v]] = true
+		}
+		if best.Unroll == nil || ir.Try(attempt) != nil {
 			break
 		}
 	}
+	return best
 }
 
 // guarded returns why a step of planning gave up, if it did.
@@ -69,90 +128,4 @@ func guarded(step func()) (refusal *ir.Refusal) {
 		}
 	}()
 	return ir.Try(step)
-}
-
-// attempt compiles b with some loops unrolled, and adds those that it would like to be.
-func (p *planner) attempt(b *block, context lower.Context, unroll map[ast.Stmt]bool) *ir.Refusal {
-	return guarded(func() {
-		if b.file.Source == nil {
-			ir.Refuse(b.Pos, "move the block to a file that does not import C", "the file uses cgo")
-		}
-		if len(b.call.Args) != 2 {
-			ir.Refuse(b.Pos, "pass the domain and the body separately", "the domain and the body come from one call")
-		}
-		if context.Unroll = unroll; context.Scope == nil {
-			context.Scope = scope.At(p.view, p.edits, b.call.Pos())
-		}
-		lowered := lower.Body(context, b.call, b.dims)
-		b.result, b.context = compile.Block(lowered, context.Scope, p.factsAt(b.call)), context
-		for _, v := range b.result.Unroll {
-			unroll[lowered.Unrollable[v]] = true
-		}
-	})
-}
-
-// facts answers the compiler's questions about one block.
-type facts struct {
-	*effects.Oracle
-	view    *view.View
-	written effects.Written
-	domain  ast.Expr
-}
-
-func (p *planner) factsAt(call *ast.CallExpr) facts {
-	written := p.oracle.Written(call.Lparen)
-	for pos := range written {
-		if call.Pos() < pos && pos < call.End() {
-			delete(written, pos) // a thread's own
-		}
-	}
-	return facts{p.oracle, p.view, written, call.Args[0]}
-}
-
-func (f facts) WritesAnything() bool { return len(f.written) > 0 }
-
-func (f facts) Written(obj types.Object) bool {
-	if obj == nil {
-		return f.written[token.NoPos]
-	}
-	return f.written[obj.Pos()] || f.written[token.NoPos] && f.view.Variable(obj).Addressed
-}
-
-func (f facts) Fresh(obj types.Object) bool {
-	v := f.view.Variable(obj)
-	call, ok := v.Value.(*ast.CallExpr)
-	return ok && v.Fixed() && createsData(f.view.File(obj.Pos()).Info, call)
-}
-
-func (f facts) Covered(a *ir.Array) bool {
-	whole := f.wholeDomain(f.domain)
-	if text := types.ExprString(whole); text == a.Name+".Domain()" {
-		return true
-	}
-	if a.Origin.Kind != ir.Outer {
-		return false
-	}
-	made, ok := f.view.Variable(a.Origin.Object).Value.(*ast.CallExpr)
-	return ok && createsData(f.view.File(made.Pos()).Info, made) && f.wholeDomain(made.Args[0]) == whole
-}
-
-// wholeDomain follows slices and variables back to where a domain is made.
-func (f facts) wholeDomain(e ast.Expr) ast.Expr {
-	info := f.view.File(e.Pos()).Info
-	switch x := ast.Unparen(e).(type) {
-	case *ast.CallExpr:
-		if method, ok := x.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "Slice" && view.In(info.Uses[method.Sel], view.Par) {
-			return f.wholeDomain(method.X)
-		}
-	case *ast.Ident:
-		if v := f.view.Variable(info.Uses[x]); v.Value != nil && v.Fixed() {
-			return f.wholeDomain(v.Value)
-		}
-	}
-	return e
-}
-
-func createsData(info *types.Info, call *ast.CallExpr) bool {
-	callee := typeutil.Callee(info, call)
-	return view.In(callee, view.Par) && strings.HasPrefix(callee.Name(), "New")
 }

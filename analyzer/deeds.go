@@ -119,11 +119,11 @@ func (p *planner) noteCall(d *deeds, f *view.File, call *ast.CallExpr, always bo
 	for pos := range p.oracle.Written(call.Lparen) {
 		d.assigned[pos] = true
 	}
-	if b := p.byCall[call]; b != nil && b.result != nil && len(b.result.Unroll) == 0 && !hasUnknownArrays(b) {
-		whole := always && !isSliced(p.view, f, call.Args[0])
-		for _, array := range b.result.Updated {
-			for _, access := range b.result.Updates[array] {
-				d.updates = append(d.updates, update{access.Pos, array.Name, p.subjectOf(array).roots, whole && b.result.Overwritten[array]})
+	if b := p.byCall[call]; b != nil && len(b.versions) == 1 && !hasUnknownArrays(b.versions[0]) {
+		result, whole := b.versions[0], always && !isSliced(p.view, f, call.Args[0])
+		for _, array := range result.Updated {
+			for _, access := range result.Updates[array] {
+				d.updates = append(d.updates, update{access.Pos, array.Name, p.subjectOf(array).roots, whole && result.Overwritten[array]})
 			}
 		}
 	} else if effects&ir.Updates != 0 {
@@ -182,8 +182,8 @@ func mayLeadToArray(t types.Type) bool {
 	return !basic
 }
 
-func hasUnknownArrays(b *block) bool {
-	for _, arc := range b.result.Arcs {
+func hasUnknownArrays(v *version) bool {
+	for _, arc := range v.Arcs {
 		if arc.Array == nil {
 			return true
 		}

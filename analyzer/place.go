@@ -9,6 +9,8 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/compile"
 	"github.com/commopt/commopt/analyzer/internal/lower"
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/ir"
 )
@@ -22,15 +24,27 @@ const lookBack = 64
 func (p *planner) place(b *block, tag int) int {
 	edits := p.edits.Of(b.file)
 	if !b.copied {
-		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernel: b.result.Kernel})
+		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels()})
 	}
+	for _, v := range b.versions {
+		for literal, name := range v.lowered.Labels {
+			there := scope.At(p.view, p.edits, literal.Pos())
+			p.edits.Of(there.File).Labels[there.File.Offset(literal.Pos())] = ir.NameTag{RT: there.Import(view.RT, "rt"), Name: name}
+		}
+		tag = p.placeArcs(b, v, tag)
+	}
+	return tag
+}
+
+func (p *planner) placeArcs(b *block, v *version, tag int) int {
+	edits := p.edits.Of(b.file)
 	repeats, prefetches := p.oracle.Repeats(b.call.Lparen), make(map[ast.Stmt]*ir.Prefetch)
-	for _, arc := range b.result.Arcs {
+	for _, arc := range v.Arcs {
 		tag++
 		if !arc.Request.IsValid() {
 			arc.Request = b.Pos
 		}
-		raised := arc.Floats && !b.copied && p.raise(b, arc, prefetches)
+		raised := arc.Floats && !b.copied && len(v.Kernel.Assumed) == 0 && p.raise(b, v, arc, prefetches)
 		if again := repeats || arc.Repeats; arc.Key != nil && again {
 			arc.Strategy = plan.Schedule
 		} else if !raised {
@@ -72,18 +86,18 @@ func before(list []ast.Stmt, s ast.Node) []ast.Stmt {
 
 // raise moves a request above the statements before its block, as far as they
 // leave its array and its indices alone.
-func (p *planner) raise(b *block, arc *compile.Arc, prefetches map[ast.Stmt]*ir.Prefetch) bool {
+func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[ast.Stmt]*ir.Prefetch) bool {
 	depth := len(b.stack) - 1
 	own, isStatement := b.stack[depth].(*ast.ExprStmt)
 	if !isStatement {
 		return false
 	}
 	var domain *ir.Expr
-	if ir.Try(func() { domain = lower.Expr(b.context, b.call.Args[0]) }) != nil || domain.AllEffects()&(ir.Impure|ir.Gets|ir.Loops) != 0 {
+	if ir.Try(func() { domain = lower.Expr(v.context, b.call.Args[0]) }) != nil || domain.AllEffects()&(ir.Impure|ir.Gets|ir.Loops) != 0 {
 		arc.Stop = "the block's domain, which cannot be computed twice"
 		return false
 	}
-	needs := needsOf(b.result.Kernel, arc.Transfer, domain)
+	needs := needsOf(v.Kernel, arc.Transfer, domain)
 	for _, array := range needs.arrays {
 		needs.subjects = append(needs.subjects, p.subjectOf(array))
 	}
@@ -107,17 +121,16 @@ func (p *planner) raise(b *block, arc *compile.Arc, prefetches map[ast.Stmt]*ir.
 	}
 	arc.Request = request
 	if prefetches[top] == nil {
-		k := b.result.Kernel
-		domainType, _ := b.context.Scope.Type(domain.Type)
+		k := v.Kernel
+		domainType, _ := v.context.Scope.Type(domain.Type)
 		prefetches[top] = &ir.Prefetch{
 			Offset: b.file.Offset(top.Pos()), Block: b.Pos, Domain: domain, DomainType: domainType,
-			Kernel: &ir.Kernel{Index: k.Index, True: k.True, Types: k.Types, Outside: k.Outside, RT: k.RT},
+			Kernel: &ir.Kernel{Index: k.Index, True: k.True, Types: k.Types, Prologue: k.Prologue, Outside: k.Outside, RT: k.RT},
 		}
-		prefetches[top].Kernel.Prologue = slices.DeleteFunc(slices.Clone(k.Prologue), func(s *ir.Stmt) bool { return !s.Defines() })
 	}
 	k := prefetches[top].Kernel
 	k.Steps = append(k.Steps, &ir.Step{Kind: ir.Request, Transfer: arc.Transfer})
-	for _, g := range b.result.Kernel.Guards {
+	for _, g := range v.Kernel.Guards {
 		known := slices.ContainsFunc(k.Guards, func(other ir.Guard) bool { return other.Arrays[0] == g.Arrays[0] })
 		if len(g.Arrays) == 1 && slices.Contains(needs.arrays, g.Arrays[0]) && !known {
 			k.Guards = append(k.Guards, g)

@@ -89,13 +89,13 @@ func (p *planner) plan() *plan.Program {
 	}
 	for _, b := range p.blocks {
 		path := b.home.Types.Path()
-		if b.result != nil {
+		if b.versions != nil {
 			lastTag[path] = p.place(b, lastTag[path])
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
 	for _, f := range files {
-		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Bridges) > 0 {
+		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Labels)+len(edits.Bridges) > 0 {
 			edits.Idle = idleImport(f, len(edits.Blocks))
 			pkg := byPath[f.Types.Path()]
 			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits})

@@ -38,7 +38,7 @@ func (p *planner) specialize() {
 	s := &specializer{p, make(map[ast.Node]bool), make(map[token.Pos]*copied)}
 	replaced := make(map[*block]bool)
 	for _, b := range p.blocks {
-		if host := p.hostOf(b.stack); b.result == nil && host != nil && b.file.Source != nil {
+		if host := p.hostOf(b.stack); b.versions == nil && host != nil && b.file.Source != nil {
 			replaced[b] = s.copyToCallers(b, host, 1)
 		}
 	}
@@ -98,7 +98,7 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 	c := &copied{edit: ir.Copy{Offset: s.view.File(call.Pos()).Offset(call.Lparen)}}
 	copier := &lower.Copier{
 		Wanted: func(syntax ast.Node) bool { return s.wanted[syntax] },
-		Block: func(inner *ast.CallExpr, context lower.Context) *ir.Kernel {
+		Block: func(inner *ast.CallExpr, context lower.Context) []*ir.Kernel {
 			original := s.byCall[inner]
 			if original == nil {
 				return nil
@@ -106,10 +106,7 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 			twin := &block{file: original.file, call: inner, dims: original.dims, stack: original.stack, home: context.Scope.File, copied: true}
 			s.compile(twin, context)
 			twin.Caller, c.blocks = s.view.Fset.Position(call.Pos()), append(c.blocks, twin)
-			if twin.result == nil {
-				return nil
-			}
-			return twin.result.Kernel
+			return twin.kernels()
 		},
 	}
 	context := lower.Context{View: s.view, Oracle: s.oracle, Scope: scope.At(s.view, s.edits, call.Pos()), Portable: s.InPlace}
@@ -117,7 +114,7 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 		return false
 	}
 	twins := slices.DeleteFunc(slices.Clone(c.blocks), func(twin *block) bool { return twin.call != b.call })
-	if len(twins) == 0 || slices.ContainsFunc(twins, func(twin *block) bool { return twin.result == nil }) {
+	if len(twins) == 0 || slices.ContainsFunc(twins, func(twin *block) bool { return twin.versions == nil }) {
 		return false
 	}
 	s.copies[call.Lparen] = c

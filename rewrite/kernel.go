@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -53,6 +54,14 @@ func (e *emitter) function(waits bool) string {
 	body := e.steps(e.kernel.Steps)
 
 	var guards []string
+	var asserted string
+	for _, assumed := range e.kernel.Assumed {
+		if assumed.Effects&ir.Panics != 0 && !ir.IsBasic(assumed.Type, types.IsBoolean) {
+			asserted += "_ = " + e.expr(assumed) + "\n"
+		} else {
+			guards = append(guards, e.expr(assumed))
+		}
+	}
 	for _, g := range e.kernel.Guards {
 		if len(g.Arrays) == 1 {
 			guards = append(guards, fmt.Sprintf("%s.%s(%s, %s)", e.rt, g.Test, e.exec, e.data(g.Arrays[0])))
@@ -65,16 +74,16 @@ func (e *emitter) function(waits bool) string {
 		start = e.exec + ".Start()\n"
 	}
 	prologue := backwards(e.kernel.Prologue, func(s *ir.Stmt) string {
-		if s.Defines() && !slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return e.read[target.Var] }) {
+		if !slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return e.read[target.Var] }) {
 			return ""
 		}
 		return e.stmt(s)
 	})
-	var types string
+	var declared string
 	for _, declaration := range e.kernel.Types {
-		types += declaration + "\n"
+		declared += declaration + "\n"
 	}
-	return fmt.Sprintf("func(%s *%s.Exec) {\n%s}", e.exec, e.rt, types+prologue+start+e.locals()+body)
+	return fmt.Sprintf("func(%s *%s.Exec) {\n%s}", e.exec, e.rt, declared+prologue+asserted+start+e.locals()+body)
 }
 
 // arguments puts a long list on several lines.

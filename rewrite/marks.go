@@ -11,7 +11,7 @@ import (
 	"github.com/commopt/commopt/analyzer/plan"
 )
 
-// marks are comments that say which line the next one comes from.
+// marks are directives that say which line the next one comes from.
 type marks struct {
 	nonce     string // occurs nowhere in the file
 	enabled   bool
@@ -20,9 +20,9 @@ type marks struct {
 }
 
 func newMarks(f *plan.File, enabled bool) *marks {
-	m := &marks{nonce: "commoptMark", enabled: enabled, name: f.Name}
+	m := &marks{nonce: "commoptmark", enabled: enabled, name: f.Name}
 	for bytes.Contains(f.Source, []byte(m.nonce)) {
-		m.nonce += "X"
+		m.nonce += "x"
 	}
 	return m
 }
@@ -33,7 +33,7 @@ func (m *marks) at(pos token.Position) string {
 		return ""
 	}
 	m.positions = append(m.positions, pos)
-	return fmt.Sprintf("//%s %d\n", m.nonce, len(m.positions)-1)
+	return fmt.Sprintf("//%s:%d\n", m.nonce, len(m.positions)-1)
 }
 
 // resolve turns the marks that matter into //line directives, and drops the others.
@@ -46,7 +46,7 @@ func (m *marks) resolve(source []byte) ([]byte, error) {
 	counted, want := token.Position{}, token.Position{}
 	for line := range bytes.Lines(source) {
 		text := string(bytes.TrimSpace(line))
-		if rest, ok := strings.CutPrefix(strings.TrimLeft(text, "/ "), m.nonce+" "); ok {
+		if rest, ok := strings.CutPrefix(text, "//"+m.nonce+":"); ok {
 			if n, err := strconv.Atoi(rest); err == nil && n < len(m.positions) {
 				want = m.positions[n]
 				continue

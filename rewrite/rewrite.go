@@ -17,6 +17,7 @@ import (
 
 	"github.com/dave/dst"
 	"github.com/dave/dst/decorator"
+	"github.com/dave/dst/dstutil"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commopt/commopt/analyzer/plan"
@@ -41,7 +42,7 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 			files = append(files, f)
 		}
 	}
-	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.calls) == 0 })
+	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.calls)+len(f.Edits.Labels) == 0 })
 
 	contents := make([][]byte, len(files))
 	var group errgroup.Group
@@ -82,8 +83,13 @@ type call struct{ callee, first, last string }
 
 func (f *file) space(k *ir.Kernel) string { return k.RT + ".Version1(" + strconv.Quote(f.pkg) + ")" }
 
-func (f *file) compiledCall(k *ir.Kernel) call {
-	return call{k.RT + ".Block" + suffix(len(k.Index)), f.space(k), newEmitter(k, f.marks).function(true)}
+func (f *file) compiledCall(kernels []*ir.Kernel) call {
+	var versions []string
+	for _, k := range kernels {
+		versions = append(versions, newEmitter(k, f.marks).function(true))
+	}
+	k := kernels[0]
+	return call{k.RT + ".Block" + suffix(len(k.Index)), f.space(k), strings.Join(versions, ", ")}
 }
 
 // copied returns the text of a copied function, with its blocks compiled.
@@ -92,8 +98,8 @@ func (f *file) copied(literal *ir.Expr) string {
 		switch {
 		case x.Kind == ir.Line:
 			return "\n" + f.marks.at(x.Pos)
-		case x.Kernel != nil:
-			c := f.compiledCall(x.Kernel)
+		case x.Kernels != nil:
+			c := f.compiledCall(x.Kernels)
 			// The lines after it go on from the original's last.
 			last := strings.TrimSuffix(c.last, "}") + f.marks.at(x.Pos) + "}"
 			return fmt.Sprintf("%s(%s, %s, %s, %s)", c.callee, c.first, f.copied(x.Args[0]), f.copied(x.Args[1]), last)
@@ -105,13 +111,16 @@ func (f *file) copied(literal *ir.Expr) string {
 func (f *file) generate() {
 	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
 	for _, b := range f.Edits.Blocks {
-		f.calls[b.Offset] = f.compiledCall(b.Kernel)
+		f.calls[b.Offset] = f.compiledCall(b.Kernels)
 	}
 	for _, c := range f.Edits.Copies {
 		f.calls[c.Offset] = call{callee: f.copied(c.Literal)}
 		if c.Receiver != nil {
 			f.calls[c.Offset] = call{callee: f.calls[c.Offset].callee, first: f.copied(c.Receiver)}
 		}
+	}
+	for _, label := range f.Edits.Labels {
+		f.noteWords(label.RT + ".Label")
 	}
 	for _, c := range f.calls {
 		f.noteWords(c.callee + ";" + c.first + ";" + c.last)
@@ -167,6 +176,7 @@ func (f *file) render() ([]byte, error) {
 		return nil, err
 	}
 	f.edit(fset, syntax, d)
+	f.label(fset.File(syntax.FileStart), tree, d)
 	f.addImports(tree)
 
 	var printed bytes.Buffer
@@ -225,6 +235,23 @@ func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorato
 		case *ast.CallExpr:
 			if c, ok := f.calls[source.Offset(n.Lparen)]; ok {
 				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
+			}
+		}
+		return true
+	})
+}
+
+// label wraps the function literals that compiled code must recognize.
+func (f *file) label(source *token.File, tree *dst.File, d *decorator.Decorator) {
+	if len(f.Edits.Labels) == 0 {
+		return
+	}
+	dstutil.Apply(tree, nil, func(c *dstutil.Cursor) bool {
+		if literal, ok := c.Node().(*dst.FuncLit); ok {
+			if label, ok := f.Edits.Labels[source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
+				wrapped := &dst.CallExpr{Fun: f.placeholder(label.RT + ".Label"), Args: []dst.Expr{f.placeholder(strconv.Quote(label.Name)), literal}}
+				wrapped.Decs.NodeDecs, literal.Decs.NodeDecs = literal.Decs.NodeDecs, dst.NodeDecs{}
+				c.Replace(wrapped)
 			}
 		}
 		return true

@@ -98,8 +98,8 @@ type Expr struct {
 	Meaning *Expr
 	// Fields names the field that each operand of a struct literal sets.
 	Fields []string
-	// Kernel, in a Copy, replaces the call of par.For that has these Args.
-	Kernel *Kernel
+	// Kernels, in a Copy, replace the call of par.For that has these Args.
+	Kernels []*Kernel
 	// Table bounds the integers in a variable that never changes.
 	Table *Bounds
 }

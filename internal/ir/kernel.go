@@ -196,6 +196,7 @@ type Kernel struct {
 	Index    []*Var   // the thread's
 	Types    []string // declarations of the local types
 	Prologue []*Stmt  // defines shared variables; a panic here is a failed guard
+	Assumed  []*Expr  // tests, and type assertions, that pick this version of the block
 	Guards   []Guard
 	Steps    []*Step
 	Spilled  []*Var // outlive a loop
@@ -209,6 +210,7 @@ type Kernel struct {
 type Edits struct {
 	Blocks     []Replacement
 	Prefetches []Prefetch
+	Labels     map[int]NameTag // by the offset of a function literal
 	Copies     []Copy
 
 	// Imports and Bridges are added only if the new code uses their names. A
@@ -223,9 +225,12 @@ type Edits struct {
 
 // A Replacement compiles the call of par.For whose parenthesis is at Offset.
 type Replacement struct {
-	Offset int
-	Kernel *Kernel
+	Offset  int
+	Kernels []*Kernel // the first whose guards hold is run
 }
+
+// A NameTag lets compiled code recognize a function literal's values.
+type NameTag struct{ RT, Name string }
 
 // A Copy replaces the function in the call whose parenthesis is at Offset by a
 // literal, in which its blocks are compiled for the functions that this call passes.

@@ -13,30 +13,33 @@ import (
 // An Exec is one run of a compiled block.
 type Exec struct{ engine engine.Exec }
 
-// Block runs compiled in place of par.For(d, body). It runs the original if
-// the mode asks for that, or if compiled returns or panics before it starts.
-func Block(p Package, d par.Domain, body func(i int), compiled func(x *Exec)) {
+// Block runs, in place of par.For(d, body), the first of the compiled versions
+// that starts. It runs the original if the mode asks for that, or if each
+// version returns or panics before it starts.
+func Block(p Package, d par.Domain, body func(i int), compiled ...func(x *Exec)) {
 	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
 		par.For(d, body)
 	}
 }
 
 // Block2 is Block for par.For2.
-func Block2(p Package, d par.Domain2, body func(i, j int), compiled func(x *Exec)) {
+func Block2(p Package, d par.Domain2, body func(i, j int), compiled ...func(x *Exec)) {
 	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
 		par.For2(d, body)
 	}
 }
 
 // Block3 is Block for par.For3.
-func Block3(p Package, d par.Domain3, body func(i, j, k int), compiled func(x *Exec)) {
+func Block3(p Package, d par.Domain3, body func(i, j, k int), compiled ...func(x *Exec)) {
 	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
 		par.For3(d, body)
 	}
 }
 
-func run(p Package, d engine.Domain, body reflect.Value, compiled func(*Exec)) bool {
-	return engine.Compiled(p.path, d, body.Pointer(), func(x *engine.Exec) { compiled((*Exec)(unsafe.Pointer(x))) })
+func run(p Package, d engine.Domain, body reflect.Value, compiled []func(*Exec)) bool {
+	return engine.Compiled(p.path, d, body.Pointer(), len(compiled), func(version int, x *engine.Exec) {
+		compiled[version]((*Exec)(unsafe.Pointer(x)))
+	})
 }
 
 // Prefetch sends requests for a later block over the same domain. That block
@@ -123,10 +126,3 @@ func (l Worklist) Suspend(r *Run, k int) { l.list.Suspend(&r.run, k) }
 
 // Sync puts r's k-th thread in the next phase.
 func (l Worklist) Sync(r *Run, k int) { l.list.Sync(&r.run, k) }
-
-// Is reports whether f is the function g, which is declared at package level.
-func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
-
-// Variable keeps a constant from being computed with at compile time, where
-// the user's code had a type parameter.
-func Variable[T any](v T) T { return v }

@@ -20,9 +20,10 @@ type part struct {
 // A request is an arc, at the place where it starts.
 type request struct {
 	*Arc
-	level int            // how many replies in a row its indices need, plus one
-	needs []*ir.Transfer // whose values its inspector reads
-	slice *slice
+	level      int            // how many replies in a row its indices need, plus one
+	needs      []*ir.Transfer // whose values its inspector reads
+	slice      *slice
+	afterIndex bool // its index is known later than its source has run
 }
 
 func (c *compiler) placeRequests() {
@@ -281,7 +282,7 @@ func (c *compiler) sliceFor(r *request, first *ir.Stmt) *slice {
 
 // describeStart says where a request is made, and what keeps it there.
 func (c *compiler) describeStart(r *request, s *segment, p *part) {
-	if r.Request = (token.Position{}); s.after != nil {
+	if r.Request, r.afterIndex = (token.Position{}), false; s.after != nil {
 		r.Request = s.after.Site
 	}
 	if r.Route != ir.Closed && r.Route != ir.Streamed {
@@ -312,8 +313,11 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	sink := c.outermost(r.Sinks[0]).Site
 	for stmt := range r.slice.kept {
 		if stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
-			r.Request = stmt.Site
+			r.Request, r.afterIndex = stmt.Site, len(r.needs) == 0 && s.after != nil
 		}
+	}
+	if r.afterIndex {
+		r.Stop = fmt.Sprintf("line %d computes its index", r.Request.Line)
 	}
 }
 
@@ -377,7 +381,7 @@ func (c *compiler) rise(r *request, at int) (moved bool) {
 		}
 		c.describeStart(r, to, nil)
 	}
-	if stop != "" {
+	if stop != "" && !r.afterIndex {
 		r.Stop = stop
 	}
 	return to != nil

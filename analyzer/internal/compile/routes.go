@@ -36,11 +36,13 @@ func (c *compiler) resolveArrays() {
 	})
 	for _, assertion := range c.block.Assumed {
 		lifted := c.lift(assertion, onThisRank)
-		if lifted == nil || c.varies(lifted) {
-			ir.Refuse(assertion.Pos, "use the concrete type, or keep the interface value in a variable outside the block",
-				"%s has a method that touches distributed data, and its type is not known when the block starts", assertion.Args[0])
+		if lifted == nil || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool { return e.Object != nil && c.Varies(e.Object) }) {
+			ir.Refuse(assertion.Pos, "choose it outside the block, the same on every rank",
+				"a call through %s touches distributed data, and what it reaches is not known when the block starts", assertion.Args[0])
 		}
-		c.kernel.Prologue = append(c.kernel.Prologue, ir.Store(ir.Blank(), lifted))
+		if key := "assumed " + canonical(lifted); c.hoisted[key] == nil {
+			c.hoisted[key], c.kernel.Assumed = lifted, append(c.kernel.Assumed, lifted)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -29,6 +30,7 @@ type Oracle struct {
 	calls     map[token.Pos][]*call
 	bindings  map[*ssa.FreeVar]ssa.Value
 	usesPar   map[*types.Package]bool
+	boxed     []types.Type
 	varying   map[node]bool
 }
 
@@ -44,11 +46,12 @@ type function struct {
 // A call is one call instruction, and what it may reach.
 type call struct {
 	ssa.CallInstruction
-	caller  *function
-	callees []*function // in view, called directly or called back
-	targets []*ssa.Function
-	outside ir.Effects // of the code that is not in view
-	vague   bool       // it may reach something that is not among targets
+	caller     *function
+	callees    []*function // in view, called directly or called back
+	targets    []*ssa.Function
+	calledBack []*ssa.Function
+	outside    ir.Effects // of the code that is not in view
+	vague      bool       // it may reach something that is not among targets
 }
 
 // Build analyzes a view. With open, code that is not in view may later call
@@ -157,22 +160,38 @@ func (o *Oracle) Body(syntax ast.Node) (all ir.Effects) {
 	return all
 }
 
-// Targets returns what the call at pos may reach, if those are all plain
-// functions declared at package level.
-func (o *Oracle) Targets(pos token.Pos) (targets []*types.Func) {
+// Boxed returns the types with methods that the program converts to an interface.
+func (o *Oracle) Boxed() []types.Type { return o.boxed }
+
+// A Target is a function declared at package level, or else a function literal.
+type Target struct {
+	Func    *types.Func
+	Literal *ast.FuncLit
+}
+
+// Targets returns what the call at pos may reach, or be given to call back, in
+// source order, if all of it is in view and none is a method or generic.
+func (o *Oracle) Targets(pos token.Pos) (targets []Target) {
+	byPos := make(map[token.Pos]Target)
 	for _, c := range o.calls[pos] {
-		if c.vague {
+		reached := c.targets
+		if c.calledBack != nil {
+			reached = c.calledBack
+		}
+		if c.vague || c.outside&ir.Unknown != 0 {
 			return nil
 		}
-		for _, target := range c.targets {
-			fn, ok := target.Object().(*types.Func)
-			if !ok || fn.Signature().Recv() != nil || fn.Origin().Signature().TypeParams().Len() > 0 {
+		for _, target := range reached {
+			fn, _ := target.Object().(*types.Func)
+			literal, _ := target.Syntax().(*ast.FuncLit)
+			if target.TypeParams().Len() > 0 || literal == nil && (fn == nil || fn.Signature().Recv() != nil) {
 				return nil
 			}
-			if !slices.ContainsFunc(targets, func(t *types.Func) bool { return t.Pos() == fn.Pos() }) {
-				targets = append(targets, fn)
-			}
+			byPos[target.Pos()] = Target{fn, literal}
 		}
+	}
+	for _, pos := range slices.Sorted(maps.Keys(byPos)) {
+		targets = append(targets, byPos[pos])
 	}
 	return targets
 }

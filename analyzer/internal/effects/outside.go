@@ -23,8 +23,8 @@ var readers = map[string][]string{
 
 // Outside returns the effects of a function that is not in view, without those of its callbacks.
 func (o *Oracle) Outside(fn *types.Func) ir.Effects {
-	if fn == nil || fn.Pkg() == nil {
-		return anything
+	if fn == nil || fn.Pkg() == nil || o.view.File(fn.Pos()) != nil {
+		return anything // one in view without a body is C or assembly
 	}
 	switch path := fn.Pkg().Path(); {
 	case path == view.Par:

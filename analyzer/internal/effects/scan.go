@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/ir"
 )
 
@@ -39,6 +40,11 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 	case *ssa.MakeClosure:
 		for k, variable := range x.Fn.(*ssa.Function).FreeVars {
 			o.bindings[variable] = x.Bindings[k]
+		}
+	case *ssa.MakeInterface:
+		t := x.X.Type()
+		if named := scope.NamedOf(t); named != nil && !ir.Generic(named) && !slices.Contains(o.boxed, t) {
+			o.boxed = append(o.boxed, t)
 		}
 	case *ssa.Store:
 		write(x.Addr)

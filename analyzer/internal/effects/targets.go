@@ -338,8 +338,9 @@ func (fl *flow) callBack(c *call, callback ssa.Value) {
 		case foreign:
 			c.outside |= anything | ir.Unknown
 		case library:
-			c.outside |= anything
+			c.outside, c.vague = c.outside|anything, true
 		default:
+			c.calledBack = append(c.calledBack, fn)
 			fl.enter(c, fn, nil)
 		}
 	})

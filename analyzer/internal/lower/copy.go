@@ -21,8 +21,8 @@ import (
 type Copier struct {
 	// Wanted reports whether calls of a function, within a copy, are copied too.
 	Wanted func(syntax ast.Node) bool
-	// Block returns the kernel for a call, or nil if it is no block or stays batched.
-	Block func(call *ast.CallExpr, c Context) *ir.Kernel
+	// Block returns the kernels for a call, or nil if it is no block or stays batched.
+	Block func(call *ast.CallExpr, c Context) []*ir.Kernel
 }
 
 // Copy returns the function literal for a call of the function with the given
@@ -150,8 +150,8 @@ func (l *lowerer) copiedCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	}
 	c := l.Context
 	c.host = l.frame
-	if kernel := l.copier.Block(e, c); kernel != nil {
-		return &ir.Expr{Kernel: kernel, Args: l.exprs(e.Args), Pos: l.View.Fset.Position(e.Rparen)}
+	if kernels := l.copier.Block(e, c); kernels != nil {
+		return &ir.Expr{Kernels: kernels, Args: l.exprs(e.Args), Pos: l.View.Fset.Position(e.Rparen)}
 	}
 	return l.plainCall(e, fn, 0)
 }

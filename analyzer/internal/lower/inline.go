@@ -16,9 +16,6 @@ type argument struct {
 	fn    *thunk
 }
 
-// maxTargets is how many functions a call through a value is specialized for.
-const maxTargets = 8
-
 // inlineCall inlines a call that may touch distributed data.
 func (l *lowerer) inlineCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if l.opaque > 0 {
@@ -28,84 +25,33 @@ func (l *lowerer) inlineCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 		return l.yieldTo(fn.yield, e)
 	}
 	if fn != nil && fn.isAbstract() {
-		if fn = l.soleImplementation(fn); fn == nil {
-			l.refuse(e, "use the concrete type, or move the block into the method",
-				"the interface method %s touches distributed data, and has several implementations", l.source(e.Fun))
-		}
-	}
-	if fn == nil {
+		fn = l.implementation(e, fn)
+	} else if fn == nil && l.PerThread {
 		return l.dispatch(e)
+	} else if fn == nil {
+		fn = l.assumeTarget(e, e.Fun, l.targets(e, e.Fun, e.Lparen))
+	}
+	if fn.isPar() {
+		if x := l.parCall(e, fn); x != nil {
+			return x
+		}
 	}
 	if fn.body == nil {
 		l.checkEffects(e, l.effectsOf(e, fn))
+		if l.namedFunc(e.Fun) == nil && !takesFunc(fn.object) {
+			return l.plainCall(e, nil, l.Oracle.Outside(fn.object)) // the possibility assumed is harmless
+		}
 		l.refuse(e, "write it as a loop, or read the values first",
 			"%s is not in view, and calls back code that touches distributed data", l.source(e.Fun))
 	}
 	return l.inline(fn, func() []argument { return l.arguments(e, fn) }, e)
 }
 
-// dispatch inlines each function that a function value may be.
-func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
-	at := e.Lparen
-	if l.file.Model {
-		at = token.NoPos
-	}
-	targets := l.Oracle.Targets(at)
-	if len(targets) == 0 || len(targets) > maxTargets || e.Ellipsis.IsValid() {
-		l.checkEffects(e, l.Oracle.Call(at))
-		l.refuse(e, "call the function by name, or put the block where the closure is written",
-			"%s touches distributed data, and is a closure from elsewhere or one of many functions", l.source(e.Fun))
-	}
-	x := &ir.Expr{Kind: ir.Inline, Name: l.source(e.Fun), Type: l.typeOf(e)}
-	x.Body = l.collect(func() {
-		value := l.temporary("fn", l.expr(e.Fun))
-		signature := ir.Core(value.Type).(*types.Signature)
-		var args []argument
-		for k, arg := range l.values(e.Args) {
-			if signature.Variadic() {
-				l.refuse(e, "call the function by name", "%s touches distributed data, and is variadic", l.source(e.Fun))
-			}
-			args = append(args, argument{value: l.temporary("arg", l.convert(arg, signature.Params().At(k).Type()))})
-		}
-		for result := range signature.Results().Variables() {
-			x.Args = append(x.Args, l.declareResult("result", result.Type()))
-		}
-		var chain func(targets []*types.Func)
-		chain = func(targets []*types.Func) {
-			fn := l.declared(targets[0], nil)
-			name, named := l.Scope.Direct(targets[0])
-			if len(targets) > 1 && !named {
-				l.refuse(e, "export the functions that it may be", "%s may be %s, which is out of the block's reach", l.source(e.Fun), fn.name)
-			}
-			run := func() { l.assignOrEval(x.Args, l.callTarget(e, fn, args)) }
-			if len(targets) == 1 {
-				run()
-				return
-			}
-			test := ir.Apply(ir.Other, l.rt()+".Is", types.Typ[types.Bool], value, &ir.Expr{Text: []string{name}})
-			l.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{test}, Body: l.collect(run), Else: l.collect(func() { chain(targets[1:]) })})
-		}
-		chain(targets)
+func takesFunc(fn *types.Func) bool {
+	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool {
+		_, isFunc := v.Type().Underlying().(*types.Signature)
+		return isFunc || types.IsInterface(v.Type())
 	})
-	return x
-}
-
-func (l *lowerer) callTarget(e *ast.CallExpr, fn *callee, args []argument) *ir.Expr {
-	if fn.body != nil && !fn.file.Model && l.Oracle.Body(fn.syntax)&ir.Touches != 0 {
-		return l.inline(fn, func() []argument { return args }, e)
-	}
-	name, ok := l.Scope.Func(fn.object)
-	effects := l.effectsOf(e, fn)
-	if l.checkEffects(e, effects); !ok || fn.isPar() {
-		l.refuse(e, "call the function by name", "%s may be %s, which is out of the block's reach", l.source(e.Fun), fn.name)
-	}
-	var values []*ir.Expr
-	for _, arg := range args {
-		values = append(values, arg.value)
-	}
-	x := ir.Apply(ir.Call, name, l.typeOf(e), values...)
-	x.Effects = effects &^ ir.Touches
-	return x
 }
 
 func (l *lowerer) assignOrEval(targets []*ir.Expr, call *ir.Expr) {

@@ -35,6 +35,11 @@ type Context struct {
 	// Unroll holds the loops to write out trip by trip.
 	Unroll map[ast.Stmt]bool
 
+	// Choices says, for each function value or interface by name, which of its
+	// possibilities to assume. PerThread has each thread test function values instead.
+	Choices   map[string]int
+	PerThread bool
+
 	host *frame // of the copied function that the block is in, if any
 }
 
@@ -43,8 +48,12 @@ type Block struct {
 	Index []*ir.Var
 	Body  []*ir.Stmt
 
-	// Assumed are type assertions that must be shown to hold on entry.
+	// Assumed must be shown on entry: tests to be true, and type assertions to hold.
 	Assumed []*ir.Expr
+	// Alternatives says how many possibilities each of the Choices has.
+	Alternatives map[string]int
+	// Labels names the function literals that Assumed tells apart.
+	Labels map[*ast.FuncLit]string
 	// Unrollable gives the loop that sets a variable, if it has few trips.
 	Unrollable map[*ir.Var]ast.Stmt
 }
@@ -129,6 +138,9 @@ func Body(c Context, call *ast.CallExpr, dims int) *Block {
 			fn = nil
 		}
 	}
+	if _, isCall := ast.Unparen(body).(*ast.CallExpr); fn == nil && !isCall {
+		fn = l.assumeTarget(call, body, l.targets(call, body, call.Lparen))
+	}
 	if fn == nil || fn.body == nil {
 		l.refuse(body, "write the function literal in the call, or name one function or method",
 			"the body, %s, is not one known function", l.source(body))
@@ -154,7 +166,9 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 }
 
 func newLowerer(c Context, at ast.Node) *lowerer {
-	l := &lowerer{Context: c, block: &Block{Unrollable: make(map[*ir.Var]ast.Stmt)}, frame: newFrame(c.View.File(at.Pos()), c.host)}
+	l := &lowerer{Context: c, block: &Block{
+		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]string),
+	}, frame: newFrame(c.View.File(at.Pos()), c.host)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
 	return l

@@ -183,38 +183,6 @@ func (l *lowerer) bound(receiver *ir.Expr, method *types.Func) *callee {
 // isAbstract reports whether fn is the method of an interface.
 func (fn *callee) isAbstract() bool { return fn.receiver != nil && types.IsInterface(fn.receiver.Type) }
 
-// soleImplementation returns the one method in view that an interface's can
-// be. The block checks that on entry.
-func (l *lowerer) soleImplementation(fn *callee) *callee {
-	methods := l.View.Methods(fn.object)
-	if _, parameter := types.Unalias(fn.receiver.Type).(*types.TypeParam); parameter {
-		return nil
-	}
-	methods = slices.DeleteFunc(methods, func(m *types.Func) bool {
-		named := scope.NamedOf(m.Signature().Recv().Type())
-		for required := range fn.receiver.Type.Underlying().(*types.Interface).Methods() {
-			if obj, _, _ := types.LookupFieldOrMethod(named, true, required.Pkg(), required.Name()); obj == nil && required.Exported() {
-				return true
-			}
-		}
-		return false
-	})
-	if len(methods) != 1 || methods[0].Signature().RecvTypeParams().Len() > 0 {
-		return nil
-	}
-	t := methods[0].Signature().Recv().Type()
-	if !types.AssertableTo(fn.receiver.Type.Underlying().(*types.Interface), t) {
-		t = types.NewPointer(t)
-	}
-	text, ok := l.Scope.Type(t)
-	if !ok || !types.AssertableTo(fn.receiver.Type.Underlying().(*types.Interface), t) {
-		return nil
-	}
-	asserted := &ir.Expr{Text: []string{"", ".(" + text + ")"}, Args: []*ir.Expr{fn.receiver}, Type: t, Effects: ir.Panics, Pos: l.at.Pos}
-	l.block.Assumed = append(l.block.Assumed, asserted)
-	return l.bound(asserted, methods[0])
-}
-
 // produced inlines a call whose function ends by returning a function, and returns that one.
 func (l *lowerer) produced(e ast.Expr) (fn *callee) {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)

@@ -28,15 +28,18 @@ type threadRuns struct {
 	interior        layout.Box
 }
 
-// Compiled runs the compiled form of a block, and reports whether it did. If
+// Compiled runs the first version of a block that starts, and reports whether one did. If
 // not, nothing has happened, and the caller runs the original.
-func Compiled(pkg string, d Domain, body uintptr, code func(*Exec)) bool {
+func Compiled(pkg string, d Domain, body uintptr, versions int, code func(version int, x *Exec)) bool {
 	x := newExec(pkg, d, body)
 	if x == nil {
 		return false
 	}
 	w := x.world
-	if x.run(code); !x.started {
+	for version := 0; version < versions && !x.started; version++ {
+		x.run(func(x *Exec) { code(version, x) })
+	}
+	if !x.started {
 		if w.rank == 0 {
 			w.node.Stats().Fallbacks.Add(1)
 		}

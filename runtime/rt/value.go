@@ -1,0 +1,31 @@
+package rt
+
+import (
+	"reflect"
+	"sync"
+)
+
+// Is reports whether f is the function g, which is declared at package level.
+func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
+
+// Variable keeps a constant from being computed with at compile time, where
+// the user's code had a type parameter.
+func Variable[T any](v T) T { return v }
+
+// labels holds the name of each labelled function literal, by its code address.
+var labels sync.Map
+
+// Label returns f, a function literal, and lets Labelled recognize its values.
+func Label[F any](name string, f F) F {
+	code := reflect.ValueOf(f).Pointer()
+	if _, known := labels.Load(code); !known {
+		labels.Store(code, name)
+	}
+	return f
+}
+
+// Labelled reports whether f is a value of the function literal with that name.
+func Labelled[F any](f F, name string) bool {
+	label, _ := labels.Load(reflect.ValueOf(f).Pointer())
+	return label == name
+}
