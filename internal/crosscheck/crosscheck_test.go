@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,7 +21,7 @@ func checkAll(t *testing.T, programs []randprog.Program) *Tally {
 	if err := tally.Check(t.Context(), programs); err != nil {
 		t.Fatal(err)
 	}
-	t.Log(&tally)
+	t.Log(&tally, tally.Reasons)
 	for _, f := range tally.Failures {
 		t.Error(f)
 	}
@@ -50,8 +51,9 @@ func TestRandomPrograms(t *testing.T) {
 	}
 }
 
-// Each archive in testdata is a shrunk program that commopt once got wrong.
-func TestPastFailures(t *testing.T) {
+// The archives in testdata hold programs that commopt once got wrong, and some
+// that were written to try it. Files with the same base name are one program.
+func TestSavedPrograms(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no archives: %v", err)
@@ -62,11 +64,13 @@ func TestPastFailures(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := randprog.Program{Name: strings.TrimSuffix(filepath.Base(file), ".txtar"), Files: map[string][]byte{}}
 		for _, f := range archive.Files {
-			p.Files[f.Name] = f.Data
+			name := strings.TrimSuffix(path.Base(f.Name), ".go")
+			if len(programs) == 0 || programs[len(programs)-1].Name != name {
+				programs = append(programs, randprog.Program{Name: name, Files: map[string][]byte{}})
+			}
+			programs[len(programs)-1].Files[f.Name] = f.Data
 		}
-		programs = append(programs, p)
 	}
 	checkAll(t, programs)
 }

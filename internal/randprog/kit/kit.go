@@ -125,6 +125,11 @@ func Filled[T any](d par.Domain, salt int, value func(h int) T) *par.Array[T] {
 	return a
 }
 
+// Ints returns a Block array of n numbers from 0 to 40.
+func Ints(w *par.World, n int) *par.Array[int] {
+	return Filled(par.Block(w, n), n, func(h int) int { return h % 41 })
+}
+
 // Filled2 is Filled in two dimensions.
 func Filled2[T any](d par.Domain2, salt int, value func(h int) T) *par.Array2[T] {
 	a := par.NewArray2[T](d)
