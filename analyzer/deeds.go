@@ -112,7 +112,7 @@ func (p *planner) noteCall(d *deeds, f *view.File, call *ast.CallExpr, always bo
 		return
 	}
 	effects, callee := p.oracle.Call(call.Lparen), typeutil.Callee(f.Info, call)
-	d.work = d.work || !view.In(callee, view.Par) || p.byCall[call] != nil || callee.Name() == "Take"
+	d.work = d.work || !view.In(callee, view.Par) || p.byCall[call] != nil || callee.Name() == "Take" || callee.Name() == "Printf"
 	if effects&(ir.Messages|ir.Unknown) != 0 {
 		d.barrier = "may send or wait for messages"
 	}

@@ -169,6 +169,9 @@ func (e *emitter) ownElement(access *ir.Access) string {
 	if access.Checked {
 		source, w.mayFail = fmt.Sprintf("%s.InRange(&%s)", w.views[a], e.run), true
 	}
+	if strings.HasSuffix(e.base(a), "s") {
+		return e.element(source, e.base(a)+"Own")
+	}
 	return e.element(source, e.base(a)+"s", e.base(a)+"Own")
 }
 

@@ -311,7 +311,9 @@ func (f *file) addImports(tree *dst.File) {
 		}
 		at := len(imports.Specs)
 		if isStandard(importPath) {
-			at = 0
+			if at = 0; len(imports.Specs) > 0 && !isStandard(imports.Specs[0].(*dst.ImportSpec).Path.Value) {
+				spec.Decs.After = dst.EmptyLine
+			}
 		}
 		if last := len(imports.Specs) - 1; last >= 0 && !imports.Lparen {
 			imports.Specs[last].Decorations().After = dst.NewLine

@@ -147,7 +147,17 @@ func Not(a *Expr) *Expr {
 	if a.Kind == Unary && a.Op == token.NOT {
 		return a.Args[0]
 	}
+	// With floats, a NaN fails both < and >=.
+	if op := opposite[a.Op]; a.Kind == Binary && op != 0 && (op == token.EQL || op == token.NEQ || IsBasic(a.Args[0].Type, types.IsInteger)) {
+		b := Operation(a.Args[0], op, a.Args[1])
+		b.Effects = a.Effects
+		return b
+	}
 	return Prefix(token.NOT, a, a.Type)
+}
+
+var opposite = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
 }
 
 // Apply returns "before(args...)".

@@ -46,6 +46,10 @@ func (x *Extractor) stmt(s *Stmt) {
 		x.loop(s)
 		return
 	case !s.HasExpr(x.wanted):
+	case s.Kind == If && len(s.Else) == 0 && s.Rhs[0].Op == token.LAND && s.Rhs[0].Args[1].Any(x.wanted):
+		both := s.Rhs[0].Args
+		s.Rhs, s.Body = both[:1:1], []*Stmt{(&Stmt{Kind: If, Rhs: []*Expr{both[1]}, Body: s.Body}).At(s)}
+		s.Rhs = x.operands(s.Rhs, 1)
 	case s.Op == token.DEFINE && len(s.Rhs) == 1 && s.Rhs[0].Kind == Touch && x.wanted(s.Rhs[0]):
 		s.Rhs[0] = x.simplified(s.Rhs[0])
 	case len(s.Rhs) == 1 && s.Rhs[0].Kind == Inline:

@@ -197,6 +197,14 @@ func withoutTailBreaks(label *Label, list []*Stmt) []*Stmt {
 		s.Body, s.Else = withoutTailBreaks(label, s.Body), withoutTailBreaks(label, s.Else)
 		return list[:k+1]
 	}
+	// To leave the last statement is to leave the list.
+	if n := len(list) - 1; n >= 0 && (list[n].IsLoop() || list[n].Kind == Scope) {
+		Each(list[n].Body, func(s *Stmt) {
+			if s.Kind == Break && s.Target == label {
+				s.Target = list[n].Target
+			}
+		})
+	}
 	return list
 }
 

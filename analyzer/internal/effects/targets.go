@@ -322,12 +322,25 @@ func (fl *flow) enterOutside(c *call, fn *types.Func, args []ssa.Value) {
 		}
 	})
 	for _, arg := range args {
+		if boxed, ok := arg.(*ssa.MakeInterface); ok {
+			fl.mayWrite(c, own, boxed.X)
+		}
+		fl.mayWrite(c, own, arg)
 		if methods, ok := arg.Type().Underlying().(*types.Interface); ok && fn != nil && !view.In(fn, view.Par) {
 			for m := range methods.Methods() {
 				fl.invoke(c, m, nil)
 			}
 		} else if _, ok := ir.Core(arg.Type()).(*types.Signature); ok && (fn != nil || !c.Common().IsInvoke()) {
 			fl.callBack(c, arg)
+		}
+	}
+}
+
+// mayWrite notes a variable whose address is given to code that is not in view.
+func (fl *flow) mayWrite(c *call, effects ir.Effects, arg ssa.Value) {
+	if _, pointer := arg.Type().Underlying().(*types.Pointer); pointer && effects&ir.Writes != 0 && !isPrivate(arg) {
+		if pos, _ := fl.variableAt(arg); pos.IsValid() {
+			c.caller.written = append(c.caller.written, pos)
 		}
 	}
 }

@@ -129,8 +129,11 @@ type site struct {
 func (w *World) siteAt(pc uintptr) *site {
 	s := w.sites[pc]
 	if s == nil {
-		file, line := runtime.FuncForPC(pc).FileLine(pc)
-		s = &site{position: fmt.Sprintf("%s:%d", file, line)}
+		s = &site{position: "a nil body"}
+		if f := runtime.FuncForPC(pc); f != nil {
+			file, line := f.FileLine(pc)
+			s.position = fmt.Sprintf("%s:%d", file, line)
+		}
 		s.print = digest.Of(s.position)
 		w.sites[pc] = s
 	}

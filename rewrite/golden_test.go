@@ -1,0 +1,119 @@
+package rewrite_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/reference"
+	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/runtime/comm"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// programs are in testdata/src. All but "batched" are wholly compiled.
+var programs = []string{"strategies", "control", "indirect", "overlap", "helpers", "batched"}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// TestGolden compares what "rewrite -w" would write with the golden files, and then builds and runs those.
+func TestGolden(t *testing.T) {
+	ctx, root, dir := t.Context(), must(scratch.Root()), t.TempDir()
+	var packages []string
+	for _, name := range programs {
+		packages = append(packages, "./testdata/src/"+name)
+	}
+	g := must(gocmd.New(ctx, root, nil))
+	goldens := make(map[string]string)
+	for name, got := range must(must(optimize.NewPlan(ctx, g, packages, optimize.Options{InPlace: true})).Rewrite()) {
+		if goldens[name] = name + ".golden"; *update {
+			must(0, os.WriteFile(goldens[name], got, 0o666))
+		}
+		if want, _ := os.ReadFile(goldens[name]); !bytes.Equal(got, want) {
+			t.Errorf("%s is not rewritten as in %s; run this test with -update, and read the difference", name, goldens[name])
+		}
+	}
+	overlay := filepath.Join(dir, "overlay.json")
+	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": goldens})), 0o666))
+	g = must(gocmd.New(ctx, root, []gocmd.Flag{{Name: "overlay", Value: overlay}})).WithoutFusing()
+
+	if again := must(must(optimize.NewPlan(ctx, g, packages, optimize.Options{InPlace: true})).Rewrite()); len(again) > 0 {
+		t.Errorf("rewriting again changes %d files", len(again))
+	}
+	for _, command := range [][]string{{"vet"}, {"build", "-ldflags=-s", "-o", dir + "/golden/"}} {
+		if err := g.Run(ctx, t.Output(), t.Output(), command[0], append(command[1:], packages...)...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(0, reference.Build(ctx, gocmd.Args{Dir: root, Packages: packages, Flags: []gocmd.Flag{{Name: "o", Value: dir + "/reference/"}}}))
+
+	for _, name := range programs {
+		want := output(t, filepath.Join(dir, "reference", name))
+		for _, mode := range []string{"compiled", "batched", "naive"} {
+			for _, ranks := range []int{1, 2, 4, 7} {
+				file := filepath.Join(dir, "stats.json")
+				got := output(t, filepath.Join(dir, "golden", name), "MODE="+mode, fmt.Sprint("N=", ranks), fmt.Sprint("JITTER=", ranks), "STATS="+file)
+				if got != want {
+					t.Errorf("%s, %s, %d ranks:\n%s\nwant:\n%s", name, mode, ranks, got, want)
+				}
+				var stats comm.Stats
+				must(0, json.Unmarshal(must(os.ReadFile(file)), &stats))
+				if mode == "compiled" && name != "batched" && stats.Parks+stats.Barriers+stats.Fallbacks > 0 {
+					t.Errorf("%s, %d ranks: %d parks, %d barriers, %d fallbacks", name, ranks, stats.Parks, stats.Barriers, stats.Fallbacks)
+				}
+			}
+		}
+	}
+}
+
+func output(t *testing.T, binary string, settings ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary)
+	cmd.Env, cmd.Stderr = os.Environ(), t.Output()
+	for _, s := range settings {
+		cmd.Env = append(cmd.Env, "COMMOPT_"+s)
+	}
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %v: %v", binary, settings, err)
+	}
+	return string(out)
+}
+
+// TestFailures checks that compiled code fails where the user's does, and nowhere else.
+func TestFailures(t *testing.T) {
+	root, dir := must(scratch.Root()), t.TempDir()
+	args := gocmd.Args{Dir: root, Packages: []string{"./testdata/src/failures"}, Flags: []gocmd.Flag{{Name: "o", Value: dir + "/"}}}
+	must(0, optimize.Go(t.Context(), "build", args, t.Output(), t.Output()))
+	got := output(t, filepath.Join(dir, "failures"), "MODE=compiled")
+
+	want := []string{`guarded: <nil>`}
+	for n, line := range strings.Split(string(must(os.ReadFile(filepath.Join(root, "testdata/src/failures/main.go")))), "\n") {
+		if m := regexp.MustCompile(`// (\w+): (thread \d+)$`).FindStringSubmatch(line); m != nil {
+			want = append(want, fmt.Sprintf(`%s: .*rank \d.*%s at .*failures/main.go:%d:`, m[1], m[2], n+1))
+		}
+	}
+	if len(want) != strings.Count(got, "\n") {
+		t.Errorf("%d jobs are marked, but the output is:\n%s", len(want), got)
+	}
+	for _, pattern := range want {
+		if !regexp.MustCompile(pattern).MatchString(got) {
+			t.Errorf("no line matches %s in:\n%s", pattern, got)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+func TestMergeIsAStableSortByThread(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for range 500 {
+		logs := make([][]update[int], 1+rng.IntN(4))
+		var want, got []update[int]
+		for serial := range rng.IntN(60) {
+			u := update[int]{thread: rng.IntN(12), value: serial}
+			logs[u.thread%len(logs)], want = append(logs[u.thread%len(logs)], u), append(want, u)
+		}
+		slices.SortStableFunc(want, func(a, b update[int]) int { return cmp.Compare(a.thread, b.thread) })
+		inThreadOrder(logs, func(updates []update[int]) { got = append(got, updates...) })
+		if !slices.Equal(got, want) {
+			t.Fatalf("got %v\nwant %v", got, want)
+		}
+	}
+}
+
+func runRanks(t *testing.T, ranks int, body func(*World) error) {
+	t.Helper()
+	if err := job.Run(ranks, func(n *node.Node) error { return Run(n, body) }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// reversed reverses an array's last elements in a block, and checks them.
+func reversed(w *World, d Domain, a *Store[uint8, uint8], at func(k int) int) error {
+	const n = 20
+	for k := range n {
+		a.Update(Set, 0, 0, at(k), uint8(k))
+	}
+	Batched(d.Slice(2, 0, n), 0, func(_, _, k int) { a.Update(Set, 0, 0, at(k), a.Get(0, 0, at(n-1-k))) })
+	for k := range n {
+		if got := a.Get(0, 0, at(k)); int(got) != n-1-k {
+			return fmt.Errorf("rank %d: element %d is %d", w.Rank(), at(k), got)
+		}
+	}
+	return nil
+}
+
+func TestWideOffsets(t *testing.T) {
+	defer func(limit int64) { maxNarrow = limit }(maxNarrow)
+	maxNarrow = 0
+	runRanks(t, 3, func(w *World) error {
+		d := w.Line(50, 1)
+		return reversed(w, d, NewArray[uint8](d), func(k int) int { return 49 - k })
+	})
+}
+
+func TestIndicesPast32Bits(t *testing.T) {
+	const n = 1 << 35
+	runRanks(t, 3, func(w *World) error {
+		d := w.Line(n, 0)
+		empty, last := NewArray[struct{}](d), NewMax[int](w)
+		var batch []int
+		last.Batch = &batch
+		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {
+			empty.Update(Set, 0, 0, n-i, empty.Get(0, 0, i-n/2))
+			last.MakeRoom()
+			batch = append(batch, i)
+		})
+		if got := last.Take(); got != n-1 {
+			return fmt.Errorf("the last thread is %d", got)
+		}
+		return nil
+	})
+}
+
+func TestCountersPass32Bits(t *testing.T) {
+	runRanks(t, 3, func(w *World) error {
+		d := w.Line(50, 0)
+		w.mu.Lock()
+		w.now.seq = math.MaxUint32 - 3
+		w.mu.Unlock()
+		w.lastFence = math.MaxUint32
+		w.fencesDone.Store(w.lastFence)
+		return reversed(w, d, NewArray[uint8](d), func(k int) int { return 49 - 2*k })
+	})
+}

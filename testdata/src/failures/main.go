@@ -1,0 +1,73 @@
+// Failures prints how some jobs fail. A comment marks the line that each must name.
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/commopt/commopt/runtime/par"
+)
+
+const n = 12
+
+func neighbour(a *par.Array[int], i int) int {
+	j := i + 1
+	return a.Get(j) // halo: thread 11
+}
+
+func check(j int) {
+	if j >= n {
+		panic("no such vertex") // check: thread 4
+	}
+}
+
+func main() {
+	try := func(name string, block func(d par.Domain, a *par.Array[int])) {
+		err := par.Run(3, func(w *par.World) error {
+			d := par.Block(w, n)
+			block(d, par.NewArray[int](d))
+			return nil
+		})
+		first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
+		fmt.Printf("%s: %s\n", name, first)
+	}
+	zero, table := 0, []int{0, 1, 2, 3, 99, 5, 6, 7, 8, 9, 10, 11}
+
+	try("halo", func(d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) { a.Set(i, neighbour(a, i)) })
+	})
+	try("gather", func(d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			_ = a.Get(table[i]) // gather: thread 4
+		})
+	})
+	try("index", func(d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			j := n / (i - 7) // index: thread 7
+			a.Set(i, a.Get(j*j%n))
+		})
+	})
+	// The inspector meets the bad index first, and must let the thread fail in its own way.
+	try("check", func(d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			check(table[i])
+			a.Set(i, a.Get(table[i]))
+		})
+	})
+	try("short", func(d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			if i == 5 {
+				par.Add(a.At(i*n), 1) // short: thread 5
+			}
+		})
+	})
+	// What no thread reaches does not fail.
+	try("guarded", func(d par.Domain, a *par.Array[int]) {
+		var missing *struct{ b *par.Array[int] }
+		par.For(d, func(i int) {
+			if zero != 0 {
+				a.Set(i, a.Get(i+n/zero)+missing.b.Get(table[i+n]))
+			}
+		})
+	})
+}
