@@ -208,7 +208,7 @@ func (e *emitter) request(t *ir.Transfer) string {
 	if call = e.rt + call + "\n"; e.waits {
 		call = e.handles[t] + " := " + call
 	}
-	return fmt.Sprintf("// Arc %d: %s.\n%s%s", t.Tag, t.Strategy, e.marks.at(t.Sinks[0].Pos), call)
+	return fmt.Sprintf("\t// Arc %d: %s.\n%s%s", t.Tag, t.Strategy, e.marks.at(t.Sinks[0].Pos), call)
 }
 
 func (e *emitter) key(k *ir.Key) string {

@@ -27,42 +27,64 @@ func newMarks(f *plan.File, enabled bool) *marks {
 	return m
 }
 
-// at returns a line that marks the next, or nothing.
+// at returns a line that marks the next, or nothing. Like every generated
+// comment it is indented, or gofmt would take it for a doc comment.
 func (m *marks) at(pos token.Position) string {
 	if !m.enabled || !pos.IsValid() || strings.ContainsAny(pos.Filename, "\r\n") {
 		return ""
 	}
 	m.positions = append(m.positions, pos)
-	return fmt.Sprintf("//%s:%d\n", m.nonce, len(m.positions)-1)
+	return fmt.Sprintf("\t//%s:%d\n", m.nonce, len(m.positions)-1)
 }
 
-// resolve turns the marks that matter into //line directives, and drops the others.
+// resolve turns the marks that matter into //line directives, and drops the
+// others. The source is formatted, and stays so.
 func (m *marks) resolve(source []byte) ([]byte, error) {
 	if !m.enabled {
 		return source, nil
 	}
-	var out bytes.Buffer
+	var out, previous []byte
+	var separator string
 	// The first directive is always needed: the compiler would name the overlay's file.
-	counted, want := token.Position{}, token.Position{}
+	var counted, want token.Position
+	realign, prefix := false, []byte("//"+m.nonce+":")
 	for line := range bytes.Lines(source) {
-		text := string(bytes.TrimSpace(line))
-		if rest, ok := strings.CutPrefix(text, "//"+m.nonce+":"); ok {
-			if n, err := strconv.Atoi(rest); err == nil && n < len(m.positions) {
-				want = m.positions[n]
-				continue
+		text := bytes.TrimSpace(line)
+		if number, ok := bytes.CutPrefix(text, prefix); ok {
+			n, _ := strconv.Atoi(string(number))
+			want, separator = m.positions[n], ""
+			// Gofmt puts an empty comment between a doc comment and a directive.
+			if string(previous) == "//\n" {
+				out, previous, separator = out[:len(out)-len(previous)], nil, "//\n"
+				counted.Line--
 			}
+			continue
 		}
-		if want.IsValid() && !strings.HasPrefix(text, "//") {
+		if want.IsValid() && !bytes.HasPrefix(text, []byte("//")) {
 			if want.Filename != counted.Filename || want.Line != counted.Line {
-				fmt.Fprintf(&out, "//line %s:%d\n", want.Filename, want.Line)
+				out = fmt.Appendf(out, "%s//line %s:%d\n", separator, want.Filename, want.Line)
+			} else {
+				realign = realign || mayAlign(previous, line)
 			}
 			counted, want = want, token.Position{}
 		}
-		if strings.HasPrefix(string(line), "//line ") {
+		if bytes.HasPrefix(line, []byte("//line ")) {
 			counted = token.Position{} // one of the user's
 		}
-		out.Write(line)
+		out, previous = append(out, line...), line
 		counted.Line++
 	}
-	return format.Source(out.Bytes())
+	if realign {
+		return format.Source(out)
+	}
+	return out, nil
+}
+
+// mayAlign reports whether gofmt may lay out two lines differently once the
+// mark between them is gone. Formatting again is half the cost of rewriting.
+func mayAlign(above, below []byte) bool {
+	comment := func(line []byte) bool {
+		return bytes.Contains(line, []byte(" //")) || bytes.Contains(line, []byte("/*"))
+	}
+	return len(above) > 1 && (below[0] != '\t' || comment(above) && comment(below))
 }

@@ -119,7 +119,7 @@ func (e *emitter) list(list []*ir.Stmt) string {
 func (e *emitter) preamble(s *ir.Stmt) string {
 	var text string
 	for _, line := range s.Comments {
-		text += line + "\n"
+		text += "\t" + line + "\n"
 	}
 	return text + e.marks.at(s.Pos)
 }
@@ -304,7 +304,7 @@ func (e *emitter) branch(s *ir.Stmt, body, otherwise func() string) string {
 }
 
 func withoutMark(text string, m *marks) string {
-	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "//"+m.nonce) {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "\t//"+m.nonce) {
 		return rest
 	}
 	return text

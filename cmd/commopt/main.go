@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -40,6 +41,9 @@ type usageError struct{ error }
 func (e usageError) Unwrap() error { return e.error }
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // most of what planning allocates lives until the end
+	}
 	words := os.Args[1:]
 	if len(words) == 0 {
 		fmt.Fprint(os.Stderr, overview())
