@@ -1,0 +1,187 @@
+package rewrite
+
+import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/printer"
+	"go/token"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/dst"
+	"github.com/dave/dst/decorator"
+	"github.com/dave/dst/dstutil"
+)
+
+// render changes the user's syntax tree, with placeholders for the new code,
+// which is text and is formatted with the whole.
+func (f *file) render() ([]byte, error) {
+	fset := token.NewFileSet()
+	syntax, err := parser.ParseFile(fset, f.Name, f.Source, parser.ParseComments|parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	d := decorator.NewDecorator(fset)
+	tree, err := d.DecorateFile(syntax)
+	if err != nil {
+		return nil, err
+	}
+	f.edit(fset, syntax, d)
+	f.label(fset.File(syntax.FileStart), tree, d)
+	f.addImports(tree)
+
+	restorer := decorator.NewRestorer()
+	restored, err := restorer.RestoreFile(tree)
+	if err != nil {
+		return nil, err
+	}
+	var printed bytes.Buffer
+	if err := (&printer.Config{Mode: printer.RawFormat}).Fprint(&printed, restorer.Fset, restored); err != nil {
+		return nil, err
+	}
+	text := f.fill(printed.String())
+	if f.Edits.Idle != "" {
+		f.appended = append(f.appended, f.Edits.Idle)
+	}
+	for _, declaration := range f.appended {
+		text += "\n" + declaration + "\n"
+	}
+	formatted, err := format.Source([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return f.marks.resolve(formatted)
+}
+
+func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorator) {
+	source := fset.File(syntax.FileStart)
+	mark := func(n ast.Node) {
+		line := source.LineStart(source.PositionFor(n.Pos(), false).Line)
+		starts := len(bytes.TrimSpace(f.Source[source.Offset(line):source.Offset(n.Pos())])) == 0
+		if text := f.marks.at(fset.Position(n.Pos())); text != "" && starts {
+			d.Dst.Nodes[n].Decorations().Start.Append(strings.TrimSpace(text))
+		}
+	}
+	statements := func(list []ast.Stmt, decorated *[]dst.Stmt) {
+		*decorated = nil
+		for _, s := range list {
+			for _, text := range f.prefetches[source.Offset(s.Pos())] {
+				prefetch := &dst.ExprStmt{X: f.placeholder(text)}
+				prefetch.Decs.Before, prefetch.Decs.After = d.Dst.Nodes[s].Decorations().Before, dst.NewLine
+				d.Dst.Nodes[s].Decorations().Before = dst.NewLine
+				*decorated = append(*decorated, prefetch)
+			}
+			mark(s)
+			*decorated = append(*decorated, d.Dst.Nodes[s].(dst.Stmt))
+		}
+	}
+	for _, decl := range syntax.Decls {
+		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
+			mark(decl)
+		}
+	}
+	ast.Inspect(syntax, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.BlockStmt:
+			statements(n.List, &d.Dst.Nodes[n].(*dst.BlockStmt).List)
+		case *ast.CaseClause:
+			statements(n.Body, &d.Dst.Nodes[n].(*dst.CaseClause).Body)
+		case *ast.CommClause:
+			statements(n.Body, &d.Dst.Nodes[n].(*dst.CommClause).Body)
+		case *ast.CallExpr:
+			if c, ok := f.calls[source.Offset(n.Lparen)]; ok {
+				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
+			}
+		}
+		return true
+	})
+}
+
+// label wraps the function literals that compiled code must recognize.
+func (f *file) label(source *token.File, tree *dst.File, d *decorator.Decorator) {
+	if len(f.Edits.Labels) == 0 {
+		return
+	}
+	dstutil.Apply(tree, nil, func(c *dstutil.Cursor) bool {
+		if literal, ok := c.Node().(*dst.FuncLit); ok {
+			if label, ok := f.Edits.Labels[source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
+				wrapped := &dst.CallExpr{Fun: f.placeholder(label.RT + ".Label"), Args: []dst.Expr{f.placeholder(strconv.Quote(label.Name)), literal}}
+				wrapped.Decs.NodeDecs, literal.Decs.NodeDecs = literal.Decs.NodeDecs, dst.NodeDecs{}
+				c.Replace(wrapped)
+			}
+		}
+		return true
+	})
+}
+
+func (f *file) replace(original *dst.CallExpr, c call) {
+	original.Fun = f.placeholder(c.callee)
+	if c.first != "" {
+		first := f.placeholder(c.first)
+		first.Decs.Before = original.Args[0].Decorations().Before
+		original.Args = slices.Insert(original.Args, 0, dst.Expr(first))
+	}
+	if c.last != "" {
+		last := f.placeholder(c.last)
+		last.Decs.After = original.Args[len(original.Args)-1].Decorations().After
+		original.Args = append(original.Args, last)
+	}
+}
+
+func (f *file) placeholder(text string) *dst.Ident {
+	f.pending = append(f.pending, text)
+	return dst.NewIdent(fmt.Sprintf("%s%d_", f.marks.nonce+"_", len(f.pending)-1))
+}
+
+func (f *file) fill(text string) string {
+	var b strings.Builder
+	for k, part := range strings.Split(text, f.marks.nonce+"_") {
+		if number, rest, _ := strings.Cut(part, "_"); k > 0 {
+			n, _ := strconv.Atoi(number)
+			part = f.pending[n] + rest
+		}
+		b.WriteString(part)
+	}
+	return b.String()
+}
+
+// addImports puts a standard package first and any other last, where gofmt sorts it in.
+func (f *file) addImports(tree *dst.File) {
+	isStandard := func(importPath string) bool { return !strings.Contains(strings.Split(importPath, "/")[0], ".") }
+	for _, name := range slices.Sorted(maps.Keys(f.Edits.Imports)) {
+		if !f.words[name+"."] {
+			continue
+		}
+		importPath := f.Edits.Imports[name]
+		spec := &dst.ImportSpec{Path: &dst.BasicLit{Kind: token.STRING, Value: strconv.Quote(importPath)}}
+		if spec.Decs.Before = dst.NewLine; name != path.Base(importPath) {
+			spec.Name = dst.NewIdent(name)
+		}
+		var imports *dst.GenDecl
+		if len(tree.Decls) > 0 {
+			imports, _ = tree.Decls[0].(*dst.GenDecl)
+		}
+		if imports == nil || imports.Tok != token.IMPORT {
+			imports = &dst.GenDecl{Tok: token.IMPORT}
+			tree.Decls = slices.Insert(tree.Decls, 0, dst.Decl(imports))
+		}
+		at := len(imports.Specs)
+		if isStandard(importPath) {
+			if at = 0; len(imports.Specs) > 0 && !isStandard(imports.Specs[0].(*dst.ImportSpec).Path.Value) {
+				spec.Decs.After = dst.EmptyLine
+			}
+		}
+		if last := len(imports.Specs) - 1; last >= 0 && !imports.Lparen {
+			imports.Specs[last].Decorations().After = dst.NewLine
+		}
+		imports.Specs, imports.Lparen, imports.Rparen = slices.Insert(imports.Specs, at, dst.Spec(spec)), true, true
+	}
+}
+
+func suffix(dims int) string { return [...]string{"", "", "2", "3"}[dims] }
