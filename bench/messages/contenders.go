@@ -20,9 +20,10 @@ var peerSource []byte
 const module = "github.com/commopt/commopt"
 
 type bench struct {
-	folder string
-	rounds int
-	mpirun string // empty without Open MPI
+	folder   string
+	rounds   int
+	patience time.Duration // what is left of it
+	mpirun   string        // empty without Open MPI
 }
 
 // A trial is one run of a probe.
@@ -75,7 +76,7 @@ func findOpenMPI(tool string) string {
 
 func (b *bench) commopt(t trial, flags ...string) (outcome, error) {
 	args := append([]string{"run", "-n", strconv.Itoa(t.ranks), "-transport", t.transport}, flags...)
-	return measure(b.path("commopt"), append(append(args, b.path("probe")), t.arguments()...))
+	return b.measure(b.path("commopt"), append(append(args, b.path("probe")), t.arguments()...))
 }
 
 func (b *bench) openMPI(t trial) (outcome, error) {
@@ -88,10 +89,14 @@ func (b *bench) openMPI(t trial) (outcome, error) {
 	} else {
 		args = append(args, "--mca", "btl", "vader,self")
 	}
-	return measure(b.mpirun, append(append(args, b.path("peer")), t.arguments()...))
+	return b.measure(b.mpirun, append(append(args, b.path("peer")), t.arguments()...))
 }
 
-func measure(program string, args []string) (outcome, error) {
+func (b *bench) measure(program string, args []string) (outcome, error) {
+	return b.undisturbed(func() (outcome, error) { return measureOnce(program, args) })
+}
+
+func measureOnce(program string, args []string) (outcome, error) {
 	start := time.Now()
 	output, state, err := execute(program, args...)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"time"
 )
 
 var sections = []struct {
@@ -26,13 +27,14 @@ var sections = []struct {
 func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 7, "the `number` of times that each figure is measured")
+	patience := flag.Duration("patience", time.Minute, "how long, in all, to wait for other programs to leave the cores")
 	flag.Parse()
-	if err := run(max(1, *rounds), flag.Args()); err != nil {
+	if err := run(&bench{rounds: max(1, *rounds), patience: *patience}, flag.Args()); err != nil {
 		log.Fatal("messages: ", err)
 	}
 }
 
-func run(rounds int, chosen []string) error {
+func run(b *bench, chosen []string) error {
 	var names []string
 	for _, section := range sections {
 		names = append(names, section.name)
@@ -47,7 +49,7 @@ func run(rounds int, chosen []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	b := &bench{folder: folder, rounds: rounds}
+	b.folder = folder
 	if err := b.build(); err != nil {
 		return err
 	}

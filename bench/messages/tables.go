@@ -70,10 +70,10 @@ func (b *bench) pair() error {
 		trial  trial
 		figure func(float64) float64
 	}{
-		{"8 bytes one way, µs", trial{kernel: "pingpong", bytes: 8, iterations: 2000}, per(2)},
-		{"4 KiB one way, µs", trial{kernel: "pingpong", bytes: 4096, iterations: 1000}, per(2)},
-		{"1 MiB, GB/s", trial{kernel: "pingpong", bytes: mebibyte, iterations: 50}, func(step float64) float64 { return 2 * mebibyte / step / 1e3 }},
-		{"allreduce of one float64, µs", trial{kernel: "allreduce", bytes: 8, iterations: 2000}, per(1)},
+		{"8 bytes one way, µs", trial{kernel: "pingpong", bytes: 8, iterations: 500}, per(2)},
+		{"4 KiB one way, µs", trial{kernel: "pingpong", bytes: 4096, iterations: 200}, per(2)},
+		{"1 MiB, GB/s", trial{kernel: "pingpong", bytes: mebibyte, iterations: 20}, func(step float64) float64 { return 2 * mebibyte / step / 1e3 }},
+		{"allreduce of one float64, µs", trial{kernel: "allreduce", bytes: 8, iterations: 500}, per(1)},
 	} {
 		for _, transport := range transports {
 			r.trial.ranks, r.trial.transport = 2, transport
@@ -94,7 +94,7 @@ func (b *bench) crowd() error {
 				if kernel == "token" {
 					title, figure = fmt.Sprintf("a hop around %d ranks, µs", ranks), per(ranks)
 				}
-				if err := b.compare(title, trial{ranks, transport, kernel, 8, 320 / ranks}, figure); err != nil {
+				if err := b.compare(title, trial{ranks, transport, kernel, 8, 160 / ranks}, figure); err != nil {
 					return err
 				}
 			}
@@ -124,7 +124,7 @@ func (b *bench) topologyRows(transport string, ranks int) error {
 			for _, t := range []trial{
 				{ranks, transport, "idle", 8, 0},
 				{ranks, transport, "pingpong", 8, 100},
-				{ranks, transport, "allreduce", 8, 320 / ranks},
+				{ranks, transport, "allreduce", 8, 160 / ranks},
 			} {
 				o, err := b.commopt(t, "-topology", name)
 				if err != nil {

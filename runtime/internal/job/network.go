@@ -2,7 +2,6 @@ package job
 
 import (
 	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
@@ -46,11 +45,11 @@ const spinPerRank = 500 * time.Microsecond
 // meshPace chooses how a rank waits.
 func (p *process) meshPace(m *mesh.Mesh, host mesh.Neighbourhood) node.Pace {
 	if !m.Polls() {
-		return node.Pace{Yield: runtime.Gosched}
+		return node.Pace{Yield: processor.YieldGoroutine}
 	}
 	pace := node.Pace{Spin: spinPerRank * time.Duration(host.Crowding), Yield: processor.Yielder(host.Place, host.Ranks)}
 	if len(p.ranks) > 1 {
-		pace.Spin, pace.Yield = spinPerRank/10, runtime.Gosched // a switch of goroutines is cheap
+		pace.Spin, pace.Yield = spinPerRank/10, processor.YieldGoroutine // a switch of goroutines is cheap
 	}
 	switch {
 	case host.Crowding > 1:

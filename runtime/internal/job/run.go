@@ -4,7 +4,6 @@ package job
 
 import (
 	"errors"
-	"runtime"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/census"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport/local"
 )
 
@@ -88,7 +88,7 @@ func (p *process) joinDirectly() (closeTransport func()) {
 		direct[number] = r.node
 	}
 	// Ranks that outnumber the processors park at once: that is as cheap as a yield.
-	pace := node.Pace{Yield: runtime.Gosched}
+	pace := node.Pace{Yield: processor.YieldGoroutine}
 	if !p.config.Jitter && p.config.Hold == nil {
 		if len(p.ranks) <= p.config.Cores {
 			pace.Burst, pace.Spin = 200, 100*time.Microsecond

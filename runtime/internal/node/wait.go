@@ -11,9 +11,9 @@ import (
 // A Pace says how a waiter spends the time before it parks. Polling spares a
 // wake-up, which costs more than a short message does.
 type Pace struct {
-	Burst int           // polls between yields
-	Spin  time.Duration // how long to poll while nothing moves; zero to park at once
-	Yield func()        // lets others have the processor
+	Burst int                      // polls between yields
+	Spin  time.Duration            // how long to poll while nothing moves; zero to park at once
+	Yield func(idle time.Duration) // lets others have the processor
 }
 
 // A waiter is a parked goroutine.
@@ -112,7 +112,7 @@ func (n *Node) Probe(ctx Context, from, tag int, elements wire.Type) (r Result, 
 // the loop would starve the rank that it waits for.
 func (n *Node) Poll() error {
 	if !n.transport.Poll() && n.pace.Burst <= 1 {
-		n.pace.Yield()
+		n.pace.Yield(0)
 	}
 	return n.Err()
 }
@@ -154,13 +154,14 @@ func (n *Node) spin(ready func() bool) (done bool) {
 		if moved {
 			idle, idleSince = 0, time.Time{}
 		} else if idle++; idle >= n.pace.Burst {
+			var waited time.Duration
 			if idleSince.IsZero() {
 				idleSince = time.Now()
-			} else if time.Since(idleSince) > n.pace.Spin {
+			} else if waited = time.Since(idleSince); waited > n.pace.Spin {
 				break
 			}
 			idle = 0
-			n.pace.Yield()
+			n.pace.Yield(waited)
 		}
 	}
 	n.spinning.Store(false)

@@ -9,20 +9,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// moveInterval limits the cost of disagreeing with the kernel.
-const moveInterval = time.Millisecond
+const (
+	// moveInterval limits the cost of disagreeing with the kernel.
+	moveInterval = time.Millisecond
+
+	// homePatience is how long a rank at home keeps its core. No peer should be
+	// waiting for it, and another program would take it for milliseconds.
+	homePatience = 50 * time.Microsecond
+)
 
 // Yielder returns the function that lets other processes run, for the rank
-// that has the given place among the ranks on this host.
+// that has the given place among the ranks on this host. It is told how long
+// the rank has polled in vain.
 //
 // With as many ranks as cores, a wake-up or a third process often leaves two
 // ranks on one core, where each message costs a switch. Binding would prevent
 // that, but would confine a rank's other goroutines too. So each rank has a
 // home core, and a thread that has polled in vain elsewhere moves there first.
-func Yielder(place, ranks int) func() {
+func Yielder(place, ranks int) func(idle time.Duration) {
 	var allowed unix.CPUSet
 	if unix.SchedGetaffinity(0, &allowed) != nil || allowed.Count() != ranks {
-		return yield
+		return func(time.Duration) { yield() }
 	}
 	return (&home{core: nthCore(&allowed, place)}).yield
 }
@@ -46,9 +53,11 @@ type home struct {
 
 var start = time.Now()
 
-func (h *home) yield() {
+func (h *home) yield(idle time.Duration) {
 	if currentCore() == h.core {
-		yield()
+		if idle > homePatience {
+			yield()
+		}
 		return
 	}
 	now := time.Since(start)

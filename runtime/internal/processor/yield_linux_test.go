@@ -21,7 +21,7 @@ func TestEachPlaceHasItsOwnHomeAndStaysUnbound(t *testing.T) {
 			t.Errorf("place %d is at home on core %d", place, core)
 		}
 		homes[core] = true
-		Yielder(place, before.Count())()
+		Yielder(place, before.Count())(0)
 	}
 	if err := unix.SchedGetaffinity(0, &after); err != nil || after != before {
 		t.Errorf("the thread was left bound: %v", err)

@@ -2,7 +2,7 @@
 
 package processor
 
-import "runtime"
+import "time"
 
 // Yielder returns the function that lets others run.
-func Yielder(place, ranks int) func() { return runtime.Gosched }
+func Yielder(place, ranks int) func(idle time.Duration) { return YieldGoroutine }

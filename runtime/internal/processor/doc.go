@@ -1,3 +1,0 @@
-// Package processor owns how a polling rank shares the host's cores with other
-// processes.
-package processor
