@@ -105,8 +105,13 @@ func (p *planner) plan() *plan.Program {
 }
 
 func compareBools(a, b bool) int {
-	number := map[bool]int{true: 1}
-	return number[a] - number[b]
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }
 
 // findBlocks notes a file's blocks, and returns the greatest tag that code

@@ -98,8 +98,10 @@ func (e *emitter) overRuns(w *loopWriter, runs string, write func() string) stri
 		head = fmt.Sprintf("if %s {\ncontinue\n}\n", e.field(e.ended, "bool"))
 	}
 	if w.usesT {
-		// An inspector runs ahead of the thread, and so changes a copy.
-		reference := map[bool]string{true: "&"}[w.want == ""]
+		reference := "&"
+		if w.want != "" {
+			reference = "" // an inspector runs ahead of the thread, and so changes a copy
+		}
 		e.fields[e.all] = "used"
 		head = fmt.Sprintf("%s := %s%s[%s]\n", e.thread, reference, e.threads, e.kth()) + head
 		w.perRun = append(w.perRun, fmt.Sprintf("%s := %s.From(&%s)[:%s]\n", e.threads, e.all, e.run, e.count))
@@ -119,7 +121,10 @@ func (e *emitter) overRuns(w *loopWriter, runs string, write func() string) stri
 			delete(e.taken, name)
 		}
 	}
-	counter := map[bool]string{true: e.k + " := "}[w.usesK]
+	var counter string
+	if w.usesK {
+		counter = e.k + " := "
+	}
 	return fmt.Sprintf("for _, %s := range %s {\n%s := %[1]s.Len()\n%[4]s%[5]sfor %[6]srange %[3]s {\n%[7]s%[8]s}\n}\n",
 		e.run, runs, e.count, strings.Join(w.perRun, ""), w.self.declaration(), counter, head, body)
 }
@@ -147,80 +152,6 @@ func (e *emitter) indices() string {
 		return ""
 	}
 	return fmt.Sprintf("%s := %s.Index%s(%s)\n", strings.Join(targets, ", "), e.run, suffix(len(targets)), e.kth())
-}
-
-// element returns the thread's element of a slice that is cut for each run.
-func (e *emitter) element(source string, names ...string) string {
-	w := e.loop
-	if w.slices[source] == "" {
-		w.slices[source] = e.fresh(names...)
-		w.perRun = append(w.perRun, w.slices[source]+" := "+source+"\n")
-	}
-	return w.slices[source] + "[" + e.kth() + "]"
-}
-
-func (e *emitter) ownElement(access *ir.Access) string {
-	w, a := e.loop, access.Array
-	if w.views[a] == "" {
-		w.views[a] = e.fresh(e.base(a) + "View")
-		w.outer = append(w.outer, fmt.Sprintf("%s := %s.Read(%s, %s)\n", w.views[a], e.rt, e.exec, e.data(a)))
-	}
-	source := fmt.Sprintf("%s.From(&%s)[:%s]", w.views[a], e.run, e.count)
-	if access.Checked {
-		source, w.mayFail = fmt.Sprintf("%s.InRange(&%s)", w.views[a], e.run), true
-	}
-	if strings.HasSuffix(e.base(a), "s") {
-		return e.element(source, e.base(a)+"Own")
-	}
-	return e.element(source, e.base(a)+"s", e.base(a)+"Own")
-}
-
-// shifted returns a neighbour's element, in the interior.
-func (e *emitter) shifted(a *ir.Access) string {
-	w := e.loop
-	if w.first == nil {
-		for _, v := range e.kernel.Index {
-			w.first = append(w.first, e.fresh(e.of(v)+"0"))
-		}
-	}
-	name, indices := e.base(a.Array), slices.Clone(w.first)
-	for dim, offset := range a.Offsets {
-		axis := strings.ToUpper(e.kernel.Index[dim].Name[:1])
-		if n, known := offset.IntValue(); !known {
-			name, indices[dim] = name+axis+"Shifted", indices[dim]+" + "+offset.PrintAbove(additive, e.replace)
-		} else if n > 0 {
-			name, indices[dim] = fmt.Sprint(name, axis, "Plus", n), fmt.Sprint(indices[dim], "+", n)
-		} else if n < 0 {
-			name, indices[dim] = fmt.Sprint(name, axis, "Minus", -n), fmt.Sprint(indices[dim], n)
-		}
-	}
-	return e.element(fmt.Sprintf("%s.From%s(%s)[:%s]", e.handles[a.Transfer], suffix(a.Dims), strings.Join(indices, ", "), e.count), strings.ToValidUTF8(name, ""))
-}
-
-// access returns the text of a read, or "" if it stays as the user wrote it.
-func (e *emitter) access(x *ir.Expr) (text string) {
-	a, w := x.Access, e.loop
-	switch {
-	case a.Route == ir.Logged || a.Route == ir.Awaited:
-		w.mayFail = true
-		return ""
-	case a.Route == ir.Own:
-		text = e.ownElement(a)
-	case a.Route == ir.Streamed:
-		text = e.fresh(e.base(a.Array) + "Values")
-		w.outer = append(w.outer, fmt.Sprintf("%s := %s.Stream(%d)\n", text, e.handles[a.Transfer], a.Ordinal))
-		text += ".Next()"
-	case !w.interior || !slices.Contains(w.Split, a.Transfer):
-		text, w.mayFail = fmt.Sprintf("%s.Get%s(%s)", e.handles[a.Transfer], suffix(a.Dims), e.exprs(x.Indices())), true
-	case a.Offsets != nil && !slices.ContainsFunc(x.Indices(), func(index *ir.Expr) bool { return index.AllEffects() != 0 }):
-		text = e.shifted(a)
-	default:
-		text = fmt.Sprintf("%s.From%s(%s)[0]", e.handles[a.Transfer], suffix(a.Dims), e.exprs(x.Indices()))
-	}
-	if a.Seen {
-		text, w.mayFail = fmt.Sprintf("%s.Seen(%s, %s, %s)", e.rt, e.data(a.Array), text, e.exprs(x.Indices())), true
-	}
-	return text
 }
 
 // states writes the body of a worklist's loop.

@@ -69,8 +69,10 @@ func (x *Extractor) stmt(s *Stmt) {
 		s.Lhs, s.Rhs = all[:len(s.Lhs):len(s.Lhs)], all[len(s.Lhs):]
 	}
 	s.Body, s.Else = x.List(s.Body), x.List(s.Else)
-	if truth, ok := constantTest(s); ok {
-		x.out = append(x.out, map[bool][]*Stmt{true: s.Body, false: s.Else}[truth]...)
+	if truth, ok := constantTest(s); ok && truth {
+		x.out = append(x.out, s.Body...)
+	} else if ok {
+		x.out = append(x.out, s.Else...)
 	} else if s.Kind == Assign && s.Op == token.DEFINE && len(s.Lhs) > 1 && len(s.Lhs) == len(s.Rhs) && !s.Init {
 		// New variables cannot affect each other's values, and apart they slice better.
 		for k := range s.Lhs {
@@ -195,11 +197,19 @@ func (x *Extractor) inline(e *Expr) []*Expr {
 
 func isSimple(e *Expr) bool { return e.Kind == Local || e.Kind == Outer || e.Kind == Constant }
 
+// OperandName suggests a variable's name for the k-th operand of an access.
+func OperandName(k int) string {
+	if k == 0 {
+		return "array"
+	}
+	return "index"
+}
+
 func (x *Extractor) simplified(read *Expr) *Expr {
 	args := x.operands(read.Args, len(read.Args))
 	for k, arg := range args {
 		if !isSimple(arg) {
-			args[k] = x.pin([]string{"array", "index"}[min(k, 1)], arg)
+			args[k] = x.pin(OperandName(k), arg)
 		}
 	}
 	return read.With(args)

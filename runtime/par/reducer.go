@@ -34,6 +34,7 @@ func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
 
 // Put adds a value. It must be called inside a block.
 func (r *Reducer[T]) Put(v T) {
+	// This is just small enough to be inlined.
 	if len(r.batch) == cap(r.batch) {
 		r.state.MakeRoom()
 	}

@@ -160,7 +160,12 @@ func TestUnchangedDataIsSentOnce(t *testing.T) {
 		}
 		a.Set(5, -1)
 		shift(b, a, d.Slice(0, 19), 1)
-		return check(b, func(i int) int { return map[bool]int{false: (i + 1) % 20, true: -1}[i == 4] })
+		return check(b, func(i int) int {
+			if i == 4 {
+				return -1
+			}
+			return (i + 1) % 20
+		})
 	})
 	if got := traffic(stats, 4); got != 2*3 || stats.Fences != 0 {
 		t.Errorf("%d messages and %d fences, want one message per neighbour for each of two versions", got, stats.Fences)

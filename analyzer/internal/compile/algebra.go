@@ -161,12 +161,25 @@ func replaceLeaves(tree *ir.Form, replace func(leaf *ir.Form) *ir.Form) *ir.Form
 	return &choice
 }
 
+// decide puts a for each yes of a test, and b for each no.
+func decide(test, a, b *ir.Form) *ir.Form {
+	return replaceLeaves(test, func(leaf *ir.Form) *ir.Form {
+		switch leaf {
+		case yes:
+			return a
+		case no:
+			return b
+		}
+		return nil
+	})
+}
+
 // choose returns the value that is a where test holds, and b elsewhere.
 func choose(test, a, b *ir.Form) *ir.Form {
 	if a == b {
 		return a
 	}
-	result := replaceLeaves(test, func(leaf *ir.Form) *ir.Form { return map[*ir.Form]*ir.Form{yes: a, no: b}[leaf] })
+	result := decide(test, a, b)
 	isTruth := result.Any(func(part *ir.Form) bool { return part == yes || part == no })
 	incomplete := result.Any(func(part *ir.Form) bool { return part.IsChoice() && (part.B == nil || part.C == nil) })
 	if used := axes(result); weight(result) > maxForm || !isTruth && incomplete || used&(used-1) != 0 {
@@ -199,8 +212,7 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 	if path != yes {
 		offsets = nil // the interior no longer has the element for every thread
 	}
-	nowhere := &ir.Form{Op: ir.Nowhere}
-	forms[0] = replaceLeaves(path, func(leaf *ir.Form) *ir.Form { return map[*ir.Form]*ir.Form{yes: forms[0], no: nowhere}[leaf] })
+	forms[0] = decide(path, forms[0], &ir.Form{Op: ir.Nowhere})
 	return forms, offsets
 }
 

@@ -291,11 +291,15 @@ func (f *former) truth(e *ir.Expr) (result *ir.Form) {
 		result = choose(f.truth(e.Args[0]), no, yes)
 	case e.ShortCircuits():
 		a, b := f.truth(e.Args[0]), f.fork().truth(e.Args[1])
+		decisive, despiteUnknown := no, decide(b, nil, no)
+		if e.Op == token.LOR {
+			decisive, despiteUnknown = yes, decide(b, yes, nil)
+		}
 		result = replaceLeaves(a, func(leaf *ir.Form) *ir.Form {
-			decisive := map[token.Token]*ir.Form{token.LAND: no, token.LOR: yes}[e.Op]
-			if leaf == nil {
-				return replaceLeaves(b, func(leaf *ir.Form) *ir.Form { return map[*ir.Form]*ir.Form{decisive: decisive}[leaf] })
-			} else if leaf == decisive {
+			switch leaf {
+			case nil:
+				return despiteUnknown
+			case decisive:
 				return leaf
 			}
 			return b

@@ -74,7 +74,7 @@ func (c *compiler) pinElements(list []*ir.Stmt) (result []*ir.Stmt) {
 			args := slices.Clone(s.Rhs[0].Args)
 			for k, arg := range args {
 				if arg.Kind != ir.Constant && (arg.Kind != ir.Local || arg.Var.Mutated || arg.Var.Escapes) {
-					args[k] = ir.Ref(c.scope.NewVar([]string{"array", "index"}[min(k, 1)], arg.Type))
+					args[k] = ir.Ref(c.scope.NewVar(ir.OperandName(k), arg.Type))
 					result = append(result, ir.Define(args[k].Var, arg).At(s))
 				}
 			}

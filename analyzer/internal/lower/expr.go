@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
@@ -290,58 +289,6 @@ func (l *lowerer) funcName(e ast.Expr, id *ast.Ident, asValue bool) string {
 		name += "[" + strings.Join(args, ", ") + "]"
 	}
 	return name
-}
-
-// constructor is the Name of a call that stands for a composite literal.
-const constructor = "constructor"
-
-func (l *lowerer) composite(e *ast.CompositeLit) *ir.Expr {
-	t := l.typeOf(e)
-	if pointer, elided := t.Underlying().(*types.Pointer); elided {
-		return l.addressOf(l.compositeOf(e, pointer.Elem()))
-	}
-	return l.compositeOf(e, t)
-}
-
-func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
-	fields, _ := ir.Core(t).(*types.Struct)
-	var operands []ast.Expr
-	var given []int
-	for k, element := range e.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			if element = pair.Value; fields == nil {
-				operands = append(operands, pair.Key)
-			} else {
-				k = slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Name() == pair.Key.(*ast.Ident).Name })
-			}
-		}
-		operands, given = append(operands, element), append(given, k)
-	}
-	var names []string
-	for _, k := range given {
-		if fields != nil {
-			names = append(names, fields.Field(k).Name())
-		}
-	}
-	if fields != nil && slices.ContainsFunc(given, func(k int) bool { return l.Scope.Foreign(fields.Field(k)) }) {
-		name, ok := l.Scope.Constructor(t, given)
-		if !ok {
-			l.refuse(e, "give the struct a name at package level", "the fields of this literal are out of the block's reach")
-		}
-		x := ir.Apply(ir.Other, name, t, l.exprs(operands)...)
-		x.Name, x.Fields = constructor, names
-		return x
-	}
-	x := l.template(ir.Other, span{e.Lbrace, e.End()}, operands...)
-	// Vet objects to fields without keys in a struct of another package.
-	if fields != nil && len(e.Elts) > 0 && operands[0] == e.Elts[0] && l.file.Types.Path() != l.Scope.File.Types.Path() {
-		for k := range x.Args {
-			x.Text[k] += fields.Field(k).Name() + ": "
-		}
-	}
-	x.Text[0], x.Type, x.Name = l.typeText(t)+x.Text[0], t, ir.Literal
-	x.Table, x.Fields = view.LiteralBounds(l.file.Info, e), names
-	return x
 }
 
 type span struct{ from, to token.Pos }

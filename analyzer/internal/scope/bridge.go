@@ -108,7 +108,10 @@ func (w *typeWriter) forward(head, callee string, signature *types.Signature) st
 		args[k] = fmt.Sprintf("p%d_", k)
 		params[k] = args[k] + " " + params[k]
 	}
-	call := callee + "(" + strings.Join(args, ", ") + map[bool]string{true: "..."}[signature.Variadic()] + ")"
+	if signature.Variadic() {
+		args[len(args)-1] += "..."
+	}
+	call := callee + "(" + strings.Join(args, ", ") + ")"
 	if signature.Results().Len() > 0 {
 		call = "return " + call
 	}

@@ -72,7 +72,9 @@ func (s *Scope) Sees(obj types.Object) bool {
 func (s *Scope) Bool(b bool) *ir.Expr {
 	text := strconv.FormatBool(b)
 	if !s.Sees(types.Universe.Lookup(text)) {
-		text = map[bool]string{true: "(0 == 0)", false: "(0 != 0)"}[b]
+		if text = "(0 != 0)"; b {
+			text = "(0 == 0)"
+		}
 	}
 	return &ir.Expr{Kind: ir.Constant, Text: []string{text}, Type: types.Typ[types.Bool], Value: constant.MakeBool(b)}
 }

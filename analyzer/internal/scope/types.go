@@ -68,7 +68,11 @@ func (w *typeWriter) text(t types.Type) string {
 	case *types.Union:
 		var terms []string
 		for term := range t.Terms() {
-			terms = append(terms, map[bool]string{true: "~"}[term.Tilde()]+w.text(term.Type()))
+			text := w.text(term.Type())
+			if term.Tilde() {
+				text = "~" + text
+			}
+			terms = append(terms, text)
 		}
 		return strings.Join(terms, " | ")
 	}

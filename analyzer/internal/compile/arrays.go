@@ -1,0 +1,120 @@
+package compile
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// resolveArrays finds the arrays that are the same for all threads throughout.
+// Accesses to any other, and to all that may be the same as one, go through
+// the array's own methods.
+func (c *compiler) resolveArrays() {
+	var unknown []*ir.Access
+	origins := make(map[*ir.Expr]*ir.Expr)
+	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.Access.Dims > 0 && !c.varies(lifted) {
+			origins[e] = lifted
+			return
+		}
+		unknown = append(unknown, e.Access)
+		c.suggestUnrolling(e.Args[0], make(map[*ir.Var]bool))
+	})
+	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+		a := e.Access
+		if slices.ContainsFunc(unknown, func(other *ir.Access) bool { return mayBeSame(arrayLike(a), arrayLike(other)) }) {
+			return
+		}
+		a.Array = c.array(origins[e], a)
+		e.Args = append([]*ir.Expr{a.Array.Expr}, e.Args[1:]...)
+		if !a.Op.IsRead() {
+			c.result.Updated = union(c.result.Updated, []*ir.Array{a.Array})
+			c.result.Updates[a.Array] = append(c.result.Updates[a.Array], a)
+		}
+	})
+	for _, assertion := range c.block.Assumed {
+		lifted := c.lift(assertion, onThisRank)
+		if lifted == nil || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool { return e.Object != nil && c.Varies(e.Object) }) {
+			ir.Refuse(assertion.Pos, "choose it outside the block, the same on every rank",
+				"a call through %s touches distributed data, and what it reaches is not known when the block starts", assertion.Args[0])
+		}
+		if key := "assumed " + canonical(lifted); c.hoisted[key] == nil {
+			c.hoisted[key], c.kernel.Assumed = lifted, append(c.kernel.Assumed, lifted)
+		}
+	}
+}
+
+func arrayLike(a *ir.Access) *ir.Array {
+	return &ir.Array{Lists: a.IsLists(), Dims: a.Dims, Element: a.Element}
+}
+
+func (c *compiler) array(origin *ir.Expr, a *ir.Access) *ir.Array {
+	key := canonical(origin)
+	if c.arrays[key] == nil {
+		array := arrayLike(a)
+		array.Expr, array.Origin, array.Name = origin, origin, origin.String()
+		if origin.Kind != ir.Outer || strings.HasPrefix(origin.Text[0], "(") {
+			array.Expr = c.hoistAs(nameFor(origin), origin)
+		}
+		c.arrays[key] = array
+		c.guard("Exists", array)
+	}
+	return c.arrays[key]
+}
+
+func (c *compiler) suggestUnrolling(e *ir.Expr, seen map[*ir.Var]bool) {
+	e.Each(func(x *ir.Expr) {
+		if v := x.Var; v != nil && !seen[v] {
+			seen[v] = true
+			if c.block.Unrollable[v] != nil {
+				c.result.Unroll = append(c.result.Unroll, v)
+			} else if d := c.definitions[v]; d.value != nil {
+				c.suggestUnrolling(d.value, seen)
+			}
+		}
+	})
+}
+
+// mayBeSame goes by type alone.
+func mayBeSame(a, b *ir.Array) bool {
+	return a.Lists == b.Lists && (a.Dims == b.Dims || a.Dims == 0 || b.Dims == 0) &&
+		(ir.Generic(a.Element) || ir.Generic(b.Element) || shapeOf(a.Element) == shapeOf(b.Element))
+}
+
+// shapeOf is the same for types that are, whichever alias or variant of a package names them.
+func shapeOf(t types.Type) string {
+	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return types.Typ[t.Kind()].Name()
+	case *types.Named:
+		return t.Obj().Name()
+	}
+	return "composite"
+}
+
+// mayAlias reports whether two names may be one array.
+func (c *compiler) mayAlias(a, b *ir.Array) bool {
+	fresh := func(a *ir.Array) bool { return a.Origin.Kind == ir.Outer && c.Fresh(a.Origin.Object) }
+	return a != b && mayBeSame(a, b) && !(fresh(a) && fresh(b))
+}
+
+func (c *compiler) guard(test string, arrays ...*ir.Array) {
+	for k, g := range c.kernel.Guards {
+		switch {
+		case len(g.Arrays) != len(arrays) || slices.ContainsFunc(arrays, func(a *ir.Array) bool { return !slices.Contains(g.Arrays, a) }):
+			continue
+		case test == "Covers":
+			c.kernel.Guards[k].Test = test
+		}
+		return
+	}
+	c.kernel.Guards = append(c.kernel.Guards, ir.Guard{Test: test, Arrays: arrays})
+}
+
+func (c *compiler) guardDistinct(a, b *ir.Array) {
+	if c.mayAlias(a, b) {
+		c.guard("Distinct", a, b)
+	}
+}

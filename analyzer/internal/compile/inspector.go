@@ -1,0 +1,105 @@
+package compile
+
+import (
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// level returns 1 more than the longest chain of irregular reads that a read's
+// indices depend on, or 0 if they cannot be computed ahead from a statement.
+func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int {
+	if level, ok := levels[read.Access]; ok {
+		return level
+	}
+	levels[read.Access] = 0 // if it depends on itself
+	sl := c.tree.slice(from, executed)
+	if sl.want(read); !c.repeatable(sl) {
+		return 0
+	}
+	level := 1
+	for _, e := range sl.exprs {
+		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
+			below := c.level(e, from, levels)
+			if below == 0 {
+				return 0
+			}
+			level = max(level, below+1)
+		}
+	}
+	levels[read.Access] = level
+	return level
+}
+
+// repeatable reports whether a slice computes the same alone, ahead of the
+// statements that it leaves out, and changes nothing.
+func (c *compiler) repeatable(sl *slice) bool {
+	memory := false
+	for s := range sl.kept {
+		if s.Effects()&ir.Impure != 0 && !c.skeleton.stmts[s] {
+			return false
+		}
+		memory = memory || s.Effects()&ir.Varies != 0
+	}
+	for _, e := range sl.exprs {
+		if e.Effects&ir.Impure != 0 || e.Kind == ir.Closure || e.Var != nil && e.Var.Escapes {
+			return false
+		}
+		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Object)
+		if e.Kind == ir.Touch && (e.Access.Seen || e.Access.Route == ir.Awaited || len(c.updatesAhead(sl, e.Access, true)) > 0) {
+			return false
+		}
+	}
+	if !memory {
+		return true
+	}
+	for _, s := range sl.all[sl.from:] {
+		if s.Effects()&ir.Writes != 0 {
+			for user := range sl.reached {
+				if sl.mayPrecede(s, user) || s == user {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// updatesAhead returns the arrays that the threads update before a read, within
+// a slice's range: its own array, or else the others that may be the same.
+func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays []*ir.Array) {
+	for _, array := range c.result.Updated {
+		if same && array != read.Array || !same && !c.mayAlias(array, read.Array) {
+			continue
+		}
+		for _, update := range c.result.Updates[array] {
+			if sl.mayPrecede(sl.holder[update], sl.holder[read]) {
+				arrays = union(arrays, []*ir.Array{array})
+			}
+		}
+	}
+	return arrays
+}
+
+// inspect gives an arc the inspector that starts at the first of some statements.
+func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
+	r.slice, r.needs = c.sliceFor(r, stmts[0]), nil
+	r.Inspector = &ir.Loop{Body: r.slice.filter(stmts)}
+	for _, e := range r.slice.exprs {
+		if e.Kind != ir.Touch {
+			continue
+		}
+		for _, array := range c.updatesAhead(r.slice, e.Access, false) {
+			c.guardDistinct(array, e.Access.Array)
+		}
+		if e.Access.Route != ir.Own {
+			r.needs = union(r.needs, []*ir.Transfer{e.Access.Transfer})
+		}
+	}
+}
+
+func (c *compiler) sliceFor(r *request, first *ir.Stmt) *slice {
+	sl := c.tree.slice(c.tree.number(first), executed)
+	for _, read := range r.Sinks {
+		sl.want(read)
+	}
+	return sl
+}

@@ -1,0 +1,147 @@
+package compile
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// riseOverSyncs moves a request to an earlier phase, as long as neither its
+// array nor what its index reads is updated on the way.
+func (c *compiler) riseOverSyncs() {
+	for at, n := range c.nodes {
+		s := n.segment
+		if s == nil || s.phases {
+			continue
+		}
+		for _, list := range []*[]*request{&s.requests, &s.parts[0].requests} {
+			*list = slices.DeleteFunc(*list, func(r *request) bool {
+				return (r.Route == ir.Closed || r.Route == ir.Streamed) && len(r.needs) == 0 && c.rise(r, at)
+			})
+		}
+	}
+}
+
+func (c *compiler) rise(r *request, at int) (moved bool) {
+	if r.Route == ir.Closed && slices.ContainsFunc(r.Sinks, c.followsSkeleton) {
+		return false
+	}
+	var to *segment
+	var stmts []*ir.Stmt
+	stop := ""
+	passed := c.nodes[at].segment.parts[0].stmts
+	for _, n := range slices.Backward(c.nodes[:at]) {
+		if n.segment == nil && n.stmt.Kind == ir.Sync {
+			continue
+		} else if n.segment == nil {
+			break
+		}
+		passed = slices.Concat(n.segment.stmts, passed)
+		if stop = c.obstacle(r, n.segment); stop != "" {
+			break
+		}
+		to, stmts = n.segment, passed
+	}
+	if to != nil {
+		if r.Route == ir.Streamed {
+			c.inspect(r, stmts)
+			to.parts[0].requests = slices.Insert(to.parts[0].requests, 0, r)
+		} else {
+			to.requests = append(to.requests, r)
+		}
+		c.describeStart(r, to, nil)
+	}
+	if stop != "" && !r.afterIndex {
+		r.Stop = stop
+	}
+	return to != nil
+}
+
+// obstacle says why a request cannot be made before a segment.
+func (c *compiler) obstacle(r *request, s *segment) (why string) {
+	arrays := []*ir.Array{r.Array}
+	if r.Route == ir.Streamed {
+		sl := c.sliceFor(r, s.stmts[0])
+		remote := slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool {
+			return e.Kind == ir.Touch && e.Access.Route != ir.Own || e.Var != nil && c.skeleton.variables[e.Var]
+		})
+		if remote || !c.repeatable(sl) {
+			why = fmt.Sprintf("its index depends on the phase that ends at line %d", s.stmts[len(s.stmts)-1].Site.Line)
+		}
+		for _, e := range sl.exprs {
+			if e.Kind == ir.Touch {
+				arrays = append(arrays, e.Access.Array)
+			}
+		}
+	}
+	eachAccess(s.stmts, func(stmt *ir.Stmt, e *ir.Expr) {
+		updated := e.Access.Array
+		if e.Access.Op.IsRead() || updated == nil {
+			return
+		}
+		if slices.Contains(arrays, updated) {
+			why = fmt.Sprintf("line %d updates %s", stmt.Site.Line, updated.Name)
+		} else if why == "" && slices.ContainsFunc(arrays, func(a *ir.Array) bool { return a != nil && c.mayAlias(a, updated) }) {
+			why = fmt.Sprintf("line %d updates %s, which may be the same array", stmt.Site.Line, updated.Name)
+		}
+	})
+	return why
+}
+
+// describeStart says where a request is made, and what keeps it there.
+func (c *compiler) describeStart(r *request, s *segment, p *part) {
+	if r.Request, r.afterIndex = (token.Position{}), false; s.after != nil {
+		r.Request = s.after.Site
+	}
+	if r.Route != ir.Closed && r.Route != ir.Streamed {
+		return
+	}
+	switch {
+	case s.phases:
+		r.Stop = "threads Sync different numbers of times, so it is asked for in each phase"
+	case len(r.needs) > 0:
+		r.Stop = fmt.Sprintf("its index depends on another remote read, at line %d", r.needs[0].Sinks[0].Pos.Line)
+	case p != nil && p != s.parts[0]:
+		before := s.parts[slices.Index(s.parts, p)-1].stmts
+		r.Request = before[len(before)-1].Site
+		r.Stop = fmt.Sprintf("its index depends on work that cannot be repeated, up to line %d", r.Request.Line)
+	case s.after != nil && s.after.Kind == ir.Sync:
+		r.Stop = fmt.Sprintf("the Sync at line %d", s.after.Site.Line)
+	case s.after != nil:
+		r.Stop = fmt.Sprintf("the Syncs under the statement at line %d", s.after.Site.Line)
+	case r.Route == ir.Streamed && r.Key == nil:
+		r.Stop = "the start of the block: its index reads a Go slice or map, or a value that may differ between ranks or that the block changes"
+	default:
+		r.Floats = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))
+		r.Stop = "the start of the block"
+	}
+	if r.slice == nil {
+		return
+	}
+	sink := c.outermost(r.Sinks[0]).Site
+	for stmt := range r.slice.kept {
+		if stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
+			r.Request, r.afterIndex = stmt.Site, len(r.needs) == 0 && s.after != nil
+		}
+	}
+	if r.afterIndex {
+		r.Stop = fmt.Sprintf("line %d computes its index", r.Request.Line)
+	}
+}
+
+// outermost returns the statement of a segment that holds an access.
+func (c *compiler) outermost(e *ir.Expr) *ir.Stmt {
+	s := c.tree.holder[e.Access]
+	for parent := c.tree.place[s].parent; parent != nil && !c.skeleton.stmts[parent]; parent = c.tree.place[s].parent {
+		s = parent
+	}
+	return s
+}
+
+func (c *compiler) followsSkeleton(read *ir.Expr) bool {
+	return slices.ContainsFunc(read.Access.Forms, func(f *ir.Form) bool {
+		return f.Any(func(part *ir.Form) bool { return part.K != nil && c.varies(part.K) })
+	})
+}

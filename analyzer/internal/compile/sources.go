@@ -1,0 +1,34 @@
+package compile
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// findSources gives each arc the updates in this block that reach it.
+func (c *compiler) findSources() {
+	whole := c.tree.slice(0, written)
+	for _, arc := range c.result.Arcs {
+		for _, sink := range arc.Sinks {
+			if !sink.Access.Op.IsRead() {
+				arc.Sources, arc.Complete = append(arc.Sources, sink.Pos), true
+				continue
+			}
+			for _, update := range c.result.Updates[arc.Array] {
+				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.Access]) && (len(c.segments) > 1 || c.segments[0].phases || sink.Access.Seen) {
+					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
+					arc.Complete = arc.Complete || c.overwrites(update)
+				}
+			}
+		}
+	}
+}
+
+// overwrites reports whether every thread sets its own element.
+func (c *compiler) overwrites(update *ir.Access) bool {
+	s := c.tree.holder[update]
+	return update.Op == ir.Set && update.Route == ir.Own && c.tree.place[s].parent == nil &&
+		!slices.ContainsFunc(c.tree.all[:c.tree.number(s)], ir.Is(ir.Return))
+}

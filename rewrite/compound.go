@@ -1,0 +1,96 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/ir"
+)
+
+// compound writes a statement that has a body, with the statement before it if that is its own.
+func (e *emitter) compound(init, s *ir.Stmt, body, otherwise func() string) string {
+	if s.Kind == ir.If {
+		return e.preamble(s) + e.branch(s, body, otherwise)
+	}
+	t := &jumpTarget{source: s.Target, name: s.Target.Name, loop: s.IsLoop()}
+	e.jumps = append(e.jumps, t)
+	inside := body()
+	e.jumps = e.jumps[:len(e.jumps)-1]
+
+	var before, head string
+	switch s.Kind {
+	case ir.Scope:
+		if !t.used {
+			return inside
+		}
+		head, inside = "switch", "default:\n"+inside
+	case ir.Range:
+		head, inside = e.rangeHeader(s, inside)
+	default:
+		before, head = e.forHeader(init, s)
+	}
+	return before + t.declaration() + e.preamble(s) + head + " {\n" + inside + "}\n"
+}
+
+func (e *emitter) branch(s *ir.Stmt, body, otherwise func() string) string {
+	test, then, rest := s.Rhs[0], body(), otherwise()
+	if then == "" && rest != "" {
+		test, then, rest = ir.Not(test), rest, ""
+	}
+	text := "if " + header(test, e.expr(test)) + " {\n" + then + "}"
+	switch chained := withoutMark(rest, e.marks); {
+	case rest == "":
+		return text + "\n"
+	case len(s.Else) == 1 && s.Else[0].Kind == ir.If && strings.HasPrefix(chained, "if ") && s.Else[0].Rhs[0].AllEffects()&ir.Panics == 0:
+		return text + " else " + chained
+	}
+	return text + " else {\n" + rest + "}\n"
+}
+
+func withoutMark(text string, m *marks) string {
+	if first, rest, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "\t//"+m.nonce) {
+		return rest
+	}
+	return text
+}
+
+func (e *emitter) rangeHeader(s *ir.Stmt, inside string) (head, body string) {
+	var targets []string
+	for k, target := range s.Lhs {
+		if target.Var == nil {
+			continue
+		}
+		if used, silencer := e.use(target.Var); used {
+			targets, inside = append(targets, slices.Repeat([]string{"_"}, k-len(targets))...), silencer+inside
+			targets = append(targets, e.of(target.Var))
+		}
+	}
+	if head = "for "; targets != nil {
+		head += strings.Join(targets, ", ") + " := "
+	}
+	if ir.RangeEffects(s.Rhs[0].Type)&ir.Panics != 0 && e.loop != nil {
+		e.loop.mayFail = true
+	}
+	return head + "range " + header(s.Rhs[0], e.unclipped(s.Rhs[0])), inside
+}
+
+func (e *emitter) forHeader(init, s *ir.Stmt) (before, head string) {
+	var first, test, post string
+	if len(s.Post) > 0 {
+		post = strings.TrimSpace(e.simple(s.Post[0]))
+	}
+	if len(s.Rhs) > 0 {
+		test = header(s.Rhs[0], e.expr(s.Rhs[0]))
+	}
+	if init != nil {
+		first = strings.TrimSpace(e.simple(init))
+		if before = e.preamble(init); strings.ContainsAny(first, "\n{") || init.Kind == ir.Declare {
+			before, first = before+first+"\n", ""
+		}
+	}
+	if first == "" && post == "" {
+		return before, "for " + test
+	}
+	return before, fmt.Sprintf("for %s; %s; %s", first, test, post)
+}
