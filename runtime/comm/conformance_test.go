@@ -46,7 +46,7 @@ func carriers() map[string][]comm.Option {
 	all := map[string][]comm.Option{"in-process": {crowded}, "in-process-roomy": {roomy}, "jitter": {comm.WithJitter(1)}}
 	for name, transport := range map[string][]comm.Option{
 		"tcp":       {comm.WithTransport(comm.TCP), crowded},
-		"shm":       {comm.WithTransport(comm.SharedMemory), crowded},
+		"shm":       {comm.WithTransport(comm.SharedMemory), crowded, job.WithRingsOnly()},
 		"shm-roomy": {comm.WithTransport(comm.SharedMemory), roomy},
 		"portable":  {comm.WithTransport(comm.TCP), job.WithPortableTCP()},
 	} {

@@ -28,5 +28,8 @@ func WithStderr(w io.Writer) Option { return func(c *config.Config) { c.Stderr =
 // WithCores makes ranks wait as they would on a host with so many cores.
 func WithCores(cores int) Option { return func(c *config.Config) { c.Cores = cores } }
 
+// WithRingsOnly shares memory as where processes may not copy each other's.
+func WithRingsOnly() Option { return func(c *config.Config) { c.RingsOnly = true } }
+
 // WithPortableTCP drives TCP as on the platforms that have no epoll.
 func WithPortableTCP() Option { return func(c *config.Config) { c.Portable = true } }

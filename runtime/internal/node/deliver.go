@@ -45,6 +45,10 @@ func (n *Node) Deliver(f wire.Frame) {
 		err = n.onAccept(&f.Header)
 	case wire.Data:
 		err = n.onData(&f)
+	case wire.Fetch, wire.Stored:
+		err = n.onShare(&f.Header)
+	case wire.Fetched:
+		err = n.onFetched(&f.Header)
 	case wire.Credit:
 		n.mu.Lock()
 		n.ended++
@@ -141,7 +145,7 @@ func (n *Node) accept(a *arrival, size int) {
 	a.stage, a.wanted = moving, size
 	h := &a.header
 	n.transfers[transferName{h.From, h.ID}] = a
-	n.reply(wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Size: int64(size)})
+	n.reply(wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Context: n.destination(a), Size: int64(size)})
 }
 
 // handOver completes the receive of a whole message.
@@ -205,14 +209,19 @@ func (n *Node) onData(f *wire.Frame) error {
 		copy(into, f.Payload)
 		n.mu.Lock()
 	}
+	n.advance(a, length)
+	return nil
+}
+
+// advance counts bytes that are in their place. The last of them end the transfer.
+func (n *Node) advance(a *arrival, length int) {
 	if a.received += length; a.received < a.wanted {
-		return nil
+		return
 	}
 	n.ended++
-	delete(n.transfers, transferName{f.From, f.ID})
+	delete(n.transfers, transferName{a.header.From, a.header.ID})
 	a.stage = whole
 	if a.taker != nil {
 		n.handOver(a)
 	}
-	return nil
 }

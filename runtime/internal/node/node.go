@@ -11,6 +11,9 @@
 // while the receiver has room. So credit bounds what is under way, room bounds
 // what waits, and only a lack of room makes an eager Send wait for its receive.
 //
+// quick.go and reach.go have faster ways for short and for long messages between
+// ranks that share memory.
+//
 // One mutex guards a node. It is never held across a call to the transport or
 // the handler.
 package node
@@ -65,6 +68,7 @@ type Node struct {
 	config    *config.Config
 	transport transport.Transport
 	shortcut  transport.Shortcut // nil unless it is worth trying
+	reach     transport.Reach    // nil if the transport is none
 	pace      Pace
 	onFailure func(error)
 	stats     stats.Rank
@@ -121,6 +125,7 @@ func New(rank int, c *config.Config, onFailure func(error)) *Node {
 // Use gives the node its transport, before any rank sends. shortcut may be nil.
 func (n *Node) Use(t transport.Transport, shortcut transport.Shortcut, pace Pace) {
 	n.transport, n.shortcut, n.pace = t, shortcut, pace
+	n.reach, _ = t.(transport.Reach)
 }
 
 // Rank returns the node's place in the job.

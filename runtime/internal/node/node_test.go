@@ -162,6 +162,8 @@ func TestFramesOutOfTurnFailTheNode(t *testing.T) {
 	}
 	for name, frames := range map[string][]wire.Frame{
 		"an accept of nothing": {{Header: wire.Header{Kind: wire.Accept, From: 1, ID: 1}}},
+		"a fetch unasked":      {{Header: wire.Header{Kind: wire.Fetch, From: 1, ID: 1, Size: 2}}},
+		"nothing to fetch":     {{Header: wire.Header{Kind: wire.Fetched, From: 1, ID: 1}}},
 		"data unasked":         {data(0, 4)},
 		"too much data":        {offer, data(0, 5)},
 		"data with a gap":      {offer, data(0, 1), data(2, 2)},

@@ -30,6 +30,7 @@ type operation struct {
 
 	role     role
 	mode     Mode
+	shared   bool           // its receiver is fetching part of it
 	envelope match.Envelope // a send's Source is its destination
 	elements wire.Type
 	data     []byte

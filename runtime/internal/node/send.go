@@ -111,20 +111,27 @@ func (n *Node) offer(mode Mode, f *wire.Frame) *operation {
 func (n *Node) onAccept(h *wire.Header) error {
 	n.mu.Lock()
 	op := n.offers[h.ID]
-	if op == nil || op.envelope.Source != h.From || h.Size > int64(len(op.data)) {
+	if op == nil || op.shared || op.envelope.Source != h.From || h.Size > int64(len(op.data)) {
 		n.mu.Unlock()
 		return fmt.Errorf("%w: rank %d accepts what was not offered", wire.ErrMalformed, h.From)
 	}
+	n.ended++
+	if op.role == buffering {
+		n.buffered -= len(op.data)
+	}
+	if op.shared = h.Context != 0 && h.Size >= shortestShared && n.reaches(h.From); op.shared {
+		n.begun += 2
+		data := op.data[:h.Size]
+		n.mu.Unlock()
+		n.share(h, data)
+		return nil
+	}
 	delete(n.offers, h.ID)
-	n.ended++ // this frame
-	n.begun++ // the data
+	n.begun++
 	f := wire.Frame{
 		Header:  wire.Header{Kind: wire.Data, To: h.From, ID: h.ID},
 		Payload: op.data[:h.Size],
 		Owner:   op.result.Buffer,
-	}
-	if op.role == buffering {
-		n.buffered -= len(op.data)
 	}
 	if op.role == sending {
 		f.Lender = op

@@ -48,3 +48,12 @@ type Shortcut interface {
 	// Release resumes delivery, after the frame from Next if that was taken.
 	Release(taken bool)
 }
+
+// A Reach is a transport that can copy to and from the memory of some ranks.
+type Reach interface {
+	Reaches(rank int32) bool
+
+	// Fetch and Store report false after the transport has reported an error.
+	Fetch(rank int32, address uint64, into []byte) bool
+	Store(rank int32, address uint64, data []byte) bool
+}

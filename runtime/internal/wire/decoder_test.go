@@ -95,7 +95,7 @@ func TestMalformedFrames(t *testing.T) {
 		frame []byte
 	}{
 		{"unknown kind", patched(0, 0)},
-		{"unknown kind", patched(0, 7)},
+		{"unknown kind", patched(0, byte(Stored+1))},
 		{"reserved bits", patched(1, 4)},
 		{"reserved bits", patched(3, 1)},
 		{"oversized payload", patched(4, 1, 0, 0x10)},

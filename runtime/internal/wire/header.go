@@ -25,12 +25,15 @@ type Kind uint8
 
 // The kinds, and what Header.Size means in each.
 const (
-	Eager  Kind = 1 + iota // an envelope and its whole message, of Size bytes
-	Offer                  // the envelope of a message of Size bytes that waits at its sender
-	Accept                 // asks for the first Size bytes of an offered message
-	Data                   // an accepted message's bytes, from offset Size
-	Credit                 // lets the receiver of this frame send Size more bytes eagerly
-	Bye                    // the last frame in one direction of a connection
+	Eager   Kind = 1 + iota // an envelope and its whole message, of Size bytes
+	Offer                   // the envelope of a message of Size bytes that waits at its sender
+	Accept                  // asks for the first Size bytes of an offered message
+	Data                    // an accepted message's bytes, from offset Size
+	Credit                  // lets the receiver of this frame send Size more bytes eagerly
+	Bye                     // the last frame in one direction of a connection
+	Fetch                   // has an offer's receiver copy its first Size bytes from the address in Context
+	Fetched                 // says that it has
+	Stored                  // says that the sender has copied the other Size bytes to the address that was in Accept
 )
 
 // Flags qualify an envelope.
@@ -113,7 +116,7 @@ func (h *Header) decode(b *[HeaderSize]byte, ranks int) (int, error) {
 
 	var fault string
 	switch {
-	case h.Kind < Eager || h.Kind > Bye:
+	case h.Kind < Eager || h.Kind > Stored:
 		fault = "unknown kind"
 	case h.Flags&^knownFlags != 0 || reserved != 0:
 		fault = "reserved bits are set"

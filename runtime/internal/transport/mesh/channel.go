@@ -16,6 +16,7 @@ const forwardLimit = 2 * wire.MaxPayload
 type channel struct {
 	mesh     *Mesh
 	peer     int
+	process  atomic.Int32 // the peer's, if its memory is within reach
 	lastUsed atomic.Int64 // by the mesh's clock
 
 	mu      sync.Mutex

@@ -95,6 +95,9 @@ func (p *poller) newSegment(l *link, conn net.Conn, file, side int) (pipe, error
 	if err != nil {
 		return nil, errors.Join(err, unix.Munmap(memory))
 	}
+	if !l.mesh.config.RingsOnly {
+		l.channel.process.Store(reachablePeer(bell))
+	}
 	return &segment{
 		poller: p, link: l, bell: bell, memory: memory,
 		out: ring.NewWriter(memory[side*size:], capacity),
