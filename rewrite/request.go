@@ -22,16 +22,12 @@ func (e *emitter) request(t *ir.Transfer) string {
 	switch {
 	case t.Route == ir.Logged && t.Strategy == string(plan.Local):
 		return e.rt + ".Log" + head + ")\n"
+	case t.Bounded:
+		return e.rt + ".Scatter" + head + ", " + e.reaches(t) + ")\n"
 	case t.Route == ir.Logged:
 		return e.rt + ".Scatter" + head + ")\n"
 	case t.Route == ir.Closed:
-		var reads []string
-		for _, sink := range t.Sinks {
-			if read := e.reach(sink.Access.Forms); !slices.Contains(reads, read) {
-				reads = append(reads, read)
-			}
-		}
-		call = ".Push" + head + ", " + arguments(reads) + ")"
+		call = ".Push" + head + ", " + e.reaches(t) + ")"
 	default:
 		want := e.fresh("want")
 		defer delete(e.taken, want)
@@ -58,6 +54,16 @@ func (e *emitter) key(k *ir.Key) string {
 		return parts[0]
 	}
 	return e.rt + ".Keys(" + arguments(parts) + ")"
+}
+
+func (e *emitter) reaches(t *ir.Transfer) string {
+	var all []string
+	for _, sink := range t.Sinks {
+		if one := e.reach(sink.Access.Forms); !slices.Contains(all, one) {
+			all = append(all, one)
+		}
+	}
+	return arguments(all)
 }
 
 func (e *emitter) reach(forms []*ir.Form) string {

@@ -82,7 +82,7 @@ func (t *Tally) check(ctx context.Context, programs []randprog.Program, runsOf f
 	return t.compare(ctx, dir, programs, runsOf)
 }
 
-// unoptimized halves the time that the reference takes to build.
+// unoptimized halves the time that a build takes. Go's own optimizer is not under test.
 var unoptimized = gocmd.Flag{Name: "gcflags", Value: "./...=-N -l"}
 
 // blame records a failure for each program that r names, and returns the others.
@@ -110,7 +110,7 @@ func (t *Tally) blame(r rejection, programs []randprog.Program) (rest [][]randpr
 }
 
 func buildRewritten(ctx context.Context, dir string) ([]*plan.Block, error) {
-	g, err := gocmd.New(ctx, dir, []gocmd.Flag{{Name: "gcflags", Value: "./...=-e"}}) // report all errors
+	g, err := gocmd.New(ctx, dir, []gocmd.Flag{{Name: "gcflags", Value: unoptimized.Value + " -e"}}) // report all errors
 	if err != nil {
 		return nil, err
 	}

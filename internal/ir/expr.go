@@ -96,7 +96,7 @@ type Expr struct {
 	// Meaning is a pure call inlined, for analysis only. Its first statement
 	// defines one variable for each of the call's Args.
 	Meaning *Expr
-	// Fields names the field that each operand of a struct literal sets.
+	// Fields names the field, or the position, that each operand of a literal sets.
 	Fields []string
 	// Kernels, in a Copy, replace the call of par.For that has these Args.
 	Kernels []*Kernel
@@ -106,6 +106,9 @@ type Expr struct {
 
 // Literal is the Name of a composite literal, which needs parentheses in a statement's header.
 const Literal = "literal"
+
+// Reslice is the Name of a slice expression.
+const Reslice = "reslice"
 
 // Reader is the Name of a call that reads no memory but its arguments'.
 const Reader = "reader"

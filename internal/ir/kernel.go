@@ -113,6 +113,9 @@ type Transfer struct {
 	Array    *Array  // nil if the accesses name theirs only when they run
 	Sinks    []*Expr // Touches
 
+	// Bounded says that the Forms of a Logged transfer tell who updates whom.
+	Bounded bool
+
 	// For a Streamed transfer. With a Key, it is inspected only when that changes.
 	Inspector *Loop
 	Key       *Key

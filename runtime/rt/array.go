@@ -92,8 +92,16 @@ func Write[V any](x *Exec, a Data[V], private bool) View[V] {
 	return View[V]{s.Write(&x.engine, !private), s.Size}
 }
 
-// Scatter announces that the phase may update any element of a through its own methods.
-func Scatter[V any](x *Exec, tag int, a Data[V]) { shareOf(a).Log(&x.engine, tag, false) }
+// Scatter announces that the phase may update a through its own methods: the
+// elements that some closed forms reach or, given none, any.
+func Scatter[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
+	if updates == nil {
+		shareOf(a).Log(&x.engine, tag, false)
+		return
+	}
+	x.describe(updates)
+	shareOf(a).LogWithin(&x.engine, tag)
+}
 
 // Log is Scatter for threads that update only their own index.
 func Log[V any](x *Exec, tag int, a Data[V]) { shareOf(a).Log(&x.engine, tag, true) }

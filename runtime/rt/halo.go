@@ -6,7 +6,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
-// A Reach is the closed form of one read.
+// A Reach is the closed form of one access.
 type Reach struct{ read span.Read }
 
 // At returns the read with the given indices.
@@ -16,6 +16,12 @@ func At(index ...Span) Reach {
 		read[3-len(index)+k] = s.ref
 	}
 	return Reach{read}
+}
+
+func (x *Exec) describe(all []Reach) {
+	for _, r := range all {
+		x.engine.Pattern.Reads = append(x.engine.Pattern.Reads, r.read)
+	}
 }
 
 // A Halo is what some closed-form reads can reach of an array, as the phase began with it.
@@ -29,9 +35,7 @@ type Halo[V any] struct {
 // Push sends other ranks what their threads may read of a, and returns what
 // this rank's may. It sends nothing that they have already.
 func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
-	for _, r := range reads {
-		x.engine.Pattern.Reads = append(x.engine.Pattern.Reads, r.read)
-	}
+	x.describe(reads)
 	h := Halo[V]{copy: shareOf(a).Push(&x.engine, tag)}
 	local, l := h.copy.Local()
 	h.local, h.rowLen, h.planeLen = local, l.Count[2], l.Count[1]*l.Count[2]

@@ -49,6 +49,9 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 		if known && (n < 0 || isArray && n >= array.Len()) {
 			return nil
 		}
+		if known && n < int64(len(args[0].Fields)) && isDistributed(e.Type) {
+			return fieldValue(args[0].Args[n], e.Type)
+		}
 	case e.Kind != ir.Call && e.Name != ir.Literal && e.Fields == nil && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
 		if n, ok := args[0].IntValue(); ok && e.Kind == ir.Unary && e.Op == token.SUB && ir.IsInt(e.Type) {
 			return ir.Int(-n)

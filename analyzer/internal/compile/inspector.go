@@ -37,13 +37,13 @@ func (c *compiler) repeatable(sl *slice) bool {
 		if s.Effects()&ir.Impure != 0 && !c.skeleton.stmts[s] {
 			return false
 		}
-		memory = memory || s.Effects()&ir.Varies != 0
+		memory = memory || s.Kind == ir.Range && ir.RangeEffects(s.Rhs[0].Type) != 0 && !c.readOnly(s.Rhs[0])
 	}
 	for _, e := range sl.exprs {
 		if e.Effects&ir.Impure != 0 || e.Kind == ir.Closure || e.Var != nil && e.Var.Escapes {
 			return false
 		}
-		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Object)
+		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && !c.readOnly(e) && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Object)
 		if e.Kind == ir.Touch && (e.Access.Seen || e.Access.Route == ir.Awaited || len(c.updatesAhead(sl, e.Access, true)) > 0) {
 			return false
 		}
@@ -61,6 +61,14 @@ func (c *compiler) repeatable(sl *slice) bool {
 		}
 	}
 	return true
+}
+
+// readOnly reports whether e is a Row or a table of constants, or a part of one.
+func (c *compiler) readOnly(e *ir.Expr) bool {
+	if d, fixed := c.valueOf(e.Var); fixed && e.Table == nil {
+		return d.value.Name != ir.Literal && c.readOnly(d.value)
+	}
+	return e.Kind == ir.Touch || e.Table != nil || (e.Kind == ir.Index || e.Name == ir.Reslice) && c.readOnly(e.Args[0])
 }
 
 // updatesAhead returns the arrays that the threads update before a read, within

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -10,15 +11,15 @@ import (
 // keyOf returns all that an arc's indices depend on besides the thread, if
 // that is arrays which the block leaves alone and numbers that are the same on
 // every rank. While those do not change, neither do the indices.
-func (c *compiler) keyOf(r *request, s *segment) *ir.Key {
+func (c *compiler) keyOf(r *request, s *segment) (key *ir.Key, whyNot string) {
 	sl := c.tree.slice(0, written)
 	for _, read := range r.Sinks {
 		sl.want(read)
 	}
 	if !c.repeatable(sl) {
-		return nil
+		return nil, "depends on the thread's side effects or updates"
 	}
-	k := &keyer{compiler: c, key: new(ir.Key), ok: true, seen: make(map[string]bool)}
+	k := &keyer{compiler: c, key: new(ir.Key), seen: make(map[string]bool)}
 	first, last := c.tree.number(s.stmts[0]), c.tree.place[s.stmts[len(s.stmts)-1]].last
 	for _, stmt := range c.tree.all {
 		inside := first <= sl.number(stmt) && sl.number(stmt) <= last
@@ -30,12 +31,12 @@ func (c *compiler) keyOf(r *request, s *segment) *ir.Key {
 		}
 		// The key cannot tell how often, or with which counters, earlier code has run.
 		if !inside && (c.skeleton.stmts[stmt] || c.underSkeleton(stmt) || stmt.HasExpr(c.varies)) || s.repeated && inside && c.outlasts(stmt, first) {
-			return nil
+			return nil, fmt.Sprintf("depends on what line %d did in earlier phases", stmt.Site.Line)
 		}
 		k.stmt(stmt)
 	}
-	if !k.ok {
-		return nil
+	if k.whyNot != "" {
+		return nil, k.whyNot
 	}
 	for _, array := range k.key.Contents {
 		for _, other := range c.result.Updated {
@@ -44,7 +45,7 @@ func (c *compiler) keyOf(r *request, s *segment) *ir.Key {
 			}
 		}
 	}
-	return k.key
+	return k.key, ""
 }
 
 func (c *compiler) underSkeleton(s *ir.Stmt) bool {
@@ -66,9 +67,9 @@ func (c *compiler) outlasts(s *ir.Stmt, segmentStart int) bool {
 
 type keyer struct {
 	*compiler
-	key  *ir.Key
-	ok   bool
-	seen map[string]bool
+	key    *ir.Key
+	whyNot string
+	seen   map[string]bool
 }
 
 func (k *keyer) stmt(s *ir.Stmt) {
@@ -98,7 +99,9 @@ func (k *keyer) expr(e *ir.Expr) {
 	}
 	switch {
 	case e.Kind == ir.Touch:
-		k.ok = k.ok && len(k.result.Updates[e.Access.Array]) == 0
+		if array := e.Access.Array; len(k.result.Updates[array]) > 0 {
+			k.whyNot = "reads " + array.Name + ", which the block updates"
+		}
 		k.key.Contents = union(k.key.Contents, []*ir.Array{e.Access.Array})
 		k.all(e.Indices())
 	case e.Kind == ir.Local:
@@ -107,7 +110,7 @@ func (k *keyer) expr(e *ir.Expr) {
 			if d, ok := k.valueOf(e.Var); ok && d.index < 0 {
 				k.expr(d.value)
 			} else {
-				k.ok = false
+				k.refuse(e)
 			}
 		}
 	case e.Meaning != nil && e.Effects&(ir.Reads|ir.Varies) != 0:
@@ -118,9 +121,15 @@ func (k *keyer) expr(e *ir.Expr) {
 		k.all(e.Meaning.Args)
 	case e.Kind == ir.Outer, e.Kind == ir.TypeName, e.Kind == ir.Closure, e.Type != nil && e.Kind != ir.Field && e.Kind != ir.Index && ir.Generic(e.Type),
 		e.Kind == ir.Call && (e.Effects&ir.Reads != 0 || e.Effects&ir.Varies != 0 && e.Name != ir.Reader):
-		k.ok = false
+		k.refuse(e)
 	default:
 		k.all(e.Args)
+	}
+}
+
+func (k *keyer) refuse(e *ir.Expr) {
+	if k.whyNot == "" {
+		k.whyNot = fmt.Sprintf("reads %s, which may change unseen or differ between ranks", e)
 	}
 }
 

@@ -130,6 +130,8 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 		lifted = c.lift(d.value, need)
 		switch {
 		case lifted == nil:
+		case lifted.Any(allocates) && ir.Any(c.body, func(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 }):
+			lifted = nil // each thread has its own, and may change it
 		case c.varies(lifted) && (d.index >= 0 || c.skeleton.holds[d.stmt] || size(lifted) > maxLifted || !isPlace(lifted)):
 			lifted = nil // by the time it is used, a shared variable may have moved on
 		case d.index >= 0:
@@ -142,6 +144,17 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 	}
 	c.lifted[key] = lifted
 	return lifted
+}
+
+// allocates reports whether e may refer to new memory.
+func allocates(e *ir.Expr) bool {
+	switch ir.Core(e.Type).(type) {
+	case *types.Slice, *types.Map:
+		return e.Name == ir.Literal || e.Kind == ir.Call
+	case *types.Pointer:
+		return e.Kind == ir.Call && !isDistributed(e.Type) || e.Kind == ir.Unary && e.Op == token.AND && (e.Args[0].Fields != nil || e.Args[0].Name == ir.Literal)
+	}
+	return false
 }
 
 func size(e *ir.Expr) (n int) {

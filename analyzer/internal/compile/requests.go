@@ -21,7 +21,8 @@ type request struct {
 	level      int            // how many replies in a row its indices need, plus one
 	needs      []*ir.Transfer // whose values its inspector reads
 	slice      *slice
-	afterIndex bool // its index is known later than its source has run
+	unkeyed    string // why its index has no key
+	afterIndex bool   // its index is known later than its source has run
 }
 
 func (c *compiler) placeRequests() {
@@ -130,7 +131,12 @@ func (c *compiler) groupClosed(s *segment) {
 		case a.Route == ir.Own && a.Op.IsRead():
 			g.add(e, plan.Local, 0).Stop = "the elements are the thread's own"
 		case a.Route == ir.Awaited:
-			g.add(e, plan.Rounds, 0).Stop = "the index is known only when the thread gets there"
+			stop := "the index is known only when the thread gets there"
+			if a.Array == nil {
+				stop = "which array this is, or another of its type, is known only when the thread gets there; " +
+					"name each array, or keep them in a Go array or a slice of constant length"
+			}
+			g.add(e, plan.Rounds, 0).Stop = stop
 		case a.Route == ir.Logged && scattered[a.Array]:
 			g.add(e, plan.Scatter, 0).Stop = "updates travel when the phase ends"
 		case a.Route == ir.Logged:
@@ -140,6 +146,15 @@ func (c *compiler) groupClosed(s *segment) {
 	s.requests = g.requests
 	for _, r := range s.requests {
 		c.describeStart(r, s, nil)
+		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
+			broadcast, _ := isBroadcast(e.Access.Forms, len(c.block.Index))
+			return broadcast
+		})
+		for _, update := range r.Sinks {
+			if r.Bounded {
+				c.hoistForms(update.Access)
+			}
+		}
 	}
 }
 
@@ -173,7 +188,8 @@ func (c *compiler) groupIrregular(s *segment, p *part) {
 			r.Strategy = plan.Rounds
 		}
 		c.inspect(r, p.stmts)
-		r.Key, r.Repeats = c.keyOf(r, s), s.repeated
+		r.Key, r.unkeyed = c.keyOf(r, s)
+		r.Repeats = s.repeated
 		c.describeStart(r, s, p)
 	}
 }

@@ -112,7 +112,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	case s.after != nil:
 		r.Stop = fmt.Sprintf("the Syncs under the statement at line %d", s.after.Site.Line)
 	case r.Route == ir.Streamed && r.Key == nil:
-		r.Stop = "the start of the block: its index reads a Go slice or map, or a value that may differ between ranks or that the block changes"
+		r.Stop = "the start of the block: its index " + r.unkeyed
 	default:
 		r.Floats = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))
 		r.Stop = "the start of the block"
@@ -120,9 +120,9 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	if r.slice == nil {
 		return
 	}
-	sink := c.outermost(r.Sinks[0]).Site
-	for stmt := range r.slice.kept {
-		if stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
+	sink := c.outermost(c.tree.holder[r.Sinks[0].Access]).Site
+	for kept := range r.slice.kept {
+		if stmt := c.outermost(kept); stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
 			r.Request, r.afterIndex = stmt.Site, len(r.needs) == 0 && s.after != nil
 		}
 	}
@@ -131,9 +131,8 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	}
 }
 
-// outermost returns the statement of a segment that holds an access.
-func (c *compiler) outermost(e *ir.Expr) *ir.Stmt {
-	s := c.tree.holder[e.Access]
+// outermost returns the statement of a segment that holds another.
+func (c *compiler) outermost(s *ir.Stmt) *ir.Stmt {
 	for parent := c.tree.place[s].parent; parent != nil && !c.skeleton.stmts[parent]; parent = c.tree.place[s].parent {
 		s = parent
 	}

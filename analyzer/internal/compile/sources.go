@@ -17,7 +17,7 @@ func (c *compiler) findSources() {
 				continue
 			}
 			for _, update := range c.result.Updates[arc.Array] {
-				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.Access]) && (len(c.segments) > 1 || c.segments[0].phases || sink.Access.Seen) {
+				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.Access]) && (len(c.segments) > 1 || c.segments[0].phases || c.segments[0].repeated || sink.Access.Seen) {
 					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
 					arc.Complete = arc.Complete || c.overwrites(update)
 				}

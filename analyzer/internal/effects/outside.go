@@ -93,13 +93,13 @@ func differsByRank(fn *types.Func) bool {
 	case view.Par:
 		return name == "Rank"
 	case view.Comm:
-		return name != "Size"
+		return name != "Size" && name != "Bcast" && !strings.HasPrefix(name, "Allreduce") && !strings.HasPrefix(name, "Allgather")
 	case "time":
 		return name == "Now" || name == "Since" || name == "Until"
 	case "math/rand", "math/rand/v2":
 		return fn.Signature().Recv() == nil && !strings.HasPrefix(name, "New")
 	case "os":
-		return name == "Getpid" || name == "Hostname" || name == "Getenv" || name == "LookupEnv"
+		return name == "Getpid" || name == "Hostname"
 	case "crypto/rand", "hash/maphash", "sync/atomic":
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/ir"
@@ -57,6 +58,16 @@ func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
 		}
 	}
 	x.Text[0], x.Type, x.Name = l.typeText(t)+x.Text[0], t, ir.Literal
-	x.Table, x.Fields = view.LiteralBounds(l.file.Info, e), names
+	if x.Table, x.Fields = view.LiteralBounds(l.file.Info, e), names; fields == nil && !view.HasKeys(e) {
+		x.Fields = positions(len(e.Elts))
+	}
 	return x
+}
+
+// positions names the operands of a list.
+func positions(n int) (names []string) {
+	for k := range n {
+		names = append(names, strconv.Itoa(k))
+	}
+	return names
 }

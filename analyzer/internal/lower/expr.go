@@ -55,7 +55,7 @@ func (l *lowerer) expr(e ast.Expr) *ir.Expr {
 		return x
 	case *ast.SliceExpr:
 		x := l.template(ir.Other, e, e.X, e.Low, e.High, e.Max)
-		x.Effects = ir.Panics
+		x.Name, x.Effects = ir.Reslice, ir.Panics
 		return x
 	case *ast.TypeAssertExpr:
 		x := l.template(ir.Other, e, e.X, e.Type)

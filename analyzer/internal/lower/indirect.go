@@ -69,7 +69,7 @@ func (l *lowerer) targets(call *ast.CallExpr, value ast.Expr, at token.Pos) []ef
 	targets := l.Oracle.Targets(at)
 	if len(targets) == 0 || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool { return !l.sharesCaptures(t.Literal, value) }) {
 		l.checkEffects(call, l.Oracle.Call(at)&ir.Unknown)
-		l.refuse(value, "pass the function as an argument, or put the block where the closure is written",
+		l.refuse(value, "pass the function literal itself as an argument, or put the block where it is written",
 			"%s touches distributed data, and is a closure from elsewhere or one of many functions", l.source(value))
 	}
 	return targets

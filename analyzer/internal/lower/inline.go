@@ -109,6 +109,7 @@ func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
 		packed.Text[0] = l.typeText(t) + "(" + l.builtinName("nil") + ")"
 	} else {
 		packed.Text[0], packed.Text[len(rest)], packed.Name = l.typeText(t)+"{", "}", ir.Literal
+		packed.Fields = positions(len(rest))
 	}
 	return append(args[:fixed], argument{value: packed})
 }
@@ -184,6 +185,9 @@ func (l *lowerer) bind(s *ir.Stmt, name *ast.Ident, t types.Type, arg argument) 
 		}
 	}
 	define(l.declare(name), l.convert(value, t))
+	if length := int64(len(value.Fields)); value.Name == ir.Literal && length > 0 && l.View.Variable(l.file.Info.Defs[name]).Fixed() {
+		l.bindings[name.Pos()] = binding{value: l.bindings[name.Pos()].value, length: &length}
+	}
 }
 
 func isComposite(t types.Type) bool {

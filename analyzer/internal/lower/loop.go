@@ -184,6 +184,8 @@ func (l *lowerer) constantRange(s *ast.RangeStmt) (trips int64, few bool) {
 		trips, few = array.Len(), true
 	} else if elements := listed(s.X); elements != nil && ir.Countable(l.typeOf(s.X)) {
 		trips, few = int64(len(elements)), true
+	} else if !few {
+		trips, few = l.lengthOf(s.X)
 	}
 	for _, e := range []ast.Expr{s.Key, s.Value} {
 		if id, ok := e.(*ast.Ident); ok && l.file.Info.Defs[id] != nil {
@@ -195,16 +197,26 @@ func (l *lowerer) constantRange(s *ast.RangeStmt) (trips int64, few bool) {
 
 // listed returns the elements of a composite literal without keys.
 func listed(e ast.Expr) []ast.Expr {
-	literal, ok := ast.Unparen(e).(*ast.CompositeLit)
-	if !ok {
-		return nil
+	if literal, ok := ast.Unparen(e).(*ast.CompositeLit); ok && !view.HasKeys(literal) {
+		return literal.Elts
 	}
-	for _, element := range literal.Elts {
-		if _, keyed := element.(*ast.KeyValueExpr); keyed {
-			return nil
-		}
+	return nil
+}
+
+// lengthOf returns that of a slice variable, if it is known.
+func (l *lowerer) lengthOf(e ast.Expr) (int64, bool) {
+	id, _ := ast.Unparen(e).(*ast.Ident)
+	obj := l.file.Info.Uses[id]
+	if _, isSlice := ir.Core(l.typeOf(e)).(*types.Slice); !isSlice || obj == nil {
+		return 0, false
 	}
-	return literal.Elts
+	b, bound := l.lookup(obj)
+	if b.length != nil {
+		return *b.length, true
+	} else if bound && b.value.Kind == ir.Outer {
+		obj = b.value.Object
+	}
+	return l.View.Length(obj)
 }
 
 func (l *lowerer) unrollRange(s *ast.RangeStmt, label string, trips int64) {
@@ -217,8 +229,9 @@ func (l *lowerer) unrollRange(s *ast.RangeStmt, label string, trips int64) {
 	} else {
 		array := l.temporary("items", l.expr(s.X))
 		for trip := range trips {
-			element := ir.Core(array.Type).(*types.Array).Elem()
-			items = append(items, &ir.Expr{Kind: ir.Index, Text: []string{"", "[", "]"}, Args: []*ir.Expr{array, ir.Int(trip)}, Type: element})
+			item := &ir.Expr{Kind: ir.Index, Text: []string{"", "[", "]"}, Args: []*ir.Expr{array, ir.Int(trip)}}
+			item.Type, item.Effects = ir.Core(array.Type).(interface{ Elem() types.Type }).Elem(), indexEffects(item)
+			items = append(items, item)
 		}
 	}
 	l.unroll(s.Body, label, trips, func(trip int64) {

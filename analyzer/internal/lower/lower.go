@@ -82,6 +82,7 @@ type frame struct {
 	names    map[string]string // in a copied function, what its variables are called
 	modelled token.Pos         // in a model, the user's call that it stands for
 
+	outside bool // its expressions were evaluated before the block
 	own     bool // its statements are the block's own
 	thread  bool // returning ends the thread
 	exit    *ir.Label
@@ -91,8 +92,9 @@ type frame struct {
 
 // A binding is what a variable stands for: a value, or a function known statically.
 type binding struct {
-	value *ir.Expr
-	fn    *thunk
+	value  *ir.Expr
+	fn     *thunk
+	length *int64 // of a parameter that is given a list
 
 	// A variable of a copied function exists outside the block, in frame.
 	copied   bool

@@ -4,7 +4,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
@@ -79,6 +82,9 @@ func (l *lowerer) resolve(e ast.Expr) (fn *callee) {
 		if l.file.Info.Types[e.Fun].IsType() {
 			return l.resolve(e.Args[0])
 		}
+		if l.opaque == 0 && l.isFactoryCall(e) {
+			return l.produced(e)
+		}
 	}
 	return fn
 }
@@ -101,7 +107,9 @@ func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
 	}
 	var t *thunk
 	if file := l.View.File(obj.Pos()); file.Source != nil {
-		l.within(newFrame(file, b.frame), func() { t = l.delay(facts.Value) })
+		f := newFrame(file, b.frame)
+		f.outside = true
+		l.within(f, func() { t = l.delay(facts.Value) })
 	}
 	return t
 }
@@ -125,6 +133,9 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 		if s := l.file.Info.Selections[x]; s != nil && s.Kind() == types.MethodVal {
 			static = l.neverChanges(x.X)
 		}
+	case *ast.CallExpr:
+		// A thread's own call is made where it stands, in case it panics.
+		static = (l.copier != nil || l.outside) && l.isFactoryCall(x)
 	}
 	if !static {
 		return nil
@@ -132,8 +143,46 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 	return &thunk{expr: e, frame: l.frame}
 }
 
-// neverChanges holds for a variable that keeps its value, or that is only pointed to.
+// isFactoryCall reports whether a call returns a closure that depends on
+// nothing but its arguments, which keep their values.
+func (l *lowerer) isFactoryCall(call *ast.CallExpr) bool {
+	callee := typeutil.StaticCallee(l.file.Info, call)
+	if callee == nil || l.View.Decl(callee) == nil || slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return !l.neverChanges(e) }) {
+		return false
+	}
+	d := l.View.Decl(callee)
+	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); d.Recv != nil && (!ok || !l.neverChanges(method.X)) {
+		return false
+	}
+	pure := l.Oracle.Body(d)&^(ir.Panics|ir.Loops) == 0
+	last := d.Body.List[len(d.Body.List)-1]
+	for id, obj := range definedIn(l.View.File(d.Pos()).Info, d) {
+		pure = pure && (id.Pos() > last.Pos() || l.View.Variable(obj).Fixed())
+	}
+	return pure
+}
+
+func definedIn(info *types.Info, n ast.Node) iter.Seq2[*ast.Ident, types.Object] {
+	return func(yield func(*ast.Ident, types.Object) bool) {
+		for node := range ast.Preorder(n) {
+			if id, ok := node.(*ast.Ident); ok && info.Defs[id] != nil && !yield(id, info.Defs[id]) {
+				return
+			}
+		}
+	}
+}
+
+// neverChanges holds for arithmetic on constants and on variables that keep their values.
 func (l *lowerer) neverChanges(e ast.Expr) bool {
+	if l.file.Info.Types[e].Value != nil {
+		return true
+	}
+	switch x := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		return l.neverChanges(x.X) && l.neverChanges(x.Y)
+	case *ast.CallExpr:
+		return l.file.Info.Types[x.Fun].IsType() && ir.IsBasic(l.typeOf(x), types.IsNumeric) && l.neverChanges(x.Args[0])
+	}
 	id, ok := ast.Unparen(e).(*ast.Ident)
 	if !ok {
 		return false
@@ -198,6 +247,7 @@ func (l *lowerer) produced(e ast.Expr) (fn *callee) {
 	if !ok || countReturns(producer.body) != 1 {
 		return nil
 	}
+	defer func(at *ir.Stmt) { l.at = at }(l.at)
 	l.within(l.enter(producer, l.arguments(call, producer), call), func() {
 		l.list(list[:len(list)-1])
 		if fn = l.resolve(last.Results[0]); fn == nil {

@@ -5,6 +5,9 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/internal/ir"
 )
@@ -147,6 +150,30 @@ func Root(info *types.Info, e ast.Expr) (root *types.Var, direct bool) {
 			return nil, false
 		}
 	}
+}
+
+// Length returns that of a slice variable which is made with a constant one, and never assigned again.
+func (v *View) Length(obj types.Object) (int64, bool) {
+	facts := v.Variable(obj)
+	switch value := facts.Value.(type) {
+	case *ast.CompositeLit:
+		return int64(len(value.Elts)), facts.Fixed() && !HasKeys(value)
+	case *ast.CallExpr:
+		if info := v.File(obj.Pos()).Info; facts.Fixed() && len(value.Args) > 1 && typeutil.Callee(info, value) == types.Universe.Lookup("make") {
+			if length := info.Types[value.Args[1]].Value; length != nil {
+				return constant.Int64Val(constant.ToInt(length))
+			}
+		}
+	}
+	return 0, false
+}
+
+// HasKeys reports whether some element of a literal has a key.
+func HasKeys(literal *ast.CompositeLit) bool {
+	return slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool {
+		_, keyed := e.(*ast.KeyValueExpr)
+		return keyed
+	})
 }
 
 // Table returns the bounds of the integers in a variable that is a literal of

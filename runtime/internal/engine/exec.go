@@ -167,11 +167,3 @@ func (s *share) Belongs(x *Exec) bool { return s.world == x.world }
 func (s *share) Covers(x *Exec) bool { return x.domain.box.Meet(s.Whole()) == x.domain.box }
 
 func (s *share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }
-
-// Log announces that the phase may log updates to s, and whether all are to a thread's own index.
-func (s *share) Log(x *Exec, tag int, own bool) {
-	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
-	if !own || !s.aligned(x) {
-		x.Open()
-	}
-}

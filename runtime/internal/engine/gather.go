@@ -84,13 +84,13 @@ func (s *Share[V]) Schedule(x *Exec, tag, reads int, key Key, inspector func([]W
 	var c *Copy[V]
 	if valid {
 		p = (*known)[k]
-		w.step("the indices read by the block", s.print().With(p.serial))
+		w.step("the indices used by the block", s.print().With(p.serial))
 		if c = s.keptCopy(&p.route); c == nil {
 			w.close(p)
 			c = s.push(a, &p.route)
 		}
 	} else {
-		w.step("the indices read by the block", s.print())
+		w.step("the indices used by the block", s.print())
 		if k < 0 && len(*known) == schedulesPerArc {
 			k = 0
 		}

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/node"
 )
 
 // updateLog is a Store's log, whatever its type.
 type updateLog interface {
 	hasUpdates() bool
-	sendUpdates(acks []expected) []expected
+	divideUpdates(header envelope) map[int]*node.Buffer
 	applyUpdates(deliveries []delivery)
 }
 
@@ -63,22 +64,22 @@ func (s *share) overwrite(what string, args digest.Digest, change func()) {
 
 func (s *Store[V, T]) hasUpdates() bool { return len(s.log.items) > 0 }
 
-// sendUpdates sends each owner its updates in one message, and keeps this rank's.
-func (s *Store[V, T]) sendUpdates(acks []expected) []expected {
+// divideUpdates returns a message for each other owner that has updates, by
+// rank, and keeps this rank's.
+func (s *Store[V, T]) divideUpdates(header envelope) map[int]*node.Buffer {
 	w, log := s.world, s.log.items
 	if !slices.ContainsFunc(log, func(u update[T]) bool { return uint(u.position()-s.Base) >= uint(len(s.data)) }) {
-		return acks
+		return nil
 	}
 	counts := make([]int, w.size)
 	for k := range log {
 		owner, _ := s.Holder(log[k].position())
 		counts[owner]++
 	}
-	header := envelope{stamp: w.now, kind: updatesKind, share: s.id, serial: w.lastFence + 1}
-	out, messages := make([][]update[T], w.size), make([]delivery, w.size)
+	out, messages := make([][]update[T], w.size), make(map[int]*node.Buffer)
 	for owner, n := range counts {
 		if n > 0 && owner != w.rank {
-			messages[owner].message, out[owner] = newMessage[update[T]](header, n)
+			messages[owner], out[owner] = newMessage[update[T]](header, n)
 		}
 	}
 	out[w.rank], s.log.items = log, log[:counts[w.rank]]
@@ -88,13 +89,7 @@ func (s *Store[V, T]) sendUpdates(acks []expected) []expected {
 		out[owner][counts[owner]] = log[k]
 		counts[owner]++
 	}
-	for owner, d := range messages {
-		if d.message != nil {
-			acks = append(acks, w.expect(s.arc, owner))
-			w.post(s.arc, service, owner, d.message)
-		}
-	}
-	return acks
+	return messages
 }
 
 func (s *Store[V, T]) applyUpdates(deliveries []delivery) {

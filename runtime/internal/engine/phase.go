@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // A phase is what must be completed when the threads have reached their Syncs.
 type phase struct {
@@ -60,8 +57,11 @@ func (w *World) endPhase(alive bool) bool {
 		v := w.passFence(verdict{alive, w.sendUpdates()})
 		alive = v.alive
 		written, deliveries = w.collectUpdates(v.written)
-	} else if len(w.unfenced) > 0 {
-		w.enterFence(verdict{}, controlTag)
+	} else {
+		if len(w.unfenced) > 0 {
+			w.enterFence(verdict{}, controlTag)
+		}
+		deliveries = w.exchangeUpdates()
 	}
 
 	for _, s := range p.viewed {
@@ -76,44 +76,10 @@ func (w *World) endPhase(alive bool) bool {
 		d.message.Release()
 	}
 	for _, s := range p.logged {
-		s.arc = nil
+		s.arc, s.owners, s.updaters = nil, s.owners[:0], s.updaters[:0]
 	}
 	clear(p.logged)
 	clear(p.viewed)
 	p.open, p.logged, p.viewed = false, p.logged[:0], p.viewed[:0]
 	return alive
-}
-
-// sendUpdates returns the arrays written, once their owners have the updates.
-func (w *World) sendUpdates() (written []uint64) {
-	var acks []expected
-	for _, s := range w.phase.logged {
-		if s.typed.hasUpdates() {
-			written = append(written, s.id)
-			acks = s.typed.sendUpdates(acks)
-		}
-	}
-	for _, ack := range acks {
-		w.receive(ack).Release()
-	}
-	return written
-}
-
-// collectUpdates leaves in the inbox what a faster rank has sent for a later phase.
-func (w *World) collectUpdates(ids []uint64) (written []*share, deliveries []delivery) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, id := range ids {
-		if s := w.shares.find(id); s != nil {
-			written = append(written, s)
-		}
-	}
-	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
-		if d.serial != w.lastFence {
-			return false
-		}
-		deliveries = append(deliveries, d)
-		return true
-	})
-	return written, deliveries
 }

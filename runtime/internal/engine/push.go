@@ -8,16 +8,16 @@ import (
 
 // Push starts to bring what x.Pattern may read of s, and resets the pattern.
 func (s *Share[V]) Push(x *Exec, tag int) *Copy[V] {
-	return s.pushPattern(x, x.world.arcIn(x.space, tag))
+	return s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
 }
 
-func (s *Share[V]) pushPattern(x *Exec, a *arc) *Copy[V] {
+// patternRoute returns the route of x.Pattern, and resets that.
+func (s *share) patternRoute(x *Exec) *route {
 	w := x.world
 	key := x.Pattern.Digest().With(uint64(x.domain.print())).With(uint64(s.indexSpace.print))
-	w.step("the indices read by the block", key.With(s.id))
-	r := w.routes.get(key, func() *route { return closedRoute(&x.Pattern, x.domain, s.Layout) })
-	x.Pattern.Reset()
-	return s.push(a, r)
+	w.step("the indices used by the block", key.With(s.id))
+	defer x.Pattern.Reset()
+	return w.routes.get(key, func() *route { return closedRoute(&x.Pattern, x.domain, s.Layout) })
 }
 
 // Interior returns a box of threads that read nothing remote from a pushed copy.

@@ -18,6 +18,9 @@ type share struct {
 	arc     *arc // of its logged updates in this phase
 	missArc *arc // of the misses in this round
 	typed   typedShare
+
+	// In a closed phase, the ranks that this one may update, and that may update it.
+	owners, updaters []int
 }
 
 // typedShare is the part of a share's work that depends on its type.

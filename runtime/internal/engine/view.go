@@ -54,7 +54,7 @@ func (s *Share[V]) openView(x *Exec, aside bool) []V {
 		return v.items
 	}
 	x.Pattern.Reads = append(x.Pattern.Reads, span.Read{0, 1, 2})
-	v.origin = s.pushPattern(x, s.realignArc())
+	v.origin = s.push(s.realignArc(), s.patternRoute(x))
 	v.origin.Wait()
 	v.eachElement(func(item, element *V) { *item = *element })
 	return v.items

@@ -95,6 +95,28 @@ func run(w *par.World) error {
 	par.For(d, func(i int) {
 		total.Put(fields[i%2].Get(n - 1 - i)) // want `rounds fields\[i%2\],`
 	})
+
+	// Each thread swaps its own pair.
+	par.For(d, func(i int) {
+		pair := []*par.Array[int]{a, b}
+		if i%3 == 0 {
+			pair[0], pair[1] = pair[1], pair[0]
+		}
+		total.Put(pair[0].Get(i)) // want `rounds pair\[0\],`
+	})
+
+	// Writing a thread's own map does not change its row.
+	links := par.NewLists[int](d)
+	par.For(d, func(i int) { links.Append(i/2, i) }) // want `scatter links`
+	for range 2 {
+		par.For(d, func(i int) {
+			seen := map[int]bool{}
+			for _, j := range links.Row(i) {
+				seen[a.Get(j)] = true // want `schedule a,`
+			}
+			total.Put(len(seen))
+		})
+	}
 	w.Printf("%v %v %v\n", a.Gather(), b.Gather(), total.Take())
 	return nil
 }

@@ -34,6 +34,23 @@ func left(u *par.Array[float64], i int) float64 { return u.Get(max(i-1, 0)) } //
 
 func mirror(u *par.Array[float64], i int) float64 { return u.Get(n - 1 - i) }
 
+// diffusion returns a right-hand side.
+func diffusion(rate float64) func(u *par.Array[float64], i int) float64 {
+	half := rate / 2
+	return func(u *par.Array[float64], i int) float64 { return half * (u.Get((i+1)%n) - u.Get(i)) } // want `push u,`
+}
+
+func euler(u *par.Array[float64], rhs func(*par.Array[float64], int) float64) {
+	par.For(u.Domain(), func(i int) { par.Add(u.At(i), rhs(u, i)) })
+}
+
+func total(i int, fields ...*par.Array[float64]) (sum float64) {
+	for _, field := range fields {
+		sum += field.Get(i) // want `broadcast u,` `broadcast v,`
+	}
+	return sum
+}
+
 func run(w *par.World) error {
 	d := par.Block(w, n)
 	u, v := par.NewArray[float64](d), par.NewArray[float64](d)
@@ -55,6 +72,8 @@ func run(w *par.World) error {
 
 	rules := [2]func(*par.Array[float64], int) float64{left, mirror}
 	par.For(d, func(i int) { v.Set(i, rules[i%2](u, i)) })
+	euler(u, diffusion(0.3))
+	par.For(d, func(i int) { par.Add(v.At(i), total(2, u, v)) })
 	w.Printf("%v %v\n", u.Gather(), v.Gather())
 	return nil
 }

@@ -48,6 +48,9 @@ func line(w *par.World, d par.Domain) {
 		coarse.Set(i, b.Get(2*i)+b.Get(2*i+1)) // want `push b,`
 		rows.Append(i*i%n, i)                  // want `scatter rows`
 	})
+	par.For(coarse.Domain(), func(i int) {
+		par.Add(b.At(2*i+1), coarse.Get(i)) // want `scatter b`
+	})
 	total := par.NewSum[int](w)
 	par.For(d, func(i int) {
 		for _, j := range rows.Row(i) {
