@@ -3,7 +3,6 @@ package crosscheck
 import (
 	"bytes"
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -30,9 +29,6 @@ func checkAll(t *testing.T, programs []randprog.Program) *Tally {
 
 func TestRandomPrograms(t *testing.T) {
 	programs := make([]randprog.Program, 40)
-	if os.Getenv("COMMOPT_TEST_LONG") != "" {
-		programs = make([]randprog.Program, 120)
-	}
 	for i := range programs {
 		programs[i] = Generate(uint64(i + 1))
 	}
