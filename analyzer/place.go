@@ -24,7 +24,7 @@ const lookBack = 64
 func (p *planner) place(b *block, tag int) int {
 	edits := p.edits.Of(b.file)
 	if !b.copied {
-		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels()})
+		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels(), Seal: p.seal(b)})
 	}
 	for _, v := range b.versions {
 		for literal, name := range v.lowered.Labels {
@@ -98,6 +98,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[a
 		return false
 	}
 	needs := needsOf(v.Kernel, arc.Transfer, domain)
+	needs.exact = arc.MayHang
 	for _, array := range needs.arrays {
 		needs.subjects = append(needs.subjects, p.subjectOf(array))
 	}
@@ -159,6 +160,7 @@ func describe(n ast.Node) string {
 type needs struct {
 	arrays   []*ir.Array
 	subjects []subject  // the same
+	exact    bool       // an unseen change could make its inspector run for ever
 	objects  []*ir.Expr // variables and fields outside the block
 }
 
@@ -214,6 +216,9 @@ func (n needs) conflict(d *deeds) string {
 		if d.assigned[e.Object.Pos()] {
 			return "sets " + e.Object.Name()
 		}
+	}
+	if n.exact && (d.writes || len(d.updates) > 0 && len(n.arrays) > 1) {
+		return "may change what the index's loop depends on"
 	}
 	return d.barrier
 }

@@ -2,11 +2,13 @@ package analyzer
 
 import (
 	"cmp"
+	"errors"
 	"go/ast"
 	"go/constant"
 	"go/types"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
@@ -29,7 +31,8 @@ type Options struct {
 
 // Plan plans some packages together. They need syntax and types from one
 // file set, and should include their dependencies that use par, since a block
-// is compiled only if all the code that it reaches is in view.
+// is compiled only if all the code that it reaches is in view. The error is for
+// blocks that have been edited since they were rewritten in place.
 func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
 	if !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return importsPar(p.Types) }) {
 		return new(plan.Program), nil
@@ -41,7 +44,9 @@ func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
 	if opts.ReadFile == nil {
 		opts.ReadFile = os.ReadFile
 	}
-	return newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts).plan(), nil
+	p := newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts)
+	program := p.plan()
+	return program, errors.Join(p.stale...)
 }
 
 func importsPar(p *types.Package) bool {
@@ -55,6 +60,7 @@ type planner struct {
 	edits  scope.Edits
 	blocks []*block
 	byCall map[*ast.CallExpr]*block
+	stale  []error
 	deeds  map[ast.Node]*deeds
 }
 
@@ -129,6 +135,8 @@ func (p *planner) findBlocks(f *view.File) (lastTag int) {
 		case view.In(callee, view.Par) && dimensions[callee.Name()] > 0:
 			b := &block{file: f, home: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
 			p.blocks, p.byCall[call] = append(p.blocks, b), b
+		case view.In(callee, view.RT) && strings.HasPrefix(callee.Name(), "Block") && len(call.Args) > 3:
+			p.checkSeal(f, call)
 		case view.In(callee, view.RT) && len(call.Args) > 1:
 			if params := callee.Type().(*types.Signature).Params(); params.Len() > 1 && params.At(1).Name() == "tag" {
 				if value := f.Info.Types[call.Args[1]].Value; value != nil {

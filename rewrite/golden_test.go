@@ -104,7 +104,7 @@ func TestFailures(t *testing.T) {
 
 	want := []string{`guarded: <nil>`}
 	for n, line := range strings.Split(string(must(os.ReadFile(filepath.Join(root, "testdata/src/failures/main.go")))), "\n") {
-		if m := regexp.MustCompile(`// (\w+): (thread \d+)$`).FindStringSubmatch(line); m != nil {
+		if m := regexp.MustCompile(`// (\w+): (thread \d+|panic)$`).FindStringSubmatch(line); m != nil {
 			want = append(want, fmt.Sprintf(`%s: .*rank \d.*%s at .*failures/main.go:%d:`, m[1], m[2], n+1))
 		}
 	}
@@ -115,5 +115,17 @@ func TestFailures(t *testing.T) {
 		if !regexp.MustCompile(pattern).MatchString(got) {
 			t.Errorf("no line matches %s in:\n%s", pattern, got)
 		}
+	}
+}
+
+func TestEditAfterRewritingInPlaceIsNoticed(t *testing.T) {
+	root, dir := must(scratch.Root()), t.TempDir()
+	name, edited, overlay := filepath.Join(root, "testdata/src/overlap/main.go"), filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
+	must(0, os.WriteFile(edited, bytes.Replace(must(os.ReadFile(name+".golden")), []byte("c.Set(i, scale)"), []byte("c.Set(i, -scale)"), 1), 0o666))
+	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": {name: edited}})), 0o666))
+	g := must(gocmd.New(t.Context(), root, []gocmd.Flag{{Name: "overlay", Value: overlay}}))
+	_, err := optimize.NewPlan(t.Context(), g, []string{"./testdata/src/overlap"}, optimize.Options{})
+	if err == nil || strings.Count(err.Error(), "has changed since it was rewritten") != 1 {
+		t.Errorf("got %v, want one block reported as changed", err)
 	}
 }

@@ -162,6 +162,9 @@ func (e *emitter) step(s *ir.Step) string {
 	case ir.Wait:
 		return e.wait(s.Transfer)
 	case ir.EndPhase:
+		if s.MayBeLast {
+			return fmt.Sprintf("%sif !%s.SyncUnlessEnded() {\nreturn\n}\n", e.preamble(s.Stmt), e.exec)
+		}
 		return e.preamble(s.Stmt) + e.exec + ".Sync()\n"
 	case ir.Once:
 		return e.stmt(s.Stmt)

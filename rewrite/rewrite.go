@@ -106,7 +106,11 @@ func (f *file) copied(literal *ir.Expr) string {
 func (f *file) generate() {
 	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
 	for _, b := range f.Edits.Blocks {
-		f.calls[b.Offset] = f.compiledCall(b.Kernels)
+		c := f.compiledCall(b.Kernels)
+		if b.Seal != "" {
+			c.last = strings.Replace(c.last, "\n", "\n\t"+b.Seal+"\n", 1)
+		}
+		f.calls[b.Offset] = c
 	}
 	for _, c := range f.Edits.Copies {
 		f.calls[c.Offset] = call{callee: f.copied(c.Literal)}

@@ -91,6 +91,9 @@ func (e *emitter) stmt(s *ir.Stmt) string {
 	case ir.Return, ir.Finish:
 		text := e.jump("continue", e.loop.self)
 		if s.Kind == ir.Return && e.loop.MarksEnded {
+			if e.kernel.CountsReturns {
+				text = e.exec + ".Returned()\n" + text
+			}
 			text = e.field(e.ended, "bool") + " = " + e.kernel.True + "\n" + text
 		}
 		return text

@@ -60,6 +60,7 @@ const (
 	Varies                         // reads slices or maps, or the rank, which may differ between ranks
 	Writes                         // memory, or has any other side effect or unrepeatable result
 	Panics                         //
+	Raises                         // has a call of panic
 	Loops                          // may not end
 	Puts                           // into a reducer
 	Gets                           // reads distributed data

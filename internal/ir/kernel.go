@@ -177,6 +177,10 @@ type Step struct {
 	Transfer    *Transfer
 	Stmt        *Stmt
 	Steps, Else []*Step
+
+	// MayBeLast says that all threads may have returned by this EndPhase, in a
+	// loop that then need not end by itself.
+	MayBeLast bool
 }
 
 // EachStep visits the steps of a list, each before those inside it.
@@ -196,13 +200,14 @@ type Guard struct {
 
 // A Kernel is the compiled form of a block, or of the requests hoisted out of one.
 type Kernel struct {
-	Index    []*Var   // the thread's
-	Types    []string // declarations of the local types
-	Prologue []*Stmt  // defines shared variables; a panic here is a failed guard
-	Assumed  []*Expr  // tests, and type assertions, that pick this version of the block
-	Guards   []Guard
-	Steps    []*Step
-	Spilled  []*Var // outlive a loop
+	Index         []*Var   // the thread's
+	Types         []string // declarations of the local types
+	Prologue      []*Stmt  // defines shared variables; a panic here is a failed guard
+	Assumed       []*Expr  // tests, and type assertions, that pick this version of the block
+	Guards        []Guard
+	Steps         []*Step
+	CountsReturns bool   // for a step that MayBeLast
+	Spilled       []*Var // outlive a loop
 
 	Outside map[string]bool // names that the code uses from its surroundings
 	True    string          // what true is called there
@@ -230,6 +235,7 @@ type Edits struct {
 type Replacement struct {
 	Offset  int
 	Kernels []*Kernel // the first whose guards hold is run
+	Seal    string    // a comment that lets a later run notice an edit of the original
 }
 
 // A NameTag lets compiled code recognize a function literal's values.

@@ -66,6 +66,12 @@ func (x *Exec) Start(guards ...bool) bool {
 // Sync ends the phase for all threads.
 func (x *Exec) Sync() { x.engine.Sync() }
 
+// Returned counts a thread that has ended.
+func (x *Exec) Returned() { x.engine.Returned++ }
+
+// SyncUnlessEnded is Sync, and may report false once every thread has Returned.
+func (x *Exec) SyncUnlessEnded() bool { return x.engine.SyncUnlessEnded() }
+
 // A Run is some threads whose last indices follow each other on this rank.
 type Run struct{ run layout.Run }
 

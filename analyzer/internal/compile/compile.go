@@ -66,6 +66,8 @@ type Arc struct {
 	Stop    string
 	// Repeats says that the block itself may make the request again.
 	Repeats bool
+	// MayHang says that its inspector may not end, given values that the threads would never see.
+	MayHang bool
 	// Floats says that only the block's start stops the request.
 	Floats bool
 }

@@ -104,9 +104,6 @@ func operation(a *ir.Expr, op token.Token, b, whole *ir.Expr) *ir.Expr {
 			op = token.QUO_ASSIGN // as go/constant names integer division
 		}
 		return typedConstant(constant.BinaryOp(constant.MakeInt64(x), op, constant.MakeInt64(y)), whole.Type, "")
-	case shift && whole.Hazard() != 0:
-		// A negative count panics in the thread that uses it, and must not here.
-		whole = whole.With([]*ir.Expr{a, ir.Apply(ir.Convert, "uint", types.Typ[types.Uint], b)})
 	}
 	whole.Effects = whole.Hazard()
 	return whole

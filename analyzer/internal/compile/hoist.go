@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/ir"
@@ -29,7 +30,7 @@ func (c *compiler) hoist(e *ir.Expr) *ir.Expr {
 	if e == nil || e.AllEffects()&ir.Panics == 0 {
 		return e
 	}
-	if e.Effects&ir.Panics != 0 && !c.varies(e) {
+	if e.Effects&ir.Panics != 0 && !isShift(e) && !c.varies(e) {
 		return c.hoistAs(nameFor(e), e)
 	}
 	args := slices.Clone(e.Args)
@@ -41,7 +42,29 @@ func (c *compiler) hoist(e *ir.Expr) *ir.Expr {
 
 // risky reports whether hoisting would leave something that may panic.
 func (c *compiler) risky(e *ir.Expr) bool {
-	return e.Any(func(x *ir.Expr) bool { return x.Effects&ir.Panics != 0 && c.varies(x) })
+	return e.Any(func(x *ir.Expr) bool { return x.Effects&ir.Panics != 0 && !isShift(x) && c.varies(x) })
+}
+
+func isShift(e *ir.Expr) bool { return e.Kind == ir.Binary && (e.Op == token.SHL || e.Op == token.SHR) }
+
+// hoistAhead is hoist for what is computed ahead of the threads. A negative
+// shift count panics in a thread that gets to it, and must not before.
+func (c *compiler) hoistAhead(e *ir.Expr) *ir.Expr {
+	var unsigned func(e *ir.Expr) *ir.Expr
+	unsigned = func(e *ir.Expr) *ir.Expr {
+		if !e.Any(isShift) {
+			return e
+		}
+		e = e.With(slices.Clone(e.Args))
+		for k, arg := range e.Args {
+			e.Args[k] = unsigned(arg)
+		}
+		if isShift(e) && e.Hazard() != 0 {
+			e.Args[1], e.Effects = ir.Apply(ir.Convert, "uint", types.Typ[types.Uint], e.Args[1]), 0
+		}
+		return e
+	}
+	return c.hoist(unsigned(e))
 }
 
 func (c *compiler) hoistAs(name string, e *ir.Expr) *ir.Expr {

@@ -90,6 +90,7 @@ func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays [
 // inspect gives an arc the inspector that starts at the first of some statements.
 func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 	r.slice, r.needs = c.sliceFor(r, stmts[0]), nil
+	r.MayHang = r.slice.mayHang()
 	r.Inspector = &ir.Loop{Body: r.slice.filter(stmts)}
 	for _, e := range r.slice.exprs {
 		if e.Kind != ir.Touch {

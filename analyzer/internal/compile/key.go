@@ -93,7 +93,7 @@ func (k *keyer) expr(e *ir.Expr) {
 	}
 	if lifted := k.lift(e, onAllRanks); lifted != nil && isPlainData(e.Type) && !k.risky(lifted) {
 		if text := canonical(lifted); lifted.Kind != ir.Constant && !k.seen[text] {
-			k.seen[text], k.key.Values = true, append(k.key.Values, k.hoist(lifted))
+			k.seen[text], k.key.Values = true, append(k.key.Values, k.hoistAhead(lifted))
 		}
 		return
 	}

@@ -79,6 +79,9 @@ func (c *compiler) steady(e *ir.Expr, need sameness) bool {
 	if e.Kind == ir.Call && e.Effects&(ir.Reads|ir.Varies) != 0 && (c.WritesAnything() || need == onAllRanks && c.readsVarying(e)) {
 		return false
 	}
+	if e.Kind == ir.Index && e.Effects&ir.Varies != 0 && c.containerVaries(e.Args[0]) {
+		return false
+	}
 	if need == onThisRank || e.Table != nil {
 		return true
 	}
@@ -87,6 +90,15 @@ func (c *compiler) steady(e *ir.Expr, need sameness) bool {
 		return false
 	}
 	return e.Effects&ir.Varies == 0 || e.Kind == ir.Index && c.tableOf(e.Args[0]) != nil
+}
+
+// containerVaries reports whether a slice or map evidently differs between
+// ranks, as the rules allow even for one that holds arrays.
+func (c *compiler) containerVaries(e *ir.Expr) bool {
+	if d, fixed := c.valueOf(e.Var); fixed {
+		return c.containerVaries(d.value)
+	}
+	return c.tableOf(e) == nil && (e.Object != nil && c.Varies(e.Object) || c.PointeeVaries(e.Type.Underlying()))
 }
 
 func (c *compiler) readsVarying(call *ir.Expr) bool {
@@ -102,7 +114,7 @@ func (c *compiler) tableOf(e *ir.Expr) *ir.Bounds {
 	switch {
 	case e.Table != nil:
 		return e.Table
-	case e.Kind == ir.Index, e.Kind == ir.Field, e.Kind == ir.Convert && ir.IsInt(e.Type) && ir.IsBasic(e.Args[0].Type, types.IsInteger):
+	case e.Kind == ir.Index && !ir.IsBasic(e.Args[0].Type, types.IsString), e.Kind == ir.Field, e.Kind == ir.Convert && ir.IsInt(e.Type) && ir.IsBasic(e.Args[0].Type, types.IsInteger):
 		return c.tableOf(e.Args[0])
 	case e.Kind != ir.Local || e.Var.Mutated || e.Var.Escapes:
 		return nil

@@ -43,7 +43,7 @@ func (t *tree) add(list []*ir.Stmt, parent *ir.Stmt) {
 		}
 		if s.IsLoop() || s.Kind == ir.Scope {
 			t.targets[s.Target] = s
-		} else if s.Kind != ir.If && ir.Ends([]*ir.Stmt{s}) {
+		} else if s.Kind == ir.Break || s.Kind == ir.Continue || s.Kind == ir.Return {
 			t.jumps = append(t.jumps, s)
 		}
 		for _, inner := range s.Lists() {
@@ -100,6 +100,23 @@ func (sl *slice) want(read *ir.Expr) {
 	for _, index := range read.Indices() {
 		sl.use(index, s)
 	}
+	// A panic ends the job anyway, so it is left out, unless it may be all that
+	// keeps the thread from running for ever.
+	for _, check := range sl.all[sl.from:] {
+		if check != s && check.Effects()&ir.Raises != 0 && sl.mayPrecede(check, s) && sl.mayHang() {
+			sl.keep(check)
+		}
+	}
+}
+
+// mayHang reports whether the slice has a loop that is not plainly counted.
+func (sl *slice) mayHang() bool {
+	for s := range sl.kept {
+		if s.Kind == ir.For && (len(s.Rhs) == 0 || len(s.Post) == 0) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool { return e.Effects&ir.Loops != 0 })
 }
 
 func (sl *slice) keep(s *ir.Stmt) {
@@ -188,9 +205,6 @@ func (sl *slice) skips(jump, s *ir.Stmt) bool {
 	switch loop := sl.commonLoop(jump, s); jump.Kind {
 	case ir.Return:
 		return true
-	case ir.Eval:
-		// A panic ends the job anyway, but may be all that ends a loop.
-		return loop != nil && loop.Kind == ir.For
 	default:
 		target := sl.targets[jump.Target]
 		if p, n := sl.place[target], sl.number(s); n < p.first || n > p.last || s == target && (s.Kind != ir.For || jump.Kind == ir.Continue) {

@@ -67,7 +67,20 @@ func (c *compiler) spill(v *ir.Var, at *ir.Stmt) {
 	if v.TypeText == "" {
 		ir.Refuse(at.Pos, "declare its type at package level", "%s must be kept while the thread waits, and its type cannot be named at the block", v.Name)
 	}
+	if d := c.definitions[v].stmt; v.Escapes && d != nil && (d.Init || c.inLoop(d)) {
+		ir.Refuse(d.Pos, "declare it before the loop, or do not take its address",
+			"%s is new on each trip of a loop that waits, and a pointer or closure may keep it", v.Name)
+	}
 	c.kernel.Spilled = union(c.kernel.Spilled, []*ir.Var{v})
+}
+
+func (c *compiler) inLoop(s *ir.Stmt) bool {
+	for ; s != nil; s = c.tree.place[s].parent {
+		if s.IsLoop() {
+			return true
+		}
+	}
+	return false
 }
 
 func returns(s *ir.Step) bool {
@@ -75,15 +88,20 @@ func returns(s *ir.Step) bool {
 		slices.ContainsFunc(s.Steps, returns) || slices.ContainsFunc(s.Else, returns)
 }
 
+func (c *compiler) repeatsSyncs(s *ir.Stmt) bool { return s.IsLoop() && c.skeleton.stmts[s] }
+
 // markReturns tells each loop whether threads may have returned before it, and may run after it.
 func (c *compiler) markReturns(steps []*ir.Step, loops []*ir.Loop, ended, repeated bool) {
 	for _, s := range steps {
 		switch {
 		case s.Kind == ir.Request && s.Transfer.Inspector != nil:
 			s.Transfer.Inspector.SkipsEnded = ended
+		case s.Kind == ir.EndPhase:
+			s.MayBeLast = ended && repeated
+			c.kernel.CountsReturns = c.kernel.CountsReturns || s.MayBeLast
 		case s.Kind == ir.Threads:
 			s.Loop.SkipsEnded = ended
-			s.Loop.MarksEnded = returns(s) && (repeated || s.Loop != loops[len(loops)-1])
+			s.Loop.MarksEnded = returns(s) && (repeated || s.Loop != loops[len(loops)-1] || ir.Any(c.body, c.repeatsSyncs))
 		case s.Kind == ir.Control && s.Stmt.IsLoop():
 			c.markReturns(s.Steps, loops, ended || returns(s), true)
 		default:

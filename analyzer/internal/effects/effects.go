@@ -70,6 +70,7 @@ func Build(v *view.View, open bool) *Oracle {
 		o.scan(f)
 	}
 	o.resolveCalls()
+	o.findRecursion()
 	o.propagate()
 	o.findVarying()
 	return o
@@ -114,6 +115,28 @@ func (o *Oracle) add(fn *ssa.Function) {
 	o.bySyntax[fn.Syntax()] = append(o.bySyntax[fn.Syntax()], f)
 	for _, inner := range fn.AnonFuncs {
 		o.add(inner)
+	}
+}
+
+// findRecursion marks one function of each cycle of calls as one that may not end.
+func (o *Oracle) findRecursion() {
+	active, done := make(map[*function]bool), make(map[*function]bool)
+	var visit func(f *function)
+	visit = func(f *function) {
+		if active[f] {
+			f.effects |= ir.Loops
+		} else if !done[f] {
+			active[f] = true
+			for _, c := range f.calls {
+				for _, callee := range c.callees {
+					visit(callee)
+				}
+			}
+			active[f], done[f] = false, true
+		}
+	}
+	for _, f := range o.ordered {
+		visit(f)
 	}
 }
 

@@ -48,6 +48,13 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 		}
 	case *ssa.Store:
 		write(x.Addr)
+		if !isPrivate(x.Addr) {
+			f.written = appendFields(f.written, x.Val.Type())
+		}
+	case *ssa.Panic:
+		if x.Pos().IsValid() {
+			f.effects |= ir.Raises
+		}
 	case *ssa.MapUpdate:
 		if !isPrivate(x.Map) {
 			f.effects |= ir.Writes
@@ -76,6 +83,16 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 		f.calls = append(f.calls, c)
 		o.calls[callPos(x.Common())] = append(o.calls[callPos(x.Common())], c)
 	}
+}
+
+// appendFields adds those that a store of a whole t assigns.
+func appendFields(written []token.Pos, t types.Type) []token.Pos {
+	if fields, ok := t.Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			written = appendFields(append(written, field.Origin().Pos()), field.Type())
+		}
+	}
+	return written
 }
 
 func callPos(c *ssa.CallCommon) token.Pos {

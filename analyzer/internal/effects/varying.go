@@ -3,16 +3,18 @@ package effects
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/ir"
 )
 
 // The rules promise that numbers which go into an index are the same on every
 // rank, but not those that only guard a read or bound its loop. So a number is
 // taken to be the same unless it is evidently derived, by data or by control,
-// from the rank, a message, the clock or chance.
+// from the rank, a message, the clock, chance, or memory that threads wrote.
 
 // Varies reports whether a variable or field may evidently differ between ranks.
 func (o *Oracle) Varies(obj types.Object) bool { return o.varying[obj.Pos()] }
@@ -27,17 +29,19 @@ type taint struct {
 
 func (o *Oracle) findVarying() {
 	var work []node
+	t, inBlock := taint{o, make(map[node][]node)}, make(map[*function]bool)
 	for _, f := range o.ordered {
 		for _, c := range f.calls {
-			if differsByRank(outsideCallee(c)) {
+			if callee := outsideCallee(c); differsByRank(callee) {
 				work = append(work, c)
+			} else if callee != nil && view.In(callee, view.Par) && strings.HasPrefix(callee.Name(), "For") {
+				work = t.writtenByThreads(work, c, inBlock)
 			}
 		}
 	}
 	if len(work) == 0 {
 		return
 	}
-	t := taint{o, make(map[node][]node)}
 	for _, f := range o.ordered {
 		t.function(f)
 	}
@@ -48,6 +52,44 @@ func (o *Oracle) findVarying() {
 			o.varying[n], work = true, append(work, t.edges[n]...)
 		}
 	}
+}
+
+// writtenByThreads adds the captured memory that a block writes, of which each rank sees only its own threads' part.
+func (t taint) writtenByThreads(cells []node, c *call, seen map[*function]bool) []node {
+	for _, f := range c.callees {
+		if seen[f] || f.effects&ir.Writes == 0 {
+			continue
+		}
+		seen[f] = true
+		for _, b := range f.Blocks {
+			for _, instruction := range b.Instrs {
+				if store, ok := instruction.(*ssa.Store); ok && isCaptured(store.Addr) {
+					cells = append(cells, t.cell(store.Addr))
+				} else if update, ok := instruction.(*ssa.MapUpdate); ok && isCaptured(update.Map) {
+					cells = append(cells, t.cell(update.Map))
+				}
+			}
+		}
+		for _, inner := range f.calls {
+			cells = t.writtenByThreads(cells, inner, seen)
+		}
+	}
+	return cells
+}
+
+// isCaptured is false for a slice that was made or passed in, which is most often a thread's scratch space.
+func isCaptured(address ssa.Value) bool {
+	switch a := address.(type) {
+	case *ssa.FreeVar, *ssa.Global:
+		return true
+	case *ssa.FieldAddr:
+		return !isPrivate(a)
+	case *ssa.IndexAddr:
+		return isCaptured(a.X)
+	case *ssa.UnOp:
+		return isCaptured(a.X)
+	}
+	return false
 }
 
 func outsideCallee(c *call) *types.Func {
@@ -137,7 +179,9 @@ func (t taint) instruction(f *function, b *ssa.BasicBlock, instruction ssa.Instr
 	case *ssa.Call:
 		if _, builtin := x.Call.Value.(*ssa.Builtin); builtin {
 			for _, arg := range x.Call.Args {
-				t.edge(arg, x)
+				if t.edge(arg, x); isMap(arg.Type()) {
+					t.edge(t.cell(arg), x)
+				}
 			}
 		}
 	case ssa.Value:
@@ -148,6 +192,11 @@ func (t taint) instruction(f *function, b *ssa.BasicBlock, instruction ssa.Instr
 		}
 		t.load(x)
 	}
+}
+
+func isMap(t types.Type) bool {
+	_, ok := t.Underlying().(*types.Map)
+	return ok
 }
 
 func returnsError(f *function) bool {
@@ -211,6 +260,7 @@ func (t taint) call(c *call) {
 			continue
 		}
 		t.edge(arg, c)
+		t.edge(t.cell(arg), c)
 		if callee != nil && view.In(callee, view.Comm) {
 			if _, buffer := arg.Type().Underlying().(*types.Slice); buffer {
 				t.edge(c, t.cell(arg))

@@ -166,8 +166,10 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 		if _, isSlice := ir.Core(x.Args[0].Type).(*types.Slice); !isSlice {
 			x.Effects = ir.Varies
 		}
-	case "make", "panic":
+	case "make":
 		x.Effects = ir.Panics
+	case "panic":
+		x.Effects = ir.Panics | ir.Raises
 	default:
 		x.Effects = ir.Writes | ir.Varies | ir.Panics
 	}

@@ -131,7 +131,7 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 		}
 	case *ast.SelectorExpr:
 		if s := l.file.Info.Selections[x]; s != nil && s.Kind() == types.MethodVal {
-			static = l.neverChanges(x.X)
+			static = l.bindsAlike(x)
 		}
 	case *ast.CallExpr:
 		// A thread's own call is made where it stands, in case it panics.
@@ -143,6 +143,18 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 	return &thunk{expr: e, frame: l.frame}
 }
 
+// bindsAlike reports whether a method gets the same receiver whenever it is
+// selected: the operand itself, and not a copy of what it points to or embeds.
+func (l *lowerer) bindsAlike(method *ast.SelectorExpr) bool {
+	s := l.file.Info.Selections[method]
+	if s == nil || len(s.Index()) > 1 {
+		return false
+	}
+	_, has := s.Recv().Underlying().(*types.Pointer)
+	_, wants := s.Obj().(*types.Func).Signature().Recv().Type().Underlying().(*types.Pointer)
+	return has == wants && l.neverChanges(method.X)
+}
+
 // isFactoryCall reports whether a call returns a closure that depends on
 // nothing but its arguments, which keep their values.
 func (l *lowerer) isFactoryCall(call *ast.CallExpr) bool {
@@ -151,10 +163,10 @@ func (l *lowerer) isFactoryCall(call *ast.CallExpr) bool {
 		return false
 	}
 	d := l.View.Decl(callee)
-	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); d.Recv != nil && (!ok || !l.neverChanges(method.X)) {
+	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); d.Recv != nil && (!ok || !l.bindsAlike(method)) {
 		return false
 	}
-	pure := l.Oracle.Body(d)&^(ir.Panics|ir.Loops) == 0
+	pure := l.Oracle.Body(d)&^(ir.Panics|ir.Raises|ir.Loops) == 0
 	last := d.Body.List[len(d.Body.List)-1]
 	for id, obj := range definedIn(l.View.File(d.Pos()).Info, d) {
 		pure = pure && (id.Pos() > last.Pos() || l.View.Variable(obj).Fixed())

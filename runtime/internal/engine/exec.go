@@ -8,14 +8,16 @@ import (
 
 // An Exec is one run of a compiled block, or of a request hoisted out of one.
 type Exec struct {
-	Thread  Thread
-	Pattern span.Pattern // of the next Push
+	Thread   Thread
+	Returned int          // threads, if the code counts them
+	Pattern  span.Pattern // of the next Push
 
 	world    *World
 	domain   Domain
 	space    *space
 	body     uintptr // the original's code address; 0 in a hoisted request
 	threads  *threadRuns
+	phases   int
 	started  bool
 	failure  error // of an inspector, which waits for the thread to get there
 	gathers  []gather
@@ -75,6 +77,7 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 	}
 	x := &w.exec
 	x.world, x.domain, x.space, x.body = w, d, w.space(pkg), body
+	x.Returned, x.phases = 0, 0
 	x.Thread, x.started, x.failure = Thread{ID: unknownThread}, false, nil
 	return x
 }
@@ -112,6 +115,20 @@ func (x *Exec) Dims() int { return x.domain.space.Dims }
 
 // Sync ends the phase.
 func (x *Exec) Sync() { x.endPhase(false) }
+
+// firstCensus is the phase at which ranks first ask whether any thread lives.
+const firstCensus = 1 << 16
+
+// SyncUnlessEnded is Sync for a loop that the threads may all have left. Finding
+// that out takes a fence, so it is done late, and at doubling intervals.
+func (x *Exec) SyncUnlessEnded() bool {
+	x.phases++
+	census := x.phases >= firstCensus && x.phases&(x.phases-1) == 0
+	if census {
+		x.Open()
+	}
+	return x.endPhase(x.Returned < x.Threads()) || !census
+}
 
 func (x *Exec) endPhase(alive bool) bool {
 	if x.failure != nil {

@@ -75,7 +75,7 @@ func (t set) apply(op Op, s stride, k int) (_ set, ok bool) {
 		return t.odd(s, max(k, -k), set.remainders), true
 	case Shr:
 		if k < 0 {
-			return t, true
+			k = bits.UintSize // it was unsigned, or the thread will panic
 		}
 		if s.First < 0 || k > bits.Len(huge) {
 			return t.with(from(s.First>>k, s.Last()>>k)), true

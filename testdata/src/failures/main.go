@@ -22,10 +22,10 @@ func check(j int) {
 }
 
 func main() {
-	try := func(name string, block func(d par.Domain, a *par.Array[int])) {
+	try := func(name string, block func(w *par.World, d par.Domain, a *par.Array[int])) {
 		err := par.Run(3, func(w *par.World) error {
 			d := par.Block(w, n)
-			block(d, par.NewArray[int](d))
+			block(w, d, par.NewArray[int](d))
 			return nil
 		})
 		first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
@@ -33,36 +33,44 @@ func main() {
 	}
 	zero, table := 0, []int{0, 1, 2, 3, 99, 5, 6, 7, 8, 9, 10, 11}
 
-	try("halo", func(d par.Domain, a *par.Array[int]) {
+	try("halo", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) { a.Set(i, neighbour(a, i)) })
 	})
-	try("gather", func(d par.Domain, a *par.Array[int]) {
+	try("gather", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			_ = a.Get(table[i]) // gather: thread 4
 		})
 	})
-	try("index", func(d par.Domain, a *par.Array[int]) {
+	try("index", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			j := n / (i - 7) // index: thread 7
 			a.Set(i, a.Get(j*j%n))
 		})
 	})
 	// The inspector meets the bad index first, and must let the thread fail in its own way.
-	try("check", func(d par.Domain, a *par.Array[int]) {
+	try("check", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			check(table[i])
 			a.Set(i, a.Get(table[i]))
 		})
 	})
-	try("short", func(d par.Domain, a *par.Array[int]) {
+	try("short", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			if i == 5 {
 				par.Add(a.At(i*n), 1) // short: thread 5
 			}
 		})
 	})
+	try("shift", func(w *par.World, d par.Domain, _ *par.Array[int]) {
+		by := zero - 1
+		par.For(d, func(int) {
+			for range 1 << by { // shift: panic
+				w.Sync()
+			}
+		})
+	})
 	// What no thread reaches does not fail.
-	try("guarded", func(d par.Domain, a *par.Array[int]) {
+	try("guarded", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		var missing *struct{ b *par.Array[int] }
 		par.For(d, func(i int) {
 			if zero != 0 {
