@@ -111,25 +111,23 @@ func (j *job) run(ctx context.Context, ranks int) (*control.Failure, error) {
 
 // watch follows the job until its processes have exited, or must be killed.
 func (j *job) watch(ctx context.Context, running int, exits <-chan exit) *control.Failure {
-	ended := make(chan *control.Failure, 1)
-	go func() {
-		_, failure := j.coordinator.Run()
-		ended <- failure
-	}()
+	var first *control.Failure
+	var leading sync.WaitGroup
+	leading.Go(func() { _, first = j.coordinator.Run() })
 	fault, running := j.awaitFault(ctx, running, exits)
 	if !isClosed(j.coordinator.Joined()) && !isClosed(j.coordinator.Failed()) {
 		// No rank has called Main. That is no fault: the program may have printed its usage.
 		j.coordinator.Fail(control.NewFailure(errors.New("no rank joined")))
-		_ = <-ended
+		leading.Wait()
 		return fault
 	}
 	if fault != nil {
 		j.coordinator.Fail(fault)
 	}
-	// The coordinator knows which failure was first, unless the job ended before this one.
-	failure := cmp.Or(<-ended, fault)
+	leading.Wait()
 	awaitExits(running, exits)
-	return failure
+	// The coordinator knows which failure was first, unless the job ended before this one.
+	return cmp.Or(first, fault)
 }
 
 // awaitFault returns when a process or the user ends the job, when the
