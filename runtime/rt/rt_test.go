@@ -229,6 +229,25 @@ func TestBroadcastGoesDownATree(t *testing.T) {
 	}
 }
 
+func TestScatterInClosedFormNeedsNoFence(t *testing.T) {
+	const n, steps = 20, 5
+	stats := run(t, 4, func(w *par.World) error {
+		d := par.Block(w, n)
+		a := par.NewArray[int](d)
+		for range steps {
+			rt.Block(space, d.Slice(0, n-1), func(int) {}, func(x *rt.Exec) {
+				x.Start()
+				rt.Scatter(x, 6, a, rt.At(x.I().Plus(1)))
+				eachThread(x, func(i, _ int, _ *rt.Run) { par.Add(a.At(i+1), i+1) })
+			})
+		}
+		return check(a, func(i int) int { return steps * i })
+	}, comm.WithJitter(3))
+	if got := traffic(stats, 6); got != 3*steps || stats.Fences != 0 {
+		t.Errorf("%d messages and %d fences, want one message per neighbour and step", got, stats.Fences)
+	}
+}
+
 func TestViewOfAnotherLayout(t *testing.T) {
 	stats := run(t, 3, func(w *par.World) error {
 		a := filled(par.Block(w, 14), identity)

@@ -147,8 +147,8 @@ func (c *compiler) groupClosed(s *segment) {
 	for _, r := range s.requests {
 		c.describeStart(r, s, nil)
 		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
-			broadcast, _ := isBroadcast(e.Access.Forms, len(c.block.Index))
-			return broadcast
+			// A long range could mean an empty message to every rank.
+			return e.Access.Forms == nil || slices.ContainsFunc(e.Access.Forms, isLongRange)
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {

@@ -16,6 +16,10 @@ type argument struct {
 	fn    *thunk
 }
 
+func (a argument) isOrdered() bool {
+	return a.value.Any(func(e *ir.Expr) bool { return e.Kind == ir.Inline || e.Kind == ir.Call || e.Kind == ir.Touch })
+}
+
 // inlineCall inlines a call that may touch distributed data.
 func (l *lowerer) inlineCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if l.opaque > 0 {
@@ -87,12 +91,13 @@ func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
 		}
 	} else {
 		for k, arg := range e.Args {
-			var t *thunk
-			if k < fixed && params[k] != nil && params[k].Name != "_" && l.View.Variable(fn.file.Info.Defs[params[k]]).Fixed() {
-				t = l.delay(arg)
-			}
-			if args = append(args, argument{fn: t}); t == nil {
-				args[k].value = l.expr(arg)
+			// An iterator that is made here is inlined ahead of the earlier arguments.
+			_, made := ast.Unparen(arg).(*ast.CallExpr)
+			if k < fixed && params[k] != nil && params[k].Name != "_" && l.View.Variable(fn.file.Info.Defs[params[k]]).Fixed() &&
+				!(made && slices.ContainsFunc(args, argument.isOrdered)) {
+				args = append(args, l.function(arg))
+			} else {
+				args = append(args, argument{value: l.expr(arg)})
 			}
 		}
 	}

@@ -246,28 +246,47 @@ func (fn *callee) isAbstract() bool { return fn.receiver != nil && types.IsInter
 
 // produced inlines a call whose function ends by returning a function, and returns that one.
 func (l *lowerer) produced(e ast.Expr) (fn *callee) {
+	if result, ok := l.produce(e); ok && result.fn != nil && result.fn.yield == nil {
+		l.within(result.fn.frame, func() { fn = l.resolve(result.fn.expr) })
+	}
+	return fn
+}
+
+// produce inlines a call if its function ends with its only return, of a function.
+func (l *lowerer) produce(e ast.Expr) (result argument, ok bool) {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
-	if !ok {
-		return nil
+	if _, isFunc := ir.Core(l.typeOf(e)).(*types.Signature); !ok || !isFunc || l.file.Info.Types[call.Fun].IsType() {
+		return result, false
 	}
 	producer := l.resolve(call.Fun)
-	if producer == nil || producer.body == nil || len(producer.body.List) == 0 || namesOf(producer.typ.Results)[0] != nil {
-		return nil
+	if producer == nil || producer.body == nil || namesOf(producer.typ.Results)[0] != nil || hasDefer(producer.body) || slices.Contains(l.active, producer.syntax) {
+		return result, false
 	}
 	list := producer.body.List
 	last, ok := list[len(list)-1].(*ast.ReturnStmt)
 	if !ok || countReturns(producer.body) != 1 {
-		return nil
+		return result, false
 	}
 	defer func(at *ir.Stmt) { l.at = at }(l.at)
 	l.within(l.enter(producer, l.arguments(call, producer), call), func() {
 		l.list(list[:len(list)-1])
-		if fn = l.resolve(last.Results[0]); fn == nil {
-			fn = l.produced(last.Results[0])
+		if result = l.function(last.Results[0]); result.fn == nil {
+			result.value = l.temporary("fn", result.value)
 		}
 	})
 	l.leave()
-	return fn
+	return result, true
+}
+
+// function lowers an expression, as a function that is known statically if it can.
+func (l *lowerer) function(e ast.Expr) argument {
+	if t := l.delay(e); t != nil {
+		return argument{fn: t}
+	}
+	if result, ok := l.produce(e); ok {
+		return result
+	}
+	return argument{value: l.expr(e)}
 }
 
 func countReturns(body *ast.BlockStmt) (n int) {

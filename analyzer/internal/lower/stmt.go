@@ -105,6 +105,15 @@ func (l *lowerer) assign(lhs []ast.Expr, op token.Token, rhs []ast.Expr, declare
 		v, _ := l.file.Info.Defs[id].(*types.Var)
 		return v
 	}
+	if v := defined(lhs[0]); op == token.DEFINE && len(lhs) == 1 && v != nil && v.Name() != "_" && l.View.Variable(v).Fixed() && declared == nil {
+		if result, ok := l.produce(rhs[0]); ok {
+			l.bindings[v.Pos()] = binding{fn: result.fn}
+			if result.fn == nil {
+				l.emit(ir.Define(l.declare(lhs[0].(*ast.Ident)).Var, l.convert(result.value, l.substitute(v.Type()))))
+			}
+			return
+		}
+	}
 	if op == token.DEFINE && len(lhs) == len(rhs) {
 		lhs, rhs = slices.Clone(lhs), slices.Clone(rhs)
 		for k := len(lhs) - 1; k >= 0; k-- {

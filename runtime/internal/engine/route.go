@@ -23,6 +23,7 @@ type route struct {
 
 	finder   span.Finder // of a push
 	interior layout.Box
+	relayed  bool // somewhere in the job, a rank may pass messages on
 	dropped  bool
 }
 
@@ -76,6 +77,7 @@ func closedRoute(p *span.Pattern, d Domain, array *layout.Layout) *route {
 	r := &route{interior: p.Interior(d.space.Layout, d.box, array)}
 	var found []span.Segment
 	for _, readers := range readerGroups(p, d) {
+		r.relayed = r.relayed || len(readers) > broadcastFanOut
 		needs := p.Needs(d.space.Layout, d.box, readers[0])
 		if children := newTree(array.Rank, readers).children(0); len(children) > 0 {
 			if segments := needs.From(array, array.Rank); len(segments) > 0 {

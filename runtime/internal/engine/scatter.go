@@ -20,10 +20,10 @@ func (s *share) Log(x *Exec, tag int, own bool) {
 // Every rank can tell who may update whom, so they need no fence.
 func (s *share) LogWithin(x *Exec, tag int) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
-	if used := x.Pattern.Axes(); slices.Contains(used[3-x.Dims():], false) {
-		x.Open() // the route would be a tree
-	}
 	r := s.patternRoute(x)
+	if r.relayed {
+		x.Open() // many ranks may update the same elements
+	}
 	for _, p := range r.parts {
 		s.owners = append(s.owners, p.owner)
 	}

@@ -21,6 +21,16 @@ func around(i int) iter.Seq[int] {
 	}
 }
 
+func filter(items iter.Seq[int], keep func(int) bool) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for item := range items {
+			if keep(item) && !yield(item) {
+				return
+			}
+		}
+	}
+}
+
 type counter struct{ calls int }
 
 func (c *counter) next() int {
@@ -72,6 +82,11 @@ func run(w *par.World) error {
 				par.Add(b.At(i), v)
 			}
 		}
+	})
+
+	par.For(d, func(i int) {
+		odd := filter(around(i), func(j int) bool { return a.Get(j)%2 == 1 }) // want `push a,`
+		par.Add(b.At(i), len(slices.Collect(odd)))
 	})
 
 	// An index with side effects is computed once, and a thread sees its own update.

@@ -76,6 +76,9 @@ func grids(w *par.World) {
 		}
 		m.Set(i, j, sum)
 	})
+	par.For2(m.Domain().Slice(0, 1, 0, n), func(_, j int) {
+		m.Set(n-1, j, j) // want `scatter m`
+	})
 	cube := par.NewArray3[int](par.Block3(w, 5, 6, 7))
 	par.For3(cube.Domain(), func(i, j, k int) {
 		cube.Set(i, j, k, m.Get(i, k)) // want `broadcast m,`

@@ -118,3 +118,11 @@ func Backward[S ~[]E, E any](items S) func(func(int, E) bool) {
 		}
 	}
 }
+
+// Collect models slices.Collect.
+func Collect[E any](items func(func(E) bool)) (all []E) {
+	for item := range items {
+		all = append(all, item)
+	}
+	return all
+}
