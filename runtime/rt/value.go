@@ -8,8 +8,8 @@ import (
 // Is reports whether f is the function g, which is declared at package level.
 func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
 
-// Variable keeps a constant from being computed with at compile time, where
-// the user's code had a type parameter.
+// Variable returns v, and hides it from the compiler and from vet. Inlining can
+// make a constant, or a repetition, of what was none in the user's code.
 func Variable[T any](v T) T { return v }
 
 // labels holds the name of each labelled function literal, by its code address.

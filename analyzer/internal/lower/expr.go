@@ -144,7 +144,24 @@ func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 	x := l.template(ir.Binary, e, e.X, e.Y)
 	x.Op, x.Prec = e.Op, e.Op.Precedence()
 	x.Effects = x.Hazard()
+	if x.ShortCircuits() && looksRepeated(x.Args[0], x.Op, x.Args[1]) {
+		x.Args[1] = ir.Apply(ir.Other, l.rt()+".Variable", x.Type, x.Args[1])
+	}
 	return x
+}
+
+// looksRepeated reports whether vet would object to two operands of && or ||,
+// as it may once two of a helper's names stand for one variable.
+func looksRepeated(a *ir.Expr, op token.Token, b *ir.Expr) bool {
+	switch {
+	case a.Op == op:
+		return looksRepeated(a.Args[0], op, b) || looksRepeated(a.Args[1], op, b)
+	case b.Op == op:
+		return looksRepeated(a, op, b.Args[0]) || looksRepeated(a, op, b.Args[1])
+	case a.Op == b.Op && (op == token.LAND && a.Op == token.EQL || op == token.LOR && a.Op == token.NEQ) && b.Args[1].Kind == ir.Constant:
+		a, b = a.Args[0], b.Args[0]
+	}
+	return a.Kind == b.Kind && a.String() == b.String()
 }
 
 func (l *lowerer) boundFunc(e ast.Expr) *thunk {

@@ -62,7 +62,7 @@ func (s *step) String() string {
 	if s.site != nil {
 		return s.what + " at " + s.site.position
 	}
-	if position, _ := callsite.At(s.callers[:s.depth]).Entry(); position != "" {
+	if position, _ := callsite.At(s.callers[:s.depth]).Entry(); s.depth > 0 && position != "" {
 		return s.what + " at " + position
 	}
 	return s.what
