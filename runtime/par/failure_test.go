@@ -100,3 +100,18 @@ func TestDisagreementShowsWhere(t *testing.T) {
 		}
 	}, "disagree", extra, "the end of the body")
 }
+
+func TestRanksInDifferentCallsAreADeadlock(t *testing.T) {
+	take := nextLine()
+	reduce := func(sum *par.Reducer[int]) { sum.Take() }
+	block := nextLine()
+	fill := func(d par.Domain) { par.For(d, func(int) {}) }
+	fails(t, func(w *par.World) {
+		d, sum := par.Block(w, 5), par.NewSum[int](w)
+		if par.For(d, func(int) {}); w.Rank() == 1 {
+			reduce(sum)
+		} else {
+			fill(d)
+		}
+	}, "deadlock", "cycle", take, block)
+}

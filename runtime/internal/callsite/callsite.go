@@ -66,8 +66,15 @@ func (s Stack) Users() Stack {
 // place where it blocks or panics.
 var plumbing = []string{"runtime.", "runtime/", "internal/", "sync.", "iter.", "testing."}
 
+// libraryFolder is where the runtime was compiled. One of its closures takes
+// the name of a user's function when its maker is inlined there.
+var libraryFolder = func() string {
+	_, file, _, _ := runtime.Caller(0)
+	return strings.TrimSuffix(file, "internal/callsite/callsite.go")
+}()
+
 func (f Frame) isUsers() bool {
-	if strings.HasPrefix(f.Function, Library) {
+	if strings.HasPrefix(f.Function, Library) || strings.HasPrefix(f.Position, libraryFolder) {
 		return strings.Contains(f.Position, "_test.go:")
 	}
 	for _, prefix := range plumbing {

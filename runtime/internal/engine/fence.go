@@ -85,7 +85,23 @@ func (w *World) enterFence(v verdict, tag int) uint64 {
 }
 
 func (w *World) awaitFence(number uint64, why string) {
-	w.await(func() bool { return w.fencesDone.Load() >= number }, func() string { return why })
+	w.await(func() bool { return w.fencesDone.Load() >= number }, func() (string, []int) { return why, w.holdingUp(number) })
+}
+
+// holdingUp returns the neighbours in the tree that a fence has yet to hear from.
+func (w *World) holdingUp(number uint64) (peers []int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f := w.fences[number]
+	if f == nil {
+		return []int{max(w.rank-1, 0) / fenceFanOut}
+	}
+	for child, end := w.children(); child < end; child++ {
+		if !slices.ContainsFunc(f.arrived, func(a arrival) bool { return a.rank == child }) {
+			peers = append(peers, child)
+		}
+	}
+	return peers
 }
 
 // passFence enters a fence and waits for it.

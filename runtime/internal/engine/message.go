@@ -157,11 +157,11 @@ func (w *World) expect(a *arc, from int) expected {
 
 // receive waits for an expected message, and checks that it is of the right step.
 func (w *World) receive(e expected) *node.Buffer {
-	why := func() string {
+	why := func() (string, []int) {
 		if e.arc.context == w.own.context {
-			return fmt.Sprintf("data from rank %d", e.from)
+			return fmt.Sprintf("data from rank %d", e.from), []int{e.from}
 		}
-		return fmt.Sprintf("arc %d from rank %d", e.arc.tag, e.from)
+		return fmt.Sprintf("arc %d from rank %d", e.arc.tag, e.from), []int{e.from}
 	}
 	w.await(e.receipt.Ready, why)
 	_, b := e.receipt.Take()

@@ -96,7 +96,7 @@ func Run(n *node.Node, body func(*World) error) error {
 func (w *World) leave() {
 	w.step("the end of the body", 0)
 	w.finishTransfers(func(transfer) bool { return true })
-	w.awaitFence(w.enterFence(verdict{}, node.Uncounted), "the other ranks to finish their bodies")
+	w.awaitFence(w.enterFence(verdict{}, node.Uncounted), "its body has returned")
 }
 
 // Rank returns this rank's number.
@@ -107,7 +107,7 @@ func (w *World) Size() int { return w.size }
 
 // await blocks until ready. If the job fails meanwhile it ends the goroutine,
 // which the user's code cannot recover from.
-func (w *World) await(ready func() bool, why func() string) {
+func (w *World) await(ready func() bool, why func() (detail string, peers []int)) {
 	if w.node.Await(ready, why) != nil {
 		runtime.Goexit()
 	}

@@ -36,7 +36,7 @@ func filled(size int, value byte) *node.Buffer {
 }
 
 func take(n *node.Node, r *node.Receipt) ([]byte, error) {
-	if err := n.Await(r.Ready, func() string { return "a reply" }); err != nil {
+	if err := n.Await(r.Ready, func() (string, []int) { return "a reply", nil }); err != nil {
 		return nil, err
 	}
 	_, b := r.Take()
@@ -117,7 +117,7 @@ func arrivalOrder(t *testing.T, option job.Option) string {
 			order += fmt.Sprint(tag)
 			handled.Add(1)
 		})
-		return n.Await(func() bool { return handled.Load() == 3 }, func() string { return "requests" })
+		return n.Await(func() bool { return handled.Load() == 3 }, func() (string, []int) { return "requests", nil })
 	}, func(c *config.Config) { c.Transport = settings.Auto }, option)
 	if err != nil {
 		t.Fatal(err)

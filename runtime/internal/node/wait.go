@@ -38,9 +38,12 @@ func (n *Node) wakeWatchers() {
 
 // Await blocks until ready, which is checked after every arrival and every
 // call of the handler, or returns the job's error once it has failed. A
-// deadlock report shows why, which is called on the waiting goroutine.
-func (n *Node) Await(ready func() bool, why func() string) error {
-	return n.wait(nil, ready, func() control.Wait { return control.Wait{Detail: why()} })
+// deadlock report shows why, and follows the peers that could end the wait.
+func (n *Node) Await(ready func() bool, why func() (detail string, peers []int)) error {
+	return n.wait(nil, ready, func() control.Wait {
+		detail, peers := why()
+		return control.Wait{Detail: detail, Peers: peers}
+	})
 }
 
 // Wait blocks until the request is complete and collects it, or returns the
