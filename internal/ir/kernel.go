@@ -47,8 +47,8 @@ type Access struct {
 	Ordinal  int  // among the transfer's reads
 	Seen     bool // a read that must look for the thread's own logged updates
 
-	// Checked says that a thread's own index may be out of range. Only threads
-	// under some condition get here, so the array may be smaller than the domain.
+	// Checked says that only threads under some condition get here, so that the
+	// array may be nil, or smaller than the domain.
 	Checked bool
 
 	Forms   []*Form // of the indices, if all have one

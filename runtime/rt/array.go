@@ -26,21 +26,26 @@ func (r rows[T]) Gather() (all [][]T) {
 	return all
 }
 
-func (r rows[T]) share() *engine.Share[[]T] { return &storeIn[[]T, T](unsafe.Pointer(r.lists)).Share }
+func (r rows[T]) share() *engine.Share[[]T] { return shareIn[[]T, T](unsafe.Pointer(r.lists)) }
 
-// storeIn relies on each of par's containers being a pointer to its store.
-func storeIn[V, T any](container unsafe.Pointer) *engine.Store[V, T] {
-	return *(**engine.Store[V, T])(container)
+// shareIn relies on each of par's containers being a pointer to its store.
+func shareIn[V, T any](container unsafe.Pointer) *engine.Share[V] {
+	if container == nil {
+		return nil
+	}
+	return &(*(**engine.Store[V, T])(container)).Share
 }
 
+// shareOf returns nil for a nil array. Code that uses one only under a condition
+// may still ask for its view or its halo, which then have no elements.
 func shareOf[V any](a Data[V]) *engine.Share[V] {
 	switch a := a.(type) {
 	case *par.Array[V]:
-		return &storeIn[V, V](unsafe.Pointer(a)).Share
+		return shareIn[V, V](unsafe.Pointer(a))
 	case *par.Array2[V]:
-		return &storeIn[V, V](unsafe.Pointer(a)).Share
+		return shareIn[V, V](unsafe.Pointer(a))
 	case *par.Array3[V]:
-		return &storeIn[V, V](unsafe.Pointer(a)).Share
+		return shareIn[V, V](unsafe.Pointer(a))
 	case interface{ share() *engine.Share[V] }:
 		return a.share()
 	}
@@ -48,14 +53,18 @@ func shareOf[V any](a Data[V]) *engine.Share[V] {
 }
 
 // Exists is the guard that a is an array of this job.
-func Exists[V any](x *Exec, a Data[V]) bool { return shareOf(a).Belongs(&x.engine) }
+func Exists[V any](x *Exec, a Data[V]) bool {
+	s := shareOf(a)
+	return s != nil && s.Belongs(&x.engine)
+}
 
 // Covers is the guard that a exists, and has every thread's own index.
 func Covers[V any](x *Exec, a Data[V]) bool { return Exists(x, a) && shareOf(a).Covers(&x.engine) }
 
-// Distinct reports whether a and b are two arrays, and not two names for one.
+// Distinct reports whether a and b are not two names for one array.
 func Distinct[V, W any](a Data[V], b Data[W]) bool {
-	return unsafe.Pointer(shareOf(a)) != unsafe.Pointer(shareOf(b))
+	s := shareOf(a)
+	return s == nil || unsafe.Pointer(s) != unsafe.Pointer(shareOf(b))
 }
 
 // A View is the elements of an array at the threads' own indices, until the phase ends.
@@ -79,6 +88,9 @@ func (v View[V]) InRange(r *Run) []V {
 // Read returns a's view. It must come after any Write of the same loop.
 func Read[V any](x *Exec, a Data[V]) View[V] {
 	s := shareOf(a)
+	if s == nil {
+		return View[V]{}
+	}
 	return View[V]{s.Read(&x.engine), s.Size}
 }
 
@@ -89,22 +101,32 @@ const Private, Shared = true, false
 // thread reads a in this phase, the updates are kept aside until it ends.
 func Write[V any](x *Exec, a Data[V], private bool) View[V] {
 	s := shareOf(a)
+	if s == nil {
+		return View[V]{}
+	}
 	return View[V]{s.Write(&x.engine, !private), s.Size}
 }
 
 // Scatter announces that the phase may update a through its own methods: the
 // elements that some closed forms reach or, given none, any.
 func Scatter[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
-	if updates == nil {
-		shareOf(a).Log(&x.engine, tag, false)
-		return
+	switch s := shareOf(a); {
+	case s == nil:
+		x.engine.Pattern.Reset()
+	case updates == nil:
+		s.Log(&x.engine, tag, false)
+	default:
+		x.describe(updates)
+		s.LogWithin(&x.engine, tag)
 	}
-	x.describe(updates)
-	shareOf(a).LogWithin(&x.engine, tag)
 }
 
 // Log is Scatter for threads that update only their own index.
-func Log[V any](x *Exec, tag int, a Data[V]) { shareOf(a).Log(&x.engine, tag, true) }
+func Log[V any](x *Exec, tag int, a Data[V]) {
+	if s := shareOf(a); s != nil {
+		s.Log(&x.engine, tag, true)
+	}
+}
 
 // ScatterAny announces that the phase may update any array through its own methods.
 func (x *Exec) ScatterAny() { x.engine.Open() }

@@ -46,7 +46,12 @@ func Value[T any](v T) Key {
 }
 
 // Contents returns the key of an array's elements.
-func Contents[V any](a Data[V]) Key { return Key{shareOf(a).Key()} }
+func Contents[V any](a Data[V]) Key {
+	if s := shareOf(a); s != nil {
+		return Key{s.Key()}
+	}
+	return Key{}
+}
 
 // Keys returns the key of several things together.
 func Keys(keys ...Key) (all Key) {

@@ -35,8 +35,13 @@ type Halo[V any] struct {
 // Push sends other ranks what their threads may read of a, and returns what
 // this rank's may. It sends nothing that they have already.
 func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
+	s := shareOf(a)
+	if s == nil {
+		x.engine.Pattern.Reset()
+		return Halo[V]{}
+	}
 	x.describe(reads)
-	h := Halo[V]{copy: shareOf(a).Push(&x.engine, tag)}
+	h := Halo[V]{copy: s.Push(&x.engine, tag)}
 	local, l := h.copy.Local()
 	h.local, h.rowLen, h.planeLen = local, l.Count[2], l.Count[1]*l.Count[2]
 	h.origin = -l.Mine.Lo[0]*h.planeLen - l.Mine.Lo[1]*h.rowLen - l.Mine.Lo[2]
@@ -44,7 +49,11 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 }
 
 // Wait returns when the remote elements have arrived.
-func (h *Halo[V]) Wait() { h.copy.Wait() }
+func (h *Halo[V]) Wait() {
+	if h.copy != nil {
+		h.copy.Wait()
+	}
+}
 
 // Get returns an element, after Wait.
 func (h *Halo[V]) Get(i int) V { return *h.copy.Element(0, 0, i) }
@@ -68,7 +77,12 @@ func (h *Halo[V]) From3(i, j, k int) []V { return h.local[h.origin+i*h.planeLen+
 type Interior struct{ box layout.Box }
 
 // Interior returns the threads that need not Wait.
-func (h *Halo[V]) Interior() Interior { return Interior{h.copy.Interior()} }
+func (h *Halo[V]) Interior() Interior {
+	if h.copy == nil {
+		return Interior{}
+	}
+	return Interior{h.copy.Interior()}
+}
 
 // Split returns the threads that are in every interior, and the others.
 func (x *Exec) Split(first Interior, others ...Interior) (interior, rim []Run) {

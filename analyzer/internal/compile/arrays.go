@@ -59,7 +59,6 @@ func (c *compiler) array(origin *ir.Expr, a *ir.Access) *ir.Array {
 			array.Expr = c.hoistAs(nameFor(origin), origin)
 		}
 		c.arrays[key] = array
-		c.guard("Exists", array)
 	}
 	return c.arrays[key]
 }

@@ -84,6 +84,10 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 	default:
 		a.Route = ir.Streamed
 	}
+	// An array that is used only under a condition may be nil, unless it must be inspected.
+	if a.Array != nil && (!a.Checked || a.Route == ir.Streamed) {
+		c.guard("Exists", a.Array)
+	}
 	if a.Route == ir.Own && !a.Op.IsRead() {
 		for _, logged := range k.arrays(func(u *usage) bool { return u.logged }) {
 			c.guardDistinct(a.Array, logged)

@@ -51,6 +51,15 @@ func line(w *par.World, d par.Domain) {
 	par.For(coarse.Domain(), func(i int) {
 		par.Add(b.At(2*i+1), coarse.Get(i)) // want `scatter b`
 	})
+	var optional *par.Array[int]
+	for range 2 {
+		par.For(d.Slice(1, n), func(i int) {
+			if optional != nil {
+				par.Add(b.At(i), optional.Get(i)-optional.Get(i-1)) // want `push optional,`
+			}
+		})
+		optional = a
+	}
 	total := par.NewSum[int](w)
 	par.For(d, func(i int) {
 		for _, j := range rows.Row(i) {

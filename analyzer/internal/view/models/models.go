@@ -126,3 +126,27 @@ func Collect[E any](items func(func(E) bool)) (all []E) {
 	}
 	return all
 }
+
+// IsSortedFunc models slices.IsSortedFunc.
+func IsSortedFunc[S ~[]E, E any](items S, compare func(a, b E) int) bool {
+	sorted := true
+	for k := len(items) - 1; sorted && k > 0; k-- {
+		sorted = compare(items[k], items[k-1]) >= 0
+	}
+	return sorted
+}
+
+// DeleteFunc models slices.DeleteFunc.
+func DeleteFunc[S ~[]E, E any](items S, drop func(E) bool) S {
+	kept := 0
+	for k, item := range items {
+		if !drop(item) {
+			if kept < k {
+				items[kept] = item
+			}
+			kept++
+		}
+	}
+	clear(items[kept:])
+	return items[:kept]
+}
