@@ -112,6 +112,8 @@ func nameFor(e *ir.Expr) string {
 			return "shared"
 		}
 		return string(name)
+	case e.Kind == ir.Call && len(e.Args) == 1 && e.Text[1] == ".Len()":
+		return nameFor(e.Args[0]) + "Len"
 	case e.Kind == ir.Index || e.Kind == ir.Unary:
 		return nameFor(e.Args[0])
 	}

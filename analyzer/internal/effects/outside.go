@@ -66,7 +66,12 @@ func parEffects(fn *types.Func) ir.Effects {
 		return ir.Syncs
 	case "Put":
 		return ir.Puts
-	case "Len", "Dims", "Domain", "Size", "Slice":
+	case "Len", "Dims", "Domain":
+		if _, mayBeNil := fn.Signature().Recv().Type().(*types.Pointer); mayBeNil {
+			return ir.Panics
+		}
+		return 0
+	case "Size", "Slice":
 		return 0
 	case "Owner", "Block", "Block2", "Block3", "Cyclic", "BlockCyclic":
 		return ir.Panics
