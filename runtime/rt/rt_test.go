@@ -1,6 +1,7 @@
 package rt_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -133,6 +134,28 @@ func TestScheduleLastsUntilItsIndicesChange(t *testing.T) {
 	}, comm.WithJitter(1))
 	if stats.Fences != 2 {
 		t.Errorf("%d fences, want one for each inspection", stats.Fences)
+	}
+}
+
+// One arc takes turns between a schedule that holds and one that never does, so
+// an owner's push may set out before its answer to a slower rank's last request.
+func TestPushDoesNotPassForAnEarlierReply(t *testing.T) {
+	const n = 12
+	reversed := func(i int) int { return n - 1 - i }
+	for seed := range uint64(20) {
+		run(t, 3, func(w *par.World) error {
+			var a, b, index [2]*par.Array[int]
+			for k, d := range []par.Domain{par.Block(w, n), par.Cyclic(w, n)} {
+				a[k], b[k], index[k] = filled(d, identity), par.NewArray[int](d), filled(d, reversed)
+			}
+			for range 6 {
+				a[0].Set(0, 0)
+				index[1].Set(0, n-1)
+				permute(b[1], a[1], index[1], new(int))
+				permute(b[0], a[0], index[0], new(int))
+			}
+			return errors.Join(check(b[0], reversed), check(b[1], reversed))
+		}, comm.WithJitter(seed))
 	}
 }
 

@@ -17,11 +17,11 @@ func sendValues[T any](w *World, to int, parts ...[]T) {
 	for _, part := range parts {
 		values = values[copy(values, part):]
 	}
-	w.post(w.collectiveArc(), 0, to, b)
+	w.post(w.collectiveArc(), unasked, to, b)
 }
 
 func receiveValues[T any](w *World, from int, parts ...[]T) {
-	b := w.receive(w.expect(w.collectiveArc(), from))
+	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	rest := b.Bytes[sizeOf[stamp]():]
 	for _, part := range parts {
 		rest = rest[copy(part, valuesIn[T](rest, len(part)))*sizeOf[T]():]
@@ -35,13 +35,13 @@ func (w *World) spread(root int, b *node.Buffer) *node.Buffer {
 	if place > 0 {
 		reach = place & -place
 		parent := (place - reach + root) % w.size
-		b = w.receive(w.expect(w.collectiveArc(), parent))
+		b = w.receive(w.expect(w.collectiveArc(), unasked, parent))
 		w.consume(parent, len(b.Bytes))
 	}
 	for reach /= 2; reach > 0; reach /= 2 {
 		if place+reach < w.size {
 			child := (place + reach + root) % w.size
-			w.post(w.collectiveArc(), 0, child, clone(b))
+			w.post(w.collectiveArc(), unasked, child, clone(b))
 			w.spend(child, len(b.Bytes))
 		}
 	}

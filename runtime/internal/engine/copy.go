@@ -106,14 +106,14 @@ func (s *Share[V]) push(a *arc, r *route) *Copy[V] {
 	for _, passedOn := range [2]bool{false, true} {
 		for k, p := range r.parts {
 			if passedOn == (p.from != p.owner) {
-				c.expected[k] = w.expect(a, p.from)
+				c.expected[k] = w.expect(a, unasked, p.from)
 			}
 		}
 	}
 	for k, out := range r.shipments {
 		b := s.pack(w.now, out.selection)
 		c.sent[k] = len(b.Bytes)
-		w.post(a, 0, out.to, b)
+		w.post(a, unasked, out.to, b)
 	}
 	pick(c.Table[r.ownAt:], s.data, r.own)
 	s.keep(c)
@@ -137,7 +137,7 @@ func (c *Copy[V]) request(positions []int, serial uint64) {
 			}
 		} else {
 			r.parts = append(r.parts, part{owner: owner, from: owner, lo: lo, hi: lo + n})
-			c.expected = append(c.expected, w.expect(c.arc, owner))
+			c.expected = append(c.expected, w.expect(c.arc, answer, owner))
 			header := envelope{stamp: w.now, kind: requestKind, share: s.id, version: s.version, serial: serial}
 			if int64(end-base) > maxNarrow {
 				header.flag = 1
@@ -184,7 +184,7 @@ func (c *Copy[V]) Wait() {
 	for k, p := range r.parts {
 		b := w.receive(c.expected[k])
 		for _, child := range p.forward {
-			w.post(c.arc, 0, child, clone(b))
+			w.post(c.arc, unasked, child, clone(b))
 		}
 		s.unpack(c.Table[p.lo:p.hi], b)
 		if c.closed {

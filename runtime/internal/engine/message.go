@@ -33,7 +33,13 @@ type envelope struct {
 	serial  uint64 // the schedule to keep a request for; otherwise the number of a fence
 }
 
-const service = node.Service
+// An arc's messages go by three ways. Each keeps its own order, so a push from
+// a rank's body cannot be taken for an answer that its handler still owes.
+const (
+	unasked node.Context = 0       // to a body, from a body
+	answer  node.Context = 1 << 60 // to a body, from a handler
+	service              = node.Service
+)
 
 // newMessage returns a message with room for n values.
 func newMessage[T, H any](header H, n int) (*node.Buffer, []T) {
@@ -135,7 +141,7 @@ func (w *World) reportArcs() {
 	}
 }
 
-// post sends b to a peer's body, or to its handler if via is service.
+// post sends b by one of the three ways.
 func (w *World) post(a *arc, via node.Context, to int, b *node.Buffer) {
 	a.messages.Add(1)
 	a.bytes.Add(int64(len(b.Bytes)))
@@ -151,8 +157,8 @@ type expected struct {
 }
 
 // expect posts the receive for a message of the current step.
-func (w *World) expect(a *arc, from int) expected {
-	return expected{w.node.Expect(a.context, from, a.tag), a, from, w.now}
+func (w *World) expect(a *arc, via node.Context, from int) expected {
+	return expected{w.node.Expect(a.context|via, from, a.tag), a, from, w.now}
 }
 
 // receive waits for an expected message, and checks that it is of the right step.

@@ -151,11 +151,11 @@ func (w *World) sendPartials(to int) {
 		binary.LittleEndian.PutUint64(payload[8:], uint64(len(state)))
 		payload = payload[partialHeader+copy(payload[partialHeader:], state):]
 	}
-	w.post(w.collectiveArc(), 0, to, b)
+	w.post(w.collectiveArc(), unasked, to, b)
 }
 
 func (w *World) receivePartials(from int, final bool) {
-	b := w.receive(w.expect(w.collectiveArc(), from))
+	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	defer b.Release()
 	for payload := payloadOf[byte, stamp](b); len(payload) > 0; {
 		id, size := binary.LittleEndian.Uint64(payload), binary.LittleEndian.Uint64(payload[8:])

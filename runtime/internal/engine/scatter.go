@@ -51,7 +51,7 @@ func (w *World) exchangeUpdates() (deliveries []delivery) {
 			if !slices.Contains(s.updaters, owner) {
 				oneWay = append(oneWay, sent{owner, len(b.Bytes)})
 			}
-			w.post(s.arc, 0, owner, b)
+			w.post(s.arc, unasked, owner, b)
 		}
 		if len(messages) > 0 {
 			panic(errors.New("par: an update is not among those worked out for the block; a number captured into an index must not change during it"))
@@ -59,7 +59,7 @@ func (w *World) exchangeUpdates() (deliveries []delivery) {
 	}
 	for _, s := range w.phase.logged {
 		for _, from := range s.updaters {
-			b := w.receive(w.expect(s.arc, from))
+			b := w.receive(w.expect(s.arc, unasked, from))
 			if deliveries = append(deliveries, delivery{*headerOf[envelope](b), b}); !slices.Contains(s.owners, from) {
 				w.consume(from, len(b.Bytes))
 			}
@@ -93,7 +93,7 @@ func (w *World) sendUpdates() (written []uint64) {
 
 func (w *World) postUpdates(s *share, messages map[int]*node.Buffer) (acks []expected) {
 	for _, owner := range slices.Sorted(maps.Keys(messages)) {
-		acks = append(acks, w.expect(s.arc, owner))
+		acks = append(acks, w.expect(s.arc, answer, owner))
 		w.post(s.arc, service, owner, messages[owner])
 	}
 	return acks

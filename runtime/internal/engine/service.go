@@ -37,7 +37,7 @@ func (w *World) serve(context node.Context, from, tag int, b *node.Buffer) {
 		w.inbox = append(w.inbox, delivery{e, b})
 		w.mu.Unlock()
 		ack, _ := newMessage[byte](e.stamp, 0)
-		w.post(w.arcNamed(name), 0, from, ack)
+		w.post(w.arcNamed(name), answer, from, ack)
 		return
 	case fenceUpKind:
 		w.joinFence(e.serial, tag, from, e.stamp, verdictIn(b))
@@ -74,13 +74,13 @@ func (w *World) answerFrom(first int) {
 	w.early = w.early[:first+len(rest)]
 	w.mu.Unlock()
 	for _, r := range due {
-		w.answer(r)
+		w.reply(r)
 	}
 }
 
-// answer reads the share without the lock: by rule 3 it cannot change before
+// reply reads the share without the lock: by rule 3 it cannot change before
 // the reader has this reply.
-func (w *World) answer(r request) {
+func (w *World) reply(r request) {
 	defer r.message.Release()
 	if r.owner == nil {
 		w.dispute(r.from)
@@ -98,5 +98,5 @@ func (w *World) answer(r request) {
 		w.kept[r.serial] = append(w.kept[r.serial], kept)
 		w.mu.Unlock()
 	}
-	w.post(r.arc, 0, r.from, r.owner.typed.pack(r.stamp, asked))
+	w.post(r.arc, answer, r.from, r.owner.typed.pack(r.stamp, asked))
 }

@@ -105,10 +105,10 @@ func (c *Copy[V]) sendBack() {
 	for _, p := range c.route.parts {
 		b, values := newMessage[V](w.now, p.hi-p.lo)
 		copy(values, c.Table[p.lo:])
-		w.post(s.realignArc(), 0, p.owner, b)
+		w.post(s.realignArc(), unasked, p.owner, b)
 	}
 	for _, out := range c.route.shipments {
-		b := w.receive(w.expect(s.realignArc(), out.to))
+		b := w.receive(w.expect(s.realignArc(), unasked, out.to))
 		values := valuesIn[V](b.Bytes[sizeOf[stamp]():], out.len())
 		for _, segment := range out.segments {
 			values = values[copy(s.data[segment.Offset:][:segment.N], values):]
