@@ -96,7 +96,7 @@ func shapeOf(t types.Type) string {
 // mayAlias reports whether two names may be one array.
 func (c *compiler) mayAlias(a, b *ir.Array) bool {
 	fresh := func(a *ir.Array) bool { return a.Origin.Kind == ir.Outer && c.Fresh(a.Origin.Object) }
-	return a != b && mayBeSame(a, b) && !(fresh(a) && fresh(b))
+	return a != b && mayBeSame(a, b) && (!fresh(a) || !fresh(b))
 }
 
 func (c *compiler) guard(test string, arrays ...*ir.Array) {

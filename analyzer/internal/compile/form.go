@@ -225,7 +225,7 @@ func (f *former) form(e *ir.Expr) *ir.Form {
 	if n, ok := e.IntValue(); ok {
 		return uniform(ir.Int(n))
 	}
-	if lifted := f.lift(e, onAllRanks); lifted != nil && !(f.conditional && f.risky(lifted)) {
+	if lifted := f.lift(e, onAllRanks); lifted != nil && (!f.conditional || !f.risky(lifted)) {
 		if !ir.IsInt(e.Type) {
 			// Only as a shift count does another type meet an int.
 			return uniform(folded(ir.Apply(ir.Convert, "int", types.Typ[types.Int], e), []*ir.Expr{lifted}))

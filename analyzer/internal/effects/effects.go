@@ -224,7 +224,7 @@ func (o *Oracle) Targets(pos token.Pos) (targets []Target) {
 func (o *Oracle) Callers(syntax ast.Node) (calls []token.Pos, complete bool) {
 	complete = true
 	for _, f := range o.bySyntax[syntax] {
-		complete = complete && !(o.open && isPublic(f.Object()))
+		complete = complete && (!o.open || !isPublic(f.Object()))
 		for _, c := range f.callers {
 			calls = append(calls, callPos(c.Common()))
 		}

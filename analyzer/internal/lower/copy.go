@@ -66,7 +66,7 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 		}
 	})
 	for k, name := range fn.params() {
-		if name != nil && name.Name != "_" && l.View.Variable(fn.file.Info.Defs[name]).Fixed() && !(signature.Variadic() && k == len(fn.params())-1) {
+		if name != nil && name.Name != "_" && l.View.Variable(fn.file.Info.Defs[name]).Fixed() && (!signature.Variadic() || k < len(fn.params())-1) {
 			f.bindings[name.Pos()] = l.withArgument(f.bindings[name.Pos()], call.Args[k])
 		}
 	}

@@ -94,7 +94,7 @@ func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
 			// An iterator that is made here is inlined ahead of the earlier arguments.
 			_, made := ast.Unparen(arg).(*ast.CallExpr)
 			if k < fixed && params[k] != nil && params[k].Name != "_" && l.View.Variable(fn.file.Info.Defs[params[k]]).Fixed() &&
-				!(made && slices.ContainsFunc(args, argument.isOrdered)) {
+				(!made || !slices.ContainsFunc(args, argument.isOrdered)) {
 				args = append(args, l.function(arg))
 			} else {
 				args = append(args, argument{value: l.expr(arg)})
