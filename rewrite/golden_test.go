@@ -3,8 +3,10 @@ package rewrite_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"go/format"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -115,6 +117,30 @@ func TestFailures(t *testing.T) {
 		if !regexp.MustCompile(pattern).MatchString(got) {
 			t.Errorf("no line matches %s in:\n%s", pattern, got)
 		}
+	}
+}
+
+// A large file is rewritten in pieces, which must not show.
+func TestLargeFile(t *testing.T) {
+	source := "package main\n\nimport \"github.com/commopt/commopt/runtime/par\"\n"
+	for k := range 150 {
+		source += fmt.Sprintf("\n// f%d shifts.\nfunc f%[1]d(a *par.Array[int]) {\n\tpar.For(a.Domain(), func(i int) { a.Set(i, a.Get(i+1)) })\n}\n", k)
+	}
+	line := strings.Count(source, "\n") - 1
+	source += "\nfunc main() {\n\tpar.Main(func(w *par.World) error { f149(par.NewArray[int](par.Block(w, 9))); return nil })\n}\n"
+	dir := t.TempDir()
+	must(0, errors.Join(scratch.Module(dir, "large"), scratch.Write(dir, map[string][]byte{"main.go": []byte(source)})))
+	for _, inPlace := range []bool{false, true} {
+		plan := must(optimize.NewPlan(t.Context(), must(gocmd.New(t.Context(), dir, nil)), []string{"."}, optimize.Options{InPlace: inPlace}))
+		for _, got := range must(plan.Rewrite()) {
+			if !bytes.Equal(got, must(format.Source(got))) || bytes.Count(got, []byte("rt.Block(")) != 150 || bytes.Count(got, []byte("shifts.\n")) != 150 {
+				t.Errorf("blocks, comments or layout are lost:\n%s", got)
+			}
+		}
+	}
+	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: []gocmd.Flag{{Name: "gcflags", Value: "-N -l"}}}, t.Output(), t.Output()))
+	if out, _ := exec.Command(filepath.Join(dir, "large")).CombinedOutput(); !bytes.Contains(out, fmt.Appendf(nil, "main.go:%d: par: index 9", line)) {
+		t.Errorf("the panic does not name line %d:\n%s", line, out)
 	}
 }
 

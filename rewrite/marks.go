@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/commopt/commopt/analyzer/plan"
 )
@@ -15,12 +16,12 @@ import (
 type marks struct {
 	nonce     string // occurs nowhere in the file
 	enabled   bool
-	name      string
+	mu        sync.Mutex
 	positions []token.Position
 }
 
 func newMarks(f *plan.File, enabled bool) *marks {
-	m := &marks{nonce: "commoptmark", enabled: enabled, name: f.Name}
+	m := &marks{nonce: "commoptmark", enabled: enabled}
 	for bytes.Contains(f.Source, []byte(m.nonce)) {
 		m.nonce += "x"
 	}
@@ -33,6 +34,8 @@ func (m *marks) at(pos token.Position) string {
 	if !m.enabled || !pos.IsValid() || strings.ContainsAny(pos.Filename, "\r\n") {
 		return ""
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.positions = append(m.positions, pos)
 	return fmt.Sprintf("\t//%s:%d\n", m.nonce, len(m.positions)-1)
 }

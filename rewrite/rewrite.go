@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +32,7 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 		for _, source := range pkg.Files {
 			f := &file{File: source, pkg: pkg.Path, marks: newMarks(source, !opts.InPlace), words: make(map[string]bool)}
 			files = append(files, f)
-			group.Go(func() error { f.generate(); return nil })
+			f.generate(&group)
 		}
 	}
 	_ = group.Wait()
@@ -41,23 +42,36 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 	}
 	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.calls)+len(f.Edits.Labels) == 0 })
 
-	contents := make([][]byte, len(files))
-	for k, f := range files {
+	var pieces []*piece
+	for _, f := range files {
+		pieces = append(pieces, f.cut()...)
+	}
+	for _, p := range pieces {
 		group.Go(func() (err error) {
-			if contents[k], err = f.render(); err != nil {
-				return fmt.Errorf("rewriting %s, which is a bug in commopt: %w", f.Name, err)
-			}
-			return nil
+			p.result, err = p.render()
+			return p.blame(err)
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	result := make(map[string][]byte)
-	for k, f := range files {
-		result[f.Name] = contents[k]
+	for _, p := range pieces {
+		if result[p.Name] = append(result[p.Name], p.result...); p.last {
+			var err error
+			if result[p.Name], err = p.marks.resolve(result[p.Name]); err != nil {
+				return nil, p.blame(err)
+			}
+		}
 	}
 	return result, nil
+}
+
+func (f *file) blame(err error) error {
+	if err != nil {
+		return fmt.Errorf("rewriting %s, which is a bug in commopt: %w", f.Name, err)
+	}
+	return nil
 }
 
 // A file is one that is being rewritten.
@@ -65,12 +79,12 @@ type file struct {
 	*plan.File
 	pkg   string
 	marks *marks
+	mu    sync.Mutex // for add
 
 	calls      map[int]call     // by the offset of the call's parenthesis
 	prefetches map[int][]string // by the offset of the next statement
 	appended   []string
 	words      map[string]bool // of the new code
-	pending    []string        // the text of each placeholder
 }
 
 // A call is what replaces a call's function, and the arguments that it gains.
@@ -103,26 +117,18 @@ func (f *file) copied(literal *ir.Expr) string {
 	})
 }
 
-func (f *file) generate() {
+// generate writes the new code. The blocks, which are most of it, are left to a group.
+func (f *file) generate(group *errgroup.Group) {
 	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
-	for _, b := range f.Edits.Blocks {
-		c := f.compiledCall(b.Kernels)
-		if b.Seal != "" {
-			c.last = strings.Replace(c.last, "\n", "\n\t"+b.Seal+"\n", 1)
-		}
-		f.calls[b.Offset] = c
-	}
 	for _, c := range f.Edits.Copies {
-		f.calls[c.Offset] = call{callee: f.copied(c.Literal)}
+		copied := call{callee: f.copied(c.Literal)}
 		if c.Receiver != nil {
-			f.calls[c.Offset] = call{callee: f.calls[c.Offset].callee, first: f.copied(c.Receiver)}
+			copied.first = f.copied(c.Receiver)
 		}
+		f.add(c.Offset, copied)
 	}
 	for _, label := range f.Edits.Labels {
 		f.noteWords(label.RT + ".Label")
-	}
-	for _, c := range f.calls {
-		f.noteWords(c.callee + ";" + c.first + ";" + c.last)
 	}
 	for _, p := range f.Edits.Prefetches {
 		e := newEmitter(p.Kernel, f.marks)
@@ -131,6 +137,23 @@ func (f *file) generate() {
 		f.prefetches[p.Offset] = append(f.prefetches[p.Offset], text)
 		f.noteWords(text)
 	}
+	for _, b := range f.Edits.Blocks {
+		group.Go(func() error {
+			c := f.compiledCall(b.Kernels)
+			if b.Seal != "" {
+				c.last = strings.Replace(c.last, "\n", "\n\t"+b.Seal+"\n", 1)
+			}
+			f.add(b.Offset, c)
+			return nil
+		})
+	}
+}
+
+func (f *file) add(offset int, c call) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.calls[offset] = c
+	f.noteWords(c.callee + ";" + c.first + ";" + c.last)
 }
 
 // noteWords records the identifiers of some code, with a dot after those that may name a package.

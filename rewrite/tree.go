@@ -21,9 +21,9 @@ import (
 
 // render changes the user's syntax tree, with placeholders for the new code,
 // which is text and is formatted with the whole.
-func (f *file) render() ([]byte, error) {
+func (f *piece) render() ([]byte, error) {
 	fset := token.NewFileSet()
-	syntax, err := parser.ParseFile(fset, f.Name, f.Source, parser.ParseComments|parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(fset, f.Name, f.text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,9 @@ func (f *file) render() ([]byte, error) {
 	}
 	f.edit(fset, syntax, d)
 	f.label(fset.File(syntax.FileStart), tree, d)
-	f.addImports(tree)
+	if f.first {
+		f.addImports(tree)
+	}
 
 	restorer := decorator.NewRestorer()
 	restored, err := restorer.RestoreFile(tree)
@@ -46,32 +48,31 @@ func (f *file) render() ([]byte, error) {
 		return nil, err
 	}
 	text := f.fill(printed.String())
-	if f.Edits.Idle != "" {
-		f.appended = append(f.appended, f.Edits.Idle)
-	}
-	for _, declaration := range f.appended {
-		text += "\n" + declaration + "\n"
+	if f.last {
+		text += "\n" + strings.Join(append(f.appended, f.Edits.Idle), "\n\n") + "\n"
 	}
 	formatted, err := format.Source([]byte(text))
-	if err != nil {
-		return nil, err
+	if !f.first {
+		formatted = bytes.TrimPrefix(formatted, []byte(pieceHeader))
 	}
-	return f.marks.resolve(formatted)
+	return formatted, err
 }
 
-func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorator) {
+func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorator) {
 	source := fset.File(syntax.FileStart)
 	mark := func(n ast.Node) {
 		line := source.LineStart(source.PositionFor(n.Pos(), false).Line)
-		starts := len(bytes.TrimSpace(f.Source[source.Offset(line):source.Offset(n.Pos())])) == 0
-		if text := f.marks.at(fset.Position(n.Pos())); text != "" && starts {
+		starts := len(bytes.TrimSpace(f.text[source.Offset(line):source.Offset(n.Pos())])) == 0
+		position := fset.Position(n.Pos())
+		position.Line += f.lines
+		if text := f.marks.at(position); text != "" && starts {
 			d.Dst.Nodes[n].Decorations().Start.Append(strings.TrimSpace(text))
 		}
 	}
 	statements := func(list []ast.Stmt, decorated *[]dst.Stmt) {
 		*decorated = nil
 		for _, s := range list {
-			for _, text := range f.prefetches[source.Offset(s.Pos())] {
+			for _, text := range f.prefetches[f.shift+source.Offset(s.Pos())] {
 				prefetch := &dst.ExprStmt{X: f.placeholder(text)}
 				prefetch.Decs.Before, prefetch.Decs.After = d.Dst.Nodes[s].Decorations().Before, dst.NewLine
 				d.Dst.Nodes[s].Decorations().Before = dst.NewLine
@@ -95,7 +96,7 @@ func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorato
 		case *ast.CommClause:
 			statements(n.Body, &d.Dst.Nodes[n].(*dst.CommClause).Body)
 		case *ast.CallExpr:
-			if c, ok := f.calls[source.Offset(n.Lparen)]; ok {
+			if c, ok := f.calls[f.shift+source.Offset(n.Lparen)]; ok {
 				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
 			}
 		}
@@ -104,13 +105,13 @@ func (f *file) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorato
 }
 
 // label wraps the function literals that compiled code must recognize.
-func (f *file) label(source *token.File, tree *dst.File, d *decorator.Decorator) {
+func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator) {
 	if len(f.Edits.Labels) == 0 {
 		return
 	}
 	dstutil.Apply(tree, nil, func(c *dstutil.Cursor) bool {
 		if literal, ok := c.Node().(*dst.FuncLit); ok {
-			if label, ok := f.Edits.Labels[source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
+			if label, ok := f.Edits.Labels[f.shift+source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
 				wrapped := &dst.CallExpr{Fun: f.placeholder(label.RT + ".Label"), Args: []dst.Expr{f.placeholder(strconv.Quote(label.Name)), literal}}
 				wrapped.Decs.NodeDecs, literal.Decs.NodeDecs = literal.Decs.NodeDecs, dst.NodeDecs{}
 				c.Replace(wrapped)
@@ -120,7 +121,7 @@ func (f *file) label(source *token.File, tree *dst.File, d *decorator.Decorator)
 	})
 }
 
-func (f *file) replace(original *dst.CallExpr, c call) {
+func (f *piece) replace(original *dst.CallExpr, c call) {
 	original.Fun = f.placeholder(c.callee)
 	if c.first != "" {
 		first := f.placeholder(c.first)
@@ -134,12 +135,12 @@ func (f *file) replace(original *dst.CallExpr, c call) {
 	}
 }
 
-func (f *file) placeholder(text string) *dst.Ident {
+func (f *piece) placeholder(text string) *dst.Ident {
 	f.pending = append(f.pending, text)
 	return dst.NewIdent(fmt.Sprintf("%s%d_", f.marks.nonce+"_", len(f.pending)-1))
 }
 
-func (f *file) fill(text string) string {
+func (f *piece) fill(text string) string {
 	var b strings.Builder
 	for k, part := range strings.Split(text, f.marks.nonce+"_") {
 		if number, rest, _ := strings.Cut(part, "_"); k > 0 {
@@ -152,7 +153,7 @@ func (f *file) fill(text string) string {
 }
 
 // addImports puts a standard package first and any other last, where gofmt sorts it in.
-func (f *file) addImports(tree *dst.File) {
+func (f *piece) addImports(tree *dst.File) {
 	isStandard := func(importPath string) bool { return !strings.Contains(strings.Split(importPath, "/")[0], ".") }
 	for _, name := range slices.Sorted(maps.Keys(f.Edits.Imports)) {
 		if !f.words[name+"."] {
