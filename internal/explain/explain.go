@@ -23,6 +23,7 @@ type Report struct {
 type Block struct {
 	Pos       string    `json:"pos"`
 	Func      string    `json:"func"`
+	Caller    string    `json:"caller"`
 	Mode      plan.Mode `json:"mode"`
 	Reason    string    `json:"reason"`
 	ReasonPos string    `json:"reasonPos"`
@@ -59,7 +60,7 @@ func New(blocks []*plan.Block, dir string) Report {
 	}
 	return Report{mapped(blocks, func(b *plan.Block) Block {
 		return Block{
-			Pos: position(b.Pos), Func: b.Func, Mode: b.Mode,
+			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
 			Arcs: mapped(b.Arcs, arc),
 		}
@@ -128,6 +129,7 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 	p := &printer{read: read, lines: map[string][]string{}}
 	for _, b := range r.Blocks {
 		fmt.Fprintf(p, "%s: block in %s: %s\n", b.Pos, b.Func, b.Mode)
+		p.places("copy for", b.Caller)
 		p.field("why", b.Reason)
 		p.places("where", b.ReasonPos)
 		p.field("change", b.Advice)
