@@ -197,12 +197,9 @@ func (c *Coordinator) start() error {
 	if err != nil {
 		return err
 	}
-	addresses := make([]Address, len(answers))
-	for rank, answer := range answers {
-		if answer.Terms != answers[0].Terms {
-			return fmt.Errorf("rank 0 runs with %s, but rank %d with %s", answers[0].Terms, rank, answer.Terms)
-		}
-		addresses[rank] = answer.Address
+	addresses, err := c.introduce(answers)
+	if err != nil {
+		return err
 	}
 	if _, err := c.ask(Order{Kind: Connect, Addresses: addresses, Tree: c.tree}); err != nil {
 		return err

@@ -27,6 +27,7 @@ type OrderKind string
 // The orders.
 const (
 	Listen    OrderKind = "listen"   // open listeners: Address
+	Expose    OrderKind = "expose"   // listen for other hosts too, if there are any: Address
 	Connect   OrderKind = "connect"  // open the topology's channels
 	Start     OrderKind = "start"    // run the body
 	TakePulse OrderKind = "pulse"    // Pulse
@@ -69,7 +70,7 @@ type Notice struct {
 	Kind       NoticeKind
 	Failure    *Failure        `json:",omitempty"`
 	Address    Address         `json:",omitzero"`
-	Terms      string          `json:",omitempty"` // the settings that all ranks must share
+	Terms      []string        `json:",omitempty"` // what all ranks must have in common
 	Pulse      Pulse           `json:",omitzero"`
 	Activity   Activity        `json:",omitzero"`
 	Waits      []Wait          `json:",omitempty"`
@@ -81,9 +82,10 @@ type Notice struct {
 
 // An Address says where a rank accepts channels.
 type Address struct {
-	Host   string // ranks with the same Host can share memory
-	TCP    string
-	Shared string // the socket that hands out shared memory, if any
+	Host    string // ranks with the same Host can share memory
+	TCP     string // on loopback
+	Outward string `json:",omitempty"` // for other hosts, as package reach lists them
+	Shared  string // the socket that hands out shared memory, if any
 }
 
 // A Pulse is cheap to take, and shows whether anything moves.

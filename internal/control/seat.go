@@ -1,6 +1,8 @@
 package control
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -9,6 +11,8 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/reach"
+	"github.com/commopt/commopt/internal/control/settings"
 )
 
 // The variables that make a process one rank of a job.
@@ -70,28 +74,24 @@ func TakeSeat(ranks int) (*Seat, error) {
 
 // Dial connects to the coordinator. At a rendezvous it keeps trying, for the
 // job's timeout if there is one, since rank 0 may start last.
-func (s Seat) Dial(timeout time.Duration) (*Line[Order, Notice], error) {
-	if timeout == 0 {
-		timeout = rendezvousPatience
-	}
-	deadline := time.Now().Add(timeout)
-	conn, err := net.DialTimeout("tcp", s.Address, timeout)
-	for err != nil && s.Rendezvous && time.Now().Before(deadline) && !isBadAddress(err) {
+func (s Seat) Dial(job settings.Settings) (*Line[Order, Notice], error) {
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(job.Timeout, rendezvousPatience))
+	defer cancel()
+	gate := reach.NewGate(s.Secret, s.Rank, job.Network)
+	conn, err := gate.Dial(ctx, handshake.Coordinator, s.Address)
+	for err != nil && s.Rendezvous && ctx.Err() == nil && !isFinal(err) {
 		time.Sleep(10 * time.Millisecond)
-		conn, err = net.DialTimeout("tcp", s.Address, timeout)
-	}
-	if err == nil {
-		_ = conn.SetDeadline(time.Now().Add(timeout))
-		if err = handshake.Dial(conn, s.Secret, s.Rank, handshake.Coordinator); err == nil {
-			_ = conn.SetDeadline(time.Time{})
-			return newLine[Order, Notice](conn), nil
+		if ctx.Err() == nil {
+			conn, err = gate.Dial(ctx, handshake.Coordinator, s.Address)
 		}
-		_ = conn.Close()
 	}
-	return nil, fmt.Errorf("cannot join the job at %s: %w", s.Address, err)
+	if err != nil {
+		return nil, fmt.Errorf("cannot join the job at %w", err)
+	}
+	return newLine[Order, Notice](conn), nil
 }
 
-func isBadAddress(err error) bool {
-	_, bad := errors.AsType[*net.AddrError](err)
-	return bad
+func isFinal(err error) bool {
+	_, badAddress := errors.AsType[*net.AddrError](err)
+	return badAddress || errors.Is(err, handshake.ErrStranger) || errors.Is(err, handshake.ErrVersion)
 }

@@ -7,26 +7,27 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/reach"
 )
 
 // A Server lets ranks in other processes join a coordinator.
 type Server struct {
 	coordinator *Coordinator
-	door        *handshake.Door
+	door        *reach.Door
 	address     string
 	closing     chan struct{}
 }
 
-// Serve listens at a TCP address for the ranks that hold secret.
-func (c *Coordinator) Serve(address, secret string) (*Server, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("listening for ranks: %w", err)
-	}
-	s := &Server{coordinator: c, address: listener.Addr().String(), closing: make(chan struct{})}
-	s.door = handshake.Open(listener, secret, handshake.Coordinator, s.attend, func(err error) {
+// Serve listens for the ranks that hold secret, at a place that reach.Door.Listen takes.
+func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
+	s := &Server{coordinator: c, closing: make(chan struct{})}
+	s.door = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.attend, func(err error) {
 		c.Fail(NewFailure(fmt.Errorf("listening for ranks: %w", err)))
 	})
+	if s.address, err = s.door.Listen(where); err != nil {
+		s.door.Close()
+		return nil, fmt.Errorf("listening for ranks: %w", err)
+	}
 	return s, nil
 }
 

@@ -49,6 +49,7 @@ func carriers() map[string][]comm.Option {
 		"shm":       {comm.WithTransport(comm.SharedMemory), crowded, job.WithRingsOnly()},
 		"shm-roomy": {comm.WithTransport(comm.SharedMemory), roomy},
 		"portable":  {comm.WithTransport(comm.TCP), job.WithPortableTCP()},
+		"hosts":     {comm.WithTransport(comm.SharedMemory), roomy, job.WithHosts(3)},
 	} {
 		for _, topology := range topologies {
 			all[name+"-"+string(topology)] = with(transport, comm.WithTopology(topology))

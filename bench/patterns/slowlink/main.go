@@ -18,6 +18,7 @@ import (
 
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/reach"
 	"github.com/commopt/commopt/internal/control/settings"
 )
 
@@ -48,7 +49,7 @@ func run(command []string) error {
 	if seat == nil || seat.Rendezvous || job.Transport != settings.TCP || len(command) == 0 {
 		return errors.New("usage: commopt run -transport tcp slowlink [-delay D] BINARY [arguments]")
 	}
-	launcher, err := seat.Dial(job.Timeout)
+	launcher, err := seat.Dial(job)
 	if err != nil {
 		return err
 	}
@@ -57,7 +58,8 @@ func run(command []string) error {
 		return err
 	}
 	admit := func(rank net.Conn, _ int) { mediate(rank, launcher) }
-	door := handshake.Open(listener, seat.Secret, handshake.Coordinator, admit, func(err error) { log.Fatal(err) })
+	door := reach.NewGate(seat.Secret, handshake.Coordinator, job.Network).Open(admit, func(err error) { log.Fatal(err) })
+	door.Serve(listener)
 	defer door.Close() // waits until the rank's last notice is passed on
 
 	seat.Address = listener.Addr().String()

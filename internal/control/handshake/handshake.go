@@ -1,170 +1,138 @@
 // Package handshake owns the first bytes of every connection in a job, in
-// which both ends prove that they hold the job's secret without sending it.
+// which both ends prove that they hold the job's secret without sending it,
+// and go on to TLS if the connection leaves its host.
 package handshake
 
 import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/binary"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"sync"
-	"time"
 )
 
 // Version is that of the wire format and the control protocol, in docs/wire.md.
-const Version = 1
-
-const (
-	magic        = "commopt"
-	nonceSize    = 16
-	greetingSize = len(magic) + 1 + 4 + nonceSize
-
-	// patience frees the descriptor of a stranger who stalls. It is long
-	// because a member on a crowded host can be slow too.
-	patience = 2 * time.Minute
-)
+const Version = 2
 
 // Coordinator stands for the job's coordinator where a rank is expected.
 const Coordinator = -1
 
-// ErrStranger means that the other end is not part of this job.
-var ErrStranger = errors.New("the other end does not hold this job's secret")
+var (
+	// ErrStranger means that the other end is not part of this job.
+	ErrStranger = errors.New("the other end does not hold this job's secret")
+
+	// ErrVersion is found only between ends that have proved themselves, so a
+	// stranger cannot cause it.
+	ErrVersion = errors.New("the wire formats differ")
+)
 
 // NewSecret returns a secret for one job.
 func NewSecret() string { return rand.Text() }
 
-// Dial greets the listener at the other end of conn, which must be peer.
-func Dial(conn net.Conn, secret string, self, peer int) error {
-	answered, err := exchange(conn, secret, self, true)
-	if err == nil && answered != peer {
-		return fmt.Errorf("rank %d answered in place of rank %d", answered, peer)
-	}
-	return err
+// A Member is one end of a job's connections: a rank, or the coordinator.
+type Member struct {
+	Secret string
+	Rank   int
+	Host   string // equal for members that share one
+	NoTLS  bool   // has effect only if the other end agrees
+
+	ahead uint8 // of Version, in tests
+
+	certifying  sync.Once
+	certificate tls.Certificate
+	certifyErr  error
 }
 
-// exchange swaps greetings, then proofs. The dialer proves itself first, so a
-// stranger who dials learns nothing to test guesses against.
-func exchange(conn net.Conn, secret string, self int, dialing bool) (peer int, err error) {
-	mine := binary.LittleEndian.AppendUint32(append([]byte(magic), Version), uint32(self))
-	mine = append(mine, make([]byte, nonceSize)...)
-	rand.Read(mine[greetingSize-nonceSize:])
-	theirs := make([]byte, greetingSize)
+// Dial greets the listener at the other end of conn, which must be peer. It
+// returns conn, or a *Secured over it. The caller closes conn after an error.
+func (m *Member) Dial(conn net.Conn, peer int) (net.Conn, error) {
+	mine, theirs, err := m.greet(conn)
+	if err != nil {
+		return nil, err
+	}
+	if theirs.rank() != peer {
+		return nil, fmt.Errorf("%s answered in place of %s", name(theirs.rank()), name(peer))
+	}
+	// The dialer proves itself first, so a stranger who dials learns nothing
+	// to test guesses against.
+	if _, err := conn.Write(m.mac("dialer", mine, theirs)); err != nil {
+		return nil, err
+	}
+	if err := expect(conn, m.mac("listener", theirs, mine)); err != nil {
+		return nil, err
+	}
+	return m.conclude(conn, mine, theirs, true)
+}
+
+// Accept is the listener's half of Dial. It calls proven once the dialer is
+// known to hold the secret.
+func (m *Member) Accept(conn net.Conn, proven func()) (_ net.Conn, peer int, err error) {
+	mine, theirs, err := m.greet(conn)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := expect(conn, m.mac("dialer", theirs, mine)); err != nil {
+		_, _ = conn.Write(make([]byte, sha256.Size)) // a refusal, unlike a hang-up, is not worth another try
+		return nil, 0, err
+	}
+	proven()
+	if _, err := conn.Write(m.mac("listener", mine, theirs)); err != nil {
+		return nil, 0, err
+	}
+	conn, err = m.conclude(conn, mine, theirs, false)
+	return conn, theirs.rank(), err
+}
+
+func (m *Member) greet(conn net.Conn) (mine, theirs greeting, err error) {
+	mine = m.newGreeting(conn)
 	if _, err := conn.Write(mine); err != nil {
-		return 0, err
+		return nil, nil, err
 	}
-	if _, err := io.ReadFull(conn, theirs); err != nil {
-		return 0, err
-	}
-	if string(theirs[:len(magic)]) != magic {
-		return 0, ErrStranger
-	}
-	if version := theirs[len(magic)]; version != Version {
-		return 0, fmt.Errorf("the other end speaks version %d of commopt's wire format, and this end version %d", version, Version)
-	}
-
-	prove := func() error {
-		_, err := conn.Write(proof(secret, dialing, mine, theirs))
-		return err
-	}
-	verify := func() error {
-		claim := make([]byte, sha256.Size)
-		if _, err := io.ReadFull(conn, claim); err != nil {
-			return fmt.Errorf("%w, or has gone: %w", ErrStranger, err)
-		}
-		if !hmac.Equal(claim, proof(secret, !dialing, theirs, mine)) {
-			return ErrStranger
-		}
-		return nil
-	}
-	first, second := verify, prove
-	if dialing {
-		first, second = prove, verify
-	}
-	if err := first(); err != nil {
-		return 0, err
-	}
-	return int(int32(binary.LittleEndian.Uint32(theirs[len(magic)+1:]))), second()
+	theirs, err = readGreeting(conn)
+	return mine, theirs, err
 }
 
-func proof(secret string, dialing bool, prover, verifier []byte) []byte {
-	mac := hmac.New(sha256.New, []byte(secret))
-	role := "listener"
-	if dialing {
-		role = "dialer"
+// conclude acts on greetings that the proofs have vouched for.
+func (m *Member) conclude(conn net.Conn, mine, theirs greeting, dialing bool) (net.Conn, error) {
+	switch {
+	case mine.version() != theirs.version():
+		return nil, fmt.Errorf("%w: %s speaks version %d, but %s version %d",
+			ErrVersion, name(mine.rank()), mine.version(), name(theirs.rank()), theirs.version())
+	case !needTLS(mine, theirs):
+		return conn, nil
+	case dialing:
+		return m.secure(conn, tls.Client, m.mac("session", mine, theirs))
 	}
-	mac.Write([]byte(role))
-	mac.Write(prover)
-	mac.Write(verifier)
+	return m.secure(conn, tls.Server, m.mac("session", theirs, mine))
+}
+
+func (m *Member) mac(purpose string, greetings ...greeting) []byte {
+	mac := hmac.New(sha256.New, []byte(m.Secret))
+	mac.Write([]byte(purpose))
+	for _, g := range greetings {
+		mac.Write(g)
+	}
 	return mac.Sum(nil)
 }
 
-// A Door admits the members of a job at a listener. Each visitor has a
-// goroutine of its own, so a stranger delays nobody.
-type Door struct {
-	listener net.Listener
-	visits   sync.WaitGroup
-
-	mu       sync.Mutex
-	greeting map[net.Conn]struct{} // nil once closed
-}
-
-// Open starts to accept connections. It gives those of members to admit, and
-// an error that stops it, such as a lack of descriptors, to fail.
-func Open(listener net.Listener, secret string, self int, admit func(conn net.Conn, peer int), fail func(error)) *Door {
-	d := &Door{listener: listener, greeting: make(map[net.Conn]struct{})}
-	d.visits.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				if !errors.Is(err, net.ErrClosed) {
-					fail(err)
-				}
-				return
-			}
-			d.visits.Go(func() {
-				if peer, ok := d.greet(conn, secret, self); ok {
-					admit(conn, peer)
-				} else {
-					_ = conn.Close()
-				}
-			})
-		}
-	})
-	return d
-}
-
-func (d *Door) greet(conn net.Conn, secret string, self int) (peer int, ok bool) {
-	d.mu.Lock()
-	if d.greeting == nil {
-		d.mu.Unlock()
-		return 0, false
+func expect(conn net.Conn, proof []byte) error {
+	claim := make([]byte, len(proof))
+	if _, err := io.ReadFull(conn, claim); err != nil {
+		return err
 	}
-	d.greeting[conn] = struct{}{}
-	d.mu.Unlock()
-
-	_ = conn.SetDeadline(time.Now().Add(patience))
-	peer, err := exchange(conn, secret, self, false)
-	_ = conn.SetDeadline(time.Time{})
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.greeting, conn)
-	return peer, err == nil && d.greeting != nil
+	if !hmac.Equal(claim, proof) {
+		return ErrStranger
+	}
+	return nil
 }
 
-// Close turns away those who are still being greeted, and waits for every
-// call of admit to return.
-func (d *Door) Close() {
-	_ = d.listener.Close()
-	d.mu.Lock()
-	for conn := range d.greeting {
-		_ = conn.Close()
+func name(rank int) string {
+	if rank == Coordinator {
+		return "the coordinator"
 	}
-	d.greeting = nil
-	d.mu.Unlock()
-	d.visits.Wait()
+	return fmt.Sprint("rank ", rank)
 }

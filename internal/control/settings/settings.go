@@ -32,6 +32,7 @@ type Settings struct {
 	StatsFile       string
 	TraceFile       string
 	Disabled        string // the optimizations that the binary was built without, for -stats to note
+	Network
 }
 
 // Defaults returns the settings of a job that sets no flag and no variable.
@@ -61,6 +62,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "end the job when a rank is silent, or keeps others waiting, for this `duration`")
 	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's counts and times to this `file`, as JSON, for commopt report")
 	flags.StringVar(&s.TraceFile, "trace", s.TraceFile, "write the job's timeline to this `file`, for Perfetto")
+	s.Network.addFlags(flags)
 }
 
 // FromEnvironment returns the defaults, overridden by the COMMOPT_* variables

@@ -33,6 +33,7 @@ type Config struct {
 	Cores      int           // that the ranks can count on, which decides how they wait
 	Portable   bool          // drive TCP as on a platform without epoll
 	RingsOnly  bool          // share memory as where processes may not copy each other's
+	Hosts      int           // act as if the ranks were dealt round so many
 	Report     *stats.Report // filled when the job ends
 	Stderr     io.Writer     // takes the report of leaked messages
 }

@@ -84,7 +84,7 @@ func runAsHost(c *config.Config, seat *control.Seat, body func(*node.Node) error
 
 // runSeated runs a rank whose coordinator is in another process.
 func runSeated(c *config.Config, seat *control.Seat, body func(*node.Node) error) error {
-	line, err := seat.Dial(c.Timeout)
+	line, err := seat.Dial(c.Settings)
 	if err != nil {
 		return fmt.Errorf("rank %d: %w", seat.Rank, err)
 	}

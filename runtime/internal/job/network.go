@@ -1,14 +1,20 @@
 package job
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
+
+// WithHosts deals the ranks round so many imagined hosts, between which they
+// use TLS. They meet on loopback.
+func WithHosts(hosts int) Option {
+	return func(c *config.Config) { c.Hosts, c.Interfaces = hosts, "127.0.0.1" }
+}
 
 // listen opens the rank's mesh, unless the ranks are joined directly.
 func (r *rank) listen(answer *control.Notice) (err error) {
@@ -19,7 +25,9 @@ func (r *rank) listen(answer *control.Notice) (err error) {
 	r.mesh, err = mesh.Listen(r.node.Rank(), p.config, p.secret, r.node, func(err error) { r.report(control.Lost, err) })
 	if err == nil {
 		answer.Address = r.mesh.Address()
-		answer.Terms = fmt.Sprintf("-n %d -mode %v -topology %v", p.config.Ranks, p.config.Mode, p.config.Topology)
+	}
+	if len(p.ranks) < p.config.Ranks {
+		answer.Terms = terms(p.config)
 	}
 	return err
 }
@@ -54,7 +62,7 @@ func (p *process) meshPace(m *mesh.Mesh, host mesh.Neighbourhood) node.Pace {
 	switch {
 	case host.Crowding > 1:
 		pace.Burst = 1
-	case m.Address().Shared == "":
+	case m.Address().Shared == "" || host.Ranks < p.config.Ranks:
 		pace.Burst = 8 // each poll is a system call
 	default:
 		pace.Burst = 50

@@ -51,6 +51,12 @@ func (r *rank) obey(order control.Order) {
 			r.node.Fail(err)
 			return
 		}
+	case control.Expose:
+		if err := r.mesh.Expose(); err != nil {
+			r.node.Fail(err)
+			return
+		}
+		answer.Address = r.mesh.Address()
 	case control.Connect:
 		r.connect(order)
 		return

@@ -3,20 +3,19 @@
 //
 // A channel is the way out to one neighbour, and outlives connections. A link
 // is one connection, which feeds a decoder and may be its channel's writer. A
-// pipe is the bytes under a link: a TCP socket or a pair of rings in shared
-// memory. A driver moves the pipes. Topologies know nothing of pipes, so each
+// pipe is the bytes under a link: a TCP socket, with or without TLS, or a pair
+// of rings in shared memory. A driver moves the pipes. Topologies know nothing of pipes, so each
 // works over every kind.
 package mesh
 
 import (
 	"context"
 	"fmt"
-	"net"
 	"sync"
 	"sync/atomic"
 
 	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/reach"
 	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/internal/control/traffic"
 	"github.com/commopt/commopt/runtime/internal/config"
@@ -28,12 +27,12 @@ import (
 type Mesh struct {
 	rank    int
 	config  *config.Config
-	secret  string
 	sink    transport.Sink
 	onError func(error)
 	driver  driver
 	address control.Address
-	doors   []*handshake.Door
+	gate    *reach.Gate
+	door    *reach.Door
 
 	ctx    context.Context // ends when the mesh closes
 	cancel context.CancelFunc
@@ -52,39 +51,47 @@ type Mesh struct {
 	links map[*link]struct{} // nil once closed
 }
 
-// Listen opens a rank's listeners. onError is told of a connection that fails.
+// Listen opens a rank's listeners for its own host. onError is told of a connection that fails.
 func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onError func(error)) (*Mesh, error) {
 	d, err := newDriver(c)
 	if err != nil {
 		return nil, explain(err)
 	}
+	host := reach.Host()
+	if c.Hosts > 1 {
+		host += fmt.Sprint(" ", rank%c.Hosts)
+	}
 	m := &Mesh{
-		rank: rank, config: c, secret: secret, sink: sink, onError: onError, driver: d,
-		address: control.Address{Host: hostIdentity()},
+		rank: rank, config: c, sink: sink, onError: onError, driver: d,
+		address: control.Address{Host: host},
+		gate:    reach.NewGateOn(host, secret, rank, c.Network),
 		planned: make(chan struct{}),
 		links:   make(map[*link]struct{}),
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+	m.door = m.gate.Open(m.admit, m.fail)
+	if m.address.TCP, err = m.door.Listen(reach.Loopback); err != nil {
 		m.Close()
 		return nil, explain(err)
 	}
-	m.address.TCP = m.openDoor(listener)
 	if c.Transport == settings.TCP {
 		return m, nil
 	}
 	if listener, err := d.listenShared(); err == nil {
-		m.address.Shared = m.openDoor(listener)
+		m.address.Shared = listener.Addr().String()
+		m.door.Serve(listener)
 	} else if c.Transport == settings.SharedMemory && rank == 0 {
 		_, _ = fmt.Fprintf(c.Stderr, "commopt: using TCP, since shared memory is not available: %v\n", err)
 	}
 	return m, nil
 }
 
-func (m *Mesh) openDoor(listener net.Listener) (address string) {
-	m.doors = append(m.doors, handshake.Open(listener, m.secret, m.rank, m.admit, m.fail))
-	return listener.Addr().String()
+// Expose listens for other hosts too. It comes before Connect.
+func (m *Mesh) Expose() (err error) {
+	if m.address.Outward, err = m.door.Listen(reach.Outward); err != nil {
+		return explain(fmt.Errorf("listening for other hosts: %w", err))
+	}
+	return nil
 }
 
 // Address returns where the other ranks are to connect.
@@ -151,7 +158,7 @@ func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connect
 			}
 		}
 		if !m.plan.onDemand {
-			m.closeDoors()
+			m.door.Close()
 		}
 		connected()
 	})
@@ -186,15 +193,9 @@ func (m *Mesh) Close() {
 	for l := range links {
 		l.close(false)
 	}
-	m.closeDoors()
+	m.door.Close()
 	m.tasks.Wait()
 	m.driver.close()
-}
-
-func (m *Mesh) closeDoors() {
-	for _, door := range m.doors {
-		door.Close()
-	}
 }
 
 // spawn runs a task that Close waits for, unless the mesh is closed.

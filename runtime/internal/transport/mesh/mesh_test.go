@@ -38,9 +38,10 @@ func (m *member) Deliver(f wire.Frame) {
 }
 
 func configs(ranks int, topology settings.Topology) map[string]*config.Config {
-	all := map[string]*config.Config{"tcp": {}, "shm": {}, "portable": {Portable: true}}
+	all := map[string]*config.Config{"tcp": {}, "shm": {}, "portable": {Portable: true}, "tls": {Hosts: ranks}, "portable-tls": {Portable: true, Hosts: ranks}}
 	for name, c := range all {
 		c.Settings, c.Stderr = settings.Defaults(), io.Discard
+		c.Interfaces = "127.0.0.1"
 		if c.Ranks, c.Topology = ranks, topology; name == "tcp" {
 			c.Transport = settings.TCP
 		}
@@ -56,6 +57,11 @@ func listen(t *testing.T, c *config.Config) (members []*member, addresses []cont
 			t.Fatal(err)
 		}
 		t.Cleanup(m.Close)
+		if c.Hosts > 1 {
+			if err := m.Expose(); err != nil {
+				t.Fatal(err)
+			}
+		}
 		members, addresses = append(members, m), append(addresses, m.Address())
 	}
 	return members, addresses
@@ -127,7 +133,7 @@ func TestStrangersNeitherJoinNorDelay(t *testing.T) {
 	if _, err := io.WriteString(visit(), strings.Repeat("GET / HTTP/1.1\r\n", 9)); err != nil {
 		t.Fatal(err)
 	}
-	if err := handshake.Dial(visit(), "a guess", 0, 1); !errors.Is(err, handshake.ErrStranger) {
+	if _, err := (&handshake.Member{Secret: "a guess"}).Dial(visit(), 1); !errors.Is(err, handshake.ErrStranger) {
 		t.Errorf("a wrong secret gave %v", err)
 	}
 	connect(members, addresses, nil)

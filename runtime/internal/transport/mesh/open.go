@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 
@@ -43,28 +43,30 @@ func (c *channel) dial() {
 
 func (c *channel) dialOnce() error {
 	m := c.mesh
-	network, address := "tcp", m.addresses[c.peer].TCP
-	if peer := m.addresses[c.peer]; peer.Host == m.address.Host && peer.Shared != "" && m.address.Shared != "" {
-		network, address = "unix", peer.Shared
-	}
-	var dialer net.Dialer
-	conn, err := dialer.DialContext(m.ctx, network, address)
+	conn, err := m.gate.Dial(m.ctx, c.peer, m.wayTo(m.addresses[c.peer]))
 	if err != nil {
 		return err
 	}
 	hangUp := func() { _ = conn.Close() }
 	defer context.AfterFunc(m.ctx, hangUp)()
 	l := m.newLink(c.peer)
-	if err = handshake.Dial(conn, m.secret, m.rank, c.peer); err == nil {
-		l.pipe, err = m.driver.join(l, conn)
-	}
-	if err != nil {
+	if l.pipe, err = m.driver.join(l, conn); err != nil {
 		hangUp()
 		return err
 	}
 	c.claimWhenFree()
 	m.open(l, true)
 	return nil
+}
+
+func (m *Mesh) wayTo(peer control.Address) (addresses string) {
+	switch {
+	case peer.Host != m.address.Host:
+		return peer.Outward
+	case peer.Shared != "" && m.address.Shared != "":
+		return peer.Shared
+	}
+	return peer.TCP
 }
 
 // admit takes a connection from a peer that has proved itself.

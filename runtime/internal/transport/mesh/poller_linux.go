@@ -48,6 +48,7 @@ type poller struct {
 	closed   bool
 	events   [64]unix.EpollEvent
 	staging  [16 << 10]byte
+	sealed   []byte // for what a cipher has yet to open
 }
 
 // watched is a pipe with a descriptor in inner.

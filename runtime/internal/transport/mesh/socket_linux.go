@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/commopt/commopt/internal/control/handshake"
 	"golang.org/x/sys/unix"
 )
 
@@ -67,6 +68,7 @@ type socket struct {
 	poller *poller
 	link   *link
 	fd     descriptor
+	cipher *cipher   // nil without TLS
 	joined [512]byte // for a short frame, since one buffer is quicker to send than two
 
 	mu       sync.Mutex // taken after the poller's
@@ -76,34 +78,58 @@ type socket struct {
 }
 
 func (p *poller) newSocket(l *link, conn net.Conn) (pipe, error) {
-	peer, _ := conn.RemoteAddr().(*net.TCPAddr)
-	fd, err := takeDescriptor(conn)
-	if err == nil && peer != nil && peer.IP.IsLoopback() {
-		// Loopback has no congestion, and a default such as BBR would pace it with timers.
-		_ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno")
+	s := &socket{poller: p, link: l}
+	if secured, ok := conn.(*handshake.Secured); ok {
+		s.cipher = &cipher{tls: secured}
+		conn = secured.Divert(&s.cipher.records)
+		s.cipher.records.Conn = conn
 	}
-	return &socket{poller: p, link: l, fd: fd}, err
+	peer, _ := conn.RemoteAddr().(*net.TCPAddr)
+	var err error
+	if s.fd, err = takeDescriptor(conn); err == nil && peer != nil && peer.IP.IsLoopback() {
+		// Loopback has no congestion, and a default such as BBR would pace it with timers.
+		_ = unix.SetsockoptString(int(s.fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno")
+	}
+	return s, err
 }
 
 func (s *socket) start() error {
 	p := s.poller
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.closed {
 		return nil
 	}
+	if s.cipher != nil { // frames may have come with the verdict
+		if err := s.cipher.drain(s.link, p); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	p.sockets = append(p.sockets, s)
 	s.watched, s.interest = true, s.wanted()
 	return p.watch(int(s.fd), s, s.interest)
 }
 
 func (s *socket) write(head, body []byte) (int, error) {
-	if len(head)+len(body) > len(s.joined) {
+	if len(head)+len(body) <= len(s.joined) {
+		head, body = nil, append(append(s.joined[:0], head...), body...)
+	}
+	switch {
+	case s.cipher != nil:
+		return s.cipher.write(s.fd, head, body)
+	case len(head) > 0:
 		return s.fd.writeBoth(head, body)
 	}
-	return s.fd.write(append(append(s.joined[:0], head...), body...))
+	return s.fd.write(body)
+}
+
+func (s *socket) read() (moved bool, err error) {
+	if s.cipher != nil {
+		return s.cipher.read(s.fd, s.link, s.poller)
+	}
+	return s.link.readOnce(s.fd.read, s.poller.staging[:])
 }
 
 func (s *socket) wanted() (events uint32) {
@@ -131,7 +157,7 @@ func (s *socket) onEvent(events uint32) (moved bool) {
 	l := s.link
 	if events&(unix.EPOLLHUP|unix.EPOLLERR) != 0 || events&unix.EPOLLIN != 0 && !l.paused.Load() {
 		var err error
-		if moved, err = l.readOnce(s.fd.read, s.poller.staging[:]); err != nil {
+		if moved, err = s.read(); err != nil {
 			l.broke(err)
 			s.withdraw()
 			return true
