@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/launch/agent"
 )
 
 // A command is one verb of the command line.
@@ -57,6 +58,9 @@ func main() {
 	}
 	if c := find(words[0]); c != nil {
 		os.Exit(c.run(words[1:]))
+	}
+	if words[0] == agent.Command {
+		os.Exit(agent.Serve(words[1:]))
 	}
 	if calledByVet(words) {
 		serveVet()

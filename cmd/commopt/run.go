@@ -22,6 +22,10 @@ fails. A package is rewritten and built first; a binary is launched as it is.
 
 	commopt run -n 4 ./examples/pagerank edges.txt
 	commopt run -n 4 -mode naive -stats naive.json ./heat -steps 10
+	commopt run -hosts node1:8,node2:8 -restarts 2 ./heat -checkpoint heat.ckpt
+
+With -hosts or -hostfile it reaches each host by ssh, and copies the binary to
+those that lack it. Under srun, mpirun or mpiexec, start the binary itself.
 `,
 	setup: func(flags *flag.FlagSet) action {
 		var opts launch.Options
@@ -37,13 +41,13 @@ func run(ctx context.Context, opts launch.Options, disable plan.Optimizations, a
 	if len(args.Packages) == 0 {
 		return usageError{errors.New("name a package or a binary to run")}
 	}
-	if err := opts.Check(); err != nil {
-		return usageError{err}
-	}
 	if args.Dir != "" { // as with go run, the program starts there too
 		if err := os.Chdir(args.Dir); err != nil {
 			return err
 		}
+	}
+	if err := opts.Check(); err != nil {
+		return usageError{err}
 	}
 	binary, cleanup, err := optimize.Executable(ctx, args.Flags, args.Packages, disable, os.Stderr)
 	if err != nil {

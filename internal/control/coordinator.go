@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/commopt/commopt/internal/control/partition"
 	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/internal/control/traffic"
 )
@@ -15,14 +16,19 @@ import (
 // failure that broke it.
 const suspicionDelay = time.Second
 
+// WaysToGo explains a process that has gone, where only another launcher knows how.
+const WaysToGo = "it was killed, ran out of memory or exited"
+
 // A Coordinator leads one job from its start to its end.
 type Coordinator struct {
 	settings settings.Settings
 	tree     []traffic.Edge
 	stderr   io.Writer
+	announce func(*Failure) // nil unless the coordinator is in rank 0
 
 	answered chan struct{} // signalled when the last answer to an order comes
 	joined   chan struct{} // closed when the first rank joins
+	complete chan struct{} // closed when the last has
 	returned chan struct{} // closed when every body has returned
 	failed   chan struct{} // closed when failure is set
 
@@ -31,6 +37,7 @@ type Coordinator struct {
 	order      Order
 	answers    []Notice
 	unanswered int
+	absent     int // ranks that have not joined
 	running    int // bodies that have not returned
 	failure    *Failure
 	suspicion  *time.Timer
@@ -56,10 +63,12 @@ func NewCoordinator(s settings.Settings, stderr io.Writer) (*Coordinator, error)
 		stderr:   stderr,
 		answered: make(chan struct{}, 1),
 		joined:   make(chan struct{}),
+		complete: make(chan struct{}),
 		returned: make(chan struct{}),
 		failed:   make(chan struct{}),
 		ranks:    make([]member, s.Ranks),
 		answers:  make([]Notice, s.Ranks),
+		absent:   s.Ranks,
 		running:  s.Ranks,
 	}
 	if s.Topology == settings.Tree {
@@ -75,6 +84,12 @@ func NewCoordinator(s settings.Settings, stderr io.Writer) (*Coordinator, error)
 	return c, nil
 }
 
+// StandAlone is for a coordinator in rank 0, which has no launcher to tell it
+// how a process has ended, or whether one will still come. It calls announce
+// with a failure before any rank is told, since another launcher may kill the
+// whole job as soon as one of them exits. StandAlone comes before Serve.
+func (c *Coordinator) StandAlone(announce func(*Failure)) { c.announce = announce }
+
 // Join adds a rank, to which tell passes orders without blocking. It reports
 // false if the rank has joined before.
 func (c *Coordinator) Join(rank int, tell func(Order)) bool {
@@ -84,10 +99,11 @@ func (c *Coordinator) Join(rank int, tell func(Order)) bool {
 		return false
 	}
 	c.ranks[rank].tell = tell
-	select {
-	case <-c.joined:
-	default:
+	if c.absent == len(c.ranks) {
 		close(c.joined)
+	}
+	if c.absent--; c.absent == 0 {
+		close(c.complete)
 	}
 	pending := c.order
 	c.mu.Unlock()
@@ -99,6 +115,9 @@ func (c *Coordinator) Join(rank int, tell func(Order)) bool {
 
 // Joined is closed once any rank has joined.
 func (c *Coordinator) Joined() <-chan struct{} { return c.joined }
+
+// Complete is closed once every rank has joined.
+func (c *Coordinator) Complete() <-chan struct{} { return c.complete }
 
 // Hear takes a notice from a rank. It never blocks.
 func (c *Coordinator) Hear(rank int, notice Notice) {
@@ -134,6 +153,13 @@ func (c *Coordinator) Fail(f *Failure) {
 // Failed is closed once the job has failed.
 func (c *Coordinator) Failed() <-chan struct{} { return c.failed }
 
+// Failure returns the first, or nil. One may come after Run has succeeded.
+func (c *Coordinator) Failure() *Failure {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.failure
+}
+
 // IsEnding reports whether the last order has been given, after which ranks exit.
 func (c *Coordinator) IsEnding() bool {
 	c.mu.Lock()
@@ -142,10 +168,16 @@ func (c *Coordinator) IsEnding() bool {
 }
 
 // leave notes that a rank can no longer be heard.
-func (c *Coordinator) leave(rank int) {
+func (c *Coordinator) leave(rank int, why error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.ranks[rank].ended {
+	switch {
+	case c.ranks[rank].ended:
+	case partition.Is(why):
+		c.fail(NewFailure(fmt.Errorf("rank %d is cut off: its host has not answered for %v", rank, c.settings.NetworkTimeout)))
+	case c.announce != nil:
+		c.fail(NewFailure(fmt.Errorf("rank %d has gone before the end of the job: %s", rank, WaysToGo)))
+	default:
 		c.suspect(NewFailure(fmt.Errorf("rank %d has gone before the end of the job", rank)))
 	}
 }
@@ -173,6 +205,9 @@ func (c *Coordinator) Run() (*traffic.Report, *Failure) {
 	c.fail(NewFailure(err))
 	failure := c.failure
 	c.mu.Unlock()
+	if c.announce != nil {
+		c.announce(failure)
+	}
 	c.give(Order{Kind: Abort, Failure: failure})
 	return nil, failure
 }
@@ -231,15 +266,19 @@ func (c *Coordinator) give(order Order) {
 // ask gives an order and returns every rank's answer, valid until the next.
 func (c *Coordinator) ask(order Order) ([]Notice, error) {
 	c.give(order)
+	patience := c.settings.Timeout
+	if order.Kind == Listen && c.announce != nil {
+		patience = JoinPatience(c.settings)
+	}
 	var expired <-chan time.Time
-	if c.settings.Timeout > 0 {
-		expired = time.After(c.settings.Timeout)
+	if patience > 0 {
+		expired = time.After(patience)
 	}
 	select {
 	case <-c.answered:
 	case <-c.failed:
 	case <-expired:
-		if err := c.silence(); err != nil {
+		if err := c.silence(patience); err != nil {
 			return nil, err
 		}
 	}
@@ -252,7 +291,7 @@ func (c *Coordinator) ask(order Order) ([]Notice, error) {
 }
 
 // silence names the ranks that have not answered, if there are any.
-func (c *Coordinator) silence() error {
+func (c *Coordinator) silence(patience time.Duration) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var silent []int
@@ -265,9 +304,9 @@ func (c *Coordinator) silence() error {
 	case silent == nil:
 		return nil
 	case c.order.Kind == Listen:
-		return fmt.Errorf("%w: %s did not join the job within %v", ErrTimeout, listRanks(silent), c.settings.Timeout)
+		return fmt.Errorf("%w: %s did not join the job within %v", ErrTimeout, listRanks(silent), patience)
 	}
-	return fmt.Errorf("%w: %s sent no heartbeat for %v", ErrTimeout, listRanks(silent), c.settings.Timeout)
+	return fmt.Errorf("%w: %s sent no heartbeat for %v", ErrTimeout, listRanks(silent), patience)
 }
 
 func (c *Coordinator) finishedRanks() []bool {

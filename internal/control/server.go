@@ -1,12 +1,15 @@
 package control
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/partition"
 	"github.com/commopt/commopt/internal/control/reach"
 )
 
@@ -22,6 +25,9 @@ type Server struct {
 func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
 	s := &Server{coordinator: c, closing: make(chan struct{})}
 	s.door = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.attend, func(err error) {
+		if errors.Is(err, syscall.EMFILE) {
+			err = fmt.Errorf("%w; the coordinator needs a descriptor for each of %d ranks, so raise `ulimit -n`", err, c.settings.Ranks)
+		}
 		c.Fail(NewFailure(fmt.Errorf("listening for ranks: %w", err)))
 	})
 	if s.address, err = s.door.Listen(where); err != nil {
@@ -49,6 +55,7 @@ func (s *Server) attend(conn net.Conn, rank int) {
 		c.Fail(NewFailure(fmt.Errorf("rank %d joined a job of %d ranks", rank, c.settings.Ranks)))
 		return
 	}
+	partition.Bound(conn, c.settings.NetworkTimeout)
 	// An order is answered before the next is given, so at most an Abort joins it here.
 	orders := make(chan Order, 2)
 	if !c.Join(rank, func(order Order) { orders <- order }) {
@@ -59,7 +66,7 @@ func (s *Server) attend(conn net.Conn, rank int) {
 		for {
 			notice, err := line.ReceiveWithin(0)
 			if err != nil {
-				c.leave(rank)
+				c.leave(rank, err)
 				return
 			}
 			c.Hear(rank, notice)

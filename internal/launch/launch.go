@@ -1,39 +1,36 @@
-// Package launch owns a job's processes on this host: it starts one per rank,
-// hosts their coordinator, passes on their input and output, and sees to it
-// that none is left when the job ends.
+// Package launch owns a job that commopt starts: it puts the ranks on their
+// hosts, runs their coordinator, finds the first failure, and starts over if
+// it may. Package crew runs the processes of a host, and agent reaches the others.
 package launch
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime"
-	"sync"
-	"syscall"
+	"slices"
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/launch/agent"
+	"github.com/commopt/commopt/internal/launch/console"
+	"github.com/commopt/commopt/internal/launch/crew"
+	"github.com/commopt/commopt/internal/launch/hosts"
 )
 
 const (
-	// abortGrace is how long the ranks of a failed job get to exit by
-	// themselves, and so to run what they deferred.
-	abortGrace = time.Second
-
-	// maxProcesses keeps a mistyped -n from exhausting the host.
-	maxProcesses = 4096
-
 	interruptedStatus = 130
+
+	// relaunchPause follows a restart that could not reach every host.
+	relaunchPause = 5 * time.Second
 )
+
+var interrupted = &control.Failure{Text: "interrupted", Status: interruptedStatus}
 
 // Run starts binary with args once per rank, and waits for the job to end.
 // stdin, which may be nil, goes to rank 0; the ranks' output is passed on in
-// whole lines. Cancelling ctx ends the job.
+// whole lines. Cancelling ctx ends the job. For other hosts, the calling
+// program has to serve as their agent: see agent.Command.
 //
 // A job's first failure is printed on stderr, and gives exitStatus. err is only
 // for a job that could not be started.
@@ -41,141 +38,67 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 	if err := o.Check(); err != nil {
 		return 1, err
 	}
-	if o.Ranks > maxProcesses {
-		return 1, fmt.Errorf("-n %d: the launcher starts at most %d processes", o.Ranks, maxProcesses)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	j := &job{
+		options: o,
+		shares:  o.shares(),
+		work:    crew.Work{Binary: binary, Args: args, Environment: append(o.environment(), settings.ProgressEnvironment(stderr))},
+		streams: crew.Streams{Input: console.Patient(ctx, stdin)},
 	}
-	var console sync.Mutex
-	j := &job{binary: binary, args: args, stdin: stdin, stdout: &outlet{mu: &console, to: stdout}, stderr: &outlet{mu: &console, to: stderr}}
-	if j.coordinator, err = control.NewCoordinator(o.Settings, j.stderr.newVoice()); err != nil {
-		return 1, err
+	j.streams.Output, j.streams.Errors = console.NewOutlets(stdout, stderr)
+	if stdin != nil && o.restarts > 0 {
+		if j.tape, err = console.NewTape(j.streams.Input); err != nil {
+			return 1, err
+		}
+		defer j.tape.Close()
 	}
-	secret := handshake.NewSecret()
-	server, err := j.coordinator.Serve("127.0.0.1:0", secret)
-	if err != nil {
-		return 1, err
+	if slices.ContainsFunc(j.shares, func(s hosts.Share) bool { return s.Host != hosts.Local }) {
+		if j.dialer, err = agent.NewDialer(o.shell, binary, o.NetworkTimeout, j.streams.Errors); err != nil {
+			return 1, err
+		}
 	}
-	defer server.Close()
-
-	// The files are the coordinator's business.
-	o.StatsFile, o.TraceFile, o.Weights = "", "", ""
-	j.environment = append(os.Environ(), o.Environment()...)
-	j.environment = append(j.environment, settings.ProgressEnvironment(stderr))
-	j.seat = control.Seat{Secret: secret, Address: server.Address()}
-	failure, err := j.run(ctx, o.Ranks)
-	if err != nil {
-		return 1, err
-	}
-	if failure == nil {
-		return 0, nil
-	}
-	_, _ = fmt.Fprintln(j.stderr.newVoice(), "commopt:", failure)
-	return failure.Status, nil
+	return j.run(ctx)
 }
 
+// A job is what its attempts share.
 type job struct {
-	binary         string
-	args           []string
-	environment    []string
-	seat           control.Seat
-	stdin          io.Reader
-	stdout, stderr *outlet
-	coordinator    *control.Coordinator
+	options Options
+	shares  []hosts.Share
+	work    crew.Work
+	streams crew.Streams
+	tape    *console.Tape // nil if the input is needed only once
+	dialer  *agent.Dialer
 }
 
-// run returns once every process has gone and its output has been passed on.
-func (j *job) run(ctx context.Context, ranks int) (*control.Failure, error) {
-	runtime.LockOSThread() // see dieWithLauncher
-	defer runtime.UnlockOSThread()
-	exits := make(chan exit, ranks)
-	var processes []*process
-	defer func() {
-		for _, p := range processes {
-			p.kill()
+func (j *job) run(ctx context.Context) (exitStatus int, err error) {
+	for restart := 0; ; restart++ {
+		if restart > 0 {
+			j.say(fmt.Sprintf("restart %d of %d", restart, j.options.restarts))
 		}
-		for _, p := range processes {
-			p.finish()
+		failure, begun, err := j.attempt(ctx)
+		var pause time.Duration
+		switch {
+		case err != nil && ctx.Err() != nil:
+			failure = interrupted
+		case err != nil && restart == 0:
+			return 1, err
+		case err != nil:
+			failure, pause = control.NewFailure(err), relaunchPause
+		case failure == nil:
+			return 0, nil
 		}
-	}()
-	for rank := range ranks {
-		p, err := j.start(rank, exits)
-		if errors.Is(err, syscall.EMFILE) {
-			err = fmt.Errorf("%w; the launcher needs four descriptors a rank, so raise `ulimit -n`", err)
+		// A program that has never got as far as Main would only refuse its arguments again.
+		if j.say(failure); restart == j.options.restarts || ctx.Err() != nil || !begun && restart == 0 {
+			return failure.Status, nil
 		}
-		if err != nil {
-			return nil, fmt.Errorf("starting rank %d: %w", rank, err)
-		}
-		if processes = append(processes, p); ctx.Err() != nil {
-			break
-		}
-	}
-	return j.watch(ctx, len(processes), exits), nil
-}
-
-// watch follows the job until its processes have exited, or must be killed.
-func (j *job) watch(ctx context.Context, running int, exits <-chan exit) *control.Failure {
-	var first *control.Failure
-	var leading sync.WaitGroup
-	leading.Go(func() { _, first = j.coordinator.Run() })
-	fault, running := j.awaitFault(ctx, running, exits)
-	if !isClosed(j.coordinator.Joined()) && !isClosed(j.coordinator.Failed()) {
-		// No rank has called Main. That is no fault: the program may have printed its usage.
-		j.coordinator.Fail(control.NewFailure(errors.New("no rank joined")))
-		leading.Wait()
-		return fault
-	}
-	if fault != nil {
-		j.coordinator.Fail(fault)
-	}
-	leading.Wait()
-	awaitExits(running, exits)
-	// The coordinator knows which failure was first, unless the job ended before this one.
-	return cmp.Or(first, fault)
-}
-
-// awaitFault returns when a process or the user ends the job, when the
-// coordinator has, or when no process is left.
-func (j *job) awaitFault(ctx context.Context, running int, exits <-chan exit) (fault *control.Failure, stillRunning int) {
-	var deserter *control.Failure // a fault only if some rank joins the job
-	var joined <-chan struct{}
-	for running > 0 {
 		select {
 		case <-ctx.Done():
-			return &control.Failure{Text: "interrupted", Status: interruptedStatus}, running
-		case <-j.coordinator.Failed():
-			return nil, running
-		case <-joined:
-			return deserter, running
-		case e := <-exits:
-			if running--; e.status != 0 {
-				return e.failure(""), running
-			}
-			if deserter == nil && !j.coordinator.IsEnding() {
-				deserter, joined = e.failure(" before the end of the job"), j.coordinator.Joined()
-			}
-		}
-	}
-	if isClosed(joined) {
-		return deserter, 0
-	}
-	return nil, 0
-}
-
-func awaitExits(running int, exits <-chan exit) {
-	expired := time.After(abortGrace)
-	for range running {
-		select {
-		case <-exits:
-		case <-expired:
-			return
+			j.say(interrupted)
+			return interruptedStatus, nil
+		case <-time.After(pause):
 		}
 	}
 }
 
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
+func (j *job) say(what any) { _, _ = fmt.Fprintln(j.streams.Errors.NewVoice(), "commopt:", what) }

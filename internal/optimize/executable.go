@@ -10,6 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/launch/janitor"
 )
 
 // Executable returns the binary that target names. If target is one main
@@ -27,11 +28,10 @@ func Executable(ctx context.Context, flags []gocmd.Flag, target []string, disabl
 		return binary, func() {}, err
 	}
 
-	dir, err := os.MkdirTemp("", "commopt-run-")
+	dir, cleanup, err := janitor.TempDir("commopt-run-")
 	if err != nil {
 		return "", nil, err
 	}
-	cleanup = func() { os.RemoveAll(dir) }
 	if binary, err = buildInto(ctx, dir, flags, target, disable, stderr); err != nil {
 		cleanup()
 		return "", nil, err

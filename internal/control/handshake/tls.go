@@ -20,6 +20,9 @@ type Secured struct {
 // An underlay is the replaceable connection beneath TLS.
 type underlay struct{ net.Conn }
 
+// NetConn continues the chain that tls.Conn's begins, down to the socket.
+func (u underlay) NetConn() net.Conn { return u.Conn }
+
 // Divert puts conn beneath TLS, and returns what was there. Nothing may be
 // using s meanwhile. TLS may hold records that it has read ahead.
 func (s *Secured) Divert(conn net.Conn) (previous net.Conn) {

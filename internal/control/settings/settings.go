@@ -33,6 +33,7 @@ type Settings struct {
 	TraceFile       string
 	Disabled        string // the optimizations that the binary was built without, for -stats to note
 	Network
+	NetworkTimeout time.Duration
 }
 
 // Defaults returns the settings of a job that sets no flag and no variable.
@@ -44,6 +45,8 @@ func Defaults() Settings {
 		MaxChannels: 64,
 		Eager:       64 << 10,
 		Unexpected:  64 << 20,
+
+		NetworkTimeout: 30 * time.Second,
 	}
 }
 
@@ -62,6 +65,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "end the job when a rank is silent, or keeps others waiting, for this `duration`")
 	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's counts and times to this `file`, as JSON, for commopt report")
 	flags.StringVar(&s.TraceFile, "trace", s.TraceFile, "write the job's timeline to this `file`, for Perfetto")
+	flags.DurationVar(&s.NetworkTimeout, "network-timeout", s.NetworkTimeout, "end the job when a host has been out of reach for this `duration`")
 	s.Network.addFlags(flags)
 }
 
@@ -97,8 +101,13 @@ func (s *Settings) visit(each func(variable string, value flag.Value)) {
 	var flags flag.FlagSet
 	s.AddFlags(&flags)
 	flags.VisitAll(func(f *flag.Flag) {
-		each("COMMOPT_"+strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_")), f.Value)
+		each(Variable(f.Name), f.Value)
 	})
+}
+
+// Variable returns the name of a flag's variable.
+func Variable(flag string) string {
+	return "COMMOPT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // Check reports the first setting that no job can run with.
@@ -114,6 +123,8 @@ func (s Settings) Check() error {
 		return fmt.Errorf("-max-channels must be at least 1, not %d", s.MaxChannels)
 	case s.Timeout < 0:
 		return fmt.Errorf("-timeout is negative: %v", s.Timeout)
+	case s.NetworkTimeout < time.Second:
+		return fmt.Errorf("-network-timeout must be at least 1s, not %v", s.NetworkTimeout)
 	case s.Weights != "" && s.Topology != Tree:
 		return fmt.Errorf("-weights needs -topology tree, not %s", s.Topology)
 	}

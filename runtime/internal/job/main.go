@@ -6,14 +6,13 @@ import (
 	"os"
 	"runtime"
 	"sync/atomic"
-	"time"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
-// errReported stands for a failure that the coordinator's process prints.
+// errReported stands for a failure that has been printed, here or by another process.
 var errReported = errors.New("the job has failed")
 
 // seated is set once this process has been a rank of a launcher's job.
@@ -28,10 +27,12 @@ func Main(body func(*node.Node) error) {
 		return
 	}
 	if err != errReported {
-		fmt.Fprintln(os.Stderr, "commopt:", err)
+		announce(err)
 	}
 	os.Exit(1)
 }
+
+func announce(err error) { fmt.Fprintln(os.Stderr, "commopt:", err) }
 
 func runMain(body func(*node.Node) error) error {
 	if seated.Load() {
@@ -44,81 +45,28 @@ func runMain(body func(*node.Node) error) error {
 	if err := c.Check(); err != nil {
 		return err
 	}
-	seat, err := control.TakeSeat(c.Ranks)
+	seat, err := seating.Take(&c.Settings)
 	if err != nil {
 		return err
 	}
 	if seat == nil {
 		return runHere(c, body, exitGrace)
 	}
+	return runAt(c, seat, body)
+}
+
+// runAt runs one rank of a job of several processes.
+func runAt(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
 	seated.Store(true)
 	if runtime.GOMAXPROCS(0) < 2 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(2) // one to compute, one to answer meanwhile
 	}
-	if seat.Rendezvous && seat.Rank == 0 {
+	if seat.Led {
+		return runSeated(c, seat, body)
+	}
+	defer keepWatch(seat, c.Timeout)()
+	if seat.Rank == 0 {
 		return runAsHost(c, seat, body)
 	}
 	return runSeated(c, seat, body)
-}
-
-// runAsHost runs rank 0 and the coordinator of a job that has no commopt launcher.
-func runAsHost(c *config.Config, seat *control.Seat, body func(*node.Node) error) error {
-	coordinator, err := control.NewCoordinator(c.Settings, c.Stderr)
-	if err != nil {
-		return err
-	}
-	server, err := coordinator.Serve(seat.Address, seat.Secret)
-	if err != nil {
-		return err
-	}
-	p := &process{config: c, body: body, secret: seat.Secret}
-	coordinator.Join(0, p.addRank(0, func(notice control.Notice) { coordinator.Hear(0, notice) }).obey)
-	_, failure := coordinator.Run()
-	server.Close()
-	p.close(exitGrace)
-	if failure != nil {
-		return failure
-	}
-	return nil
-}
-
-// runSeated runs a rank whose coordinator is in another process.
-func runSeated(c *config.Config, seat *control.Seat, body func(*node.Node) error) error {
-	line, err := seat.Dial(c.Settings)
-	if err != nil {
-		return fmt.Errorf("rank %d: %w", seat.Rank, err)
-	}
-	defer line.Close()
-	p := &process{config: c, body: body, secret: seat.Secret}
-	r := p.addRank(seat.Rank, line.Send)
-	defer p.close(exitGrace)
-
-	// The coordinator applies the timeout to the ranks. Where it is rank 0,
-	// the others apply it to rank 0, leaving it time to report first.
-	host, patience := "the launcher", time.Duration(0)
-	if seat.Rendezvous {
-		host = "rank 0"
-		if c.Timeout > 0 {
-			patience = c.Timeout + time.Second
-		}
-	}
-	for {
-		order, err := line.ReceiveWithin(patience)
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			err = fmt.Errorf("rank %d: timeout: %s sent no heartbeat for %v", seat.Rank, host, c.Timeout)
-		} else if err != nil {
-			err = fmt.Errorf("rank %d: %s has gone: %w", seat.Rank, host, err)
-		}
-		if err != nil {
-			r.node.Abort(err)
-			return err
-		}
-		r.obey(order)
-		switch order.Kind {
-		case control.End:
-			return nil
-		case control.Abort:
-			return errReported
-		}
-	}
 }

@@ -1,4 +1,6 @@
-package launch
+// Package console owns a job's standard streams: it merges the output of many
+// writers in whole lines, and feeds rank 0 its input.
+package console
 
 import (
 	"bytes"
@@ -18,17 +20,24 @@ const (
 	outputGrace = time.Second
 )
 
-// An outlet is the launcher's standard output or error.
-type outlet struct {
+// An Outlet is the launcher's standard output or error.
+type Outlet struct {
 	mu       *sync.Mutex // shared by both, which may be one writer
 	to       io.Writer
 	openLine *voice // who wrote last, if that did not end a line
 }
 
-// A voice is one of an outlet's writers. No line mixes two voices.
-type voice struct{ outlet *outlet }
+// NewOutlets returns the outlets to two writers, which may be the same.
+func NewOutlets(stdout, stderr io.Writer) (output, errors *Outlet) {
+	mu := new(sync.Mutex)
+	return &Outlet{mu: mu, to: stdout}, &Outlet{mu: mu, to: stderr}
+}
 
-func (o *outlet) newVoice() io.Writer { return &voice{o} }
+// A voice is one of an outlet's writers. No line mixes two voices.
+type voice struct{ outlet *Outlet }
+
+// NewVoice returns a writer that shares no line with the others.
+func (o *Outlet) NewVoice() io.Writer { return &voice{o} }
 
 func (v *voice) Write(p []byte) (int, error) {
 	o := v.outlet
@@ -45,40 +54,47 @@ func (v *voice) Write(p []byte) (int, error) {
 	return o.to.Write(p)
 }
 
-// A relay passes on one output stream of a rank, in whole lines.
-type relay struct {
+// A Relay passes on one output stream of a process, in whole lines.
+type Relay struct {
 	from    *os.File
 	closing atomic.Bool
 	done    chan struct{}
 }
 
-func startRelay(from *os.File, to io.Writer) *relay {
-	r := &relay{from: from, done: make(chan struct{})}
+// Relay returns a pipe's end for a child to write to. The caller closes that
+// once the child has it.
+func (o *Outlet) Relay() (r *Relay, childEnd *os.File, err error) {
+	from, childEnd, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	r = &Relay{from: from, done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
 		// If the output is gone, as after `| head`, the rank finds out on its next write.
 		defer func() { _ = from.Close() }()
-		copyLines(to, r)
+		o.CopyLines(r)
 	}()
-	return r
+	return r, childEnd, nil
 }
 
-func (r *relay) Read(p []byte) (int, error) {
+func (r *Relay) Read(p []byte) (int, error) {
 	if r.closing.Load() {
 		_ = r.from.SetReadDeadline(time.Now().Add(outputGrace))
 	}
 	return r.from.Read(p)
 }
 
-// finish waits for the last output of a rank that has exited.
-func (r *relay) finish() {
+// Finish waits for the last output of a process that has exited.
+func (r *Relay) Finish() {
 	r.closing.Store(true)
 	_ = r.from.SetReadDeadline(time.Now().Add(outputGrace))
 	<-r.done
 }
 
-// copyLines writes only at the ends of lines, and at the end of the input.
-func copyLines(to io.Writer, from io.Reader) {
+// CopyLines writes only at the ends of lines, and at the end of the input.
+func (o *Outlet) CopyLines(from io.Reader) {
+	to := o.NewVoice()
 	var pending []byte
 	chunk := make([]byte, 32<<10)
 	for {

@@ -1,6 +1,6 @@
 //go:build !unix
 
-package launch
+package crew
 
 import (
 	"os"
@@ -10,8 +10,6 @@ import (
 // There are no process groups or signals here.
 
 func isolate(*exec.Cmd) {}
-
-func failBackgroundReads() {}
 
 func killStragglers(*os.Process) {}
 

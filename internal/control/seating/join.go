@@ -1,0 +1,76 @@
+package seating
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/reach"
+	"github.com/commopt/commopt/internal/control/settings"
+)
+
+const longestPause = 250 * time.Millisecond
+
+func patiently(job settings.Settings) (context.Context, context.CancelFunc) {
+	patience := control.JoinPatience(job)
+	return context.WithTimeoutCause(context.Background(), patience, fmt.Errorf("some rank did not join the job within %v", patience))
+}
+
+// Host is for rank 0 of a job that is not led. It has the coordinator listen,
+// and invites the others.
+func (s *Seat) Host(c *control.Coordinator, job settings.Settings) (server *control.Server, secret string, err error) {
+	secret = cmp.Or(s.Secret, handshake.NewSecret())
+	if server, err = c.Serve(cmp.Or(s.place, reach.Outward), secret); err != nil {
+		return nil, "", err
+	}
+	ctx, cancel := patiently(job)
+	defer cancel()
+	s.posted = true
+	if err := s.Board.Post(ctx, control.Invitation{Addresses: server.Address(), Secret: secret}); err != nil {
+		server.Close()
+		return nil, "", err
+	}
+	return server, secret, nil
+}
+
+// CallOff is for a rank 0 that cannot host the job. It spares the others their
+// wait, where the board allows.
+func (s *Seat) CallOff(job settings.Settings) {
+	if !s.early && !s.posted {
+		ctx, cancel := patiently(job)
+		defer cancel()
+		_ = s.Board.Post(ctx, control.Invitation{}) // they give up by themselves
+	}
+}
+
+// Join connects to the coordinator. At a rendezvous it keeps trying, since
+// rank 0 may start last.
+func (s *Seat) Join(job settings.Settings) (line *control.Line[control.Order, control.Notice], secret string, err error) {
+	ctx, cancel := patiently(job)
+	defer cancel()
+	_, isFixed := s.Board.(fixed)
+	var earlier error
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, longestPause) {
+		invitation, err := s.Board.Read(ctx)
+		if err == nil {
+			if line, err = control.Dial(ctx, invitation, s.Rank, job); err == nil {
+				return line, invitation.Secret, nil
+			}
+		}
+		if !s.early || errors.Is(err, handshake.ErrVersion) || isFixed && errors.Is(err, handshake.ErrStranger) {
+			return nil, "", err
+		}
+		if ctx.Err() == nil || earlier == nil { // a try that was cut short says less
+			earlier = err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, "", fmt.Errorf("after %v: %w", control.JoinPatience(job), earlier)
+		case <-time.After(pause):
+		}
+	}
+}

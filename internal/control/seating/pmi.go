@@ -1,0 +1,67 @@
+package seating
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/pmi"
+)
+
+const (
+	pmiDescriptorVariable = "PMI_FD"
+	pmiPortVariable       = "PMI_PORT"
+	pmiIDVariable         = "PMI_ID"
+)
+
+// A pmiBoard is the launcher's key-value space.
+type pmiBoard struct {
+	open   func() *pmi.Client
+	secret string // if every rank has it already, it is not posted
+}
+
+// openPMI returns nil if the launcher serves no PMI. It completes p if it has to ask.
+func openPMI(p *Placement, patience time.Duration) (*pmiBoard, error) {
+	switch {
+	case p.Launcher != pmiLauncher:
+		return nil, nil
+	case os.Getenv(pmiDescriptorVariable) != "":
+		fd, err := number(pmiDescriptorVariable, 0)
+		// A file closes itself when it is dropped, so none is made until it is needed.
+		return &pmiBoard{open: func() *pmi.Client { return pmi.New(os.NewFile(uintptr(fd), pmiDescriptorVariable)) }}, err
+	case os.Getenv(pmiPortVariable) != "" && os.Getenv(pmiIDVariable) != "":
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		client, rank, ranks, err := pmi.Dial(ctx, os.Getenv(pmiPortVariable), os.Getenv(pmiIDVariable))
+		if err != nil {
+			return nil, fmt.Errorf("%v: %w", p, err)
+		}
+		if p.Rank, p.Ranks = rank, ranks; ranks == 1 {
+			return nil, client.Publish(ctx, "") // the conversation has begun, and has to end
+		}
+		return &pmiBoard{open: func() *pmi.Client { return client }}, nil
+	}
+	return nil, nil
+}
+
+func (b *pmiBoard) Post(ctx context.Context, invitation control.Invitation) error {
+	if b.secret != "" {
+		invitation.Secret = ""
+	}
+	return b.open().Publish(ctx, invitation.Addresses+" "+invitation.Secret)
+}
+
+func (b *pmiBoard) Read(ctx context.Context) (control.Invitation, error) {
+	text, err := b.open().Fetch(ctx)
+	addresses, secret, _ := strings.Cut(text, " ")
+	if err == nil && addresses == "" {
+		err = ErrCalledOff
+	}
+	return control.Invitation{Addresses: addresses, Secret: cmp.Or(secret, b.secret)}, err
+}
+
+func (*pmiBoard) Withdraw() {}

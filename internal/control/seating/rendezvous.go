@@ -1,0 +1,67 @@
+package seating
+
+import (
+	"bufio"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/whole"
+)
+
+// meetAt takes a folder, or the address at which rank 0 is to listen.
+func (s *Seat) meetAt(rendezvous, job string) error {
+	s.early = true
+	if info, err := os.Stat(rendezvous); err == nil && info.IsDir() {
+		// Jobs that share a folder, and even a secret, get files of their own.
+		name := hmac.New(sha256.New, []byte(s.Secret))
+		name.Write([]byte("rendezvous " + job))
+		path, err := filepath.Abs(filepath.Join(rendezvous, fmt.Sprintf(".commopt-%x", name.Sum(nil)[:8])))
+		s.Board = note{path, s.Secret}
+		return err
+	}
+	if _, port, err := net.SplitHostPort(rendezvous); err != nil || strings.ContainsAny(rendezvous, `/\`) || port == "" || port == "0" {
+		return fmt.Errorf("%s is %q, which is neither a folder on this host nor HOST:PORT", rendezvousVariable, rendezvous)
+	}
+	s.Board, s.place = fixed{Addresses: rendezvous, Secret: s.Secret}, rendezvous
+	return nil
+}
+
+// A note is a file that holds rank 0's addresses, and not the secret. One that
+// a killed job has left leads nowhere, and is read again until it is replaced.
+type note struct{ path, secret string }
+
+func (n note) Post(_ context.Context, invitation control.Invitation) error {
+	err := whole.Write(n.path, func(out *bufio.Writer) error {
+		_, err := fmt.Fprintln(out, invitation.Addresses)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", rendezvousVariable, err)
+	}
+	return nil
+}
+
+func (n note) Read(context.Context) (control.Invitation, error) {
+	folder := filepath.Dir(n.path)
+	// NFS remembers that a file is missing until its folder is opened again.
+	if opened, err := os.Open(folder); err == nil {
+		_ = opened.Close()
+	}
+	text, err := os.ReadFile(n.path)
+	addresses := strings.TrimSpace(string(text))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && addresses == "" {
+		err = fmt.Errorf("rank 0 has left no address in %s: all ranks need to share that folder, and %s", folder, secretVariable)
+	}
+	return control.Invitation{Addresses: addresses, Secret: n.secret}, err
+}
+
+func (n note) Withdraw() { _ = os.Remove(n.path) }

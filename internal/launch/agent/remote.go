@@ -1,0 +1,174 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/commopt/commopt/internal/launch/console"
+	"github.com/commopt/commopt/internal/launch/crew"
+	"github.com/commopt/commopt/internal/launch/ssh"
+)
+
+const (
+	// loginPatience leaves time to type a password.
+	loginPatience = time.Minute
+
+	// partingPatience bounds the silence of a host whose job has ended.
+	partingPatience = 3 * time.Second
+)
+
+// A Dialer puts agents on hosts, each with the program at hand.
+type Dialer struct {
+	shell    ssh.Dialer
+	offer    offer
+	patience time.Duration
+}
+
+// NewDialer takes the remote shell's command, and how long a host may be silent.
+// This process's own binary is the agent, so it must call Serve when told to.
+func NewDialer(shell, binary string, patience time.Duration, errors *console.Outlet) (*Dialer, error) {
+	d := &Dialer{patience: patience, shell: ssh.Dialer{
+		Command: shell, Args: []string{Command, banner, patience.String()}, Banner: banner,
+		Patience: max(patience, loginPatience), Errors: errors,
+	}}
+	self, err := os.Executable()
+	if err == nil {
+		d.shell.Program, err = ssh.Describe(self)
+	}
+	if err == nil {
+		d.offer.Program, err = ssh.Describe(binary)
+	}
+	if err == nil {
+		d.offer.Dir, err = os.Getwd()
+	}
+	return d, err
+}
+
+// A Remote is the launcher's end of an agent.
+type Remote struct {
+	*session
+	conn    *ssh.Conn
+	hearing sync.WaitGroup
+}
+
+// Dial returns once host is ready to Start.
+func (d *Dialer) Dial(ctx context.Context, host string) (*Remote, error) {
+	conn, err := d.shell.Dial(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(conn, d.patience, yamux.Client, (*yamux.Session).Open)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	r := &Remote{session: s, conn: conn}
+	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
+	if err := r.install(d.offer); err != nil {
+		_ = r.Dismiss() // there is a better error
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Remote) install(o offer) error {
+	_ = r.encoder.Encode(o) // hear tells of a broken session
+	reply, err := r.hear()
+	if err != nil {
+		return err
+	}
+	if reply.WantsCopy {
+		go func() {
+			defer r.program.Close()
+			_ = o.Program.CopyTo(r.program) // the agent tells of a short one
+		}()
+	}
+	_, err = r.hear()
+	return err
+}
+
+func (r *Remote) hear() (said report, err error) {
+	if r.decoder.Decode(&said) != nil {
+		return said, r.loss()
+	}
+	if said.Error != "" {
+		return said, errors.New(said.Error)
+	}
+	return said, nil
+}
+
+// Start has the agent start its crew. It calls exited for each rank that ends,
+// and failed when it can tell of no more, which includes after Dismiss.
+func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Exit), failed func(error)) {
+	_ = r.encoder.Encode(work)
+	if work.First != 0 {
+		streams.Input = nil
+	}
+	console.Feed(r.input, streams.Input)
+	go r.forward(work.Coordinator.Addresses, failed)
+	r.hearing.Go(func() { r.relay(streams.Output, r.output, failed) })
+	r.hearing.Go(func() { r.relay(streams.Errors, r.errors, failed) })
+	r.hearing.Go(func() {
+		for {
+			said, err := r.hear()
+			if err != nil {
+				failed(err)
+				return
+			}
+			if said.Exit != nil {
+				exited(*said.Exit)
+			}
+		}
+	})
+}
+
+// relay ends the job if its output is gone, as after `| head`.
+func (r *Remote) relay(to *console.Outlet, from io.Reader, failed func(error)) {
+	to.CopyLines(from)
+	if length, _ := from.Read(make([]byte, 1)); length > 0 {
+		failed(errors.New("the output cannot be written"))
+		_, _ = io.Copy(io.Discard, from)
+	}
+}
+
+// forward passes the ranks' lines on to the coordinator.
+func (r *Remote) forward(coordinator string, failed func(error)) {
+	for {
+		stream, err := r.Accept()
+		if err != nil {
+			return
+		}
+		conn, err := net.Dial("tcp", coordinator)
+		if err != nil {
+			failed(fmt.Errorf("reaching the coordinator: %w", err))
+			return
+		}
+		go splice(stream, conn)
+	}
+}
+
+// Dismiss has the ranks that are left killed, and returns once the last of
+// their output has been passed on. An error means that some may be lost.
+func (r *Remote) Dismiss() (err error) {
+	if !r.IsClosed() {
+		r.patience.Store(min(r.patience.Load(), int64(partingPatience)))
+	}
+	_ = r.orders.Close()
+	if r.hearing.Wait(); r.IsClosed() {
+		err = r.loss()
+	}
+	_ = r.Close()
+	if r.silent.Load() {
+		r.conn.Abandon()
+	}
+	r.conn.Close()
+	return err
+}

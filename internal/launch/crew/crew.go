@@ -1,0 +1,76 @@
+// Package crew owns a job's processes on one host: it starts one per rank,
+// passes on their input and output, and sees to it that none is left.
+package crew
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"syscall"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/launch/console"
+	"github.com/commopt/commopt/internal/launch/janitor"
+)
+
+// MaxProcesses keeps a mistyped -n from exhausting a host.
+const MaxProcesses = 4096
+
+// Work is what one host is to run.
+type Work struct {
+	Binary       string
+	Args         []string
+	Environment  []string // on top of the host's
+	First, Count int      // the ranks
+	Coordinator  control.Invitation
+}
+
+// Streams are the job's. Input goes to rank 0, and may be nil.
+type Streams struct {
+	Input          io.Reader
+	Output, Errors *console.Outlet
+}
+
+// An Exit is how a rank's process ended.
+type Exit struct {
+	Rank   int
+	Status int
+	How    string // such as "exited with status 3"
+}
+
+// A Crew is the running ranks of a host.
+type Crew struct {
+	processes []*process
+	groups    janitor.Groups
+}
+
+// Start starts the ranks, or as many as it can before ctx ends. exited is
+// called once for each.
+func Start(ctx context.Context, work Work, streams Streams, exited func(Exit)) (*Crew, error) {
+	c := &Crew{groups: janitor.NewGroups()}
+	for rank := work.First; rank < work.First+work.Count && ctx.Err() == nil; rank++ {
+		err := c.start(rank, work, streams, exited)
+		if errors.Is(err, syscall.EMFILE) {
+			err = fmt.Errorf("%w; the launcher needs four descriptors a rank, so raise `ulimit -n`", err)
+		}
+		if err != nil {
+			c.Dismiss()
+			return nil, fmt.Errorf("starting rank %d: %w", rank, err)
+		}
+	}
+	return c, nil
+}
+
+// Dismiss kills the ranks that are left, and returns once the last of their
+// output has been passed on.
+func (c *Crew) Dismiss() {
+	for _, p := range c.processes {
+		_ = p.command.Process.Kill()
+	}
+	for _, p := range c.processes {
+		<-p.exited
+		p.closeStreams()
+	}
+	c.groups.Close()
+}

@@ -1,0 +1,185 @@
+// Package hosts owns the lists of -hosts and -hostfile, and which ranks go where.
+package hosts
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/commopt/commopt/internal/control/settings"
+)
+
+// Local names the launcher's own host, which needs no ssh.
+const Local = "localhost"
+
+// A Host has room for some ranks.
+type Host struct {
+	Name  string // as ssh takes it
+	Slots int
+}
+
+// A List names each host once.
+type List []Host
+
+// Parse reads a list such as "a,b:4,user@c,[fd00::1]:2".
+func Parse(text string) (List, error) {
+	var b builder
+	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		if err := b.add([]string{entry}); err != nil {
+			return nil, err
+		}
+	}
+	return b.finish()
+}
+
+// ReadFile reads a host a line: NAME, NAME:4, NAME 4 or NAME slots=4.
+func ReadFile(path string) (List, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+func read(path string, text io.Reader) (List, error) {
+	var b builder
+	lines := bufio.NewScanner(text)
+	for number := 1; lines.Scan(); number++ {
+		line, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
+		if words := strings.Fields(line); len(words) > 0 {
+			if err := b.add(words); err != nil {
+				return nil, fmt.Errorf("%s:%d: %w", path, number, err)
+			}
+		}
+	}
+	list, err := b.finish()
+	if lines.Err() != nil {
+		err = lines.Err()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return list, nil
+}
+
+type builder struct {
+	list  List
+	index map[string]int
+}
+
+func (b *builder) add(words []string) error {
+	host, err := parseEntry(words)
+	if err != nil {
+		return err
+	}
+	if i, known := b.index[host.Name]; known {
+		b.list[i].Slots += host.Slots
+		return nil
+	}
+	if b.index == nil {
+		b.index = map[string]int{}
+	}
+	b.index[host.Name] = len(b.list)
+	b.list = append(b.list, host)
+	return nil
+}
+
+func (b *builder) finish() (List, error) {
+	if b.list == nil {
+		return nil, errors.New("no host is named")
+	}
+	return b.list, nil
+}
+
+func parseEntry(words []string) (Host, error) {
+	name, count := splitCount(words[0])
+	if name == "" || name[0] == '-' || strings.ContainsFunc(name, isOdd) {
+		return Host{}, fmt.Errorf("%.100q is not a host's name", words[0])
+	}
+	if rest := words[1:]; len(rest) > 0 && unicode.IsDigit(rune(rest[0][0])) {
+		count = rest[0] // Grid Engine goes on with a queue and processors
+	} else {
+		for word := range strings.FieldsSeq(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=").Replace(strings.Join(rest, " "))) {
+			switch key, value, _ := strings.Cut(word, "="); key {
+			case "slots":
+				count = value
+			case "max_slots", "max-slots": // Open MPI's, which says nothing of where ranks go
+			default:
+				return Host{}, fmt.Errorf("unexpected %.100q after %s: want one host a line, and a number or slots=NUMBER", word, name)
+			}
+		}
+	}
+	slots, err := strconv.Atoi(count)
+	if err != nil || slots < 1 || slots > settings.MaxRanks {
+		return Host{}, fmt.Errorf("%s cannot have %.100q slots: want 1 to %d", name, count, settings.MaxRanks)
+	}
+	return Host{name, slots}, nil
+}
+
+// splitCount takes the ":4" off an entry, and the brackets off an IPv6 address.
+func splitCount(entry string) (name, count string) {
+	at := strings.LastIndex(entry, "@") + 1
+	user, host := entry[:at], entry[at:]
+	if _, err := netip.ParseAddr(host); err == nil {
+		return entry, "1"
+	}
+	count = "1"
+	if colon := strings.LastIndex(host, ":"); colon > strings.LastIndex(host, "]") {
+		host, count = host[:colon], host[colon+1:]
+	}
+	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return user + address.String(), count
+	}
+	if host == "" || strings.Contains(host, ":") {
+		return "", count
+	}
+	return user + host, count
+}
+
+func isOdd(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._@:%+/", r)
+}
+
+// Slots returns the sum of the hosts' slots.
+func (l List) Slots() (sum int) {
+	for _, host := range l {
+		sum += host.Slots
+	}
+	return sum
+}
+
+// A Share is the consecutive ranks of one host.
+type Share struct {
+	Host         string
+	First, Count int
+}
+
+// Place fills the slots in order, and again from the first while ranks are
+// left. A host that gets no rank is left out.
+func (l List) Place(ranks int) []Share {
+	rounds, extra := ranks/l.Slots(), ranks%l.Slots()
+	var shares []Share
+	first := 0
+	for _, host := range l {
+		count := rounds*host.Slots + min(extra, host.Slots)
+		shares = append(shares, Share{host.Name, first, count})
+		first, extra = first+count, max(0, extra-host.Slots)
+	}
+	return slices.DeleteFunc(shares, func(s Share) bool { return s.Count == 0 })
+}
+
+// Ranks names the share's ranks, for a message.
+func (s Share) Ranks() string {
+	if s.Count == 1 {
+		return fmt.Sprint("rank ", s.First)
+	}
+	return fmt.Sprintf("rank %d to rank %d", s.First, s.First+s.Count-1)
+}

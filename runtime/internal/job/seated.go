@@ -1,0 +1,85 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/partition"
+	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+const (
+	// hostsLead is the time that rank 0 gets to report a timeout, before the
+	// others take its silence for one.
+	hostsLead = time.Second
+
+	// deputysLead is the time that the deputy gets to report, before another
+	// rank exits and a launcher may kill them all.
+	deputysLead = 500 * time.Millisecond
+)
+
+// runSeated runs a rank whose coordinator is in another process.
+func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
+	line, secret, err := seat.Join(c.Settings)
+	if errors.Is(err, seating.ErrCalledOff) {
+		return errReported
+	} else if err != nil {
+		return fmt.Errorf("rank %d: %w", seat.Rank, err)
+	}
+	defer line.Close()
+	p := &process{config: c, body: body, secret: secret}
+	r := p.addRank(seat.Rank, line.Send)
+	defer p.close(exitGrace)
+
+	var patience time.Duration
+	if !seat.Led && c.Timeout > 0 {
+		patience = c.Timeout + hostsLead
+	}
+	for deputy := 1; ; {
+		order, err := line.ReceiveWithin(patience)
+		if err != nil {
+			err = describeLoss(c, seat, err)
+			r.node.Abort(err)
+			if seat.Led || seat.Rank == deputy {
+				announce(err)
+			} else {
+				time.Sleep(deputysLead)
+			}
+			return errReported
+		}
+		r.obey(order)
+		switch order.Kind {
+		case control.Connect:
+			deputy = deputyAmong(order.Addresses)
+		case control.End:
+			return nil
+		case control.Abort:
+			return errReported
+		}
+	}
+}
+
+// deputyAmong chooses the rank that reports the loss of rank 0: if possible,
+// one that would not be lost with its host.
+func deputyAmong(addresses []control.Address) int {
+	return max(1, slices.IndexFunc(addresses, func(a control.Address) bool { return a.Host != addresses[0].Host }))
+}
+
+// describeLoss explains a broken line to the coordinator.
+func describeLoss(c *config.Config, seat *seating.Seat, err error) error {
+	switch {
+	case seat.Led:
+		return fmt.Errorf("rank %d: the launcher has gone: %w", seat.Rank, err)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fmt.Errorf("%w: rank 0 sent no heartbeat for %v", control.ErrTimeout, c.Timeout)
+	case partition.Is(err):
+		return fmt.Errorf("rank %d is cut off from rank 0, whose host has not answered for %v", seat.Rank, c.NetworkTimeout)
+	}
+	return fmt.Errorf("rank 0 has gone before the end of the job: %s", control.WaysToGo)
+}
