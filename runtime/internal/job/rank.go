@@ -64,6 +64,7 @@ func (r *rank) obey(order control.Order) {
 		r.returned = make(chan struct{})
 		go r.runBody()
 	case control.TakePulse:
+		r.checkLinks()
 		answer.Pulse = r.node.Pulse()
 	case control.Inspect:
 		answer.Activity.Working = true
@@ -73,6 +74,7 @@ func (r *rank) obey(order control.Order) {
 	case control.Describe:
 		answer.Waits = r.node.Survey()
 	case control.Seal:
+		r.checkLinks()
 		r.node.Seal()
 		answer.Pulse = r.node.Pulse()
 	case control.End:
@@ -88,6 +90,13 @@ func (r *rank) obey(order control.Order) {
 		return
 	}
 	r.notify(answer)
+}
+
+// checkLinks finds a partition between two ranks that both reach the coordinator.
+func (r *rank) checkLinks() {
+	if r.mesh != nil {
+		r.mesh.CheckLinks()
+	}
 }
 
 func (r *rank) runBody() {

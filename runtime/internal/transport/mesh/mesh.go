@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/control/reach"
@@ -46,6 +47,7 @@ type Mesh struct {
 	opened                chan struct{} // a token for each link of the plan
 	clock                 atomic.Int64  // ticks when a dynamic link opens
 	connections, segments atomic.Int64  // counted by the end that accepts
+	checked               time.Time     // by CheckLinks
 
 	mu    sync.Mutex
 	links map[*link]struct{} // nil once closed

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/control/partition"
 	"golang.org/x/sys/unix"
 )
 
@@ -68,7 +69,8 @@ type socket struct {
 	poller *poller
 	link   *link
 	fd     descriptor
-	cipher *cipher   // nil without TLS
+	cipher *cipher // nil without TLS
+	vigil  partition.Vigil
 	joined [512]byte // for a short frame, since one buffer is quicker to send than two
 
 	mu       sync.Mutex // taken after the poller's
