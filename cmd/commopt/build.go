@@ -16,8 +16,10 @@ var buildCommand = &command{
 	help: `
 Build rewrites the packages and runs go build on the result. The sources stay as
 they are. Fused multiply-add is turned off, so that all modes give the same bits.
+With -mpi the binary is for mpirun or srun, and sends its messages through MPI.
 
 	commopt build -o heat ./cmd/heat
+	MPICC=mpicc.mpich commopt build -mpi -o heat ./cmd/heat
 `,
 	setup: wrapGo("build", gocmd.Build),
 }
@@ -39,7 +41,11 @@ tool reads the source as written.
 func wrapGo(verb string, syntax gocmd.Syntax) func(*flag.FlagSet) action {
 	return func(flags *flag.FlagSet) action {
 		disable := disableFlag(flags)
+		mpi := flags.Bool("mpi", false, "carry messages over the installed MPI, compiling with $MPICC, else mpicc")
 		return withArgs(syntax, flags, func(ctx context.Context, args gocmd.Args) error {
+			if *mpi {
+				args.Flags = append(args.Flags, gocmd.MPI)
+			}
 			return optimize.Go(ctx, verb, args, *disable, os.Stdout, os.Stderr)
 		})
 	}

@@ -83,6 +83,7 @@ type Notice struct {
 // An Address says where a rank accepts channels.
 type Address struct {
 	Host    string // ranks with the same Host can share memory
+	Cores   uint32 // ranks with the same Host and Cores compete for the same ones
 	TCP     string // on loopback
 	Outward string `json:",omitempty"` // for other hosts, as package reach lists them
 	Shared  string // the socket that hands out shared memory, if any

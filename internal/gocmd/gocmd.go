@@ -42,16 +42,19 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 		return nil, err
 	}
 	g := &Go{Dir: dir, flags: slices.Clone(flags)}
-	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT")
+	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "CGO_CPPFLAGS")
 	if err != nil {
 		return nil, err
 	}
-	var env struct{ GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT string }
+	var env struct{ GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, CGO_CPPFLAGS string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	g.Arch, g.fuses, g.envFlags = env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
 	g.vectors = vectorExperiment(env.GOVERSION, env.GOARCH, env.GOEXPERIMENT)
+	if err := g.chooseMPI(ctx, env.CGO_CPPFLAGS); err != nil {
+		return nil, err
+	}
 	if file := g.value("overlay"); file != "" {
 		if g.Overlay, err = readOverlay(dir, file); err != nil {
 			return nil, err
@@ -62,9 +65,17 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 
 var quotedField = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
 
-func parseGOFLAGS(text string) (flags []Flag) {
+// quotedFields splits a variable's value as the go command does.
+func quotedFields(text string) (words []string) {
 	for _, m := range quotedField.FindAllStringSubmatch(text, -1) {
-		if word := m[1] + m[2] + m[3]; isFlag(word) {
+		words = append(words, m[1]+m[2]+m[3])
+	}
+	return words
+}
+
+func parseGOFLAGS(text string) (flags []Flag) {
+	for _, word := range quotedFields(text) {
+		if isFlag(word) {
 			f, _ := splitFlag(word)
 			flags = append(flags, f)
 		}

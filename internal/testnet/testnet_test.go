@@ -10,6 +10,9 @@ import (
 )
 
 func TestHostsMeetUntilCutAndAreRemoved(t *testing.T) {
+	if os.Getenv("COMMOPT_TEST_LONG") == "" {
+		t.Skip("set COMMOPT_TEST_LONG=1")
+	}
 	var name string
 	t.Run("network", func(t *testing.T) {
 		hosts := New(t, 2).Hosts

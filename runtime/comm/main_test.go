@@ -21,8 +21,8 @@ var long = os.Getenv("COMMOPT_TEST_LONG") != ""
 const asRank = "conform-as-a-rank"
 
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == asRank {
-		comm.Main(conformToAll)
+	if len(os.Args) > 1 && programs[os.Args[1]] != nil {
+		comm.Main(programs[os.Args[1]])
 		return
 	}
 	// The tests choose their own settings.

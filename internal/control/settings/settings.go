@@ -54,7 +54,7 @@ func Defaults() Settings {
 func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.IntVar(&s.Ranks, "n", s.Ranks, "the number of `ranks`")
 	flags.Var(&s.Mode, "mode", "how par blocks run: `compiled|batched|naive`")
-	flags.Var(&s.Transport, "transport", "what carries messages: `auto|tcp|shm`")
+	flags.Var(&s.Transport, "transport", "what carries messages: `auto|tcp|shm|mpi`")
 	flags.Var(&s.Topology, "topology", "which channels are opened, and when: `static|oneway|dynamic|tree`")
 	flags.StringVar(&s.Weights, "weights", s.Weights, "shape the tree by the traffic in this -stats `file`")
 	flags.IntVar(&s.MaxChannels, "max-channels", s.MaxChannels, "close a rank's idle dynamic channels past this `number`")

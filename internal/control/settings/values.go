@@ -41,12 +41,13 @@ const (
 	Auto         Transport = "auto"
 	TCP          Transport = "tcp"
 	SharedMemory Transport = "shm"
+	MPI          Transport = "mpi" // what Auto means in a binary that was built for it
 )
 
 func (t Transport) String() string { return string(t) }
 
 // Set implements flag.Value.
-func (t *Transport) Set(text string) error { return choose(t, text, Auto, TCP, SharedMemory) }
+func (t *Transport) Set(text string) error { return choose(t, text, Auto, TCP, SharedMemory, MPI) }
 
 // A Topology says which ranks are connected, and when.
 type Topology string

@@ -1,12 +1,15 @@
 package job
 
 import (
+	"slices"
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"
+	"github.com/commopt/commopt/runtime/internal/transport"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
@@ -16,31 +19,59 @@ func WithHosts(hosts int) Option {
 	return func(c *config.Config) { c.Hosts, c.Interfaces = hosts, "127.0.0.1" }
 }
 
-// listen opens the rank's mesh, unless the ranks are joined directly.
+// listen opens the rank's mesh, unless the ranks are joined directly or by MPI.
 func (r *rank) listen(answer *control.Notice) (err error) {
 	p := r.process
-	if p.direct {
-		return nil
-	}
-	r.mesh, err = mesh.Listen(r.node.Rank(), p.config, p.secret, r.node, func(err error) { r.report(control.Lost, err) })
-	if err == nil {
-		answer.Address = r.mesh.Address()
-	}
 	if len(p.ranks) < p.config.Ranks {
 		answer.Terms = terms(p.config)
+	}
+	switch {
+	case p.direct:
+	case p.config.Transport == settings.MPI:
+		answer.Address, err = addressInMPI()
+	default:
+		if r.mesh, err = mesh.Listen(r.node.Rank(), p.config, p.secret, r.node, r.lose); err == nil {
+			answer.Address = r.mesh.Address()
+		}
 	}
 	return err
 }
 
-func (r *rank) connect(order control.Order) {
-	connected := func() { r.notify(control.Notice{Kind: control.Answer}) }
+func (r *rank) lose(err error) { r.report(control.Lost, err) }
+
+func (r *rank) expose(answer *control.Notice) (err error) {
 	if r.mesh == nil {
+		answer.Address, err = addressInMPI()
+		return err
+	}
+	err = r.mesh.Expose()
+	answer.Address = r.mesh.Address()
+	return err
+}
+
+func (r *rank) connect(order control.Order) {
+	p, connected := r.process, func() { r.notify(control.Notice{Kind: control.Answer}) }
+	if p.direct {
 		connected()
 		return
 	}
-	pace, shortcut := r.process.meshPace(r.mesh, r.mesh.Neighbourhood(order.Addresses)), r.mesh.Shortcut()
-	if pace.Burst <= 1 {
+	pace := p.pace(transport.NeighbourhoodOf(r.node.Rank(), order.Addresses, p.config.Cores))
+	if r.mesh == nil {
+		if err := r.connectByMPI(pace); err != nil {
+			r.node.Fail(err)
+			return
+		}
+		connected()
+		return
+	}
+	own, shortcut := r.mesh.Address(), r.mesh.Shortcut()
+	switch {
+	case !r.mesh.Polls():
+		pace = node.Pace{Yield: processor.YieldGoroutine}
+	case pace.Burst == 1:
 		shortcut = nil // it never yields
+	case own.Shared == "" || slices.ContainsFunc(order.Addresses, func(a control.Address) bool { return a.Host != own.Host }):
+		pace.Burst = 8 // each poll is a system call
 	}
 	r.node.Use(r.mesh, shortcut, pace)
 	r.mesh.Connect(order.Addresses, order.Tree, connected)
@@ -50,22 +81,14 @@ func (r *rank) connect(order control.Order) {
 // as much as many messages. Ranks that share a core share that time too.
 const spinPerRank = 500 * time.Microsecond
 
-// meshPace chooses how a rank waits.
-func (p *process) meshPace(m *mesh.Mesh, host mesh.Neighbourhood) node.Pace {
-	if !m.Polls() {
-		return node.Pace{Yield: processor.YieldGoroutine}
-	}
-	pace := node.Pace{Spin: spinPerRank * time.Duration(host.Crowding), Yield: processor.Yielder(host.Place, host.Ranks)}
+// pace chooses how a rank waits on a transport whose polls are cheap.
+func (p *process) pace(n transport.Neighbourhood) node.Pace {
+	pace := node.Pace{Burst: 50, Spin: spinPerRank * time.Duration(n.Crowding), Yield: processor.Yielder(n.Place, n.Ranks)}
 	if len(p.ranks) > 1 {
 		pace.Spin, pace.Yield = spinPerRank/10, processor.YieldGoroutine // a switch of goroutines is cheap
 	}
-	switch {
-	case host.Crowding > 1:
+	if n.Crowding > 1 {
 		pace.Burst = 1
-	case m.Address().Shared == "" || host.Ranks < p.config.Ranks:
-		pace.Burst = 8 // each poll is a system call
-	default:
-		pace.Burst = 50
 	}
 	return pace
 }

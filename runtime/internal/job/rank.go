@@ -19,7 +19,7 @@ type rank struct {
 	process *process
 	node    *node.Node
 	notify  func(control.Notice)
-	mesh    *mesh.Mesh // nil if the ranks are joined directly
+	mesh    *mesh.Mesh // nil if the ranks are joined directly, or by MPI
 
 	family   atomic.Pointer[census.Family]
 	returned chan struct{} // nil until the body starts
@@ -52,11 +52,10 @@ func (r *rank) obey(order control.Order) {
 			return
 		}
 	case control.Expose:
-		if err := r.mesh.Expose(); err != nil {
+		if err := r.expose(&answer); err != nil {
 			r.node.Fail(err)
 			return
 		}
-		answer.Address = r.mesh.Address()
 	case control.Connect:
 		r.connect(order)
 		return

@@ -1,6 +1,8 @@
 package processor
 
 import (
+	"fmt"
+	"hash/crc32"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -32,6 +34,13 @@ func Yielder(place, ranks int) func(idle time.Duration) {
 		return func(time.Duration) { yield() }
 	}
 	return (&home{core: nthCore(&allowed, place)}).yield
+}
+
+// Binding is equal for the processes of a host that may run on the same cores.
+func Binding() uint32 {
+	var allowed unix.CPUSet
+	_ = unix.SchedGetaffinity(0, &allowed)
+	return crc32.ChecksumIEEE(fmt.Append(nil, allowed))
 }
 
 func nthCore(set *unix.CPUSet, n int) int {

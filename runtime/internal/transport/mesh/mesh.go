@@ -20,6 +20,7 @@ import (
 	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/internal/control/traffic"
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
@@ -65,7 +66,7 @@ func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onEr
 	}
 	m := &Mesh{
 		rank: rank, config: c, sink: sink, onError: onError, driver: d,
-		address: control.Address{Host: host},
+		address: control.Address{Host: host, Cores: processor.Binding()},
 		gate:    reach.NewGateOn(host, secret, rank, c.Network),
 		planned: make(chan struct{}),
 		links:   make(map[*link]struct{}),
@@ -99,27 +100,6 @@ func (m *Mesh) Expose() (err error) {
 // Address returns where the other ranks are to connect.
 func (m *Mesh) Address() control.Address { return m.address }
 
-// A Neighbourhood is the ranks that share a host.
-type Neighbourhood struct {
-	Ranks    int
-	Place    int // of this rank among them
-	Crowding int // ranks per core, rounded up
-}
-
-// Neighbourhood finds this rank's among the job's addresses.
-func (m *Mesh) Neighbourhood(addresses []control.Address) (n Neighbourhood) {
-	for rank, address := range addresses {
-		if rank == m.rank {
-			n.Place = n.Ranks
-		}
-		if address.Host == m.address.Host {
-			n.Ranks++
-		}
-	}
-	n.Crowding = 1 + (n.Ranks-1)/max(1, m.config.Cores)
-	return n
-}
-
 // Polls reports whether Poll does anything, and so whether waiters should spin.
 func (m *Mesh) Polls() bool { return m.driver.polls() }
 
@@ -135,7 +115,7 @@ func (m *Mesh) Shortcut() transport.Shortcut {
 // start. It then calls connected, unless one of them fails.
 func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connected func()) {
 	m.addresses = addresses
-	m.driver.setCrowding(m.Neighbourhood(addresses).Crowding)
+	m.driver.setCrowding(transport.NeighbourhoodOf(m.rank, addresses, m.config.Cores).Crowding)
 	m.plan = planFor(m.config.Topology, m.rank, len(addresses), tree)
 	m.channels = make([]*channel, len(addresses))
 	for rank, hop := range m.plan.firstHop {

@@ -1,0 +1,16 @@
+//go:build !mpi
+
+package job
+
+import (
+	"errors"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/node"
+)
+
+var errNoMPI = errors.New("-transport mpi needs a binary from `commopt build -mpi`")
+
+func addressInMPI() (control.Address, error) { return control.Address{}, errNoMPI }
+
+func (*rank) connectByMPI(node.Pace) error { return errNoMPI }

@@ -1,0 +1,167 @@
+//go:build mpi
+
+#if defined(__has_include)
+#if !__has_include(<mpi.h>)
+#error "the tag mpi needs an MPI compiler: use commopt build -mpi, or set CC=mpicc"
+#endif
+#endif
+
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "library.h"
+
+#define TRY(call) do { int error = (call); if (error != MPI_SUCCESS) return error; } while (0)
+
+enum { slot_count = 16 };
+
+static MPI_Comm world; // a duplicate, so that the program may use MPI itself
+static int started_here, listening;
+
+// The slots are posted and emptied in turn, which keeps a sender's order.
+static char slots[slot_count][commopt_slot_size];
+static MPI_Request slot_requests[slot_count];
+static int next_slot, next_is_emptied;
+
+static MPI_Request *requests;
+static MPI_Status *statuses; // unread, but gcc warns of MPICH's MPI_STATUSES_IGNORE
+static int *completed, capacity;
+
+// MPI's libraries install signal handlers. Go needs its own back to turn a
+// fault into a panic, and needs every other to run on the signal stack.
+static int init_keeping_signals(int *threads) {
+	static struct sigaction before[NSIG];
+	for (int s = 1; s < NSIG; s++) {
+		sigaction(s, NULL, &before[s]);
+	}
+	int error = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, threads);
+	for (int s = 1; s < NSIG; s++) {
+		struct sigaction now;
+		if (sigaction(s, NULL, &now) != 0 || now.sa_handler == before[s].sa_handler) {
+			continue;
+		}
+		if (s == SIGSEGV || s == SIGBUS || s == SIGFPE || s == SIGURG || s == SIGPROF) {
+			now = before[s];
+		}
+		now.sa_flags |= SA_ONSTACK;
+		sigaction(s, &now, NULL);
+	}
+	return error;
+}
+
+static int start(commopt_world *w) {
+	int initialized, threads;
+	TRY(MPI_Initialized(&initialized));
+	started_here = !initialized;
+	TRY(started_here ? init_keeping_signals(&threads) : MPI_Query_thread(&threads));
+	w->threads = threads >= MPI_THREAD_SERIALIZED;
+	TRY(MPI_Comm_dup(MPI_COMM_WORLD, &world));
+	TRY(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
+	TRY(MPI_Comm_rank(world, &w->rank));
+	return MPI_Comm_size(world, &w->size);
+}
+
+commopt_world commopt_start(void) {
+	commopt_world w = {0};
+	w.error = start(&w);
+	return w;
+}
+
+int commopt_finish(void) {
+	for (int i = 0; i < capacity; i++) {
+		TRY(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+	}
+	for (int i = 0; listening && i < slot_count; i++) {
+		if (slot_requests[i] != MPI_REQUEST_NULL) {
+			TRY(MPI_Cancel(&slot_requests[i]));
+			TRY(MPI_Wait(&slot_requests[i], MPI_STATUS_IGNORE));
+		}
+	}
+	TRY(MPI_Comm_free(&world));
+	return started_here ? MPI_Finalize() : MPI_SUCCESS;
+}
+
+int commopt_broadcast(void *data, int length) { return MPI_Bcast(data, length, MPI_BYTE, 0, world); }
+
+void commopt_describe(int error, char *text) {
+	char whole[MPI_MAX_ERROR_STRING] = "";
+	int length;
+	MPI_Error_string(error, whole, &length);
+	snprintf(text, commopt_text_size, "%s", whole);
+}
+
+void commopt_version(char *text) {
+	char whole[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+	int length;
+	MPI_Get_library_version(whole, &length);
+	snprintf(text, commopt_text_size, "%s", whole);
+}
+
+static int post_slot(int i) {
+	return MPI_Irecv(slots[i], commopt_slot_size, MPI_BYTE, MPI_ANY_SOURCE, commopt_slot_tag, world, &slot_requests[i]);
+}
+
+int commopt_listen(void) {
+	for (int i = 0; i < slot_count; i++) {
+		TRY(post_slot(i));
+	}
+	listening = 1;
+	return MPI_SUCCESS;
+}
+
+static void make_room(int request) {
+	if (request < capacity) {
+		return;
+	}
+	int more = 2 * request + 16;
+	requests = realloc(requests, more * sizeof *requests);
+	completed = realloc(completed, more * sizeof *completed);
+	statuses = realloc(statuses, more * sizeof *statuses);
+	if (requests == NULL || statuses == NULL || completed == NULL) {
+		abort();
+	}
+	while (capacity < more) {
+		requests[capacity++] = MPI_REQUEST_NULL;
+	}
+}
+
+commopt_outcome commopt_send(int request, void *data, int length, int to, int tag) {
+	make_room(request);
+	commopt_outcome o = {MPI_Isend(data, length, MPI_BYTE, to, tag, world, &requests[request]), 0};
+	if (o.error == MPI_SUCCESS) {
+		o.error = MPI_Test(&requests[request], &o.done, MPI_STATUS_IGNORE);
+	}
+	return o;
+}
+
+int commopt_receive(int request, void *data, int length, int from) {
+	make_room(request);
+	return MPI_Irecv(data, length, MPI_BYTE, from, commopt_body_tag, world, &requests[request]);
+}
+
+static int gather(commopt_news *news, int count) {
+	if (next_is_emptied) {
+		TRY(post_slot(next_slot));
+		next_slot = (next_slot + 1) % slot_count;
+	}
+	MPI_Status status;
+	TRY(MPI_Test(&slot_requests[next_slot], &next_is_emptied, &status));
+	if (next_is_emptied) {
+		TRY(MPI_Get_count(&status, MPI_BYTE, &news->length));
+		news->slot = slots[next_slot];
+		news->from = status.MPI_SOURCE;
+	}
+	if (count > 0) {
+		news->completed = completed;
+		TRY(MPI_Testsome(count, requests, &news->count, completed, statuses));
+	}
+	return MPI_SUCCESS;
+}
+
+commopt_news commopt_poll(int count) {
+	commopt_news news = {0};
+	news.error = gather(&news, count);
+	return news;
+}

@@ -1,0 +1,64 @@
+//go:build mpi
+
+package mpi
+
+import (
+	"encoding/binary"
+	"runtime"
+	"strings"
+)
+
+// A World is the processes that MPI's launcher started. A process joins it once.
+type World struct {
+	Rank, Size int
+
+	carrier   *Carrier
+	finishing chan struct{}
+	finished  chan error
+}
+
+// Join initializes MPI, unless the program has.
+func Join() (*World, error) {
+	w := &World{finishing: make(chan struct{}), finished: make(chan error)}
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread() // the thread that initializes MPI must finalize it
+		defer runtime.UnlockOSThread()
+		var err error
+		w.Rank, w.Size, err = start()
+		if started <- err; err == nil {
+			<-w.finishing
+			w.finished <- finish()
+		}
+	}()
+	return w, <-started
+}
+
+// Library names the MPI that is linked, as in "Open MPI v4.1.4".
+func Library() string {
+	name, _, _ := strings.Cut(version(), "\n")
+	name, _, _ = strings.Cut(name, ",")
+	return strings.Join(strings.Fields(name), " ")
+}
+
+// Broadcast returns rank 0's data, which must not be empty. It comes before Carry.
+func (w *World) Broadcast(data []byte) ([]byte, error) {
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(data)))
+	if err := broadcast(length); err != nil {
+		return nil, err
+	}
+	if w.Rank != 0 {
+		data = make([]byte, binary.LittleEndian.Uint32(length))
+	}
+	return data, broadcast(data)
+}
+
+// Leave waits for every rank, so it is only for a job that has ended well. A
+// process that exits without it has the launcher end the others.
+func (w *World) Leave() error {
+	if w.carrier != nil {
+		w.carrier.close()
+	}
+	close(w.finishing)
+	return <-w.finished
+}
