@@ -45,6 +45,9 @@ func runMain(body func(*node.Node) error) error {
 	if err := c.Check(); err != nil {
 		return err
 	}
+	if ran, err := runInMPI(c, body); ran {
+		return err
+	}
 	seat, err := seating.Take(&c.Settings)
 	if err != nil {
 		return err

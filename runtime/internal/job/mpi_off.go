@@ -6,11 +6,14 @@ import (
 	"errors"
 
 	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
 var errNoMPI = errors.New("-transport mpi needs a binary from `commopt build -mpi`")
 
-func addressInMPI() (control.Address, error) { return control.Address{}, errNoMPI }
+func runInMPI(*config.Config, func(*node.Node) error) (ran bool, err error) { return false, nil }
+
+func (*rank) addressInMPI() (control.Address, error) { return control.Address{}, errNoMPI }
 
 func (*rank) connectByMPI(node.Pace) error { return errNoMPI }

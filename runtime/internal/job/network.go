@@ -28,7 +28,7 @@ func (r *rank) listen(answer *control.Notice) (err error) {
 	switch {
 	case p.direct:
 	case p.config.Transport == settings.MPI:
-		answer.Address, err = addressInMPI()
+		answer.Address, err = r.addressInMPI()
 	default:
 		if r.mesh, err = mesh.Listen(r.node.Rank(), p.config, p.secret, r.node, r.lose); err == nil {
 			answer.Address = r.mesh.Address()
@@ -41,7 +41,7 @@ func (r *rank) lose(err error) { r.report(control.Lost, err) }
 
 func (r *rank) expose(answer *control.Notice) (err error) {
 	if r.mesh == nil {
-		answer.Address, err = addressInMPI()
+		answer.Address, err = r.addressInMPI()
 		return err
 	}
 	err = r.mesh.Expose()

@@ -53,6 +53,9 @@ func (w *World) Broadcast(data []byte) ([]byte, error) {
 	return data, broadcast(data)
 }
 
+// IsCarrying reports whether Carry has been called, which it may be once.
+func (w *World) IsCarrying() bool { return w.carrier != nil }
+
 // Leave waits for every rank, so it is only for a job that has ended well. A
 // process that exits without it has the launcher end the others.
 func (w *World) Leave() error {

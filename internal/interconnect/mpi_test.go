@@ -1,0 +1,82 @@
+package interconnect
+
+import (
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/testnet"
+)
+
+// An implementation of MPI, by the names that Debian gives its programs.
+type implementation struct {
+	compiler string
+	launcher []string
+}
+
+var implementations = map[string]implementation{
+	"Open MPI": {"mpicc.openmpi", []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"}},
+	"MPICH":    {"mpicc.mpich", []string{"mpiexec.hydra"}},
+}
+
+func TestMPI(t *testing.T) {
+	for name, mpi := range implementations {
+		t.Run(name, func(t *testing.T) {
+			testnet.Need(t, mpi.compiler, mpi.launcher[0])
+			t.Setenv("MPICC", mpi.compiler)
+			binary, host := build(t, mpi.compiler, gocmd.MPI), testnet.New(t, 1).Hosts[0]
+			runBy := func(t *testing.T, launcher []string, ranks int, program string, environment ...string) outcome {
+				t.Helper()
+				args := slices.Concat(launcher[1:], []string{"-n", strconv.Itoa(ranks), binary, program})
+				return wait(t, start(t, host.Command(launcher[0], args...), environment...))
+			}
+
+			t.Run("conformance", func(t *testing.T) {
+				stats, want := counting(t)
+				runBy(t, mpi.launcher, 5, conform, stats).wantSuccess()
+				want(0, 0)
+				for _, setting := range []string{"SYNC_SENDS=1", "EAGER=0", "EAGER=1G", "UNEXPECTED=64K"} {
+					runBy(t, mpi.launcher, 5, conform, "COMMOPT_"+setting).wantSuccess()
+				}
+			})
+			t.Run("without MPI's transport", func(t *testing.T) {
+				stats, want := counting(t)
+				runBy(t, mpi.launcher, 3, "greet", stats, "COMMOPT_TRANSPORT=shm").wantSuccess("from 3 ranks")
+				want(0, 3)
+				runBy(t, mpi.launcher, 1, "greet").wantSuccess("from 1 ranks")
+				wait(t, start(t, host.Command(binary, "greet"), "COMMOPT_N=3")).wantSuccess("from 3 ranks")
+			})
+			t.Run("faults", func(t *testing.T) {
+				for program, want := range map[string]string{
+					"fail":     "commopt: rank 2: out of luck",
+					"crash":    "commopt: rank 2: panic at",
+					"exit":     "commopt: rank 2 has gone",
+					"die":      "commopt: rank 2 has gone",
+					"deadlock": "commopt: deadlock",
+				} {
+					runBy(t, mpi.launcher, 3, program).wantFailure(want)
+				}
+				runBy(t, mpi.launcher, 3, "sleep", "COMMOPT_TIMEOUT=1s").wantFailure("commopt: timeout: rank 2")
+				runBy(t, mpi.launcher, 3, "greet", "COMMOPT_STATS=/no/such/folder/stats.json").wantFailure("commopt:")
+			})
+			for otherName, other := range implementations {
+				if otherName != name {
+					t.Run("under the launcher of "+otherName, func(t *testing.T) {
+						testnet.Need(t, other.launcher[0])
+						o := runBy(t, other.launcher, 2, "greet")
+						if o.wantFailure(); !strings.Contains(o.output, "of 2, but "+name) || strings.Contains(o.output, "greetings") {
+							t.Error(o.output)
+						}
+					})
+				}
+			}
+		})
+	}
+}
+
+func TestTheDefaultBuildHasNoMPI(t *testing.T) {
+	wait(t, start(t, exec.Command(build(t, "plain"), "greet"), "COMMOPT_TRANSPORT=mpi")).wantFailure("needs a binary from `commopt build -mpi`")
+}

@@ -1,0 +1,54 @@
+//go:build mpi
+
+package job
+
+import (
+	"errors"
+
+	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/reach"
+	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/processor"
+	"github.com/commopt/commopt/runtime/internal/transport/mpi"
+)
+
+// world is nil unless this process is a rank in MPI.
+var world *mpi.World
+
+// runInMPI runs the process as the rank that MPI says, if MPI's launcher has
+// started it. The coordinator is still reached by TCP, so a failure can be
+// heard of and named whatever state it has left MPI in.
+func runInMPI(c *config.Config, body func(*node.Node) error) (ran bool, err error) {
+	seat, err := seating.TakeInMPI(&c.Settings, func() (_ seating.World, err error) {
+		if world, err = mpi.Join(); err != nil {
+			return seating.World{}, err
+		}
+		return seating.World{Library: mpi.Library(), Rank: world.Rank, Ranks: world.Size, Broadcast: world.Broadcast}, nil
+	})
+	if err != nil || seat == nil {
+		return err != nil, err
+	}
+	if err := runAt(c, seat, body); err != nil {
+		return true, err
+	}
+	return true, world.Leave()
+}
+
+func (r *rank) addressInMPI() (control.Address, error) {
+	if world == nil || len(r.process.ranks) != 1 || world.IsCarrying() {
+		return control.Address{}, errors.New("-transport mpi is for the Main of processes that mpirun or srun has started")
+	}
+	return control.Address{Host: reach.Host(), Cores: processor.Binding()}, nil
+}
+
+func (r *rank) connectByMPI(pace node.Pace) error {
+	carrier, err := world.Carry(r.node, r.lose)
+	if err == nil {
+		// No arrival wakes a waiter that has parked; it is only found between naps.
+		pace.Spin *= 10
+		r.node.Use(carrier, nil, pace)
+	}
+	return err
+}
