@@ -82,7 +82,7 @@ func sharedItem[V, T any](name string, k kind, container unsafe.Pointer, wrap fu
 		item.err = errNil
 		return item
 	}
-	h := engine.HoldingOf(&(*store).Share)
+	h := engine.HoldingOf(*store)
 	c, err := newCodec(reflect.TypeFor[T]())
 	l := h.Layout()
 	item.entry.Type, item.entry.Shape = c.name, l.Size[3-l.Dims:]

@@ -26,13 +26,13 @@ func NewArray2[T any](d Domain2) *Array2[T] { return &Array2[T]{engine.NewArray[
 func NewArray3[T any](d Domain3) *Array3[T] { return &Array3[T]{engine.NewArray[T](engine.Domain(d))} }
 
 // Get returns an element.
-func (a *Array[T]) Get(i int) T { return a.store.Get(0, 0, i) }
+func (a *Array[T]) Get(i int) T { return engine.Get[T](&a.store.Share, 0, 0, i) }
 
 // Get returns an element.
-func (a *Array2[T]) Get(i, j int) T { return a.store.Get(0, i, j) }
+func (a *Array2[T]) Get(i, j int) T { return engine.Get[T](&a.store.Share, 0, i, j) }
 
 // Get returns an element.
-func (a *Array3[T]) Get(i, j, k int) T { return a.store.Get(i, j, k) }
+func (a *Array3[T]) Get(i, j, k int) T { return engine.Get[T](&a.store.Share, i, j, k) }
 
 // Set replaces an element.
 func (a *Array[T]) Set(i int, v T) { a.store.Update(engine.Set, 0, 0, i, v) }
@@ -53,7 +53,7 @@ func (a *Array2[T]) At(i, j int) Elem[T] { return Elem[T]{a.store, 0, i, j} }
 func (a *Array3[T]) At(i, j, k int) Elem[T] { return Elem[T]{a.store, i, j, k} }
 
 // Len returns the number of elements.
-func (a *Array[T]) Len() int { return a.store.Len() }
+func (a *Array[T]) Len() int { return a.store.Share.Len() }
 
 // Dims returns the length of each dimension.
 func (a *Array2[T]) Dims() (n0, n1 int) { return a.Domain().Dims() }
@@ -62,22 +62,22 @@ func (a *Array2[T]) Dims() (n0, n1 int) { return a.Domain().Dims() }
 func (a *Array3[T]) Dims() (n0, n1, n2 int) { return a.Domain().Dims() }
 
 // Domain returns the array's indices.
-func (a *Array[T]) Domain() Domain { return Domain(a.store.Domain()) }
+func (a *Array[T]) Domain() Domain { return Domain(a.store.Share.Domain()) }
 
 // Domain returns the array's indices.
-func (a *Array2[T]) Domain() Domain2 { return Domain2(a.store.Domain()) }
+func (a *Array2[T]) Domain() Domain2 { return Domain2(a.store.Share.Domain()) }
 
 // Domain returns the array's indices.
-func (a *Array3[T]) Domain() Domain3 { return Domain3(a.store.Domain()) }
+func (a *Array3[T]) Domain() Domain3 { return Domain3(a.store.Share.Domain()) }
 
 // Gather returns a copy of the whole array on every rank.
-func (a *Array[T]) Gather() []T { return engine.Gather(&a.store.Share) }
+func (a *Array[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array2[T]) Gather() []T { return engine.Gather(&a.store.Share) }
+func (a *Array2[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array3[T]) Gather() []T { return engine.Gather(&a.store.Share) }
+func (a *Array3[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
 
 // An Elem names one element of an array.
 type Elem[T any] struct {
@@ -108,7 +108,7 @@ func Min[T Ordered](e Elem[T], v T) { e.store.Update(engine.Min, e.i, e.j, e.k, 
 func Max[T Ordered](e Elem[T], v T) { e.store.Update(engine.Max, e.i, e.j, e.k, v) }
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T Integer](a *Array[T]) T { return engine.Scan(&a.store.Share) }
+func Scan[T Integer](a *Array[T]) T { return engine.Scan(a.store) }
 
 // Lists has a growable row of T for each index: a graph, a sparse matrix, buckets.
 type Lists[T any] struct{ store *engine.Store[[]T, T] }
@@ -118,10 +118,12 @@ func NewLists[T any](d Domain) *Lists[T] { return &Lists[T]{engine.NewLists[T](e
 
 // Row returns a row. In a block it is read-only and valid until the phase
 // ends; outside blocks it is a copy.
-func (l *Lists[T]) Row(i int) []T { return slices.Clip(l.store.Get(0, 0, i)) }
+func (l *Lists[T]) Row(i int) []T { return slices.Clip(engine.Get[[]T](&l.store.Share, 0, 0, i)) }
 
 // RowLen returns the length of a row. Unlike Row, it does not fetch the elements.
-func (l *Lists[T]) RowLen(i int) int { return len(l.store.Lengths().Get(0, 0, i)) }
+func (l *Lists[T]) RowLen(i int) int {
+	return len(engine.Get[engine.Length](l.store.Share.Lengths(), 0, 0, i))
+}
 
 // SetRow replaces a row by a copy of row. Like Append, it takes effect in order of thread index.
 func (l *Lists[T]) SetRow(i int, row []T) { engine.SetRow(l.store, i, row) }
@@ -130,10 +132,10 @@ func (l *Lists[T]) SetRow(i int, row []T) { engine.SetRow(l.store, i, row) }
 func (l *Lists[T]) Append(i int, v T) { l.store.Update(engine.Append, 0, 0, i, v) }
 
 // Clear empties every row. It must be called outside blocks.
-func (l *Lists[T]) Clear() { engine.ClearRows(l.store) }
+func (l *Lists[T]) Clear() { l.store.Share.ClearRows() }
 
 // Len returns the number of rows.
-func (l *Lists[T]) Len() int { return l.store.Len() }
+func (l *Lists[T]) Len() int { return l.store.Share.Len() }
 
 // Domain returns the indices of the rows.
-func (l *Lists[T]) Domain() Domain { return Domain(l.store.Domain()) }
+func (l *Lists[T]) Domain() Domain { return Domain(l.store.Share.Domain()) }

@@ -26,7 +26,7 @@ func (r rows[T]) Gather() (all [][]T) {
 	return all
 }
 
-func (r rows[T]) share() *engine.Share[[]T] { return shareIn[[]T, T](unsafe.Pointer(r.lists)) }
+func (r rows[T]) share() *engine.Share { return shareIn(unsafe.Pointer(r.lists)) }
 
 // Lengths is Rows for reads that need only the rows' Len.
 func Lengths[T any](l *par.Lists[T]) Data[[]struct{}] { return lengths[T]{l} }
@@ -41,7 +41,7 @@ func (r lengths[T]) Gather() (all [][]struct{}) {
 	return all
 }
 
-func (r lengths[T]) share() *engine.Share[[]struct{}] {
+func (r lengths[T]) share() *engine.Share {
 	if r.lists == nil {
 		return nil
 	}
@@ -49,24 +49,24 @@ func (r lengths[T]) share() *engine.Share[[]struct{}] {
 }
 
 // shareIn relies on each of par's containers being a pointer to its store.
-func shareIn[V, T any](container unsafe.Pointer) *engine.Share[V] {
+func shareIn(container unsafe.Pointer) *engine.Share {
 	if container == nil {
 		return nil
 	}
-	return &(*(**engine.Store[V, T])(container)).Share
+	return *(**engine.Share)(container)
 }
 
 // shareOf returns nil for a nil array. Code that uses one only under a condition
 // may still ask for its view or its halo, which then have no elements.
-func shareOf[V any](a Data[V]) *engine.Share[V] {
+func shareOf[V any](a Data[V]) *engine.Share {
 	switch a := a.(type) {
 	case *par.Array[V]:
-		return shareIn[V, V](unsafe.Pointer(a))
+		return shareIn(unsafe.Pointer(a))
 	case *par.Array2[V]:
-		return shareIn[V, V](unsafe.Pointer(a))
+		return shareIn(unsafe.Pointer(a))
 	case *par.Array3[V]:
-		return shareIn[V, V](unsafe.Pointer(a))
-	case interface{ share() *engine.Share[V] }:
+		return shareIn(unsafe.Pointer(a))
+	case interface{ share() *engine.Share }:
 		return a.share()
 	}
 	panic(fmt.Errorf("rt: %T is not distributed data", a))
@@ -111,7 +111,7 @@ func Read[V any](x *Exec, a Data[V]) View[V] {
 	if s == nil {
 		return View[V]{}
 	}
-	return View[V]{s.Read(&x.engine), s.Size}
+	return View[V]{engine.As[V](s.Read(&x.engine)), s.Size}
 }
 
 // The last argument of Write, where it is known without a test.
@@ -124,7 +124,7 @@ func Write[V any](x *Exec, a Data[V], private bool) View[V] {
 	if s == nil {
 		return View[V]{}
 	}
-	return View[V]{s.Write(&x.engine, !private), s.Size}
+	return View[V]{engine.As[V](s.Write(&x.engine, !private)), s.Size}
 }
 
 // Scatter announces that the phase may update a through its own methods: the
@@ -155,7 +155,7 @@ func (x *Exec) ScatterAny() { x.engine.Open() }
 // entered thread's updates of it.
 func Seen[V any](a Data[V], v V, index ...int) V {
 	i, j, k := axes(index)
-	return shareOf(a).Seen(v, i, j, k)
+	return engine.Seen(shareOf(a), v, i, j, k)
 }
 
 // AtHand reports whether a's own Get or Row can return an element now. If not,

@@ -46,7 +46,7 @@ func Take[T any](stream []T, next, n int) []T {
 }
 
 // Replies is the values of some irregular reads, as the phase began with them.
-type Replies[V any] struct{ gathered engine.Gathered[V] }
+type Replies[V any] struct{ gathered engine.Gathered }
 
 // Gather runs inspect, with one Wants for each of the reads, and sends each owner one request.
 func Gather[V any](x *Exec, tag int, a Data[V], reads int, inspect func(want []Wants)) Replies[V] {
@@ -93,7 +93,7 @@ func (r Replies[V]) Wait() { r.gathered.Wait() }
 // Stream returns, after Wait, a table of values and the first of the slots in it
 // that one read has, in the order that they were wanted.
 func (r Replies[V]) Stream(read int) (table []V, slots []uint32) {
-	return r.gathered.Table(read), r.gathered.Slots(read, 0, 0)
+	return engine.As[V](r.gathered.Table(read)), r.gathered.Slots(read, 0, 0)
 }
 
 // More returns a longer start of a stream's slots, for a loop that needs n from next on.

@@ -25,7 +25,7 @@ func (x *Exec) describe(all []Reach) {
 
 // A Halo is what some closed-form reads can reach of an array, as the phase began with it.
 type Halo[V any] struct {
-	copy             *engine.Copy[V]
+	copy             *engine.Copy
 	local            []V
 	origin           int // the offset that index 0 would have
 	planeLen, rowLen int
@@ -42,7 +42,7 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 	x.describe(reads)
 	h := Halo[V]{copy: s.Push(&x.engine, tag)}
 	local, l := h.copy.Local()
-	h.local, h.rowLen, h.planeLen = local, l.Count[2], l.Count[1]*l.Count[2]
+	h.local, h.rowLen, h.planeLen = engine.As[V](local), l.Count[2], l.Count[1]*l.Count[2]
 	h.origin = -l.Mine.Lo[0]*h.planeLen - l.Mine.Lo[1]*h.rowLen - l.Mine.Lo[2]
 	return h
 }
@@ -55,13 +55,13 @@ func (h *Halo[V]) Wait() {
 }
 
 // Get returns an element, after Wait.
-func (h *Halo[V]) Get(i int) V { return *h.copy.Element(0, 0, i) }
+func (h *Halo[V]) Get(i int) V { return *(*V)(h.copy.Element(0, 0, i)) }
 
 // Get2 returns an element, after Wait.
-func (h *Halo[V]) Get2(i, j int) V { return *h.copy.Element(0, i, j) }
+func (h *Halo[V]) Get2(i, j int) V { return *(*V)(h.copy.Element(0, i, j)) }
 
 // Get3 returns an element, after Wait.
-func (h *Halo[V]) Get3(i, j, k int) V { return *h.copy.Element(i, j, k) }
+func (h *Halo[V]) Get3(i, j, k int) V { return *(*V)(h.copy.Element(i, j, k)) }
 
 // Near returns an element for a thread of a sweep that needs the Interior.
 func (h *Halo[V]) Near(i int) V { return h.local[h.origin+i] }

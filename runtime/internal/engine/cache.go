@@ -2,76 +2,75 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
 )
 
 // A cache holds the remote elements that threads have missed, at the current version.
-type cache[V any] struct {
-	values map[int]V // by position
+type cache struct {
+	values map[int]unsafe.Pointer // by position
 	missed []int
+	coming *Copy // of those
 }
 
 // cacheLimit is how many elements outlast the round that fetched them.
 const cacheLimit = 1 << 16
 
-func (c *cache[V]) forget() { c.values = nil }
+func (c *cache) forget() { c.values = nil }
 
 // misses lists the arrays with elements to fetch.
-type misses []*share
+type misses []*Share
 
 // fetch is one round: a request and a reply per array and owner, all in flight at once.
 func (m *misses) fetch() {
-	transfers := make([]transfer, len(*m))
-	for k, s := range *m {
-		transfers[k] = s.typed.fetchMissed()
+	for _, s := range *m {
+		s.requestMissed()
 	}
-	for _, t := range transfers {
-		t.Wait()
+	for _, s := range *m {
+		s.cacheMissed()
 	}
 	*m = (*m)[:0]
 }
 
-func (s *Share[V]) miss(m *misses, a *arc, position int) {
+func (s *Share) miss(m *misses, a *arc, position int) {
 	c := &s.cache
 	if len(c.missed) == 0 {
 		// Two arrays may share an arc, when the code names them by an expression.
 		// Their replies could then pass each other.
-		if slices.ContainsFunc(*m, func(other *share) bool { return other.missArc == a }) {
+		if slices.ContainsFunc(*m, func(other *Share) bool { return other.missArc == a }) {
 			a = s.ownArc()
 		}
-		s.missArc, *m = a, append(*m, &s.share)
+		s.missArc, *m = a, append(*m, s)
 	}
 	c.missed = append(c.missed, position)
 }
 
-func (s *Share[V]) fetchMissed() transfer {
+func (s *Share) requestMissed() {
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
-	fetched := s.newCopy(s.missArc, new(route), len(c.missed))
-	fetched.request(&demand{n: len(c.missed), sorted: pooled[int]{items: c.missed}}, 0)
-	return filling[V]{fetched}
+	c.coming = s.newCopy(s.missArc, new(route), len(c.missed))
+	c.coming.request(&demand{n: len(c.missed), sorted: pooled[int]{items: c.missed}}, 0)
 }
 
-// filling is a copy that ends up in the cache.
-type filling[V any] struct{ *Copy[V] }
-
-func (f filling[V]) Wait() {
-	f.Copy.Wait()
-	c := &f.share.cache
+func (s *Share) cacheMissed() {
+	c := &s.cache
+	c.coming.Wait()
 	if c.values == nil || len(c.values) > cacheLimit {
-		c.values = make(map[int]V, len(c.missed))
+		c.values = make(map[int]unsafe.Pointer, len(c.missed))
 	}
+	values := s.form.make(len(c.missed))
+	s.form.copy(values, 0, c.coming.table.Items, 0, values.n)
 	for k, position := range c.missed {
-		c.values[position] = f.Table[k]
+		c.values[position] = s.form.at(values, k)
 	}
-	c.missed = c.missed[:0]
-	f.recycle()
+	c.coming.recycle()
+	c.missed, c.coming = c.missed[:0], nil
 }
 
 // remote returns another rank's element, and parks the thread if it is not at hand.
-func (s *Share[V]) remote(position int) V {
+func (s *Share) remote(position int) unsafe.Pointer {
 	v, ok := s.cache.values[position]
 	if ok {
 		return v

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/node"
@@ -50,7 +51,7 @@ func (w *World) spread(root int, b *node.Buffer) *node.Buffer {
 }
 
 // broadcast returns a copy of one element on every rank.
-func (s *Share[V]) broadcast(position int) V {
+func (s *Share) broadcast(position int) unsafe.Pointer {
 	w := s.world
 	w.collective("Get", s.print().Ints(position))
 	owner, offset := s.Holder(position)
@@ -60,23 +61,24 @@ func (s *Share[V]) broadcast(position int) V {
 	}
 	b = w.spread(owner, b)
 	defer b.Release()
-	var v [1]V
-	s.unpack(v[:], b)
-	return v[0]
+	element := s.form.make(1)
+	s.form.decode(element, b)
+	return element.first
 }
 
-// Gather returns the whole array, row-major, on every rank.
-func Gather[T any](s *Share[T]) []T {
-	w := s.world
+// GatherAll returns the whole array, row-major, on every rank.
+func (s *Share) GatherAll() Items {
+	w, f := s.world, s.form
 	w.collective("Gather", s.print())
-	bases, byRank := s.Bases(), make([]T, s.Len())
-	copy(byRank[s.Base:], s.data)
+	bases, byRank := s.Bases(), f.make(s.Len())
+	f.copy(byRank, s.Base, s.data, 0, s.data.n)
+	between := func(first, end int) []byte { return f.bytes(f.cut(byRank, bases[first], bases[end])) }
 	// shares returns those of n ranks from first on, which may wrap around.
-	shares := func(first, n int) [][]T {
+	shares := func(first, n int) [][]byte {
 		if first+n <= w.size {
-			return [][]T{byRank[bases[first]:bases[first+n]]}
+			return [][]byte{between(first, first+n)}
 		}
-		return [][]T{byRank[bases[first]:], byRank[:bases[first+n-w.size]]}
+		return [][]byte{between(first, w.size), between(0, first+n-w.size)}
 	}
 	for held := 1; held < w.size; held *= 2 {
 		n, from := min(held, w.size-held), (w.rank+held)%w.size
@@ -86,12 +88,10 @@ func Gather[T any](s *Share[T]) []T {
 	if w.size == 1 || s.Dims == 1 && s.Contiguous() {
 		return byRank
 	}
-	whole := make([]T, len(byRank))
+	whole := f.make(byRank.n)
 	for rank := range w.size {
 		for _, r := range s.Runs(nil, rank, s.Whole()) {
-			for k, v := range byRank[bases[rank]+r.Offset:][:r.N] {
-				whole[r.Flat+k*r.Step] = v
-			}
+			f.space(whole, r.Flat, r.Step, f.from(byRank, bases[rank]+r.Offset), r.N)
 		}
 	}
 	return whole
@@ -103,22 +103,24 @@ type Integer interface {
 }
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T Integer](s *Share[T]) (total T) {
+func Scan[T Integer](a *Store[T, T]) (total T) {
+	s := &a.Share
+	data := As[T](s.data)
 	s.overwrite("Scan", s.print(), func() {
 		// In each lap of the deal a rank holds one block.
-		w, block, laps := s.world, max(len(s.data), 1), 1
+		w, block, laps := s.world, max(len(data), 1), 1
 		if cycle := s.Axes[2].Cycle; cycle > 0 {
 			block, laps = cycle, ((s.Len()+cycle-1)/cycle+w.size-1)/w.size
 		}
 		own := make([]T, laps)
-		for k, v := range s.data {
+		for k, v := range data {
 			own[k/block] += v
 		}
 		upTo, totals := scanRanks(w, own)
 		for lap := range laps {
 			sum := total + upTo[lap] - own[lap]
-			for k := lap * block; k < min((lap+1)*block, len(s.data)); k++ {
-				s.data[k], sum = sum, sum+s.data[k]
+			for k := lap * block; k < min((lap+1)*block, len(data)); k++ {
+				data[k], sum = sum, sum+data[k]
 			}
 			total += totals[lap]
 		}

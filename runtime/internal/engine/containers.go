@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"weak"
@@ -58,13 +59,28 @@ func (c *recent[K, V]) get(key K, create func() V) V {
 }
 
 func (c *recent[K, V]) dropOlderHalf() {
-	keys := slices.SortedFunc(maps.Keys(c.entries), func(a, b K) int { return int(c.entries[a].used - c.entries[b].used) })
-	for _, key := range keys[:len(keys)/2] {
-		if c.evict != nil {
-			c.evict(c.entries[key].value)
-		}
-		delete(c.entries, key)
+	keys, uses := make([]K, 0, len(c.entries)), make([]uint64, 0, len(c.entries))
+	for key, e := range c.entries {
+		keys, uses = append(keys, key), append(uses, e.used)
 	}
+	for _, k := range leastFirst(uses)[:len(keys)/2] {
+		if c.evict != nil {
+			c.evict(c.entries[keys[k]].value)
+		}
+		delete(c.entries, keys[k])
+	}
+}
+
+// leastFirst returns the indices of some values, in their order.
+//
+//go:noinline
+func leastFirst(values []uint64) []int {
+	order := make([]int, len(values))
+	for k := range order {
+		order[k] = k
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
+	return order
 }
 
 // A pooled slice takes its memory from the message buffers, so that a steady

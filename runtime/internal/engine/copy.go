@@ -6,26 +6,17 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 )
 
-// A transfer is a Copy, whatever its type.
-type transfer interface {
-	Wait()
-	source() *share
-	carrier() *arc
-	stake() (replies []expected, fresh bool)
-}
-
 // A Copy is a table of an array's elements, at one version.
-type Copy[V any] struct {
-	Table []V
-	Lanes []Lane[V] // by read, in a sweep
+type Copy struct {
+	Lanes []Lane // by read, in a sweep
 
-	share    *Share[V]
+	table    loan
+	share    *Share
 	route    *route
 	arc      *arc
-	memory   pooled[V]
-	strips   []pooled[V] // by read, if it is staged
-	expected []expected  // by part
-	sent     []int       // bytes, by shipment
+	strips   []loan     // by read, if it is staged
+	expected []expected // by part
+	sent     []int      // bytes, by shipment
 	waited   bool
 	closed   bool
 	staked   bool      // a fence covers its requests
@@ -35,48 +26,39 @@ type Copy[V any] struct {
 // maxCopies bounds the tables that are kept of an array that does not change.
 const maxCopies = 16
 
-func (s *Share[V]) newCopy(a *arc, r *route, size int) *Copy[V] {
-	var c *Copy[V]
+func (s *Share) newCopy(a *arc, r *route, size int) *Copy {
+	var c *Copy
 	if last := len(s.spare) - 1; last >= 0 {
 		c, s.spare = s.spare[last], s.spare[:last]
 	} else {
-		c = new(Copy[V])
+		c = new(Copy)
 	}
-	*c = Copy[V]{Lanes: c.Lanes, strips: c.strips, share: s, route: r, arc: a, expected: c.expected[:0], sent: c.sent[:0]}
-	if r.size = size; s.rows != nil {
-		c.Table = make([]V, size)
-	} else {
-		c.memory.resize(size)
-		c.Table = c.memory.items
-	}
+	*c = Copy{Lanes: c.Lanes, strips: c.strips, share: s, route: r, arc: a, expected: c.expected[:0], sent: c.sent[:0]}
+	r.size = size
 	return c
 }
 
-func (c *Copy[V]) source() *share { return &c.share.share }
-func (c *Copy[V]) carrier() *arc  { return c.arc }
-
-func (c *Copy[V]) release() {
-	c.Table = nil
+func (c *Copy) release() {
 	for k := range c.Lanes {
-		c.Lanes[k].Items = nil
+		c.Lanes[k].Items = Items{}
 	}
 	for k := range c.strips {
 		c.strips[k].release()
 	}
-	c.memory.release()
+	c.table.release()
 }
 
 // recycle is release for a copy that nothing refers to any more.
-func (c *Copy[V]) recycle() {
+func (c *Copy) recycle() {
 	c.release()
 	c.route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
 }
 
 // launch returns a new copy that counts as in flight. Messages with one tag
 // are told apart only by their order, so an arc has one such copy at a time.
-func (s *Share[V]) launch(a *arc, r *route, size int) *Copy[V] {
+func (s *Share) launch(a *arc, r *route, size int) *Copy {
 	w := s.world
-	w.finishTransfers(func(t transfer) bool { return t.carrier() == a })
+	w.finishTransfers(func(t *Copy) bool { return t.arc == a })
 	c := s.newCopy(a, r, size)
 	w.inFlight = append(w.inFlight, c)
 	return c
@@ -84,8 +66,8 @@ func (s *Share[V]) launch(a *arc, r *route, size int) *Copy[V] {
 
 // keep lets later readers of this version use c. A copy that makes way may
 // still be in use, so its memory is left to the collector.
-func (s *Share[V]) keep(c *Copy[V]) {
-	s.copies = slices.DeleteFunc(s.copies, func(old *Copy[V]) bool {
+func (s *Share) keep(c *Copy) {
+	s.copies = slices.DeleteFunc(s.copies, func(old *Copy) bool {
 		if old.route.dropped {
 			old.release()
 		}
@@ -97,7 +79,7 @@ func (s *Share[V]) keep(c *Copy[V]) {
 	s.copies = append(s.copies, c)
 }
 
-func (s *Share[V]) keptCopy(r *route) *Copy[V] {
+func (s *Share) keptCopy(r *route) *Copy {
 	for _, c := range s.copies {
 		if c.route == r || r.key != 0 && c.route.key == r.key { // a closed route may have been made anew
 			return c
@@ -106,7 +88,7 @@ func (s *Share[V]) keptCopy(r *route) *Copy[V] {
 	return nil
 }
 
-func (w *World) finishTransfers(selected func(transfer) bool) {
+func (w *World) finishTransfers(selected func(*Copy) bool) {
 	for {
 		k := slices.IndexFunc(w.inFlight, selected)
 		if k < 0 {
@@ -117,7 +99,7 @@ func (w *World) finishTransfers(selected func(transfer) bool) {
 }
 
 // push starts the closed transfer of a route, unless this version has made it already.
-func (s *Share[V]) push(a *arc, r *route) *Copy[V] {
+func (s *Share) push(a *arc, r *route) *Copy {
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
@@ -136,14 +118,14 @@ func (s *Share[V]) push(a *arc, r *route) *Copy[V] {
 		c.sent = append(c.sent, len(b.Bytes))
 		w.post(a, unasked, out.to, b)
 	}
-	s.pick(c.Table[r.ownAt:], &r.own)
+	c.openTable()
 	s.keep(c)
 	return c
 }
 
 // request asks the owners for what is in demand, and records the route. A serial
 // number tells them to keep the lists.
-func (c *Copy[V]) request(d *demand, serial uint64) {
+func (c *Copy) request(d *demand, serial uint64) {
 	s, r := c.share, c.route
 	w := s.world
 	header := envelope{stamp: w.now, kind: requestKind, share: s.id, version: s.version, serial: serial}
@@ -161,13 +143,27 @@ func (c *Copy[V]) request(d *demand, serial uint64) {
 		c.expected = append(c.expected, w.expect(c.arc, answer, owner))
 		w.post(c.arc, service, owner, b)
 	}
-	if s.pick(c.Table[r.ownAt:], &r.own); serial == 0 {
+	if c.openTable(); serial == 0 {
 		r.own.release()
 	}
 }
 
+// isOneMessage reports whether the table needs no memory but that of the message that brings it.
+func (c *Copy) isOneMessage() bool {
+	parts := c.route.parts
+	return len(parts) == 1 && parts[0].hi-parts[0].lo == c.route.size && c.share.form.row == nil
+}
+
+// openTable makes room for the parts, and fills in this rank's own.
+func (c *Copy) openTable() {
+	if s, r := c.share, c.route; !c.isOneMessage() {
+		c.table = s.form.borrow(r.size)
+		s.pick(s.form.from(c.table.Items, r.ownAt), &r.own)
+	}
+}
+
 // Wait returns when the table is complete.
-func (c *Copy[V]) Wait() {
+func (c *Copy) Wait() {
 	if c.waited {
 		return
 	}
@@ -179,25 +175,29 @@ func (c *Copy[V]) Wait() {
 		for _, child := range p.forward {
 			w.post(c.arc, unasked, child, buffer.Clone(b.Bytes))
 		}
-		s.unpack(c.Table[p.lo:p.hi], b)
 		if c.closed {
 			w.account(r, p, len(b.Bytes))
 		}
-		b.Release()
+		if c.isOneMessage() {
+			c.table = loan{s.form.payload(b, r.size), b}
+		} else {
+			s.form.decode(s.form.cut(c.table.Items, p.lo, p.hi), b)
+			b.Release()
+		}
 	}
 	for k, bytes := range c.sent {
 		if to := r.shipments[k].to; !r.hearsFrom[to] {
 			w.spend(to, bytes)
 		}
 	}
-	if k := slices.Index(w.inFlight, transfer(c)); k >= 0 {
+	if k := slices.Index(w.inFlight, c); k >= 0 {
 		w.inFlight = slices.Delete(w.inFlight, k, k+1)
 		c.stake()
 	}
 }
 
 // stake has the next fence cover c's requests, and reports whether none did before.
-func (c *Copy[V]) stake() (replies []expected, fresh bool) {
+func (c *Copy) stake() (replies []expected, fresh bool) {
 	if c.closed || c.staked {
 		return nil, false
 	}

@@ -25,18 +25,19 @@ type Elements[T any] struct {
 }
 
 // ElementsOf returns the present elements of l, until it is called again.
-func ElementsOf[T any](l *Store[[]T, T]) *Elements[T] {
+func ElementsOf[T any](store *Store[[]T, T]) *Elements[T] {
+	l := &store.Share
 	l.world.collective("ForEach", l.print())
-	e := l.elements
+	e := store.elements
 	if e == nil {
 		e = &Elements[T]{space: *l.indexSpace}
-		e.space.elements, e.shift, l.elements = &e.elementThreads, 63-bits.Len(uint(l.Len())), e
+		e.space.elements, e.shift, store.elements = &e.elementThreads, 63-bits.Len(uint(l.Len())), e
 	} else if e.key == l.Key() {
 		return e
 	}
 	e.runs, e.Values = e.runs[:0], e.Values[:0]
-	for _, offset := range occupiedRows(l) {
-		i, row := l.Axes[2].Global(l.Rank, offset), l.data[offset]
+	for _, offset := range l.occupiedRows() {
+		i, row := l.Axes[2].Global(l.Rank, offset), store.data()[offset]
 		if (len(row)-1)>>e.shift != 0 {
 			panic(fmt.Errorf("par: ForEach takes at most 2^%d elements in each of %d rows", e.shift, l.Len()))
 		}

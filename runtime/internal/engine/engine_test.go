@@ -42,9 +42,9 @@ func reversed(w *World, d Domain, a *Store[uint8, uint8], at func(k int) int) er
 	for k := range n {
 		a.Update(Set, 0, 0, at(k), uint8(k))
 	}
-	Batched(d.Slice(2, 0, n), 0, func(_, _, k int) { a.Update(Set, 0, 0, at(k), a.Get(0, 0, at(n-1-k))) })
+	Batched(d.Slice(2, 0, n), 0, func(_, _, k int) { a.Update(Set, 0, 0, at(k), Get[uint8](&a.Share, 0, 0, at(n-1-k))) })
 	for k := range n {
-		if got := a.Get(0, 0, at(k)); int(got) != n-1-k {
+		if got := Get[uint8](&a.Share, 0, 0, at(k)); int(got) != n-1-k {
 			return fmt.Errorf("rank %d: element %d is %d", w.Rank(), at(k), got)
 		}
 	}
@@ -68,7 +68,7 @@ func TestIndicesPast32Bits(t *testing.T) {
 		var batch []int
 		last.Batch = &batch
 		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {
-			empty.Update(Set, 0, 0, n-i, empty.Get(0, 0, i-n/2))
+			empty.Update(Set, 0, 0, n-i, Get[struct{}](&empty.Share, 0, 0, i-n/2))
 			last.MakeRoom()
 			batch = append(batch, i)
 		})

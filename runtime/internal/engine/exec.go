@@ -197,9 +197,9 @@ func Locals[S any](x *Exec) []S {
 func (x *Exec) Open() { x.world.phase.open = true }
 
 // Belongs reports whether s is an array of the block's world.
-func (s *share) Belongs(x *Exec) bool { return s.world == x.world }
+func (s *Share) Belongs(x *Exec) bool { return s.world == x.world }
 
 // Covers reports whether every thread's own index is in range in s.
-func (s *share) Covers(x *Exec) bool { return x.domain.box.Meet(s.Whole()) == x.domain.box }
+func (s *Share) Covers(x *Exec) bool { return x.domain.box.Meet(s.Whole()) == x.domain.box }
 
-func (s *share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }
+func (s *Share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }

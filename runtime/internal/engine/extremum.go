@@ -22,7 +22,7 @@ func NewArgMax[T Ordered](w *World) *Reducer[Candidate[T]] {
 }
 
 func newExtremum[T Ordered](w *World, what string, none T, greatest bool) *Reducer[Candidate[T]] {
-	return newReducer(w, what, plain(Candidate[T]{Index: -1, Value: none}, func(best Candidate[T], all []Candidate[T]) Candidate[T] {
+	return newReducer[Candidate[T]](w, what, plain(Candidate[T]{Index: -1, Value: none}, func(best Candidate[T], all []Candidate[T]) Candidate[T] {
 		for _, c := range all {
 			if greatest && c.Value < best.Value || !greatest && c.Value > best.Value {
 				continue

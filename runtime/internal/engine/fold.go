@@ -26,8 +26,8 @@ type monoid[T, S any] struct {
 	result     func(*S) T
 }
 
-func (m *monoid[T, S]) bytes() []byte  { return bytesOf(&m.part) }
-func (m *monoid[T, S]) add(values []T) { m.accumulate(&m.part, values) }
+func (m *monoid[T, S]) bytes() []byte    { return bytesOf(&m.part) }
+func (m *monoid[T, S]) add(values Items) { m.accumulate(&m.part, As[T](values)) }
 
 func (m *monoid[T, S]) replace(other []byte) { copy(bytesOf(&m.part), other) }
 
@@ -50,16 +50,16 @@ func (m *monoid[T, S]) commit() {
 	m.part, m.committed = m.identity, true
 }
 
-func (m *monoid[T, S]) take() T {
+func (m *monoid[T, S]) take(into unsafe.Pointer) {
 	if !m.committed {
 		m.total = m.identity
 	}
 	m.committed = false
-	return m.result(&m.total)
+	*(*T)(into) = m.result(&m.total)
 }
 
 // plain returns the fold whose state is its result.
-func plain[T any](identity T, accumulate func(T, []T) T) fold[T] {
+func plain[T any](identity T, accumulate func(T, []T) T) fold {
 	return &monoid[T, [1]T]{
 		identity:   [1]T{identity},
 		part:       [1]T{identity},
@@ -71,7 +71,7 @@ func plain[T any](identity T, accumulate func(T, []T) T) fold[T] {
 
 // NewReducer returns a reducer for an associative and commutative operation.
 func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
-	return newReducer(w, "NewReducer", plain(identity, func(result T, values []T) T {
+	return newReducer[T](w, "NewReducer", plain(identity, func(result T, values []T) T {
 		for _, v := range values {
 			result = op(result, v)
 		}
@@ -81,28 +81,44 @@ func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
 
 // NewSum returns a reducer that adds without rounding.
 func NewSum[T Number](w *World) *Reducer[T] {
-	var f fold[T]
-	switch reflect.TypeFor[T]().Kind() {
-	case reflect.Float32:
-		f = realSum[T]((*exact.Sum).Float32)
-	case reflect.Float64:
-		f = realSum[T]((*exact.Sum).Float64)
-	case reflect.Complex64:
-		f = complexSum[T]((*exact.Sum).Float32)
-	case reflect.Complex128:
-		f = complexSum[T]((*exact.Sum).Float64)
-	default:
-		f = plain(0, func(sum T, values []T) T {
-			for _, v := range values {
-				sum += v
-			}
-			return sum
-		})
-	}
-	return newReducer(w, "NewSum", f)
+	return newReducer[T](w, "NewSum", sumOf(reflect.TypeFor[T]()))
 }
 
-func realSum[T any, F float32 | float64](round func(*exact.Sum) F) fold[T] {
+// sumOf is neither generic nor inlined, for the reason that numberArithmetic is not.
+//
+//go:noinline
+func sumOf(t reflect.Type) fold {
+	switch t.Kind() {
+	case reflect.Float32:
+		return realSum[float32]((*exact.Sum).Float32)
+	case reflect.Float64:
+		return realSum[float64]((*exact.Sum).Float64)
+	case reflect.Complex64:
+		return complexSum[complex64]((*exact.Sum).Float32)
+	case reflect.Complex128:
+		return complexSum[complex128]((*exact.Sum).Float64)
+	}
+	switch t.Size() {
+	case 1:
+		return wrappingSum[uint8]()
+	case 2:
+		return wrappingSum[uint16]()
+	case 4:
+		return wrappingSum[uint32]()
+	}
+	return wrappingSum[uint64]()
+}
+
+func wrappingSum[T Integer]() fold {
+	return plain(0, func(sum T, values []T) T {
+		for _, v := range values {
+			sum += v
+		}
+		return sum
+	})
+}
+
+func realSum[T any, F float32 | float64](round func(*exact.Sum) F) fold {
 	return &monoid[T, exact.Sum]{
 		accumulate: func(s *exact.Sum, values []T) {
 			if sizeOf[F]() == 8 {
@@ -116,7 +132,7 @@ func realSum[T any, F float32 | float64](round func(*exact.Sum) F) fold[T] {
 	}
 }
 
-func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) fold[T] {
+func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) fold {
 	return &monoid[T, [2]exact.Sum]{
 		accumulate: func(s *[2]exact.Sum, values []T) {
 			if len(values) > 0 {
@@ -147,7 +163,7 @@ func consumeWidened[F float32 | float64](s *exact.Sum, values []F, step int) {
 // NewMin returns a reducer for the least value.
 func NewMin[T Ordered](w *World) *Reducer[T] {
 	_, greatest := extremes[T]()
-	return newReducer(w, "NewMin", plain(greatest, func(least T, values []T) T {
+	return newReducer[T](w, "NewMin", plain(greatest, func(least T, values []T) T {
 		for _, v := range values {
 			least = min(least, v)
 		}
@@ -158,7 +174,7 @@ func NewMin[T Ordered](w *World) *Reducer[T] {
 // NewMax returns a reducer for the greatest value.
 func NewMax[T Ordered](w *World) *Reducer[T] {
 	least, _ := extremes[T]()
-	return newReducer(w, "NewMax", plain(least, func(greatest T, values []T) T {
+	return newReducer[T](w, "NewMax", plain(least, func(greatest T, values []T) T {
 		for _, v := range values {
 			greatest = max(greatest, v)
 		}

@@ -8,56 +8,57 @@ import (
 )
 
 // A Gathered is the values of some irregular reads.
-type Gathered[V any] struct {
-	*Copy[V]
+type Gathered struct {
+	*Copy
 	*inspection
 }
 
 // Table returns the values that one read's slots lead to.
-func (g Gathered[V]) Table(read int) []V {
+func (g Gathered) Table(read int) Items {
 	c, w := g.Copy, &g.wants[read]
 	switch {
 	case w.windows == 0 && g.inPlace:
 		return c.share.data
 	case w.windows == 0:
-		return c.Table
+		return c.table.Items
 	}
 	for len(c.strips) <= read {
-		c.strips = append(c.strips, pooled[V]{})
+		c.strips = append(c.strips, loan{})
 	}
 	strips := &c.strips[read]
-	if strips.items == nil {
-		strips.resize(w.len())
-		g.deal(w, strips.items)
+	if strips.buffer == nil {
+		*strips = c.share.form.borrow(w.len())
+		g.deal(w, strips.Items)
 	}
-	return strips.items
+	return strips.Items
 }
 
-func (g Gathered[V]) deal(w *Wants, strips []V) {
-	s, table := g.share, g.Copy.Table
-	var remote pooled[V]
+func (g Gathered) deal(w *Wants, strips Items) {
+	s, f := g.share, g.share.form
+	remote, mover := f.borrow(stretch), f.mover.(stager)
 	defer remote.release()
-	deal(&w.staging, strips, func(window int) []V {
+	mover.deal(&w.staging, strips, func(window int) Items {
 		switch {
 		case !g.byPosition:
-			return windowOf(table, window*stretch)
+			return f.windowOf(g.table.Items, window*stretch)
 		case holdsWindow(s.Layout, window):
-			return windowOf(s.data, window*stretch-s.Base)
+			return f.windowOf(s.data, window*stretch-s.Base)
 		}
-		remote.resize(stretch)
-		return spread(&g.wanted, window, remote.items, table)
+		mover.spread(remote.Items, f.from(g.table.Items, g.wanted.below(window*stretch)), g.wanted.inWindow(window))
+		return remote.Items
 	})
 }
 
 // Slots returns one read's slots from its first, at least up to end if there are
 // as many. The loop has used those before next, and will use the others now.
-func (g Gathered[V]) Slots(read, next, end int) []uint32 {
+func (g Gathered) Slots(read, next, end int) []uint32 {
 	w := &g.wants[read]
 	if w.windows == 0 {
 		return slices.Clip(w.narrow.items)
 	}
 	end = min((end+stretch-1)&^(stretch-1), w.len())
-	load(g.strips[read].items[next&^(stretch-1) : end])
+	f := g.share.form
+	load(f.bytes(f.cut(g.strips[read].Items, next&^(stretch-1), end)))
 	return w.narrow.items[:end:end]
 }
 
@@ -66,7 +67,7 @@ func (g Gathered[V]) Slots(read, next, end int) []uint32 {
 type gather struct {
 	inspection
 	route route
-	copy  interface{ recycle() } // nil once released
+	copy  *Copy // nil once released
 }
 
 func (g *gather) release() {
@@ -78,7 +79,7 @@ func (g *gather) release() {
 }
 
 // Gather inspects some reads, and sends each owner one request.
-func (s *Share[V]) Gather(x *Exec, tag, reads int, inspector func([]Wants)) Gathered[V] {
+func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]Wants)) Gathered {
 	a := x.world.arcIn(x.space, tag)
 	if a.gather == nil {
 		a.gather = new(gather)
@@ -87,15 +88,15 @@ func (s *Share[V]) Gather(x *Exec, tag, reads int, inspector func([]Wants)) Gath
 	if g.copy == nil {
 		x.gathers = append(x.gathers, g)
 	}
-	x.world.finishTransfers(func(t transfer) bool { return t.carrier() == a })
+	x.world.finishTransfers(func(t *Copy) bool { return t.arc == a })
 	g.release()
 	c := s.inspectAndRequest(x, a, &g.inspection, &g.route, 0, reads, inspector)
 	g.copy = c
 	x.noteFailure(&g.inspection)
-	return Gathered[V]{c, &g.inspection}
+	return Gathered{c, &g.inspection}
 }
 
-func (s *Share[V]) inspectAndRequest(x *Exec, a *arc, in *inspection, r *route, serial uint64, reads int, inspector func([]Wants)) *Copy[V] {
+func (s *Share) inspectAndRequest(x *Exec, a *arc, in *inspection, r *route, serial uint64, reads int, inspector func([]Wants)) *Copy {
 	in.inspect(x, s.Layout, reads, inspector)
 	in.number(s.Layout, s.valueSize())
 	c := s.launch(a, r, in.wanted.n)
@@ -105,12 +106,12 @@ func (s *Share[V]) inspectAndRequest(x *Exec, a *arc, in *inspection, r *route, 
 	return c
 }
 
-// valueSize is 0 for rows, which are never staged.
-func (s *Share[V]) valueSize() int {
-	if s.rows != nil {
+// valueSize is 0 for elements that are never staged.
+func (s *Share) valueSize() int {
+	if _, stages := s.form.mover.(stager); !stages || s.form.row != nil {
 		return 0
 	}
-	return sizeOf[V]()
+	return s.form.size
 }
 
 // A Key digests what some indices depend on.
@@ -118,7 +119,7 @@ type Key struct {
 	Identity digest.Digest // numbers, and which arrays
 	State    digest.Digest // the versions of those arrays
 
-	newest *share // of those arrays
+	newest *Share // of those arrays
 }
 
 // With returns the key of two things together.
@@ -130,7 +131,7 @@ func (k Key) With(other Key) Key {
 }
 
 // Key returns the key of s's present contents.
-func (s *share) Key() Key { return Key{s.print(), digest.Digest(s.version), s} }
+func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.version), s} }
 
 // A schedule is a gather whose owners have kept the requests, so that it can
 // be repeated as a closed transfer.
@@ -148,7 +149,7 @@ type schedule struct {
 const schedulesPerArc = 4
 
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
-func (s *Share[V]) Schedule(x *Exec, tag, reads int, key Key, inspector func([]Wants)) Gathered[V] {
+func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]Wants)) Gathered {
 	w, a := x.world, x.world.arcIn(x.space, tag)
 	place := x.print.With(uint64(s.indexSpace.print)).With(uint64(a.context)).Ints(tag, s.valueSize())
 	key = x.withThreads(key)
@@ -157,7 +158,7 @@ func (s *Share[V]) Schedule(x *Exec, tag, reads int, key Key, inspector func([]W
 
 	var p *schedule
 	var it *itinerary
-	var c *Copy[V]
+	var c *Copy
 	if k >= 0 && (*known)[k].key.State == key.State {
 		p = (*known)[k]
 		w.step("the indices used by the block", s.print().With(p.serial))
@@ -192,12 +193,12 @@ func (s *Share[V]) Schedule(x *Exec, tag, reads int, key Key, inspector func([]W
 	}
 	*known, p.used = append(*known, p), w.now.seq
 	x.noteFailure(&it.inspection)
-	return Gathered[V]{c, &it.inspection}
+	return Gathered{c, &it.inspection}
 }
 
 // close completes p's route with the requests that this rank has answered.
 func (w *World) close(p *schedule) {
-	w.finishTransfers(func(t transfer) bool { return t.carrier() == p.arc })
+	w.finishTransfers(func(t *Copy) bool { return t.arc == p.arc })
 	if p.closed {
 		return
 	}

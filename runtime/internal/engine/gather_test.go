@@ -12,20 +12,20 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 	for round := range 2 {
 		Compiled("test", d, 0, 1, func(_ int, x *Exec) {
 			x.Start()
-			view := a.Write(x, false)
+			view := As[int](a.Share.Write(x, false))
 			for _, r := range x.Runs() {
 				for k := range r.N {
 					view[r.Offset+k] = r.Flat + k*r.Step + round
 				}
 			}
 			x.Sync()
-			g := a.Schedule(x, 1, 1, Key{}, func(want []Wants) {
+			g := a.Share.Schedule(x, 1, 1, Key{}, func(want []Wants) {
 				for k := range reads {
 					want[0].Add(0, 0, index(k))
 				}
 			})
 			g.Wait()
-			table, slots := g.Table(0), g.Slots(0, 0, 0)
+			table, slots := As[int](g.Table(0)), g.Slots(0, 0, 0)
 			for k := range reads {
 				if k == len(slots) {
 					slots = g.Slots(0, k, k+1)

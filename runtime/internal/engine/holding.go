@@ -6,10 +6,10 @@ import (
 )
 
 // A Holding opens a Share to code that moves all of it, outside blocks.
-type Holding[V any] struct{ share *Share[V] }
+type Holding[V any] struct{ share *Share }
 
 // HoldingOf opens s.
-func HoldingOf[V any](s *Share[V]) Holding[V] { return Holding[V]{s} }
+func HoldingOf[V, T any](s *Store[V, T]) Holding[V] { return Holding[V]{&s.Share} }
 
 // Layout says which elements each rank holds.
 func (h Holding[V]) Layout() *layout.Layout { return h.share.Layout }
@@ -18,7 +18,7 @@ func (h Holding[V]) Layout() *layout.Layout { return h.share.Layout }
 func (h Holding[V]) Identity() digest.Digest { return h.share.print() }
 
 // Elements returns this rank's elements. They may be changed only within Replace.
-func (h Holding[V]) Elements() []V { return h.share.data }
+func (h Holding[V]) Elements() []V { return As[V](h.share.data) }
 
 // Replace is a collective call in which change may overwrite the elements.
 func (h Holding[V]) Replace(what string, change func()) {

@@ -47,7 +47,7 @@ func Keep[T any](w *Wants, v T) {
 }
 
 // Kept returns what Keep has recorded for one read.
-func Kept[T, V any](g Gathered[V], read int) []T {
+func Kept[T any](g Gathered, read int) []T {
 	w := &g.wants[read]
 	return valuesIn[T](w.kept.items, w.len())
 }

@@ -52,7 +52,7 @@ type keeper map[uint64]*itinerary
 
 // newItinerary gives p one that lasts as long as the newest array in its key, without
 // which nobody can ask for it again, or else as long as the layout of s.
-func (s *share) newItinerary(p *schedule, key Key) *itinerary {
+func (s *Share) newItinerary(p *schedule, key Key) *itinerary {
 	w, k := s.world, &s.plans().itineraries
 	if key.newest != nil {
 		k = &key.newest.itineraries
@@ -82,7 +82,7 @@ func (w *World) keepRequest(serial uint64, asked shipment) {
 
 // itineraryOf returns p's, or nil on all ranks if one has lost it. That can be only
 // if s is newer than p's last use, so that the layout may have had no array for a time.
-func (s *share) itineraryOf(p *schedule, key Key) *itinerary {
+func (s *Share) itineraryOf(p *schedule, key Key) *itinerary {
 	it := p.itinerary.Value()
 	if key.newest == nil && s.seq > p.used && s.world.onAnyRank(it == nil) {
 		return nil

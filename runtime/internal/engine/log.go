@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/node"
@@ -23,7 +24,8 @@ type parcel struct {
 
 // A Store is a Share of V that takes updates of T, and logs them until the phase ends.
 type Store[V, T any] struct {
-	Share[V]
+	Share Share // first, so that a pointer to either is one to both
+
 	arithmetic[V, T]
 	outbox Outbox[T]
 	dense  bool
@@ -33,41 +35,49 @@ type Store[V, T any] struct {
 	elements *Elements[T] // of a Lists, as its last ForEach took them
 }
 
-func (s *Store[V, T]) init(d Domain, what string) {
-	s.updateLog, s.overlay = s, s.withOwnUpdates
-	s.outbox = Outbox[T]{Post: s.outbox.post, share: &s.share, log: s.Update, combine: s.combine}
-	s.Share.init(d, what, sizeOf[T]())
+func (s *Store[V, T]) init(d Domain, what string, f *form) {
+	s.Share.store, s.Share.overlay = s, s.withOwnUpdates
+	s.outbox = Outbox[T]{Post: s.outbox.post, share: &s.Share, log: s.Update, combine: s.combine}
+	s.Share.init(d, what, f, sizeOf[T]())
 }
+
+func (s *Store[V, T]) data() []V { return As[V](s.Share.data) }
 
 // Update logs a change for the running thread or, outside blocks, makes it once.
 func (s *Store[V, T]) Update(op Op, i, j, k int, v T) {
-	target, t := s.Position(i, j, k)<<opBits|int(op), s.world.thread
+	share := &s.Share
+	target, t := share.Position(i, j, k)<<opBits|int(op), share.world.thread
 	if t == nil {
 		s.updateNow(update[T]{target: target, value: v})
 		return
 	}
 	if len(s.log.items) == 0 {
-		s.world.phase.logTo(&s.share)
+		share.world.phase.logTo(share)
 	}
-	t.updated |= s.bit()
+	t.updated |= share.bit()
 	s.log.add(update[T]{t.ID, target, v})
 }
 
 func (s *Store[V, T]) updateNow(u update[T]) {
-	args := s.print().Ints(u.target)
+	share := &s.Share
+	args := share.print().Ints(u.target)
 	if s.dense {
 		args = args.Bytes(bytesOf(&u.value))
 	}
-	s.overwrite("an update", args, func() {
-		occupyLogged(&s.share, []update[T]{u})
-		if uint(u.position()-s.Base) < uint(len(s.data)) {
-			s.logged(s.data, s.Base, []update[T]{u})
+	share.overwrite("an update", args, func() {
+		if share.carryOccupancy(1) {
+			share.occupy(u.position())
+		}
+		if share.holds(u.position()) {
+			s.logged(s.data(), share.Base, []update[T]{u})
 		}
 	})
 }
 
+func (s *Share) holds(position int) bool { return uint(position-s.Base) < uint(s.data.n) }
+
 // overwrite is a collective call that changes s.
-func (s *share) overwrite(what string, args digest.Digest, change func()) {
+func (s *Share) overwrite(what string, args digest.Digest, change func()) {
 	s.world.collective(what, args)
 	s.quiesce()
 	change()
@@ -83,13 +93,13 @@ func (s *Store[V, T]) divideUpdates(parcels []parcel, header envelope) []parcel 
 	if s.outbox.state == posting {
 		return s.outbox.divide(parcels, header)
 	}
-	w, log := s.world, s.log.items
-	if !slices.ContainsFunc(log, func(u update[T]) bool { return uint(u.position()-s.Base) >= uint(len(s.data)) }) {
+	w, log := s.Share.world, s.log.items
+	if !slices.ContainsFunc(log, func(u update[T]) bool { return !s.Share.holds(u.position()) }) {
 		return parcels
 	}
 	counts := make([]int, w.size)
 	for k := range log {
-		owner, _ := s.Holder(log[k].position())
+		owner, _ := s.Share.Holder(log[k].position())
 		counts[owner]++
 	}
 	out := make([][]update[T], w.size)
@@ -102,7 +112,7 @@ func (s *Store[V, T]) divideUpdates(parcels []parcel, header envelope) []parcel 
 	out[w.rank], s.log.items = log, log[:counts[w.rank]]
 	clear(counts)
 	for k := range log {
-		owner, _ := s.Holder(log[k].position())
+		owner, _ := s.Share.Holder(log[k].position())
 		out[owner][counts[owner]] = log[k]
 		counts[owner]++
 	}
@@ -115,22 +125,22 @@ func (s *Store[V, T]) applyUpdates(deliveries []delivery) {
 		return
 	case posting:
 		var cells []T
-		if s.rows == nil {
-			cells = recast[T](s.data)
+		if s.Share.form.row == nil {
+			cells = As[T](s.Share.data)
 		}
 		letters := o.letters(cells, deliveries)
-		occupyPosted(&s.share, letters)
-		s.posted(s.data, o.op, letters)
+		occupyPosted(&s.Share, letters)
+		s.posted(s.data(), o.op, letters)
 		return
 	}
 	logs := [][]update[T]{s.log.items}
 	for _, d := range deliveries {
-		if d.share == s.id {
+		if d.share == s.Share.id {
 			logs = append(logs, payloadOf[update[T], envelope](d.message))
 		}
 	}
-	occupyLogged(&s.share, logs...)
-	inThreadOrder(logs, func(updates []update[T]) { s.logged(s.data, s.Base, updates) })
+	occupyLogged(&s.Share, logs...)
+	inThreadOrder(logs, func(updates []update[T]) { s.logged(s.data(), s.Share.Base, updates) })
 	s.log.release()
 	s.own = ownUpdates[V]{}
 }
@@ -159,7 +169,7 @@ func (s *Store[V, T]) latestOwnUpdate(position int) int {
 		o.previous = append(o.previous, o.latest[key]-1)
 		o.latest[key] = k + 1
 	}
-	return o.latest[[2]int{s.world.thread.ID, position}] - 1
+	return o.latest[[2]int{s.Share.world.thread.ID, position}] - 1
 }
 
 func (s *Store[V, T]) withOwnUpdates(v V, position int) V {
@@ -167,8 +177,10 @@ func (s *Store[V, T]) withOwnUpdates(v V, position int) V {
 	if latest < 0 {
 		return v
 	}
-	if s.rows != nil {
-		v = s.rows.clip(v)
+	isRow := s.Share.form.row != nil
+	if isRow {
+		row := (*Items)(unsafe.Pointer(&v))
+		row.room = row.n
 	}
 	o.pending = o.pending[:0]
 	for k := latest; k >= 0; k = o.previous[k] {
@@ -180,7 +192,7 @@ func (s *Store[V, T]) withOwnUpdates(v V, position int) V {
 	}
 	element := []V{v}
 	for _, k := range slices.Backward(o.pending) {
-		if s.rows != nil && log[k].op() == restart {
+		if isRow && log[k].op() == restart {
 			clear(element) // others may still be reading the row's memory
 		}
 		s.logged(element, position, log[k:k+1])

@@ -14,11 +14,11 @@ type occupancy struct {
 // fewer, looking at all of them costs little more.
 const sparseRows = 4
 
-func (s *share) knowsOccupancy() bool { return s.occupancy.until == s.version+1 }
+func (s *Share) knowsOccupancy() bool { return s.occupancy.until == s.version+1 }
 
 // carryOccupancy carries the occupancy over a change with n updates, if that is worth it.
 // The caller then adds their offsets.
-func (s *share) carryOccupancy(n int) bool {
+func (s *Share) carryOccupancy(n int) bool {
 	if !s.knowsOccupancy() || len(s.occupancy.offsets)+n > s.Share()/sparseRows+1 {
 		return false
 	}
@@ -26,7 +26,7 @@ func (s *share) carryOccupancy(n int) bool {
 	return true
 }
 
-func occupyLogged[T any](s *share, logs ...[]update[T]) {
+func occupyLogged[T any](s *Share, logs ...[]update[T]) {
 	n := 0
 	for _, log := range logs {
 		n += len(log)
@@ -41,7 +41,7 @@ func occupyLogged[T any](s *share, logs ...[]update[T]) {
 	}
 }
 
-func occupyPosted[T any](s *share, letters []letter[T]) {
+func occupyPosted[T any](s *Share, letters []letter[T]) {
 	n := 0
 	for _, l := range letters {
 		n += l.n
@@ -57,23 +57,23 @@ func occupyPosted[T any](s *share, letters []letter[T]) {
 	}
 }
 
-func (s *share) occupy(position int) {
+func (s *Share) occupy(position int) {
 	if offset := position - s.Base; uint(offset) < uint(s.Share()) {
 		s.occupancy.offsets = append(s.occupancy.offsets, offset)
 	}
 }
 
 // occupiedRows returns the offsets of the rows that have elements, in ascending order.
-func occupiedRows[T any](l *Store[[]T, T]) []int {
-	o := &l.occupancy
+func (l *Share) occupiedRows() []int {
+	o, rows := &l.occupancy, As[Items](l.data)
 	if l.knowsOccupancy() {
 		slices.Sort(o.offsets)
-		o.offsets = slices.DeleteFunc(slices.Compact(o.offsets), func(offset int) bool { return len(l.data[offset]) == 0 })
+		o.offsets = slices.DeleteFunc(slices.Compact(o.offsets), func(offset int) bool { return rows[offset].n == 0 })
 		return o.offsets
 	}
 	o.offsets, o.until = o.offsets[:0], l.version+1
-	for offset, row := range l.data {
-		if len(row) > 0 {
+	for offset, row := range rows {
+		if row.n > 0 {
 			o.offsets = append(o.offsets, offset)
 		}
 	}
@@ -81,14 +81,14 @@ func occupiedRows[T any](l *Store[[]T, T]) []int {
 }
 
 // ClearRows empties every row.
-func ClearRows[T any](l *Store[[]T, T]) {
+func (l *Share) ClearRows() {
 	l.overwrite("Clear", l.print(), func() {
-		if l.knowsOccupancy() {
+		if rows := As[Items](l.data); l.knowsOccupancy() {
 			for _, offset := range l.occupancy.offsets {
-				l.data[offset] = nil
+				rows[offset] = Items{}
 			}
 		} else {
-			clear(l.data)
+			clear(rows)
 		}
 		l.occupancy = occupancy{l.occupancy.offsets[:0], l.version + 2}
 	})

@@ -11,8 +11,8 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 		const n = 1000
 		d := w.Line(n, 0)
 		l := NewLists[int](d)
-		ClearRows(l)
-		l.data[n/4] = []int{-1}
+		l.Share.ClearRows()
+		l.data()[n/4] = []int{-1}
 		for step := range 5 {
 			l.Update(Append, 0, 0, step, 1)
 			SetRow(l, n-1-step, []int{1})
@@ -20,9 +20,9 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 			if got := ElementsOf(l).Values; len(got) != 2 {
 				return fmt.Errorf("step %d has the elements %v", step, got)
 			}
-			ClearRows(l)
+			l.Share.ClearRows()
 		}
-		if l.data[n/4] == nil {
+		if l.data()[n/4] == nil {
 			return fmt.Errorf("rank %d has cleared a row that no update named", w.rank)
 		}
 		return nil

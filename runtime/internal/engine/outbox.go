@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
@@ -20,7 +17,7 @@ type Outbox[T any] struct {
 	// Post takes an update for which there is no cell.
 	Post func(flat int, v T)
 
-	share   *share
+	share   *Share
 	log     func(op Op, i, j, k int, v T)
 	combine *combining[T]
 
@@ -96,8 +93,8 @@ func (d *draft[T]) seal(header envelope) *node.Buffer {
 
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
-func OutboxOf[T, V any](x *Exec, s *Share[V], op Op, private bool) *Outbox[T] {
-	o := &s.updateLog.(*Store[V, T]).outbox
+func OutboxOf[T, V any](x *Exec, s *Share, op Op, private bool) *Outbox[T] {
+	o := &s.store.(*Store[V, T]).outbox
 	if o.state != shut && o.op != op {
 		// The array has two names, and another kind of update under each.
 		other := &Outbox[T]{share: o.share, log: o.log, op: op, state: logging}
@@ -114,9 +111,9 @@ func OutboxOf[T, V any](x *Exec, s *Share[V], op Op, private bool) *Outbox[T] {
 		o.state = logging
 	case !commutes && !x.domain.space.RankOrdered():
 		o.state = logging
-	case private && s.Ranks() == 1 && s.rows == nil && (!commutes || !o.suitsTallies(x.Threads())):
+	case private && s.Ranks() == 1 && s.form.row == nil && (!commutes || !o.suitsTallies(x.Threads())):
 		s.quiesce()
-		o.state, o.Cells = inPlace, recast[T](s.data)
+		o.state, o.Cells = inPlace, As[T](s.data)
 	default:
 		if o.state = posting; o.drafts == nil {
 			o.drafts = make([]draft[T], s.Ranks())
@@ -126,7 +123,7 @@ func OutboxOf[T, V any](x *Exec, s *Share[V], op Op, private bool) *Outbox[T] {
 		}
 		if commutes && private && s.Ranks() == 1 {
 			s.quiesce()
-			o.own = recast[T](s.data)
+			o.own = As[T](s.data)
 		}
 	}
 	return o
@@ -192,7 +189,7 @@ func (o *Outbox[T]) divide(parcels []parcel, header envelope) []parcel {
 	if o.cells.items != nil || o.Tallies != nil {
 		return o.divideCells(parcels, header)
 	}
-	slices.Sort(o.owners)
+	o.owners = distinct(o.owners)
 	for _, owner := range o.owners {
 		if owner != o.share.Rank {
 			parcels = append(parcels, parcel{owner, o.drafts[owner].seal(header)})
@@ -201,7 +198,7 @@ func (o *Outbox[T]) divide(parcels []parcel, header envelope) []parcel {
 	return parcels
 }
 
-// letters merges in the updates that were combined, and returns the others in the order of their ranks.
+// letters merges in the updates that were combined, and returns the others. They are, like the deliveries, in the order of their ranks.
 func (o *Outbox[T]) letters(data []T, deliveries []delivery) []letter[T] {
 	s, letters := o.share, o.mail[:0]
 	if o.cells.items != nil {
@@ -210,7 +207,6 @@ func (o *Outbox[T]) letters(data []T, deliveries []delivery) []letter[T] {
 	if o.Tallies != nil {
 		o.combine.mergeTallies(data, Add, o.Tallies[s.Base:][:len(data)])
 	}
-	slices.SortFunc(deliveries, func(a, b delivery) int { return cmp.Compare(a.from, b.from) })
 	before := 0
 	for _, d := range deliveries {
 		switch {
@@ -223,7 +219,9 @@ func (o *Outbox[T]) letters(data []T, deliveries []delivery) []letter[T] {
 			}
 		}
 	}
-	o.mail = slices.Insert(letters, before, o.drafts[s.Rank].letter)
+	o.mail = append(letters, letter[T]{})
+	copy(o.mail[before+1:], letters[before:])
+	o.mail[before] = o.drafts[s.Rank].letter
 	return o.mail
 }
 

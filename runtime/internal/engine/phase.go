@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 )
@@ -14,8 +15,8 @@ type phase struct {
 	// the others cannot know of, so that the phase ends by waiting for a fence.
 	open bool
 
-	logged []*share // have, or may have, logged updates
-	viewed []*share
+	logged []*Share // have, or may have, logged updates
+	viewed []*Share
 
 	// What the end of a phase works with, kept for the next.
 	parcels    []parcel
@@ -23,7 +24,7 @@ type phase struct {
 	oneWay     []traffic
 	deliveries []delivery
 	ids        []uint64
-	written    []*share
+	written    []*Share
 }
 
 // errUnplanned is for compiled code whose helpers have since been edited.
@@ -31,7 +32,7 @@ var errUnplanned = errors.New("par: compiled code met an access or Sync that it 
 	"restore the block's original form and rewrite it again")
 
 // logTo notes the first update to s on this rank.
-func (p *phase) logTo(s *share) {
+func (p *phase) logTo(s *Share) {
 	if s.arc == nil {
 		if !p.open {
 			panic(errUnplanned)
@@ -40,7 +41,7 @@ func (p *phase) logTo(s *share) {
 	}
 }
 
-func (p *phase) plan(s *share, a *arc) {
+func (p *phase) plan(s *Share, a *arc) {
 	if s.announcements++; s.arc == nil {
 		s.arc, p.logged = a, append(p.logged, s)
 	}
@@ -75,19 +76,20 @@ func (w *World) endPhase(alive bool) bool {
 		w.exchangeUpdates()
 	}
 
+	slices.SortStableFunc(p.deliveries, func(a, b delivery) int { return a.from - b.from })
 	for _, s := range p.viewed {
-		s.typed.commitView()
+		s.commitView()
 	}
 	for _, s := range written {
 		s.quiesce()
-		s.typed.applyUpdates(p.deliveries)
+		s.store.applyUpdates(p.deliveries)
 		s.publish()
 	}
 	for _, d := range p.deliveries {
 		d.message.Release()
 	}
 	for _, s := range p.logged {
-		s.typed.shutOutbox()
+		s.store.shutOutbox()
 		s.arc, s.announcements, s.owners, s.updaters = nil, 0, s.owners[:0], s.updaters[:0]
 	}
 	clear(p.parcels[:cap(p.parcels)])

@@ -2,17 +2,18 @@ package engine
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // Push starts to bring what x.Pattern may read of s, and resets the pattern.
-func (s *Share[V]) Push(x *Exec, tag int) *Copy[V] {
+func (s *Share) Push(x *Exec, tag int) *Copy {
 	return s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
 }
 
 // patternRoute returns the route of x.Pattern, and resets that.
-func (s *share) patternRoute(x *Exec) *route {
+func (s *Share) patternRoute(x *Exec) *route {
 	w := x.world
 	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.indexSpace.print))
 	w.step("the indices used by the block", key.With(s.id))
@@ -21,23 +22,23 @@ func (s *share) patternRoute(x *Exec) *route {
 }
 
 // Local returns this rank's share, as the phase began with it.
-func (c *Copy[V]) Local() ([]V, *layout.Layout) { return c.share.data, c.share.Layout }
+func (c *Copy) Local() (Items, *layout.Layout) { return c.share.data, c.share.Layout }
 
 // Element returns a local element, or one of a pushed copy that has arrived.
-func (c *Copy[V]) Element(i, j, k int) *V {
+func (c *Copy) Element(i, j, k int) unsafe.Pointer {
 	s := c.share
 	if offset, ok := s.Near(i, j, k); ok {
-		return &s.data[offset]
+		return s.form.at(s.data, offset)
 	}
 	if s.Has(i, j, k) {
 		if slot, adjacent := c.route.finder.Find(s.Flat(i, j, k)); adjacent > 0 {
-			return &c.Table[slot]
+			return s.form.at(c.table.Items, slot)
 		}
 	}
 	offset := s.Position(i, j, k) - s.Base
-	if uint(offset) >= uint(len(s.data)) {
+	if uint(offset) >= uint(s.data.n) {
 		panic(fmt.Errorf("par: index %s is not among those worked out for this read; "+
 			"a number captured into an index must not change during the block", s.Format(layout.Index{i, j, k})))
 	}
-	return &s.data[offset]
+	return s.form.at(s.data, offset)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/bits"
 	"reflect"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 )
@@ -20,7 +21,8 @@ type Reducer[T any] struct {
 
 	reducer
 	memory pooled[T]
-	fold   fold[T]
+	fold   fold
+	result T
 }
 
 // reducer is what a round knows of a Reducer, whatever its type.
@@ -40,10 +42,11 @@ type partial interface {
 	commit() // adds it to the total, and empties it
 }
 
-type fold[T any] interface {
+// A fold is a partial of some type of value.
+type fold interface {
 	partial
-	add([]T)
-	take() T // returns the total, and empties it
+	add(Items)
+	take(into unsafe.Pointer) // the total, which it empties
 }
 
 // reductions is a rank's reducers. One round combines all that are pending, so
@@ -57,7 +60,7 @@ type reductions struct {
 
 const batchBytes = 4096
 
-func newReducer[T any](w *World, what string, f fold[T]) *Reducer[T] {
+func newReducer[T any](w *World, what string, f fold) *Reducer[T] {
 	checkElement(reflect.TypeFor[T]())
 	w.collective(what, digest.Digest(sizeOf[T]()))
 	r := &Reducer[T]{fold: f}
@@ -78,11 +81,11 @@ func (r *Reducer[T]) makeRoom() {
 	}
 	full := *r.Batch
 	*r.Batch = r.memory.items[:0]
-	r.fold.add(full)
+	r.fold.add(ItemsOf(full))
 }
 
 func (r *Reducer[T]) drainBatch() {
-	r.fold.add(*r.Batch)
+	r.fold.add(ItemsOf(*r.Batch))
 	*r.Batch = nil
 	r.memory.release()
 }
@@ -106,7 +109,8 @@ func (rs *reductions) endBlock() {
 func (r *Reducer[T]) Take() T {
 	r.world.collective("Take", digest.Digest(r.id))
 	r.world.settleReductions()
-	return r.fold.take()
+	r.fold.take(unsafe.Pointer(&r.result))
+	return r.result
 }
 
 // settleReductions brings every reducer's total up to date.

@@ -8,8 +8,8 @@ const (
 
 // SetRow logs the replacement of a row or, outside blocks, makes it once.
 func SetRow[T any](l *Store[[]T, T], i int, row []T) {
-	if l.world.thread == nil {
-		setRowNow(l, l.Position(0, 0, i), row)
+	if l.Share.world.thread == nil {
+		setRowNow(l, l.Share.Position(0, 0, i), row)
 		return
 	}
 	if len(row) == 0 {
@@ -23,16 +23,17 @@ func SetRow[T any](l *Store[[]T, T], i int, row []T) {
 }
 
 func setRowNow[T any](l *Store[[]T, T], position int, row []T) {
-	args := l.print().Ints(position, len(row))
+	s := &l.Share
+	args := s.print().Ints(position, len(row))
 	for k := 0; l.dense && k < len(row); k++ {
 		args = args.Bytes(bytesOf(&row[k]))
 	}
-	l.overwrite("SetRow", args, func() {
-		if l.carryOccupancy(1) {
-			l.occupy(position)
+	s.overwrite("SetRow", args, func() {
+		if s.carryOccupancy(1) {
+			s.occupy(position)
 		}
-		if offset := position - l.Base; uint(offset) < uint(len(l.data)) {
-			l.data[offset] = append([]T(nil), row...)
+		if s.holds(position) {
+			l.data()[position-s.Base] = append([]T(nil), row...)
 		}
 	})
 }
@@ -56,19 +57,15 @@ func applyToRows[T any](rows [][]T, base int, updates []update[T]) {
 type Length = []struct{}
 
 // Lengths returns the rows of a Lists as an array of which only their lengths travel.
-func (s *share) Lengths() *Share[Length] { return s.lengths }
+func (s *Share) Lengths() *Share { return s.lengths }
 
 // addLengths lays a second share over the memory of l's rows. It is written
 // only through l, whose versions it follows.
-func addLengths[T any](l *Store[[]T, T]) {
-	s := &Share[Length]{data: recast[Length](l.data), rows: rowsOf[struct{}]{}}
+func (l *Share) addLengths(ownLength func(length, position int) int) {
 	// The number gives it a tag of its own, and l's bit among a thread's updates.
-	s.share = share{indexSpace: l.indexSpace, id: uint64(l.print().With(1)), seq: l.seq + shareTags/2, typed: s}
-	s.overlay = func(row Length, position int) Length { return make(Length, l.ownLength(len(row), position)) }
-	l.lengths = s
-	l.world.mu.Lock()
-	l.world.shares.add(s.id, &s.share)
-	l.world.answerEarly()
+	l.lengths = &Share{indexSpace: l.indexSpace, id: uint64(l.print().With(1)), seq: l.seq + shareTags/2, form: rowForm(0), data: l.data}
+	l.lengths.overlay = func(row Length, position int) Length { return make(Length, ownLength(len(row), position)) }
+	l.lengths.register()
 }
 
 // ownLength returns the length of a row after the running thread's updates of it.

@@ -8,7 +8,7 @@ import (
 )
 
 // Log announces that the phase may log updates to s, at any index or only at the threads' own.
-func (s *share) Log(x *Exec, tag int, own bool) {
+func (s *Share) Log(x *Exec, tag int, own bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	if !own || !s.aligned(x) {
 		x.Open()
@@ -17,7 +17,7 @@ func (s *share) Log(x *Exec, tag int, own bool) {
 
 // LogWithin is Log for updates at the indices of x.Pattern, which it resets.
 // Every rank can tell who may update whom, so they need no fence.
-func (s *share) LogWithin(x *Exec, tag int) {
+func (s *Share) LogWithin(x *Exec, tag int) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	r := s.patternRoute(x)
 	if r.relayed {
@@ -31,13 +31,13 @@ func (s *share) LogWithin(x *Exec, tag int) {
 	}
 }
 
-func (w *World) updatesHeader(s *share) envelope {
+func (w *World) updatesHeader(s *Share) envelope {
 	return envelope{stamp: w.now, kind: updatesKind, share: s.id, serial: w.lastFence + 1}
 }
 
 // parcelsOf returns the messages of s's updates, until it is called again.
-func (w *World) parcelsOf(s *share) []parcel {
-	w.phase.parcels = s.typed.divideUpdates(w.phase.parcels[:0], w.updatesHeader(s))
+func (w *World) parcelsOf(s *Share) []parcel {
+	w.phase.parcels = s.store.divideUpdates(w.phase.parcels[:0], w.updatesHeader(s))
 	return w.phase.parcels
 }
 
@@ -79,6 +79,7 @@ func (w *World) exchangeUpdates() {
 	}
 }
 
+//go:noinline
 func distinct(ranks []int) []int {
 	slices.Sort(ranks)
 	return slices.Compact(ranks)
@@ -89,7 +90,7 @@ func (w *World) sendUpdates() (written []uint64) {
 	p := &w.phase
 	p.ids, p.acks = p.ids[:0], p.acks[:0]
 	for _, s := range p.logged {
-		if !s.typed.hasUpdates() {
+		if !s.store.hasUpdates() {
 			continue
 		}
 		p.ids = append(p.ids, s.id)
@@ -105,7 +106,7 @@ func (w *World) sendUpdates() (written []uint64) {
 }
 
 // collectUpdates leaves in the inbox what a faster rank has sent for a later phase.
-func (w *World) collectUpdates(ids []uint64) (written []*share) {
+func (w *World) collectUpdates(ids []uint64) (written []*Share) {
 	p := &w.phase
 	w.mu.Lock()
 	defer w.mu.Unlock()

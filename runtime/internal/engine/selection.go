@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 
@@ -62,55 +63,39 @@ func (s *selection) release() {
 	*s = selection{}
 }
 
+// stretches yields the offset and length of each of the selected runs of a share that starts at position base.
+func (s *selection) stretches(base int) iter.Seq2[int, int] {
+	return func(yield func(offset, n int) bool) {
+		more := true
+		for _, offset := range s.narrow {
+			more = more && yield(int(offset), 1)
+		}
+		for _, offset := range s.wide {
+			more = more && yield(offset, 1)
+		}
+		for k, word := range s.bitmap {
+			for ; word != 0; word &= word - 1 {
+				more = more && yield(k<<6+bits.TrailingZeros64(word)-base&63, 1)
+			}
+		}
+		for _, segment := range s.segments {
+			more = more && yield(segment.Offset, segment.N)
+		}
+	}
+}
+
 // pick copies the selected elements of s.
-func (s *Share[V]) pick(into []V, elements *selection) {
-	data := s.data
-	for k, offset := range elements.narrow {
-		into[k] = data[offset]
-	}
-	for k, offset := range elements.wide {
-		into[k] = data[offset]
-	}
-	if elements.bitmap != nil {
-		pickBits(into, data, elements.bitmap, -(s.Base & 63))
-	}
-	for _, segment := range elements.segments {
-		if segment.N == 1 {
-			into[0] = data[segment.Offset]
-		} else {
-			copy(into, data[segment.Offset:][:segment.N])
-		}
-		into = into[segment.N:]
-	}
+func (s *Share) pick(into Items, elements *selection) {
+	s.form.mover.pick(into, s.data, *elements, s.Base)
 }
 
-func pickBits[V any](into, data []V, bitmap []uint64, offset int) {
-	k := 0
-	for _, word := range bitmap {
-		for ; word != 0; word &= word - 1 {
-			into[k] = data[offset+bits.TrailingZeros64(word)]
-			k++
-		}
-		offset += 64
-	}
-}
-
-func (s *Share[V]) pack(at stamp, elements selection) *node.Buffer {
-	if s.rows != nil {
-		rows := make([]V, elements.n)
+func (s *Share) pack(at stamp, elements selection) *node.Buffer {
+	if s.form.row != nil {
+		rows := s.form.make(elements.n)
 		s.pick(rows, &elements)
-		return s.rows.encode(at, rows)
+		return s.form.encodeRows(at, As[Items](rows))
 	}
-	b, values := newMessage[V](at, elements.n)
+	b, values := s.form.message(at, elements.n)
 	s.pick(values, &elements)
 	return b
-}
-
-// unpack fills into from a message that pack made.
-func (s *Share[V]) unpack(into []V, b *node.Buffer) {
-	if s.rows != nil {
-		s.rows.decode(into, b)
-	} else {
-		copy(into, valuesIn[V](b.Bytes[sizeOf[stamp]():], len(into)))
-	}
 }

@@ -12,7 +12,7 @@ type request struct {
 	from    int
 	arc     *arc
 	message *node.Buffer
-	owner   *share // once it can be answered
+	owner   *Share // once it can be answered
 }
 
 // A delivery is a peer's updates to one array, which wait for the fence.
@@ -92,7 +92,7 @@ func (w *World) reply(r request) {
 		return
 	}
 	asked := selectionIn(r.message)
-	values := r.owner.typed.pack(r.stamp, asked)
+	values := r.owner.pack(r.stamp, asked)
 	if r.serial == 0 {
 		asked.release()
 	} else {

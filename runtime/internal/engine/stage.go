@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"math/bits"
-	"unsafe"
-
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -113,22 +110,23 @@ func scattered(slots []uint32, valueSize int) bool {
 }
 
 // deal fills the strips. Open returns a window, in the cache.
-func deal[V any](s *staging, strips []V, open func(window int) []V) {
+func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) {
+	strips := As[V](items)
 	for window := range s.windows {
 		var values []V
 		for first, at := 0, window; first < len(strips); first, at = first+stretch, at+s.windows+1 {
 			lo, hi := first+int(s.bounds.items[at]), first+int(s.bounds.items[at+1])
 			if values == nil && lo < hi {
-				values = open(window)
+				values = As[V](open(window))
 			}
 			pickSources(strips[lo:hi], values, s.sources.items[lo:hi])
 		}
 	}
 }
 
-func windowOf[V any](table []V, first int) []V {
-	values := table[first:min(first+stretch, len(table))]
-	load(values)
+func (f *form) windowOf(table Items, first int) Items {
+	values := f.cut(table, first, min(first+stretch, table.n))
+	load(f.bytes(values))
 	return values
 }
 
@@ -152,16 +150,10 @@ func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 	d.countBitmap()
 }
 
-// spread puts the table's values of one of the array's windows at their offsets there.
-func spread[V any](d *demand, window int, into, table []V) []V {
-	first, k := window*stretch/64, d.below(window*stretch)
-	for n, word := range d.bitmap.items[first:min(first+stretch/64, len(d.bitmap.items))] {
-		for ; word != 0; word &= word - 1 {
-			into[n<<6+bits.TrailingZeros64(word)] = table[k]
-			k++
-		}
-	}
-	return into
+// inWindow returns the words of the bitmap for one of the array's windows.
+func (d *demand) inWindow(window int) []uint64 {
+	first := window * stretch / 64
+	return d.bitmap.items[first:min(first+stretch/64, len(d.bitmap.items))]
 }
 
 // Inlined, its loop would keep its counter in memory.
@@ -177,8 +169,7 @@ func pickSources[V any](into, values []V, sources []uint16) {
 // load brings values into the cache. Go has no prefetch, and would drop reads whose result is not returned.
 //
 //go:noinline
-func load[V any](values []V) (some byte) {
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*sizeOf[V]())
+func load(bytes []byte) (some byte) {
 	for k := 0; k < len(bytes); k += cacheLine {
 		some |= bytes[k]
 	}

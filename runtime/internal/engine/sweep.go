@@ -21,16 +21,9 @@ type Sweep struct {
 
 // A Need is what the threads of a sweep ask of one halo.
 type Need struct {
-	Halo     Halo   // nil for a need that is never met
+	Halo     *Copy  // nil for a need that is never met
 	Lanes    uint64 // a bit for each of its pattern's reads that has one
 	Interior bool   // its other reads must be local
-}
-
-// A Halo is a pushed Copy, whatever its type.
-type Halo interface {
-	transfer
-	pushed() *route
-	bind(read int, p place, b block)
 }
 
 // A block is some rows and columns of a tile.
@@ -54,7 +47,7 @@ func (x *Exec) Sweep(needs []Need) *Sweep {
 	for _, need := range needs {
 		var pushed digest.Digest
 		if need.Halo != nil {
-			pushed = need.Halo.pushed().key
+			pushed = need.Halo.route.key
 		}
 		if key = key.With(uint64(pushed)).With(need.Lanes); need.Interior {
 			key = key.With(1)
@@ -114,53 +107,31 @@ func (t *tile) advance(b *block) bool {
 }
 
 // A Lane is where one read finds its elements, for each row of a block.
-type Lane[V any] struct {
-	Items           []V
+type Lane struct {
+	Items           Items
 	Offset, RowStep int
-	packed          []V
+	packed          Items
 }
 
-func (c *Copy[V]) pushed() *route { return c.route }
-
-func (c *Copy[V]) bind(read int, p place, b block) {
+func (c *Copy) bind(read int, p place, b block) {
 	for len(c.Lanes) <= read {
-		c.Lanes = append(c.Lanes, Lane[V]{})
+		c.Lanes = append(c.Lanes, Lane{})
 	}
-	l := &c.Lanes[read]
+	l, f := &c.Lanes[read], c.share.form
 	l.Items, l.Offset, l.RowStep = c.share.data, p.offset+b.row*p.rowStep+b.column*p.step, p.rowStep
 	if p.in == inTable {
-		l.Items = c.Table
+		l.Items = c.table.Items
 	}
 	if !p.packs {
 		return
 	}
 	// The padding keeps the rows from competing for a few sets of the cache.
 	width := b.columns + 8
-	if len(l.packed) < b.rows*width {
-		l.packed = make([]V, b.rows*width)
+	if l.packed.n < b.rows*width {
+		l.packed = f.make(b.rows * width)
 	}
 	if p.in != nowhere {
-		packBlock(l.packed, width, l.Items, l.Offset, p, b)
+		f.mover.packBlock(l.packed, width, l.Items, l.Offset, p, b)
 	}
 	l.Items, l.Offset, l.RowStep = l.packed, 0, width
-}
-
-func packBlock[V any](to []V, width int, from []V, offset int, p place, b block) {
-	column := 0
-	for ; p.rowStep == 1 && column+4 <= b.columns; column += 4 {
-		at := offset + column*p.step
-		first := from[at:][:b.rows]
-		second, third, fourth := from[at+p.step:][:b.rows], from[at+2*p.step:][:b.rows], from[at+3*p.step:][:b.rows]
-		for row := range first {
-			out := (*[4]V)(to[row*width+column:])
-			out[0], out[1], out[2], out[3] = first[row], second[row], third[row], fourth[row]
-		}
-	}
-	for row := 0; row < b.rows && column < b.columns; row++ {
-		out, at := to[row*width+column:row*width+b.columns], offset+row*p.rowStep+column*p.step
-		for k := range out {
-			out[k] = from[at]
-			at += p.step
-		}
-	}
 }

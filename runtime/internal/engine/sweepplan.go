@@ -68,7 +68,7 @@ func planSweep(runs []layout.Run, needs []Need) *sweepPlan {
 		}
 		for lanes := need.Lanes; lanes != 0; lanes &= lanes - 1 {
 			p.reads = append(p.reads, laneRead{k, bits.TrailingZeros64(lanes)})
-			p.memos = append(p.memos, newLaneMemo(&need.Halo.pushed().pattern, bits.TrailingZeros64(lanes), runs))
+			p.memos = append(p.memos, newLaneMemo(&need.Halo.route.pattern, bits.TrailingZeros64(lanes), runs))
 		}
 	}
 	p.lines, p.places = make([]span.Line, len(p.reads)), make([]place, len(p.reads))
@@ -102,7 +102,7 @@ func (p *planner) piece(r layout.Run) (n int, ok bool) {
 	for _, need := range p.needs {
 		if need.Interior {
 			threads := span.Line{At: r.First, Step: layout.Index{2: r.Step}}
-			if r.N, ok = threads.Within(need.Halo.pushed().interior, r.N); !ok {
+			if r.N, ok = threads.Within(need.Halo.route.interior, r.N); !ok {
 				return r.N, false
 			}
 		}
@@ -132,8 +132,8 @@ func (p *planner) piece(r layout.Run) (n int, ok bool) {
 func (p *planner) trace(k int, r layout.Run) (n int, ok bool) {
 	read := p.reads[k]
 	halo := p.needs[read.need].Halo
-	if p.lines[k], n, ok = halo.pushed().pattern.Along(read.ordinal, r); ok && !p.lines[k].Unread {
-		return p.lines[k].Within(halo.source().Whole(), n)
+	if p.lines[k], n, ok = halo.route.pattern.Along(read.ordinal, r); ok && !p.lines[k].Unread {
+		return p.lines[k].Within(halo.share.Whole(), n)
 	}
 	return n, ok
 }
@@ -142,8 +142,8 @@ func (p *planner) trace(k int, r layout.Run) (n int, ok bool) {
 func (p *planner) locate(k, n int) (at place, count int, ok bool) {
 	read := p.reads[k]
 	halo := p.needs[read.need].Halo
-	at, count, ok = halo.pushed().locate(halo.source().Layout, p.lines[k], n)
-	at.packs = at.in == nowhere || at.step != 1 && halo.pushed().pattern.Moves(read.ordinal)
+	at, count, ok = halo.route.locate(halo.share.Layout, p.lines[k], n)
+	at.packs = at.in == nowhere || at.step != 1 && halo.route.pattern.Moves(read.ordinal)
 	return at, count, ok
 }
 

@@ -9,20 +9,22 @@ import (
 )
 
 // Fill sets every element of an array to v.
-func Fill[T any](s *Store[T, T], v T) {
+func Fill[T any](a *Store[T, T], v T) {
+	s := &a.Share
 	args := s.print()
-	if s.dense {
+	if a.dense {
 		args = args.Bytes(bytesOf(&v))
 	}
 	s.overwrite("Fill", args, func() {
-		for k := range s.data {
-			s.data[k] = v
+		data := As[T](s.data)
+		for k := range data {
+			data[k] = v
 		}
 	})
 }
 
 // CopyArray sets every element of an array to that of another, of any layout.
-func CopyArray[T any](to, from *Share[T]) {
+func CopyArray(to, from *Share) {
 	if to.world != from.world {
 		panic(errors.New("par: Copy needs two arrays of one job"))
 	}
@@ -31,7 +33,7 @@ func CopyArray[T any](to, from *Share[T]) {
 	}
 	to.overwrite("Copy", to.print().With(from.id), func() {
 		if to.indexSpace.print == from.indexSpace.print {
-			copy(to.data, from.data)
+			to.form.copy(to.data, 0, from.data, 0, from.data.n)
 		} else {
 			redistribute(to, from)
 		}
@@ -39,22 +41,23 @@ func CopyArray[T any](to, from *Share[T]) {
 }
 
 // redistribute sends no indices: both ends go through their elements in row-major order.
-func redistribute[T any](to, from *Share[T]) {
-	w := to.world
-	counts, streams := make([]int, w.size), make([][]T, w.size)
+func redistribute(to, from *Share) {
+	w, f := to.world, to.form
+	counts, streams := make([]int, w.size), make([]Items, w.size)
 	messages := make([]*node.Buffer, w.size)
 
 	from.eachStretch(to.Layout, func(peer, _, _, n int) { counts[peer] += n })
 	for peer, n := range counts {
 		if n > 0 && peer != w.rank {
-			messages[peer], streams[peer] = newMessage[T](w.now, n)
+			messages[peer], streams[peer] = f.message(w.now, n)
 		}
 	}
 	from.eachStretch(to.Layout, func(peer, here, there, n int) {
-		if values := from.data[here:][:n]; peer == w.rank {
-			copy(to.data[there:], values)
+		if peer == w.rank {
+			f.copy(to.data, there, from.data, here, n)
 		} else {
-			streams[peer] = streams[peer][copy(streams[peer], values):]
+			f.copy(streams[peer], 0, from.data, here, n)
+			streams[peer] = f.from(streams[peer], n)
 		}
 	})
 	for peer, b := range messages {
@@ -68,12 +71,14 @@ func redistribute[T any](to, from *Share[T]) {
 	to.eachStretch(from.Layout, func(peer, _, _, n int) { counts[peer] += n })
 	for peer, n := range counts {
 		if n > 0 && peer != w.rank {
-			messages[peer], streams[peer] = receiveOneWay[T](w, peer, n)
+			messages[peer] = w.receiveOneWay(peer)
+			streams[peer] = f.payload(messages[peer], n)
 		}
 	}
 	to.eachStretch(from.Layout, func(peer, here, _, n int) {
 		if peer != w.rank {
-			streams[peer] = streams[peer][copy(to.data[here:][:n], streams[peer]):]
+			f.copy(to.data, here, streams[peer], 0, n)
+			streams[peer] = f.from(streams[peer], n)
 		}
 	})
 	for _, b := range messages {
@@ -87,15 +92,15 @@ func (w *World) sendOneWay(to int, b *node.Buffer) {
 	w.spend(to, size)
 }
 
-func receiveOneWay[T any](w *World, from, n int) (*node.Buffer, []T) {
+func (w *World) receiveOneWay(from int) *node.Buffer {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	w.consume(from, len(b.Bytes))
-	return b, valuesIn[T](b.Bytes[sizeOf[stamp]():], n)
+	return b
 }
 
 // eachStretch cuts this rank's elements into stretches that are adjacent in
 // another layout too, and gives their owner in that and their offsets in both.
-func (s *share) eachStretch(other *layout.Layout, visit func(peer, here, there, n int)) {
+func (s *Share) eachStretch(other *layout.Layout, visit func(peer, here, there, n int)) {
 	for _, r := range s.Runs(nil, s.world.rank, s.Whole()) {
 		holder := func(k int) (rank, offset int) {
 			return other.Holder(other.Position(r.First[0], r.First[1], r.First[2]+k*r.Step))
@@ -118,31 +123,32 @@ func (s *share) eachStretch(other *layout.Layout, visit func(peer, here, there, 
 }
 
 // GatherSlice returns the elements at d's indices, row-major, on every rank.
-func GatherSlice[T any](s *Share[T], d Domain) []T {
+func (s *Share) GatherSlice(d Domain) Items {
 	box, w := s.boxOf(d), s.world
 	w.collective("GatherSlice", s.print().Ints(box.Lo[:]...).Ints(box.Hi[:]...))
 	if box.Empty() {
-		return nil
+		return Items{}
 	}
 	root, _ := s.Holder(s.Position(box.Lo[0], box.Lo[1], box.Lo[2]))
-	return spreadValues(w, root, collect(s, root, box))
+	all := s.collect(root, box)
+	return s.form.view(spreadValues(w, root, s.form.bytes(all)), indicesOf(box))
 }
 
 // GatherTo returns the elements at d's indices, row-major, on root, and nil elsewhere.
-func GatherTo[T any](s *Share[T], root int, d Domain) []T {
+func (s *Share) GatherTo(root int, d Domain) Items {
 	box, w := s.boxOf(d), s.world
 	if root < 0 || root >= w.size {
 		panic(fmt.Errorf("par: GatherTo needs a rank from 0 to %d, not %d", w.size-1, root))
 	}
 	w.collective("GatherTo", s.print().Ints(root).Ints(box.Lo[:]...).Ints(box.Hi[:]...))
 	if box.Empty() {
-		return nil
+		return Items{}
 	}
-	return collect(s, root, box)
+	return s.collect(root, box)
 }
 
 // boxOf returns d's indices, which s must have.
-func (s *share) boxOf(d Domain) layout.Box {
+func (s *Share) boxOf(d Domain) layout.Box {
 	if d.world(); d.box.Empty() {
 		return layout.Box{}
 	}
@@ -152,41 +158,42 @@ func (s *share) boxOf(d Domain) layout.Box {
 	return d.box
 }
 
-func collect[T any](s *Share[T], root int, box layout.Box) []T {
-	w := s.world
+func (s *Share) collect(root int, box layout.Box) Items {
+	w, f := s.world, s.form
 	if w.rank != root {
 		if runs := s.Runs(nil, w.rank, box); len(runs) > 0 {
-			b, values := newMessage[T](w.now, indicesIn(runs))
+			b, values := f.message(w.now, indicesIn(runs))
 			for _, r := range runs {
-				copy(values[r.Seq:], s.data[r.Offset:][:r.N])
+				f.copy(values, r.Seq, s.data, r.Offset, r.N)
 			}
 			w.sendOneWay(root, b)
 		}
-		return nil
+		return Items{}
 	}
 	n1, n2 := box.Hi[1]-box.Lo[1], box.Hi[2]-box.Lo[2]
-	all := make([]T, (box.Hi[0]-box.Lo[0])*n1*n2)
-	place := func(r layout.Run, values []T) {
-		into := all[((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2]:]
-		for k, v := range values[:r.N] {
-			into[k*r.Step] = v
-		}
+	all := f.make(indicesOf(box))
+	place := func(r layout.Run, values Items) {
+		f.space(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, r.N)
 	}
 	var runs []layout.Run
 	for rank := range w.size {
 		if runs = s.Runs(runs[:0], rank, box); rank == root {
 			for _, r := range runs {
-				place(r, s.data[r.Offset:])
+				place(r, f.from(s.data, r.Offset))
 			}
 		} else if len(runs) > 0 {
-			b, values := receiveOneWay[T](w, rank, indicesIn(runs))
+			b := w.receiveOneWay(rank)
 			for _, r := range runs {
-				place(r, values[r.Seq:])
+				place(r, f.from(f.payload(b, indicesIn(runs)), r.Seq))
 			}
 			b.Release()
 		}
 	}
 	return all
+}
+
+func indicesOf(box layout.Box) int {
+	return (box.Hi[0] - box.Lo[0]) * (box.Hi[1] - box.Lo[1]) * (box.Hi[2] - box.Lo[2])
 }
 
 func indicesIn(runs []layout.Run) int { return runs[len(runs)-1].Seq + runs[len(runs)-1].N }

@@ -72,9 +72,9 @@ func withThread(runs []layout.Run, r *layout.Run, k int) []layout.Run {
 }
 
 // AtHand reports whether Get can return an element now. If not, the next round fetches it.
-func (s *Share[V]) AtHand(l *Worklist, tag, i, j, k int) bool {
+func (s *Share) AtHand(l *Worklist, tag, i, j, k int) bool {
 	position := s.Position(i, j, k)
-	if uint(position-s.Base) < uint(len(s.data)) {
+	if s.holds(position) {
 		return true
 	}
 	if _, ok := s.cache.values[position]; ok {

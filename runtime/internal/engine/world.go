@@ -46,7 +46,7 @@ type World struct {
 	sites      map[uintptr]*site
 	spaces     map[string]*space
 	own        *space
-	inFlight   []transfer
+	inFlight   []*Copy
 	plans      registry[plans]
 	schedules  recent[routeKey, *[]*schedule]
 	lastKeep   uint64
@@ -61,7 +61,7 @@ type World struct {
 	mu          sync.Mutex // guards the rest, which the body alone may read unlocked if it alone writes it
 	now         stamp
 	history     [remembered]step
-	shares      registry[share]
+	shares      registry[Share]
 	arcs        map[arcName]*arc
 	early       []request // for a version that is yet to come
 	inbox       []delivery
@@ -105,7 +105,7 @@ func Run(n *node.Node, body func(*World) error) error {
 func (w *World) leave() {
 	w.recorder.End()
 	w.step("the end of the body", 0)
-	w.finishTransfers(func(transfer) bool { return true })
+	w.finishTransfers(func(*Copy) bool { return true })
 	w.awaitFence(w.enterFence(verdict{}, node.Uncounted), "its body has returned")
 }
 
