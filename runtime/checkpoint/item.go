@@ -77,12 +77,12 @@ func arrayItem[T any](name string, container unsafe.Pointer) Item {
 // sharedItem relies on each of par's containers being a pointer to its store.
 func sharedItem[V, T any](name string, k kind, container unsafe.Pointer, wrap func(engine.Holding[V], *codec) content) Item {
 	item := Item{entry: entry{Name: name, Kind: k}}
-	store := (**engine.Store[V, T])(container)
+	store := (**engine.Share)(container)
 	if store == nil || *store == nil {
 		item.err = errNil
 		return item
 	}
-	h := engine.HoldingOf(*store)
+	h := engine.HoldingOf[V](*store)
 	c, err := newCodec(reflect.TypeFor[T]())
 	l := h.Layout()
 	item.entry.Type, item.entry.Shape = c.name, l.Size[3-l.Dims:]

@@ -7,13 +7,13 @@ import (
 )
 
 // An Array has one element of T for each index, on the rank that owns the index.
-type Array[T any] struct{ store *engine.Store[T, T] }
+type Array[T any] struct{ store *engine.Store[T] }
 
 // An Array2 is an [Array] with two indices.
-type Array2[T any] struct{ store *engine.Store[T, T] }
+type Array2[T any] struct{ store *engine.Store[T] }
 
 // An Array3 is an [Array] with three indices.
-type Array3[T any] struct{ store *engine.Store[T, T] }
+type Array3[T any] struct{ store *engine.Store[T] }
 
 // NewArray returns a zeroed array. If d is a slice, the array has all the
 // indices of the domain that d was cut from.
@@ -81,7 +81,7 @@ func (a *Array3[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()
 
 // An Elem names one element of an array.
 type Elem[T any] struct {
-	store   *engine.Store[T, T]
+	store   *engine.Store[T]
 	i, j, k int
 }
 
@@ -111,7 +111,7 @@ func Max[T Ordered](e Elem[T], v T) { e.store.Update(engine.Max, e.i, e.j, e.k, 
 func Scan[T Integer](a *Array[T]) T { return engine.Scan(a.store) }
 
 // Lists has a growable row of T for each index: a graph, a sparse matrix, buckets.
-type Lists[T any] struct{ store *engine.Store[[]T, T] }
+type Lists[T any] struct{ store *engine.Store[T] }
 
 // NewLists returns empty rows, for the indices that [NewArray] would have.
 func NewLists[T any](d Domain) *Lists[T] { return &Lists[T]{engine.NewLists[T](engine.Domain(d))} }

@@ -22,12 +22,12 @@ func join(w *par.World, call string) *comm.Comm {
 }
 
 // shareIn relies, as package rt does, on each of par's containers being a pointer to its store.
-func shareIn[V, T any](container unsafe.Pointer) share[V] {
-	h := engine.HoldingOf(*(**engine.Store[V, T])(container))
+func shareIn[V any](container unsafe.Pointer) share[V] {
+	h := engine.HoldingOf[V](*(**engine.Share)(container))
 	fill := func(fill func([]V)) { h.Replace("reading a file", func() { fill(h.Elements()) }) }
 	return share[V]{h.Layout(), fill, h.Elements}
 }
 
-func arrayShare[T any, A array[T]](a *A) share[T] { return shareIn[T, T](unsafe.Pointer(a)) }
+func arrayShare[T any, A array[T]](a *A) share[T] { return shareIn[T](unsafe.Pointer(a)) }
 
-func listsShare[T any](l *par.Lists[T]) share[[]T] { return shareIn[[]T, T](unsafe.Pointer(l)) }
+func listsShare[T any](l *par.Lists[T]) share[[]T] { return shareIn[[]T](unsafe.Pointer(l)) }

@@ -11,7 +11,7 @@ import (
 // BlockEach is Block for par.ForEach. A Run is then the threads of one row, or
 // some of them, and the compiled code is given their elements.
 func BlockEach[T any](p Package, l *par.Lists[T], body func(i int, v T), compiled ...func(x *Exec, elements Locals[T])) {
-	e, site := engine.ElementsOf(*(**engine.Store[[]T, T])(unsafe.Pointer(l))), reflect.ValueOf(body).Pointer()
+	e, site := engine.ElementsOf(*(**engine.Store[T])(unsafe.Pointer(l))), reflect.ValueOf(body).Pointer()
 	if !engine.Compiled(p.path, e.Domain(), site, len(compiled), func(version int, x *engine.Exec) {
 		compiled[version]((*Exec)(unsafe.Pointer(x)), e.Values)
 	}) {

@@ -21,19 +21,19 @@ var Sets, Adds, Mins, Maxes = Kind{engine.Set}, Kind{engine.Add}, Kind{engine.Mi
 
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
 func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
-	return outboxOf[T, T](x, shareOf(a), kind.op, private)
+	return outboxOf[T](x, shareOf(a), kind.op, private)
 }
 
 // Appends is Updates for a Lists.
 func Appends[T any](x *Exec, l *par.Lists[T]) *Outbox[T] {
-	return outboxOf[T, []T](x, rows[T]{l}.share(), engine.Append, false)
+	return outboxOf[T](x, rows[T]{l}.share(), engine.Append, false)
 }
 
-func outboxOf[T, V any](x *Exec, s *engine.Share, op engine.Op, private bool) *Outbox[T] {
+func outboxOf[T any](x *Exec, s *engine.Share, op engine.Op, private bool) *Outbox[T] {
 	if s == nil {
 		return nil
 	}
-	return (*Outbox[T])(unsafe.Pointer(engine.OutboxOf[T, V](&x.engine, s, op, private)))
+	return (*Outbox[T])(unsafe.Pointer(engine.OutboxOf[T](&x.engine, s, op, private)))
 }
 
 // Flat2 returns the flat index of an element.

@@ -7,20 +7,20 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 )
 
-// An arithmetic applies updates of T, in order, to elements of V.
-type arithmetic[V, T any] struct {
-	logged  func(data []V, base int, updates []update[T]) // data starts at position base
-	posted  func(data []V, op Op, letters []letter[T])
+// An arithmetic applies updates of T, in order, to elements of T or to rows of them.
+type arithmetic[T any] struct {
+	logged  func(data Items, base int, updates []update[T]) // data starts at position base
+	posted  func(data Items, op Op, letters []letter[T])
 	combine *combining[T] // for integers
 }
 
 // arithmeticOf goes by T's kind, since an owner that never adds to an array
 // itself must still apply the additions of others.
-func arithmeticOf[T any]() arithmetic[T, T] {
+func arithmeticOf[T any]() arithmetic[T] {
 	if numbers := numberArithmetic(reflect.TypeFor[T]().Kind()); numbers != nil {
-		return *(*arithmetic[T, T])(numbers)
+		return *(*arithmetic[T])(numbers)
 	}
-	return arithmetic[T, T]{logged: applySets[T], posted: postSets[T]}
+	return arithmetic[T]{logged: applySets[T], posted: postSets[T]}
 }
 
 // numberArithmetic returns the arithmetic of a kind's predeclared type, or nil. Were it
@@ -67,11 +67,12 @@ func ofIntegers[T Integer]() unsafe.Pointer {
 	return untyped(applyOrdered[T], postOrdered[T], combiningOf[T]())
 }
 
-func untyped[T any](logged func([]T, int, []update[T]), posted func([]T, Op, []letter[T]), combine *combining[T]) unsafe.Pointer {
-	return unsafe.Pointer(&arithmetic[T, T]{logged, posted, combine})
+func untyped[T any](logged func(Items, int, []update[T]), posted func(Items, Op, []letter[T]), combine *combining[T]) unsafe.Pointer {
+	return unsafe.Pointer(&arithmetic[T]{logged, posted, combine})
 }
 
-func applyOrdered[T Ordered](data []T, base int, updates []update[T]) {
+func applyOrdered[T Ordered](items Items, base int, updates []update[T]) {
+	data := As[T](items)
 	for k := range updates {
 		u := &updates[k]
 		switch element := &data[u.position()-base]; u.op() {
@@ -87,7 +88,8 @@ func applyOrdered[T Ordered](data []T, base int, updates []update[T]) {
 	}
 }
 
-func applyComplex[T complex64 | complex128](data []T, base int, updates []update[T]) {
+func applyComplex[T complex64 | complex128](items Items, base int, updates []update[T]) {
+	data := As[T](items)
 	for k := range updates {
 		if u := &updates[k]; u.op() == Set {
 			data[u.position()-base] = u.value
@@ -97,15 +99,17 @@ func applyComplex[T complex64 | complex128](data []T, base int, updates []update
 	}
 }
 
-func applySets[T any](data []T, base int, updates []update[T]) {
+func applySets[T any](items Items, base int, updates []update[T]) {
+	data := As[T](items)
 	for k := range updates {
 		data[updates[k].position()-base] = updates[k].value
 	}
 }
 
-func postOrdered[T Ordered](data []T, op Op, letters []letter[T]) {
+func postOrdered[T Ordered](items Items, op Op, letters []letter[T]) {
+	data := As[T](items)
 	if op == Set || op == Add {
-		postNumbers(data, op, letters)
+		postNumbers(items, op, letters)
 		return
 	}
 	for _, l := range letters {
@@ -119,9 +123,10 @@ func postOrdered[T Ordered](data []T, op Op, letters []letter[T]) {
 	}
 }
 
-func postNumbers[T Number](data []T, op Op, letters []letter[T]) {
+func postNumbers[T Number](items Items, op Op, letters []letter[T]) {
+	data := As[T](items)
 	if op == Set {
-		postSets(data, op, letters)
+		postSets(items, op, letters)
 		return
 	}
 	for _, l := range letters {
@@ -132,7 +137,8 @@ func postNumbers[T Number](data []T, op Op, letters []letter[T]) {
 	}
 }
 
-func postSets[T any](data []T, _ Op, letters []letter[T]) {
+func postSets[T any](items Items, _ Op, letters []letter[T]) {
+	data := As[T](items)
 	for _, l := range letters {
 		for k := range l.n {
 			offset, v := l.at(k)
@@ -141,8 +147,8 @@ func postSets[T any](data []T, _ Op, letters []letter[T]) {
 	}
 }
 
-func postAppends[T any](rows [][]T, _ Op, letters []letter[T]) {
-	total := 0
+func postAppends[T any](items Items, _ Op, letters []letter[T]) {
+	rows, total := As[[]T](items), 0
 	for _, l := range letters {
 		total += l.n
 	}

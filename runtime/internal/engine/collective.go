@@ -103,7 +103,7 @@ type Integer interface {
 }
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T Integer](a *Store[T, T]) (total T) {
+func Scan[T Integer](a *Store[T]) (total T) {
 	s := &a.Share
 	data := As[T](s.data)
 	s.overwrite("Scan", s.print(), func() {

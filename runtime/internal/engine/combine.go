@@ -15,7 +15,7 @@ import (
 // combining is what that needs to know of an integer type.
 type combining[T any] struct {
 	identity   func(Op) T
-	apply      func(cells []T, op Op, letters []letter[T])
+	apply      func(cells Items, op Op, letters []letter[T])
 	pack       func(header envelope, op Op, cells []T) *node.Buffer // nil if no cell has changed
 	merge      func(data []T, op Op, packed *node.Buffer)
 	mergeCells func(data []T, op Op, cells []T)
@@ -116,7 +116,7 @@ func (o *Outbox[T]) packFor(owner int, header envelope) *node.Buffer {
 		o.combine.mergeTallies(cells, Add, o.Tallies[base:end])
 	}
 	o.mail = append(o.mail[:0], d.letter)
-	o.combine.apply(cells, o.op, o.mail)
+	o.combine.apply(ItemsOf(cells), o.op, o.mail)
 	return o.combine.pack(header, o.op, cells)
 }
 

@@ -25,7 +25,7 @@ type Elements[T any] struct {
 }
 
 // ElementsOf returns the present elements of l, until it is called again.
-func ElementsOf[T any](store *Store[[]T, T]) *Elements[T] {
+func ElementsOf[T any](store *Store[T]) *Elements[T] {
 	l := &store.Share
 	l.world.collective("ForEach", l.print())
 	e := store.elements
@@ -37,7 +37,7 @@ func ElementsOf[T any](store *Store[[]T, T]) *Elements[T] {
 	}
 	e.runs, e.Values = e.runs[:0], e.Values[:0]
 	for _, offset := range l.occupiedRows() {
-		i, row := l.Axes[2].Global(l.Rank, offset), store.data()[offset]
+		i, row := l.Axes[2].Global(l.Rank, offset), As[[]T](l.data)[offset]
 		if (len(row)-1)>>e.shift != 0 {
 			panic(fmt.Errorf("par: ForEach takes at most 2^%d elements in each of %d rows", e.shift, l.Len()))
 		}

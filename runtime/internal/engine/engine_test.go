@@ -37,7 +37,7 @@ func runRanks(t *testing.T, ranks int, body func(*World) error) {
 }
 
 // reversed reverses an array's last elements in a block, and checks them.
-func reversed(w *World, d Domain, a *Store[uint8, uint8], at func(k int) int) error {
+func reversed(w *World, d Domain, a *Store[uint8], at func(k int) int) error {
 	const n = 20
 	for k := range n {
 		a.Update(Set, 0, 0, at(k), uint8(k))

@@ -9,7 +9,7 @@ import (
 type Holding[V any] struct{ share *Share }
 
 // HoldingOf opens s.
-func HoldingOf[V, T any](s *Store[V, T]) Holding[V] { return Holding[V]{&s.Share} }
+func HoldingOf[V any](s *Share) Holding[V] { return Holding[V]{s} }
 
 // Layout says which elements each rank holds.
 func (h Holding[V]) Layout() *layout.Layout { return h.share.Layout }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/node"
@@ -22,29 +21,27 @@ type parcel struct {
 	message *node.Buffer
 }
 
-// A Store is a Share of V that takes updates of T, and logs them until the phase ends.
-type Store[V, T any] struct {
+// A Store is a Share that takes updates of T, and logs them until the phase ends.
+type Store[T any] struct {
 	Share Share // first, so that a pointer to either is one to both
 
-	arithmetic[V, T]
+	arithmetic[T]
 	outbox Outbox[T]
 	dense  bool
 	log    pooled[update[T]]
-	own    ownUpdates[V]
+	own    ownUpdates
 
 	elements *Elements[T] // of a Lists, as its last ForEach took them
 }
 
-func (s *Store[V, T]) init(d Domain, what string, f *form) {
+func (s *Store[T]) init(d Domain, what string, f *form) {
 	s.Share.store, s.Share.overlay = s, s.withOwnUpdates
 	s.outbox = Outbox[T]{Post: s.outbox.post, share: &s.Share, log: s.Update, combine: s.combine}
 	s.Share.init(d, what, f, sizeOf[T]())
 }
 
-func (s *Store[V, T]) data() []V { return As[V](s.Share.data) }
-
 // Update logs a change for the running thread or, outside blocks, makes it once.
-func (s *Store[V, T]) Update(op Op, i, j, k int, v T) {
+func (s *Store[T]) Update(op Op, i, j, k int, v T) {
 	share := &s.Share
 	target, t := share.Position(i, j, k)<<opBits|int(op), share.world.thread
 	if t == nil {
@@ -58,7 +55,7 @@ func (s *Store[V, T]) Update(op Op, i, j, k int, v T) {
 	s.log.add(update[T]{t.ID, target, v})
 }
 
-func (s *Store[V, T]) updateNow(u update[T]) {
+func (s *Store[T]) updateNow(u update[T]) {
 	share := &s.Share
 	args := share.print().Ints(u.target)
 	if s.dense {
@@ -69,7 +66,7 @@ func (s *Store[V, T]) updateNow(u update[T]) {
 			share.occupy(u.position())
 		}
 		if share.holds(u.position()) {
-			s.logged(s.data(), share.Base, []update[T]{u})
+			s.logged(s.Share.data, share.Base, []update[T]{u})
 		}
 	})
 }
@@ -84,12 +81,12 @@ func (s *Share) overwrite(what string, args digest.Digest, change func()) {
 	s.publish()
 }
 
-func (s *Store[V, T]) hasUpdates() bool { return len(s.log.items) > 0 || s.outbox.hasUpdates() }
-func (s *Store[V, T]) shutOutbox()      { s.outbox.shut() }
+func (s *Store[T]) hasUpdates() bool { return len(s.log.items) > 0 || s.outbox.hasUpdates() }
+func (s *Store[T]) shutOutbox()      { s.outbox.shut() }
 
 // divideUpdates appends a message for each other owner that has updates, in the
 // order of their ranks, and keeps this rank's.
-func (s *Store[V, T]) divideUpdates(parcels []parcel, header envelope) []parcel {
+func (s *Store[T]) divideUpdates(parcels []parcel, header envelope) []parcel {
 	if s.outbox.state == posting {
 		return s.outbox.divide(parcels, header)
 	}
@@ -119,7 +116,7 @@ func (s *Store[V, T]) divideUpdates(parcels []parcel, header envelope) []parcel 
 	return parcels
 }
 
-func (s *Store[V, T]) applyUpdates(deliveries []delivery) {
+func (s *Store[T]) applyUpdates(deliveries []delivery) {
 	switch o := &s.outbox; o.state {
 	case inPlace:
 		return
@@ -130,7 +127,7 @@ func (s *Store[V, T]) applyUpdates(deliveries []delivery) {
 		}
 		letters := o.letters(cells, deliveries)
 		occupyPosted(&s.Share, letters)
-		s.posted(s.data(), o.op, letters)
+		s.posted(s.Share.data, o.op, letters)
 		return
 	}
 	logs := [][]update[T]{s.log.items}
@@ -140,18 +137,18 @@ func (s *Store[V, T]) applyUpdates(deliveries []delivery) {
 		}
 	}
 	occupyLogged(&s.Share, logs...)
-	inThreadOrder(logs, func(updates []update[T]) { s.logged(s.data(), s.Share.Base, updates) })
+	inThreadOrder(logs, func(updates []update[T]) { s.logged(s.Share.data, s.Share.Base, updates) })
 	s.log.release()
-	s.own = ownUpdates[V]{}
+	s.own = ownUpdates{}
 }
 
 // ownUpdates indexes the log by thread and element. It is built only as far as
 // reads need it, so a phase that reads before it writes pays nothing.
-type ownUpdates[V any] struct {
+type ownUpdates struct {
 	latest   map[[2]int]int
-	previous []int       // for each indexed update, the thread's one before it to that element, or -1
-	results  map[int]V   // what the thread saw after an update, where the chain is long
-	lengths  map[int]int // the same, for the length of a row
+	previous []int         // for each indexed update, the thread's one before it to that element, or -1
+	results  map[int]Items // what the thread saw after an update, where the chain is long
+	lengths  map[int]int   // the same, for the length of a row
 	pending  []int
 }
 
@@ -159,10 +156,10 @@ type ownUpdates[V any] struct {
 const longChain = 4
 
 // latestOwnUpdate returns the place in the log of the running thread's last update of an element, or -1.
-func (s *Store[V, T]) latestOwnUpdate(position int) int {
+func (s *Store[T]) latestOwnUpdate(position int) int {
 	o, log := &s.own, s.log.items
 	if o.latest == nil && len(log) > 0 {
-		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]V), make(map[int]int)
+		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]Items), make(map[int]int)
 	}
 	for k := len(o.previous); k < len(log); k++ {
 		key := [2]int{log[k].thread, log[k].position()}
@@ -172,33 +169,32 @@ func (s *Store[V, T]) latestOwnUpdate(position int) int {
 	return o.latest[[2]int{s.Share.world.thread.ID, position}] - 1
 }
 
-func (s *Store[V, T]) withOwnUpdates(v V, position int) V {
+func (s *Store[T]) withOwnUpdates(position int) {
 	o, log, latest := &s.own, s.log.items, s.latestOwnUpdate(position)
 	if latest < 0 {
-		return v
+		return
 	}
-	isRow := s.Share.form.row != nil
-	if isRow {
-		row := (*Items)(unsafe.Pointer(&v))
+	f, element := s.Share.form, s.Share.seen
+	if f.row != nil {
+		row := &As[Items](element)[0]
 		row.room = row.n
 	}
 	o.pending = o.pending[:0]
 	for k := latest; k >= 0; k = o.previous[k] {
 		if result, ok := o.results[k]; ok {
-			v = result
+			f.copy(element, 0, result, 0, 1)
 			break
 		}
 		o.pending = append(o.pending, k)
 	}
-	element := []V{v}
 	for _, k := range slices.Backward(o.pending) {
-		if isRow && log[k].op() == restart {
-			clear(element) // others may still be reading the row's memory
+		if f.row != nil && log[k].op() == restart {
+			clear(As[Items](element)) // others may still be reading the row's memory
 		}
 		s.logged(element, position, log[k:k+1])
 	}
 	if len(o.pending) >= longChain {
-		o.results[latest] = element[0]
+		o.results[latest] = f.make(1)
+		f.copy(o.results[latest], 0, element, 0, 1)
 	}
-	return element[0]
 }

@@ -12,7 +12,7 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 		d := w.Line(n, 0)
 		l := NewLists[int](d)
 		l.Share.ClearRows()
-		l.data()[n/4] = []int{-1}
+		As[[]int](l.Share.data)[n/4] = []int{-1}
 		for step := range 5 {
 			l.Update(Append, 0, 0, step, 1)
 			SetRow(l, n-1-step, []int{1})
@@ -22,7 +22,7 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 			}
 			l.Share.ClearRows()
 		}
-		if l.data()[n/4] == nil {
+		if As[[]int](l.Share.data)[n/4] == nil {
 			return fmt.Errorf("rank %d has cleared a row that no update named", w.rank)
 		}
 		return nil

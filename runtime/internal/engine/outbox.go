@@ -93,8 +93,8 @@ func (d *draft[T]) seal(header envelope) *node.Buffer {
 
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
-func OutboxOf[T, V any](x *Exec, s *Share, op Op, private bool) *Outbox[T] {
-	o := &s.store.(*Store[V, T]).outbox
+func OutboxOf[T any](x *Exec, s *Share, op Op, private bool) *Outbox[T] {
+	o := &s.store.(*Store[T]).outbox
 	if o.state != shut && o.op != op {
 		// The array has two names, and another kind of update under each.
 		other := &Outbox[T]{share: o.share, log: o.log, op: op, state: logging}

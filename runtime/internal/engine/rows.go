@@ -7,7 +7,7 @@ const (
 )
 
 // SetRow logs the replacement of a row or, outside blocks, makes it once.
-func SetRow[T any](l *Store[[]T, T], i int, row []T) {
+func SetRow[T any](l *Store[T], i int, row []T) {
 	if l.Share.world.thread == nil {
 		setRowNow(l, l.Share.Position(0, 0, i), row)
 		return
@@ -22,7 +22,7 @@ func SetRow[T any](l *Store[[]T, T], i int, row []T) {
 	}
 }
 
-func setRowNow[T any](l *Store[[]T, T], position int, row []T) {
+func setRowNow[T any](l *Store[T], position int, row []T) {
 	s := &l.Share
 	args := s.print().Ints(position, len(row))
 	for k := 0; l.dense && k < len(row); k++ {
@@ -33,13 +33,14 @@ func setRowNow[T any](l *Store[[]T, T], position int, row []T) {
 			s.occupy(position)
 		}
 		if s.holds(position) {
-			l.data()[position-s.Base] = append([]T(nil), row...)
+			As[[]T](s.data)[position-s.Base] = append([]T(nil), row...)
 		}
 	})
 }
 
 // applyToRows leaves an empty row nil, as it is when it has travelled.
-func applyToRows[T any](rows [][]T, base int, updates []update[T]) {
+func applyToRows[T any](data Items, base int, updates []update[T]) {
+	rows := As[[]T](data)
 	for k := range updates {
 		u := &updates[k]
 		switch row := &rows[u.position()-base]; u.op() {
@@ -64,12 +65,15 @@ func (s *Share) Lengths() *Share { return s.lengths }
 func (l *Share) addLengths(ownLength func(length, position int) int) {
 	// The number gives it a tag of its own, and l's bit among a thread's updates.
 	l.lengths = &Share{indexSpace: l.indexSpace, id: uint64(l.print().With(1)), seq: l.seq + shareTags/2, form: rowForm(0), data: l.data}
-	l.lengths.overlay = func(row Length, position int) Length { return make(Length, ownLength(len(row), position)) }
+	l.lengths.overlay = func(position int) {
+		row := &As[Length](l.lengths.seen)[0]
+		*row = make(Length, ownLength(len(*row), position))
+	}
 	l.lengths.register()
 }
 
 // ownLength returns the length of a row after the running thread's updates of it.
-func (s *Store[V, T]) ownLength(length, position int) int {
+func (s *Store[T]) ownLength(length, position int) int {
 	latest := s.latestOwnUpdate(position)
 	o, appended := &s.own, 0
 	for k := latest; k >= 0; k = o.previous[k] {

@@ -20,7 +20,8 @@ type Share struct {
 	form    *form
 	data    Items
 	store   updateLog
-	overlay any // a func(v V, position int) V, which applies the running thread's updates
+	overlay func(position int) // applies the running thread's updates to seen
+	seen    Items              // one element
 	cache   cache
 	copies  []*Copy // of remote elements, at the current version
 	spare   []*Copy
@@ -45,6 +46,7 @@ func (s *Share) init(d Domain, what string, f *form, elementSize int) {
 }
 
 func (s *Share) register() {
+	s.seen = s.form.make(1)
 	s.world.mu.Lock()
 	s.world.shares.add(s.id, s)
 	s.world.answerEarly()
@@ -90,32 +92,33 @@ func (s *Share) outdate() {
 }
 
 // Get returns an element, as the running thread sees it or, outside blocks, on every rank.
-func Get[V any](s *Share, i, j, k int) V {
-	element, position, updated := s.find(i, j, k)
-	if updated {
-		return s.overlay.(func(V, int) V)(*(*V)(element), position)
-	}
-	return *(*V)(element)
-}
+func Get[V any](s *Share, i, j, k int) V { return *(*V)(s.find(i, j, k)) }
 
-// find returns an element as the phase began with it, and whether the running thread may have updated it.
-func (s *Share) find(i, j, k int) (element unsafe.Pointer, position int, updated bool) {
+func (s *Share) find(i, j, k int) (element unsafe.Pointer) {
 	position, t := s.Position(i, j, k), s.world.thread
 	if t == nil {
-		return s.broadcast(position), position, false
+		return s.broadcast(position)
 	}
-	if offset := position - s.Base; uint(offset) < uint(s.data.n) {
-		element = s.form.at(s.data, offset)
+	if s.holds(position) {
+		element = s.form.at(s.data, position-s.Base)
 	} else {
 		element = s.remote(position)
 	}
-	return element, position, t.updated&s.bit() != 0
+	if t.updated&s.bit() == 0 {
+		return element
+	}
+	s.form.mover.assign(s.seen.first, element)
+	s.overlay(position)
+	return s.seen.first
 }
 
 // Seen returns v, the value that an element began the phase with, after the
 // running thread's logged updates to it.
 func Seen[V any](s *Share, v V, i, j, k int) V {
-	return s.overlay.(func(V, int) V)(v, s.Position(i, j, k))
+	seen := (*V)(s.seen.first)
+	*seen = v
+	s.overlay(s.Position(i, j, k))
+	return *seen
 }
 
 func (s *Share) bit() uint64 { return 1 << (s.seq % 64) }

@@ -9,7 +9,7 @@ import (
 )
 
 // Fill sets every element of an array to v.
-func Fill[T any](a *Store[T, T], v T) {
+func Fill[T any](a *Store[T], v T) {
 	s := &a.Share
 	args := s.print()
 	if a.dense {
