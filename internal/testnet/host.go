@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-	"testing"
 )
 
 // A Host is a network namespace. Its methods fail the test if they cannot do their work.
@@ -15,10 +14,10 @@ type Host struct {
 	Name       string     // of the namespace
 	IPv4, IPv6 netip.Addr // on eth0
 
-	t testing.TB
+	t T
 }
 
-func newHost(t testing.TB, name string) *Host {
+func newHost(t T, name string) *Host {
 	t.Helper()
 	if output, err := exec.Command("ip", "netns", "add", name).CombinedOutput(); err != nil {
 		Lack(t, fmt.Sprintf("cannot make a network namespace: %v: %s", err, output))

@@ -11,8 +11,16 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
-	"testing"
 )
+
+// T is the part of testing.TB that is needed, so that a benchmark's command can stand in.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+	Skip(args ...any)
+}
 
 // A Network is hosts that can reach each other, by IPv4 and IPv6.
 type Network struct {
@@ -21,7 +29,7 @@ type Network struct {
 
 // New makes a network of up to 250 hosts. When the test ends it is removed,
 // and whatever still runs on it is killed.
-func New(t testing.TB, hosts int) *Network {
+func New(t T, hosts int) *Network {
 	t.Helper()
 	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
 		Lack(t, "network namespaces take root on Linux")
@@ -45,7 +53,7 @@ func New(t testing.TB, hosts int) *Network {
 }
 
 // Need is Lack if any of the programs is not installed.
-func Need(t testing.TB, programs ...string) {
+func Need(t T, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
@@ -55,7 +63,7 @@ func Need(t testing.TB, programs ...string) {
 }
 
 // Lack skips a test that cannot run here, or fails it if CI is set.
-func Lack(t testing.TB, reason string) {
+func Lack(t T, reason string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(reason)
