@@ -21,7 +21,10 @@ var world *mpi.World
 // started it. The coordinator is still reached by TCP, so a failure can be
 // heard of and named whatever state it has left MPI in.
 func runInMPI(c *config.Config, body func(*node.Node) error) (ran bool, err error) {
+	dismiss := func() {}
+	defer func() { dismiss() }()
 	seat, err := seating.TakeInMPI(&c.Settings, func() (_ seating.World, err error) {
+		dismiss = postSentinel()
 		if world, err = mpi.Join(); err != nil {
 			return seating.World{}, err
 		}

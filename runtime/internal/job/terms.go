@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -22,30 +23,39 @@ func terms(c *config.Config) []string {
 	}
 }
 
-// describeBinary guards against a stale copy, not a forgery, so a quick sum will do.
 func describeBinary() string {
-	built := fmt.Sprintf("%s for %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	sum := crc32.NewIEEE()
-	size, err := copyExecutable(sum)
-	if err != nil {
-		return "a binary that cannot be read, built by " + built
-	}
-	return fmt.Sprintf("a binary of %d bytes and CRC-32 %08x, built by %s", size, sum.Sum32(), built)
-}
-
-func copyExecutable(to io.Writer) (size int64, err error) {
+	built := fmt.Sprintf("built by %s for %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	path := "/proc/self/exe" // is the file that runs, even if another has taken its name
 	if runtime.GOOS != "linux" {
-		if path, err = os.Executable(); err != nil {
-			return 0, err
-		}
+		path, _ = os.Executable()
 	}
+	identity, err := identify(path)
+	if err != nil {
+		return "a binary that cannot be read, " + built
+	}
+	return "a binary of " + identity + ", " + built
+}
+
+// identify guards against a stale copy, not a forgery. Go's build ID ends in a
+// hash of the whole file, so only a binary without one has to be read through.
+func identify(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return 0, err
+		return "", err
 	}
 	defer file.Close()
-	return io.Copy(to, file)
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	head := make([]byte, 32<<10)
+	n, _ := file.ReadAt(head, 0)
+	if id := regexp.MustCompile(`(?:/[\w-]{20}){2}/([\w-]{20})`).FindSubmatch(head[:n]); id != nil {
+		return fmt.Sprintf("%d bytes and hash %s", info.Size(), id[1]), nil
+	}
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%d bytes and CRC-32 %08x", info.Size(), sum.Sum32()), err
 }
 
 // describeArithmetic lists the features by which floating-point code is chosen

@@ -1,0 +1,28 @@
+//go:build mpi
+
+package job
+
+import (
+	"os"
+	"os/exec"
+)
+
+// postSentinel gives the other ranks a second to name this one, should it die.
+// MPICH's launcher kills them all the moment that a rank's PMI socket closes,
+// and gives only a process id. So a shell inherits the socket, and keeps it
+// open for that long unless it has been dismissed.
+func postSentinel() (dismiss func()) {
+	if os.Getenv("PMI_FD") == "" {
+		return func() {}
+	}
+	shell := exec.Command("/bin/sh", "-c", "read line || exec sleep 1")
+	shell.Stdout = os.Stdout // the launcher waits for its end, so the shell cannot outlive it
+	input, err := shell.StdinPipe()
+	if err != nil || shell.Start() != nil {
+		return func() {}
+	}
+	return func() {
+		_, _ = input.Write([]byte("\n"))
+		_ = shell.Wait()
+	}
+}
