@@ -108,6 +108,13 @@ func TestInterfacesAndPorts(t *testing.T) {
 	j.run("COMMOPT_PORTS=7000").wantFailure("no port of -ports 7000-7000 is free")
 }
 
+func TestASilentAddressIsNamed(t *testing.T) {
+	j := newJob(t, 2, 2, "greet")
+	j.hosts[1].Filter("tcp dport 7000 drop")
+	j.run("COMMOPT_PORTS=7000", "COMMOPT_NETWORK_TIMEOUT=1s").wantFailure(
+		fmt.Sprintf("rank 0: connecting to rank 1: %v:7000: no answer; [%v]:7000: no answer", j.hosts[1].IPv4, j.hosts[1].IPv6))
+}
+
 // overhear returns a function that returns the packets that have passed a host's eth0.
 func overhear(t *testing.T, h *testnet.Host) func() []byte {
 	var socket int

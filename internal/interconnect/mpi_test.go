@@ -15,11 +15,12 @@ import (
 type implementation struct {
 	compiler string
 	launcher []string
+	overTCP  []string // the variables that have it use TCP, even within a host
 }
 
 var implementations = map[string]implementation{
-	"Open MPI": {"mpicc.openmpi", []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"}},
-	"MPICH":    {"mpicc.mpich", []string{"mpiexec.hydra"}},
+	"Open MPI": {"mpicc.openmpi", []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"}, []string{"OMPI_MCA_btl=self,tcp", "PMIX_MCA_ptl_tcp_if_include=eth0", "PMIX_MCA_ptl_tcp_remote_connections=1"}},
+	"MPICH":    {"mpicc.mpich", []string{"mpiexec.hydra"}, []string{"MPIR_CVAR_NOLOCAL=1", "UCX_TLS=self,tcp"}},
 }
 
 func TestMPI(t *testing.T) {
@@ -27,7 +28,8 @@ func TestMPI(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			testnet.Need(t, mpi.compiler, mpi.launcher[0])
 			t.Setenv("MPICC", mpi.compiler)
-			binary, host := build(t, mpi.compiler, gocmd.MPI), testnet.New(t, 1).Hosts[0]
+			binary, hosts := build(t, mpi.compiler, gocmd.MPI), testnet.New(t, 2).Hosts
+			host := hosts[0]
 			runBy := func(t *testing.T, launcher []string, ranks int, program string, environment ...string) outcome {
 				t.Helper()
 				args := slices.Concat(launcher[1:], []string{"-n", strconv.Itoa(ranks), binary, program})
@@ -40,6 +42,14 @@ func TestMPI(t *testing.T) {
 				want(0, 0)
 				for _, setting := range []string{"SYNC_SENDS=1", "EAGER=0", "EAGER=1G", "UNEXPECTED=64K"} {
 					runBy(t, mpi.launcher, 5, conform, "COMMOPT_"+setting).wantSuccess()
+				}
+			})
+			t.Run("conformance on two hosts", func(t *testing.T) {
+				args := slices.Concat(mpi.launcher[1:], []string{"-n", "3", binary, conform, ":", "-n", "2"}, hosts[1].Prefix(), []string{binary, conform})
+				wait(t, start(t, host.Command(mpi.launcher[0], args...), mpi.overTCP...)).wantSuccess()
+				received, _ := strconv.Atoi(strings.TrimSpace(hosts[1].Run("cat", "/sys/class/net/eth0/statistics/rx_bytes")))
+				if received < 1<<20 {
+					t.Errorf("only %d bytes came by the network", received)
 				}
 			})
 			t.Run("without MPI's transport", func(t *testing.T) {

@@ -1,13 +1,11 @@
 package reach
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"net"
-	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -18,9 +16,6 @@ import (
 const (
 	// headStart is how long an address that neither works nor fails keeps the next waiting.
 	headStart = 100 * time.Millisecond
-
-	// connectPatience outlasts four lost attempts of TCP's.
-	connectPatience = 20 * time.Second
 
 	// A listener that hangs up had a full lobby, and is dialed again after
 	// pauses that grow: for about ten seconds in all.
@@ -67,7 +62,9 @@ func (g *Gate) Dial(ctx context.Context, peer int, addresses string) (net.Conn, 
 			}
 			if failure.causes[o.index] = o.err; o.err == nil && winner == nil {
 				winner = o.conn
-				g.worked.Store(hostOf(candidates[o.index]), nil)
+				if o.index > 0 {
+					g.prefer(candidates[o.index])
+				}
 				cancel()
 			} else if o.conn != nil {
 				_ = o.conn.Close()
@@ -78,32 +75,6 @@ func (g *Gate) Dial(ctx context.Context, peer int, addresses string) (net.Conn, 
 		return nil, failure
 	}
 	return winner, nil
-}
-
-// order puts the likeliest addresses first, and otherwise keeps the peer's order.
-func (g *Gate) order(addresses []string) []string {
-	const worked, nearby, elsewhere, own = 0, 1, 2, 3
-	class := func(address string) int {
-		host := hostOf(address)
-		if _, known := g.worked.Load(host); known {
-			return worked
-		}
-		ip, _ := netip.ParseAddr(host)
-		switch {
-		case slices.ContainsFunc(g.subnets(), func(e endpoint) bool { return e.Addr() == ip }):
-			return own // as docker0's is on every host
-		case g.network.Interfaces != "" || slices.ContainsFunc(g.subnets(), func(e endpoint) bool { return e.Contains(ip) }):
-			return nearby // the order of -iface stands
-		}
-		return elsewhere
-	}
-	slices.SortStableFunc(addresses, func(a, b string) int { return cmp.Compare(class(a), class(b)) })
-	return addresses
-}
-
-func hostOf(address string) string {
-	host, _, _ := net.SplitHostPort(address)
-	return host
 }
 
 // persist tries one address, again and again while its listener is too busy.
@@ -128,7 +99,7 @@ func (g *Gate) try(ctx context.Context, peer int, address string) (net.Conn, err
 	if strings.HasPrefix(address, "@") {
 		network = "unix"
 	}
-	dialer := net.Dialer{Timeout: connectPatience}
+	dialer := net.Dialer{Timeout: g.connectPatience}
 	conn, err := dialer.DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err

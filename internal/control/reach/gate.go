@@ -21,6 +21,9 @@ import (
 // crowded host can be slow.
 const greetingPatience = 2 * time.Minute
 
+// longestConnect outlasts four lost attempts of TCP's.
+const longestConnect = 20 * time.Second
+
 // chosen is the byte with which a dialer, which may have reached a listener by
 // several ways, keeps one.
 const chosen = 1
@@ -30,7 +33,9 @@ type Gate struct {
 	member  handshake.Member
 	network settings.Network
 	subnets func() []endpoint // this host's
-	worked  sync.Map          // the hosts, of host:port, by which a member has been reached
+	worked  sync.Map          // see prefer
+
+	connectPatience time.Duration
 }
 
 // NewGate returns the gate of a rank, or of handshake.Coordinator.
@@ -41,11 +46,20 @@ func NewGate(secret string, self int, network settings.Network) *Gate {
 // NewGateOn is NewGate for a member that takes host for its host's identity.
 func NewGateOn(host, secret string, self int, network settings.Network) *Gate {
 	return &Gate{
-		member:  handshake.Member{Secret: secret, Rank: self, Host: host, NoTLS: network.NoTLS},
-		network: network,
+		member:          handshake.Member{Secret: secret, Rank: self, Host: host, NoTLS: network.NoTLS},
+		network:         network,
+		connectPatience: longestConnect,
 		subnets: sync.OnceValue(func() []endpoint {
 			own, _ := endpoints() // they only order the attempts
 			return own
 		}),
+	}
+}
+
+// GiveUpWithin has Dial wait no longer than d, if that is not zero, for a host
+// that does not answer at all. It comes before Dial.
+func (g *Gate) GiveUpWithin(d time.Duration) {
+	if d > 0 {
+		g.connectPatience = min(g.connectPatience, d)
 	}
 }

@@ -211,7 +211,7 @@ func TestWhatIsOffered(t *testing.T) {
 func TestLikelyAddressesComeFirst(t *testing.T) {
 	g := NewGate(secret, 0, settings.Network{})
 	g.subnets = someEndpoints
-	g.worked.Store("fd00::2", nil)
+	g.prefer("[fd00::3]:1")
 	got := g.order([]string{"172.17.0.1:1", "192.168.0.2:1", "10.0.0.2:1", "10.1.0.2:1", "[fd00::2]:1"})
 	if want := []string{"[fd00::2]:1", "10.0.0.2:1", "10.1.0.2:1", "192.168.0.2:1", "172.17.0.1:1"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

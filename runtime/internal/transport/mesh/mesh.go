@@ -72,6 +72,8 @@ func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onEr
 		links:   make(map[*link]struct{}),
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
+	m.gate.GiveUpWithin(c.NetworkTimeout)
+	m.gate.GiveUpWithin(c.Timeout / 2) // so that the address is named, and not just the silence
 	m.door = m.gate.Open(m.admit, m.fail)
 	if m.address.TCP, err = m.door.Listen(reach.Loopback); err != nil {
 		m.Close()

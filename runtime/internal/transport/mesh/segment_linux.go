@@ -50,6 +50,9 @@ func (p *poller) offerSegment(l *link, conn *net.UnixConn) (pipe, error) {
 		return nil, os.NewSyscallError("memfd_create", err)
 	}
 	defer closeAll(file)
+	if err := unix.Fchmod(file, 0o600); err != nil {
+		return nil, os.NewSyscallError("fchmod", err)
+	}
 	if err := unix.Ftruncate(file, int64(2*ring.Size(ringCapacity(l.mesh.config.Ranks)))); err != nil {
 		return nil, os.NewSyscallError("ftruncate", err)
 	}
@@ -60,23 +63,32 @@ func (p *poller) offerSegment(l *link, conn *net.UnixConn) (pipe, error) {
 }
 
 func (p *poller) takeSegment(l *link, conn *net.UnixConn) (pipe, error) {
-	verdict, rights := make([]byte, 1), make([]byte, unix.CmsgSpace(4))
-	_, length, _, _, err := conn.ReadMsgUnix(verdict, rights)
+	file, err := receiveMemory(conn)
 	if err != nil {
 		return nil, err
 	}
+	defer closeAll(file)
+	return p.newSegment(l, conn, file, 1)
+}
+
+func receiveMemory(conn *net.UnixConn) (file int, err error) {
+	verdict, rights := make([]byte, 1), make([]byte, unix.CmsgSpace(4))
+	_, length, _, _, err := conn.ReadMsgUnix(verdict, rights)
+	if err != nil {
+		return 0, err
+	}
 	if verdict[0] != accepted {
-		return nil, errRefused
+		return 0, errRefused
 	}
 	var files []int
 	if messages, err := unix.ParseSocketControlMessage(rights[:length]); err == nil && len(messages) == 1 {
 		files, _ = unix.ParseUnixRights(&messages[0])
 	}
-	defer closeAll(files...)
 	if len(files) != 1 { // the kernel drops what it has no descriptor for
-		return nil, fmt.Errorf("receiving shared memory: %w", unix.EMFILE)
+		closeAll(files...)
+		return 0, fmt.Errorf("receiving shared memory: %w", unix.EMFILE)
 	}
-	return p.newSegment(l, conn, files[0], 1)
+	return files[0], nil
 }
 
 // newSegment maps the file. Each side writes to the ring of its own number.
