@@ -2,12 +2,16 @@ package main
 
 import (
 	"bytes"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
@@ -37,7 +41,9 @@ type terminal struct {
 func (t terminal) run(line string) (string, error) {
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
 	cmd.Dir, cmd.Env = t.dir, append(os.Environ(), t.env...)
+	start := time.Now()
 	out, err := cmd.CombinedOutput()
+	t.Logf("%5.1f s  %s", time.Since(start).Seconds(), line)
 	return string(out), err
 }
 
@@ -56,26 +62,26 @@ func (t terminal) elsewhere() terminal {
 	return t
 }
 
-// publish makes a repository and a module proxy of this checkout: v0.1.0 as it
-// is, and v0.2.0 with another call in the language.
-func publish(t *testing.T) (repository, proxy string) {
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
+// publish makes a repository and a module proxy of a checkout: v0.2.0 as it is,
+// v0.1.0 without one type of the language, and v0.3.0 with another call.
+func publish(t *testing.T, root string) (repository, proxy string) {
 	repository, proxy = t.TempDir(), t.TempDir()
 	git := terminal{t, repository, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "ROOT=" + root}}
 	git.expect(`git init -q && git --work-tree="$ROOT" add -A && git checkout -q .`, "")
-	files := map[string][]byte{"list": []byte("v0.1.0\nv0.2.0\n")}
-	for _, version := range []string{"v0.1.0", "v0.2.0"} {
-		git.expect("git add -A && git -c user.name=test -c user.email=test@example.com commit -qm release && git tag "+version, "")
+	files := map[string][]byte{}
+	for _, r := range []struct{ version, change string }{
+		{"v0.1.0", "mv runtime/par/random.go .git"},
+		{"v0.2.0", "mv .git/random.go runtime/par"},
+		{"v0.3.0", `printf 'package par\nfunc Later() {}\n' >runtime/par/later.go`},
+	} {
+		git.expect(r.change+" && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm release && git tag "+r.version, "")
 		var archive bytes.Buffer
-		if err := zip.CreateFromDir(&archive, module.Version{Path: release.Module, Version: version}, repository); err != nil {
+		if err := zip.CreateFromDir(&archive, module.Version{Path: release.Module, Version: r.version}, repository); err != nil {
 			t.Fatal(err)
 		}
-		files[version+".zip"], files[version+".info"] = archive.Bytes(), []byte(`{"Version":"`+version+`"}`)
-		files[version+".mod"] = []byte(git.expect("cat go.mod", "") + "\n")
-		git.expect(`printf 'package par\nfunc Later() {}\n' >runtime/par/later.go`, "")
+		files[r.version+".zip"], files[r.version+".info"] = archive.Bytes(), []byte(`{"Version":"`+r.version+`"}`)
+		files[r.version+".mod"] = []byte(git.expect("cat go.mod", "") + "\n")
+		files["list"] = append(files["list"], r.version+"\n"...)
 	}
 	if err := scratch.Write(filepath.Join(proxy, release.Module, "@v"), files); err != nil {
 		t.Fatal(err)
@@ -83,12 +89,34 @@ func publish(t *testing.T) (repository, proxy string) {
 	return repository, proxy
 }
 
+// emptyModuleCache has the same path whenever a checkout is tested, since the
+// build cache knows a package by its folder.
+func emptyModuleCache(t *testing.T, root string) string {
+	caches, err := os.UserCacheDir()
+	if err != nil {
+		return t.TempDir()
+	}
+	dir := filepath.Join(caches, fmt.Sprintf("commopt-test-%08x", crc32.ChecksumIEEE([]byte(root))))
+	empty := func() {
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+	}
+	empty()
+	t.Cleanup(empty)
+	return dir
+}
+
 // Nothing here uses the network: other modules come from the caller's cache.
+// Only v0.2.0 is ever compiled.
 func TestInstalled(t *testing.T) {
 	long(t, "sh", "git")
-	repository, proxy := publish(t)
+	root, err := scratch.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	repository, proxy := publish(t, root)
 	others := "file://" + terminal{T: t}.expect("go mod download && go env GOMODCACHE", "") + "/cache/download"
-	cache := t.TempDir() // one for both, so that less is compiled
 	const tool, works = release.Module + "/cmd/commopt", `heat 175 on 4 ranks`
 
 	for source, env := range map[string][]string{
@@ -100,26 +128,23 @@ func TestInstalled(t *testing.T) {
 	} {
 		t.Run(source, func(t *testing.T) {
 			bin := t.TempDir()
-			user := terminal{t, t.TempDir(), append(env, "GOMODCACHE="+cache, "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"),
+			user := terminal{t, t.TempDir(), append(env, "GOMODCACHE="+emptyModuleCache(t, root), "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"),
 				"GOFLAGS=-modcacherw -buildvcs=false", "GOSUMDB=off", "GIT_ALLOW_PROTOCOL=file")}
-			for _, fetched := range []string{"github.com/commopt", "cache/download/github.com/commopt"} {
-				if err := os.RemoveAll(filepath.Join(cache, fetched)); err != nil {
-					t.Fatal(err)
-				}
-			}
-			user.expect("go install "+tool+"@v0.1.0 && commopt version", `commopt v0.1.0, go`)
-			user.expect("commopt init && cat go.mod", `require \S+ v0.1.0\n`)
+			user.expect("go install "+tool+"@v0.2.0 && commopt version", `commopt v0.2.0, go`)
+			user.expect("commopt init && cat go.mod", `require \S+ v0.2.0\n`)
 			user.expect("commopt run -n 4 . -n 5 -steps 2", works)
 			user.expect("commopt vet && commopt rewrite -strict", "2 of 2 blocks compiled")
-			user.expect("commopt init -runtime v0.2.0 && ! commopt build", `tool +v0.1.0\n +runtime +v0.2.0\n.* newer.*\n.*: go install `+tool+`@v0.2.0\n`)
+			user.expect("commopt init -runtime v0.3.0 && ! commopt build", `tool +v0.2.0\n +runtime +v0.3.0\n.* newer.* par.Later.\n.*: go install `+tool+`@v0.3.0\n`)
+			user.expect("commopt init -runtime v0.1.0 && ! commopt build", `older: it lacks par.Random.*\n.*: commopt init -runtime v0.2.0\n`)
 
 			pinned := user.elsewhere()
 			pinned.expect("go mod init pinned && go get -tool "+tool+"@v0.2.0 && go tool commopt init", "wrote .*main.go")
 			pinned.expect("go tool commopt version", `commopt v0.2.0, .*\nruntime v0.2.0\n`)
 			pinned.expect("go tool commopt vet && go tool commopt run -n 4 . -n 5 -steps 2", works)
-			pinned.expect("go mod vendor && go tool commopt run -n 4 . -n 5 -steps 2", works)
-
-			user.expect("go install "+tool+"@latest && commopt init -runtime v0.1.0 && ! commopt build", `older: it lacks par.Later.\n.*: commopt init -runtime v0.2.0\n`)
+			if source == "module" {
+				// Listing finds a package or an embedded file that is missing, without compiling the tool again.
+				pinned.expect("go mod vendor && go list -deps tool && commopt run -n 4 . -n 5 -steps 2", works)
+			}
 		})
 	}
 }
@@ -129,7 +154,12 @@ func TestEveryPlatformBuilds(t *testing.T) {
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		for _, arch := range []string{"amd64", "arm64"} {
 			t.Run(system+"-"+arch, func(t *testing.T) {
-				terminal{t, "../..", []string{"GOOS=" + system, "GOARCH=" + arch, "CGO_ENABLED=0"}}.expect("go build ./cmd/... ./runtime/...", "^$")
+				build := "go build"
+				if system != runtime.GOOS || arch != runtime.GOARCH {
+					// The standard library has to be compiled too, and nothing will run.
+					build = "GOOS=" + system + " GOARCH=" + arch + " CGO_ENABLED=0 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w"
+				}
+				terminal{T: t, dir: "../.."}.expect(build+" ./cmd/... ./runtime/...", "^$")
 			})
 		}
 	}
