@@ -42,7 +42,7 @@ func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
 	case strings.HasPrefix(f.What, "Rand."):
 		return parcheck.Words{
 			Problem: "threads of a par block draw from one captured generator, so what each gets depends on the number of ranks",
-			Advice:  "make a generator in each thread, seeded with its index",
+			Advice:  "draw from a par.Random at the thread's index",
 			Context: parcheck.BlockStarts,
 		}
 	case n.Op != sketch.Assign:

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+
+	"github.com/commopt/commopt/analyzer/checks/internal/integer"
 )
 
 // maxString bounds what repeated concatenation can build.
@@ -59,35 +61,9 @@ func (p *process) integer(op token.Token, x, y int64, unsigned bool) int64 {
 		p.crash()
 	}
 	if unsigned {
-		return int64(arithmetic(op, uint64(x), uint64(y)))
+		return int64(integer.Apply(op, uint64(x), uint64(y)))
 	}
-	return arithmetic(op, x, y)
-}
-
-func arithmetic[T int64 | uint64](op token.Token, x, y T) T {
-	switch op {
-	case token.ADD:
-		return x + y
-	case token.SUB:
-		return x - y
-	case token.MUL:
-		return x * y
-	case token.QUO:
-		return x / y
-	case token.REM:
-		return x % y
-	case token.AND:
-		return x & y
-	case token.OR:
-		return x | y
-	case token.XOR:
-		return x ^ y
-	case token.SHL:
-		return x << uint64(y)
-	case token.SHR:
-		return x >> uint64(y)
-	}
-	return x &^ y
+	return integer.Apply(op, x, y)
 }
 
 func floating(op token.Token, x, y float64) float64 {

@@ -3,6 +3,7 @@ package sketch
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 )
 
 // A Func is a declared function, a method or a function literal.
@@ -36,6 +37,15 @@ func (n *Node) Syntax() ast.Node { return n.syntax }
 
 // Is reports whether n has one of the flags.
 func (n *Node) Is(flags Flags) bool { return n.Flags&flags != 0 }
+
+// Contains reports whether n, or a node below it, is written as part is.
+func (n *Node) Contains(part *Node) bool {
+	return alike(n, part) || slices.ContainsFunc(n.Kids, func(kid *Node) bool { return kid.Contains(part) })
+}
+
+func alike(a, b *Node) bool {
+	return a.Op == b.Op && a.Tok == b.Tok && a.N == b.N && a.Name == b.Name && a.Func == b.Func && slices.EqualFunc(a.Kids, b.Kids, alike)
+}
 
 // An Op is a kind of node.
 type Op uint8

@@ -81,11 +81,11 @@ func (m *machine) job(n *sketch.Node, body value, c *context) {
 }
 
 // block runs one thread, which stands for all.
-func (m *machine) block(n *sketch.Node, domain, body value, indices spread) {
+func (m *machine) block(n *sketch.Node, domain, body value, indices taint) {
 	before := m.path
 	c := &context{born: m.tick(), start: m.context.start, oneRank: m.context.oneRank,
 		block: m.site(n), body: m.inside(n, body), oneThread: domain.picks != 0}
-	index := func() value { return m.unknown(taint{spread: indices}) }
+	index := func() value { return m.unknown(indices) }
 	m.within(c, func() {
 		m.invoke(n, body, []value{index(), index(), index()})
 		m.endPhase(c.block)
@@ -144,8 +144,7 @@ func (m *machine) noteWrite(p *place, n *sketch.Node, what string) {
 		m.note(Fault{Kind: RowWrite, What: what, Site: site, At: site.seenFrom(r.site), Context: r.site}, r.site)
 		return
 	}
-	accumulates := n.Op == sketch.Assign && n.Tok != token.ASSIGN && n.Tok != token.DEFINE
-	if !m.shared(p.cell) || p.own && (!p.binned || !accumulates) || c.oneThread || m.locked || m.picked(c.born) {
+	if !m.shared(p.cell) || p.own && (!p.binned || !accumulates(n)) || c.oneThread || m.locked || m.picked(c.born) {
 		return
 	}
 	// Threads may divide the elements among them by a test.
@@ -154,4 +153,9 @@ func (m *machine) noteWrite(p *place, n *sketch.Node, what string) {
 		site := m.site(n)
 		m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block}, c.ownCode(site))
 	}
+}
+
+// accumulates reports whether n is like x += y or x = append(x, y).
+func accumulates(n *sketch.Node) bool {
+	return n.Op == sketch.Assign && n.Tok != token.DEFINE && (n.Tok != token.ASSIGN || n.Kids[1].Contains(n.Kids[0]))
 }

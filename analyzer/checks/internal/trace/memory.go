@@ -131,7 +131,7 @@ func (m *machine) pointee(v value) *place {
 
 func (m *machine) read(p *place) value {
 	if p.cell.row != nil {
-		return m.received()
+		return m.received().asKey()
 	}
 	v := p.cell.value
 	for _, key := range p.path {

@@ -3,6 +3,7 @@ package trace
 import (
 	"go/token"
 
+	"github.com/commopt/commopt/analyzer/checks/internal/integer"
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 )
 
@@ -72,30 +73,15 @@ func (x number) onlyAlone(outcome bool) bool {
 	return true
 }
 
+// compute takes bools as 0 and 1. A divisor may be a guess, so 0 counts as 1.
 func compute(op token.Token, x, y int64) int64 {
 	switch op {
-	case token.ADD:
-		return x + y
-	case token.SUB:
-		return x - y
-	case token.MUL:
-		return x * y
-	case token.QUO:
-		return x / nonzero(y)
-	case token.REM:
-		return x % nonzero(y)
-	case token.AND, token.LAND:
-		return x & y
-	case token.OR, token.LOR:
-		return x | y
-	case token.XOR:
-		return x ^ y
-	case token.AND_NOT:
-		return x &^ y
-	case token.SHL:
-		return x << uint64(y)
-	case token.SHR:
-		return x >> uint64(y)
+	case token.QUO, token.REM:
+		y += truth(y == 0)
+	case token.LAND:
+		op = token.AND
+	case token.LOR:
+		op = token.OR
 	case token.EQL:
 		return truth(x == y)
 	case token.NEQ:
@@ -106,11 +92,11 @@ func compute(op token.Token, x, y int64) int64 {
 		return truth(x <= y)
 	case token.GTR:
 		return truth(x > y)
+	case token.GEQ:
+		return truth(x >= y)
 	}
-	return truth(x >= y)
+	return integer.Apply(op, x, y)
 }
-
-func nonzero(n int64) int64 { return n + truth(n == 0) }
 
 func truth(b bool) int64 {
 	if b {

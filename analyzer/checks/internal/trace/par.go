@@ -49,9 +49,9 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 	case "Run":
 		m.job(n, args[min(1, len(args)-1)], &context{start: m.tick(), oneRank: args[0] == constant(1)})
 	case "For", "For2", "For3":
-		m.block(n, args[0], last, unique)
+		m.block(n, args[0], last, taint{spread: unique})
 	case "ForEach":
-		m.block(n, value{}, last, mixed)
+		m.block(n, value{}, last, taint{spread: mixed, binned: true})
 	case "Sync":
 		m.endPhase(m.site(n))
 	case "Row":
@@ -62,8 +62,10 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 		m.dead = m.dead || m.context.block != nil
 	case "GatherTo":
 		return m.source(Rank, n)
-	case "Stream", "Uint64", "Float64", "NormFloat64", "IntN":
+	case "Stream", "Uint64", "Float64", "NormFloat64":
 		return m.mix(args)
+	case "IntN":
+		return m.mix(args).asKey()
 	case "Rank", "Size":
 		return m.rankOrSize(n, name)
 	case "Printf":
@@ -80,9 +82,10 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 	if strings.HasPrefix(name, "New") {
 		return value{symbol: m.newSymbol(m.tick()), made: true}
 	}
-	v := m.received()
-	v.binned = name == "Get" && v.spread != common
-	return v
+	if name == "Get" || name == "RowLen" {
+		return m.received().asKey()
+	}
+	return m.received()
 }
 
 func (m *machine) rankOrSize(n *sketch.Node, name string) value {

@@ -81,6 +81,12 @@ func (v value) constant() bool {
 	return v.exact && v.lanes == nil && v.symbol == nil && v.parts == nil
 }
 
+// asKey returns v as one that several threads are likely to have.
+func (v value) asKey() value {
+	v.binned = v.spread != common
+	return v
+}
+
 func (v value) zero() bool { return v.constant() && v.n == 0 }
 
 func (m *machine) newSymbol(born int) *symbol {

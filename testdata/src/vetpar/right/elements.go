@@ -17,3 +17,13 @@ func cutsBySize(w *par.World, n int) *par.Array2[int] {
 	}
 	return par.NewArray2[int](par.Product(par.Cuts(w, n, cuts...), par.Cuts(w, n)))
 }
+
+func slotsOfTheirOwn(l *par.Lists[int], slots []int, rows [][]int) {
+	par.ForEach(l, func(i, v int) { slots[v] = i })
+	par.For(l.Domain(), func(i int) {
+		for _, v := range l.Row(i) {
+			rows[i][v]++
+			rows[i] = append(rows[i], v)
+		}
+	})
+}
