@@ -151,7 +151,7 @@ func (p *printer) arc(b Block, a Arc) {
 	fmt.Fprintf(p, "  tag %d: %s %s\n", a.Tag, a.Strategy, a.Array)
 	switch a.Strategy {
 	case plan.Local:
-		p.places("read", a.Sinks...)
+		p.places("used", a.Sinks...) // by reads or by updates
 	case plan.Scatter:
 		p.places("update", a.Sinks...)
 	default:
