@@ -42,7 +42,7 @@ func TestBlockCyclicProductDealsOverAGrid(t *testing.T) {
 		d := par.Product(par.BlockCyclic(w, 20, 2), par.BlockCyclic(w, 20, 3))
 		for i := range 20 {
 			for j := range 20 {
-				if got, want := d.Owner(i, j), i/2%3*2+j/3%2; got != want {
+				if got, want := d.Owner(i, j), i/2%3+j/3%2*3; got != want {
 					return fmt.Errorf("(%d, %d) is on rank %d, want %d", i, j, got, want)
 				}
 			}

@@ -106,14 +106,27 @@ func (l *Layout) Share() int { return l.Count[0] * l.Count[1] * l.Count[2] }
 // Whole returns the box of all indices.
 func (l *Layout) Whole() Box { return Box{Hi: l.Size} }
 
+// byColumns reports whether ranks are numbered down the columns of their grid, which
+// they are if rows are dealt in turn. Block k of the rows then goes to the row of
+// the grid that has rank k, which gets block k of a vector.
+func (l *Layout) byColumns() bool { return l.Axes[1].Cycle > 0 }
+
 // Coord returns rank's place on each axis.
 func (l *Layout) Coord(rank int) Index {
 	r1, r2 := l.Axes[1].Ranks, l.Axes[2].Ranks
+	if l.byColumns() {
+		return Index{0, rank % r1, rank / r1}
+	}
 	return Index{rank / (r1 * r2), rank / r2 % r1, rank % r2}
 }
 
 // RankAt is the inverse of Coord.
-func (l *Layout) RankAt(c Index) int { return (c[0]*l.Axes[1].Ranks+c[1])*l.Axes[2].Ranks + c[2] }
+func (l *Layout) RankAt(c Index) int {
+	if l.byColumns() {
+		return c[2]*l.Axes[1].Ranks + c[1]
+	}
+	return (c[0]*l.Axes[1].Ranks+c[1])*l.Axes[2].Ranks + c[2]
+}
 
 // Has reports whether an index is in range.
 func (l *Layout) Has(i, j, k int) bool {
@@ -161,6 +174,9 @@ func (l *Layout) Position(i, j, k int) int {
 
 func (l *Layout) base(c Index) int {
 	a := &l.Axes
+	if l.byColumns() {
+		return a[2].Before(c[2])*a[1].N + a[2].Count(c[2])*a[1].Before(c[1])
+	}
 	return a[0].Before(c[0])*a[1].N*a[2].N +
 		a[0].Count(c[0])*(a[1].Before(c[1])*a[2].N+a[1].Count(c[1])*a[2].Before(c[2]))
 }

@@ -140,3 +140,20 @@ func TestProductGivesEachPieceItsRanks(t *testing.T) {
 		}
 	}
 }
+
+func TestAVectorLiesWithAPartOfEachRow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		ranks := 1 + rng.IntN(12)
+		rows := randomDeal(rng, rng.IntN(60))
+		if rows.Cycle == 0 && rows.Edges == nil {
+			rows.N -= rows.N % ranks // or the seams may differ
+		}
+		matrix, vector := New(0, Product(ranks, rows, randomDeal(rng, 24))...), rows.Over(ranks)
+		for i := range rows.N {
+			if matrix.Coord(vector.Owner(i))[1] != matrix.Axes[1].Owner(i) {
+				t.Fatalf("%v on %d ranks: element %d is not on the grid's row that has row %[3]d", rows, ranks, i)
+			}
+		}
+	}
+}
