@@ -39,24 +39,24 @@ var (
 // Save writes the items to a file, which takes the place of any at path only
 // when all of it is on disk. Its bytes do not depend on the ranks or the layouts.
 func Save(w *par.World, path string, items ...Item) error {
-	t := newTeam(w, "Save")
+	t := newTeam(w, "Save", path)
 	err := t.checkArguments(path, items)
 	if err == nil {
 		err = t.save(path, items)
 	}
-	return t.describe(path, err)
+	return t.finish(path, err)
 }
 
 // Restore reads the items from a file, which may hold others too. It checks all
 // of them before it changes any, so after an error they are as they were, unless
 // the error says otherwise.
 func Restore(w *par.World, path string, items ...Item) error {
-	t := newTeam(w, "Restore")
+	t := newTeam(w, "Restore", path)
 	err := t.checkArguments(path, items)
 	if err == nil {
 		err = t.restore(path, items)
 	}
-	return t.describe(path, err)
+	return t.finish(path, err)
 }
 
 func (t *team) save(path string, items []Item) error {

@@ -270,3 +270,36 @@ func FuzzRestore(f *testing.F) {
 		})
 	})
 }
+
+// FuzzTable restores from any table of items, under a checksum that matches.
+func FuzzTable(f *testing.F) {
+	data, items := storedTable(f)
+	end := items[len(items)-1].Offset + items[len(items)-1].Bytes
+	f.Add(data[end:])
+	path := write(f, nil)
+	f.Fuzz(func(t *testing.T, table []byte) {
+		file := slices.Concat(data[:end], table)
+		binary.LittleEndian.PutUint32(file[24:], uint32(len(table)))
+		binary.LittleEndian.PutUint32(file[28:], crc32.ChecksumIEEE(table))
+		if _, _, err := readTable(bytes.NewReader(resealed(file)), int64(len(file))); errors.Is(err, ErrDamaged) {
+			return
+		}
+		if err := overwrite(path, file); err != nil {
+			t.Fatal(err)
+		}
+		run(t, 2, func(w *par.World) error {
+			s := newState(w, dealings["cuts"], 5)
+			if err := Restore(w, path, s.items()...); err != nil && (!errors.Is(err, ErrDamaged) && !errors.Is(err, ErrMismatch) || s.step != 0) {
+				return err
+			}
+			return nil
+		})
+	})
+}
+
+func TestAnErrorOfAllRanksNamesNone(t *testing.T) {
+	err := par.Run(3, func(w *par.World) error { return Restore(w, "absent") })
+	if !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "rank") {
+		t.Error(err)
+	}
+}

@@ -76,6 +76,7 @@ func (t *team) scan(s *section) error {
 	at, end := part*int64(t.Rank()), min(part*int64(t.Rank()+1), s.Bytes)
 	buffer := make([]byte, min(part, windowBytes))
 	for ; at < end; at += int64(len(buffer)) {
+		t.meter.Show("checking", at, end)
 		s.read(buffer[:min(int64(len(buffer)), end-at)], at)
 	}
 	return t.verify(s)

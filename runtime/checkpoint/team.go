@@ -8,6 +8,8 @@ import (
 
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/progress"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -16,20 +18,23 @@ import (
 // team returns is one that all ranks have.
 type team struct {
 	*comm.Comm
-	call string
+	call  string
+	meter *progress.Meter // on rank 0
 }
 
 // newTeam relies on a World beginning with its engine.
-func newTeam(w *par.World, name string) *team {
+func newTeam(w *par.World, name, path string) *team {
 	t := &team{call: "checkpoint." + name}
 	(*(**engine.World)(unsafe.Pointer(w))).Note(t.call)
-	t.Comm = w.Comm()
+	if t.Comm = w.Comm(); t.Rank() == 0 {
+		t.meter = progress.New(path)
+	}
 	return t
 }
 
-func (t *team) describe(path string, err error) error {
-	if err != nil {
-		return fmt.Errorf("%s %s: %w", t.call, path, err)
+func (t *team) finish(path string, err error) error {
+	if t.meter.Finish(err); err != nil {
+		return job.Unanimous{Err: fmt.Errorf("%s %s: %w", t.call, path, err)}
 	}
 	return nil
 }

@@ -67,6 +67,7 @@ func (x *transfer) toFile(write func(b []byte, at int64)) error {
 	var window []byte
 	tr := x.newTrade()
 	for round := range x.rounds() {
+		x.meter.Show("writing", int64(round), int64(x.rounds()))
 		lo, hi := x.window(x.Rank(), round)
 		window = resized(window, int(x.place(hi)-x.place(lo)))
 		if tr == nil {
@@ -88,6 +89,7 @@ func (x *transfer) fromFile(read func(b []byte, at int64)) error {
 	var window []byte
 	tr := x.newTrade()
 	for round := range x.rounds() {
+		x.meter.Show("reading", int64(round), int64(x.rounds()))
 		lo, hi := x.window(x.Rank(), round)
 		window = resized(window, int(x.place(hi)-x.place(lo)))
 		read(window, x.place(lo))

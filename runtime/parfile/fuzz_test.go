@@ -22,8 +22,8 @@ func FuzzReaders(f *testing.F) {
 	f.Add(npyOf("'|u1'", "(1, 2, 2)", "abcd"))
 
 	// A header may ask for millions of empty rows, which would only slow the search.
-	small := func(w *par.World, n int) par.Domain { return par.Cyclic(w, min(n, 200)) }
 	f.Fuzz(func(t *testing.T, contents string) {
+		small := func(w *par.World, n int) par.Domain { return lines[len(contents)%len(lines)](w, min(n, 200)) }
 		path, readers := fileOf(t, "a", contents), []reader{graph, matrix[int8]}
 		if len(contents) > 0 && contents[0] == 0x93 {
 			readers = []reader{vector[int16], cube[complex64]}

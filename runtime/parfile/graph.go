@@ -88,7 +88,9 @@ func graphOfEdges(f *textFile, domain func(n int) par.Domain) (*Graph, error) {
 	if err := checkShape(edges.Layout, n); err != nil {
 		return nil, err
 	}
-	names.fill(func(data []uint64) { scatter(f.team, names.Layout, false, first, ids, data) })
+	names.fill(func(data []uint64) {
+		(&mover[uint64]{team: f.team, layout: names.Layout, share: data}).scatter(first, ids)
+	})
 	toOwners(f.team, edges.Layout, rounds, nil)
 	fillRows(f.team, edges, rounds, edgeOf, byTarget)
 	return g, nil
@@ -108,21 +110,23 @@ func renumber(t *team, rounds [][]record[float64]) (ids []uint64, first, n int) 
 		}
 	}
 	eachID("collecting ids", func(id uint64) uint64 { vertex[id] = 0; return id })
-	seen := slices.Sorted(maps.Keys(vertex))
+	seen := slices.AppendSeq(make([]uint64, 0, len(vertex)), maps.Keys(vertex))
+	slices.Sort(seen)
 
 	cuts := splitters(t, seen)
-	asked := exchange(t, pack(t, seen, func(k int) int {
+	asked := exchange(t, pack(t, seen, nil, func(k int) int {
 		rank, _ := slices.BinarySearch(cuts, seen[k])
 		return rank
-	}))
-	ids = slices.Compact(slices.Sorted(slices.Values(asked.values)))
+	}), nil)
+	ids = slices.Clone(asked.values)
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
 	first, n = t.sums(len(ids))
-	answers := parcel[uint64]{make([]uint64, len(asked.values)), asked.counts}
 	for k, id := range asked.values {
 		place, _ := slices.BinarySearch(ids, id)
-		answers.values[k] = uint64(first + place)
+		asked.values[k] = uint64(first + place)
 	}
-	for k, v := range exchange(t, answers).values {
+	for k, v := range exchange(t, asked, nil).values {
 		vertex[seen[k]] = v
 	}
 	eachID("numbering vertices", func(id uint64) uint64 { return vertex[id] })

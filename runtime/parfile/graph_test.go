@@ -95,15 +95,21 @@ func TestPipe(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs a name for a pipe")
 	}
-	for _, s := range settings {
-		r, w, err := os.Pipe()
-		if err != nil {
-			t.Fatal(err)
+	through := func(contents string, read reader, want string) {
+		for _, s := range settings {
+			r, w, err := os.Pipe()
+			if err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprint(w, contents)
+			w.Close()
+			expectOf(t, fmt.Sprint("/dev/fd/", r.Fd()), []setting{s}, read, want)
+			r.Close()
 		}
-		fmt.Fprint(w, "1 20\n300 1\n")
-		w.Close()
-		expectOf(t, fmt.Sprint("/dev/fd/", r.Fd()), []setting{s}, graph, plain)
-		r.Close()
+	}
+	through("1 20\n300 1\n", graph, plain)
+	for _, c := range vectors {
+		through(c.file, c.read, c.want)
 	}
 }
 

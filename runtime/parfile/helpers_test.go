@@ -16,13 +16,16 @@ type layout1 = func(*par.World, int) par.Domain
 
 func inThrees(w *par.World, n int) par.Domain { return par.BlockCyclic(w, n, 3) }
 
+// uneven has empty pieces, and more or fewer than there are ranks.
+func uneven(w *par.World, n int) par.Domain { return par.Cuts(w, n, 0, n/5, n/5, n*2/3) }
+
 // A setting is a way to read a file, which must make no difference.
 type setting struct {
 	ranks, chunk int
 	layout       layout1
 }
 
-var settings = []setting{{1, 1 << 16, par.Block}, {2, 1, par.Cyclic}, {3, 7, par.Block}, {4, 40, inThrees}}
+var settings = []setting{{1, 1 << 16, par.Block}, {2, 1, par.Cyclic}, {3, 7, par.Block}, {4, 40, inThrees}, {3, 64, uneven}}
 
 // A reader describes what it has read.
 type reader func(w *par.World, path string, layout layout1) (string, error)

@@ -68,8 +68,8 @@ func peekLine(stream *bufio.Reader) ([]byte, error) {
 }
 
 // streamedLines returns the stream's next chunk of whole lines. An error is that of the line after them.
-func (f *textFile) streamedLines() ([]byte, error) {
-	chunk := make([]byte, chunkBytes, chunkBytes+256)
+func (f *textFile) streamedLines(room []byte) ([]byte, error) {
+	chunk := resized(room, chunkBytes)
 	n, _ := io.ReadFull(f.stream, chunk) // the stream will repeat its error
 	rest, err := peekLine(f.stream)
 	_, _ = f.stream.Discard(len(rest))
@@ -106,8 +106,8 @@ func (f *textFile) chunk(round int) (chunk []byte, more bool, err error) {
 	lo, errLo := f.lineStart(cut(f.rank))
 	hi, errHi := f.lineStart(cut(f.rank + 1))
 	if err = errors.Join(errLo, errHi); err == nil {
-		chunk = make([]byte, max(hi-lo, 0))
-		err = f.readAt(chunk, lo)
+		f.mine = resized(f.mine, int(max(hi-lo, 0)))
+		chunk, err = f.mine, f.readAt(f.mine, lo)
 	}
 	if err != nil {
 		chunk = nil
@@ -139,7 +139,8 @@ func readRecords[V any](f *textFile, parse text.Parser, convert func(text.Cell) 
 		linesBefore, allLines := f.sums(lines)
 		entriesBefore, allEntries := f.sums(entries)
 
-		records, number := make([]record[V], 0, entries), f.lines+linesBefore
+		// With some room to spare, those that this rank owns can often take their place.
+		records, number := make([]record[V], 0, entries+entries/16), f.lines+linesBefore
 		for len(chunk) > 0 && err == nil {
 			line, chunk = text.Cut(chunk)
 			if number++; len(line) > text.MaxLine {

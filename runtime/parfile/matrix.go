@@ -58,12 +58,7 @@ func readMarket[T par.Number, E any](f *textFile, domain func(n int) par.Domain,
 			return nil, err
 		}
 	}
-	toOwners(f.team, s.Layout, rounds, func(records []record[T]) []record[T] {
-		if m.Dense {
-			records = slices.DeleteFunc(records, func(r record[T]) bool { return r.value == 0 })
-		}
-		return withMirrors(records, m.Symmetry)
-	})
+	toOwners(f.team, s.Layout, rounds, expander[T](m))
 	fillRows(f.team, s, rounds, element, compare)
 	return rows, nil
 }
@@ -96,25 +91,24 @@ func readEntries[T par.Number](f *textFile) ([][]record[T], error) {
 	return rounds, err
 }
 
-// withMirrors puts after each record the one across the diagonal.
-func withMirrors[T par.Number](records []record[T], symmetry text.Symmetry) []record[T] {
-	if symmetry == text.General {
-		return records
-	}
-	both, conjugate := make([]record[T], 0, 2*len(records)), scalar.Conjugator[T]()
-	for _, r := range records {
-		if both = append(both, r); r.row == r.col {
-			continue
+// expander drops an array's zeros, and puts after a record the one across the diagonal.
+func expander[T par.Number](m *text.Market) func([]record[T], record[T]) []record[T] {
+	conjugate := scalar.Conjugator[T]()
+	return func(records []record[T], r record[T]) []record[T] {
+		if m.Dense && r.value == 0 {
+			return records
 		}
-		switch r.row, r.col = r.col, r.row; symmetry {
+		if records = append(records, r); m.Symmetry == text.General || r.row == r.col {
+			return records
+		}
+		switch r.row, r.col = r.col, r.row; m.Symmetry {
 		case text.Skew:
 			r.value = 0 - r.value
 		case text.Hermitian:
 			r.value = conjugate(r.value)
 		}
-		both = append(both, r)
+		return append(records, r)
 	}
-	return both
 }
 
 // checkTriangles refuses a file that has a symmetry and yet lists both (i, j)

@@ -38,6 +38,7 @@ var vectors = []struct {
 	{npyOf("'|u1'", "()", "a"), vector[uint8], "FILE: the array has 0 dimensions"},
 	{npyOf("'<u2'", "(3,)", "abcde"), vector[int], "FILE: the shape (3,) of <u2 takes 6 bytes, but the file ends after 5"},
 	{npyOf("'<u2'", "(3,)", "abcdefg"), vector[int], "FILE: the shape (3,) of <u2 takes 6 bytes, but more follow"},
+	{npyOf("'|i1'", "(99,)", "\xff"+strings.Repeat("a", 50)), vector[uint], "FILE: the shape (99,) of |i1 takes 99 bytes, but the file ends after 51"},
 	{npyOf("'<f8'", "(1000000000000,)", ""), vector[int], "FILE: the shape (1000000000000,) of <f8 takes 8000000000000 bytes"},
 	{npyOf("'<f8'", "(4294967296, 4294967296)", ""), vector[int], `FILE: the shape "(4294967296, 4294967296)" is too large`},
 	{npyOf("'<f8'", "(-1,)", ""), vector[int], `FILE: the shape "(-1,)" is not a tuple of lengths`},
@@ -152,8 +153,15 @@ func writeZeros(w *par.World, path string, layout layout1) (string, error) {
 
 func TestUnusablePaths(t *testing.T) {
 	expectOf(t, t.TempDir(), settings, writeZeros, "FILE: it is not a regular file")
-	expectOf(t, filepath.Join(t.TempDir(), "absent", "a.npy"), settings, writeZeros, "FILE: ")
+	expectOf(t, filepath.Join(t.TempDir(), "absent", "a.npy"), settings, writeZeros, "FILE: its folder does not exist")
 	expectOf(t, t.TempDir(), settings, vector[int], "FILE: this is a folder")
+	err := par.Run(2, func(w *par.World) error {
+		_, err := writeZeros(w, "", par.Block)
+		return err
+	})
+	if err == nil || !strings.HasSuffix(err.Error(), "WriteNPY: the path is empty") {
+		t.Error(err)
+	}
 }
 
 func TestWriteKeepsLinkAndMode(t *testing.T) {

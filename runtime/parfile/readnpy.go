@@ -1,8 +1,10 @@
 package parfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
@@ -29,6 +31,12 @@ func ReadNPY3[T Element](w *par.World, path string, layout func(w *par.World, n0
 type npyFile struct {
 	*source
 	npy.Header
+
+	// Of a stream.
+	held  [][]byte // this rank's chunks that were read ahead
+	dealt int64    // bytes, on rank 0
+	ended bool
+	err   error
 }
 
 func readNPY[T Element, A array[T]](w *par.World, call, path string, dims int, create func(shape [3]int) *A) (*A, error) {
@@ -38,15 +46,14 @@ func readNPY[T Element, A array[T]](w *par.World, call, path string, dims int, c
 			return nil, err
 		}
 		defer s.close()
-		f := npyFile{s, header}
+		f := &npyFile{source: s, Header: header}
 		if f.Dims != dims {
 			return nil, fmt.Errorf("the array has %d dimensions, and %s reads %d", f.Dims, call, dims)
 		}
 		if f.Type.Class == 'c' && scalar.Class[T]() != 'c' {
 			return nil, fmt.Errorf("%w, and do not fit in %T", ErrComplex, *new(T))
 		}
-		streamed, err := f.measure()
-		if err != nil {
+		if err := f.checkClaim(); err != nil {
 			return nil, err
 		}
 		a := create(f.Shape)
@@ -54,73 +61,103 @@ func readNPY[T Element, A array[T]](w *par.World, call, path string, dims int, c
 		if err := checkShape(into.Layout, f.Shape[:dims]...); err != nil {
 			return nil, err
 		}
-		into.fill(func(data []T) { err = readElements(f, streamed, into, data) })
+		into.fill(func(data []T) {
+			err = readElements(f, &mover[T]{team: t, layout: into.Layout, fortran: f.Fortran, share: data})
+		})
 		return a, err
 	})
 }
 
-func (f npyFile) schedule() schedule { return newSchedule(f.team, f.Len(), f.Type.Size, !f.direct) }
+func (f *npyFile) schedule() schedule { return newSchedule(f.team, f.Len(), f.Type.Size, !f.direct) }
 
-// measure checks that the data is as long as the header claims, before memory
-// is spent on that claim. A stream has to be read for it, and is returned by round.
-func (f npyFile) measure() (streamed [][]byte, err error) {
-	want, got := int64(f.Len()*f.Type.Size), f.bytes-f.start
-	claim := fmt.Sprintf("the shape %s of %v takes %d bytes", npy.Tuple(f.Shape[:f.Dims]), f.Type, want)
-	if !f.direct {
-		if f.most > 0 && want > f.most {
-			return nil, fmt.Errorf("%s, which cannot fit in a file of %d", claim, f.bytes)
-		}
-		got = 0
-		next := func() ([]byte, error) {
-			chunk := make([]byte, min(int64(f.schedule().piece*f.Type.Size), want+1-got))
-			n, err := io.ReadFull(f.stream, chunk)
-			if got += int64(n); got > want || err == io.ErrUnexpectedEOF {
-				err = io.EOF
-			}
-			return chunk[:n], err
-		}
-		for more := true; more; {
-			var chunk []byte
-			chunk, more, err = f.deal(next)
-			streamed = append(streamed, chunk)
-		}
-		if err = f.agree(err); err != nil {
-			return nil, err
-		}
-		got = broadcast(f.team, got)
-	}
-	if got < want {
-		return nil, fmt.Errorf("%s, but the file ends after %d", claim, got)
-	} else if got > want {
-		return nil, fmt.Errorf("%s, but more follow", claim)
-	}
-	return streamed, nil
+func (f *npyFile) dataBytes() int64 { return int64(f.Len() * f.Type.Size) }
+
+func (f *npyFile) claim() string {
+	return fmt.Sprintf("the shape %s of %v takes %d bytes", npy.Tuple(f.Shape[:f.Dims]), f.Type, f.dataBytes())
 }
 
-// readElements returns the fault that is first in the file.
-func readElements[T any](f npyFile, streamed [][]byte, into share[T], data []T) (err error) {
+// checkClaim makes sure that the file can hold the array, before memory is spent on that.
+func (f *npyFile) checkClaim() error {
+	switch {
+	case f.direct:
+		return f.checkLength(f.bytes - f.start)
+	case f.most == 0: // only its end tells how long a pipe is
+		for !f.ended {
+			f.held = append(f.held, slices.Clone(f.dealChunk()))
+		}
+		return f.checkEnd()
+	case f.dataBytes() > f.most:
+		return fmt.Errorf("%s, which cannot fit in a file of %d", f.claim(), f.bytes)
+	}
+	return nil
+}
+
+func (f *npyFile) checkLength(got int64) error {
+	if got < f.dataBytes() {
+		return fmt.Errorf("%s, but the file ends after %d", f.claim(), got)
+	} else if got > f.dataBytes() {
+		return fmt.Errorf("%s, but more follow", f.claim())
+	}
+	return nil
+}
+
+// checkEnd reads a stream to its end, and checks its length.
+func (f *npyFile) checkEnd() error {
+	for !f.ended {
+		f.dealChunk()
+	}
+	return cmp.Or(f.agree(f.err), f.checkLength(broadcast(f.team, f.dealt)))
+}
+
+func (f *npyFile) dealChunk() []byte {
+	chunk, more, err := f.deal(func(room []byte) ([]byte, error) {
+		chunk := resized(room, int(min(int64(f.schedule().piece*f.Type.Size), f.dataBytes()+1-f.dealt)))
+		n, err := io.ReadFull(f.stream, chunk)
+		if f.dealt += int64(n); f.dealt > f.dataBytes() || err == io.ErrUnexpectedEOF {
+			err = io.EOF
+		}
+		return chunk[:n], err
+	})
+	f.ended, f.err = !more, err
+	return chunk
+}
+
+// chunk returns this rank's n elements of a round. A stream that is cut short gives fewer.
+func (f *npyFile) chunk(round, place, n int) ([]byte, error) {
+	if !f.direct && f.held == nil {
+		return f.dealChunk(), nil
+	}
+	f.meter.Show("reading", int64(round), int64(f.schedule().rounds()))
+	if !f.direct {
+		f.mine, f.held[round] = f.held[round], nil
+		return f.mine, nil
+	}
+	f.mine = resized(f.mine, n*f.Type.Size)
+	return f.mine, f.readAt(f.mine, f.start+int64(place*f.Type.Size))
+}
+
+// readElements returns a fault of length, or else the one that is first in the file.
+func readElements[T any](f *npyFile, into *mover[T]) (fault error) {
 	plan, faultAt := f.schedule(), 0
 	values := make([]T, min(plan.piece, plan.n))
-	raw := make([]byte, len(values)*f.Type.Size)
-	for round := range plan.rounds() {
+	for round := 0; round < plan.rounds() && (!f.ended || f.held != nil); round++ {
 		place, n := plan.mine(round)
-		if f.direct {
-			f.meter.Show("reading", int64(round), int64(plan.rounds()))
-		} else {
-			f.meter.Show("dealing out", int64(round), int64(plan.rounds()))
-			raw, streamed[round] = streamed[round], nil
-		}
-		if raw = raw[:n*f.Type.Size]; err == nil && f.direct {
-			err, faultAt = f.readAt(raw, f.start+int64(place*f.Type.Size)), place
-		}
-		if err == nil {
-			if filled, misfit := npy.Decode(values[:n], raw, f.Type); filled < n {
-				faultAt = place + filled
-				index := f.Index(faultAt)
+		raw, err := f.chunk(round, place, n)
+		at := place
+		if err == nil && len(raw) >= n*f.Type.Size {
+			if filled, misfit := npy.Decode(values[:n], raw[:n*f.Type.Size], f.Type); filled < n {
+				at += filled
+				index := f.Index(at)
 				err = fmt.Errorf("element %s is %v, which does not fit in %T", npy.Tuple(index[:f.Dims]), misfit, *new(T))
 			}
 		}
-		scatter(f.team, into.Layout, f.Fortran, place, values[:n], data)
+		if fault == nil {
+			fault, faultAt = err, at
+		}
+		into.scatter(place, values[:n])
 	}
-	return f.earliest(err, faultAt)
+	if fault = f.earliest(fault, faultAt); !f.direct {
+		return cmp.Or(f.checkEnd(), fault)
+	}
+	return fault
 }

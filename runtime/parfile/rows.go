@@ -28,17 +28,21 @@ func checkShape(l *layout.Layout, want ...int) error {
 }
 
 // toOwners sends records to the ranks that own their rows, where they arrive in
-// the file's order. expand, if there is one, first replaces each round's.
-func toOwners[V any](t *team, l *layout.Layout, rounds [][]record[V], expand func([]record[V]) []record[V]) {
+// the file's order. expand, if there is one, appends what takes a record's place.
+func toOwners[V any](t *team, l *layout.Layout, rounds [][]record[V], expand func([]record[V], record[V]) []record[V]) {
+	var expanded []record[V]
+	var out parcel[record[V]]
 	for k, records := range rounds {
 		t.meter.Show("dealing out", int64(k), int64(len(rounds)))
 		if expand != nil {
-			records = expand(records)
+			expanded = slices.Grow(expanded[:0], len(records))
+			for _, r := range records {
+				expanded = expand(expanded, r)
+			}
+			records = expanded
 		}
-		rounds[k] = exchange(t, pack(t, records, func(k int) int {
-			owner, _ := l.Holder(l.Position(0, 0, int(records[k].row)))
-			return owner
-		})).values
+		out = pack(t, records, out.values, func(k int) int { return l.Axes[2].Owner(int(records[k].row)) })
+		rounds[k] = exchange(t, out, rounds[k]).values
 	}
 }
 

@@ -22,8 +22,10 @@ type source struct {
 	*team
 	extent
 	file *os.File
+	mine []byte // the latest chunk
 
 	// On rank 0.
+	theirs     []byte        // the latest for another rank
 	stream     *bufio.Reader // the contents, unpacked
 	raw, plain *counter      // below and above the unpacking
 }
@@ -187,27 +189,29 @@ func (u utf16Reader) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// deal calls next on rank 0 once for each rank, until it fails or gives io.EOF.
-// It returns this rank's chunk, with the error that came with it, and whether to go on.
-func (s *source) deal(next func() ([]byte, error)) (chunk []byte, more bool, err error) {
+// deal calls next on rank 0 once for each rank, until it fails or gives io.EOF. It returns
+// this rank's chunk, which lasts until the next, with its error and whether to go on.
+func (s *source) deal(next func(room []byte) ([]byte, error)) (chunk []byte, more bool, err error) {
 	failed := 0
 	if s.rank == 0 {
-		chunk, err = next()
+		s.mine, err = next(s.mine)
 		for rank := 1; rank < s.size; rank++ {
-			var theirs []byte
-			if err == nil {
-				theirs, err = next()
+			if s.theirs = s.theirs[:0]; err == nil {
+				s.theirs, err = next(s.theirs)
 				failed = rank
 			}
-			must(comm.Send(s.comm, theirs, rank, 0))
+			must(comm.Send(s.comm, s.theirs, rank, 0))
 		}
 		s.meter.Show("reading", s.raw.n, s.bytes)
 	} else {
-		chunk, _, err = comm.RecvNew[byte](s.comm, 0, 0)
+		status, err := comm.Probe[byte](s.comm, 0, 0)
+		must(err)
+		s.mine = resized(s.mine, status.Count)
+		_, err = comm.Recv(s.comm, s.mine, 0, 0)
 		must(err)
 	}
 	if more = broadcast(s.team, err == nil); more {
-		return chunk, true, nil
+		return s.mine, true, nil
 	}
 	if err == io.EOF {
 		err = nil
@@ -215,7 +219,7 @@ func (s *source) deal(next func() ([]byte, error)) (chunk []byte, more bool, err
 	if err = s.agree(err); broadcast(s.team, failed) != s.rank {
 		err = nil
 	}
-	return chunk, false, err
+	return s.mine, false, err
 }
 
 // readAt fills p from a direct file.

@@ -2,128 +2,137 @@ package parfile
 
 import "github.com/commopt/commopt/runtime/internal/layout"
 
-// A span is elements that are adjacent in a file, and evenly spaced in one rank's share.
+// A span is n evenly spaced elements of a slice.
 type span struct{ offset, stride, n int }
 
-// A stretch is elements that are adjacent in a file, as the spans that their owners hold.
-type stretch struct {
-	spans  []span
-	owners []int
+func (s span) end() int { return s.offset + s.n*s.stride }
+
+// take copies the elements of a span to the start of packed, and returns the rest of that.
+func take[T any](packed, from []T, s span) []T {
+	if s.stride == 1 {
+		return packed[copy(packed, from[s.offset:s.end()]):]
+	}
+	for k := range packed[:s.n] {
+		packed[k] = from[s.offset+k*s.stride]
+	}
+	return packed[s.n:]
 }
 
-// stretchOf divides the n elements from a place in the file on. The last index
-// varies fastest there, or in Fortran's order the first.
-func stretchOf(l *layout.Layout, fortran bool, place, n int) (s stretch) {
-	fast := 2
-	if fortran {
+// put is the reverse of take.
+func put[T any](packed, into []T, s span) []T {
+	if s.stride == 1 {
+		return packed[copy(into[s.offset:s.end()], packed):]
+	}
+	for k, v := range packed[:s.n] {
+		into[s.offset+k*s.stride] = v
+	}
+	return packed[s.n:]
+}
+
+// A mover carries stretches of a file's elements between the ranks that read or
+// write them and their owners. It keeps its buffers from one stretch to the next.
+type mover[T any] struct {
+	*team
+	layout  *layout.Layout
+	fortran bool // the first index varies fastest in the file, and not the last
+	share   []T
+
+	inStretch, inShare [][]span // the same elements, by owner
+	asking, asked      parcel[span]
+	filed, owned       parcel[T] // those of this rank's stretch, and of its share
+}
+
+// scatter stores each rank's values, which are the file's from a place on.
+func (m *mover[T]) scatter(place int, values []T) {
+	m.plan(place, len(values))
+	rest := m.filed.values
+	for _, spans := range m.inStretch {
+		for _, s := range spans {
+			rest = take(rest, values, s)
+		}
+	}
+	deliver(m.team, m.filed, m.owned)
+	rest = m.owned.values
+	for _, s := range m.asked.values {
+		rest = put(rest, m.share, s)
+	}
+}
+
+// collect is the reverse of scatter.
+func (m *mover[T]) collect(place int, values []T) {
+	m.plan(place, len(values))
+	rest := m.owned.values
+	for _, s := range m.asked.values {
+		rest = take(rest, m.share, s)
+	}
+	deliver(m.team, m.owned, m.filed)
+	rest = m.filed.values
+	for _, spans := range m.inStretch {
+		for _, s := range spans {
+			rest = put(rest, values, s)
+		}
+	}
+}
+
+// plan tells the owners which of their elements are in this rank's stretch, and makes room for both sides.
+func (m *mover[T]) plan(place, n int) {
+	m.divide(place, n)
+	m.asking = parcel[span]{m.asking.values[:0], make([]int, m.size)}
+	for rank, spans := range m.inShare {
+		m.asking.values, m.asking.counts[rank] = append(m.asking.values, spans...), len(spans)
+	}
+	m.asked = exchange(m.team, m.asking, m.asked.values)
+	m.filed, m.owned = roomFor(m.asking, m.filed.values), roomFor(m.asked, m.owned.values)
+}
+
+func roomFor[T any](spans parcel[span], room []T) parcel[T] {
+	counts, total := make([]int, len(spans.counts)), 0
+	for rank, n := range spans.counts {
+		for _, s := range spans.values[:n] {
+			counts[rank] += s.n
+		}
+		spans.values, total = spans.values[n:], total+counts[rank]
+	}
+	return parcel[T]{resized(room, total), counts}
+}
+
+// divide finds the owners of the n elements from a place in the file on, a line of the array at a time.
+func (m *mover[T]) divide(place, n int) {
+	m.inStretch, m.inShare = resized(m.inStretch, m.size), resized(m.inShare, m.size)
+	for rank := range m.size {
+		m.inStretch[rank], m.inShare[rank] = m.inStretch[rank][:0], m.inShare[rank][:0]
+	}
+	l, fast := m.layout, 2
+	if m.fortran {
 		fast = 3 - l.Dims
 	}
-	for axis, end := l.Axes[fast], place+n; place < end; {
-		at := l.Unflat(place)
-		if fortran {
-			at = layout.Index{place % l.Size[0], place / l.Size[0] % l.Size[1], place / l.Size[0] / l.Size[1]}
+	for axis, done := l.Axes[fast], 0; done < n; {
+		flat := place + done
+		at := l.Unflat(flat)
+		if m.fortran {
+			at = layout.Index{flat % l.Size[0], flat / l.Size[0] % l.Size[1], flat / l.Size[0] / l.Size[1]}
 		}
-		p, local := axis.Locate(at[fast])
-		next := span{stride: 1, n: min(axis.Count(p)-local, end-place)}
-		if axis.Cycle > 0 {
-			next.n = min(next.n, axis.Cycle-at[fast]%axis.Cycle)
+		lo, hi := at[fast], min(at[fast]+n-done, axis.N)
+		for p := range axis.Ranks {
+			axis.Strides(p, lo, hi, func(s layout.Stride, _ int) {
+				at[fast] = s.First
+				position, stride := l.Position(at[0], at[1], at[2]), 1
+				if at[fast] += s.Step; s.N > 1 && fast != 2 {
+					stride = l.Position(at[0], at[1], at[2]) - position
+				}
+				owner, offset := l.Holder(position)
+				m.inStretch[owner] = extended(m.inStretch[owner], span{done + s.First - lo, s.Step, s.N})
+				m.inShare[owner] = extended(m.inShare[owner], span{offset, stride, s.N})
+			})
 		}
-		position := l.Position(at[0], at[1], at[2])
-		if at[fast]++; next.n > 1 {
-			next.stride = l.Position(at[0], at[1], at[2]) - position
-		}
-		var owner int
-		owner, next.offset = l.Holder(position)
-		s.add(owner, next)
-		place += next.n
-	}
-	return s
-}
-
-func (s *stretch) add(owner int, next span) {
-	if k := len(s.spans) - 1; k >= 0 && s.owners[k] == owner {
-		if last := &s.spans[k]; last.stride == next.stride && last.offset+last.n*last.stride == next.offset {
-			last.n += next.n
-			return
-		}
-	}
-	s.spans, s.owners = append(s.spans, next), append(s.owners, owner)
-}
-
-// announce tells the owners of their spans, and returns those that this rank is told of.
-func (s *stretch) announce(t *team) parcel[span] {
-	return exchange(t, pack(t, s.spans, func(k int) int { return s.owners[k] }))
-}
-
-// byOwner returns how many of the elements each rank owns, and calls move with
-// each span's place in the stretch and its place among the elements in order of owner.
-func (s *stretch) byOwner(t *team, move func(inFile, inParcel, n int)) (counts []int) {
-	counts, next := make([]int, t.size), make([]int, t.size)
-	for k, owner := range s.owners {
-		counts[owner] += s.spans[k].n
-	}
-	for rank := 1; rank < t.size; rank++ {
-		next[rank] = next[rank-1] + counts[rank-1]
-	}
-	place := 0
-	for k, owner := range s.owners {
-		move(place, next[owner], s.spans[k].n)
-		place, next[owner] = place+s.spans[k].n, next[owner]+s.spans[k].n
-	}
-	return counts
-}
-
-// scatter stores each rank's values, which are the file's from a place on, in their owners' data.
-func scatter[T any](t *team, l *layout.Layout, fortran bool, place int, values, data []T) {
-	s, out := stretchOf(l, fortran, place, len(values)), parcel[T]{values: make([]T, len(values))}
-	out.counts = s.byOwner(t, func(inFile, inParcel, n int) { copy(out.values[inParcel:], values[inFile:][:n]) })
-	in := exchange(t, out).values
-	for _, span := range s.announce(t).values {
-		if span.stride == 1 {
-			copy(data[span.offset:], in[:span.n])
-		} else {
-			for k, v := range in[:span.n] {
-				data[span.offset+k*span.stride] = v
-			}
-		}
-		in = in[span.n:]
+		done += hi - lo
 	}
 }
 
-// collect is the reverse of scatter, in C's order.
-func collect[T any](t *team, l *layout.Layout, place int, values, data []T) {
-	s := stretchOf(l, false, place, len(values))
-	asked, out := s.announce(t), parcel[T]{counts: make([]int, t.size)}
-	for rank, n := range asked.counts {
-		for _, span := range asked.values[:n] {
-			out.values = append(out.values, data[span.offset:][:span.n]...)
-			out.counts[rank] += span.n
-		}
-		asked.values = asked.values[n:]
+func extended(spans []span, next span) []span {
+	if k := len(spans) - 1; k >= 0 && spans[k].stride == next.stride && spans[k].end() == next.offset {
+		spans[k].n += next.n
+		return spans
 	}
-	in := exchange(t, out).values
-	s.byOwner(t, func(inFile, inParcel, n int) { copy(values[inFile:][:n], in[inParcel:]) })
-}
-
-// A schedule gives each rank a piece of a file's n elements in each round.
-type schedule struct {
-	*team
-	n, piece int
-	inTurn   bool // the pieces of a round are adjacent, as a stream needs; otherwise a rank's are
-}
-
-func newSchedule(t *team, n, elementSize int, inTurn bool) schedule {
-	return schedule{t, n, max(chunkBytes/elementSize, 1), inTurn}
-}
-
-func (s schedule) rounds() int { return (s.n + s.size*s.piece - 1) / (s.size * s.piece) }
-
-// mine returns this rank's piece. Under par.Block, one that is not in turn is its own.
-func (s schedule) mine(round int) (place, n int) {
-	place, end := (round*s.size+s.rank)*s.piece, s.n
-	if !s.inTurn {
-		even := layout.Axis{N: s.n, Ranks: s.size}
-		place, end = even.Before(s.rank)+round*s.piece, even.Before(s.rank)+even.Count(s.rank)
-	}
-	return place, max(min(s.piece, end-place), 0)
+	return append(spans, next)
 }

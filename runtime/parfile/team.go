@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/progress"
 	"github.com/commopt/commopt/runtime/par"
-	"github.com/commopt/commopt/runtime/parfile/internal/progress"
 )
 
 // chunkBytes is how much of a file a rank takes in one round. Chunks are cut
@@ -22,6 +23,7 @@ type team struct {
 	rank, size int
 	path       string
 	meter      *progress.Meter // on rank 0
+	ranks      []int32         // pack's
 }
 
 // together runs a call's body, whose error has to be the same on all ranks.
@@ -33,6 +35,9 @@ func together[R any](w *par.World, call, path string, body func(*team) (R, error
 	mine := fmt.Sprintf("%s of %q", call, path)
 	if first := t.textFrom(0, mine); first != mine {
 		panic(fmt.Errorf("parfile: the ranks disagree: rank 0 is at %s, where rank %d is at %s", first, t.rank, mine))
+	}
+	if path == "" {
+		return result, job.Unanimous{Err: fmt.Errorf("parfile.%s: the path is empty", call)}
 	}
 	result, err = body(t)
 	if t.meter.Finish(err); err != nil {
@@ -93,47 +98,6 @@ func (t *team) textFrom(root int, text string) string {
 	return string(b)
 }
 
-// A parcel is values in order of the rank that they go to or come from.
-type parcel[T any] struct {
-	values []T
-	counts []int
-}
-
-// pack sorts values by their ranks, and keeps their order otherwise.
-func pack[T any](t *team, values []T, rankOf func(k int) int) parcel[T] {
-	if t.size == 1 {
-		return parcel[T]{values, []int{len(values)}}
-	}
-	p, ranks, next := parcel[T]{make([]T, len(values)), make([]int, t.size)}, make([]int32, len(values)), make([]int, t.size)
-	for k := range values {
-		ranks[k] = int32(rankOf(k))
-		p.counts[ranks[k]]++
-	}
-	for rank := 1; rank < t.size; rank++ {
-		next[rank] = next[rank-1] + p.counts[rank-1]
-	}
-	for k, rank := range ranks {
-		p.values[next[rank]] = values[k]
-		next[rank]++
-	}
-	return p
-}
-
-// exchange delivers every rank's parcel.
-func exchange[T any](t *team, out parcel[T]) parcel[T] {
-	if t.size == 1 {
-		return out
-	}
-	in, total := parcel[T]{counts: make([]int, t.size)}, 0
-	must(comm.Alltoall(t.comm, out.counts, in.counts))
-	for _, n := range in.counts {
-		total += n
-	}
-	in.values = make([]T, total)
-	must(comm.Alltoallv(t.comm, out.values, out.counts, in.values, in.counts))
-	return in
-}
-
 // causes are what errors.Is can find in an error, on whichever rank it arose.
 var causes = []error{ErrComplex, fs.ErrNotExist, fs.ErrPermission}
 
@@ -172,8 +136,9 @@ func (t *team) earliest(err error, place int) error {
 
 // withoutPath drops a name that the message has already, or that is a draft's.
 func withoutPath(err error) error {
-	if e, ok := err.(*fs.PathError); ok {
-		return e.Err
+	switch err.(type) {
+	case *fs.PathError, *os.LinkError:
+		return errors.Unwrap(err)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -49,6 +50,8 @@ func replace(t *team, write func(*os.File) error) error {
 				defer d.Discard()
 				path = d.Path
 				_, err = d.WriteString(mark)
+			} else if errors.Is(err, fs.ErrNotExist) {
+				err = sharedError{"its folder does not exist", fs.ErrNotExist}
 			}
 		}
 		if err = t.agree(err); err != nil {
@@ -92,20 +95,22 @@ func writeElements[T Element](t *team, file *os.File, from share[T]) (err error)
 	copy(h.Shape[:], from.Size[3-from.Dims:])
 	zipped := strings.HasSuffix(strings.ToLower(t.path), ".gz")
 	plan, header := newSchedule(t, h.Len(), h.Type.Size, zipped), h.Bytes()
+	var z compressor
 	if zipped {
-		header = compress(header)
+		header = z.compress(header)
 	}
 	if t.rank == 0 {
 		_, err = file.WriteAt(header, 0)
 	}
-	data, buffer, end := from.elements(), make([]T, min(plan.piece, plan.n)), len(header)
+	owners := &mover[T]{team: t, layout: from.Layout, share: from.elements()}
+	buffer, end := make([]T, min(plan.piece, plan.n)), len(header)
 	for round := 0; round < plan.rounds() && !t.anyone(err != nil); round++ {
 		t.meter.Show("writing", int64(round), int64(plan.rounds()))
 		place, n := plan.mine(round)
-		collect(t, from.Layout, place, buffer[:n], data)
+		owners.collect(place, buffer[:n])
 		piece, offset := npy.Bytes(buffer[:n]), len(header)+place*h.Type.Size
 		if zipped {
-			piece = compress(piece)
+			piece = z.compress(piece)
 			before, total := t.sums(len(piece))
 			offset, end = end+before, end+total
 		}
@@ -114,13 +119,22 @@ func writeElements[T Element](t *team, file *os.File, from share[T]) (err error)
 	return err
 }
 
-func compress(data []byte) []byte {
+type compressor struct {
+	packed bytes.Buffer // which cannot fail
+	writer *gzip.Writer
+}
+
+// compress returns a gzip member, which lasts until the next call.
+func (c *compressor) compress(data []byte) []byte {
 	if len(data) == 0 {
 		return nil
 	}
-	var packed bytes.Buffer // which cannot fail
-	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	_, _ = z.Write(data)
-	_ = z.Close()
-	return packed.Bytes()
+	if c.writer == nil {
+		c.writer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
+	}
+	c.packed.Reset()
+	c.writer.Reset(&c.packed)
+	_, _ = c.writer.Write(data)
+	_ = c.writer.Close()
+	return c.packed.Bytes()
 }
