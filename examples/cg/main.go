@@ -49,7 +49,7 @@ func rightSide[T scalar](w *par.World, s system[T]) (*par.Array[T], error) {
 		return b, err
 	}
 	ones, b := s.vector(), s.vector()
-	par.For(ones.Domain(), func(i int) { ones.Set(i, 1) })
+	ones.Fill(1)
 	s.multiply(b, ones)
 	return b, nil
 }

@@ -60,8 +60,8 @@ func combine[T scalar](z, x *par.Array[T], c T, y *par.Array[T]) {
 func (s system[T]) isHermitian() bool {
 	u, v, au, av := s.vector(), s.vector(), s.vector(), s.vector()
 	par.For(u.Domain(), func(i int) {
-		u.Set(i, noise[T](uint64(2*i)))
-		v.Set(i, noise[T](uint64(2*i+1)))
+		u.Set(i, noise[T](2*i))
+		v.Set(i, noise[T](2*i+1))
 	})
 	s.multiply(au, u)
 	s.multiply(av, v)
@@ -69,14 +69,12 @@ func (s system[T]) isHermitian() bool {
 }
 
 // noise returns a number between -1 and 1.
-func noise[T scalar](seed uint64) (x T) {
-	bits := (seed + 1) * 0x9e3779b97f4a7c15
-	for bits = (bits ^ bits>>31) * 0xbf58476d1ce4e5b9 >> 48; bits > 0; bits >>= 1 {
-		if x /= 2; bits&1 == 1 {
-			x++
-		}
+func noise[T scalar](i int) T {
+	x := 2*par.Random(1).Float64(i) - 1
+	if z, ok := any(complex(x, 0)).(T); ok {
+		return z
 	}
-	return 2*x - 3
+	return any(x).(T)
 }
 
 // solve starts afresh from x whenever the residual that it has been updating
@@ -95,7 +93,7 @@ func (s system[T]) solve(b *par.Array[T], tolerance float64, limit int) (x *par.
 		} else if steps == limit || !(residual < best) {
 			return nil, 0, 0, fmt.Errorf("the residual is still %.3g after %d iterations", residual, steps)
 		}
-		combine(p, r, 0, r)
+		p.Copy(r)
 		for rr := s.dot(r, r); steps < limit; {
 			s.multiply(ap, p)
 			curvature := s.dot(p, ap)

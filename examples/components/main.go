@@ -34,7 +34,7 @@ func label(w *par.World, edges *par.Lists[parfile.Edge]) *par.Array[int] {
 	par.For(d, func(v int) { root.Set(v, v) })
 	for {
 		hooks := par.NewArray[int](d)
-		par.For(d, func(v int) { hooks.Set(v, root.Get(v)) })
+		hooks.Copy(root)
 		par.For(d, func(u int) {
 			for _, e := range edges.Row(u) {
 				if a, b := root.Get(u), root.Get(e.To); a != b {

@@ -2,7 +2,7 @@
 //
 // With -checkpoint it saves its state as it goes, and starts from that file if
 // there is one. So a run may be killed and resumed on any number of ranks, and
-// ends with the same bits.
+// ends with the same bits. With -o it leaves the plate in a file for NumPy.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/checkpoint"
 	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/runtime/parfile"
 )
 
 var (
@@ -21,6 +22,7 @@ var (
 	steps = flag.Int("steps", 1000, "the time step to end at")
 	file  = flag.String("checkpoint", "", "the `file` to resume from, and to save to")
 	every = flag.Int("every", 100, "steps between saves")
+	out   = flag.String("o", "", "write the last step to this .npy `file`")
 )
 
 // diffusion is the diffusivity times dt/dx². Steps are stable up to 1/4.
@@ -49,7 +51,7 @@ func report(w *par.World, u *plate, n, step int) {
 	par.For2(u.Domain(), func(i, j int) {
 		heat.Put(u.Get(i, j))
 		hottest.Put(u.Get(i, j))
-		bits.Put(math.Float64bits(u.Get(i, j)) * uint64(2*(i*n+j)+1))
+		bits.Put(math.Float64bits(u.Get(i, j)) * (par.Random(1).Uint64(i*n+j) | 1))
 	})
 	w.Printf("step %d heat %v hottest %v bits %016x\n", step, heat.Take(), hottest.Take(), bits.Take())
 }
@@ -81,7 +83,9 @@ func simulate(w *par.World) error {
 			}
 		}
 	}
-	report(w, u, *n, step)
+	if report(w, u, *n, step); *out != "" {
+		return parfile.WriteNPY2(w, *out, u)
+	}
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -19,41 +18,27 @@ type system = *par.Array2[float64]
 
 func random(rows, columns par.Domain) system {
 	a := par.NewArray2[float64](par.Product(rows, columns))
-	par.For2(a.Domain(), func(i, j int) {
-		a.Set(i, j, rand.New(rand.NewPCG(uint64(i), uint64(j))).Float64()-0.5)
-	})
+	par.For2(a.Domain(), func(i, j int) { a.Set(i, j, par.Random(1).Stream(i).Float64(j)-0.5) })
 	return a
-}
-
-type pivot struct {
-	value float64
-	row   int
-}
-
-func larger(p, q pivot) pivot {
-	if x, y := math.Abs(p.value), math.Abs(q.value); y > x || y == x && q.row < p.row {
-		return q
-	}
-	return p
 }
 
 // factor leaves U on and above the diagonal, and the multipliers of L below it.
 func factor(w *par.World, a system) error {
 	d := a.Domain()
 	n, width := d.Dims()
-	best := par.NewReducer(w, pivot{0, n}, larger)
+	best := par.NewArgMax[float64](w)
 	for k := range n {
-		par.For2(d.Slice(k, n, k, k+1), func(i, j int) { best.Put(pivot{a.Get(i, j), i}) })
-		p := best.Take()
-		if p.value == 0 {
+		par.For2(d.Slice(k, n, k, k+1), func(i, j int) { best.Put(i, math.Abs(a.Get(i, j))) })
+		pivot, size := best.Take()
+		if size == 0 {
 			return errors.New("the matrix is singular")
 		}
 		par.For2(d.Slice(k, k+1, 0, width), func(_, j int) {
-			upper, lower := a.Get(k, j), a.Get(p.row, j)
+			upper, lower := a.Get(k, j), a.Get(pivot, j)
 			a.Set(k, j, lower)
-			a.Set(p.row, j, upper)
+			a.Set(pivot, j, upper)
 		})
-		par.For2(d.Slice(k+1, n, k, k+1), func(i, j int) { a.Set(i, j, a.Get(i, j)/p.value) })
+		par.For2(d.Slice(k+1, n, k, k+1), func(i, j int) { a.Set(i, j, a.Get(i, j)/a.Get(k, k)) })
 		par.For2(d.Slice(k+1, n, k+1, width), func(i, j int) { a.Set(i, j, a.Get(i, j)-a.Get(i, k)*a.Get(k, j)) })
 	}
 	return nil
@@ -91,7 +76,7 @@ func run(w *par.World, n, block int) error {
 	rows := par.BlockCyclic(w, n, block)
 	original := random(rows, par.Cuts(w, n+1)) // with no cuts, a row stays whole
 	a := par.NewArray2[float64](par.Product(rows, par.BlockCyclic(w, n+1, block)))
-	par.For2(a.Domain(), func(i, j int) { a.Set(i, j, original.Get(i, j)) })
+	a.Copy(original)
 	if err := factor(w, a); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (net network) balanced(w *par.World) network {
 func (net network) distances(w *par.World, home int) (*par.Array[int], int) {
 	towns := net.roads.Domain()
 	distance := par.NewArray[int](towns)
-	par.For(towns, func(a int) { distance.Set(a, unreached) })
+	distance.Fill(unreached)
 
 	// A town is offered the lengths of new routes, and joins the frontier once if any is shorter.
 	offers, frontier, size := par.NewLists[int](towns), par.NewLists[struct{}](towns), par.NewSum[int](w)

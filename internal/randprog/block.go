@@ -9,6 +9,8 @@ func (s *scope) block() {
 	s.blockOver(s.pickArray(func(*variable) bool { return true }), (*scope).thread)
 }
 
+func (s *scope) anyBlock() { s.oneOf(option{3, s.block}, option{2, s.blockOfElements}) }
+
 // blockBody returns the scope of a block's function.
 func (s *scope) blockBody(threads []extent) *scope {
 	body := s.nested()
@@ -30,6 +32,11 @@ func (s *scope) blockOfElements() {
 	value := body.valueOf(l, element)
 	v := body.add(&variable{name: s.fresh("v"), typ: typeOf(value.kind), kind: value.kind, span: value.span})
 	body.printIfUsed(v, "%s := %s", v.name, value.text)
+	body.part(func() {
+		if body.percent(35) { // the next frontier, which may be this one
+			body.write(body.pick(ofKind(lists)), nil)
+		}
+	})
 	body.thread()
 	// The threads may append, so that in a loop there would be ever more of them.
 	s.printf("if kit.Count(%s) < 300 {\npar.ForEach(%[1]s, func(%s int, %s %s) {\n%s})\n}", s.ref(l), index, element, l.elem, body)
@@ -124,6 +131,9 @@ func (s *scope) thread() {
 		s.part(func() { s.deferred(nil) })
 	}
 	s.statements(s.between(0, 2+s.style))
+	s.part(func() {
+		s.oneOf(option{10, func() {}}, option{1, s.useScratch}, option{1 + when(s.failing, 100), s.fail})
+	})
 	s.part(func() { s.update(nil) })
 	for _, total := range totals {
 		if total.used {

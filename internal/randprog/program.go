@@ -16,13 +16,13 @@ func (g *generator) program() {
 	s.declareValues()
 	s.steps(g.between(4, 8))
 	g.part(func() {
-		if g.percent(12) {
+		s.oneOf(option{76, func() {}}, option{12, func() {
 			s.risky = true
-			s.block()
-		} else if g.percent(5) {
+			s.anyBlock()
+		}}, option{12, func() {
 			s.failing = true
-			s.block()
-		}
+			s.anyBlock()
+		}})
 	})
 	for _, v := range s.vars {
 		if text := observe(v, v.name, s.trace.name); text != "" {
@@ -103,23 +103,26 @@ func dimension(shape []extent) string { return []string{1: "", 2: "2", 3: "3"}[l
 
 func (s *scope) newDomain(shape []extent) *variable {
 	d := s.add(&variable{name: s.fresh("d"), typ: "par.Domain" + dimension(shape), kind: domain, shape: shape})
-	args := []string{"w"}
+	var lengths []string
 	for _, e := range shape {
-		args, d.needs = append(args, e.v.name), append(d.needs, e.v)
+		lengths, d.needs = append(lengths, e.v.name), append(d.needs, e.v)
 	}
-	layout := fmt.Sprintf("par.Block%s(%s)", dimension(shape), strings.Join(args, ", "))
-	if len(shape) == 1 {
-		layout = s.lineLayout(shape[0])
-	} else if len(shape) == 2 && s.percent(60) {
-		layout = fmt.Sprintf("par.Product(%s, %s)", s.lineLayout(shape[0]), s.lineLayout(shape[1]))
-	}
-	s.printIfUsed(d, "%s := %s", d.name, layout)
+	s.printIfUsed(d, "%s := %s", d.name, s.layout("w", shape, lengths))
 	return d
 }
 
-// lineLayout returns a domain of one dimension.
-func (s *scope) lineLayout(e extent) string {
-	layout, args := s.word("Block", "Block", "Block", "Cyclic", "BlockCyclic", "Cuts", "Cuts"), []string{"w", e.v.name}
+// layout returns a new domain of a shape, given the text of a world and of each length.
+func (s *scope) layout(w string, shape []extent, lengths []string) string {
+	if len(shape) == 1 {
+		return s.lineLayout(w, shape[0], lengths[0])
+	} else if len(shape) == 2 && s.percent(60) {
+		return fmt.Sprintf("par.Product(%s, %s)", s.lineLayout(w, shape[0], lengths[0]), s.lineLayout(w, shape[1], lengths[1]))
+	}
+	return fmt.Sprintf("par.Block%s(%s, %s)", dimension(shape), w, strings.Join(lengths, ", "))
+}
+
+func (s *scope) lineLayout(w string, e extent, length string) string {
+	layout, args := s.word("Block", "Block", "Block", "Cyclic", "BlockCyclic", "Cuts", "Cuts"), []string{w, length}
 	switch layout {
 	case "BlockCyclic":
 		args = append(args, fmt.Sprint(s.between(1, 5)))
@@ -178,6 +181,7 @@ func (s *scope) step() {
 	s.oneOf(
 		option{50, s.block},
 		option{9, s.blockOfElements},
+		option{when(s.trips == 1, 6), s.frontier},
 		option{when(s.trips == 1, 16), s.timeLoop},
 		option{when(s.trips == 1, 8), s.driftingGather},
 		option{when(s.depth < 2, 8), s.stage},
@@ -239,12 +243,33 @@ func (s *scope) driftingGather() {
 				option{1, func() { change.write(target, nil) }},
 				option{2, func() { change.blockOver(target, func(t *scope) { t.write(target, nil) }) }},
 				option{when(target.kind == lists, 1), func() { change.printf("%s.Clear()", change.ref(target)) }},
+				option{when(target.kind == array, 2), func() { change.overwrite(target) }},
 			)
 			inner.printf("if %s == %d {\n%s}", inner.ref(step), inner.between(0, 2), change)
 		})
 	}
 	inner.keep(step)
 	s.printf("for %s := range 4 {\n%s}", step.name, inner)
+}
+
+// frontier repeats a block of elements, and between trips resets what it may have used.
+func (s *scope) frontier() {
+	inner := s.nested()
+	inner.trips = 3
+	inner.part(inner.blockOfElements)
+	for range s.between(1, 2) {
+		inner.part(func() {
+			if v := inner.pick(func(v *variable) bool { return v.used && (v.kind == array || v.kind == lists) }); v == nil {
+				return
+			} else if v.kind == array {
+				inner.overwrite(v)
+			} else {
+				inner.printf("%s.Clear()", inner.ref(v))
+				inner.blockOver(v, func(t *scope) { t.write(v, nil) })
+			}
+		})
+	}
+	s.printf("for range 3 {\n%s}", inner)
 }
 
 // rename swaps two arrays, or makes two names for one.

@@ -30,14 +30,20 @@ func (s *scope) useValues() {
 		}},
 		option{2, func() { s.fold(float, s.drawn(s.word("Float64", "NormFloat64"), 0)+")") }},
 		option{when(!s.inScratch, 4), s.useScratch},
-		option{1 + when(s.failing, 30), func() {
-			test := fmt.Sprintf("kit.Mix(%s) < 0", s.expression(integer, 1))
-			if s.failing {
-				test = s.condition(1)
-			}
-			s.printf("if %s {\n%s.Fail(kit.ErrRange)\n}", test, s.ref(s.world))
-		}},
+		option{1, func() { s.fold(integer, "int("+s.drawn("Uint64", 0)+")>>40)") }},
+		option{1 + when(s.failing, 30), s.fail},
 	)
+}
+
+// fail writes a call of Fail, which no thread reaches unless the block is to fail.
+func (s *scope) fail() {
+	var test string
+	if s.failing {
+		test = s.condition(1)
+	} else {
+		test = fmt.Sprintf("kit.Mix(%s) < 0", s.expression(integer, 1))
+	}
+	s.printf("if %s {\n%s.Fail(kit.ErrRange)\n}", test, s.ref(s.world))
 }
 
 // drawn returns a call of a Random's method, less its last parenthesis.
@@ -72,19 +78,15 @@ func (s *scope) collectValues() {
 		return text
 	}
 	s.oneOf(
-		option{2, func() { s.printf("%s.Fill(%s)", s.ref(a), s.element(a, nil, 1)) }},
-		option{4, func() {
-			from := s.pick(a.interchangeable)
-			if len(a.shape) == 1 && s.percent(50) {
-				s.printf("%s.Copy(kit.Dealt(%s, %s, %d))", s.ref(a), w, s.ref(from), s.between(1, 4))
-			} else {
-				s.printf("%s.Copy(%s)", s.ref(a), s.ref(from))
-			}
-		}},
+		option{6, func() { s.overwrite(a) }},
 		option{2, func() { s.printf("%s.Note(\"part\", %s.GatherSlice(%s))", trace, s.ref(a), part()) }},
 		option{2, func() {
 			s.printf("%s.Note(\"on 0\", par.BroadcastSlice(%s, %s.GatherTo(0, %s)))", trace, w, s.ref(a), part())
 		}},
+		option{1, func() {
+			s.printf("%s.Note(\"on the last\", kit.Digest(%s, %s.GatherTo(%[2]s.Size()-1, %[4]s)))", trace, w, s.ref(a), part())
+		}},
+		option{when(len(a.shape) == 2, 3), func() { s.printf("%s.Note(\"dims\", kit.Pair(%s.Dims()))", trace, part()) }},
 		option{2, func() {
 			v := s.pick(func(v *variable) bool { return v.kind == sums || v.kind == extremum })
 			s.printf("%s", observe(v, s.ref(v), trace))
@@ -96,5 +98,21 @@ func (s *scope) collectValues() {
 			s.part(s.block)
 		}},
 		option{1, func() { s.printf(s.word("%s.Barrier()", "%s.Clock()"), w) }},
+	)
+}
+
+// overwrite sets all of an array, outside blocks.
+func (s *scope) overwrite(a *variable) {
+	from := s.pick(a.interchangeable)
+	s.oneOf(
+		option{1, func() { s.printf("%s.Fill(%s)", s.ref(a), s.element(a, nil, 1)) }},
+		option{1, func() { s.printf("%s.Copy(%s)", s.ref(a), s.ref(from)) }},
+		option{2, func() { // by way of another layout
+			var lengths []string
+			for _, e := range a.shape {
+				lengths = append(lengths, s.length(e))
+			}
+			s.printf("%s.Copy(kit.Copied(par.NewArray%s[%s](%s), %s))", s.ref(a), dimension(a.shape), a.elem, s.layout(s.ref(s.world), a.shape, lengths), s.ref(from))
+		}},
 	)
 }

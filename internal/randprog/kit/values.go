@@ -3,6 +3,7 @@ package kit
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -13,9 +14,19 @@ var ErrRange = errors.New("a value is out of range")
 // Pair makes one value of an Extremum's results.
 func Pair[T any](index int, v T) string { return fmt.Sprint(index, ": ", v) }
 
-// Dealt returns a copy of a that is dealt to the ranks in blocks.
-func Dealt[T any](w *par.World, a *par.Array[T], block int) *par.Array[T] {
-	dealt := par.NewArray[T](par.BlockCyclic(w, a.Len(), block))
-	dealt.Copy(a)
-	return dealt
+// Copied returns an array after copying another into it.
+func Copied[A interface{ Copy(A) }](into, from A) A {
+	into.Copy(from)
+	return into
+}
+
+// Digest gives all ranks a checksum of the values that one of them has.
+func Digest[T any](w *par.World, values []T) uint32 {
+	sum := par.NewSum[uint32](w)
+	par.For(par.Block(w, w.Size()), func(int) {
+		if len(values) > 0 {
+			sum.Put(crc32.ChecksumIEEE(fmt.Append(nil, values)))
+		}
+	})
+	return sum.Take()
 }
