@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,8 @@ var causeNames = map[profile.Cause]string{
 	profile.Collective: "in collectives", profile.Send: "to send", profile.Receive: "to receive",
 }
 
+var fileCall = regexp.MustCompile(`^((Read|Write)NPY[23]?|ReadMatrix|ReadGraph|Save|Restore)$`)
+
 func (m *match) newCard(l *profile.Line) *card {
 	c := &card{Line: l, at: m.spotOf(l), What: l.Call, Computed: mean(l.Compute), Waited: mean(l.Wait), Balance: newBalance(l.Compute, l.Wait)}
 	c.Position, c.Time = fmt.Sprintf("%s:%d", m.label(c.at.file), c.at.line), c.Computed+c.Waited
@@ -64,6 +67,8 @@ func (m *match) newCard(l *profile.Line) *card {
 	if l.Call == profile.Block {
 		c.What = "block"
 		m.describeBlock(c)
+	} else if fileCall.MatchString(l.Call) {
+		c.Hint = "Only its waiting is counted here. What a rank spends on the file itself is part of computing outside blocks."
 	} else if slices.Min(l.Wait) < slices.Max(l.Wait)/2 && len(c.Causes) > 0 && c.Causes[0].Name == causeNames[profile.Collective] {
 		c.Hint = fmt.Sprintf("Rank %d waits least, so it tends to arrive last: look for uneven work before this line.", slices.Index(l.Wait, slices.Min(l.Wait)))
 	}

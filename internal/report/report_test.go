@@ -54,6 +54,7 @@ func TestDemo(t *testing.T) {
 	t.Run("browser", d.testInBrowser)
 	t.Run("stale", d.testStale)
 	t.Run("moved", d.testMoved)
+	t.Run("odd", d.testOddStatistics)
 }
 
 type demo struct {
@@ -191,6 +192,42 @@ func (d demo) testMoved(t *testing.T) {
 		if d.html(job) != d.html(d.job()) {
 			t.Errorf("a run in %s gives another page", folder)
 		}
+	}
+}
+
+// testOddStatistics changes one value of the file at a time. What is accepted has to make a sound page.
+func (d demo) testOddStatistics(t *testing.T) {
+	text, name := string(must(os.ReadFile("stats.json"))), filepath.Join(t.TempDir(), "odd.json")
+	odd := []string{"0", "1", "-1", "70", "3000000000000000000", "9223372036854775807", "null", `""`, `"For"`}
+	every, tried, pages := 41, 0, 0
+	if os.Getenv("COMMOPT_TEST_LONG") != "" {
+		every = 1
+	}
+	for _, at := range regexp.MustCompile(`[:,\[]\s*(\d+)\b|:\s*("[^"]*")`).FindAllStringSubmatchIndex(text, -1) {
+		for _, value := range odd {
+			if tried++; tried%every != 0 {
+				continue
+			}
+			start := max(at[2], at[4])
+			must(0, os.WriteFile(name, []byte(text[:start]+value+text[at[1]:]), 0o666))
+			job, err := profile.Read(name)
+			if err != nil {
+				continue
+			}
+			if _, err := newPage(d.program, job); err != nil {
+				continue
+			}
+			pages++
+			page := d.html(job)
+			for _, nonsense := range []string{"NaN", "Inf%", "+Inf", "-Inf", "ZgotmplZ", "%!"} {
+				if k := strings.Index(page, nonsense); k >= 0 {
+					t.Errorf("with %s after %q, the page has %q", value, text[max(start-30, 0):start], page[max(k-60, 0):k+len(nonsense)])
+				}
+			}
+		}
+	}
+	if pages == 0 {
+		t.Errorf("none of %d files made a page", tried/every)
 	}
 }
 
