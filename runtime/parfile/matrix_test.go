@@ -21,6 +21,7 @@ var matrices = []struct {
 	want string
 }{
 	{"coordinate real general|2 3 4|2 3 -.27|1 2 1.5D+03|2 1 0|1 2 +4", matrix[float64], "2x3 [{1 1500} {1 4}] [{0 0} {2 -0.27}]"},
+	{"coordinate\u00a0real\fgeneral|1 1 1|1 1 2", matrix[float64], "1x1 [{0 2}]"},
 	{"coordinate real general|0 0 0", matrix[float64], "0x0"},
 	{"coordinate double general|1 2 2|1 1 -Inf|1.0 2e0 nan", matrix[float32], "1x2 [{0 -Inf} {1 NaN}]"},
 	{"coordinate integer general|1 1 1|1 1 -9007199254740993", matrix[int64], "1x1 [{0 -9007199254740993}]"},

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sort"
 	"strings"
+	"unicode"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
@@ -87,7 +88,7 @@ func readMarket(lines Lines) (m Market, err error) {
 }
 
 func (m *Market) parseBanner(line []byte) error {
-	words := strings.FieldsFunc(strings.ToLower(string(trim(line))), func(r rune) bool { return strings.ContainsRune("%\",; \t", r) })
+	words := strings.FieldsFunc(strings.ToLower(string(trim(line))), func(r rune) bool { return strings.ContainsRune(`%",;`, r) || unicode.IsSpace(r) })
 	if len(words) != 5 {
 		return errors.New(`the banner needs an object, a format, a field and a symmetry, as in "%%MatrixMarket matrix coordinate real general"`)
 	}
