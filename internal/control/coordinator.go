@@ -35,6 +35,8 @@ type Coordinator struct {
 	mu         sync.Mutex
 	ranks      []member
 	order      Order
+	spoke      time.Time // when it was given
+	abandoned  bool      // the ranks have given up on the coordinator
 	answers    []Notice
 	unanswered int
 	absent     int // ranks that have not joined
@@ -203,9 +205,10 @@ func (c *Coordinator) Run() (*traffic.Report, *Failure) {
 	}
 	c.mu.Lock()
 	c.fail(NewFailure(err))
-	failure := c.failure
+	c.noteSilence()
+	failure, abandoned := c.failure, c.abandoned
 	c.mu.Unlock()
-	if c.announce != nil {
+	if c.announce != nil && !abandoned {
 		c.announce(failure)
 	}
 	c.give(Order{Kind: Abort, Failure: failure})
@@ -246,6 +249,7 @@ func (c *Coordinator) start() error {
 // give sends an order to the ranks that have joined. Join tells the others.
 func (c *Coordinator) give(order Order) {
 	c.mu.Lock()
+	c.noteSilence()
 	order.Serial = c.order.Serial + 1
 	c.order = order
 	clear(c.answers)
@@ -261,6 +265,16 @@ func (c *Coordinator) give(order Order) {
 			m.tell(order)
 		}
 	}
+}
+
+// noteSilence finds out whether rank 0 has been stopped for so long that the
+// others have reported it. Open MPI lets it go on before killing it.
+func (c *Coordinator) noteSilence() {
+	now, limit := time.Now(), c.settings.Timeout
+	if limit > 0 && c.order.Kind != "" && c.order.Kind != End && now.Sub(c.spoke) >= limit+HostsLead {
+		c.abandoned = true
+	}
+	c.spoke = now
 }
 
 // ask gives an order and returns every rank's answer, valid until the next.

@@ -12,9 +12,12 @@ import (
 	"github.com/commopt/commopt/internal/control/settings"
 )
 
-// RanksLag is how much longer a rank waits for the coordinator than that does
-// for the rank, so that the coordinator's report comes first.
-const RanksLag = 2 * time.Second
+// A rank waits longer for the coordinator than that does for the rank, so that
+// the coordinator's report comes first.
+const (
+	HostsLead   = time.Second     // on top of -timeout, where the coordinator is in rank 0
+	networkLead = 2 * time.Second // on top of -network-timeout
+)
 
 // An Invitation is what it takes to join a job.
 type Invitation struct {
@@ -32,6 +35,6 @@ func Dial(ctx context.Context, to Invitation, rank int, job settings.Settings) (
 	if err != nil {
 		return nil, fmt.Errorf("cannot join the job at %w", err)
 	}
-	partition.Bound(conn, job.NetworkTimeout+RanksLag)
+	partition.Bound(conn, job.NetworkTimeout+networkLead)
 	return newLine[Order, Notice](conn), nil
 }

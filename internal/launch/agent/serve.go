@@ -33,8 +33,9 @@ func Serve(args []string) (status int) {
 		fmt.Fprintln(os.Stderr, "commopt: an agent serves `commopt run -hosts` of its own version, and nothing else")
 		return 2
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a write to a launcher that has gone is only to fail
 	fmt.Println(banner)
 	s, err := newSession(standardStreams{os.Stdin, os.Stdout}, patience, yamux.Server, (*yamux.Session).Accept)
 	if err != nil {

@@ -65,14 +65,7 @@ func install() (remove func(), err error) {
 const longLine = 300_000
 
 var programs = map[string]func(c *comm.Comm) error{
-	"sum": func(c *comm.Comm) error {
-		sum := make([]int, 1)
-		if err := comm.Allreduce(c, []int{c.Rank()}, sum, comm.Sum); err != nil || c.Rank() > 0 {
-			return err
-		}
-		fmt.Printf("%d ranks, sum %d\n", c.Size(), sum[0])
-		return nil
-	},
+	"sum": sum,
 	"shift": func(c *comm.Comm) error {
 		got := make([]int, 1)
 		for distance := 1; distance < c.Size(); distance *= 3 {
@@ -81,7 +74,7 @@ var programs = map[string]func(c *comm.Comm) error{
 				return fmt.Errorf("got %d from rank %d: %w", got[0], from, err)
 			}
 		}
-		return nil
+		return sum(c)
 	},
 	"spin": spin,
 	"spin-with-children": func(c *comm.Comm) error {
@@ -146,6 +139,15 @@ var programs = map[string]func(c *comm.Comm) error{
 		child.Env, child.Stdout, child.Stderr = append(os.Environ(), "COMMOPT_N=2"), os.Stdout, os.Stderr
 		return child.Run()
 	},
+}
+
+func sum(c *comm.Comm) error {
+	total := make([]int, 1)
+	if err := comm.Allreduce(c, []int{c.Rank()}, total, comm.Sum); err != nil || c.Rank() > 0 {
+		return err
+	}
+	fmt.Printf("%d ranks, sum %d\n", c.Size(), total[0])
+	return nil
 }
 
 func introduce(c *comm.Comm) { fmt.Printf("rank %d is process %d\n", c.Rank(), os.Getpid()) }

@@ -14,15 +14,9 @@ import (
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
-const (
-	// hostsLead is the time that rank 0 gets to report a timeout, before the
-	// others take its silence for one.
-	hostsLead = time.Second
-
-	// deputysLead is the time that the deputy gets to report, before another
-	// rank exits and a launcher may kill them all.
-	deputysLead = 500 * time.Millisecond
-)
+// deputysLead is the time that the deputy gets to report, before another rank
+// exits and a launcher may kill them all.
+const deputysLead = 500 * time.Millisecond
 
 // runSeated runs a rank whose coordinator is in another process.
 func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
@@ -39,7 +33,7 @@ func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 
 	var patience time.Duration
 	if !seat.Led && c.Timeout > 0 {
-		patience = c.Timeout + hostsLead
+		patience = c.Timeout + control.HostsLead
 	}
 	for deputy := 1; ; {
 		order, err := line.ReceiveWithin(patience)

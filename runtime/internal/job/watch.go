@@ -5,14 +5,16 @@ import (
 	"os"
 	"time"
 
+	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/control/seating"
+	_ "github.com/commopt/commopt/runtime/internal/hydra" // MPICH's launcher needs a step before main
 )
 
 const (
 	watchInterval = 250 * time.Millisecond
 
 	// deadmanLag leaves the other ranks time to report the timeout first.
-	deadmanLag = hostsLead + time.Second
+	deadmanLag = control.HostsLead + time.Second
 )
 
 // keepWatch does for a rank what commopt's launcher would, and others may not:

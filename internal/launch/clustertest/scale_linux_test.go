@@ -1,0 +1,98 @@
+package clustertest
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/soak"
+	"github.com/commopt/commopt/internal/testnet"
+)
+
+// Being alone, these may take the whole machine.
+func Test128Processes(t *testing.T) {
+	t.Run("ssh", func(t *testing.T) {
+		j := underSSH(t)
+		j.launcher = []string{tool, "run", "-hosts", "node1:64,node2:64", "-topology", "dynamic", "-max-channels", "4"}
+		j.start("shift").succeeds("128 ranks, sum 8128")
+	})
+	t.Run("hydra", func(t *testing.T) {
+		j := newJob(t, 0)
+		testnet.Need(t, "mpiexec.hydra")
+		j.launcher = []string{"mpiexec.hydra", "-n", "128"}
+		j.set("COMMOPT_TOPOLOGY=dynamic").start("shift").succeeds("128 ranks, sum 8128")
+	})
+}
+
+// Whichever descriptor is the first too many, a job succeeds or gives advice.
+func TestFewDescriptors(t *testing.T) {
+	t.Parallel()
+	limited := func(limit int) []string { return []string{"prlimit", fmt.Sprint("--nofile=", limit)} }
+	for name, words := range map[string]func(limit int) []string{
+		"launcher": func(limit int) []string { return append(limited(3*limit), tool, "run", "-n", "12") },
+		"ranks": func(limit int) []string {
+			return slices.Concat([]string{tool, "run", "-n", "12", "/usr/bin/env"}, limited(limit))
+		},
+		"hydra": func(limit int) []string { return append([]string{"mpiexec.hydra", "-n", "12"}, limited(limit+24)...) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			j := newJob(t, 0)
+			testnet.Need(t, "prlimit", "mpiexec.hydra")
+			for limit := 8; ; limit += 3 {
+				j.launcher = words(limit)
+				if j.start("sum").wait() == 0 && limit > 8 {
+					return
+				}
+				if !strings.Contains(j.stderr.String(), "ulimit -n") || limit > 100 {
+					t.Fatal(j.said())
+				}
+				t.Log(limit, j.fails())
+			}
+		})
+	}
+}
+
+func TestKilledLauncherLeavesNoBinary(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, 0)
+	root, err := scratch.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.startCommand("env", "-C", root, tool, "run", "-n", "2", "-ldflags=-s", "./examples/heat", "-steps", "1000000000")
+	eventually(t, j.said, func() bool {
+		return slices.ContainsFunc(j.mark.Processes(), func(p soak.Process) bool { return p.Name == "heat" })
+	})
+	if len(glob(j.tmp, "commopt-run-*/heat")) != 1 {
+		t.Error("the binary is not where the test looks for it")
+	}
+	j.signal(j.command.Process.Pid, syscall.SIGKILL)
+	j.wait()
+}
+
+var soakRuns = flag.Int("soak", 2, "how many jobs TestSoak kills, on one host and on two")
+
+func TestSoak(t *testing.T) {
+	t.Parallel()
+	j := underSSH(t)
+	heat, err := soak.BuildHeat(t.Context(), tool, j.dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, launcher := range [][]string{
+		{tool, "run", "-n", "{n}", "-restarts", "1"},
+		{tool, "run", "-n", "{n}", "-restarts", "1", "-hosts", "node1,node2", "-ssh", j.logins.ssh},
+	} {
+		s := &soak.Soak{Heat: heat, Dir: j.dir, Launcher: append(j.login.Prefix(), launcher...)}
+		for seed := range uint64(*soakRuns) {
+			if _, err := s.Run(t.Context(), soak.NewPlan(seed+1)); err != nil {
+				t.Fatalf("seed %d: %v", seed+1, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package hydra
+
+import "syscall"
+
+// Hydra signals the whole process group, so the shell has nothing to forward.
+const script = `trap : HUP INT QUIT TERM USR1 USR2
+"$0" "$@"
+status=$?
+if [ $status -gt 128 ] && signal=$(kill -l $status 2>/dev/null); then
+	sleep 1
+	trap - HUP INT QUIT TERM USR1 USR2
+	ulimit -c 0
+	kill -s "$signal" $$
+fi
+exit $status`
+
+func init() {
+	if _, ranked := syscall.Getenv("MPI_LOCALRANKID"); !ranked {
+		return
+	}
+	if read("/proc/"+decimal(syscall.Getppid())+"/comm") != "hydra_pmi_proxy\n" {
+		return
+	}
+	words, line := []string{"sh", "-c", script}, read("/proc/self/cmdline")
+	for start, i := 0, 0; i < len(line); i++ {
+		if line[i] == 0 {
+			words, start = append(words, line[start:i]), i+1
+		}
+	}
+	if len(words) > 3 {
+		_ = syscall.Exec("/bin/sh", words, syscall.Environ()) // without a shell, the job runs all the same
+	}
+}
+
+func read(path string) string {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer syscall.Close(fd) //nolint:errcheck // it was only read
+	var text []byte
+	for chunk := make([]byte, 4096); ; {
+		length, err := syscall.Read(fd, chunk)
+		switch {
+		case err != nil:
+			return ""
+		case length == 0:
+			return string(text)
+		}
+		text = append(text, chunk[:length]...)
+	}
+}
+
+func decimal(n int) string {
+	digit := string(rune('0' + n%10))
+	if n < 10 {
+		return digit
+	}
+	return decimal(n/10) + digit
+}
