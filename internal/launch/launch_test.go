@@ -116,6 +116,36 @@ func TestInputGoesToRankZero(t *testing.T) {
 	}
 }
 
+func TestRestarts(t *testing.T) {
+	t.Parallel()
+	input := strings.Repeat("0123456789\x00\r\n", 100_000)
+	path := filepath.Join(t.TempDir(), "input")
+	if err := os.WriteFile(path, []byte(input), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var want string
+	for _, length := range []int{100, 100 << 10, len(input)} {
+		want += fmt.Sprintf("%x\n", sha256.Sum256([]byte(input[:length])))
+	}
+	for _, stdin := range []io.Reader{strings.NewReader(input), file} {
+		status, stdout, stderr := launch(t, "-n 2 -restarts 5", stdin, "stumble", t.TempDir())
+		if status != 0 || stdout != want || stderr != "commopt: rank 0: stumbled\ncommopt: restart 1 of 5\ncommopt: rank 0: stumbled\ncommopt: restart 2 of 5\n" {
+			t.Errorf("status %d, after:\n%s%s", status, stdout, stderr)
+		}
+	}
+	for program, want := range map[string][2]int{"exit 3": {3, 2}, "refuse": {2, 0}} {
+		status, _, stderr := launch(t, "-n 2 -restarts 2", nil, program)
+		if got := [2]int{status, strings.Count(stderr, "restart")}; got != want {
+			t.Errorf("%s: status and restarts are %v, want %v", program, got, want)
+		}
+	}
+}
+
 func TestStatsFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "stats.json")
 	t.Setenv("COMMOPT_STATS", path)
@@ -150,7 +180,12 @@ func TestJobsThatCannotStart(t *testing.T) {
 	}
 	wantError("starting rank 0")(Run(t.Context(), Options{}, absent, nil, nil, io.Discard, io.Discard))
 	for flags, text := range map[string]string{
-		"-n 100000": "at most 4096 processes",
+		"-n 100000":                                 "at most 4096 processes",
+		"-hosts a,-oProxyCommand=x":                 "is not a host's name",
+		"-hosts a -hostfile b":                      "not both",
+		"-hostfile " + absent:                       "-hostfile: open",
+		"-restarts -1":                              "negative",
+		"-env NO_SUCH_VARIABLE":                     "no variable is named",
 		"-stats " + filepath.Join(absent, "s.json"): "-stats: cannot write",
 		"-topology tree -weights " + absent:         "-weights: ",
 	} {
@@ -220,6 +255,7 @@ func TestMainAlone(t *testing.T) {
 		"COMMOPT_N=3":    "commopt: rank 1: out of luck\n",
 		"COMMOPT_RANK=1": "a rank needs all of",
 		"COMMOPT_N=many": "COMMOPT_N",
+		"PMIX_RANK=1":    "does not say of how many",
 	} {
 		command := selfCommand(t.Context(), t, "error")
 		command.Env = append(os.Environ(), variable)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/commopt/commopt/internal/launch/agent"
 	"github.com/commopt/commopt/runtime/comm"
 )
 
@@ -29,6 +30,10 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	switch name := os.Args[1]; {
+	case name == agent.Command:
+		os.Exit(agent.Serve(os.Args[2:]))
+	case name == "refuse":
+		os.Exit(2)
 	case name == "launcher":
 		status, _ := launchSelf(context.Background(), os.Args[2], os.Args[3:], nil, os.Stdout, os.Stderr)
 		os.Exit(status)
@@ -119,6 +124,18 @@ var programs = map[string]func(c *comm.Comm) error{
 		}
 		fmt.Print(c.Rank())
 		return nil
+	},
+	"stumble": func(c *comm.Comm) error { // reads a little more each time, until it has all
+		tries, _ := os.ReadDir(os.Args[2])
+		if c.Rank() > 0 {
+			return nil
+		}
+		input, _ := io.ReadAll(io.LimitReader(os.Stdin, 100<<(10*len(tries))))
+		if fmt.Printf("%x\n", sha256.Sum256(input)); len(tries) == 2 {
+			return nil
+		}
+		_, err := os.MkdirTemp(os.Args[2], "")
+		return errors.Join(err, errors.New("stumbled"))
 	},
 	"digest": func(c *comm.Comm) error {
 		input, err := io.ReadAll(os.Stdin)

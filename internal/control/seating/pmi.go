@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ const (
 
 // A pmiBoard is the launcher's key-value space.
 type pmiBoard struct {
-	open   func() *pmi.Client
+	open   func() (*pmi.Client, error)
 	secret string // if every rank has it already, it is not posted
 }
 
@@ -31,8 +32,7 @@ func openPMI(p *Placement, patience time.Duration) (*pmiBoard, error) {
 		return nil, nil
 	case os.Getenv(pmiDescriptorVariable) != "":
 		fd, err := number(pmiDescriptorVariable, 0)
-		// A file closes itself when it is dropped, so none is made until it is needed.
-		return &pmiBoard{open: func() *pmi.Client { return pmi.New(os.NewFile(uintptr(fd), pmiDescriptorVariable)) }}, err
+		return &pmiBoard{open: func() (*pmi.Client, error) { return inherit(fd) }}, err
 	case os.Getenv(pmiPortVariable) != "" && os.Getenv(pmiIDVariable) != "":
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
@@ -43,20 +43,38 @@ func openPMI(p *Placement, patience time.Duration) (*pmiBoard, error) {
 		if p.Rank, p.Ranks = rank, ranks; ranks == 1 {
 			return nil, client.Publish(ctx, "") // the conversation has begun, and has to end
 		}
-		return &pmiBoard{open: func() *pmi.Client { return client }}, nil
+		return &pmiBoard{open: func() (*pmi.Client, error) { return client, nil }}, nil
 	}
 	return nil, nil
+}
+
+// inherit takes care not to write to a file of the program's that has the same number.
+func inherit(fd int) (*pmi.Client, error) {
+	socket := os.NewFile(uintptr(fd), pmiDescriptorVariable)
+	if info, err := socket.Stat(); err != nil || info.Mode().Type() != fs.ModeSocket {
+		return nil, fmt.Errorf("%s is %d, but something between the launcher and this process has closed that: "+
+			"keep it open, or give all ranks %s", pmiDescriptorVariable, fd, advice)
+	}
+	return pmi.New(socket), nil
 }
 
 func (b *pmiBoard) Post(ctx context.Context, invitation control.Invitation) error {
 	if b.secret != "" {
 		invitation.Secret = ""
 	}
-	return b.open().Publish(ctx, invitation.Addresses+" "+invitation.Secret)
+	client, err := b.open()
+	if err != nil {
+		return err
+	}
+	return client.Publish(ctx, invitation.Addresses+" "+invitation.Secret)
 }
 
 func (b *pmiBoard) Read(ctx context.Context) (control.Invitation, error) {
-	text, err := b.open().Fetch(ctx)
+	client, err := b.open()
+	if err != nil {
+		return control.Invitation{}, err
+	}
+	text, err := client.Fetch(ctx)
 	addresses, secret, _ := strings.Cut(text, " ")
 	if err == nil && addresses == "" {
 		err = ErrCalledOff

@@ -54,7 +54,9 @@ var cases = map[string]func(*job, launcher){
 			eventually(j.T, j.said, func() bool { return strings.Contains(j.stderr.String(), "interrupt") })
 			j.interrupt()
 		}
-		j.wait()
+		if j.wait() == 0 && l.name != "hydra" { // which gives 0 for any program
+			j.Error(j.said())
+		}
 	},
 	"interrupted twice": func(j *job, l launcher) {
 		pids := j.start(spinner(l)).awaitRanks(4)

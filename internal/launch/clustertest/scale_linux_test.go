@@ -8,7 +8,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/commopt/commopt/internal/scratch"
 	"github.com/commopt/commopt/internal/soak"
 	"github.com/commopt/commopt/internal/testnet"
 )
@@ -60,15 +59,11 @@ func TestFewDescriptors(t *testing.T) {
 func TestKilledLauncherLeavesNoBinary(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, 0)
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
-	j.startCommand("env", "-C", root, tool, "run", "-n", "2", "-ldflags=-s", "./examples/heat", "-steps", "1000000000")
-	eventually(t, j.said, func() bool {
-		return slices.ContainsFunc(j.mark.Processes(), func(p soak.Process) bool { return p.Name == "heat" })
-	})
-	if len(glob(j.tmp, "commopt-run-*/heat")) != 1 {
+	write(t, j.dir+"/go.mod", "module idle\n")
+	write(t, j.dir+"/idle.go", `package main; import "time"; func main() { println("idle"); time.Sleep(time.Hour) }`)
+	j.set("GOEXPERIMENT=nosimd").startCommand(tool, "run", "-n", "1", ".")
+	eventually(t, j.said, func() bool { return j.stderr.String() == "idle\n" })
+	if len(glob(j.tmp, "commopt-run-*/idle")) != 1 {
 		t.Error("the binary is not where the test looks for it")
 	}
 	j.signal(j.command.Process.Pid, syscall.SIGKILL)

@@ -16,7 +16,7 @@ func TestSSHWithoutASharedDisk(t *testing.T) {
 	t.Parallel()
 	j := overSSH(t, "mount -t tmpfs none "+binaries)
 	write(t, j.logins.home+"/.bashrc", "echo Welcome; printf 'no newline'")
-	j.login.Filter("tcp flags syn / syn,ack drop") // the nodes cannot dial the launcher
+	j.login.Filter("iifname eth0 tcp flags syn / syn,ack drop") // the nodes cannot dial the launcher
 	hostFile := write(t, j.dir+"/hosts", "node1 slots=2\n\n# spare\nnode2\n")
 	j.launcher = []string{tool, "run", "-hostfile", hostFile, "-env", "EXTRA"}
 	j.set("EXTRA=it's $1").start(append([]string{"describe"}, oddArguments...)...).succeeds()

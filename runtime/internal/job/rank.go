@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
@@ -33,6 +34,9 @@ func (p *process) addRank(number int, notify func(control.Notice)) *rank {
 }
 
 func (r *rank) report(kind control.NoticeKind, err error) {
+	if errors.Is(err, syscall.EMFILE) {
+		kind = control.Failed // this is the cause, and what the peers report only follows from it
+	}
 	if _, unanimous := errors.AsType[Unanimous](err); !unanimous {
 		err = fmt.Errorf("rank %d: %w", r.node.Rank(), err)
 	}

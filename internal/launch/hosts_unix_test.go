@@ -1,0 +1,34 @@
+//go:build unix
+
+package launch
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+)
+
+// The remote shell here is a local one. Package clustertest uses ssh itself.
+func TestAgents(t *testing.T) {
+	t.Setenv("COMMOPT_SSH", `sh -c 'echo Welcome to $0; test $0 != down && exec "$@"'`)
+	input := bytes.Repeat([]byte("0123456789\x00\r\n"), 100_000)
+	status, stdout, stderr := launch(t, "-hosts a,localhost,b:2", bytes.NewReader(input), "digest", "$HOME 'x", "\xff")
+	if status != 0 || stderr != "" {
+		t.Errorf("status %d, after:\n%s", status, stderr)
+	}
+	wantOnce(t, stdout, fmt.Sprintf(`0: %d %x ["$HOME 'x" "\xff"] ""`, len(input), sha256.Sum256(input)), "1: 0 ", "2: 0 ", "3: 0 ")
+
+	status, stdout, stderr = launch(t, "-n 3 -hosts a", bytes.NewReader(input), "exit 3")
+	if status != 3 || stderr != "commopt: rank 1 exited with status 3, on a\n" {
+		t.Errorf("status %d, after:\n%s", status, stderr)
+	}
+	wantOnce(t, stdout, "last words\n")
+
+	_, err := launchSelf(t.Context(), "-hosts a,down", []string{"barrier"}, nil, io.Discard, io.Discard)
+	if err == nil || !strings.HasPrefix(err.Error(), "host down, of rank 1: ") {
+		t.Error(err)
+	}
+}
