@@ -49,13 +49,15 @@ func carriers() map[string][]comm.Option {
 		"shm":       {comm.WithTransport(comm.SharedMemory), crowded, job.WithRingsOnly()},
 		"shm-roomy": {comm.WithTransport(comm.SharedMemory), roomy},
 		"portable":  {comm.WithTransport(comm.TCP), job.WithPortableTCP()},
-		"hosts":     {comm.WithTransport(comm.SharedMemory), roomy, job.WithHosts(3)},
 	} {
 		for _, topology := range topologies {
 			all[name+"-"+string(topology)] = with(transport, comm.WithTopology(topology))
 		}
 		all[name+"-churning"] = with(transport, comm.WithTopology(comm.Dynamic), comm.WithMaxChannels(1))
 	}
+	// Shared memory within a host, and TLS between.
+	all["hosts-tree"] = with(all["shm-roomy-tree"], job.WithHosts(3))
+	all["hosts-churning"] = with(all["shm-churning"], job.WithHosts(3))
 	return all
 }
 
