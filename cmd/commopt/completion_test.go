@@ -17,7 +17,7 @@ func TestComplete(t *testing.T) {
 		"run -n 4 -mode ":           "batched compiled naive",
 		"run -mode=b":               "-mode=batched",
 		"run -mode = b":             "batched",
-		"run -transport =":          "auto shm tcp",
+		"run -transport =":          "auto mpi shm tcp",
 		"run -stats ":               "",
 		"run ./heat -":              "",
 		"build -disable vectors,ho": "vectors,hoist",
