@@ -30,14 +30,14 @@ func TestEveryProductReadsAndWritesTheSame(t *testing.T) {
 			if err != nil {
 				return "", err
 			}
-			return fmt.Sprint(a.Gather()), WriteNPY2(w, out, a)
+			return fmt.Sprintf("%x", a.Gather()), WriteNPY2(w, out, a)
 		}
 		for _, file := range []string{
 			npyOf("'|u1'", shape, string(byRows)),
 			gzipped(strings.Replace(npyOf("'|u1'", shape, string(byColumns)), "False", " True", 1)),
 		} {
 			s := setting{ranks: []int{2, 4, 4, 6}[rng.IntN(4)], chunk: 3 + rng.IntN(30)}
-			expectOf(t, fileOf(t, "in", file), []setting{s}, copyFile, fmt.Sprint(byRows))
+			expectOf(t, fileOf(t, "in", file), []setting{s}, copyFile, fmt.Sprintf("%x", byRows))
 			if _, data, _ := strings.Cut(contentsOf(t, out), " \n"); data != string(byRows) {
 				t.Fatalf("product %d of %s on %d ranks wrote %v", k, shape, s.ranks, []byte(data))
 			}
