@@ -97,7 +97,7 @@ func (e *emitter) rowSlots(r *rowWriter, a *ir.Access) (table, slots string) {
 
 // isDot reports whether all that a loop does is to add the product of its kept field and its read to a variable.
 func isDot(s *ir.Stmt) bool {
-	if s.Row == nil || s.Row.Kept == nil || len(s.Body) != 1 || s.Body[0].Op != token.ADD_ASSIGN || s.Body[0].Lhs[0].Var == nil {
+	if s.Row == nil || s.Row.Kept == nil || len(s.Row.Reads) != 1 || len(s.Body) != 1 || s.Body[0].Op != token.ADD_ASSIGN || s.Body[0].Lhs[0].Var == nil {
 		return false
 	}
 	sum, term := s.Body[0].Lhs[0].Var, s.Body[0].Rhs[0]
@@ -112,11 +112,11 @@ func isDot(s *ir.Stmt) bool {
 // dot writes such a loop as a call.
 func (e *emitter) dot(s *ir.Stmt) string {
 	r := e.beginRow(s)
-	e.keptField(r.Kept)
-	table, slots := e.rowSlots(r, r.Reads[0])
-	sum := e.expr(s.Body[0].Lhs[0])
+	read := r.Reads[0]
+	dots, sum := e.fresh(e.base(read.Array)+"Dots"), e.expr(s.Body[0].Lhs[0])
+	e.loop.outer = append(e.loop.outer, fmt.Sprintf("%s := %s.DotsOf(%s, %d)\n", dots, e.rt, e.handles[read.Transfer], read.Ordinal))
 	before, _, _ := e.endRow(r, s, "")
-	return fmt.Sprintf("%s%s = %s.Dot(%[2]s, %[4]s, %[5]s, %[6]s)\n", before, sum, e.rt, r.kept, table, slots)
+	return fmt.Sprintf("%s%s = %s.Add(%[2]s, %[4]s)\n", before, sum, dots, e.length(r.row))
 }
 
 // keptField returns the text of a field that a schedule has kept, or "".

@@ -18,7 +18,10 @@ type vectorizer struct {
 	steady  map[*ir.Var]bool // the same in all the threads of a run
 	vectors map[*ir.Var]bool // the variables that hold one
 	splats  map[string]*ir.Var
+	perRun  []*ir.Var  // for them
+	outer   []*ir.Stmt // once for the loop
 	before  []*ir.Stmt // once for a run
+	spread  []*ir.Stmt // after those, since it takes vector instructions
 	body    []*ir.Stmt
 	loads   bool
 	failed  bool
@@ -44,14 +47,15 @@ func (e *emitter) vectorLoop(list []*ir.Stmt) string {
 	}
 	w.mayFail, w.vectors = false, v.maker()
 	body := e.list(v.body)
-	before := e.list(v.before)
-	before, w.vectors = e.head()+before, ""
-	for _, splat := range v.splats {
-		delete(e.taken, e.of(splat))
+	before, outer := e.list(append(v.before, v.spread...)), e.list(v.outer)
+	before, w.vectors, w.outer = e.head()+before, "", append(w.outer, outer)
+	for _, name := range v.perRun {
+		delete(e.taken, e.of(name))
 	}
-	lanes := 256 / v.bits()
-	return fmt.Sprintf("if %s.Vectors() && %s >= %d {\n%sfor ; %s < %[2]s-%[7]d; %[5]s += %[3]d {\n%[6]s}\n%[1]s.EndVectors()\n}\n",
-		e.rt, e.count, lanes, before, e.kth(), body, lanes-1)
+	lanes, end := 256/v.bits(), e.fresh("end")
+	delete(e.taken, end)
+	return fmt.Sprintf("if %s.Vectors() && %s >= %d {\n%sfor %s := %[2]s - %[8]d; %[6]s < %[5]s; %[6]s += %[3]d {\n%[7]s}\n%[1]s.EndVectors()\n}\n",
+		e.rt, e.count, lanes, before, end, e.kth(), body, lanes-1)
 }
 
 func (v *vectorizer) maker() string { return fmt.Sprintf("%s.Float%ds", v.rt, v.bits()) }
@@ -81,6 +85,14 @@ func (v *vectorizer) isSteady(x *ir.Expr) bool {
 		return false
 	}
 	return !slices.ContainsFunc(x.Args, func(arg *ir.Expr) bool { return !v.isSteady(arg) })
+}
+
+// isInvariant reports whether a steady value is the same in all runs, and is safe to compute without one.
+func isInvariant(x *ir.Expr) bool {
+	if x.Kind == ir.Touch || x.Kind == ir.Local && !x.Var.Shared || x.Effects&ir.Panics != 0 {
+		return false
+	}
+	return !slices.ContainsFunc(x.Args, func(arg *ir.Expr) bool { return !isInvariant(arg) })
 }
 
 func (v *vectorizer) inLane(a *ir.Access, lane ir.Lane) bool {
@@ -191,15 +203,21 @@ func (v *vectorizer) splat(x *ir.Expr) *ir.Expr {
 	if v.splats[key] == nil {
 		name := "constant"
 		if x.Var != nil {
-			name = x.Var.Name + "All"
+			name = x.Var.Name
 		} else if x.Object != nil {
-			name = x.Object.Name() + "All"
+			name = x.Object.Name()
 		} else if x.Kind != ir.Constant {
 			name = "factor"
 		}
-		v.splats[key] = &ir.Var{Name: name}
-		all := ir.Apply(ir.Call, v.maker()+".All", nil, x)
-		v.before = append(v.before, ir.Define(v.splats[key], all).At(&ir.Stmt{Pos: x.Pos}))
+		all, vector, at := &ir.Var{Name: name + "All"}, &ir.Var{Name: name + "Vector"}, &ir.Stmt{Pos: x.Pos}
+		v.splats[key], v.perRun = vector, append(v.perRun, vector)
+		// Loading a splat just after it is stored stalls the processor.
+		if fill := ir.Define(all, ir.Apply(ir.Call, v.maker()+".All", nil, x)).At(at); isInvariant(x) {
+			v.outer = append(v.outer, fill)
+		} else {
+			v.before, v.perRun = append(v.before, fill), append(v.perRun, all)
+		}
+		v.spread = append(v.spread, ir.Define(vector, &ir.Expr{Text: []string{"", ".Load()"}, Args: []*ir.Expr{ir.Ref(all)}}).At(at))
 	}
-	return &ir.Expr{Text: []string{"", ".Load()"}, Args: []*ir.Expr{ir.Ref(v.splats[key])}}
+	return ir.Ref(v.splats[key])
 }

@@ -1,11 +1,11 @@
 package rt
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/engine"
-	"github.com/commopt/commopt/runtime/par"
 )
 
 // Wants records the indices that one read will have, in the order of the threads.
@@ -105,19 +105,21 @@ func Look[V any](table []V, slot uint32) V {
 	return *(*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), uintptr(slot)*unsafe.Sizeof(v)))
 }
 
-// Dot adds to sum the product of each kept value and the value at its slot, in order.
-// It is a row of a sparse matrix, unrolled as the compiler would not.
-//
-//nolint:unconvert // the conversions keep a product from being fused with its addition
-func Dot[T par.Number](sum T, kept, table []T, slots []uint32) T {
-	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
-		sum += T(kept[0] * Look(table, slots[0]))
-		sum += T(kept[1] * Look(table, slots[1]))
-		sum += T(kept[2] * Look(table, slots[2]))
-		sum += T(kept[3] * Look(table, slots[3]))
+// Dots takes the place of a stream that loops use only to add up the products of
+// its values and those that were kept with them: the rows of a sparse matrix.
+type Dots[T ~float32 | ~float64] struct{ dots engine.Dots }
+
+// DotsOf returns those of one read, after Wait.
+func DotsOf[T ~float32 | ~float64](r Replies[T], read int) Dots[T] {
+	return Dots[T]{r.gathered.Dots(read)}
+}
+
+// Add returns sum plus the next n products, added in order.
+func (d *Dots[T]) Add(sum T, n int) T {
+	e := &d.dots
+	if len(e.Lengths) == 0 || int(e.Lengths[0]) != n || math.Float64bits(float64(sum)) != 0 {
+		return T(e.Add(float64(sum), n))
 	}
-	for k, slot := range slots {
-		sum += T(kept[k] * Look(table, slot))
-	}
+	sum, e.Lengths, e.Sums = T(e.Sums[0]), e.Lengths[1:], e.Sums[1:]
 	return sum
 }

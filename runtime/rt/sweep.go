@@ -65,5 +65,5 @@ func (s *Sweep) Rest() []Run { return asRuns(s.sweep.Rest()) }
 // does not depend on the threads' last, only the first element is there.
 func (h *Halo[V]) Lane(s *Sweep, read int) []V {
 	l := &h.copy.Lanes[read]
-	return engine.As[V](l.Items)[l.Offset+s.sweep.Row*l.RowStep:]
+	return engine.Shifted[V](l.Row, s.sweep.Row*l.RowStep)
 }

@@ -35,6 +35,8 @@ type recent[K comparable, V any] struct {
 	evict   func(V)
 	entries map[K]*recentEntry[V]
 	clock   uint64
+	last    *recentEntry[V]
+	lastKey K
 }
 
 type recentEntry[V any] struct {
@@ -43,6 +45,9 @@ type recentEntry[V any] struct {
 }
 
 func (c *recent[K, V]) get(key K, create func() V) V {
+	if c.last != nil && c.lastKey == key {
+		return c.last.value
+	}
 	e := c.entries[key]
 	if e == nil {
 		if c.entries == nil {
@@ -54,7 +59,7 @@ func (c *recent[K, V]) get(key K, create func() V) V {
 		c.entries[key] = e
 	}
 	c.clock++
-	e.used = c.clock
+	e.used, c.last, c.lastKey = c.clock, e, key
 	return e.value
 }
 

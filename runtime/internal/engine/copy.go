@@ -40,7 +40,7 @@ func (s *Share) newCopy(a *arc, r *route, size int) *Copy {
 
 func (c *Copy) release() {
 	for k := range c.Lanes {
-		c.Lanes[k].Items = Items{}
+		c.Lanes[k].Row = Items{}
 	}
 	for k := range c.strips {
 		c.strips[k].release()

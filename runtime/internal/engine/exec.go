@@ -91,7 +91,10 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 		*last = lastBlock{box: d.box, print: d.print()}
 	}
 	x.print, x.threads = last.print, last.threads
-	x.world, x.domain, x.space, x.body = w, d, w.space(pkg), body
+	if x.space == nil || x.space.name != pkg {
+		x.space = w.space(pkg)
+	}
+	x.world, x.domain, x.body = w, d, body
 	x.Returned, x.phases, x.reusesScratch = 0, 0, false
 	x.Thread, x.started, x.failed = Thread{ID: unknownThread}, false, nil
 	return x
@@ -200,6 +203,9 @@ func (x *Exec) Open() { x.world.phase.open = true }
 func (s *Share) Belongs(x *Exec) bool { return s.world == x.world }
 
 // Covers reports whether every thread's own index is in range in s.
-func (s *Share) Covers(x *Exec) bool { return x.domain.box.Meet(s.Whole()) == x.domain.box }
+func (s *Share) Covers(x *Exec) bool {
+	end := &x.domain.box.Hi
+	return end[0] <= s.Size[0] && end[1] <= s.Size[1] && end[2] <= s.Size[2]
+}
 
 func (s *Share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }

@@ -85,6 +85,9 @@ func (w *World) enterFenceAfter(replies []expected, v verdict, tag int) uint64 {
 }
 
 func (w *World) awaitFence(number uint64, why string) {
+	if w.fencesDone.Load() >= number {
+		return
+	}
 	w.awaitTimed(forFence, func() bool { return w.fencesDone.Load() >= number }, func() (string, []int) { return why, w.holdingUp(number) })
 }
 

@@ -52,6 +52,7 @@ func (g Gathered) deal(w *Wants, strips Items) {
 // Slots returns one read's slots from its first, at least up to end if there are
 // as many. The loop has used those before next, and will use the others now.
 func (g Gathered) Slots(read, next, end int) []uint32 {
+	g.unweave(read)
 	w := &g.wants[read]
 	if w.windows == 0 {
 		return slices.Clip(w.narrow.items)

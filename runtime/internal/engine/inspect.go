@@ -21,6 +21,7 @@ type Wants struct {
 	wide   pooled[int]    // instead, if 32 bits are too few
 	kept   pooled[byte]   // a value for each position, if the inspector keeps any
 	staging
+	weave
 	layout *layout.Layout
 }
 
@@ -48,6 +49,7 @@ func Keep[T any](w *Wants, v T) {
 
 // Kept returns what Keep has recorded for one read.
 func Kept[T any](g Gathered, read int) []T {
+	g.unweave(read)
 	w := &g.wants[read]
 	return valuesIn[T](w.kept.items, w.len())
 }
@@ -146,5 +148,6 @@ func (in *inspection) release() {
 		in.wants[k].narrow.release()
 		in.wants[k].kept.release()
 		in.wants[k].releaseStaging()
+		in.wants[k].releaseWeave()
 	}
 }

@@ -25,6 +25,12 @@ func ItemsOf[V any](s []V) Items { return *(*Items)(unsafe.Pointer(&s)) }
 // As is the inverse of ItemsOf.
 func As[V any](s Items) []V { return *(*[]V)(unsafe.Pointer(&s)) }
 
+// Shifted is As for a slice that lies so many bytes from s, in the same memory.
+func Shifted[V any](s Items, bytes int) []V {
+	s.first = unsafe.Add(s.first, bytes)
+	return *(*[]V)(unsafe.Pointer(&s))
+}
+
 // A form is how to handle the elements of an array, or the rows of a Lists.
 type form struct {
 	size  int

@@ -105,7 +105,7 @@ type hold struct {
 
 // forget drops what refers to the arrays and the domain of a block that has ended.
 func (x *Exec) forget() {
-	needs := x.sweep.needs[:0]
-	clear(needs[:cap(needs)])
-	x.sweep, x.domain, x.threads = Sweep{Runs: x.sweep.Runs, needs: needs}, Domain{}, nil
+	s := &x.sweep
+	clear(s.needs[:cap(s.needs)])
+	s.Runs, s.all, s.plan, x.domain.space, x.threads = nil, nil, nil, nil, nil
 }

@@ -76,9 +76,11 @@ func (w *World) endPhase(alive bool) bool {
 		w.exchangeUpdates()
 	}
 
-	slices.SortStableFunc(p.deliveries, func(a, b delivery) int { return a.from - b.from })
 	for _, s := range p.viewed {
 		s.commitView()
+	}
+	if len(p.deliveries) > 1 {
+		slices.SortStableFunc(p.deliveries, func(a, b delivery) int { return a.from - b.from })
 	}
 	for _, s := range written {
 		s.quiesce()

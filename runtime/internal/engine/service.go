@@ -61,6 +61,10 @@ func (w *World) serve(context node.Context, from, tag int, b *node.Buffer) {
 func (w *World) answerEarly() { w.answerFrom(0) }
 
 func (w *World) answerFrom(first int) {
+	if first == len(w.early) {
+		w.mu.Unlock()
+		return
+	}
 	var room [4]request
 	due := room[:0]
 	rest := slices.DeleteFunc(w.early[first:], func(r request) bool {

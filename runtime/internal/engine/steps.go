@@ -37,19 +37,20 @@ func (w *World) collective(what string, args digest.Digest) {
 	}
 	s := step{what: what}
 	s.depth = runtime.Callers(3, s.callers[:])
-	w.record(s, args)
+	w.record(&s, args.With(uint64(digest.Of(what))))
 }
 
-// step records something that the engine does on every rank.
+// step records something that the engine does on every rank. There are few
+// such things, and their names have different lengths.
 func (w *World) step(what string, args digest.Digest) {
-	w.record(step{what: what, site: w.phase.site}, args)
+	w.record(&step{what: what, site: w.phase.site}, args+digest.Digest(len(what)))
 }
 
-func (w *World) record(s step, args digest.Digest) {
+func (w *World) record(s *step, args digest.Digest) {
 	w.recorder.Step()
-	s.stamp = stamp{w.now.seq + 1, w.now.print.With(uint64(args)).With(uint64(digest.Of(s.what)))}
+	s.stamp = stamp{w.now.seq + 1, w.now.print.With(uint64(args))}
 	w.mu.Lock()
-	w.now, w.history[s.seq%remembered] = s.stamp, s
+	w.now, w.history[s.seq%remembered] = s.stamp, *s
 	w.answerEarly()
 }
 

@@ -14,6 +14,7 @@ type Sweep struct {
 	needs []Need
 	plan  *sweepPlan
 	all   []layout.Run
+	cut   []layout.Run // the memory of Runs, where they are parts
 
 	tile  int
 	block block
@@ -43,7 +44,7 @@ const blockRows = 64
 // Sweep starts the one sweep that a block can have at a time.
 func (x *Exec) Sweep(needs []Need) *Sweep {
 	s, key := &x.sweep, x.print
-	*s = Sweep{Runs: s.Runs[:0], needs: append(s.needs[:0], needs...), all: x.Runs(), tile: -1}
+	s.Runs, s.needs, s.all, s.tile = nil, append(s.needs[:0], needs...), x.Runs(), -1
 	for _, need := range needs {
 		var pushed digest.Digest
 		if need.Halo != nil {
@@ -72,15 +73,19 @@ func (s *Sweep) NextBlock() bool {
 	}
 	t := &tiles[s.tile]
 	within := block{b.row - t.row, b.rows, b.column - t.column, b.columns}
-	for k, p := range t.places {
-		read := s.plan.reads[k]
+	for k := range t.places {
+		p, read := &t.places[k], s.plan.reads[k]
 		halo := s.needs[read.need].Halo
 		if p.in == inTable {
 			halo.Wait()
 		}
 		halo.bind(read.ordinal, p, within)
 	}
-	s.Runs, s.Row = append(s.Runs[:0], s.all[b.row:][:b.rows]...), 0
+	if s.Runs, s.Row = s.all[b.row:][:b.rows], 0; t.whole && b.columns == t.columns {
+		return true
+	}
+	s.cut = append(s.cut[:0], s.Runs...)
+	s.Runs = s.cut
 	for k := range s.Runs {
 		s.Runs[k].Cut(b.column, b.column+b.columns)
 	}
@@ -108,30 +113,33 @@ func (t *tile) advance(b *block) bool {
 
 // A Lane is where one read finds its elements, for each row of a block.
 type Lane struct {
-	Items           Items
-	Offset, RowStep int
-	packed          Items
+	Row     Items // the first; the bounds of all have been checked
+	RowStep int   // in bytes
+	packed  Items
 }
 
-func (c *Copy) bind(read int, p place, b block) {
+func (c *Copy) bind(read int, p *place, b block) {
 	for len(c.Lanes) <= read {
 		c.Lanes = append(c.Lanes, Lane{})
 	}
 	l, f := &c.Lanes[read], c.share.form
-	l.Items, l.Offset, l.RowStep = c.share.data, p.offset+b.row*p.rowStep+b.column*p.step, p.rowStep
+	items, offset, rowStep, n := c.share.data, p.offset+b.row*p.rowStep+b.column*p.step, p.rowStep, b.columns
 	if p.in == inTable {
-		l.Items = c.table.Items
+		items = c.table.Items
 	}
-	if !p.packs {
-		return
+	if p.packs {
+		// The padding keeps the rows from competing for a few sets of the cache.
+		width := b.columns + 8
+		if l.packed.n < b.rows*width {
+			l.packed = f.make(b.rows * width)
+		}
+		if p.in != nowhere {
+			f.mover.packBlock(l.packed, width, items, offset, *p, b)
+		}
+		items, offset, rowStep = l.packed, 0, width
+	} else if p.step != 1 {
+		n = 1
 	}
-	// The padding keeps the rows from competing for a few sets of the cache.
-	width := b.columns + 8
-	if l.packed.n < b.rows*width {
-		l.packed = f.make(b.rows * width)
-	}
-	if p.in != nowhere {
-		f.mover.packBlock(l.packed, width, l.Items, l.Offset, p, b)
-	}
-	l.Items, l.Offset, l.RowStep = l.packed, 0, width
+	_ = As[struct{}](items)[offset+(b.rows-1)*rowStep:][:n]
+	l.Row, l.RowStep = f.cut(items, offset, offset+n), rowStep*f.size
 }

@@ -23,6 +23,7 @@ type tile struct {
 	block
 	places []place // by read
 	packs  bool
+	whole  bool // it has all the threads of its runs
 }
 
 // A place says where a read finds its elements.
@@ -89,6 +90,10 @@ func planSweep(runs []layout.Run, needs []Need) *sweepPlan {
 			}
 			lo, p.nth = lo+n, p.nth+1
 		}
+	}
+	for k := range p.tiles {
+		t := &p.tiles[k]
+		t.whole = !slices.ContainsFunc(runs[t.row:][:t.rows], func(r layout.Run) bool { return r.N != t.columns })
 	}
 	waits := func(t tile) int {
 		return min(0, slices.IndexFunc(t.places, func(at place) bool { return at.in == inTable }))
@@ -205,7 +210,7 @@ func (p *planner) addToTile(b block) {
 		return
 	}
 	packs := slices.ContainsFunc(p.places, func(at place) bool { return at.packs })
-	p.row, p.tiles = append(p.row, len(p.tiles)), append(p.tiles, tile{b, slices.Clone(p.places), packs})
+	p.row, p.tiles = append(p.row, len(p.tiles)), append(p.tiles, tile{b, slices.Clone(p.places), packs, false})
 }
 
 func (t *tile) extend(b block, places []place) bool {

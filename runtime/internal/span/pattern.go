@@ -73,11 +73,12 @@ func (p *Pattern) Add(n Node) Ref {
 
 // Digest is equal for patterns that were built alike.
 func (p *Pattern) Digest() (d digest.Digest) {
-	for _, n := range p.nodes[builtIn:] {
-		d = d.Ints(int(n.Op)|int(n.A)<<8|int(n.B)<<26|int(n.C)<<44, n.K)
+	// A sum of digests that each have their place does not wait for one after the other.
+	for k, n := range p.nodes[builtIn:] {
+		d += digest.Digest(k).With(uint64(n.Op) | uint64(n.A)<<8 | uint64(n.B)<<26 | uint64(n.C)<<44).With(uint64(n.K))
 	}
-	for _, r := range p.Reads {
-		d = d.Ints(int(r[0]) | int(r[1])<<18 | int(r[2])<<36)
+	for k, r := range p.Reads {
+		d += (^digest.Digest(k)).With(uint64(r[0]) | uint64(r[1])<<18 | uint64(r[2])<<36)
 	}
 	return d
 }

@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+)
+
+// A row of a sparse product is a chain of additions, each of which waits for the
+// one before. Four rows at once keep the processor busy, and give the same bits.
+// So a schedule that is used again has its rows sorted by length, a panel at a
+// time, and each four of them woven together as far as the shortest goes.
+
+// panel is how many rows are sorted, and summed, together.
+const panel = 256
+
+// A weave is how a read's slots and kept values are divided into rows.
+type weave struct {
+	lengths  pooled[uint32] // of the rows, as their first use finds them
+	order    pooled[uint8]  // of each panel's rows, once they are woven
+	total    int            // of the lengths
+	hopeless bool           // it has no gain
+	sums     []float64      // of the present panel
+}
+
+func (v *weave) woven() bool { return v.order.items != nil }
+
+func (v *weave) releaseWeave() {
+	v.lengths.release()
+	v.order.release()
+}
+
+// Dots adds up, row by row, the products of a read's values and what was kept with them.
+type Dots struct {
+	// Lengths and Sums are those of the rows from the next on, as far as they have
+	// been summed from zero. The caller takes from their fronts.
+	Lengths []uint32
+	Sums    []float64
+
+	gathered  Gathered
+	read      int
+	table     Items
+	loaded    int // slots
+	row, next int // after Lengths
+}
+
+// Dots returns the sums of a read of floats, after Wait.
+func (g Gathered) Dots(read int) Dots {
+	w := &g.wants[read]
+	if !w.woven() && !w.hopeless && w.windows == 0 && w.total == w.len() && w.total > 0 {
+		w.sortRows()
+		w.rearrange(g.share.form.size, true)
+	} else if !w.woven() {
+		w.lengths.items, w.total = w.lengths.items[:0], 0
+	}
+	return Dots{gathered: g, read: read, table: g.Table(read)}
+}
+
+// Add returns sum plus the products of the next row, which has n. A float32 is
+// passed as a float64, and is added to as a float32.
+func (d *Dots) Add(sum float64, n int) float64 {
+	if d.gathered.share.form.size == 4 {
+		return float64(addRow(d, float32(sum), n))
+	}
+	return addRow(d, sum, n)
+}
+
+func addRow[F float32 | float64](d *Dots, sum F, n int) F {
+	w := &d.gathered.wants[d.read]
+	kept, table, fromZero := valuesIn[F](w.kept.items, w.len()), As[F](d.table), math.Float64bits(float64(sum)) == 0
+	if w.woven() && len(d.Lengths) == 0 && d.row < len(w.lengths.items) {
+		lengths, order := w.panelAt(d.row)
+		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.items[d.next:])
+		d.Lengths, d.Sums, d.row = lengths, w.sums[:len(lengths)], d.row+len(lengths)
+	}
+	if len(d.Lengths) > 0 && fromZero && int(d.Lengths[0]) == n {
+		sum, d.Lengths, d.Sums = F(d.Sums[0]), d.Lengths[1:], d.Sums[1:]
+		return sum
+	}
+	for _, unused := range d.Lengths {
+		d.next -= int(unused)
+	}
+	d.Lengths, d.Sums = nil, nil
+	d.gathered.unweave(d.read)
+
+	first := d.next
+	if d.next += n; d.next > w.len() {
+		panic(ErrRanDry)
+	}
+	if d.next > d.loaded {
+		d.loaded = len(d.gathered.Slots(d.read, first, d.next))
+	}
+	if w.hopeless = w.hopeless || !fromZero || w.windows > 0 || n > math.MaxInt32; !w.hopeless {
+		w.lengths.add(uint32(n))
+		w.total += n
+	}
+	return dot(sum, kept[first:d.next], table, w.narrow.items[first:d.next])
+}
+
+// unweave puts a read's slots back in the order of its threads, for good.
+func (g Gathered) unweave(read int) {
+	if w := &g.wants[read]; w.woven() {
+		w.rearrange(g.share.form.size, false)
+		w.releaseWeave()
+		w.hopeless = true
+	}
+}
+
+func (v *weave) panelAt(row int) (lengths []uint32, order []uint8) {
+	end := min(row+panel, len(v.lengths.items))
+	return v.lengths.items[row:end], v.order.items[row:end]
+}
+
+func (v *weave) sortRows() {
+	v.order.resize(len(v.lengths.items))
+	v.sums = make([]float64, panel)
+	for row := 0; row < len(v.lengths.items); row += panel {
+		lengths, order := v.panelAt(row)
+		for k := range order {
+			order[k] = uint8(k)
+		}
+		slices.SortFunc(order, func(a, b uint8) int { return cmp.Compare(lengths[a], lengths[b]) })
+	}
+}
+
+// rearrange weaves the rows, or undoes that.
+func (w *Wants) rearrange(valueSize int, weaving bool) {
+	rearrange(&w.weave, w.narrow.items, weaving)
+	if valueSize == 4 {
+		rearrange(&w.weave, valuesIn[uint32](w.kept.items, w.len()), weaving)
+	} else {
+		rearrange(&w.weave, valuesIn[uint64](w.kept.items, w.len()), weaving)
+	}
+}
+
+func rearrange[T any](v *weave, items []T, weaving bool) {
+	var before pooled[T]
+	defer before.release()
+	for row := 0; row < len(v.lengths.items); row += panel {
+		lengths, order := v.panelAt(row)
+		var starts [panel + 1]int
+		for k, n := range lengths {
+			starts[k+1] = starts[k] + int(n)
+		}
+		before.resize(starts[len(lengths)])
+		copy(before.items, items)
+		next := 0
+		move := func(plain int) {
+			if weaving {
+				items[next] = before.items[plain]
+			} else {
+				items[plain] = before.items[next]
+			}
+			next++
+		}
+		fours, passes := len(order)&^3, passesFor(lengths, order)
+		for pass := range 1 << passes {
+			for four := range slices.Chunk(order[:fours], 4) {
+				common := int(lengths[four[0]])
+				for k := common * pass >> passes * 4; k < common*(pass+1)>>passes*4; k++ {
+					move(starts[four[k%4]] + k/4)
+				}
+			}
+		}
+		for place, r := range order {
+			for k := wovenLength(lengths, order, place); k < int(lengths[r]); k++ {
+				move(starts[r] + k)
+			}
+		}
+		items = items[next:]
+	}
+}
+
+// wovenLength returns how much is woven of the row that has a place in the order.
+func wovenLength(lengths []uint32, order []uint8, place int) int {
+	if place|3 >= len(order) {
+		return 0
+	}
+	return int(lengths[order[place&^3]])
+}
+
+// passesFor returns the logarithm of the number of passes over a panel's woven rows.
+// Columns mostly ascend, so that a pass reads a part of the table, which stays in the first cache.
+func passesFor(lengths []uint32, order []uint8) uint {
+	const leastPerPass, mostPasses = 12, 16
+	return uint(bits.Len32(min(lengths[order[len(order)/2]]/leastPerPass, mostPasses) / 2))
+}
+
+// sumPanel returns how many slots the panel has.
+func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uint8, kept, table []F, slots []uint32) (next int) {
+	var sorted [panel]F
+	passes := passesFor(lengths, order)
+	for pass := range 1 << passes {
+		for place := 0; place < len(order)-3; place += 4 {
+			common := int(lengths[order[place]])
+			end := next + (common*(pass+1)>>passes-common*pass>>passes)*4
+			dotFour((*[4]F)(sorted[place:]), kept[next:end], table, slots[next:end])
+			next = end
+		}
+	}
+	for place, r := range order {
+		if rest := int(lengths[r]) - wovenLength(lengths, order, place); rest > 0 {
+			sorted[place] = dot(sorted[place], kept[next:][:rest], table, slots[next:][:rest])
+			next += rest
+		}
+		sums[r] = float64(sorted[place])
+	}
+	return next
+}
+
+// The conversions below keep a product from being fused with its addition.
+
+//go:noinline
+func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
+	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
+	slots = slots[:len(kept)]
+	for k := 0; k < len(kept)-3; k += 4 {
+		values, at := (*[4]F)(unsafe.Pointer(&kept[k])), (*[4]uint32)(unsafe.Pointer(&slots[k]))
+		a += F(values[0] * look(table, at[0]))
+		b += F(values[1] * look(table, at[1]))
+		c += F(values[2] * look(table, at[2]))
+		d += F(values[3] * look(table, at[3]))
+	}
+	sums[0], sums[1], sums[2], sums[3] = a, b, c, d
+}
+
+// dot is unrolled, as the compiler would not.
+func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
+	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
+		sum += F(kept[0] * look(table, slots[0]))
+		sum += F(kept[1] * look(table, slots[1]))
+		sum += F(kept[2] * look(table, slots[2]))
+		sum += F(kept[3] * look(table, slots[3]))
+	}
+	for k, slot := range slots {
+		sum += F(kept[k] * look(table, slot))
+	}
+	return sum
+}
+
+// look is table[slot], with no bounds check.
+func look[V any](table []V, slot uint32) V {
+	var v V
+	return *(*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), uintptr(slot)*unsafe.Sizeof(v)))
+}
