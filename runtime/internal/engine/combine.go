@@ -1,16 +1,13 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
 // Additions, minima and maxima of integers commute. A rank that makes many, for
 // the size of the array, combines them in a cell for each element, and sends
-// each owner the results. Counts for a large array first go to tallies of one
-// byte, which stay in the cache, and carry into an ordinary update.
+// each owner the results.
 
 // combining is what that needs to know of an integer type.
 type combining[T any] struct {
@@ -20,30 +17,17 @@ type combining[T any] struct {
 	merge      func(data []T, op Op, packed *node.Buffer)
 	mergeCells func(data []T, op Op, cells []T)
 
-	fits         func(T) bool
-	tally        func(tally *uint8, v T) (carry T, carried bool)
-	packTallies  func(header envelope, op Op, tallies []uint8) *node.Buffer
-	mergeTallies func(data []T, op Op, tallies []uint8)
+	startCounting func(*Outbox[T])
+	packTallies   func(header envelope, op Op, tallies []uint8) *node.Buffer
+	mergeTallies  func(data []T, op Op, tallies []uint8)
 }
 
 func combiningOf[T Integer]() *combining[T] {
 	return &combining[T]{
 		identity: identityOf[T], apply: postOrdered[T], pack: packCells[T, T], merge: mergePacked[T], mergeCells: mergeCells[T, T],
-		fits: func(v T) bool { return uint64(v) < 16 },
-		tally: func(tally *uint8, v T) (T, bool) {
-			if sum := uint64(*tally) + uint64(v); sum <= math.MaxUint8 {
-				*tally = uint8(sum)
-				return 0, false
-			}
-			v, *tally = v+T(*tally), 0
-			return v, true
-		},
-		packTallies: packCells[T, uint8], mergeTallies: mergeCells[T, uint8],
+		startCounting: startCounting[T], packTallies: packCells[T, uint8], mergeTallies: mergeCells[T, uint8],
 	}
 }
-
-// cachedCells is how many bytes of cells are quick enough without tallies.
-var cachedCells = 256 << 10
 
 // planCombining settles after how many updates an outbox goes over to cells. They
 // cost time and memory for the whole array, so it waits until it has spent as
@@ -53,18 +37,9 @@ func (o *Outbox[T]) planCombining(threads int) {
 	if o.toDense = elements/2 + 1; elements <= 2*threads {
 		o.toDense = elements/32 + 1
 	}
-	o.toTallies = o.suitsTallies(threads)
-}
-
-func (o *Outbox[T]) suitsTallies(threads int) bool {
-	elements := o.share.Len()
-	return o.op == Add && o.ordered && elements <= 8*threads && sizeOf[T]() > 1 && elements > cachedCells/sizeOf[T]()
-}
-
-func (o *Outbox[T]) openTallies() {
-	o.tallies.resize(o.share.Len())
-	clear(o.tallies.items)
-	o.Tallies, o.toTallies = o.tallies.items, false
+	if o.suitsTallies(threads) {
+		o.combine.startCounting(o)
+	}
 }
 
 func (o *Outbox[T]) openCells() {

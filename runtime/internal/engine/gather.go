@@ -34,17 +34,17 @@ func (g Gathered) Table(read int) Items {
 }
 
 func (g Gathered) deal(w *Wants, strips Items) {
-	s, f := g.share, g.share.form
+	s, f, stretch := g.share, g.share.form, w.stretch
 	remote, mover := f.borrow(stretch), f.mover.(stager)
 	defer remote.release()
 	mover.deal(&w.staging, strips, func(window int) Items {
 		switch {
 		case !g.byPosition:
-			return f.windowOf(g.table.Items, window*stretch)
-		case holdsWindow(s.Layout, window):
-			return f.windowOf(s.data, window*stretch-s.Base)
+			return f.windowOf(g.table.Items, window*stretch, stretch)
+		case holdsWindow(s.Layout, window, stretch):
+			return f.windowOf(s.data, window*stretch-s.Base, stretch)
 		}
-		mover.spread(remote.Items, f.from(g.table.Items, g.wanted.below(window*stretch)), g.wanted.inWindow(window))
+		mover.spread(remote.Items, f.from(g.table.Items, g.wanted.below(window*stretch)), g.wanted.inWindow(window, stretch))
 		return remote.Items
 	})
 }
@@ -57,6 +57,7 @@ func (g Gathered) Slots(read, next, end int) []uint32 {
 	if w.windows == 0 {
 		return slices.Clip(w.narrow.items)
 	}
+	stretch := w.stretch
 	end = min((end+stretch-1)&^(stretch-1), w.len())
 	f := g.share.form
 	load(f.bytes(f.cut(g.strips[read].Items, next&^(stretch-1), end)))

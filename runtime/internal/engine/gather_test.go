@@ -42,6 +42,8 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 
 func TestEveryWayToAskAndToStage(t *testing.T) {
 	defer func(size int, limit int64) { cachedTable, maxNarrow = size, limit }(cachedTable, maxNarrow)
+	defer func(length int) { shortTable = length }(shortTable)
+	const stretch = shortStretch
 	cachedTable = stretch
 	const n = 9*stretch + 77
 	random := make([]int, 2*stretch+5)
@@ -67,6 +69,7 @@ func TestEveryWayToAskAndToStage(t *testing.T) {
 	} {
 		maxNarrow = c.maxNarrow
 		for ranks := 1; ranks <= 3; ranks++ {
+			shortTable = n * (ranks % 2)
 			runRanks(t, ranks, func(w *World) error {
 				staged, err := gatherAndCheck(w, w.Line(n, ranks/3*7), c.reads, c.index)
 				// A single rank reads its share in place, and has no table.

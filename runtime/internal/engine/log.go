@@ -36,7 +36,8 @@ type Store[T any] struct {
 
 func (s *Store[T]) init(d Domain, what string, f *form) {
 	s.Share.store, s.Share.overlay = s, s.withOwnUpdates
-	s.outbox = Outbox[T]{Post: s.outbox.post, share: &s.Share, log: s.Update, combine: s.combine}
+	s.outbox = Outbox[T]{plainly: s.outbox.post, share: &s.Share, log: s.Update, combine: s.combine}
+	s.outbox.Post = s.outbox.plainly
 	s.Share.init(d, what, f, sizeOf[T]())
 }
 

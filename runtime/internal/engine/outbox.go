@@ -25,14 +25,15 @@ type Outbox[T any] struct {
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
 
-	drafts    []draft[T] // by owner
-	owners    []int      // whose drafts are begun
-	mail      []letter[T]
-	cells     pooled[T]
-	own       []T // the share, if it can stand in for cells
-	tallies   pooled[uint8]
-	toTallies bool // the first small addition opens them
-	toDense   int  // how many more updates make cells worth their cost
+	drafts  []draft[T] // by owner
+	owners  []int      // whose drafts are begun
+	mail    []letter[T]
+	cells   pooled[T]
+	own     []T // the share, if it can stand in for cells
+	tallies pooled[uint8]
+	counter counting[T]
+	plainly func(flat int, v T) // Post, without tallies
+	toDense int                 // how many more updates make cells worth their cost
 }
 
 type outboxState uint8
@@ -142,15 +143,6 @@ func (o *Outbox[T]) post(flat int, v T) {
 	if uint(flat) >= uint(s.Len()) {
 		panic(s.OutOfRange(0, 0, flat))
 	}
-	if o.toTallies && o.combine.fits(v) {
-		o.openTallies()
-	}
-	if o.Tallies != nil {
-		var carried bool
-		if v, carried = o.combine.tally(&o.Tallies[flat], v); !carried {
-			return
-		}
-	}
 	if !o.ordered || o.state == logging {
 		at := s.Unflat(flat)
 		if o.state == logging {
@@ -181,11 +173,14 @@ func (o *Outbox[T]) makeRoom(owner int) {
 }
 
 func (o *Outbox[T]) hasUpdates() bool {
-	return o.state == inPlace || len(o.owners) > 0 || o.Tallies != nil
+	return o.state == inPlace || len(o.owners) > 0 || o.tallies.items != nil
 }
 
 // divide appends a message for each other owner that has updates, and keeps this rank's.
 func (o *Outbox[T]) divide(parcels []parcel, header envelope) []parcel {
+	if o.tallies.items != nil {
+		o.counter.finish()
+	}
 	if o.cells.items != nil || o.Tallies != nil {
 		return o.divideCells(parcels, header)
 	}
@@ -235,5 +230,5 @@ func (o *Outbox[T]) shut() {
 	o.cells.release()
 	o.tallies.release()
 	o.own = nil
-	o.state, o.Cells, o.Tallies, o.toTallies, o.owners = shut, nil, nil, false, o.owners[:0]
+	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, nil, nil, o.plainly, o.owners[:0]
 }

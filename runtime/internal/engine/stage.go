@@ -14,41 +14,58 @@ import (
 // Local ones are then read in place, and no read needs a slot in the table.
 
 const (
-	stretchBits = 14
-	stretch     = 1 << stretchBits // the length of a window, and of a strip
+	// The length of a window, and of a strip. The short ones stay nearer in the
+	// cache, but a large table has so many that each gives a strip little.
+	shortStretch, longStretch = 1 << 14, 1 << 15
 
 	// With more windows, each would have too few values for a strip to fill a cache line.
-	maxWindows = stretch / 8
+	maxWindows = longStretch / 8
 
 	cacheLine = 64
 )
+
+// shortTable is the length up to which a table has short stretches.
+var shortTable = shortStretch * shortStretch / 32
+
+func stretchFor(tableLen int) int {
+	if tableLen <= shortTable {
+		return shortStretch
+	}
+	return longStretch
+}
 
 // cachedTable is the size in bytes up to which a table is read directly.
 var cachedTable = 2 << 20
 
 // A staging is how one read's values get from the table to the strips.
 type staging struct {
-	windows int            // 0 if they do not
+	windows int // 0 if they do not
+	stretch int
 	sources pooled[uint16] // for each place in the strips, the offset in its window
 	bounds  pooled[uint16] // for each strip, where each window's values start, and the end
 }
 
 // paysToStage reports whether some reads of a table had better be staged.
 func paysToStage(slots []uint32, tableLen, valueSize int) bool {
-	return tableLen*valueSize > cachedTable && 4*valueSize <= cacheLine && tableLen <= maxWindows*stretch &&
+	return tableLen*valueSize > cachedTable && 4*valueSize <= cacheLine && tableLen <= maxWindows*longStretch &&
 		len(slots) >= tableLen/8 && int64(len(slots)) <= maxNarrow && scattered(slots, valueSize)
 }
 
 // plan makes the slots lead into strips. It shows visit, if any, each strip's sources and bounds.
 func (s *staging) plan(slots []uint32, tableLen int, visit func(sources, bounds []uint16)) {
-	s.windows = (tableLen + stretch - 1) / stretch
+	stretch := stretchFor(tableLen)
+	s.windows, s.stretch = (tableLen+stretch-1)/stretch, stretch
 	strips := (len(slots) + stretch - 1) / stretch
 	s.sources.resize(strips * stretch)
 	s.bounds.resize(strips * (s.windows + 1))
 	for strip := range strips {
 		first := strip * stretch
 		sources, bounds := s.sources.items[first:], s.bounds.items[strip*(s.windows+1):][:s.windows+1]
-		planStrip(slots[first:min(first+stretch, len(slots))], uint32(first), (*[stretch]uint16)(sources), bounds)
+		if reads := slots[first:min(first+stretch, len(slots))]; stretch == shortStretch {
+			planStrip(reads, uint32(first), (*[shortStretch]uint16)(sources), bounds)
+		} else {
+			planStrip(reads, uint32(first), (*[longStretch]uint16)(sources), bounds)
+		}
 		if visit != nil {
 			visit(sources, bounds)
 		}
@@ -58,9 +75,11 @@ func (s *staging) plan(slots []uint32, tableLen int, visit func(sources, bounds 
 // planStrip is a counting sort by window. It loads four slots at a time, since
 // a processor that does not let loads pass stores, as in many clouds, would
 // otherwise take one slot after the other.
-func planStrip(slots []uint32, first uint32, sources *[stretch]uint16, bounds []uint16) {
+func planStrip[S [shortStretch]uint16 | [longStretch]uint16](slots []uint32, first uint32, sources *S, bounds []uint16) {
+	stretch := uint32(len(*sources)) // a constant to the compiler
 	var next [maxWindows]uint32
 	take := func(slot uint32) (place uint32) {
+		stretch := uint32(len(*sources))
 		place = next[slot/stretch%maxWindows]
 		next[slot/stretch%maxWindows] = place + 1
 		return place
@@ -82,12 +101,12 @@ func planStrip(slots []uint32, first uint32, sources *[stretch]uint16, bounds []
 		a, b, c, d := rest[0], rest[1], rest[2], rest[3]
 		p, q, r, s := take(a), take(b), take(c), take(d)
 		rest[0], rest[1], rest[2], rest[3] = first+p, first+q, first+r, first+s
-		sources[p%stretch], sources[q%stretch] = uint16(a%stretch), uint16(b%stretch)
-		sources[r%stretch], sources[s%stretch] = uint16(c%stretch), uint16(d%stretch)
+		(*sources)[p%stretch], (*sources)[q%stretch] = uint16(a%stretch), uint16(b%stretch)
+		(*sources)[r%stretch], (*sources)[s%stretch] = uint16(c%stretch), uint16(d%stretch)
 	}
 	for k, slot := range rest {
 		place := take(slot)
-		rest[k], sources[place] = first+place, uint16(slot%stretch)
+		rest[k], (*sources)[place] = first+place, uint16(slot%stretch)
 	}
 }
 
@@ -111,7 +130,7 @@ func scattered(slots []uint32, valueSize int) bool {
 
 // deal fills the strips. Open returns a window, in the cache.
 func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) {
-	strips := As[V](items)
+	strips, stretch := As[V](items), s.stretch
 	for window := range s.windows {
 		var values []V
 		for first, at := 0, window; first < len(strips); first, at = first+stretch, at+s.windows+1 {
@@ -124,24 +143,25 @@ func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) 
 	}
 }
 
-func (f *form) windowOf(table Items, first int) Items {
+func (f *form) windowOf(table Items, first, stretch int) Items {
 	values := f.cut(table, first, min(first+stretch, table.n))
 	load(f.bytes(values))
 	return values
 }
 
 // holdsWindow reports whether one of the array's windows lies in this rank's share.
-func holdsWindow(array *layout.Layout, window int) bool {
+func holdsWindow(array *layout.Layout, window, stretch int) bool {
 	return window*stretch >= array.Base && min((window+1)*stretch, array.Len()) <= array.Base+array.Share()
 }
 
 // stageByPosition plans the reads with the array's windows, and finds the demand for those that are not local.
 func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 	d.openBitmap(array.Len())
+	stretch := stretchFor(array.Len())
 	for k := range wants {
 		wants[k].plan(wants[k].narrow.items, array.Len(), func(sources, bounds []uint16) {
 			for window := range len(bounds) - 1 {
-				if !holdsWindow(array, window) {
+				if !holdsWindow(array, window, stretch) {
 					mark(d.bitmap.items[window*stretch/64:], sources[bounds[window]:bounds[window+1]])
 				}
 			}
@@ -151,7 +171,7 @@ func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 }
 
 // inWindow returns the words of the bitmap for one of the array's windows.
-func (d *demand) inWindow(window int) []uint64 {
+func (d *demand) inWindow(window, stretch int) []uint64 {
 	first := window * stretch / 64
 	return d.bitmap.items[first:min(first+stretch/64, len(d.bitmap.items))]
 }

@@ -1,0 +1,123 @@
+package engine
+
+import "math"
+
+// Counts for a large array first go to tallies of one byte, which stay in the
+// cache, and carry into an ordinary update. Where even those are too many, each
+// count waits in the queue of its stretch of them, until that is worth loading.
+
+const (
+	tallyBits  = 16 // of a place in a stretch
+	tallyQueue = 1 << (tallyBits - 3)
+)
+
+// cachedCells and cachedTallies are how many bytes of each are quick enough.
+var cachedCells, cachedTallies = 256 << 10, 2 << 20
+
+func (o *Outbox[T]) suitsTallies(threads int) bool {
+	elements := o.share.Len()
+	return o.op == Add && o.ordered && elements <= 8*threads && sizeOf[T]() > 1 && elements > cachedCells/sizeOf[T]()
+}
+
+// A counter is an outbox's tallies.
+type counter[T Integer] struct {
+	*Outbox[T]
+	all     []uint8
+	queues  pooled[[tallyQueue]uint16]
+	lengths pooled[uint16]
+}
+
+// startCounting has the first small addition open the tallies.
+func startCounting[T Integer](o *Outbox[T]) {
+	if o.counter.first == nil {
+		c := &counter[T]{Outbox: o}
+		o.counter = counting[T]{c.first, c.tally, c.queue, c.finish}
+	}
+	o.Post = o.counter.first
+}
+
+// counting is a counter's methods, for an outbox that does not know T to be an integer.
+type counting[T any] struct {
+	first, tally, queue func(flat int, v T)
+	finish              func()
+}
+
+func isSmall[T Integer](v T) bool { return uint64(v) < 16 }
+
+func (c *counter[T]) first(flat int, v T) {
+	if !isSmall(v) {
+		c.post(flat, v)
+		return
+	}
+	c.tallies.resize(c.share.Len())
+	c.all = c.tallies.items
+	clear(c.all)
+	if len(c.all) <= cachedTallies {
+		c.Tallies, c.Post = c.all, c.counter.tally
+	} else {
+		c.queues.resize(len(c.all)>>tallyBits + 1)
+		c.lengths.resize(len(c.queues.items))
+		clear(c.lengths.items)
+		c.Post = c.counter.queue
+	}
+	c.Post(flat, v)
+}
+
+func (c *counter[T]) tally(flat int, v T) {
+	if uint(flat) < uint(len(c.all)) {
+		tally := &c.all[flat]
+		if sum := uint64(*tally) + uint64(v); sum <= math.MaxUint8 {
+			*tally = uint8(sum)
+			return
+		}
+		v, *tally = v+T(*tally), 0
+	}
+	c.post(flat, v)
+}
+
+func (c *counter[T]) queue(flat int, v T) {
+	if v != 1 || uint(flat) >= uint(len(c.all)) {
+		c.tally(flat, v)
+		return
+	}
+	stretch := flat >> tallyBits
+	n := c.lengths.items[stretch]
+	c.queues.items[stretch][n%tallyQueue], c.lengths.items[stretch] = uint16(flat), n+1
+	if n+1 == tallyQueue {
+		c.drain(stretch)
+	}
+}
+
+func (c *counter[T]) drain(stretch int) {
+	first := stretch << tallyBits
+	tallies := c.all[first:min(first+1<<tallyBits, len(c.all))]
+	load(tallies)
+	for places := c.queues.items[stretch][:c.lengths.items[stretch]]; len(places) > 0; {
+		if places = countUp(tallies, places); len(places) > 0 {
+			c.tally(first+int(places[0]), 1)
+			places = places[1:]
+		}
+	}
+	c.lengths.items[stretch] = 0
+}
+
+// countUp stops at a tally that is full, and returns the places from that one on.
+func countUp(tallies []uint8, places []uint16) []uint16 {
+	for k, place := range places {
+		if tallies[place] == math.MaxUint8 {
+			return places[k:]
+		}
+		tallies[place]++
+	}
+	return nil
+}
+
+// finish brings the tallies up to date.
+func (c *counter[T]) finish() {
+	for stretch := range c.queues.items {
+		c.drain(stretch)
+	}
+	c.queues.release()
+	c.lengths.release()
+	c.Tallies, c.all = c.all, nil
+}
