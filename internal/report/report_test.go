@@ -108,6 +108,9 @@ func (d demo) testArcs(t *testing.T) {
 	if hint := d.cardAt(d.job(), 29).Hint; !strings.Contains(hint, "Without an arc: 6 messages") || c.Hint != "" {
 		t.Errorf("hints: %q for the cyclic array, %q for the shift", hint, c.Hint)
 	}
+	if c := d.cardAt(d.job(), 32); c.What != "block in main" || c.Generated == nil {
+		t.Errorf("the ForEach is shown as %q, with the code\n%s", c.What, textOf(c.Generated...))
+	}
 	if c := d.cardAt(d.job(), 26); c.Generated != nil || len(c.Remarks) != 1 || !strings.Contains(c.Remarks[0], "defer") {
 		t.Errorf("the batched block has remarks %q", c.Remarks)
 	}

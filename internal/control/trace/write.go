@@ -243,10 +243,12 @@ func (w *writer) writeSpan(thread int, l *Log, e Event) {
 	fmt.Fprint(w.out, "}}")
 }
 
-// openSlice writes a complete event but for its closing brace. Times are in microseconds.
+// openSlice writes a complete event but for its closing brace. Times are in
+// microseconds, with a tenth of a nanosecond to spare: Perfetto multiplies them
+// as floats and rounds down, and drops a slice that then outlasts its parent.
 func (w *writer) openSlice(thread int, category, name string, start, end time.Duration) {
 	at, length := max(start-w.origin, 0), end-start
-	fmt.Fprintf(w.out, `%s{"ph":"X","pid":%d,"tid":%d,"ts":%d.%03d,"dur":%d.%03d,"cat":"%s","name":%s`,
+	fmt.Fprintf(w.out, `%s{"ph":"X","pid":%d,"tid":%d,"ts":%d.%03d1,"dur":%d.%03d1,"cat":"%s","name":%s`,
 		w.next(), w.pid, thread, at/1000, at%1000, length/1000, length%1000, category, w.quote(name))
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,8 +29,9 @@ type event struct {
 	Args          struct{ Bytes int64 }
 }
 
-func (e event) start() int64 { return int64(math.Round(e.Ts * 1000)) }
-func (e event) end() int64   { return e.start() + int64(math.Round(e.Dur*1000)) }
+// Times are rounded down, as Perfetto does.
+func (e event) start() int64 { return int64(e.Ts * 1000) }
+func (e event) end() int64   { return e.start() + int64(e.Dur*1000) }
 
 // recorded runs a job with -stats and -trace, and checks what must hold of any two such files.
 func recorded(t *testing.T, run func() error) (*profile.Job, []event) {
@@ -145,6 +145,22 @@ func TestBlocksAndCalls(t *testing.T) {
 				t.Errorf("rank %d waited %v, and its lines %v", rank, times.Wait, waited)
 			}
 		}
+	}
+}
+
+func TestEveryKindOfBlockIsABlock(t *testing.T) {
+	stats, _ := recorded(t, func() error {
+		return par.Run(2, func(w *par.World) error {
+			l := par.NewLists[int](par.Block(w, 2))
+			par.For(l.Domain(), func(i int) { l.Append(i, i) })
+			par.For2(par.Block2(w, 2, 2), func(int, int) {})
+			par.For3(par.Block3(w, 2, 2, 2), func(int, int, int) {})
+			par.ForEach(l, func(int, int) {})
+			return nil
+		})
+	})
+	if blocks := slices.DeleteFunc(stats.Lines, func(l profile.Line) bool { return l.Call != profile.Block }); len(blocks) != 4 {
+		t.Errorf("the blocks are %+v", blocks)
 	}
 }
 

@@ -27,6 +27,9 @@ func main() {
 			defer total.Put(counts.Get(i))
 		})
 		par.For(d, func(i int) { total.Put(counts.Get(i)) })
+		rows := par.NewLists[int](d)
+		rows.Append(0, 1)
+		par.ForEach(rows, func(i, v int) { total.Put(i + v) })
 		w.Printf("%d\n", total.Take())
 		return nil
 	})
