@@ -44,6 +44,8 @@ func TestHydra(t *testing.T) {
 	j.launcher = []string{"mpiexec.hydra", "-n", "1"}
 	j.start("sum").succeeds("1 ranks, sum 0")
 	j.start(append([]string{"describe"}, oddArguments[1:]...)...).succeeds(fmt.Sprintf("%q", oddArguments[1:]))
+	j.login.Run("ln", "-s", program, j.tmp+"/wait") // the name of a shell's own command
+	j.set("PATH="+j.tmp+":"+os.Getenv("PATH")).startCommand("mpiexec.hydra", "-n", "2", "wait", "sum").succeeds("2 ranks")
 
 	j.launcher = []string{"mpiexec.hydra", "-localhost", j.login.IPv4.String(), "-launcher-exec", startLogins(t, j.nodes, "").ssh, "-hosts", "node1:2,node2:2"}
 	j.set("COMMOPT_STATS=stats.json").start("sum").succeeds("4 ranks, sum 6")

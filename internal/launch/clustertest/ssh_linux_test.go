@@ -126,6 +126,13 @@ func TestNeitherAStopNorAGlitchIsAPartition(t *testing.T) {
 	}
 }
 
+func TestSlowReaderIsNoPartition(t *testing.T) {
+	t.Parallel()
+	j := underSSH(t)
+	pipeline := " run -hosts node1 -network-timeout 2s /usr/bin/seq 1000000 | { read first; sleep 3; wc -l; }"
+	j.startCommand("sh", "-c", tool+pipeline).succeeds("999999\n")
+}
+
 func TestRestartOverSSH(t *testing.T) {
 	t.Parallel()
 	j := underSSH(t)

@@ -27,9 +27,27 @@ func init() {
 			words, start = append(words, line[start:i]), i+1
 		}
 	}
-	if len(words) > 3 {
-		_ = syscall.Exec("/bin/sh", words, syscall.Environ()) // without a shell, the job runs all the same
+	if len(words) == 3 {
+		return
 	}
+	if !isPath(words[3]) { // the shell might take a bare name for a command of its own
+		path := make([]byte, syscall.PathMax)
+		length, err := syscall.Readlink("/proc/self/exe", path)
+		if err != nil {
+			return
+		}
+		words[3] = string(path[:length])
+	}
+	_ = syscall.Exec("/bin/sh", words, syscall.Environ()) // without a shell, the job runs all the same
+}
+
+func isPath(name string) bool {
+	for _, r := range name {
+		if r == '/' {
+			return true
+		}
+	}
+	return false
 }
 
 func read(path string) string {
@@ -37,7 +55,7 @@ func read(path string) string {
 	if err != nil {
 		return ""
 	}
-	defer syscall.Close(fd) //nolint:errcheck // it was only read
+	defer syscall.Close(fd)
 	var text []byte
 	for chunk := make([]byte, 4096); ; {
 		length, err := syscall.Read(fd, chunk)
