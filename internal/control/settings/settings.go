@@ -66,7 +66,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's counts and times to this `file`, as JSON, for commopt report")
 	flags.StringVar(&s.TraceFile, "trace", s.TraceFile, "write the job's timeline to this `file`, for Perfetto")
 	flags.DurationVar(&s.NetworkTimeout, "network-timeout", s.NetworkTimeout, "end the job when a host has been out of reach for this `duration`")
-	s.Network.addFlags(flags)
+	s.addFlags(flags)
 }
 
 // FromEnvironment returns the defaults, overridden by the COMMOPT_* variables
