@@ -23,7 +23,7 @@ func (o *Outbox[T]) suitsTallies(threads int) bool {
 type counter[T Integer] struct {
 	*Outbox[T]
 	all     []uint8
-	queues  pooled[[tallyQueue]uint16]
+	queues  pooled[[tallyQueue + cacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
 	lengths pooled[uint16]
 }
 
@@ -31,7 +31,7 @@ type counter[T Integer] struct {
 func startCounting[T Integer](o *Outbox[T]) {
 	if o.counter.first == nil {
 		c := &counter[T]{Outbox: o}
-		o.counter = counting[T]{c.first, c.tally, c.queue, c.finish}
+		o.counter = counting[T]{c.first, c.tally, c.queuer(), c.finish}
 	}
 	o.Post = o.counter.first
 }
@@ -75,16 +75,19 @@ func (c *counter[T]) tally(flat int, v T) {
 	c.post(flat, v)
 }
 
-func (c *counter[T]) queue(flat int, v T) {
-	if v != 1 || uint(flat) >= uint(len(c.all)) {
-		c.tally(flat, v)
-		return
-	}
-	stretch := flat >> tallyBits
-	n := c.lengths.items[stretch]
-	c.queues.items[stretch][n%tallyQueue], c.lengths.items[stretch] = uint16(flat), n+1
-	if n+1 == tallyQueue {
-		c.drain(stretch)
+// queuer returns a closure, where a method value would cost each count two more calls.
+func (c *counter[T]) queuer() func(flat int, v T) {
+	return func(flat int, v T) {
+		if v != 1 || uint(flat) >= uint(len(c.all)) {
+			c.tally(flat, v)
+			return
+		}
+		stretch := flat >> tallyBits
+		n := c.lengths.items[stretch]
+		c.queues.items[stretch][n%tallyQueue], c.lengths.items[stretch] = uint16(flat), n+1
+		if n+1 == tallyQueue {
+			c.drain(stretch)
+		}
 	}
 }
 
