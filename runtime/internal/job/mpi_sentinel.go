@@ -8,9 +8,9 @@ import (
 )
 
 // postSentinel gives the other ranks a second to name this one, should it die.
-// MPICH's launcher kills them all the moment that a rank's PMI socket closes,
-// and gives only a process id. So a shell inherits the socket, and keeps it
-// open for that long unless it has been dismissed.
+// MPICH's launcher kills them all the moment that the PMI socket of a rank in
+// MPI closes, even by a plain exit, which package hydra does not delay. So a
+// shell inherits the socket, and keeps it open that long unless it is dismissed.
 func postSentinel() (dismiss func()) {
 	if os.Getenv("PMI_FD") == "" {
 		return func() {}

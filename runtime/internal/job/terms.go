@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"golang.org/x/sys/cpu"
 )
@@ -16,10 +17,15 @@ import (
 // terms describes what must be the same in every process of a job. Each
 // completes the sentence "rank 0 runs with".
 func terms(c *config.Config) []string {
+	carrier := "commopt's own transports"
+	if c.Transport == settings.MPI {
+		carrier = "-transport mpi"
+	}
 	return []string{
 		describeBinary(),
 		describeArithmetic(),
 		fmt.Sprintf("-n %d -mode %v -topology %v", c.Ranks, c.Mode, c.Topology),
+		carrier,
 	}
 }
 
