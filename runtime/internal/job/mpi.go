@@ -14,8 +14,11 @@ import (
 	"github.com/commopt/commopt/runtime/internal/transport/mpi"
 )
 
-// world is nil unless this process is a rank in MPI.
-var world *mpi.World
+// Both are nil unless this process is a rank in MPI.
+var (
+	world       *mpi.World
+	worldConfig *config.Config // of the job that it is a rank of
+)
 
 // runInMPI runs the process as the rank that MPI says, if MPI's launcher has
 // started it. The coordinator is still reached by TCP, so a failure can be
@@ -33,14 +36,18 @@ func runInMPI(c *config.Config, body func(*node.Node) error) (ran bool, err erro
 	if err != nil || seat == nil {
 		return err != nil, err
 	}
+	worldConfig = c
 	if err := runAt(c, seat, body); err != nil {
 		return true, err
 	}
 	return true, world.Leave()
 }
 
+// isInMPI is false for the ranks of a Run, even in a process that MPI has started.
+func (r *rank) isInMPI() bool { return r.process.config == worldConfig }
+
 func (r *rank) addressInMPI() (control.Address, error) {
-	if world == nil || len(r.process.ranks) != 1 || world.IsCarrying() {
+	if !r.isInMPI() {
 		return control.Address{}, errors.New("-transport mpi is for the Main of processes that mpirun or srun has started")
 	}
 	return control.Address{Host: reach.Host(), Cores: processor.Binding()}, nil
@@ -54,4 +61,13 @@ func (r *rank) connectByMPI(pace node.Pace) error {
 		r.node.Use(carrier, nil, pace)
 	}
 	return err
+}
+
+// settleMPI puts off the answer to the last order until MPI is ready to be left.
+func (r *rank) settleMPI(answer control.Notice) {
+	if err := world.Settle(); err != nil {
+		r.report(control.Failed, err)
+		return
+	}
+	r.notify(answer)
 }

@@ -88,6 +88,10 @@ func (r *rank) obey(order control.Order) {
 		if recorder := r.node.Recorder(); recorder != nil {
 			answer.Profile, answer.Trace = recorder.Results(r.node.Rank() == 0)
 		}
+		if r.isInMPI() {
+			go r.settleMPI(answer) // it waits for ranks that may have yet to get the order
+			return
+		}
 	case control.Abort:
 		r.node.Abort(order.Failure)
 		return

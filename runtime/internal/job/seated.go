@@ -52,6 +52,13 @@ func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 		case control.Connect:
 			deputy = deputyAmong(order.Addresses)
 		case control.End:
+			if !r.isInMPI() {
+				return nil
+			}
+			// Rank 0 hangs up once every rank has settled.
+			if last, _ := line.ReceiveWithin(patience); last.Kind == control.Abort {
+				return errReported
+			}
 			return nil
 		case control.Abort:
 			return errReported

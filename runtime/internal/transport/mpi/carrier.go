@@ -54,7 +54,7 @@ type request struct {
 	pinner   runtime.Pinner
 }
 
-// Carry starts to move frames for sink. onError is told if MPI fails.
+// Carry starts to move frames for sink, and is called once. onError is told if MPI fails.
 func (w *World) Carry(sink transport.Sink, onError func(error)) (*Carrier, error) {
 	if err := listen(); err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func (c *Carrier) fail(err error) {
 	}
 }
 
-// close leaves the requests that are open to finish.
+// close leaves the requests that are open to settle.
 func (c *Carrier) close() {
 	c.mu.Lock()
 	c.stopped = true

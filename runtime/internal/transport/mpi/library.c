@@ -18,7 +18,7 @@
 enum { slot_count = 16 };
 
 static MPI_Comm world; // a duplicate, so that the program may use MPI itself
-static int started_here, listening;
+static int started_here;
 
 // The slots are posted and emptied in turn, which keeps a sender's order.
 static char slots[slot_count][commopt_slot_size];
@@ -69,20 +69,6 @@ commopt_world commopt_start(void) {
 	return w;
 }
 
-int commopt_finish(void) {
-	for (int i = 0; i < capacity; i++) {
-		TRY(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
-	}
-	for (int i = 0; listening && i < slot_count; i++) {
-		if (slot_requests[i] != MPI_REQUEST_NULL) {
-			TRY(MPI_Cancel(&slot_requests[i]));
-			TRY(MPI_Wait(&slot_requests[i], MPI_STATUS_IGNORE));
-		}
-	}
-	TRY(MPI_Comm_free(&world));
-	return started_here ? MPI_Finalize() : MPI_SUCCESS;
-}
-
 int commopt_broadcast(void *data, int length) { return MPI_Bcast(data, length, MPI_BYTE, 0, world); }
 
 void commopt_describe(int error, char *text) {
@@ -107,7 +93,6 @@ int commopt_listen(void) {
 	for (int i = 0; i < slot_count; i++) {
 		TRY(post_slot(i));
 	}
-	listening = 1;
 	return MPI_SUCCESS;
 }
 
@@ -164,4 +149,37 @@ commopt_news commopt_poll(int count) {
 	commopt_news news = {0};
 	news.error = gather(&news, count);
 	return news;
+}
+
+static int await_requests(void) {
+	for (int i = 0; i < capacity; i++) {
+		TRY(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+	}
+	return MPI_SUCCESS;
+}
+
+int commopt_settle(void) {
+	for (int i = 0; i < slot_count; i++) {
+		if (slot_requests[i] != MPI_REQUEST_NULL) {
+			TRY(MPI_Cancel(&slot_requests[i]));
+			TRY(MPI_Wait(&slot_requests[i], MPI_STATUS_IGNORE));
+		}
+	}
+	return await_requests();
+}
+
+int commopt_salute(int rank, int size) {
+	make_room(2 * size);
+	for (int peer = 0; peer < size; peer++) {
+		if (peer != rank) {
+			TRY(MPI_Irecv(NULL, 0, MPI_BYTE, peer, commopt_salute_tag, world, &requests[2 * peer]));
+			TRY(MPI_Isend(NULL, 0, MPI_BYTE, peer, commopt_salute_tag, world, &requests[2 * peer + 1]));
+		}
+	}
+	return await_requests();
+}
+
+int commopt_finish(void) {
+	TRY(MPI_Comm_free(&world));
+	return started_here ? MPI_Finalize() : MPI_SUCCESS;
 }

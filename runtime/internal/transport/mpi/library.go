@@ -27,6 +27,11 @@ func start() (rank, size int, err error) {
 	return int(w.rank), int(w.size), err
 }
 
+func settle() error { return errorOf(C.commopt_settle()) }
+
+// salute exchanges a message with every other rank.
+func salute(rank, size int) error { return errorOf(C.commopt_salute(C.int(rank), C.int(size))) }
+
 func finish() error { return errorOf(C.commopt_finish()) }
 
 func broadcast(data []byte) error {

@@ -9,6 +9,7 @@ enum {
 	commopt_text_size = 8192,
 	commopt_slot_tag = 0,
 	commopt_body_tag = 1,
+	commopt_salute_tag = 2,
 };
 
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
 } commopt_news;
 
 commopt_world commopt_start(void);
+int commopt_settle(void);
+int commopt_salute(int rank, int size);
 int commopt_finish(void);
 int commopt_broadcast(void *data, int length);
 void commopt_describe(int error, char *text);

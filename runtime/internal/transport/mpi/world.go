@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"encoding/binary"
+	"regexp"
 	"runtime"
 	"strings"
 )
@@ -53,15 +54,34 @@ func (w *World) Broadcast(data []byte) ([]byte, error) {
 	return data, broadcast(data)
 }
 
-// IsCarrying reports whether Carry has been called, which it may be once.
-func (w *World) IsCarrying() bool { return w.carrier != nil }
+// Settle stops the carrier, once no frame is under way, and is the last use of
+// the network. No rank may Leave until all have settled, which they must learn
+// by other means than MPI.
+func (w *World) Settle() error {
+	if w.carrier != nil {
+		w.carrier.close()
+		if err := settle(); err != nil {
+			return err
+		}
+	}
+	if w.Size > mostSaluted || !stallsInFinalize.MatchString(version()) {
+		return nil
+	}
+	return salute(w.Rank, w.Size)
+}
+
+// Before 4.2, MPICH over UCX finalizes by having each peer that it has sent to
+// acknowledge that, and then stops answering. Over TCP a rank that is late
+// then waits for ever. None can be late if every rank has sent to every other,
+// and acknowledges nothing before it finalizes too.
+var stallsInFinalize = regexp.MustCompile(`(?s)^MPICH Version:\s+(3\.|4\.[01]\D).*ch4:ucx`)
+
+// mostSaluted spares a large job, which is seldom on TCP, a connection for every pair.
+const mostSaluted = 1024
 
 // Leave waits for every rank, so it is only for a job that has ended well. A
 // process that exits without it has the launcher end the others.
 func (w *World) Leave() error {
-	if w.carrier != nil {
-		w.carrier.close()
-	}
 	close(w.finishing)
 	return <-w.finished
 }
