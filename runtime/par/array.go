@@ -126,7 +126,7 @@ func (l *Lists[T]) RowLen(i int) int {
 }
 
 // SetRow replaces a row by a copy of row. Like Append, it takes effect in order of thread index.
-func (l *Lists[T]) SetRow(i int, row []T) { engine.SetRow(l.store, i, row) }
+func (l *Lists[T]) SetRow(i int, row []T) { l.store.Share.SetRow(i, engine.ItemsOf(row)) }
 
 // Append adds v to the end of a row. Appends take effect in order of thread index.
 func (l *Lists[T]) Append(i int, v T) { l.store.Update(engine.Append, 0, 0, i, v) }

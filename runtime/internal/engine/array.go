@@ -1,22 +1,41 @@
 package engine
 
-import (
-	"reflect"
-)
+import "reflect"
+
+// A Store is a Share that takes updates of T.
+type Store[T any] struct{ Share Share }
 
 // NewArray returns a zeroed array over all the indices of d's layout.
 func NewArray[T any](d Domain) *Store[T] {
-	checkElement(reflect.TypeFor[T]())
-	a := &Store[T]{arithmetic: arithmeticOf[T](), dense: dense(reflect.TypeFor[T]())}
-	a.init(d, "NewArray", plainForm(sizeOf[T]()))
+	a := new(Store[T])
+	a.Share.initArray(d, reflect.TypeFor[T]())
 	return a
 }
 
 // NewLists returns an empty row for each index of d's layout.
 func NewLists[T any](d Domain) *Store[T] {
-	checkElement(reflect.TypeFor[T]())
-	l := &Store[T]{arithmetic: arithmetic[T]{logged: applyToRows[T], posted: postAppends[T]}, dense: dense(reflect.TypeFor[T]())}
-	l.init(d, "NewLists", rowForm(sizeOf[T]()))
-	l.Share.addLengths(l.ownLength)
+	l := new(Store[T])
+	l.Share.initLists(d, reflect.TypeFor[T]())
 	return l
+}
+
+// Update logs a change for the running thread or, outside blocks, makes it once.
+func (s *Store[T]) Update(op Op, i, j, k int, v T) {
+	*(*T)(s.Share.logUpdate(op, i, j, k)) = v
+	if s.Share.world.thread == nil {
+		s.Share.updateNow()
+	}
+}
+
+//go:noinline
+func (s *Share) initArray(d Domain, element reflect.Type) {
+	f := plainForm(int(element.Size()))
+	s.init(d, "NewArray", f, newStore(s, element, f, arithmeticOf(element.Kind(), f)))
+}
+
+//go:noinline
+func (s *Share) initLists(d Domain, element reflect.Type) {
+	f := rowForm(int(element.Size()))
+	s.init(d, "NewLists", f, newStore(s, element, f.row, arithmetic{logged: f.row.applyToRows, posted: f.row.postAppends}))
+	s.addLengths()
 }

@@ -10,52 +10,59 @@ import (
 // each owner the results.
 
 // combining is what that needs to know of an integer type.
-type combining[T any] struct {
-	identity   func(Op) T
-	apply      func(cells Items, op Op, letters []letter[T])
-	pack       func(header envelope, op Op, cells []T) *node.Buffer // nil if no cell has changed
-	merge      func(data []T, op Op, packed *node.Buffer)
-	mergeCells func(data []T, op Op, cells []T)
+type combining struct {
+	empty      func(cells Items, op Op)                               // fills them with the identity
+	pack       func(header envelope, op Op, cells Items) *node.Buffer // nil if no cell has changed
+	merge      func(data Items, op Op, packed *node.Buffer)
+	mergeCells func(data Items, op Op, cells Items)
 
-	startCounting func(*Outbox[T])
-	packTallies   func(header envelope, op Op, tallies []uint8) *node.Buffer
-	mergeTallies  func(data []T, op Op, tallies []uint8)
+	newCounter   func(*outbox) counting
+	packTallies  func(header envelope, tallies []uint8) *node.Buffer
+	mergeTallies func(data Items, tallies []uint8)
 }
 
-func combiningOf[T Integer]() *combining[T] {
-	return &combining[T]{
-		identity: identityOf[T], apply: postOrdered[T], pack: packCells[T, T], merge: mergePacked[T], mergeCells: mergeCells[T, T],
-		startCounting: startCounting[T], packTallies: packCells[T, uint8], mergeTallies: mergeCells[T, uint8],
+func combiningOf[T Integer]() *combining {
+	return &combining{
+		empty:      func(cells Items, op Op) { fill(As[T](cells), identityOf[T](op)) },
+		pack:       func(header envelope, op Op, cells Items) *node.Buffer { return packCells[T](header, op, As[T](cells)) },
+		merge:      func(data Items, op Op, packed *node.Buffer) { mergePacked(As[T](data), op, packed) },
+		mergeCells: func(data Items, op Op, cells Items) { mergeCells(As[T](data), op, As[T](cells)) },
+
+		newCounter:   newCounter[T],
+		packTallies:  func(header envelope, tallies []uint8) *node.Buffer { return packCells[T](header, Add, tallies) },
+		mergeTallies: func(data Items, tallies []uint8) { mergeCells(As[T](data), Add, tallies) },
 	}
 }
 
 // planCombining settles after how many updates an outbox goes over to cells. They
 // cost time and memory for the whole array, so it waits until it has spent as
 // much on letters, or has a sign that each of enough threads will bring an update.
-func (o *Outbox[T]) planCombining(threads int) {
+func (o *outbox) planCombining(threads int) {
 	elements := o.share.Len()
 	if o.toDense = elements/2 + 1; elements <= 2*threads {
 		o.toDense = elements/32 + 1
 	}
 	if o.suitsTallies(threads) {
-		o.combine.startCounting(o)
+		o.startCounting()
 	}
 }
 
-func (o *Outbox[T]) openCells() {
-	if o.Cells = o.own; o.own != nil {
-		return
+func (o *outbox) openCells() {
+	if o.Cells = o.share.data; !o.own {
+		o.cells = o.share.form.borrow(o.share.Len())
+		o.Cells = o.cells.Items
+		o.combine.empty(o.Cells, o.op)
 	}
-	o.cells.resize(o.share.Len())
-	o.Cells = o.cells.items
-	o.Cells[0] = o.combine.identity(o.op)
+}
+
+func fill[T any](all []T, v T) {
 	const inCache = 1024
-	for n := 1; n < len(o.Cells); {
-		n += copy(o.Cells[n:], o.Cells[:min(n, inCache)])
+	for n := copy(all, []T{v}); n < len(all); {
+		n += copy(all[n:], all[:min(n, inCache)])
 	}
 }
 
-func (o *Outbox[T]) divideCells(parcels []parcel, header envelope) []parcel {
+func (o *outbox) divideCells(parcels []parcel, header envelope) []parcel {
 	s := o.share
 	if !o.ordered {
 		o.orderCells()
@@ -72,45 +79,43 @@ func (o *Outbox[T]) divideCells(parcels []parcel, header envelope) []parcel {
 }
 
 // packFor brings an owner's cells, tallies and letter together.
-func (o *Outbox[T]) packFor(owner int, header envelope) *node.Buffer {
+func (o *outbox) packFor(owner int, header envelope) *node.Buffer {
 	base, end, d := o.share.Bases()[owner], o.share.Bases()[owner+1], &o.drafts[owner]
-	var cells []T
+	f := o.share.form
+	var cells Items
 	switch {
-	case o.cells.items != nil:
-		cells = o.cells.items[base:end]
+	case o.cells.n > 0:
+		cells = f.cut(o.cells.Items, base, end)
 	case d.n == 0:
-		return o.combine.packTallies(header, Add, o.Tallies[base:end])
+		return o.combine.packTallies(header, o.Tallies[base:end])
 	default:
-		var sums pooled[T]
+		sums := f.borrow(end - base)
 		defer sums.release()
-		sums.resize(end - base)
-		cells = sums.items
-		clear(cells)
+		cells = sums.Items
+		clear(f.bytes(cells))
 	}
 	if o.Tallies != nil {
-		o.combine.mergeTallies(cells, Add, o.Tallies[base:end])
+		o.combine.mergeTallies(cells, o.Tallies[base:end])
 	}
 	o.mail = append(o.mail[:0], d.letter)
-	o.combine.apply(ItemsOf(cells), o.op, o.mail)
+	o.share.store.posted(cells, o.op, o.mail)
 	return o.combine.pack(header, o.op, cells)
 }
 
 // orderCells moves the cells from their flat indices to their positions.
-func (o *Outbox[T]) orderCells() {
-	s := o.share
-	var ordered pooled[T]
-	ordered.resize(s.Len())
+func (o *outbox) orderCells() {
+	s, f := o.share, o.share.form
+	ordered := f.borrow(s.Len())
 	var runs []layout.Run
 	for owner := range s.Ranks() {
 		runs = s.Runs(runs[:0], owner, s.Whole())
 		for _, r := range runs {
-			for k := range r.N {
-				ordered.items[s.Bases()[owner]+r.Offset+k] = o.Cells[r.Flat+k*r.Step]
-			}
+			into := f.from(ordered.Items, s.Bases()[owner]+r.Offset)
+			f.mover.packBlock(into, r.N, o.Cells, r.Flat, place{step: r.Step}, block{rows: 1, columns: r.N})
 		}
 	}
 	o.cells.release()
-	o.cells, o.Cells = ordered, nil
+	o.cells, o.Cells = ordered, Items{}
 }
 
 func identityOf[T Integer](op Op) T {
@@ -136,11 +141,11 @@ func packCells[T, C Integer](header envelope, op Op, cells []C) *node.Buffer {
 	case changed == 0:
 		return nil
 	case changed*sizeOf[pair[T]]()/2 < len(cells)*width:
-		var d draft[T]
-		d.grow(changed)
+		var d draft
+		d.grow(changed, sizeOf[T]())
 		for offset, cell := range cells {
 			if cell != identity {
-				d.add(offset, T(cell))
+				*(*T)(d.add(offset)) = T(cell)
 			}
 		}
 		return d.seal(header)

@@ -28,10 +28,10 @@ type Elements[T any] struct {
 func ElementsOf[T any](store *Store[T]) *Elements[T] {
 	l := &store.Share
 	l.world.collective("ForEach", l.print())
-	e := store.elements
+	e, _ := l.elements.(*Elements[T])
 	if e == nil {
 		e = &Elements[T]{space: *l.indexSpace}
-		e.space.elements, e.shift, store.elements = &e.elementThreads, 63-bits.Len(uint(l.Len())), e
+		e.space.elements, e.shift, l.elements = &e.elementThreads, 63-bits.Len(uint(l.Len())), e
 	} else if e.key == l.Key() {
 		return e
 	}

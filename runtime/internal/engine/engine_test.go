@@ -15,14 +15,16 @@ import (
 func TestMergeIsAStableSortByThread(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	for range 500 {
-		logs := make([][]update[int], 1+rng.IntN(4))
-		var want, got []update[int]
+		// The target is a serial number.
+		logs := slices.Repeat([]log{{stride: logStride(0)}}, 1+rng.IntN(4))
+		var want, got []update
 		for serial := range rng.IntN(60) {
-			u := update[int]{thread: rng.IntN(12), value: serial}
-			logs[u.thread%len(logs)], want = append(logs[u.thread%len(logs)], u), append(want, u)
+			u := update{rng.IntN(12), serial}
+			l := &logs[u.thread%len(logs)]
+			l.bytes, want = append(l.bytes, bytesOf(&u)...), append(want, u)
 		}
-		slices.SortStableFunc(want, func(a, b update[int]) int { return cmp.Compare(a.thread, b.thread) })
-		inThreadOrder(logs, func(updates []update[int]) { got = append(got, updates...) })
+		slices.SortStableFunc(want, func(a, b update) int { return cmp.Compare(a.thread, b.thread) })
+		inThreadOrder(logs, func(l log) { got = append(got, valuesIn[update](l.bytes, l.len())...) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("got %v\nwant %v", got, want)
 		}

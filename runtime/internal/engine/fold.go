@@ -84,7 +84,7 @@ func NewSum[T Number](w *World) *Reducer[T] {
 	return newReducer[T](w, "NewSum", sumOf(reflect.TypeFor[T]()))
 }
 
-// sumOf is neither generic nor inlined, for the reason that numberArithmetic is not.
+// sumOf is neither generic nor inlined, so that no other package compiles all these again.
 //
 //go:noinline
 func sumOf(t reflect.Type) fold {

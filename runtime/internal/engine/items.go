@@ -38,10 +38,8 @@ type form struct {
 	mover mover
 }
 
-//go:noinline
 func plainForm(size int) *form { return &form{size: size, mover: moverFor(size)} }
 
-//go:noinline
 func rowForm(elementSize int) *form {
 	return &form{size: sizeOf[Items](), row: plainForm(elementSize), mover: typedMover[Items]{}}
 }

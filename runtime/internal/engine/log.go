@@ -1,18 +1,23 @@
 package engine
 
 import (
-	"slices"
+	"reflect"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
-// updateLog is a Store's log, whatever its type.
-type updateLog interface {
-	hasUpdates() bool
-	divideUpdates(parcels []parcel, header envelope) []parcel
-	applyUpdates(deliveries []delivery)
-	shutOutbox()
+// A store takes a share's updates, and keeps them until the phase ends.
+type store struct {
+	arithmetic
+	share  *Share
+	value  *form // of an update
+	dense  bool
+	outbox outbox
+	memory pooled[byte] // of the log
+	stride int
+	own    ownUpdates
 }
 
 // A parcel is a message of updates for one owner.
@@ -21,58 +26,55 @@ type parcel struct {
 	message *node.Buffer
 }
 
-// A Store is a Share that takes updates of T, and logs them until the phase ends.
-type Store[T any] struct {
-	Share Share // first, so that a pointer to either is one to both
-
-	arithmetic[T]
-	outbox Outbox[T]
-	dense  bool
-	log    pooled[update[T]]
-	own    ownUpdates
-
-	elements *Elements[T] // of a Lists, as its last ForEach took them
+func newStore(s *Share, value reflect.Type, f *form, a arithmetic) *store {
+	checkElement(value)
+	u := &store{arithmetic: a, share: s, value: f, dense: dense(value), stride: logStride(f.size)}
+	u.outbox.share, u.outbox.combine = s, a.combine
+	return u
 }
 
-func (s *Store[T]) init(d Domain, what string, f *form) {
-	s.Share.store, s.Share.overlay = s, s.withOwnUpdates
-	s.outbox = Outbox[T]{plainly: s.outbox.post, share: &s.Share, log: s.Update, combine: s.combine}
-	s.outbox.Post = s.outbox.plainly
-	s.Share.init(d, what, f, sizeOf[T]())
-}
+func (s *store) log() log { return log{s.memory.items, s.stride} }
 
-// Update logs a change for the running thread or, outside blocks, makes it once.
-func (s *Store[T]) Update(op Op, i, j, k int, v T) {
-	share := &s.Share
-	target, t := share.Position(i, j, k)<<opBits|int(op), share.world.thread
-	if t == nil {
-		s.updateNow(update[T]{target: target, value: v})
-		return
-	}
-	if len(s.log.items) == 0 {
-		share.world.phase.logTo(share)
-	}
-	t.updated |= share.bit()
-	s.log.add(update[T]{t.ID, target, v})
-}
-
-func (s *Store[T]) updateNow(u update[T]) {
-	share := &s.Share
-	args := share.print().Ints(u.target)
-	if s.dense {
-		args = args.Bytes(bytesOf(&u.value))
-	}
-	share.overwrite("an update", args, func() {
-		if share.carryOccupancy(1) {
-			share.occupy(u.position())
+// logUpdate returns where the update's value goes.
+func (s *Share) logUpdate(op Op, i, j, k int) unsafe.Pointer {
+	u, t, memory := update{target: s.Position(i, j, k)<<opBits | int(op)}, s.world.thread, &s.store.memory
+	used, stride := len(memory.items), s.store.stride
+	if t != nil {
+		if u.thread, t.updated = t.ID, t.updated|s.bit(); used == 0 {
+			s.world.phase.logTo(s)
 		}
-		if share.holds(u.position()) {
-			s.logged(s.Share.data, share.Base, []update[T]{u})
+	}
+	if used+stride > cap(memory.items) {
+		memory.resize(2*used + stride)
+	}
+	memory.items = memory.items[:used+stride]
+	last := log{memory.items[used:], stride}
+	*last.at(0) = u
+	return last.value(0)
+}
+
+// updateNow applies the one update in the log.
+func (s *Share) updateNow() {
+	l := s.store.log()
+	defer s.store.memory.release()
+	u := l.at(0)
+	s.overwrite("an update", s.withValues(s.print().Ints(u.target), Items{l.value(0), 1, 1}), func() {
+		if s.carryOccupancy(1) {
+			s.occupy(u.position())
+		}
+		if s.holds(u.position()) {
+			s.store.logged(s.data, s.Base, l)
 		}
 	})
 }
 
-func (s *Share) holds(position int) bool { return uint(position-s.Base) < uint(s.data.n) }
+// withValues adds values to the arguments of a call, unless they have padding.
+func (s *Share) withValues(args digest.Digest, values Items) digest.Digest {
+	if s.store.dense {
+		return args.Bytes(s.store.value.bytes(values))
+	}
+	return args
+}
 
 // overwrite is a collective call that changes s.
 func (s *Share) overwrite(what string, args digest.Digest, change func()) {
@@ -82,120 +84,61 @@ func (s *Share) overwrite(what string, args digest.Digest, change func()) {
 	s.publish()
 }
 
-func (s *Store[T]) hasUpdates() bool { return len(s.log.items) > 0 || s.outbox.hasUpdates() }
-func (s *Store[T]) shutOutbox()      { s.outbox.shut() }
+func (s *store) hasUpdates() bool { return len(s.memory.items) > 0 || s.outbox.hasUpdates() }
 
 // divideUpdates appends a message for each other owner that has updates, in the
 // order of their ranks, and keeps this rank's.
-func (s *Store[T]) divideUpdates(parcels []parcel, header envelope) []parcel {
+func (s *store) divideUpdates(parcels []parcel, header envelope) []parcel {
 	if s.outbox.state == posting {
 		return s.outbox.divide(parcels, header)
 	}
-	w, log := s.Share.world, s.log.items
-	if !slices.ContainsFunc(log, func(u update[T]) bool { return !s.Share.holds(u.position()) }) {
+	w, l := s.share.world, s.log()
+	n, local := l.len(), 0
+	for local < n && s.share.holds(l.at(local).position()) {
+		local++
+	}
+	if local == n {
 		return parcels
 	}
 	counts := make([]int, w.size)
-	for k := range log {
-		owner, _ := s.Share.Holder(log[k].position())
+	for k := local; k < n; k++ {
+		owner, _ := s.share.Holder(l.at(k).position())
 		counts[owner]++
 	}
-	out := make([][]update[T], w.size)
-	for owner, n := range counts {
-		if n > 0 && owner != w.rank {
-			b, updates := newMessage[update[T]](header, n)
-			parcels, out[owner] = append(parcels, parcel{owner, b}), updates
+	out := make([][]byte, w.size)
+	for owner, count := range counts {
+		if count > 0 && owner != w.rank {
+			b, room := newMessage[byte](header, count*l.stride)
+			parcels, out[owner] = append(parcels, parcel{owner, b}), room
 		}
 	}
-	out[w.rank], s.log.items = log, log[:counts[w.rank]]
-	clear(counts)
-	for k := range log {
-		owner, _ := s.Share.Holder(log[k].position())
-		out[owner][counts[owner]] = log[k]
-		counts[owner]++
+	out[w.rank], s.memory.items = l.cut(local, n).bytes, l.cut(0, local+counts[w.rank]).bytes
+	for k := local; k < n; k++ {
+		owner, _ := s.share.Holder(l.at(k).position())
+		out[owner] = out[owner][copy(out[owner], l.cut(k, k+1).bytes):]
 	}
 	return parcels
 }
 
-func (s *Store[T]) applyUpdates(deliveries []delivery) {
+func (s *store) applyUpdates(deliveries []delivery) {
+	share := s.share
 	switch o := &s.outbox; o.state {
 	case inPlace:
 		return
 	case posting:
-		var cells []T
-		if s.Share.form.row == nil {
-			cells = As[T](s.Share.data)
-		}
-		letters := o.letters(cells, deliveries)
-		occupyPosted(&s.Share, letters)
-		s.posted(s.Share.data, o.op, letters)
+		letters := o.letters(deliveries)
+		share.occupyPosted(letters)
+		s.posted(share.data, o.op, letters)
 		return
 	}
-	logs := [][]update[T]{s.log.items}
+	logs := []log{s.log()}
 	for _, d := range deliveries {
-		if d.share == s.Share.id {
-			logs = append(logs, payloadOf[update[T], envelope](d.message))
+		if d.share == share.id {
+			logs = append(logs, log{payloadOf[byte, envelope](d.message), s.stride})
 		}
 	}
-	occupyLogged(&s.Share, logs...)
-	inThreadOrder(logs, func(updates []update[T]) { s.logged(s.Share.data, s.Share.Base, updates) })
-	s.log.release()
+	share.occupyLogged(logs)
+	inThreadOrder(logs, func(updates log) { s.logged(share.data, share.Base, updates) })
+	s.memory.release()
 	s.own = ownUpdates{}
-}
-
-// ownUpdates indexes the log by thread and element. It is built only as far as
-// reads need it, so a phase that reads before it writes pays nothing.
-type ownUpdates struct {
-	latest   map[[2]int]int
-	previous []int         // for each indexed update, the thread's one before it to that element, or -1
-	results  map[int]Items // what the thread saw after an update, where the chain is long
-	lengths  map[int]int   // the same, for the length of a row
-	pending  []int
-}
-
-// longChain is how many updates a read replays before it remembers the result.
-const longChain = 4
-
-// latestOwnUpdate returns the place in the log of the running thread's last update of an element, or -1.
-func (s *Store[T]) latestOwnUpdate(position int) int {
-	o, log := &s.own, s.log.items
-	if o.latest == nil && len(log) > 0 {
-		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]Items), make(map[int]int)
-	}
-	for k := len(o.previous); k < len(log); k++ {
-		key := [2]int{log[k].thread, log[k].position()}
-		o.previous = append(o.previous, o.latest[key]-1)
-		o.latest[key] = k + 1
-	}
-	return o.latest[[2]int{s.Share.world.thread.ID, position}] - 1
-}
-
-func (s *Store[T]) withOwnUpdates(position int) {
-	o, log, latest := &s.own, s.log.items, s.latestOwnUpdate(position)
-	if latest < 0 {
-		return
-	}
-	f, element := s.Share.form, s.Share.seen
-	if f.row != nil {
-		row := &As[Items](element)[0]
-		row.room = row.n
-	}
-	o.pending = o.pending[:0]
-	for k := latest; k >= 0; k = o.previous[k] {
-		if result, ok := o.results[k]; ok {
-			f.copy(element, 0, result, 0, 1)
-			break
-		}
-		o.pending = append(o.pending, k)
-	}
-	for _, k := range slices.Backward(o.pending) {
-		if f.row != nil && log[k].op() == restart {
-			clear(As[Items](element)) // others may still be reading the row's memory
-		}
-		s.logged(element, position, log[k:k+1])
-	}
-	if len(o.pending) >= longChain {
-		o.results[latest] = f.make(1)
-		f.copy(o.results[latest], 0, element, 0, 1)
-	}
 }

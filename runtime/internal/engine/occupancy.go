@@ -26,33 +26,29 @@ func (s *Share) carryOccupancy(n int) bool {
 	return true
 }
 
-func occupyLogged[T any](s *Share, logs ...[]update[T]) {
+func (s *Share) occupyLogged(logs []log) {
 	n := 0
-	for _, log := range logs {
-		n += len(log)
+	for _, l := range logs {
+		n += l.len()
 	}
 	if !s.carryOccupancy(n) {
 		return
 	}
-	for _, log := range logs {
-		for k := range log {
-			s.occupy(log[k].position())
+	for _, l := range logs {
+		for k := range l.len() {
+			s.occupy(l.at(k).position())
 		}
 	}
 }
 
-func occupyPosted[T any](s *Share, letters []letter[T]) {
-	n := 0
-	for _, l := range letters {
-		n += l.n
-	}
-	if !s.carryOccupancy(n) {
+func (s *Share) occupyPosted(letters []letter) {
+	if !s.carryOccupancy(updatesIn(letters)) {
 		return
 	}
 	for _, l := range letters {
 		for k := range l.n {
 			offset, _ := l.at(k)
-			s.occupy(s.Base + int(offset))
+			s.occupy(s.Base + int(*offset))
 		}
 	}
 }

@@ -15,7 +15,7 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 		As[[]int](l.Share.data)[n/4] = []int{-1}
 		for step := range 5 {
 			l.Update(Append, 0, 0, step, 1)
-			SetRow(l, n-1-step, []int{1})
+			l.Share.SetRow(n-1-step, ItemsOf([]int{1}))
 			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) { l.Update(Append, 0, 0, i*n/2+9, 1) })
 			if got := ElementsOf(l).Values; len(got) != 2 {
 				return fmt.Errorf("step %d has the elements %v", step, got)

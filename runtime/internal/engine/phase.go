@@ -91,7 +91,7 @@ func (w *World) endPhase(alive bool) bool {
 		d.message.Release()
 	}
 	for _, s := range p.logged {
-		s.store.shutOutbox()
+		s.store.outbox.shut()
 		s.arc, s.announcements, s.owners, s.updaters = nil, 0, s.owners[:0], s.updaters[:0]
 	}
 	clear(p.parcels[:cap(p.parcels)])

@@ -79,7 +79,6 @@ func (w *World) exchangeUpdates() {
 	}
 }
 
-//go:noinline
 func distinct(ranks []int) []int {
 	slices.Sort(ranks)
 	return slices.Compact(ranks)

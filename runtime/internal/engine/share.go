@@ -19,7 +19,7 @@ type Share struct {
 
 	form    *form
 	data    Items
-	store   updateLog
+	store   *store
 	overlay func(position int) // applies the running thread's updates to seen
 	seen    Items              // one element
 	cache   cache
@@ -28,6 +28,7 @@ type Share struct {
 	view    view
 
 	occupancy   occupancy // of a Lists
+	elements    any       // of a Lists, as its last ForEach took them
 	itineraries keeper    // of schedules whose indices come from it
 
 	announcements int // of updates, in this phase
@@ -36,9 +37,10 @@ type Share struct {
 	owners, updaters []int
 }
 
-func (s *Share) init(d Domain, what string, f *form, elementSize int) {
+func (s *Share) init(d Domain, what string, f *form, updates *store) {
 	w := d.world()
-	w.collective(what, d.space.print.Ints(elementSize))
+	w.collective(what, d.space.print.Ints(updates.value.size))
+	s.store, s.overlay = updates, updates.withOwnUpdates
 	s.indexSpace, s.id, s.seq, s.form = d.space, uint64(w.now.print), w.now.seq, f
 	s.plans() // which last as long as any array of the layout
 	s.data = f.make(s.Share())
@@ -112,13 +114,6 @@ func (s *Share) find(i, j, k int) (element unsafe.Pointer) {
 	return s.seen.first
 }
 
-// Seen returns v, the value that an element began the phase with, after the
-// running thread's logged updates to it.
-func Seen[V any](s *Share, v V, i, j, k int) V {
-	seen := (*V)(s.seen.first)
-	*seen = v
-	s.overlay(s.Position(i, j, k))
-	return *seen
-}
+func (s *Share) holds(position int) bool { return uint(position-s.Base) < uint(s.data.n) }
 
 func (s *Share) bit() uint64 { return 1 << (s.seq % 64) }

@@ -14,39 +14,43 @@ const (
 // cachedCells and cachedTallies are how many bytes of each are quick enough.
 var cachedCells, cachedTallies = 256 << 10, 2 << 20
 
-func (o *Outbox[T]) suitsTallies(threads int) bool {
-	elements := o.share.Len()
-	return o.op == Add && o.ordered && elements <= 8*threads && sizeOf[T]() > 1 && elements > cachedCells/sizeOf[T]()
+func (o *outbox) suitsTallies(threads int) bool {
+	elements, size := o.share.Len(), o.share.form.size
+	return o.op == Add && o.ordered && elements <= 8*threads && size > 1 && elements > cachedCells/size
 }
 
 // A counter is an outbox's tallies.
 type counter[T Integer] struct {
-	*Outbox[T]
+	*outbox
 	all     []uint8
 	queues  pooled[[tallyQueue + cacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
 	lengths pooled[uint16]
 }
 
 // startCounting has the first small addition open the tallies.
-func startCounting[T Integer](o *Outbox[T]) {
+func (o *outbox) startCounting() {
 	if o.counter.first == nil {
-		c := &counter[T]{Outbox: o}
-		o.counter = counting[T]{c.first, c.tally, c.queuer(), c.finish}
+		o.counter = o.combine.newCounter(o)
 	}
 	o.Post = o.counter.first
 }
 
-// counting is a counter's methods, for an outbox that does not know T to be an integer.
-type counting[T any] struct {
-	first, tally, queue func(flat int, v T)
+// counting is a counter's methods, whatever its type.
+type counting struct {
+	first, tally, queue poster
 	finish              func()
+}
+
+func newCounter[T Integer](o *outbox) counting {
+	c := &counter[T]{outbox: o}
+	return counting{posterOf(c.first), posterOf(c.tally), posterOf(c.queuer()), c.finish}
 }
 
 func isSmall[T Integer](v T) bool { return uint64(v) < 16 }
 
 func (c *counter[T]) first(flat int, v T) {
 	if !isSmall(v) {
-		c.post(flat, v)
+		*(*T)(c.post(flat)) = v
 		return
 	}
 	c.tallies.resize(c.share.Len())
@@ -60,7 +64,7 @@ func (c *counter[T]) first(flat int, v T) {
 		clear(c.lengths.items)
 		c.Post = c.counter.queue
 	}
-	c.Post(flat, v)
+	c.tally(flat, v)
 }
 
 func (c *counter[T]) tally(flat int, v T) {
@@ -72,7 +76,7 @@ func (c *counter[T]) tally(flat int, v T) {
 		}
 		v, *tally = v+T(*tally), 0
 	}
-	c.post(flat, v)
+	*(*T)(c.post(flat)) = v
 }
 
 // queuer returns a closure, where a method value would cost each count two more calls.

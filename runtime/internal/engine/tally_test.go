@@ -37,7 +37,7 @@ func TestCountsThroughTalliesAndQueues(t *testing.T) {
 								o.Post(update(r.Flat + k))
 							}
 						}
-						if o.tallies.items == nil || (o.Tallies == nil) != (cachedTallies == 0) {
+						if counts.store.outbox.tallies.items == nil || (o.Tallies == nil) != (cachedTallies == 0) {
 							err = fmt.Errorf("the counts took another way, with a limit of %d", cachedTallies)
 						}
 					})

@@ -1,5 +1,7 @@
 package engine
 
+import "unsafe"
+
 // An Op is a kind of update.
 type Op int
 
@@ -14,27 +16,45 @@ const (
 	opBits = 2
 )
 
-// An update is one logged change, as it is kept and as it travels.
-type update[T any] struct {
+// An update is the start of one logged change, as it is kept and as it travels. Its value follows.
+type update struct {
 	thread int
 	target int // a position above an Op
-	value  T
 }
 
-func (u *update[T]) position() int { return u.target >> opBits }
-func (u *update[T]) op() Op        { return Op(u.target & (1<<opBits - 1)) }
+func (u *update) position() int { return u.target >> opBits }
+func (u *update) op() Op        { return Op(u.target & (1<<opBits - 1)) }
+
+// A log is some updates, one after the other.
+type log struct {
+	bytes  []byte
+	stride int
+}
+
+func logStride(valueSize int) int { return sizeOf[update]() + (valueSize+7)&^7 }
+
+func (l log) len() int { return len(l.bytes) / l.stride }
+
+func (l log) at(k int) *update { return (*update)(unsafe.Pointer(&l.bytes[k*l.stride])) }
+
+func (l log) cut(lo, hi int) log { return log{l.bytes[lo*l.stride : hi*l.stride], l.stride} }
+
+// value returns that of the k-th update. One that has no size must not point past the log.
+func (l log) value(k int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(l.at(k)), min(sizeOf[update](), l.stride-1))
+}
 
 // inThreadOrder calls apply with all the updates of the logs, ordered by
 // thread. A thread's updates are all in one log, and keep their order.
-func inThreadOrder[T any](logs [][]update[T], apply func([]update[T])) {
+func inThreadOrder(logs []log, apply func(log)) {
 	// A log is ascending but for where its threads were interleaved, so merge
 	// its ascending runs.
-	var heap []logRun[T]
-	for _, log := range logs {
-		start := 0
-		for k := 1; k <= len(log); k++ {
-			if k == len(log) || log[k].thread < log[k-1].thread {
-				heap = append(heap, logRun[T]{log[start:k], len(heap)})
+	var heap []logRun
+	for _, l := range logs {
+		start, n := 0, l.len()
+		for k := 1; k <= n; k++ {
+			if k == n || l.at(k).thread < l.at(k-1).thread {
+				heap = append(heap, logRun{l.cut(start, k), k - start, len(heap)})
 				start = k
 			}
 		}
@@ -47,32 +67,32 @@ func inThreadOrder[T any](logs [][]update[T], apply func([]update[T])) {
 		if len(heap) > 2 && heap[2].before(next) {
 			next = &heap[2]
 		}
-		n, limit := 1, max(next.updates[0].thread, top.updates[0].thread+1)
-		for n < len(top.updates) && top.updates[n].thread < limit {
+		n, limit := 1, max(next.at(0).thread, top.at(0).thread+1)
+		for n < top.n && top.at(n).thread < limit {
 			n++
 		}
-		apply(top.updates[:n])
-		if top.updates = top.updates[n:]; len(top.updates) == 0 {
+		apply(top.cut(0, n))
+		if top.log, top.n = top.cut(n, top.n), top.n-n; top.n == 0 {
 			*top, heap = heap[len(heap)-1], heap[:len(heap)-1]
 		}
 		siftDown(heap, 0)
 	}
 	if len(heap) == 1 {
-		apply(heap[0].updates)
+		apply(heap[0].log)
 	}
 }
 
-type logRun[T any] struct {
-	updates []update[T]
-	order   int
+type logRun struct {
+	log
+	n, order int
 }
 
-func (r *logRun[T]) before(s *logRun[T]) bool {
-	a, b := r.updates[0].thread, s.updates[0].thread
+func (r *logRun) before(s *logRun) bool {
+	a, b := r.at(0).thread, s.at(0).thread
 	return a < b || a == b && r.order < s.order
 }
 
-func siftDown[T any](heap []logRun[T], k int) {
+func siftDown(heap []logRun, k int) {
 	for child := 2*k + 1; child < len(heap); k, child = child, 2*child+1 {
 		if child+1 < len(heap) && heap[child+1].before(&heap[child]) {
 			child++

@@ -11,16 +11,7 @@ import (
 // Fill sets every element of an array to v.
 func Fill[T any](a *Store[T], v T) {
 	s := &a.Share
-	args := s.print()
-	if a.dense {
-		args = args.Bytes(bytesOf(&v))
-	}
-	s.overwrite("Fill", args, func() {
-		data := As[T](s.data)
-		for k := range data {
-			data[k] = v
-		}
-	})
+	s.overwrite("Fill", s.withValues(s.print(), ItemsOf([]T{v})), func() { fill(As[T](s.data), v) })
 }
 
 // CopyArray sets every element of an array to that of another, of any layout.

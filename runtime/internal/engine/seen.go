@@ -1,0 +1,93 @@
+package engine
+
+import "slices"
+
+// ownUpdates indexes the log by thread and element. It is built only as far as
+// reads need it, so a phase that reads before it writes pays nothing.
+type ownUpdates struct {
+	latest   map[[2]int]int
+	previous []int         // for each indexed update, the thread's one before it to that element, or -1
+	results  map[int]Items // what the thread saw after an update, where the chain is long
+	lengths  map[int]int   // the same, for the length of a row
+	pending  []int
+}
+
+// longChain is how many updates a read replays before it remembers the result.
+const longChain = 4
+
+// Seen returns v, the value that an element began the phase with, after the
+// running thread's logged updates to it.
+func Seen[V any](s *Share, v V, i, j, k int) V {
+	seen := (*V)(s.seen.first)
+	*seen = v
+	s.overlay(s.Position(i, j, k))
+	return *seen
+}
+
+// latestOwnUpdate returns the place in the log of the running thread's last update of an element, or -1.
+func (s *store) latestOwnUpdate(position int) int {
+	o, l := &s.own, s.log()
+	if o.latest == nil && len(l.bytes) > 0 {
+		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]Items), make(map[int]int)
+	}
+	for k := len(o.previous); k*l.stride < len(l.bytes); k++ {
+		key := [2]int{l.at(k).thread, l.at(k).position()}
+		o.previous = append(o.previous, o.latest[key]-1)
+		o.latest[key] = k + 1
+	}
+	return o.latest[[2]int{s.share.world.thread.ID, position}] - 1
+}
+
+func (s *store) withOwnUpdates(position int) {
+	o, l, latest := &s.own, s.log(), s.latestOwnUpdate(position)
+	if latest < 0 {
+		return
+	}
+	f, element := s.share.form, s.share.seen
+	if f.row != nil {
+		row := &As[Items](element)[0]
+		row.room = row.n
+	}
+	o.pending = o.pending[:0]
+	for k := latest; k >= 0; k = o.previous[k] {
+		if result, ok := o.results[k]; ok {
+			f.copy(element, 0, result, 0, 1)
+			break
+		}
+		o.pending = append(o.pending, k)
+	}
+	for _, k := range slices.Backward(o.pending) {
+		if f.row != nil && l.at(k).op() == restart {
+			clear(As[Items](element)) // others may still be reading the row's memory
+		}
+		s.logged(element, position, l.cut(k, k+1))
+	}
+	if len(o.pending) >= longChain {
+		o.results[latest] = f.make(1)
+		f.copy(o.results[latest], 0, element, 0, 1)
+	}
+}
+
+// ownLength returns the length of a row after the running thread's updates of it.
+func (s *store) ownLength(length, position int) int {
+	latest := s.latestOwnUpdate(position)
+	o, appended := &s.own, 0
+	for k := latest; k >= 0; k = o.previous[k] {
+		if known, ok := o.lengths[k]; ok {
+			length = known
+			break
+		}
+		op := s.log().at(k).op()
+		if op != empty {
+			appended++
+		}
+		if op != Append {
+			length = 0
+			break
+		}
+	}
+	if appended >= longChain {
+		o.lengths[latest] = length + appended
+	}
+	return length + appended
+}
