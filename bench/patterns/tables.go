@@ -52,6 +52,7 @@ func printHiding(r *rig.Rig) error {
 	for _, row := range []struct{ title, flags string }{
 		{"a quarter of the work", "-work 250"},
 		{"as it is", "-work 1000"},
+		{"twice the work", "-work 2000"},
 		{"on two arrays in turn", "-work 1000 -swap"}, // a step need not wait for the last one's readers
 	} {
 		program := "probe figure -n 4096 -trials 10 -steps 15 " + row.flags

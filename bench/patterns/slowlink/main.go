@@ -19,6 +19,7 @@ import (
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/control/reach"
+	"github.com/commopt/commopt/internal/control/seating"
 	"github.com/commopt/commopt/internal/control/settings"
 )
 
@@ -42,14 +43,14 @@ func run(command []string) error {
 	if err != nil {
 		return err
 	}
-	seat, err := control.TakeSeat(job.Ranks)
+	seat, err := seating.Take(&job)
 	if err != nil {
 		return err
 	}
-	if seat == nil || seat.Rendezvous || job.Transport != settings.TCP || len(command) == 0 {
+	if seat == nil || !seat.Led || job.Transport != settings.TCP || len(command) == 0 {
 		return errors.New("usage: commopt run -transport tcp slowlink [-delay D] BINARY [arguments]")
 	}
-	launcher, err := seat.Dial(job)
+	launcher, secret, err := seat.Join(job)
 	if err != nil {
 		return err
 	}
@@ -58,13 +59,13 @@ func run(command []string) error {
 		return err
 	}
 	admit := func(rank net.Conn, _ int) { mediate(rank, launcher) }
-	door := reach.NewGate(seat.Secret, handshake.Coordinator, job.Network).Open(admit, func(err error) { log.Fatal(err) })
+	door := reach.NewGate(secret, handshake.Coordinator, job.Network).Open(admit, func(err error) { log.Fatal(err) })
 	door.Serve(listener)
 	defer door.Close() // waits until the rank's last notice is passed on
 
-	seat.Address = listener.Addr().String()
+	invitation := control.Invitation{Addresses: listener.Addr().String(), Secret: secret}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = append(os.Environ(), seat.Environment()...)
+	cmd.Env = append(os.Environ(), seating.Environment(seat.Rank, invitation)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }
