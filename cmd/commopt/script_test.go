@@ -45,6 +45,8 @@ func TestScripts(t *testing.T) {
 			}
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOFLAGS", "-buildvcs=false")
+			// Scripts that run side by side would each compile the standard library again for vectors.
+			env.Setenv("GOEXPERIMENT", "nosimd")
 			env.Setenv("COMMOPT", self)
 			if err := os.CopyFS(env.WorkDir+"/shift", os.DirFS("testdata/shift")); err != nil {
 				return err

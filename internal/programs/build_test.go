@@ -77,11 +77,13 @@ func (p program) require(t *testing.T) {
 var (
 	update = flag.Bool("update", false, "rewrite the files in testdata")
 
+	long = os.Getenv("COMMOPT_TEST_LONG") != ""
+
 	root, binaries string
 )
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); !*update && os.Getenv("COMMOPT_TEST_LONG") == "" {
+	if flag.Parse(); !*update && !long {
 		maps.DeleteFunc(small, func(p program, _ string) bool { return !slices.Contains(usual, p) })
 	}
 	var err error

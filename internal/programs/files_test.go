@@ -75,7 +75,7 @@ func TestExamplesOnRealFiles(t *testing.T) {
 		if _, err := os.Stat(file); err != nil {
 			t.Skip(err)
 		}
-		if c[1] != "1138bus.mtx" || os.Getenv("COMMOPT_TEST_LONG") != "" {
+		if c[1] != "1138bus.mtx" || long {
 			checkExample(t, c[0], file, c[2])
 		}
 	}

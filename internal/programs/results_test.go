@@ -34,8 +34,10 @@ func TestModesAgreeWithReference(t *testing.T) {
 func TestFullSize(t *testing.T) {
 	forEach(t, func(t *testing.T, p program) {
 		got := p.launch(t, settings.Compiled)
-		if batched := p.launch(t, settings.Batched); batched != got {
-			t.Errorf("compiled:\n%sbatched:\n%s", got, batched)
+		if long {
+			if batched := p.launch(t, settings.Batched); batched != got {
+				t.Errorf("compiled:\n%sbatched:\n%s", got, batched)
+			}
 		}
 		if strings.HasPrefix(string(p), "examples/") {
 			return
