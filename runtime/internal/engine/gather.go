@@ -37,6 +37,9 @@ func (g Gathered) deal(w *Wants, strips Items) {
 	s, f, stretch := g.share, g.share.form, w.stretch
 	remote, mover := f.borrow(stretch), f.mover.(stager)
 	defer remote.release()
+	if w.deals++; w.deals == 2 && g.byPosition {
+		w.renumber(&g.wanted, s.Layout)
+	}
 	mover.deal(&w.staging, strips, func(window int) Items {
 		switch {
 		case !g.byPosition:
@@ -44,7 +47,11 @@ func (g Gathered) deal(w *Wants, strips Items) {
 		case holdsWindow(s.Layout, window, stretch):
 			return f.windowOf(s.data, window*stretch-s.Base, stretch)
 		}
-		mover.spread(remote.Items, f.from(g.table.Items, g.wanted.below(window*stretch)), g.wanted.inWindow(window, stretch))
+		first := g.wanted.below(window * stretch)
+		if w.deals > 1 {
+			return f.windowOf(g.table.Items, first, g.wanted.below(min((window+1)*stretch, s.Len()))-first)
+		}
+		mover.spread(remote.Items, f.from(g.table.Items, first), g.wanted.inWindow(window, stretch))
 		return remote.Items
 	})
 }

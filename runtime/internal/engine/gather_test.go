@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-// gatherAndCheck reads a twice through one schedule, at the indices that index gives.
+// gatherAndCheck reads a three times through one schedule, at the indices that index gives.
 func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (staged bool, err error) {
 	a := NewArray[int](d)
-	for round := range 2 {
+	for round := range 3 {
 		Compiled("test", d, 0, 1, func(_ int, x *Exec) {
 			x.Start()
 			view := As[int](a.Share.Write(x, false))

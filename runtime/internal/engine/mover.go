@@ -1,15 +1,14 @@
 package engine
 
-import (
-	"math/bits"
-	"unsafe"
-)
+import "unsafe"
 
 // A mover has the loops that move elements one by one, for one size of element.
 type mover interface {
 	assign(to, from unsafe.Pointer)
 	// pick copies the selected elements of a share that starts at position base.
 	pick(into, data Items, elements selection, base int)
+	// appendFrom appends a letter's values from the k-th on, and returns the first that finds no room.
+	appendFrom(rows []Items, l letter, k int) int
 	// packBlock makes the elements of a block adjacent, in rows of so much width.
 	packBlock(to Items, width int, from Items, offset int, p place, b block)
 }
@@ -73,7 +72,7 @@ func pickBits[V any](into, data []V, bitmap []uint64, offset int) {
 	k := 0
 	for _, word := range bitmap {
 		for ; word != 0; word &= word - 1 {
-			into[k] = data[offset+bits.TrailingZeros64(word)]
+			into[k] = data[offset+lowestBit(word)]
 			k++
 		}
 		offset += 64
@@ -84,7 +83,7 @@ func (typedMover[V]) spread(items, values Items, bitmap []uint64) {
 	into, from, k := As[V](items), As[V](values), 0
 	for n, word := range bitmap {
 		for ; word != 0; word &= word - 1 {
-			into[n<<6+bits.TrailingZeros64(word)] = from[k]
+			into[n<<6+lowestBit(word)] = from[k]
 			k++
 		}
 	}
@@ -110,6 +109,32 @@ func (typedMover[V]) packBlock(packed Items, width int, items Items, offset int,
 	}
 }
 
+func (typedMover[V]) appendFrom(items []Items, l letter, k int) int {
+	for rows := recast[[]V](items); k < l.n; k++ {
+		offset, value := l.at(k)
+		row := &rows[*offset]
+		if len(*row) == cap(*row) {
+			break
+		}
+		*row = append(*row, *(*V)(value))
+	}
+	return k
+}
+
+// lowestBit is bits.TrailingZeros64 for a word that is not 0. The instruction that
+// every amd64 has for that is slow on many.
+func lowestBit(word uint64) int { return int(bitAt[word&-word*deBruijn>>58]) }
+
+// The top six bits of a de Bruijn sequence differ for each shift.
+const deBruijn = 0x022fdd63cc95386d
+
+var bitAt = func() (table [64]uint8) {
+	for k := range table {
+		table[uint64(deBruijn)<<k>>58] = uint8(k)
+	}
+	return table
+}()
+
 // A byteMover moves elements of any size.
 type byteMover struct{ *form }
 
@@ -132,3 +157,5 @@ func (m byteMover) packBlock(to Items, width int, from Items, offset int, p plac
 		}
 	}
 }
+
+func (byteMover) appendFrom(_ []Items, _ letter, k int) int { return k }

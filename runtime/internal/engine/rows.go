@@ -73,7 +73,7 @@ func (f *form) postAppends(data Items, _ Op, letters []letter) {
 		f.reserve(rows, letters)
 	}
 	for _, l := range letters {
-		for k := range l.n {
+		for k := f.mover.appendFrom(rows, l, 0); k < l.n; k = f.mover.appendFrom(rows, l, k+1) {
 			offset, value := l.at(k)
 			f.append(&rows[*offset], value)
 		}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"iter"
+
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -41,6 +43,7 @@ var cachedTable = 2 << 20
 type staging struct {
 	windows int // 0 if they do not
 	stretch int
+	deals   int            // so far
 	sources pooled[uint16] // for each place in the strips, the offset in its window
 	bounds  pooled[uint16] // for each strip, where each window's values start, and the end
 }
@@ -130,12 +133,11 @@ func scattered(slots []uint32, valueSize int) bool {
 
 // deal fills the strips. Open returns a window, in the cache.
 func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) {
-	strips, stretch := As[V](items), s.stretch
+	strips := As[V](items)
 	for window := range s.windows {
 		var values []V
-		for first, at := 0, window; first < len(strips); first, at = first+stretch, at+s.windows+1 {
-			lo, hi := first+int(s.bounds.items[at]), first+int(s.bounds.items[at+1])
-			if values == nil && lo < hi {
+		for lo, hi := range s.pieces(window) {
+			if values == nil {
 				values = As[V](open(window))
 			}
 			pickSources(strips[lo:hi], values, s.sources.items[lo:hi])
@@ -143,8 +145,36 @@ func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) 
 	}
 }
 
-func (f *form) windowOf(table Items, first, stretch int) Items {
-	values := f.cut(table, first, min(first+stretch, table.n))
+// pieces yields the places that a window has in each strip, if it has any.
+func (s *staging) pieces(window int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		bounds := s.bounds.items
+		for first, at := 0, window; at < len(bounds); first, at = first+s.stretch, at+s.windows+1 {
+			if bounds[at] < bounds[at+1] && !yield(first+int(bounds[at]), first+int(bounds[at+1])) {
+				return
+			}
+		}
+	}
+}
+
+// renumber makes the sources of the array's remote windows lead into the table, which
+// holds only the elements in demand. That costs about as much as it saves each time.
+func (s *staging) renumber(d *demand, array *layout.Layout) {
+	for window := range s.windows {
+		if holdsWindow(array, window, s.stretch) {
+			continue
+		}
+		first := d.below(window * s.stretch)
+		for lo, hi := range s.pieces(window) {
+			for k, source := range s.sources.items[lo:hi] {
+				s.sources.items[lo+k] = uint16(d.below(window*s.stretch+int(source)) - first)
+			}
+		}
+	}
+}
+
+func (f *form) windowOf(table Items, first, n int) Items {
+	values := f.cut(table, first, min(first+n, table.n))
 	load(f.bytes(values))
 	return values
 }
