@@ -1,7 +1,7 @@
-// Networks measures what TLS costs between two hosts, which are network
-// namespaces and take root, and what commopt adds to the MPI beneath it.
+// Networks measures what TLS and strangers cost between two hosts, which are
+// network namespaces and take root, and what commopt adds to the MPI beneath it.
 //
-//	go run ./bench/networks [-rounds N] [tls|mpi]...
+//	go run ./bench/networks [-rounds N] [tls|strangers|mpi]...
 package main
 
 import (
@@ -19,7 +19,7 @@ type section struct {
 	run  func(*rig.Rig) error
 }
 
-var sections = []section{{"tls", measureTLS}, {"mpi", measureMPI}}
+var sections = []section{{"tls", measureTLS}, {"strangers", measureStrangers}, {"mpi", measureMPI}}
 
 func main() { rig.Main("networks", 7, run) }
 

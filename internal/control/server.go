@@ -24,11 +24,11 @@ type Server struct {
 // Serve listens for the ranks that hold secret, at a place that reach.Door.Listen takes.
 func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
 	s := &Server{coordinator: c, closing: make(chan struct{})}
-	s.door = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.attend, func(err error) {
+	s.door = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.Attend, func(err error) {
 		if errors.Is(err, syscall.EMFILE) {
-			err = fmt.Errorf("%w; the coordinator needs a descriptor for each of %d ranks, so raise `ulimit -n`", err, c.settings.Ranks)
+			err = fmt.Errorf("listening for ranks: %w; the coordinator needs a descriptor for each of %d ranks, so raise `ulimit -n`", err, c.settings.Ranks)
 		}
-		c.Fail(NewFailure(fmt.Errorf("listening for ranks: %w", err)))
+		c.Fail(NewFailure(err))
 	})
 	if s.address, err = s.door.Listen(where); err != nil {
 		s.door.Close()
@@ -46,7 +46,8 @@ func (s *Server) Close() {
 	s.door.Close()
 }
 
-func (s *Server) attend(conn net.Conn, rank int) {
+// Attend keeps the line to a rank that has proved itself, until Close.
+func (s *Server) Attend(conn net.Conn, rank int) {
 	c, line := s.coordinator, newLine[Notice, Order](conn)
 	var listening sync.WaitGroup
 	defer listening.Wait()

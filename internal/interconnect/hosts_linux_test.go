@@ -33,6 +33,7 @@ type job struct {
 }
 
 func newJob(t *testing.T, hosts, ranks int, program string) *job {
+	needLong(t)
 	all := testnet.New(t, hosts).Hosts
 	return &job{t: t, hosts: all, ranks: ranks, command: []string{build(t, "plain"), program}, meeting: all[0].IPv4}
 }

@@ -21,12 +21,18 @@ const conform = "conform-as-a-rank"
 // hang is when a job that has not ended is killed.
 const hang = 2 * time.Minute
 
-var binaries string // the folder
+var (
+	long     = os.Getenv("COMMOPT_TEST_LONG") != ""
+	binaries string // the folder
+)
+
+func needLong(t *testing.T) {
+	if !long {
+		t.Skip("set COMMOPT_TEST_LONG=1")
+	}
+}
 
 func TestMain(m *testing.M) {
-	if os.Getenv("COMMOPT_TEST_LONG") == "" {
-		return
-	}
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "COMMOPT_") {
 			_ = os.Unsetenv(name)

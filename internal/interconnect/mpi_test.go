@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/testnet"
@@ -23,17 +24,35 @@ var implementations = map[string]implementation{
 	"MPICH":    {"mpicc.mpich", []string{"mpiexec.hydra"}, []string{"MPIR_CVAR_NOLOCAL=1", "UCX_TLS=self,tcp"}},
 }
 
+func received(h *testnet.Host) int {
+	count, _ := strconv.Atoi(strings.TrimSpace(h.Run("cat", "/sys/class/net/eth0/statistics/rx_bytes")))
+	return count
+}
+
 func TestMPI(t *testing.T) {
+	needLong(t)
 	for name, mpi := range implementations {
 		t.Run(name, func(t *testing.T) {
 			testnet.Need(t, mpi.compiler, mpi.launcher[0])
 			t.Setenv("MPICC", mpi.compiler)
-			binary, hosts := build(t, mpi.compiler, gocmd.MPI), testnet.New(t, 2).Hosts
-			host := hosts[0]
+			binary, host := build(t, mpi.compiler, gocmd.MPI), testnet.New(t, 1).Hosts[0]
 			runBy := func(t *testing.T, launcher []string, ranks int, program string, environment ...string) outcome {
 				t.Helper()
 				args := slices.Concat(launcher[1:], []string{"-n", strconv.Itoa(ranks), binary, program})
 				return wait(t, start(t, host.Command(launcher[0], args...), environment...))
+			}
+
+			// spread returns the host of ranks 3 and 4, once a mebibyte has come to it.
+			spread := func(t *testing.T, program string, environment ...string) (*process, *testnet.Host) {
+				hosts := testnet.New(t, 2).Hosts
+				args := slices.Concat(mpi.launcher[1:], []string{"-n", "3", binary, program, ":", "-n", "2"}, hosts[1].Prefix(), []string{binary, program})
+				job := start(t, hosts[0].Command(mpi.launcher[0], args...), slices.Concat(mpi.overTCP, environment)...)
+				for began := time.Now(); received(hosts[1]) < 1<<20; time.Sleep(100 * time.Millisecond) {
+					if time.Since(began) > hang {
+						t.Fatalf("only %d bytes came by the network:\n%s", received(hosts[1]), wait(t, job).output)
+					}
+				}
+				return job, hosts[1]
 			}
 
 			t.Run("conformance", func(t *testing.T) {
@@ -45,12 +64,18 @@ func TestMPI(t *testing.T) {
 				}
 			})
 			t.Run("conformance on two hosts", func(t *testing.T) {
-				args := slices.Concat(mpi.launcher[1:], []string{"-n", "3", binary, conform, ":", "-n", "2"}, hosts[1].Prefix(), []string{binary, conform})
-				wait(t, start(t, host.Command(mpi.launcher[0], args...), mpi.overTCP...)).wantSuccess()
-				received, _ := strconv.Atoi(strings.TrimSpace(hosts[1].Run("cat", "/sys/class/net/eth0/statistics/rx_bytes")))
-				if received < 1<<20 {
-					t.Errorf("only %d bytes came by the network", received)
-				}
+				job, _ := spread(t, conform)
+				wait(t, job).wantSuccess()
+			})
+			t.Run("partition", func(t *testing.T) {
+				job, far := spread(t, "flood", "COMMOPT_NETWORK_TIMEOUT=2s")
+				far.Cut()
+				wait(t, job).wantFailure("is cut off: its host has not answered for 2s")
+			})
+			t.Run("partition of MPI's network alone", func(t *testing.T) {
+				job, far := spread(t, "flood", "COMMOPT_PORTS=7000", "COMMOPT_TIMEOUT=3s")
+				far.Filter(`iifname "eth0" tcp sport != 7000 drop`)
+				wait(t, job).wantFailure("commopt: timeout")
 			})
 			t.Run("without MPI's transport", func(t *testing.T) {
 				stats, want := counting(t)
@@ -88,5 +113,6 @@ func TestMPI(t *testing.T) {
 }
 
 func TestTheDefaultBuildHasNoMPI(t *testing.T) {
+	needLong(t)
 	wait(t, start(t, exec.Command(build(t, "plain"), "greet"), "COMMOPT_TRANSPORT=mpi")).wantFailure("needs a binary from `commopt build -mpi`")
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -64,7 +63,7 @@ func (j *job) attempt(ctx context.Context) (failure *control.Failure, begun bool
 		return nil, false, err
 	}
 	defer server.Close()
-	if err := a.start(ctx, control.Invitation{Addresses: server.Address(), Secret: secret}); err != nil {
+	if err := a.start(ctx, server, secret); err != nil {
 		_ = a.dismiss() // there is a better error
 		return nil, false, err
 	}
@@ -76,13 +75,14 @@ func (j *job) attempt(ctx context.Context) (failure *control.Failure, begun bool
 }
 
 // start starts no rank until every host is ready.
-func (a *attempt) start(ctx context.Context, coordinator control.Invitation) error {
+func (a *attempt) start(ctx context.Context, server *control.Server, secret string) error {
 	remotes, err := a.dial(ctx)
 	if err != nil {
 		return err
 	}
 	work, streams := a.work, a.streams
-	if work.Coordinator = coordinator; a.tape != nil {
+	work.Coordinator = control.Invitation{Addresses: server.Address(), Secret: secret}
+	if a.tape != nil {
 		streams.Input = a.tape.Play(a.fail)
 	}
 	for i, share := range a.shares {
@@ -94,6 +94,7 @@ func (a *attempt) start(ctx context.Context, coordinator control.Invitation) err
 			a.exits <- exit{e, share.Host}
 		}
 		if remotes[i] != nil {
+			go remotes[i].Admit(server.Attend)
 			remotes[i].Start(work, streams, exited, func(err error) {
 				if left.Load() > 0 {
 					a.fail(blame(share, err))
@@ -140,10 +141,7 @@ func blame(share hosts.Share, err error) error {
 	if err == nil {
 		return nil
 	}
-	if errors.Is(err, syscall.EMFILE) {
-		err = fmt.Errorf("%w; the launcher needs four descriptors a host and two a rank, so raise `ulimit -n`", err)
-	}
-	return fmt.Errorf("host %s, of %s: %w", share.Host, share.Ranks(), err)
+	return fmt.Errorf("host %s, of %s: %w", share.Host, share.Ranks(), crew.Advise(err))
 }
 
 func (a *attempt) fail(err error) { a.coordinator.Fail(control.NewFailure(err)) }

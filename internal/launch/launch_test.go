@@ -49,6 +49,7 @@ func TestOutcomes(t *testing.T) {
 		{"-transport tcp", "panic", 1, []string{"rank 1: panic at ", "out of luck"}},
 		{"-transport tcp", "exit 3", 3, []string{"commopt: rank 1 exited with status 3\n"}},
 		{"", "exit 0", 1, []string{"rank 1 exited with status 0 before the end of the job"}},
+		{"", "newer", 1, []string{"commopt: the wire formats differ: the coordinator speaks version"}},
 		{"", "desert", 1, []string{"rank 1 exited with status 0 before"}},
 		{"-transport tcp", "ring", 1, []string{"deadlock", "rank 0 -> rank 1 -> rank 2 -> rank 0", "rank 2: Send at ", "Sendrecv"}},
 		{"-eager 8M", "ring", 0, nil},

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/launch/agent"
 	"github.com/commopt/commopt/runtime/comm"
 )
@@ -32,6 +33,9 @@ func TestMain(m *testing.M) {
 	switch name := os.Args[1]; {
 	case name == agent.Command:
 		os.Exit(agent.Serve(os.Args[2:]))
+	case name == "newer":
+		handshake.Version++
+		comm.Main((*comm.Comm).Barrier)
 	case name == "refuse":
 		os.Exit(2)
 	case name == "launcher":

@@ -28,6 +28,11 @@ var programs = map[string]func(c *comm.Comm) error{
 	"exit":  inRank2(func() error { os.Exit(3); return nil }),
 	"die":   inRank2(func() error { return get(os.FindProcess(os.Getpid())).Kill() }),
 	"sleep": inRank2(func() error { time.Sleep(time.Hour); return nil }),
+	"flood": func(c *comm.Comm) error {
+		for data := make([]byte, 1<<20); ; time.Sleep(20 * time.Millisecond) {
+			must(comm.Bcast(c, data, 0))
+		}
+	},
 	"deadlock": func(c *comm.Comm) error {
 		await(c, (c.Rank()+1)%c.Size())
 		return nil

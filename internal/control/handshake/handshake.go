@@ -16,7 +16,8 @@ import (
 )
 
 // Version is that of the wire format and the control protocol, in docs/wire.md.
-const Version = 2
+// Only a test changes it, to stand for another release.
+var Version byte = 2
 
 // Coordinator stands for the job's coordinator where a rank is expected.
 const Coordinator = -1
@@ -100,7 +101,7 @@ func (m *Member) greet(conn net.Conn) (mine, theirs greeting, err error) {
 func (m *Member) conclude(conn net.Conn, mine, theirs greeting, dialing bool) (net.Conn, error) {
 	switch {
 	case mine.version() != theirs.version():
-		return nil, fmt.Errorf("%w: %s speaks version %d, but %s version %d",
+		return nil, fmt.Errorf("%w: %s speaks version %d, but %s version %d; build the program and its launcher with one release of commopt",
 			ErrVersion, name(mine.rank()), mine.version(), name(theirs.rank()), theirs.version())
 	case !needTLS(mine, theirs):
 		return conn, nil

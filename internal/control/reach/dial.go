@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/commopt/commopt/internal/control/handshake"
 )
 
 const (
@@ -107,6 +109,9 @@ func (g *Gate) try(ctx context.Context, peer int, address string) (net.Conn, err
 	_ = conn.SetDeadline(time.Now().Add(greetingPatience))
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	greeted, err := g.member.Dial(conn, peer)
+	if errors.Is(err, handshake.ErrVersion) {
+		_, _ = io.Copy(io.Discard, conn) // the listener hangs up once it has told of that
+	}
 	if !stop() {
 		err = ctx.Err()
 	}

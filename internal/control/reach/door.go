@@ -108,10 +108,10 @@ func (d *Door) attend(conn net.Conn) {
 		d.admit(greeted, peer)
 		return
 	}
-	_ = conn.Close()
 	if errors.Is(err, handshake.ErrVersion) {
 		d.fail(err)
 	}
+	_ = conn.Close()
 }
 
 func (d *Door) leaveLobby(conn net.Conn) {

@@ -3,9 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"os"
 	"sync"
 	"time"
@@ -113,7 +111,6 @@ func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Ex
 		streams.Input = nil
 	}
 	console.Feed(r.input, streams.Input)
-	go r.forward(work.Coordinator.Addresses, failed)
 	r.hearing.Go(func() { r.relay(streams.Output, r.output, failed) })
 	r.hearing.Go(func() { r.relay(streams.Errors, r.errors, failed) })
 	r.hearing.Go(func() {
@@ -136,22 +133,6 @@ func (r *Remote) relay(to *console.Outlet, from io.Reader, failed func(error)) {
 	if length, _ := from.Read(make([]byte, 1)); length > 0 {
 		failed(errors.New("the output cannot be written"))
 		_, _ = io.Copy(io.Discard, from)
-	}
-}
-
-// forward passes the ranks' lines on to the coordinator.
-func (r *Remote) forward(coordinator string, failed func(error)) {
-	for {
-		stream, err := r.Accept()
-		if err != nil {
-			return
-		}
-		conn, err := net.Dial("tcp", coordinator)
-		if err != nil {
-			failed(fmt.Errorf("reaching the coordinator: %w", err))
-			return
-		}
-		go splice(stream, conn)
 	}
 }
 

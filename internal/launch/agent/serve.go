@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"github.com/commopt/commopt/internal/control/reach"
 	"github.com/commopt/commopt/internal/launch/console"
 	"github.com/commopt/commopt/internal/launch/crew"
 	"github.com/commopt/commopt/internal/launch/janitor"
@@ -123,13 +123,12 @@ func (a *agent) receive(path string, program ssh.File) error {
 }
 
 func (a *agent) run(work crew.Work) error {
-	tunnel, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+	tunnel := a.openTunnel(work.Coordinator.Secret)
+	defer tunnel.Close()
+	var err error
+	if work.Coordinator.Addresses, err = tunnel.Listen(reach.Loopback); err != nil {
 		return err
 	}
-	defer tunnel.Close()
-	go a.forward(tunnel)
-	work.Coordinator.Addresses = tunnel.Addr().String()
 
 	// The launcher closes orders when it has had enough, even of ranks that are still to start.
 	ctx, dismissed := context.WithCancel(context.Background())
@@ -147,26 +146,4 @@ func (a *agent) run(work crew.Work) error {
 	<-ctx.Done()
 	c.Dismiss()
 	return nil
-}
-
-// forward passes the ranks' lines on to the launcher.
-func (a *agent) forward(tunnel net.Listener) {
-	for {
-		conn, err := tunnel.Accept()
-		if errors.Is(err, syscall.EMFILE) {
-			err = fmt.Errorf("%w; the launcher needs four descriptors a rank, so raise `ulimit -n`", err)
-		}
-		if err != nil {
-			if !errors.Is(err, net.ErrClosed) {
-				a.say(report{Error: err.Error()})
-			}
-			return
-		}
-		stream, err := a.Open()
-		if err != nil {
-			_ = conn.Close()
-			return
-		}
-		go splice(stream, conn)
-	}
 }

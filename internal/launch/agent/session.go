@@ -8,8 +8,8 @@
 //	program   its bytes, if the agent wants them
 //	input, output, errors
 //
-// The agent opens one for each rank's line to the coordinator, so the hosts
-// need no route to the launcher.
+// The agent opens one for each rank's line to the coordinator, which starts with
+// the rank's number. So the hosts need no route to the launcher.
 package agent
 
 import (
@@ -24,6 +24,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/launch/crew"
 	"github.com/commopt/commopt/internal/launch/ssh"
 )
@@ -31,8 +32,9 @@ import (
 // Command is the first argument of a program that is to call Serve.
 const Command = "agent"
 
-// banner changes with the protocol.
-const banner = "commopt agent, protocol 1"
+// banner changes with the protocol. It has the wire's version too, since the
+// agent greets ranks in the coordinator's name.
+var banner = fmt.Sprint("commopt agent, protocol 2, wire ", handshake.Version)
 
 // pingInterval is also the unit in which silence is counted.
 const pingInterval = 250 * time.Millisecond
@@ -130,15 +132,4 @@ func (s *session) loss() error {
 		return fmt.Errorf("no answer for %v", time.Duration(s.patience.Load()))
 	}
 	return errors.New("the connection has closed")
-}
-
-// splice joins a stream and a TCP connection until both directions have ended.
-func splice(stream, conn net.Conn) {
-	go func() {
-		defer stream.Close() // only for writing
-		_, _ = io.Copy(stream, conn)
-	}()
-	_, _ = io.Copy(conn, stream)
-	_ = conn.Close()
-	_, _ = io.Copy(io.Discard, stream)
 }

@@ -25,7 +25,8 @@ var cases = map[string]func(*job, launcher){
 			j.Error(j.said())
 		}
 	},
-	"panic": func(j *job, _ launcher) { j.start("panic").failsWith("rank 2: panic at .*out of luck") },
+	"another version": func(j *job, _ launcher) { j.start("newer").failsWith("the wire formats differ: .* but rank 2 version") },
+	"panic":           func(j *job, _ launcher) { j.start("panic").failsWith("rank 2: panic at .*out of luck") },
 	"out of memory": func(j *job, _ launcher) {
 		j.start("hog").failsWith("rank 2 (exited with status 2|has gone)")
 		j.printed("out of memory")

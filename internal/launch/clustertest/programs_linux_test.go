@@ -1,6 +1,7 @@
 package clustertest
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/launch/janitor"
 	"github.com/commopt/commopt/internal/soak"
 	"github.com/commopt/commopt/runtime/comm"
@@ -30,6 +32,9 @@ var (
 // The test binary is also every program that the tests launch: its first argument says which.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && programs[os.Args[1]] != nil {
+		if os.Args[1] == "newer" && cmp.Or(os.Getenv("COMMOPT_RANK"), os.Getenv("PMI_RANK"), os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("SLURM_PROCID")) == "2" {
+			handshake.Version++
+		}
 		comm.Main(programs[os.Args[1]])
 		return
 	}
@@ -65,7 +70,8 @@ func install() (remove func(), err error) {
 const longLine = 300_000
 
 var programs = map[string]func(c *comm.Comm) error{
-	"sum": sum,
+	"sum":   sum,
+	"newer": sum, // with a rank 2 of the next release
 	"shift": func(c *comm.Comm) error {
 		got := make([]int, 1)
 		for distance := 1; distance < c.Size(); distance *= 3 {
@@ -107,6 +113,7 @@ var programs = map[string]func(c *comm.Comm) error{
 		fmt.Fprint(os.Stderr, "and half a line")
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	}),
+	"exit":  onRankTwo(func() { os.Exit(128 + int(syscall.SIGSTOP)) }), // to a shell, that looks like a signal
 	"panic": onRankTwo(func() { panic("out of luck") }),
 	"chatter": func(c *comm.Comm) error {
 		for range 3 {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/commopt/commopt/internal/testnet"
@@ -32,6 +33,10 @@ func TestOpenMPI(t *testing.T) {
 		"--host", "node1:2,node2:2", "-x", "COMMOPT_SECRET", "-x", "COMMOPT_RENDEZVOUS", "-x", "COMMOPT_STATS"})
 	j.meetAt(j.dir).set("COMMOPT_STATS=stats.json").start("sum").succeeds("4 ranks, sum 6")
 	j.wantChannels()
+	rank := j.start("spin").awaitRanks(4)[2]
+	wantSecretHidden(t, rank)
+	j.signal(rank, syscall.SIGKILL)
+	j.failsWith("rank 2 has gone")
 }
 
 func TestHydra(t *testing.T) {
@@ -43,6 +48,7 @@ func TestHydra(t *testing.T) {
 
 	j.launcher = []string{"mpiexec.hydra", "-n", "1"}
 	j.start("sum").succeeds("1 ranks, sum 0")
+	j.startCommand("mpiexec.hydra", "-n", "3", program, "exit").failsWith("rank 2 has gone")
 	j.start(append([]string{"describe"}, oddArguments[1:]...)...).succeeds(fmt.Sprintf("%q", oddArguments[1:]))
 	j.login.Run("ln", "-s", program, j.tmp+"/wait") // the name of a shell's own command
 	j.set("PATH="+j.tmp+":"+os.Getenv("PATH")).startCommand("mpiexec.hydra", "-n", "2", "wait", "sum").succeeds("2 ranks")

@@ -2,6 +2,7 @@ package clustertest
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -38,10 +39,17 @@ func TestSSHWithoutASharedDisk(t *testing.T) {
 	j.wait()
 }
 
+// variableOf returns what one of the test's ranks was started with.
+func variableOf(pid int, name string) string {
+	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	_, rest, _ := strings.Cut(string(environment), name+"=")
+	value, _, _ := strings.Cut(rest, "\x00")
+	return value
+}
+
 func wantSecretHidden(t *testing.T, rank int) {
-	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", rank))
-	_, secret, _ := strings.Cut(string(environment), "COMMOPT_SECRET=")
-	if secret, _, _ = strings.Cut(secret, "\x00"); len(secret) < 16 {
+	secret := variableOf(rank, "COMMOPT_SECRET")
+	if len(secret) < 16 {
 		t.Fatalf("the secret is %q", secret)
 	}
 	for _, path := range glob("/proc", "[0-9]*/cmdline") {
@@ -92,6 +100,28 @@ func TestKilledAgent(t *testing.T) {
 	j.failsWith("host node2, of rank 2 to rank 3: the connection has closed")
 }
 
+// The strangers outnumber the agent's descriptors, though not the launcher's.
+func TestStrangersAtAnAgent(t *testing.T) {
+	t.Parallel()
+	j := overSSH(t, "ulimit -n 128")
+	pids := j.start("spin").awaitRanks(4)
+	j.nodes[1].Do(func() {
+		for range 300 {
+			conn, err := net.DialTimeout("tcp", variableOf(pids[2], "COMMOPT_COORDINATOR"), patience)
+			if err == nil {
+				t.Cleanup(func() { _ = conn.Close() })
+				_ = conn.SetDeadline(time.Now().Add(patience))
+				_, err = conn.Read(make([]byte, 1)) // of the greeting
+			}
+			if err != nil {
+				t.Fatal(err, "\n", j.said())
+			}
+		}
+	})
+	j.signal(pids[3], syscall.SIGKILL)
+	j.failsWith("rank 3 was killed")
+}
+
 func TestCutBetweenTwoNodesOnly(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"spin", "flood"} {
@@ -118,6 +148,7 @@ func TestNeitherAStopNorAGlitchIsAPartition(t *testing.T) {
 			time.Sleep(5 * time.Second)
 			j.signal(pids[2], syscall.SIGCONT)
 			j.nodes[1].Cut()
+			time.Sleep(500 * time.Millisecond)
 			j.nodes[1].Heal()
 			time.Sleep(time.Second)
 			j.signal(pids[3], syscall.SIGKILL)

@@ -15,9 +15,11 @@ const (
 	// longestLine bounds what is held back for want of a newline.
 	longestLine = 64 << 20
 
-	// outputGrace is how long an exited rank's pipe may stay silent and open,
-	// which takes a child that has left its process group.
+	// A child that has left its process group can keep an exited rank's pipe
+	// open. Reads of that wait for outputGrace in all, and end after
+	// lastOutput bytes, which is more than the rank can have left in it.
 	outputGrace = time.Second
+	lastOutput  = 4 << 20
 )
 
 // An Outlet is the launcher's standard output or error.
@@ -59,6 +61,10 @@ type Relay struct {
 	from    *os.File
 	closing atomic.Bool
 	done    chan struct{}
+
+	// Since closing.
+	waited time.Duration
+	read   int
 }
 
 // Relay returns a pipe's end for a child to write to. The caller closes that
@@ -79,10 +85,17 @@ func (o *Outlet) Relay() (r *Relay, childEnd *os.File, err error) {
 }
 
 func (r *Relay) Read(p []byte) (int, error) {
-	if r.closing.Load() {
-		_ = r.from.SetReadDeadline(time.Now().Add(outputGrace))
+	if !r.closing.Load() {
+		return r.from.Read(p)
 	}
-	return r.from.Read(p)
+	if r.read >= lastOutput {
+		return 0, io.EOF
+	}
+	began := time.Now()
+	_ = r.from.SetReadDeadline(began.Add(outputGrace - r.waited))
+	length, err := r.from.Read(p)
+	r.waited, r.read = r.waited+time.Since(began), r.read+length
+	return length, err
 }
 
 // Finish waits for the last output of a process that has exited.

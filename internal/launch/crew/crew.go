@@ -50,16 +50,20 @@ type Crew struct {
 func Start(ctx context.Context, work Work, streams Streams, exited func(Exit)) (*Crew, error) {
 	c := &Crew{groups: janitor.NewGroups()}
 	for rank := work.First; rank < work.First+work.Count && ctx.Err() == nil; rank++ {
-		err := c.start(rank, work, streams, exited)
-		if errors.Is(err, syscall.EMFILE) {
-			err = fmt.Errorf("%w; the launcher needs four descriptors a rank, so raise `ulimit -n`", err)
-		}
-		if err != nil {
+		if err := c.start(rank, work, streams, exited); err != nil {
 			c.Dismiss()
-			return nil, fmt.Errorf("starting rank %d: %w", rank, err)
+			return nil, fmt.Errorf("starting rank %d: %w", rank, Advise(err))
 		}
 	}
 	return c, nil
+}
+
+// Advise says what to do, if err is for a lack of descriptors.
+func Advise(err error) error {
+	if errors.Is(err, syscall.EMFILE) {
+		return fmt.Errorf("%w; the launcher needs four descriptors for each rank of a host and for each other host, so raise `ulimit -n`", err)
+	}
+	return err
 }
 
 // Dismiss kills the ranks that are left, and returns once the last of their

@@ -3,10 +3,12 @@ package hydra
 import "syscall"
 
 // Hydra signals the whole process group, so the shell has nothing to forward.
+// It takes a status above 128 for a signal, but not for one that would stop it.
 const script = `trap : HUP INT QUIT TERM USR1 USR2
 "$0" "$@"
 status=$?
 if [ $status -gt 128 ] && signal=$(kill -l $status 2>/dev/null); then
+	case $signal in STOP | TSTP | TTIN | TTOU) exit $status; esac
 	sleep 1
 	trap - HUP INT QUIT TERM USR1 USR2
 	ulimit -c 0

@@ -8,22 +8,27 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/control/handshake"
 	"github.com/commopt/commopt/internal/control/partition"
 	"github.com/commopt/commopt/internal/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
-// deputysLead is the time that the deputy gets to report, before another rank
-// exits and a launcher may kill them all.
-const deputysLead = 500 * time.Millisecond
+// reportersLead is the time that another process gets to report a failure,
+// before this one exits and a launcher may kill them all.
+const reportersLead = 500 * time.Millisecond
 
 // runSeated runs a rank whose coordinator is in another process.
 func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
 	line, secret, err := seat.Join(c.Settings)
-	if errors.Is(err, seating.ErrCalledOff) {
+	switch {
+	case errors.Is(err, seating.ErrCalledOff):
 		return errReported
-	} else if err != nil {
+	case errors.Is(err, handshake.ErrVersion): // the coordinator has seen that too
+		time.Sleep(reportersLead)
+		return errReported
+	case err != nil:
 		return fmt.Errorf("rank %d: %w", seat.Rank, err)
 	}
 	defer line.Close()
@@ -43,7 +48,7 @@ func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 			if seat.Led || seat.Rank == deputy {
 				announce(err)
 			} else {
-				time.Sleep(deputysLead)
+				time.Sleep(reportersLead)
 			}
 			return errReported
 		}
@@ -55,8 +60,8 @@ func runSeated(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 			if !r.isInMPI() {
 				return nil
 			}
-			// Rank 0 hangs up once every rank has settled.
-			if last, _ := line.ReceiveWithin(patience); last.Kind == control.Abort {
+			// Rank 0 hangs up once every rank has settled. Cut off, MPI would wait for ever to finalize.
+			if last, err := line.ReceiveWithin(patience); last.Kind == control.Abort || partition.Is(err) {
 				return errReported
 			}
 			return nil
