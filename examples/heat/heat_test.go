@@ -51,6 +51,7 @@ func savedStep(t *testing.T, file string) (step int) {
 }
 
 func TestKilledAndResumed(t *testing.T) {
+	t.Setenv("GOEXPERIMENT", "nosimd") // which would compile the standard library again
 	dir := t.TempDir()
 	binary, resumed, straight := filepath.Join(dir, "heat.exe"), filepath.Join(dir, "resumed"), filepath.Join(dir, "straight")
 	build := gocmd.Args{Flags: []gocmd.Flag{{Name: "o", Value: binary}, {Name: "ldflags", Value: "-s"}}}
