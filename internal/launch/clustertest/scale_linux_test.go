@@ -56,6 +56,13 @@ func TestFewDescriptors(t *testing.T) {
 	}
 }
 
+// Each rank leaves a daemon that holds its output. Waiting for them in turn would pass for a hang.
+func TestDaemonsDoNotHoldUpTheEnd(t *testing.T) {
+	t.Parallel()
+	newJob(t, 0).startCommand(tool, "run", "-n", "50", "/bin/sh", "-c",
+		`env -i setsid sh -c 'echo; exec sleep 3600 >&3' 3>&1 >started$$ & until [ -s started$$ ]; do sleep 0.1; done`).succeeds()
+}
+
 func TestKilledLauncherLeavesNoBinary(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, 0)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"syscall"
 
 	"github.com/commopt/commopt/internal/control"
@@ -72,9 +73,13 @@ func (c *Crew) Dismiss() {
 	for _, p := range c.processes {
 		_ = p.command.Process.Kill()
 	}
+	var closing sync.WaitGroup
 	for _, p := range c.processes {
-		<-p.exited
-		p.closeStreams()
+		closing.Go(func() {
+			<-p.exited
+			p.closeStreams()
+		})
 	}
+	closing.Wait()
 	c.groups.Close()
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync"
 
 	"github.com/commopt/commopt/internal/control/seating"
 	"github.com/commopt/commopt/internal/launch/console"
@@ -80,7 +81,9 @@ func (p *process) closeStreams() {
 	if p.input != nil {
 		_ = p.input.Close()
 	}
+	var finishing sync.WaitGroup // each may wait for a stray writer
 	for _, r := range p.outputs {
-		r.Finish()
+		finishing.Go(r.Finish)
 	}
+	finishing.Wait()
 }
