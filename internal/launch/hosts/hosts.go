@@ -100,23 +100,31 @@ func (b *builder) finish() (List, error) {
 }
 
 func parseEntry(words []string) (Host, error) {
-	name, count := splitCount(words[0])
+	name, counts := splitCount(words[0])
 	if name == "" || name[0] == '-' || strings.ContainsFunc(name, isOdd) {
-		return Host{}, fmt.Errorf("%.100q is not a host's name", words[0])
+		return Host{}, badName(words[0])
 	}
-	if rest := words[1:]; len(rest) > 0 && unicode.IsDigit(rune(rest[0][0])) {
-		count = rest[0] // Grid Engine goes on with a queue and processors
-	} else {
-		for word := range strings.FieldsSeq(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=").Replace(strings.Join(rest, " "))) {
-			switch key, value, _ := strings.Cut(word, "="); key {
-			case "slots":
-				count = value
-			case "max_slots", "max-slots": // Open MPI's, which says nothing of where ranks go
-			default:
-				return Host{}, fmt.Errorf("unexpected %.100q after %s: want one host a line, and a number or slots=NUMBER", word, name)
-			}
+	rest := words[1:]
+	if len(rest) > 0 && unicode.IsDigit(rune(rest[0][0])) {
+		if counts, rest = append(counts, rest[0]), rest[1:]; len(rest) <= 2 && len(rest) > 0 && strings.Contains(rest[0], "@") {
+			rest = nil // Grid Engine's queue@host, and processors
 		}
 	}
+	fallback := "1"
+	for word := range strings.FieldsSeq(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=").Replace(strings.Join(rest, " "))) {
+		switch key, value, _ := strings.Cut(word, "="); key {
+		case "slots":
+			counts = append(counts, value)
+		case "max_slots", "max-slots": // as for Open MPI
+			fallback = value
+		default:
+			return Host{}, fmt.Errorf("unexpected %.100q after %s: want one host a line, and a number or slots=NUMBER", word, name)
+		}
+	}
+	if len(counts) > 1 {
+		return Host{}, fmt.Errorf("%s has two numbers of slots, %.100q and %.100q; a port belongs in ~/.ssh/config or -ssh", name, counts[0], counts[1])
+	}
+	count := append(counts, fallback)[0]
 	slots, err := strconv.Atoi(count)
 	if err != nil || slots < 1 || slots > settings.MaxRanks {
 		return Host{}, fmt.Errorf("%s cannot have %.100q slots: want 1 to %d", name, count, settings.MaxRanks)
@@ -124,16 +132,26 @@ func parseEntry(words []string) (Host, error) {
 	return Host{name, slots}, nil
 }
 
-// splitCount takes the ":4" off an entry, and the brackets off an IPv6 address.
-func splitCount(entry string) (name, count string) {
+func badName(word string) error {
+	var hint string
+	switch {
+	case strings.Contains(word, "\x00"):
+		hint = "; save the file as UTF-8"
+	case strings.Index(word, "[") > strings.Index(word, "@")+1:
+		hint = "; `scontrol show hostnames` spells out Slurm's ranges"
+	}
+	return fmt.Errorf("%.100q is not a host's name%s", word, hint)
+}
+
+// splitCount takes the ":4" off an entry, if it has one, and the brackets off an IPv6 address.
+func splitCount(entry string) (name string, count []string) {
 	at := strings.LastIndex(entry, "@") + 1
 	user, host := entry[:at], entry[at:]
 	if _, err := netip.ParseAddr(host); err == nil {
-		return entry, "1"
+		return entry, nil
 	}
-	count = "1"
 	if colon := strings.LastIndex(host, ":"); colon > strings.LastIndex(host, "]") {
-		host, count = host[:colon], host[colon+1:]
+		host, count = host[:colon], []string{host[colon+1:]}
 	}
 	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
 		return user + address.String(), count

@@ -26,7 +26,7 @@ func TestLists(t *testing.T) {
 		":2":                             "is not a host's name",
 		"-oProxyCommand=x":               "is not a host's name",
 		"a;b":                            "is not a host's name",
-		"node[1-4]":                      "is not a host's name",
+		"node[1-4,7]":                    "is not a host's name; `scontrol show hostnames`",
 	} {
 		if got := describe(Parse(text)); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", text, got, want)
@@ -39,6 +39,12 @@ func TestFiles(t *testing.T) {
 		"\ufeffa\r\n\r\n# spare\r\n\tb:2 # fast\r\na":  "[{a 2} {b 2}]",
 		"a slots=4 max_slots=8\nb slots = 2\n":         "[{a 4} {b 2}]",
 		"a 4 all.q@a UNDEFINED\n":                      "[{a 4}]",
+		"a max_slots=8\nb 2 max-slots=8\n":             "[{a 8} {b 2}]",
+		"a 4 b 4\n":                                    `hosts:1: unexpected "b" after a`,
+		"a 4\rb 4\r":                                   `hosts:1: unexpected "b" after a`,
+		"a:2222 slots=4\n":                             `hosts:1: a has two numbers of slots, "2222" and "4"`,
+		"a 2 slots=4\n":                                "two numbers of slots",
+		"\xff\xfea\x00\n\x00":                          "save the file as UTF-8",
 		"a\nb c\n":                                     `hosts:2: unexpected "c" after b`,
 		"a slots=many":                                 `hosts:1: a cannot have "many" slots`,
 		"# nothing\n":                                  "hosts: no host is named",
