@@ -186,7 +186,7 @@ func TestJobsThatCannotStart(t *testing.T) {
 		"-hosts a -hostfile b":                      "not both",
 		"-hostfile " + absent:                       "-hostfile: open",
 		"-restarts -1":                              "negative",
-		"-env NO_SUCH_VARIABLE":                     "no variable is named",
+		"-env NO_SUCH_VARIABLE -env PATH":           "no variable is named",
 		"-stats " + filepath.Join(absent, "s.json"): "-stats: cannot write",
 		"-topology tree -weights " + absent:         "-weights: ",
 	} {

@@ -31,7 +31,7 @@ type Options struct {
 type own struct {
 	hosts, hostFile string
 	shell           string
-	exports         string
+	exports         []string
 	restarts        int
 }
 
@@ -39,7 +39,10 @@ func (o *own) addFlags(flags *flag.FlagSet) {
 	flags.StringVar(&o.hosts, "hosts", o.hosts, "start the ranks on these `hosts`, such as a,b or a:8,user@b:4")
 	flags.StringVar(&o.hostFile, "hostfile", o.hostFile, "start the ranks on the hosts in this `file`")
 	flags.StringVar(&o.shell, "ssh", o.shell, "reach a host by this `command`")
-	flags.StringVar(&o.exports, "env", o.exports, "give other hosts these `variables` too, such as DATA,LD_LIBRARY_PATH")
+	flags.Func("env", "give other hosts these `variables` too, such as DATA,LD_LIBRARY_PATH", func(names string) error {
+		o.exports = append(o.exports, strings.Fields(strings.ReplaceAll(names, ",", " "))...)
+		return nil
+	})
 	flags.IntVar(&o.restarts, "restarts", o.restarts, "start a job that has failed again, at most this `number` of times")
 }
 
@@ -80,9 +83,9 @@ func (o *Options) Check() error {
 	if o.restarts < 0 {
 		return fmt.Errorf("-restarts is negative: %d", o.restarts)
 	}
-	for _, name := range o.exported() {
+	for _, name := range o.exports {
 		if _, set := os.LookupEnv(name); !set {
-			return fmt.Errorf("-env: no variable is named %q", name)
+			return fmt.Errorf("-env: no variable is named %q; export it, and give only its name", name)
 		}
 	}
 	if o.list == nil { // a file such as /dev/stdin can be read only once
@@ -137,13 +140,9 @@ func (o *Options) readHosts() (list hosts.List, err error) {
 	return list, nil
 }
 
-func (o *Options) exported() []string {
-	return strings.FieldsFunc(o.exports, func(r rune) bool { return r == ',' })
-}
-
 // environment returns what every rank gets on top of its host's variables.
 func (o *Options) environment() (pairs []string) {
-	passed := append(o.exported(), "GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GODEBUG", "GOTRACEBACK", "GORACE")
+	passed := append([]string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GODEBUG", "GOTRACEBACK", "GORACE"}, o.exports...)
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "COMMOPT_") || slices.Contains(passed, name) {
 			pairs = append(pairs, pair)
