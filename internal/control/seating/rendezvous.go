@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/commopt/commopt/internal/control"
@@ -28,7 +29,8 @@ func (s *Seat) meetAt(rendezvous, job string) error {
 		s.Board = note{path, s.Secret}
 		return err
 	}
-	if _, port, err := net.SplitHostPort(rendezvous); err != nil || strings.ContainsAny(rendezvous, `/\`) || port == "" || port == "0" {
+	_, port, _ := net.SplitHostPort(rendezvous)
+	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || strings.ContainsAny(rendezvous, `/\, `) {
 		return fmt.Errorf("%s is %q, which is neither a folder on this host nor HOST:PORT", rendezvousVariable, rendezvous)
 	}
 	s.Board, s.place = fixed{Addresses: rendezvous, Secret: s.Secret}, rendezvous

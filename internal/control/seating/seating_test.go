@@ -62,6 +62,9 @@ func TestWhoAmI(t *testing.T) {
 		"PMIX_RANK=2 COMMOPT_N=2" + meet:                  "but COMMOPT_N is 2",
 		"PMI_RANK=0 PMI_SIZE=9999999 PMI_FD=99":           "a job has 1 to",
 		ompi + " COMMOPT_SECRET=s COMMOPT_RENDEZVOUS=/no": "neither a folder on this host nor HOST:PORT",
+		ompi + meet + "0":                                 "neither a folder on this host nor HOST:PORT",
+		ompi + meet + "x":                                 "neither a folder on this host nor HOST:PORT",
+		ompi + meet + ",node2":                            "neither a folder on this host nor HOST:PORT",
 	} {
 		t.Run(variables, func(t *testing.T) {
 			seat, job, err := take(t, strings.Fields(variables)...)
