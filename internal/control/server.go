@@ -40,6 +40,9 @@ func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
 // Address returns where the server listens.
 func (s *Server) Address() string { return s.address }
 
+// StopListening keeps the lines of the ranks that have joined.
+func (s *Server) StopListening() { s.door.StopListening() }
+
 // Close sends the orders that have been given, and hangs up on every rank.
 func (s *Server) Close() {
 	close(s.closing)

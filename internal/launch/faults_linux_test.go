@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -117,6 +118,26 @@ func TestARanksChildrenEndWithIt(t *testing.T) {
 		t.Fatal(stderr)
 	}
 	wantGone(t, readPIDs(t, strings.NewReader(stdout), 3))
+}
+
+// A script runs one job after another at one address, and a rank of the second is early.
+func TestAnEarlyRankOfTheNextJobWaits(t *testing.T) {
+	t.Parallel()
+	commands, outputs := commandsByHand(t, 2, "listen")
+	output, _ := commands[1].StdoutPipe()
+	input, err := commands[1].StdinPipe()
+	if err != nil || commands[0].Start() != nil || commands[1].Start() != nil {
+		t.Fatal("the ranks did not start")
+	}
+	readPIDs(t, output, 1)
+	early := selfCommand(t.Context(), t, "listen")
+	early.Env = append(commands[1].Environ(), "COMMOPT_TIMEOUT=300ms")
+	said, _ := early.CombinedOutput()
+	wantOnce(t, string(said), "after 300ms: cannot join the job")
+	_ = input.Close()
+	if err := errors.Join(commands[0].Wait(), commands[1].Wait()); err != nil {
+		t.Error(err, outputs)
+	}
 }
 
 func TestRanksTimeOutRankZeroThemselves(t *testing.T) {

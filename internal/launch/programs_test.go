@@ -87,6 +87,7 @@ var programs = map[string]func(c *comm.Comm) error{
 	"exit 0": onRankOne(func() error { os.Exit(0); return nil }),
 	"sleep":  onRankOne(func() error { time.Sleep(time.Hour); return nil }),
 	"nap":    onRankOne(func() error { time.Sleep(1500 * time.Millisecond); return nil }),
+	"listen": onRankOne(func() error { _, err := io.ReadAll(os.Stdin); return err }),
 	"child": onRankOne(func() error {
 		child := exec.Command("sleep", "3600")
 		child.Stdout = os.Stdout

@@ -122,16 +122,25 @@ func (d *Door) leaveLobby(conn net.Conn) {
 	}
 }
 
-// Close turns away those who are still being greeted, and waits for every
-// call of admit to return.
-func (d *Door) Close() {
+// StopListening leaves those who have come to be attended to.
+func (d *Door) StopListening() {
 	d.mu.Lock()
-	listeners, visitors := d.listeners, d.visitors
-	d.listeners, d.visitors = nil, nil
+	listeners := d.listeners
+	d.listeners = nil
 	d.mu.Unlock()
 	for _, listener := range listeners {
 		_ = listener.Close()
 	}
+}
+
+// Close turns away those who are still being greeted, and waits for every
+// call of admit to return.
+func (d *Door) Close() {
+	d.mu.Lock()
+	visitors := d.visitors
+	d.visitors = nil
+	d.mu.Unlock()
+	d.StopListening()
 	for conn := range visitors {
 		_ = conn.Close()
 	}

@@ -35,6 +35,8 @@ func runAsHost(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 		case <-coordinator.Complete():
 		case <-ended:
 		}
+		// Whoever comes now is of a script's next job, which has the same secret.
+		server.StopListening()
 		seat.Board.Withdraw()
 	}()
 
