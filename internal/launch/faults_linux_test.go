@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -138,6 +139,30 @@ func TestAnEarlyRankOfTheNextJobWaits(t *testing.T) {
 	if err := errors.Join(commands[0].Wait(), commands[1].Wait()); err != nil {
 		t.Error(err, outputs)
 	}
+}
+
+func TestKilledRankZeroLeavesNoNote(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	commands, _ := commandsByHand(t, 2, "barrier", "COMMOPT_RENDEZVOUS="+folder, "COMMOPT_IFACE=127.0.0.1")
+	if err := commands[0].Start(); err != nil {
+		t.Fatal(err)
+	}
+	awaitNotes := func(want int) {
+		for tries := 0; ; tries++ {
+			notes, _ := filepath.Glob(filepath.Join(folder, ".commopt-"+strings.Repeat("?", 16)))
+			if len(notes) == want {
+				return
+			}
+			if time.Sleep(10 * time.Millisecond); tries == 2000 {
+				t.Fatalf("want %d notes, but have %v", want, notes)
+			}
+		}
+	}
+	awaitNotes(1)
+	sendSignal(t, commands[0].Process.Pid, syscall.SIGKILL)
+	_ = commands[0].Wait()
+	awaitNotes(0)
 }
 
 func TestRanksTimeOutRankZeroThemselves(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/launch/janitor"
+	"github.com/commopt/commopt/internal/janitor"
 )
 
 // Executable returns the binary that target names. If target is one main

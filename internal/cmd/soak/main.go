@@ -15,7 +15,7 @@ import (
 	"os/signal"
 	"runtime"
 
-	"github.com/commopt/commopt/internal/launch/janitor"
+	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/soak"
 )
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/control/whole"
+	"github.com/commopt/commopt/internal/janitor"
 )
 
 // meetAt takes a folder, or the address at which rank 0 is to listen.
@@ -26,7 +27,7 @@ func (s *Seat) meetAt(rendezvous, job string) error {
 		name := hmac.New(sha256.New, []byte(s.Secret))
 		name.Write([]byte("rendezvous " + job))
 		path, err := filepath.Abs(filepath.Join(rendezvous, fmt.Sprintf(".commopt-%x", name.Sum(nil)[:8])))
-		s.Board = note{path, s.Secret}
+		s.Board = &note{path: path, secret: s.Secret}
 		return err
 	}
 	_, port, _ := net.SplitHostPort(rendezvous)
@@ -39,20 +40,27 @@ func (s *Seat) meetAt(rendezvous, job string) error {
 
 // A note is a file that holds rank 0's addresses, and not the secret. One that
 // a killed job has left leads nowhere, and is read again until it is replaced.
-type note struct{ path, secret string }
+type note struct {
+	path, secret string
+	remove       func() // nil until it is posted
+}
 
-func (n note) Post(_ context.Context, invitation control.Invitation) error {
+func (n *note) Post(_ context.Context, invitation control.Invitation) error {
+	if n.remove == nil {
+		n.remove = janitor.Temporary(n.path) // a launcher kills rank 0 as soon as another fails
+	}
 	err := whole.Write(n.path, func(out *bufio.Writer) error {
 		_, err := fmt.Fprintln(out, invitation.Addresses)
 		return err
 	})
 	if err != nil {
+		n.Withdraw()
 		return fmt.Errorf("%s: %w", rendezvousVariable, err)
 	}
 	return nil
 }
 
-func (n note) Read(context.Context) (control.Invitation, error) {
+func (n *note) Read(context.Context) (control.Invitation, error) {
 	folder := filepath.Dir(n.path)
 	// NFS remembers that a file is missing until its folder is opened again.
 	if opened, err := os.Open(folder); err == nil {
@@ -66,4 +74,4 @@ func (n note) Read(context.Context) (control.Invitation, error) {
 	return control.Invitation{Addresses: addresses, Secret: n.secret}, err
 }
 
-func (n note) Withdraw() { _ = os.Remove(n.path) }
+func (n *note) Withdraw() { n.remove() }

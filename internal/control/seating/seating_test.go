@@ -127,7 +127,7 @@ func TestMeetingInAFolder(t *testing.T) {
 	if err := <-joined; err != nil {
 		t.Error(err)
 	}
-	if text, err := os.ReadFile(host.Board.(note).path); err != nil || string(text) != server.Address()+"\n" {
+	if text, err := os.ReadFile(host.Board.(*note).path); err != nil || string(text) != server.Address()+"\n" {
 		t.Errorf("the note holds %q, %v", text, err)
 	}
 	host.Board.Withdraw()

@@ -15,9 +15,9 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/commopt/commopt/internal/control/reach"
+	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/launch/console"
 	"github.com/commopt/commopt/internal/launch/crew"
-	"github.com/commopt/commopt/internal/launch/janitor"
 	"github.com/commopt/commopt/internal/launch/ssh"
 )
 

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/launch/janitor"
+	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/soak"
 	"github.com/commopt/commopt/runtime/comm"
 )

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/launch/console"
-	"github.com/commopt/commopt/internal/launch/janitor"
 )
 
 // MaxProcesses keeps a mistyped -n from exhausting a host.

@@ -44,12 +44,17 @@ func TempDir(pattern string) (dir string, remove func(), err error) {
 	if dir, err = os.MkdirTemp("", pattern); err != nil {
 		return "", nil, err
 	}
-	j := hire(`read -r done || rm -rf -- "$1"`, dir)
-	return dir, func() {
-		_ = os.RemoveAll(dir)
+	return dir, Temporary(dir), nil
+}
+
+// Temporary has a path, which need not exist yet, removed by remove or when this process ends.
+func Temporary(path string) (remove func()) {
+	j := hire(`read -r done || rm -rf -- "$1"`, path)
+	return func() {
+		_ = os.RemoveAll(path)
 		j.tell("done")
 		j.dismiss()
-	}, nil
+	}
 }
 
 // Groups is a set of process groups, which are killed when this process ends.
