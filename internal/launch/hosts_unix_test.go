@@ -11,6 +11,15 @@ import (
 	"testing"
 )
 
+// The ranks that had started are killed, which is not the cause.
+func TestAnAgentRunsOutOfDescriptors(t *testing.T) {
+	t.Setenv("COMMOPT_SSH", `sh -c 'ulimit -n 40 && exec "$@"'`)
+	status, _, stderr := launch(t, "-hosts a:20", nil, "barrier")
+	if wantOnce(t, stderr, "commopt: host a, of rank 0 to rank 19: ", "raise `ulimit -n`"); status != 1 {
+		t.Error("status", status)
+	}
+}
+
 // The remote shell here is a local one. Package clustertest uses ssh itself.
 func TestAgents(t *testing.T) {
 	t.Setenv("COMMOPT_SSH", `sh -c 'echo Welcome to $0; test $0 != down && exec "$@"'`)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/commopt/commopt/internal/control"
@@ -44,14 +45,16 @@ type Exit struct {
 type Crew struct {
 	processes []*process
 	groups    janitor.Groups
+	abandoned atomic.Bool // a rank could not be started, which is why the others end
 }
 
 // Start starts the ranks, or as many as it can before ctx ends. exited is
-// called once for each.
+// called once for each, unless Start fails.
 func Start(ctx context.Context, work Work, streams Streams, exited func(Exit)) (*Crew, error) {
 	c := &Crew{groups: janitor.NewGroups()}
 	for rank := work.First; rank < work.First+work.Count && ctx.Err() == nil; rank++ {
 		if err := c.start(rank, work, streams, exited); err != nil {
+			c.abandoned.Store(true)
 			c.Dismiss()
 			return nil, fmt.Errorf("starting rank %d: %w", rank, Advise(err))
 		}

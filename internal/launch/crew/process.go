@@ -65,7 +65,9 @@ func (c *Crew) start(rank int, work Work, streams Streams, exited func(Exit)) (e
 		<-waited
 		killStragglers(command.Process)
 		c.groups.Drop(command.Process.Pid)
-		exited(exitOf(rank, command.ProcessState))
+		if !c.abandoned.Load() {
+			exited(exitOf(rank, command.ProcessState))
+		}
 	}()
 	return nil
 }
