@@ -181,12 +181,14 @@ func TestJobsThatCannotStart(t *testing.T) {
 	}
 	wantError("starting rank 0")(Run(t.Context(), Options{}, absent, nil, nil, io.Discard, io.Discard))
 	for flags, text := range map[string]string{
-		"-n 100000":                                 "at most 4096 processes",
-		"-hosts a,-oProxyCommand=x":                 "is not a host's name",
-		"-hosts a -hostfile b":                      "not both",
-		"-hostfile " + absent:                       "-hostfile: open",
-		"-restarts -1":                              "negative",
-		"-env NO_SUCH_VARIABLE -env PATH":           "no variable is named",
+		"-n 100000":                       "at most 4096 processes",
+		"-hosts a,-oProxyCommand=x":       "is not a host's name",
+		"-hosts a -hostfile b":            "not both",
+		"-hostfile " + absent:             "-hostfile: open",
+		"-hosts=":                         "is empty",
+		"-hostfile=":                      "is empty",
+		"-restarts -1":                    "negative",
+		"-env NO_SUCH_VARIABLE -env PATH": "no variable is named",
 		"-stats " + filepath.Join(absent, "s.json"): "-stats: cannot write",
 		"-topology tree -weights " + absent:         "-weights: ",
 	} {

@@ -123,6 +123,8 @@ func (o *Options) isGiven(name string) (given bool) {
 // readHosts returns nil if there is neither flag. A flag outranks the other's variable.
 func (o *Options) readHosts() (list hosts.List, err error) {
 	switch {
+	case o.hosts == "" && o.isGiven("hosts"), o.hostFile == "" && o.isGiven("hostfile"): // as from a variable that is not set
+		return nil, errors.New("-hosts or -hostfile is empty; for this host alone, give -hosts localhost")
 	case o.hosts != "" && o.hostFile != "" && o.isGiven("hosts") == o.isGiven("hostfile"):
 		return nil, errors.New("give -hosts or -hostfile, not both")
 	case o.hosts != "" && (o.hostFile == "" || o.isGiven("hosts")):
