@@ -71,6 +71,7 @@ func (j *job) attempt(ctx context.Context) (failure *control.Failure, begun bool
 	if err := a.dismiss(); err != nil && failure == nil {
 		failure = control.NewFailure(err)
 	}
+	failure = cmp.Or(failure, a.lostOutput())
 	return failure, joined || failure != nil && failure.Status > 128, nil
 }
 
@@ -188,6 +189,8 @@ func (a *attempt) awaitFault(ctx context.Context) (fault *control.Failure, runni
 		select {
 		case <-ctx.Done():
 			return interrupted, running
+		case <-a.streams.Output.Broken():
+			return a.lostOutput(), running
 		case <-a.coordinator.Failed():
 			return nil, running
 		case <-joined:

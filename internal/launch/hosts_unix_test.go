@@ -8,8 +8,26 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"testing"
 )
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestLostOutputFailsTheJob(t *testing.T) {
+	t.Setenv("COMMOPT_SSH", `sh -c 'exec "$@"'`)
+	for _, host := range []string{"localhost", "a"} {
+		for _, program := range []string{"digest", "spin"} { // one that ends, and one that does not
+			var stderr bytes.Buffer
+			status, err := launchSelf(t.Context(), "-n 2 -restarts 1 -hosts "+host, []string{program}, nil, fullDisk{}, &stderr)
+			if status != 1 || err != nil || stderr.String() != "commopt: the job's output is lost: no space left on device\n" {
+				t.Errorf("%s on %s: status %d and %v, after:\n%s", program, host, status, err, &stderr)
+			}
+		}
+	}
+}
 
 // The ranks that had started are killed, which is not the cause.
 func TestAnAgentRunsOutOfDescriptors(t *testing.T) {

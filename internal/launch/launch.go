@@ -89,7 +89,7 @@ func (j *job) run(ctx context.Context) (exitStatus int, err error) {
 			return 0, nil
 		}
 		// A program that has never got as far as Main would only refuse its arguments again.
-		if j.say(failure); restart == j.options.restarts || ctx.Err() != nil || !begun && restart == 0 {
+		if j.say(failure); restart == j.options.restarts || ctx.Err() != nil || j.lostOutput() != nil || !begun && restart == 0 {
 			return failure.Status, nil
 		}
 		select {
@@ -99,6 +99,14 @@ func (j *job) run(ctx context.Context) (exitStatus int, err error) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// lostOutput returns nil unless some could not be passed on, as to a full disk.
+func (j *job) lostOutput() *control.Failure {
+	if err := j.streams.Output.Err(); err != nil {
+		return control.NewFailure(fmt.Errorf("the job's output is lost: %w", err))
+	}
+	return nil
 }
 
 func (j *job) say(what any) { _, _ = fmt.Fprintln(j.streams.Errors.NewVoice(), "commopt:", what) }

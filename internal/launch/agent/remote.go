@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -111,8 +110,8 @@ func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Ex
 		streams.Input = nil
 	}
 	console.Feed(r.input, streams.Input)
-	r.hearing.Go(func() { r.relay(streams.Output, r.output, failed) })
-	r.hearing.Go(func() { r.relay(streams.Errors, r.errors, failed) })
+	r.hearing.Go(func() { streams.Output.CopyLines(r.output) })
+	r.hearing.Go(func() { streams.Errors.CopyLines(r.errors) })
 	r.hearing.Go(func() {
 		for {
 			said, err := r.hear()
@@ -125,15 +124,6 @@ func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Ex
 			}
 		}
 	})
-}
-
-// relay ends the job if its output is gone, as after `| head`.
-func (r *Remote) relay(to *console.Outlet, from io.Reader, failed func(error)) {
-	to.CopyLines(from)
-	if length, _ := from.Read(make([]byte, 1)); length > 0 {
-		failed(errors.New("the output cannot be written"))
-		_, _ = io.Copy(io.Discard, from)
-	}
 }
 
 // Dismiss has the ranks that are left killed, and returns once the last of

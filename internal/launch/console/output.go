@@ -24,15 +24,35 @@ const (
 
 // An Outlet is the launcher's standard output or error.
 type Outlet struct {
-	mu       *sync.Mutex // shared by both, which may be one writer
+	*pair
 	to       io.Writer
 	openLine *voice // who wrote last, if that did not end a line
 }
 
+// A pair is what both outlets share, since they may be one writer.
+type pair struct {
+	mu     sync.Mutex
+	err    error         // of the first write that failed
+	broken chan struct{} // closed once err is set
+}
+
 // NewOutlets returns the outlets to two writers, which may be the same.
 func NewOutlets(stdout, stderr io.Writer) (output, errors *Outlet) {
-	mu := new(sync.Mutex)
-	return &Outlet{mu: mu, to: stdout}, &Outlet{mu: mu, to: stderr}
+	both := &pair{broken: make(chan struct{})}
+	return &Outlet{pair: both, to: stdout}, &Outlet{pair: both, to: stderr}
+}
+
+// Broken is closed once a write to either outlet has failed.
+func (o *Outlet) Broken() <-chan struct{} { return o.broken }
+
+// Err returns nil until Broken is closed.
+func (o *Outlet) Err() error {
+	select {
+	case <-o.broken:
+		return o.err
+	default:
+		return nil
+	}
 }
 
 // A voice is one of an outlet's writers. No line mixes two voices.
@@ -41,10 +61,16 @@ type voice struct{ outlet *Outlet }
 // NewVoice returns a writer that shares no line with the others.
 func (o *Outlet) NewVoice() io.Writer { return &voice{o} }
 
-func (v *voice) Write(p []byte) (int, error) {
+func (v *voice) Write(p []byte) (_ int, err error) {
 	o := v.outlet
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	defer func() {
+		if err != nil && o.err == nil {
+			o.err = err
+			close(o.broken)
+		}
+	}()
 	if o.openLine != nil && o.openLine != v {
 		if _, err := io.WriteString(o.to, "\n"); err != nil {
 			return 0, err
@@ -77,7 +103,6 @@ func (o *Outlet) Relay() (r *Relay, childEnd *os.File, err error) {
 	r = &Relay{from: from, done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
-		// If the output is gone, as after `| head`, the rank finds out on its next write.
 		defer func() { _ = from.Close() }()
 		o.CopyLines(r)
 	}()
@@ -105,7 +130,8 @@ func (r *Relay) Finish() {
 	<-r.done
 }
 
-// CopyLines writes only at the ends of lines, and at the end of the input.
+// CopyLines writes only at the ends of lines, and at the end of the input. It
+// reads on if the outlet breaks, so that no rank's death hides that cause.
 func (o *Outlet) CopyLines(from io.Reader) {
 	to := o.NewVoice()
 	var pending []byte
@@ -120,9 +146,7 @@ func (o *Outlet) CopyLines(from io.Reader) {
 			whole = len(pending)
 		}
 		if whole > 0 {
-			if _, err := to.Write(pending[:whole]); err != nil {
-				return
-			}
+			_, _ = to.Write(pending[:whole])
 			pending = append(pending[:0], pending[whole:]...)
 		}
 		if readErr != nil {
