@@ -28,6 +28,9 @@ const (
 	mostPieces = 1000
 )
 
+// ErrNotServed means that the conversation could not begin.
+var ErrNotServed = errors.New("the launcher does not serve this process")
+
 // A Client is one process's conversation with its launcher.
 type Client struct {
 	conn    io.ReadWriteCloser
@@ -132,7 +135,7 @@ func (c *Client) converse(ctx context.Context, business func() error) error {
 	defer c.conn.Close()
 	return c.within(ctx, func() error {
 		if _, err := c.call("init pmi_version=1 pmi_subversion=1", "response_to_init"); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrNotServed, err)
 		}
 		reply, err := c.call("get_my_kvsname", "my_kvsname")
 		if err != nil {

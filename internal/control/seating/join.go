@@ -15,9 +15,14 @@ import (
 
 const longestPause = 250 * time.Millisecond
 
-func patiently(job settings.Settings) (context.Context, context.CancelFunc) {
+// turn is how long a rank that has given up gets to say so and exit, upon
+// which most launchers end the others before they repeat it.
+const turn = 500 * time.Millisecond
+
+// patiently lets rank 0 give up first, then rank 1, and then the rest.
+func (s *Seat) patiently(job settings.Settings) (context.Context, context.CancelFunc) {
 	patience := control.JoinPatience(job)
-	return context.WithTimeoutCause(context.Background(), patience, fmt.Errorf("some rank did not join the job within %v", patience))
+	return context.WithTimeoutCause(context.Background(), patience+turn*time.Duration(min(s.Rank, 2)), fmt.Errorf("some rank did not join the job within %v", patience))
 }
 
 // Host is for rank 0 of a job that is not led. It has the coordinator listen,
@@ -27,7 +32,7 @@ func (s *Seat) Host(c *control.Coordinator, job settings.Settings) (server *cont
 	if server, err = c.Serve(cmp.Or(s.place, reach.Outward), secret); err != nil {
 		return nil, "", err
 	}
-	ctx, cancel := patiently(job)
+	ctx, cancel := s.patiently(job)
 	defer cancel()
 	s.posted = true
 	if err := s.Board.Post(ctx, control.Invitation{Addresses: server.Address(), Secret: secret}); err != nil {
@@ -41,7 +46,7 @@ func (s *Seat) Host(c *control.Coordinator, job settings.Settings) (server *cont
 // wait, where the board allows.
 func (s *Seat) CallOff(job settings.Settings) {
 	if !s.early && !s.posted {
-		ctx, cancel := patiently(job)
+		ctx, cancel := s.patiently(job)
 		defer cancel()
 		_ = s.Board.Post(ctx, control.Invitation{}) // they give up by themselves
 	}
@@ -50,7 +55,7 @@ func (s *Seat) CallOff(job settings.Settings) {
 // Join connects to the coordinator. At a rendezvous it keeps trying, since
 // rank 0 may start last.
 func (s *Seat) Join(job settings.Settings) (line *control.Line[control.Order, control.Notice], secret string, err error) {
-	ctx, cancel := patiently(job)
+	ctx, cancel := s.patiently(job)
 	defer cancel()
 	_, isFixed := s.Board.(fixed)
 	var earlier error

@@ -3,6 +3,7 @@ package seating
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -66,7 +67,14 @@ func (b *pmiBoard) Post(ctx context.Context, invitation control.Invitation) erro
 	if err != nil {
 		return err
 	}
-	return client.Publish(ctx, invitation.Addresses+" "+invitation.Secret)
+	return advise(client.Publish(ctx, invitation.Addresses+" "+invitation.Secret))
+}
+
+func advise(err error) error {
+	if errors.Is(err, pmi.ErrNotServed) {
+		return fmt.Errorf("%w. It serves only the first job of a script: launch each by itself, or give all ranks %s", err, advice)
+	}
+	return err
 }
 
 func (b *pmiBoard) Read(ctx context.Context) (control.Invitation, error) {
@@ -79,7 +87,7 @@ func (b *pmiBoard) Read(ctx context.Context) (control.Invitation, error) {
 	if err == nil && addresses == "" {
 		err = ErrCalledOff
 	}
-	return control.Invitation{Addresses: addresses, Secret: cmp.Or(secret, b.secret)}, err
+	return control.Invitation{Addresses: addresses, Secret: cmp.Or(secret, b.secret)}, advise(err)
 }
 
 func (*pmiBoard) Withdraw() {}

@@ -49,6 +49,12 @@ func TestHydra(t *testing.T) {
 	j.launcher = []string{"mpiexec.hydra", "-n", "1"}
 	j.start("sum").succeeds("1 ranks, sum 0")
 	j.startCommand("mpiexec.hydra", "-n", "3", program, "exit").failsWith("rank 2 has gone")
+	j.startCommand("mpiexec.hydra", "-n", "2", "sh", "-c", `"$0" sum; "$0" sum`, program).fails()
+	j.printed("2 ranks", "only the first job of a script")
+	for _, absent := range []string{"0", "2"} {
+		j.startCommand("env", "COMMOPT_TIMEOUT=100ms", "mpiexec.hydra", "-n", "4", "sh", "-c", `[ $PMI_RANK = $1 ] || exec "$0" sum`, program, absent)
+		j.failsWith("some rank did not join")
+	}
 	j.start(append([]string{"describe"}, oddArguments[1:]...)...).succeeds(fmt.Sprintf("%q", oddArguments[1:]))
 	j.login.Run("ln", "-s", program, j.tmp+"/wait") // the name of a shell's own command
 	j.set("PATH="+j.tmp+":"+os.Getenv("PATH")).startCommand("mpiexec.hydra", "-n", "2", "wait", "sum").succeeds("2 ranks")
