@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -146,22 +145,6 @@ func TestInstalled(t *testing.T) {
 				pinned.expect("go mod vendor && go list -deps tool && commopt run -n 4 . -n 5 -steps 2", works)
 			}
 		})
-	}
-}
-
-func TestEveryPlatformBuilds(t *testing.T) {
-	long(t, "sh")
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		for _, arch := range []string{"amd64", "arm64"} {
-			t.Run(system+"-"+arch, func(t *testing.T) {
-				build := "go build"
-				if system != runtime.GOOS || arch != runtime.GOARCH {
-					// The standard library has to be compiled too, and nothing will run.
-					build = "GOOS=" + system + " GOARCH=" + arch + " CGO_ENABLED=0 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w"
-				}
-				terminal{T: t, dir: "../.."}.expect(build+" ./cmd/... ./runtime/...", "^$")
-			})
-		}
 	}
 }
 

@@ -118,7 +118,11 @@ func checkMovements(c *comm.Comm, root int, even bool, countOf func(from, to int
 }
 
 func TestCollectivesAtEverySize(t *testing.T) {
-	for _, ranks := range []int{1, 2, 3, 4, 6, 7, 8, 9, 13, 16, 17} {
+	sizes := []int{1, 2, 3, 4, 6, 7, 8, 9}
+	if !testing.Short() {
+		sizes = append(sizes, 13, 16, 17)
+	}
+	for _, ranks := range sizes {
 		for _, count := range []int{0, 1, 5, 3001} {
 			t.Run(fmt.Sprintf("%d ranks, %d elements", ranks, count), func(t *testing.T) {
 				run(t, ranks, func(c *comm.Comm) { checkCollectives(c, count) }, comm.WithSyncSends())

@@ -5,7 +5,9 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +41,13 @@ func between(send, receive func(c *comm.Comm)) func(c *comm.Comm) {
 
 var topologies = []comm.Topology{comm.Static, comm.OneWay, comm.Dynamic, comm.Tree}
 
-// carriers returns every transport under every topology.
+// fewCarriers have each transport and each topology, though not each pair.
+var fewCarriers = []string{
+	"in-process", "in-process-roomy", "jitter", "tcp-static", "tcp-tree", "tcp-" + string(comm.OneWay), "shm-tree",
+	"shm-roomy-static", "shm-roomy-dynamic", "portable-static", "portable-churning", "hosts-churning",
+}
+
+// carriers returns every transport under every topology, or with -short, fewCarriers.
 func carriers() map[string][]comm.Option {
 	// Ranks wait differently when each has a core, and when they are crowded.
 	crowded, roomy := job.WithCores(1), job.WithCores(64)
@@ -58,6 +66,9 @@ func carriers() map[string][]comm.Option {
 	// Shared memory within a host, and TLS between.
 	all["hosts-tree"] = with(all["shm-roomy-tree"], job.WithHosts(3))
 	all["hosts-churning"] = with(all["shm-churning"], job.WithHosts(3))
+	if testing.Short() {
+		maps.DeleteFunc(all, func(name string, _ []comm.Option) bool { return !slices.Contains(fewCarriers, name) })
+	}
 	return all
 }
 

@@ -210,9 +210,8 @@ func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uin
 	return next
 }
 
-// The conversions below keep a product from being fused with its addition.
-
 //go:noinline
+//nolint:unconvert // The conversions keep a product from being fused with its addition.
 func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
 	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
 	slots = slots[:len(kept)]
@@ -227,6 +226,8 @@ func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
 }
 
 // dot is unrolled, as the compiler would not.
+//
+//nolint:unconvert // As in dotFour.
 func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
 	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
 		sum += F(kept[0] * look(table, slots[0]))

@@ -48,7 +48,7 @@ func checkDots[F float32 | float64](w *World, longest int, rounds []dotsRound) (
 					got, want = 0.1, 0.1
 				}
 				for k, column := range columns[row] {
-					want += F(values[row][k] * element(column, round))
+					want += F(values[row][k] * element(column, round)) //nolint:unconvert // Keeps the product from being fused.
 				}
 				rest := len(columns[row])
 				if row == r.splitsAt {
