@@ -82,7 +82,7 @@ func TestKilledAndResumed(t *testing.T) {
 		if err := cmd.Process.Kill(); err != nil {
 			t.Fatal(err)
 		}
-		<-ended //nolint:errcheck // it says that the job was killed
+		<-ended // it says that the job was killed
 		step = savedStep(t, resumed)
 	}
 
