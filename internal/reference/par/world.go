@@ -26,9 +26,13 @@ type World struct {
 	failed error // the first that a thread gave to Fail
 }
 
+// A thread is a coroutine, which can be given another body when it has ended one.
 type thread struct {
-	sync func(struct{}) bool
-	own  map[place]any // what the thread has updated in this phase, as it sees it
+	body  func()
+	yield func(waits bool) bool
+	next  func() (waits, ok bool)
+	stop  func()
+	own   map[place]any // what the thread has updated in this phase, as it sees it
 }
 
 // A place is an element or a row.
@@ -70,7 +74,7 @@ func (w *World) Printf(format string, args ...any) { fmt.Printf(format, args...)
 // Sync ends the calling thread's phase.
 func (w *World) Sync() {
 	w.inside("Sync")
-	w.thread.sync(struct{}{})
+	w.thread.yield(true)
 }
 
 func (w *World) inside(call string) {
@@ -115,44 +119,51 @@ func (b box) block(body func(index)) {
 	})
 }
 
-func (w *World) block(threads iter.Seq[func()]) {
+// If the block fails, waiting threads are never resumed.
+func (w *World) block(bodies iter.Seq[func()]) {
 	w.outside("For")
 	defer func() { w.thread = nil }()
 
-	var waiting []func() bool
-	runPhase := func(resume func() bool) {
-		if resume() {
-			waiting = append(waiting, resume)
+	var waiting []*thread
+	free := newThread() // starting one for each body would take most of the time
+	for body := range bodies {
+		if free.body = body; w.runPhase(free) {
+			waiting, free = append(waiting, free), newThread()
 		}
 	}
-	for body := range threads {
-		runPhase(w.newThread(body))
-	}
+	free.stop()
 	for w.endPhase(); len(waiting) > 0; w.endPhase() {
 		live := waiting
 		waiting = nil
-		for _, resume := range live {
-			runPhase(resume)
+		for _, t := range live {
+			if w.runPhase(t) {
+				waiting = append(waiting, t)
+			} else {
+				t.stop()
+			}
 		}
 	}
 }
 
-// newThread returns a function that runs one phase of body, and reports whether
-// there is another. If the block fails, waiting threads are never resumed.
-func (w *World) newThread(body func()) (resume func() bool) {
+func newThread() *thread {
 	t := new(thread)
-	next, _ := iter.Pull(func(yield func(struct{}) bool) {
-		t.sync = yield
-		body()
-	})
-	return func() bool {
-		w.thread, t.own = t, nil
-		_, more := next()
-		if w.failed != nil {
-			panic(w.failed) // though the thread has recovered
+	t.next, t.stop = iter.Pull(func(yield func(bool) bool) {
+		t.yield = yield
+		for more := true; more; more = yield(false) {
+			t.body()
 		}
-		return more
+	})
+	return t
+}
+
+// runPhase runs one phase of t's body, and reports whether there is another.
+func (w *World) runPhase(t *thread) bool {
+	w.thread, t.own = t, nil
+	waits, _ := t.next()
+	if w.failed != nil {
+		panic(w.failed) // though the thread has recovered
 	}
+	return waits
 }
 
 func (w *World) endPhase() {
