@@ -179,3 +179,18 @@ func TestTLSTakesOnlyThisJobAndThisSession(t *testing.T) {
 		}
 	}
 }
+
+// A job can end while a connection is being diverted to one that is not yet ready.
+func TestCloseDuringDivertClosesTheSocket(t *testing.T) {
+	dialed, accepted := meet(t, &Member{Host: "a"}, &Member{Host: "b"}, &tap{})
+	if dialed.err != nil || accepted.err != nil {
+		t.Fatal(dialed.err, accepted.err)
+	}
+	socket := dialed.conn.(*Secured).Divert(&tap{})
+	if err := dialed.conn.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := socket.Write([]byte{0}); !errors.Is(err, net.ErrClosed) {
+		t.Errorf("writing to the socket: %v", err)
+	}
+}

@@ -14,7 +14,8 @@ import (
 // A Secured is a connection under TLS 1.3.
 type Secured struct {
 	*tls.Conn
-	under underlay
+	under  underlay
+	socket net.Conn // what under began as
 }
 
 // An underlay is the replaceable connection beneath TLS.
@@ -23,8 +24,8 @@ type underlay struct{ net.Conn }
 // NetConn continues the chain that tls.Conn's begins, down to the socket.
 func (u underlay) NetConn() net.Conn { return u.Conn }
 
-// Divert puts conn beneath TLS, and returns what was there. Nothing may be
-// using s meanwhile. TLS may hold records that it has read ahead.
+// Divert puts conn beneath TLS, and returns what was there. Nothing but Close
+// may be using s meanwhile. TLS may hold records that it has read ahead.
 func (s *Secured) Divert(conn net.Conn) (previous net.Conn) {
 	previous, s.under.Conn = s.under.Conn, conn
 	return previous
@@ -32,7 +33,7 @@ func (s *Secured) Divert(conn net.Conn) (previous net.Conn) {
 
 // Close sends no closing alert, which could wait on a stopped peer. The
 // protocols above know for themselves whether a stream has ended early.
-func (s *Secured) Close() error { return s.under.Close() }
+func (s *Secured) Close() error { return s.socket.Close() }
 
 // secure runs TLS as one side. Both ends present the job's key, and name the
 // session, which ties it to the greetings and so to these two ranks.
@@ -41,7 +42,7 @@ func (m *Member) secure(conn net.Conn, side func(net.Conn, *tls.Config) *tls.Con
 		return nil, fmt.Errorf("TLS: %w", m.certifyErr)
 	}
 	key, protocol := m.certificate.PrivateKey.(ed25519.PrivateKey).Public().(ed25519.PublicKey), hex.EncodeToString(session)
-	s := &Secured{under: underlay{conn}}
+	s := &Secured{under: underlay{conn}, socket: conn}
 	s.Conn = side(&s.under, &tls.Config{
 		MinVersion:                  tls.VersionTLS13,
 		Certificates:                []tls.Certificate{m.certificate},
