@@ -3,7 +3,6 @@ package comm_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -142,13 +141,14 @@ func TestOptionsOverrideVariables(t *testing.T) {
 }
 
 func TestRunLeavesNothingBehind(t *testing.T) {
-	open := func() string {
+	type held struct{ descriptors, segments, goroutines int }
+	open := func() held {
 		descriptors, _ := os.ReadDir("/proc/self/fd")
 		maps, _ := os.ReadFile("/proc/self/maps")
 		stacks := make([]byte, 1<<20)
 		stacks = stacks[:runtime.Stack(stacks, true)]
-		return fmt.Sprintf("%d descriptors, %d segments, %d goroutines", len(descriptors),
-			bytes.Count(maps, []byte("memfd:commopt")), bytes.Count(stacks, []byte("created by github.com/commopt/commopt/")))
+		return held{len(descriptors),
+			bytes.Count(maps, []byte("memfd:commopt")), bytes.Count(stacks, []byte("created by github.com/commopt/commopt/"))}
 	}
 	run(t, 2, func(*comm.Comm) {}, comm.WithTransport(comm.TCP)) // starts Go's own poller
 	before := open()
@@ -161,10 +161,13 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 			panic("midway")
 		}, opts...), "midway")
 	}
-	// A goroutine that Run has waited for may take a moment more to vanish.
-	for tries := 0; open() != before; tries++ {
+	// A goroutine that Run has waited for may take a moment more to vanish, and so be in either count.
+	grown := func(now held) bool {
+		return now.descriptors > before.descriptors || now.segments > before.segments || now.goroutines > before.goroutines
+	}
+	for tries := 0; grown(open()); tries++ {
 		if time.Sleep(10 * time.Millisecond); tries == 1000 {
-			t.Fatalf("before: %s; after: %s", before, open())
+			t.Fatalf("before: %+v; after: %+v", before, open())
 		}
 	}
 }
