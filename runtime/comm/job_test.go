@@ -152,6 +152,7 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 	}
 	run(t, 2, func(*comm.Comm) {}, comm.WithTransport(comm.TCP)) // starts Go's own poller
 	before := open()
+	before.goroutines = 0 // any that were counted are ending
 	for _, opts := range carriers() {
 		run(t, 4, func(c *comm.Comm) { must(c.Barrier()) }, opts...)
 		wantFailure(t, try(4, func(c *comm.Comm) {
@@ -161,11 +162,8 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 			panic("midway")
 		}, opts...), "midway")
 	}
-	// A goroutine that Run has waited for may take a moment more to vanish, and so be in either count.
-	grown := func(now held) bool {
-		return now.descriptors > before.descriptors || now.segments > before.segments || now.goroutines > before.goroutines
-	}
-	for tries := 0; grown(open()); tries++ {
+	// A goroutine that Run has waited for may take a moment more to vanish.
+	for tries := 0; open() != before; tries++ {
 		if time.Sleep(10 * time.Millisecond); tries == 1000 {
 			t.Fatalf("before: %+v; after: %+v", before, open())
 		}
