@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/whole"
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/report"
 )
@@ -54,14 +54,14 @@ func writeReport(ctx context.Context, stats, output string, opts report.Options)
 	if info, err := os.Stat(stats); err == nil && info.IsDir() || strings.HasSuffix(stats, ".go") {
 		return usageError{fmt.Errorf("the file that run -stats wrote comes first, not %s", stats)}
 	}
-	if whole.Same(stats, output) {
+	if atomicfile.Same(stats, output) {
 		return usageError{fmt.Errorf("the page would replace %s; name another file with -o", stats)}
 	}
 	job, err := profile.Read(stats)
 	if err != nil {
 		return err
 	}
-	if err := whole.Check(output); err != nil {
+	if err := atomicfile.Check(output); err != nil {
 		return err
 	}
 	page, err := report.New(ctx, job, opts)
@@ -70,7 +70,7 @@ func writeReport(ctx context.Context, stats, output string, opts report.Options)
 	} else if err != nil {
 		return err
 	}
-	if err := whole.Write(output, func(out *bufio.Writer) error { return page.Write(out) }); err != nil {
+	if err := atomicfile.Write(output, func(out *bufio.Writer) error { return page.Write(out) }); err != nil {
 		return err
 	}
 	for _, doubt := range page.Doubts {

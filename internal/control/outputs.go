@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/internal/control/profile"
 	"github.com/commopt/commopt/internal/control/settings"
 	"github.com/commopt/commopt/internal/control/trace"
 	"github.com/commopt/commopt/internal/control/traffic"
-	"github.com/commopt/commopt/internal/control/whole"
 )
 
 // checkOutputs reports, before a job runs, why its files could not be written after it.
@@ -23,10 +23,10 @@ func checkOutputs(s settings.Settings) error {
 	if s.TraceFile == "" {
 		return nil
 	}
-	if s.StatsFile != "" && whole.Same(s.StatsFile, s.TraceFile) {
+	if s.StatsFile != "" && atomicfile.Same(s.StatsFile, s.TraceFile) {
 		return fmt.Errorf("-stats and -trace both name %s", s.TraceFile)
 	}
-	if err := whole.Check(s.TraceFile); err != nil {
+	if err := atomicfile.Check(s.TraceFile); err != nil {
 		return fmt.Errorf("-trace: %w", err)
 	}
 	return nil
@@ -67,7 +67,7 @@ func (c *Coordinator) writeOutputs(counts *traffic.Report, answers []Notice) err
 }
 
 func (c *Coordinator) writeTrace(logs []*trace.Log) error {
-	err := whole.Write(c.settings.TraceFile, func(out *bufio.Writer) error { return trace.Write(out, logs) })
+	err := atomicfile.Write(c.settings.TraceFile, func(out *bufio.Writer) error { return trace.Write(out, logs) })
 	if err != nil {
 		return fmt.Errorf("-trace: %w", err)
 	}

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/commopt/commopt/internal/control/whole"
+	"github.com/commopt/commopt/internal/atomicfile"
 )
 
 // A Report counts what a rank or a whole job did. Start-up, shutdown,
@@ -84,7 +84,7 @@ func (r *Report) WriteFile(path string) error { return WriteJSON(path, r) }
 
 // WriteJSON writes a Report, or a value that embeds one, as -stats does.
 func WriteJSON(path string, report any) error {
-	err := whole.Write(path, func(out *bufio.Writer) error {
+	err := atomicfile.Write(path, func(out *bufio.Writer) error {
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(report)
@@ -97,7 +97,7 @@ func WriteJSON(path string, report any) error {
 
 // CheckWritable reports, before a job runs, why WriteFile would fail after it.
 func CheckWritable(path string) error {
-	if err := whole.Check(path); err != nil {
+	if err := atomicfile.Check(path); err != nil {
 		return fmt.Errorf("-stats: %w", err)
 	}
 	return nil
