@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/commopt/commopt/internal/warning"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/config"
@@ -14,25 +15,35 @@ import (
 
 // A World is one rank's view of a job.
 type World struct {
-	engine *engine.World
-	comm   func() *comm.Comm
+	engine  *engine.World
+	comm    func() *comm.Comm
+	signals *signals
 }
 
 // Main runs body as one rank of the launcher's job or, in a program that was
 // started alone, on several ranks in this process. If the job fails, Main
 // prints why and exits with a non-zero status.
-func Main(body func(w *World) error) { job.Main(rank(body)) }
+func Main(body func(w *World) error) {
+	s := signalsSinceStart()
+	job.Main(rank(body, s))
+	// The ranks are not signalled at one instant, and a late one is still to finish.
+	if !s.told.Load() {
+		s.latch.Release()
+	}
+}
 
 // Run runs body on the given number of ranks in this process, and returns the
 // failure that ended the job, if any.
 func Run(ranks int, body func(w *World) error, opts ...Option) error {
-	return job.Run(ranks, rank(body), opts...)
+	s := &signals{latch: warning.NewLatch()}
+	defer s.latch.Release()
+	return job.Run(ranks, rank(body, s), opts...)
 }
 
-func rank(body func(*World) error) func(*node.Node) error {
+func rank(body func(*World) error, s *signals) func(*node.Node) error {
 	return func(n *node.Node) error {
 		return engine.Run(n, func(w *engine.World) error {
-			return body(&World{w, sync.OnceValue(func() *comm.Comm { return bridge.World(n).(*comm.Comm) })})
+			return body(&World{w, sync.OnceValue(func() *comm.Comm { return bridge.World(n).(*comm.Comm) }), s})
 		})
 	}
 }

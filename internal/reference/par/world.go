@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"os/signal"
 	"slices"
 	"time"
 )
@@ -24,6 +25,8 @@ type World struct {
 
 	began  time.Time
 	failed error // the first that a thread gave to Fail
+
+	warnings chan os.Signal // is never read
 }
 
 // A thread is a coroutine, which can be given another body when it has ended one.
@@ -51,7 +54,8 @@ func Main(body func(w *World) error) {
 
 // Run runs body once, since the rules make the number of ranks immaterial.
 func Run(_ int, body func(w *World) error) (err error) {
-	w := &World{began: time.Now()}
+	w := &World{began: time.Now(), warnings: catchWarnings()}
+	defer signal.Stop(w.warnings)
 	defer func() {
 		if r := recover(); w.failed != nil {
 			err = w.failed

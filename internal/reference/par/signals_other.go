@@ -1,0 +1,7 @@
+//go:build !unix
+
+package par
+
+import "syscall"
+
+var userSignals []syscall.Signal
