@@ -33,13 +33,14 @@ func (m *misses) fetch() {
 	*m = (*m)[:0]
 }
 
+// miss adds an element to the next round. The arc is nil if the read has none.
 func (s *Share) miss(m *misses, a *arc, position int) {
 	c := &s.cache
 	if len(c.missed) == 0 {
-		// Two arrays may share an arc, when the code names them by an expression.
-		// Their replies could then pass each other.
-		if slices.ContainsFunc(*m, func(other *Share) bool { return other.missArc == a }) {
-			a = s.ownArc()
+		// An owner answers for each array when that is ready, so replies with one tag could
+		// pass each other. No reply outlasts its round, and a place in the round is a safe tag.
+		if a == nil || slices.ContainsFunc(*m, func(other *Share) bool { return other.missArc == a }) {
+			a = s.world.arcIn(s.world.own, firstMissTag+len(*m))
 		}
 		s.missArc, *m = a, append(*m, s)
 	}
@@ -80,7 +81,7 @@ func (s *Share) remote(position int) unsafe.Pointer {
 	if c == nil {
 		panic(errUnplanned)
 	}
-	s.miss(&c.batch.misses, s.ownArc(), position)
+	s.miss(&c.batch.misses, nil, position)
 	w.node.Stats().Parks.Add(1)
 	c.wait(&c.batch.parked)
 	v = s.cache.values[position]

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -78,17 +77,5 @@ func TestIndicesPast32Bits(t *testing.T) {
 			return fmt.Errorf("the last thread is %d", got)
 		}
 		return nil
-	})
-}
-
-func TestCountersPass32Bits(t *testing.T) {
-	runRanks(t, 3, func(w *World) error {
-		d := w.Line(50, 0)
-		w.mu.Lock()
-		w.now.seq = math.MaxUint32 - 3
-		w.mu.Unlock()
-		w.lastFence = math.MaxUint32
-		w.fencesDone.Store(w.lastFence)
-		return reversed(w, d, NewArray[uint8](d), func(k int) int { return 49 - 2*k })
 	})
 }

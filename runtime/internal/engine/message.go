@@ -85,8 +85,8 @@ const (
 	controlTag = iota
 	collectiveTag
 	realignTag
-	firstShareTag // then one per array, for traffic that has no arc
-	shareTags     = 1 << 16
+	updatesTag   // of updates that have no arc; their acknowledgements are all alike
+	firstMissTag // then one for each array in a round of misses
 )
 
 type arcName struct {

@@ -27,9 +27,7 @@ type phase struct {
 	written    []*Share
 }
 
-// errUnplanned is for compiled code whose helpers have since been edited.
-var errUnplanned = errors.New("par: compiled code met an access or Sync that it was not generated for; " +
-	"restore the block's original form and rewrite it again")
+var errUnplanned = errors.New("par: compiled code met an access or Sync that it was not generated for; report this as a bug in commopt")
 
 // logTo notes the first update to s on this rank.
 func (p *phase) logTo(s *Share) {
@@ -37,7 +35,7 @@ func (p *phase) logTo(s *Share) {
 		if !p.open {
 			panic(errUnplanned)
 		}
-		p.plan(s, s.ownArc())
+		p.plan(s, s.world.arcIn(s.world.own, updatesTag))
 	}
 }
 

@@ -119,8 +119,8 @@ func (s *Share) Lengths() *Share { return s.lengths }
 // addLengths lays a second share over the memory of the rows. It is written
 // only through s, whose versions it follows.
 func (s *Share) addLengths() {
-	// The number gives it a tag of its own, and s's bit among a thread's updates.
-	s.lengths = &Share{indexSpace: s.indexSpace, id: uint64(s.print().With(1)), seq: s.seq + shareTags/2, form: rowForm(0), data: s.data}
+	// With s's number, it has s's bit among a thread's updates.
+	s.lengths = &Share{indexSpace: s.indexSpace, id: uint64(s.print().With(1)), seq: s.seq, form: rowForm(0), data: s.data}
 	s.lengths.overlay = func(position int) {
 		row := &As[Length](s.lengths.seen)[0]
 		*row = make(Length, s.store.ownLength(len(*row), position))

@@ -59,11 +59,6 @@ func (s *Share) Domain() Domain { return Domain{s.indexSpace, s.Whole()} }
 
 func (s *Share) print() digest.Digest { return digest.Digest(s.id) }
 
-// ownArc carries s's traffic where no compiled arc does.
-func (s *Share) ownArc() *arc {
-	return s.world.arcIn(s.world.own, firstShareTag+int(s.seq%shareTags))
-}
-
 // quiesce waits until s may be overwritten.
 func (s *Share) quiesce() {
 	s.world.finishTransfers(func(t *Copy) bool { return t.share == s })

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+)
+
+// skip moves every counter of a rank on by n, as a long run would. All ranks call it.
+func (w *World) skip(n uint64) {
+	w.Barrier()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.now.seq += n
+	w.lastFence += n
+	w.fencesDone.Add(n)
+	w.lastKeep += n
+}
+
+func nearWraps(t *testing.T, test func(t *testing.T, n uint64)) {
+	for _, bits := range []int{8, 15, 16, 31, 32} {
+		for short := range uint64(5) {
+			t.Run(fmt.Sprintf("2^%d-%d", bits, short), func(t *testing.T) { test(t, 1<<bits-short) })
+		}
+	}
+}
+
+func TestCountersPassEveryWidth(t *testing.T) {
+	nearWraps(t, func(t *testing.T, n uint64) {
+		runRanks(t, 3, func(w *World) error {
+			d := w.Line(50, 0)
+			a := NewArray[uint8](d)
+			w.skip(n - 8)
+			a.Share.version += n - 8
+			w.Barrier()
+			if _, err := gatherAndCheck(w, d, 20, func(k int) int { return 7 * k % 50 }); err != nil {
+				return err
+			}
+			return reversed(w, d, a, func(k int) int { return 49 - 2*k })
+		})
+	})
+}
+
+// Rank 1 has the newer of two arrays ready and answers for it, while the request for the older waits.
+func TestRepliesThatPassEachOther(t *testing.T) {
+	nearWraps(t, func(t *testing.T, apart uint64) {
+		runRanks(t, 2, func(w *World) error {
+			d := w.Line(4, 0)
+			older := NewArray[int](d)
+			w.skip(apart)
+			newer := NewArray[int](d)
+			newer.Update(Set, 0, 0, 3, 222)
+			if w.Rank() == 1 {
+				w.awaitAnswerBehindRequest()
+			}
+			older.Update(Set, 0, 0, 2, 111)
+			got := make([]int, 2)
+			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) {
+				got[i] = Get[int]([]*Share{&older.Share, &newer.Share}[i], 0, 0, 2+i)
+			})
+			if w.Rank() == 0 && !slices.Equal(got, []int{111, 222}) {
+				return fmt.Errorf("got %v, want [111 222]", got)
+			}
+			return nil
+		})
+	})
+}
+
+// awaitAnswerBehindRequest returns when this rank keeps one request for later, and has answered another.
+func (w *World) awaitAnswerBehindRequest() {
+	w.await(func() bool {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		for name, a := range w.arcs {
+			if name.tag > realignTag && a.messages.Load() > 0 {
+				return len(w.early) > 0
+			}
+		}
+		return false
+	}, func() (string, []int) { return "two requests", []int{0} })
+}
