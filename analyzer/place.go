@@ -24,7 +24,7 @@ const lookBack = 64
 func (p *planner) place(b *block, tag int) int {
 	edits := p.edits.Of(b.file)
 	if !b.copied {
-		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels(), Seal: p.seal(b)})
+		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels()})
 	}
 	for _, v := range b.versions {
 		for literal, name := range v.lowered.Labels {

@@ -2,13 +2,10 @@ package analyzer
 
 import (
 	"cmp"
-	"errors"
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
@@ -22,8 +19,7 @@ import (
 
 // Options say how the plan will be used.
 type Options struct {
-	// InPlace says that the rewritten code will replace the sources. It must
-	// then stay right for callers and platforms that are not in view.
+	// InPlace has no effect.
 	InPlace bool
 	// Disable turns optimizations off.
 	Disable plan.Optimizations
@@ -33,8 +29,7 @@ type Options struct {
 
 // Plan plans some packages together. They need syntax and types from one
 // file set, and should include their dependencies that use par, since a block
-// is compiled only if all the code that it reaches is in view. The error is for
-// blocks that have been edited since they were rewritten in place.
+// is compiled only if all the code that it reaches is in view.
 func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
 	if !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return importsPar(p.Types) }) {
 		return new(plan.Program), nil
@@ -46,9 +41,7 @@ func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
 	if opts.ReadFile == nil {
 		opts.ReadFile = os.ReadFile
 	}
-	p := newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts)
-	program := p.plan()
-	return program, errors.Join(p.stale...)
+	return newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts).plan(), nil
 }
 
 func importsPar(p *types.Package) bool {
@@ -62,13 +55,12 @@ type planner struct {
 	edits  scope.Edits
 	blocks []*block
 	byCall map[*ast.CallExpr]*block
-	stale  []error
 	deeds  map[ast.Node]*deeds
 }
 
 func newPlanner(v *view.View, opts Options) *planner {
 	return &planner{
-		Options: opts, view: v, oracle: effects.Build(v, opts.InPlace), edits: make(scope.Edits),
+		Options: opts, view: v, oracle: effects.Build(v, false), edits: make(scope.Edits),
 		byCall: make(map[*ast.CallExpr]*block), deeds: make(map[ast.Node]*deeds),
 	}
 }
@@ -79,12 +71,11 @@ func (p *planner) plan() *plan.Program {
 	slices.SortFunc(files, func(a, b *view.File) int {
 		return cmp.Or(cmp.Compare(a.Types.Path(), b.Types.Path()), compareBools(a.IsTest(), b.IsTest()), cmp.Compare(a.Name, b.Name))
 	})
-	lastTag := make(map[string]int)
 	for _, f := range files {
-		lastTag[f.Types.Path()] = max(lastTag[f.Types.Path()], p.findBlocks(f))
+		p.findBlocks(f)
 	}
 	for _, b := range p.blocks {
-		p.compile(b, lower.Context{View: p.view, Oracle: p.oracle, Portable: p.InPlace})
+		p.compile(b, lower.Context{View: p.view, Oracle: p.oracle})
 	}
 	p.specialize()
 
@@ -95,6 +86,7 @@ func (p *planner) plan() *plan.Program {
 			program.Packages = append(program.Packages, byPath[path])
 		}
 	}
+	lastTag := make(map[string]int)
 	for _, b := range p.blocks {
 		path := b.home.Types.Path()
 		if b.versions != nil {
@@ -122,34 +114,19 @@ func compareBools(a, b bool) int {
 	return -1
 }
 
-// findBlocks notes a file's blocks, and returns the greatest tag that code
-// rewritten earlier has in it.
-func (p *planner) findBlocks(f *view.File) (lastTag int) {
+func (p *planner) findBlocks(f *view.File) {
 	if !importsPar(f.Types) {
-		return 0
+		return
 	}
 	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
-		call, ok := n.(*ast.CallExpr)
-		if !ok {
-			return true
-		}
-		switch callee := typeutil.Callee(f.Info, call); {
-		case view.In(callee, view.Par) && dimensions[callee.Name()] > 0:
-			b := &block{file: f, home: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
-			p.blocks, p.byCall[call] = append(p.blocks, b), b
-		case view.In(callee, view.RT) && strings.HasPrefix(callee.Name(), "Block") && len(call.Args) > 3:
-			p.checkSeal(f, call)
-		case view.In(callee, view.RT) && len(call.Args) > 1:
-			if params := callee.Type().(*types.Signature).Params(); params.Len() > 1 && params.At(1).Name() == "tag" {
-				if value := f.Info.Types[call.Args[1]].Value; value != nil {
-					tag, _ := constant.Int64Val(value)
-					lastTag = max(lastTag, int(tag))
-				}
+		if call, ok := n.(*ast.CallExpr); ok {
+			if callee := typeutil.Callee(f.Info, call); view.In(callee, view.Par) && dimensions[callee.Name()] > 0 {
+				b := &block{file: f, home: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
+				p.blocks, p.byCall[call] = append(p.blocks, b), b
 			}
 		}
 		return true
 	})
-	return lastTag
 }
 
 var dimensions = map[string]int{"For": 1, "For2": 2, "For3": 3, "ForEach": 1}

@@ -7,7 +7,7 @@
 //
 //	par.For(d, func(i int) { v.Set(i, u.Get(i-1)) })
 //
-//	rt.Block(rt.Version1("m"), d, func(i int) { v.Set(i, u.Get(i-1)) }, func(x *rt.Exec) {
+//	rt.Block(rt.Tags("m"), d, func(i int) { v.Set(i, u.Get(i-1)) }, func(x *rt.Exec) {
 //		if !x.Start(rt.Exists(x, u), rt.Covers(x, v)) {
 //			return
 //		}
@@ -15,7 +15,8 @@
 //		...
 //	})
 //
-// There is no par.For left, so rewriting again changes nothing.
+// The file ends with a call of rt.RefuseFusing, which stops the program at its
+// start if the compiler has fused multiplies and adds in this package.
 //
 // # Names
 //
@@ -32,6 +33,5 @@
 //
 // Every statement, the user's or generated, is marked with the line it comes
 // from. After formatting, a mark becomes a //line directive where the compiler
-// would otherwise count wrong, and is dropped elsewhere. Code that replaces its
-// source gets none, since its own lines are then the ones to show.
+// would otherwise count wrong, and is dropped elsewhere.
 package rewrite

@@ -20,6 +20,7 @@ import (
 	"github.com/commopt/commopt/internal/optimize"
 	"github.com/commopt/commopt/internal/reference"
 	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/rewrite"
 	"github.com/commopt/commopt/runtime/comm"
 )
 
@@ -35,7 +36,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// TestGolden compares what "rewrite -w" would write with the golden files, and then builds and runs those.
+// TestGolden compares the listings with the golden files, and then builds and runs those.
 func TestGolden(t *testing.T) {
 	ctx, root, dir := t.Context(), must(scratch.Root()), t.TempDir()
 	var packages []string
@@ -44,7 +45,7 @@ func TestGolden(t *testing.T) {
 	}
 	g := must(gocmd.New(ctx, root, nil))
 	goldens := make(map[string]string)
-	for name, got := range must(must(optimize.NewPlan(ctx, g, packages, optimize.Options{InPlace: true})).Rewrite()) {
+	for name, got := range must(rewrite.Listing(must(optimize.NewPlan(ctx, g, packages, optimize.Options{})).Plans)) {
 		if goldens[name] = name + ".golden"; *update {
 			must(0, os.WriteFile(goldens[name], got, 0o666))
 		}
@@ -56,9 +57,6 @@ func TestGolden(t *testing.T) {
 	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": goldens})), 0o666))
 	g = must(gocmd.New(ctx, root, []gocmd.Flag{{Name: "overlay", Value: overlay}})).WithoutFusing()
 
-	if again := must(must(optimize.NewPlan(ctx, g, packages, optimize.Options{InPlace: true})).Rewrite()); len(again) > 0 {
-		t.Errorf("rewriting again changes %d files", len(again))
-	}
 	for _, command := range [][]string{{"vet"}, {"build", "-ldflags=-s", "-o", dir + "/golden/"}} {
 		if err := g.Run(ctx, t.Output(), t.Output(), command[0], append(command[1:], packages...)...); err != nil {
 			t.Fatal(err)
@@ -132,9 +130,9 @@ func TestLargeFile(t *testing.T) {
 	source += "\nfunc main() {\n\tpar.Main(func(w *par.World) error { f149(par.NewArray[int](par.Block(w, 9))); return nil })\n}\n"
 	dir := t.TempDir()
 	must(0, errors.Join(scratch.Module(dir, "large"), scratch.Write(dir, map[string][]byte{"main.go": []byte(source)})))
-	for _, inPlace := range []bool{false, true} {
-		plan := must(optimize.NewPlan(t.Context(), must(gocmd.New(t.Context(), dir, nil)), []string{"."}, optimize.Options{InPlace: inPlace}))
-		for _, got := range must(plan.Rewrite()) {
+	plan := must(optimize.NewPlan(t.Context(), must(gocmd.New(t.Context(), dir, nil)), []string{"."}, optimize.Options{}))
+	for _, files := range []map[string][]byte{must(plan.Rewrite()), must(rewrite.Listing(plan.Plans))} {
+		for _, got := range files {
 			if !bytes.Equal(got, must(format.Source(got))) || bytes.Count(got, []byte("rt.Block(")) != 150 || bytes.Count(got, []byte("shifts.\n")) != 150 {
 				t.Errorf("blocks, comments or layout are lost:\n%s", got)
 			}
@@ -143,18 +141,6 @@ func TestLargeFile(t *testing.T) {
 	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: []gocmd.Flag{{Name: "gcflags", Value: "-N -l"}}}, 0, t.Output(), t.Output()))
 	if out, _ := exec.Command(filepath.Join(dir, "large")).CombinedOutput(); !bytes.Contains(out, fmt.Appendf(nil, "main.go:%d: par: index 9", line)) {
 		t.Errorf("the panic does not name line %d:\n%s", line, out)
-	}
-}
-
-func TestEditAfterRewritingInPlaceIsNoticed(t *testing.T) {
-	root, dir := must(scratch.Root()), t.TempDir()
-	name, edited, overlay := filepath.Join(root, "testdata/src/overlap/main.go"), filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
-	must(0, os.WriteFile(edited, bytes.Replace(must(os.ReadFile(name+".golden")), []byte("c.Set(i, scale)"), []byte("c.Set(i, -scale)"), 1), 0o666))
-	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": {name: edited}})), 0o666))
-	g := must(gocmd.New(t.Context(), root, []gocmd.Flag{{Name: "overlay", Value: overlay}}))
-	_, err := optimize.NewPlan(t.Context(), g, []string{"./testdata/src/overlap"}, optimize.Options{})
-	if err == nil || strings.Count(err.Error(), "has changed since it was rewritten") != 1 {
-		t.Errorf("got %v, want one block reported as changed", err)
 	}
 }
 

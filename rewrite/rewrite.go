@@ -17,20 +17,24 @@ import (
 	"github.com/commopt/commopt/internal/ir"
 )
 
-// Options say how the rewritten files will be used.
-type Options struct {
-	// InPlace says that they will replace their sources.
-	InPlace bool
-}
+const rtPath = "github.com/commopt/commopt/runtime/rt"
+
+// Options has no effect.
+type Options struct{ InPlace bool }
 
 // Files returns the new contents of the files that a plan changes, by name.
-func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
+func Files(p *plan.Program, _ ...Options) (map[string][]byte, error) { return write(p.Packages, false) }
+
+// Listing is [Files] for a reader. It has no line directives, and no check of how it was built.
+func Listing(packages []*plan.Package) (map[string][]byte, error) { return write(packages, true) }
+
+func write(packages []*plan.Package, listing bool) (map[string][]byte, error) {
 	var files []*file
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, pkg := range p.Packages {
+	for _, pkg := range packages {
 		for _, source := range pkg.Files {
-			f := &file{File: source, pkg: pkg.Path, marks: newMarks(source, !opts.InPlace), words: make(map[string]bool)}
+			f := &file{File: source, pkg: pkg.Path, marks: newMarks(source, !listing), words: make(map[string]bool)}
 			files = append(files, f)
 			f.generate(&group)
 		}
@@ -44,6 +48,9 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 
 	var pieces []*piece
 	for _, f := range files {
+		if !listing {
+			f.addProbe()
+		}
 		pieces = append(pieces, f.cut()...)
 	}
 	for _, p := range pieces {
@@ -65,6 +72,16 @@ func Files(p *plan.Program, opts Options) (map[string][]byte, error) {
 		}
 	}
 	return result, nil
+}
+
+// addProbe adds a function that is compiled with the package's own flags, and so shows what they do to its kernels.
+func (f *file) addProbe() {
+	for _, name := range slices.Sorted(maps.Keys(f.Edits.Imports)) {
+		if f.Edits.Imports[name] == rtPath && f.words[name+"."] {
+			f.appended = append(f.appended, fmt.Sprintf("var _ = %s.RefuseFusing(%q, func(x, y, z float64) float64 { return x*y + z })", name, f.pkg))
+			return
+		}
+	}
 }
 
 func (f *file) blame(err error) error {
@@ -90,7 +107,7 @@ type file struct {
 // A call is what replaces a call's function, and the arguments that it gains.
 type call struct{ callee, first, last string }
 
-func (f *file) space(k *ir.Kernel) string { return k.RT + ".Version1(" + strconv.Quote(f.pkg) + ")" }
+func (f *file) space(k *ir.Kernel) string { return k.RT + ".Tags(" + strconv.Quote(f.pkg) + ")" }
 
 func (f *file) compiledCall(kernels []*ir.Kernel) call {
 	var versions []string
@@ -142,11 +159,7 @@ func (f *file) generate(group *errgroup.Group) {
 	}
 	for _, b := range f.Edits.Blocks {
 		group.Go(func() error {
-			c := f.compiledCall(b.Kernels)
-			if b.Seal != "" {
-				c.last = strings.Replace(c.last, "\n", "\n\t"+b.Seal+"\n", 1)
-			}
-			f.add(b.Offset, c)
+			f.add(b.Offset, f.compiledCall(b.Kernels))
 			return nil
 		})
 	}

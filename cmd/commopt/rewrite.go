@@ -16,6 +16,7 @@ import (
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/optimize"
 	"github.com/commopt/commopt/internal/save"
+	"github.com/commopt/commopt/rewrite"
 )
 
 var rewriteCommand = &command{
@@ -33,8 +34,7 @@ rewritten too.
 `,
 	setup: func(flags *flag.FlagSet) action {
 		var r rewriter
-		flags.BoolVar(&r.diff, "diff", false, "print what -w would change, and write nothing")
-		flags.BoolVar(&r.inPlace, "w", false, "replace the source files")
+		flags.BoolVar(&r.diff, "diff", false, "print what rewriting changes, and write nothing")
 		flags.BoolVar(&r.strict, "strict", false, "fail, and write nothing, if a block stays batched")
 		r.tests, r.disable = testsFlag(flags), disableFlag(flags)
 		return withArgs(gocmd.Build, flags, r.run)
@@ -42,51 +42,38 @@ rewritten too.
 }
 
 type rewriter struct {
-	diff, inPlace, strict bool
-	tests                 *bool
-	disable               *plan.Optimizations
+	diff, strict bool
+	tests        *bool
+	disable      *plan.Optimizations
 }
 
 func (r *rewriter) run(ctx context.Context, args gocmd.Args) error {
-	if r.diff && r.inPlace {
-		return usageError{errors.New("-diff writes nothing, so it cannot go with -w")}
-	}
-	g, p, err := planFor(ctx, args, optimize.Options{Tests: *r.tests, InPlace: r.inPlace || r.diff, Disable: *r.disable})
+	g, p, err := planFor(ctx, args, optimize.Options{Tests: *r.tests, Disable: *r.disable})
 	if err != nil {
 		return err
-	}
-	if r.inPlace && len(g.Overlay) > 0 {
-		return usageError{errors.New("-w cannot go with -overlay: it would write overlaid text into the sources")}
 	}
 	report := explain.New(p.Blocks, g.Dir)
 	if r.strict && report.Batched() > 0 {
 		fmt.Fprint(os.Stderr, report.Summary())
 		return errors.New("-strict: a block stays batched; commopt explain says what to change")
 	}
+	if r.diff {
+		files, err := rewrite.Listing(p.Plans)
+		if err != nil {
+			return err
+		}
+		return save.Files(files).Diff(g, os.Stdout)
+	}
 	files, err := p.Rewrite()
 	if err != nil {
 		return err
 	}
-	if r.diff {
-		return files.Diff(g, os.Stdout)
-	}
 	fmt.Print(report.Summary())
-
-	flags := slices.Concat(args.Flags, g.FusingSwitches())
-	if r.inPlace {
-		if err := files.InPlace(); err != nil {
-			return err
-		}
-		for _, name := range files.Names() {
-			fmt.Println("replaced", save.Relative(g.Dir, name))
-		}
-	} else {
-		overlay, err := files.Beside(g, filepath.Join(g.Dir, ".commopt"))
-		if err != nil {
-			return err
-		}
-		flags = append(flags, gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
+	overlay, err := files.Beside(g, filepath.Join(g.Dir, ".commopt"))
+	if err != nil {
+		return err
 	}
+	flags := append(slices.Concat(args.Flags, g.FusingSwitches()), gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
 	fmt.Println("build with:", buildLine(args.Dir, flags, args.Packages))
 	if setting := g.VectorSetting(); setting != "" {
 		fmt.Println("for vector instructions, set", setting)

@@ -114,6 +114,10 @@ func (g *Go) List(ctx context.Context, args ...string) ([]byte, error) {
 			words = append(words, f.String())
 		}
 	}
+	// With a default.pgo, go list would give each dependency again for that main package, under another name.
+	if profile := g.value("pgo"); profile == "" || profile == "auto" {
+		words = append(words, "-pgo=off")
+	}
 	return g.output(ctx, append(words, args...)...)
 }
 

@@ -102,9 +102,7 @@ func (m *match) describeBlock(c *card) {
 	if loose > 0 && blocks != nil && c.Batched == 0 {
 		c.Hint = fmt.Sprintf("Without an arc: %s. The usual cause is an array that is laid out differently from the threads.", plural(loose, "message"))
 	}
-	if c.Local = strings.Join(local, ", "); blocks == nil && c.Compiled > 0 && c.Code != nil {
-		c.remark("It was rewritten in place, so its arcs are not drawn.")
-	}
+	c.Local = strings.Join(local, ", ")
 }
 
 func (c *card) remark(text string) {

@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"slices"
-	"strings"
 )
 
 // A file is one of the program's. It is parsed when it is first looked into.
@@ -101,7 +100,7 @@ func (f *file) hasBlockCall(line int) bool {
 			return false
 		}
 		_, throughVariable := call.Fun.(*ast.Ident)
-		return n.first == line && throughVariable && len(call.Args) == 2 || isCompiledCall(call)
+		return n.first == line && throughVariable && len(call.Args) == 2
 	})
 }
 
@@ -120,17 +119,4 @@ func (f *file) mentions(line int, function string) bool {
 		}
 		return false
 	})
-}
-
-// isCompiledCall recognizes the calls of rt.Block and rt.Prefetch, whatever name rt has.
-func isCompiledCall(call *ast.CallExpr) bool {
-	if len(call.Args) < 3 {
-		return false
-	}
-	space, ok := call.Args[0].(*ast.CallExpr)
-	if !ok {
-		return false
-	}
-	name, ok := space.Fun.(*ast.SelectorExpr)
-	return ok && strings.HasPrefix(name.Sel.Name, "Version")
 }

@@ -47,3 +47,16 @@ func tidy(function string) string {
 	last := function[strings.LastIndexByte(function, '\n')+1:]
 	return strings.ReplaceAll(function, "\n"+last[:len(last)-len(strings.TrimLeft(last, "\t"))], "\n")
 }
+
+// isCompiledCall recognizes the calls of rt.Block and rt.Prefetch, whatever name rt has.
+func isCompiledCall(call *ast.CallExpr) bool {
+	if len(call.Args) < 3 {
+		return false
+	}
+	space, ok := call.Args[0].(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	name, ok := space.Fun.(*ast.SelectorExpr)
+	return ok && name.Sel.Name == "Tags"
+}

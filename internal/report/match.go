@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/control/profile"
 )
 
@@ -170,12 +169,7 @@ func (m *match) checkLines() error {
 func (m *match) checkArcs() error {
 	planned := make(map[arcName]bool)
 	for k := range m.job.Lines {
-		l := &m.job.Lines[k]
-		blocks := m.blocks[m.spotOf(l)]
-		if l.Compiled > 0 && !slices.ContainsFunc(blocks, func(b *block) bool { return b.Mode == plan.Compiled }) {
-			return nil // it was rewritten in place, and its arcs are in no plan
-		}
-		for _, b := range blocks {
+		for _, b := range m.blocks[m.spotOf(&m.job.Lines[k])] {
 			for _, a := range b.Arcs {
 				planned[arcName{b.tagSpace, a.Tag}] = true
 			}

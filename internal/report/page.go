@@ -48,7 +48,6 @@ type view struct {
 
 	Lines, MoreLines []*card
 	Cards            []*card
-	OtherArcs        []*profile.Arc // that no plan has
 	Files            []fileView
 }
 
@@ -88,7 +87,7 @@ func newPage(p *program, job *profile.Job) (*Page, error) {
 	if k := slices.IndexFunc(v.Cards, func(c *card) bool { return c.Generated != nil }); k >= 0 {
 		v.Cards[k].Open, v.Cards[k].OpenGenerated = true, true
 	}
-	v.Files, v.OtherArcs = m.wholeFiles(cards), m.otherArcs()
+	v.Files = m.wholeFiles(cards)
 	return &Page{m.doubts, v}, nil
 }
 
@@ -175,23 +174,6 @@ func (m *match) wholeFiles(cards []*card) (files []fileView) {
 		}
 	}
 	return files
-}
-
-func (m *match) otherArcs() (others []*profile.Arc) {
-	planned := make(map[arcName]bool)
-	for _, blocks := range m.blocks {
-		for _, b := range blocks {
-			for _, a := range b.Arcs {
-				planned[arcName{b.tagSpace, a.Tag}] = true
-			}
-		}
-	}
-	for k, a := range m.job.Arcs {
-		if !planned[arcName{a.Package, a.Tag}] {
-			others = append(others, &m.job.Arcs[k])
-		}
-	}
-	return others
 }
 
 var (

@@ -77,43 +77,6 @@ func create(name string, content []byte) error {
 	return os.WriteFile(name, content, 0o666)
 }
 
-// InPlace replaces the sources, keeping their permissions and any symbolic
-// links to them. It touches none until all the new ones are on disk.
-func (files Files) InPlace() error {
-	staged := map[string]string{} // temporary name to final name
-	defer func() {
-		for temp := range staged {
-			os.Remove(temp)
-		}
-	}()
-	for name, content := range files {
-		target, err := filepath.EvalSymlinks(name)
-		if err != nil {
-			return err
-		}
-		info, err := os.Stat(target)
-		if err != nil {
-			return err
-		}
-		temp, err := os.CreateTemp(filepath.Dir(target), ".commopt-*")
-		if err != nil {
-			return err
-		}
-		staged[temp.Name()] = target
-		_, err = temp.Write(content)
-		if err := errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Sync(), temp.Close()); err != nil {
-			return err
-		}
-	}
-	for temp, target := range staged {
-		if err := os.Rename(temp, target); err != nil {
-			return err
-		}
-		delete(staged, temp)
-	}
-	return nil
-}
-
 // Diff writes a unified diff from the sources to the files.
 func (files Files) Diff(g *gocmd.Go, out io.Writer) error {
 	for _, name := range files.Names() {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/commopt/commopt/internal/atomicfile"
 )
 
 // A snapshot is what a folder had before Init.
@@ -51,7 +53,7 @@ func (s *snapshot) changed() (names []string) {
 func (s *snapshot) restore() (err error) {
 	for _, name := range s.changed() {
 		if content, ok := s.contents[name]; ok {
-			err = errors.Join(err, os.WriteFile(filepath.Join(s.dir, name), content, 0o666))
+			err = errors.Join(err, atomicfile.WriteBytes(filepath.Join(s.dir, name), content))
 		}
 	}
 	for _, path := range s.absent {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/release"
 )
@@ -128,7 +129,7 @@ func fill(ctx context.Context, dir string, r Result, before *snapshot) error {
 		commands = append(commands, []string{"mod", "edit", "-require", release.Module + "@v0.0.0", "-replace", release.Module + "=" + r.Runtime.Dir})
 		// With the checkout's sums, modules in the cache need no network.
 		if sums, err := os.ReadFile(filepath.Join(r.Runtime.Dir, "go.sum")); err == nil && before.contents["go.sum"] == nil {
-			if err := os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o666); err != nil {
+			if err := atomicfile.WriteBytes(filepath.Join(dir, "go.sum"), sums); err != nil {
 				return err
 			}
 		}
@@ -143,7 +144,7 @@ func fill(ctx context.Context, dir string, r Result, before *snapshot) error {
 	if hasGoFiles(dir) {
 		return requireDependencies(ctx, dir)
 	}
-	if err := os.WriteFile(filepath.Join(dir, "main.go"), program, 0o666); err != nil {
+	if err := atomicfile.WriteBytes(filepath.Join(dir, "main.go"), program); err != nil {
 		return err
 	}
 	_, err := goCommand(ctx, dir, "mod", "tidy")
@@ -171,7 +172,7 @@ func requireDependencies(ctx context.Context, dir string) error {
 			mod.AddNewRequire(path, version, true)
 		}
 	}
-	return os.WriteFile(name, modfile.Format(mod.Syntax), 0o666)
+	return atomicfile.WriteBytes(name, modfile.Format(mod.Syntax))
 }
 
 func requires(mod *modfile.File, path string) bool {

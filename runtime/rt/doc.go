@@ -1,8 +1,7 @@
 // Package rt is what rewritten code calls. It is not for use by hand.
 //
-// Users keep the code that "commopt rewrite -w" wrote, so a name here keeps its
-// meaning in every later release. Generated code names the [Version1] that it
-// was written for, and so fails to compile against a runtime that is too old.
+// It goes with one version of the tool, which refuses any other, and so it
+// changes freely between versions.
 //
 // A compiled block evaluates what its threads share, checks its guards with
 // [Exec.Start], and then runs loops over [Exec.Runs]. How a loop reaches an
@@ -18,8 +17,11 @@
 // Every function here that takes an *Exec is collective.
 package rt
 
-// A Package is a tag space, and the version of this interface that its code uses.
+// A Package is a tag space.
 type Package struct{ path string }
 
-// Version1 returns the tag space of an import path.
+// Tags returns the tag space of an import path.
+func Tags(path string) Package { return Package{path} }
+
+// Version1 is Tags.
 func Version1(path string) Package { return Package{path} }

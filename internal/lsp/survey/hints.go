@@ -59,9 +59,7 @@ func (s *surveyor) addHints(r *report, draft *load.Draft, wanted func(file strin
 	}
 	program, err := analyzer.Plan(draft.Packages, analyzer.Options{ReadFile: r.read})
 	if err != nil {
-		r.fault(err) // rewritten code was edited; the plan of the rest stands
-	}
-	if program == nil {
+		r.fault(err)
 		return
 	}
 	h := hinter{newLocator(r, draft.Packages), s.Root, wanted}
