@@ -7,7 +7,7 @@
 //
 //	Listen, Connect, Start     each answered by all before the next is given
 //	TakePulse ...              until every body has returned; these are the heartbeats
-//	Inspect, Describe          only when the pulses suggest a deadlock or a timeout
+//	Inspect, Verify, Describe  only when the pulses suggest a deadlock or a timeout
 //	Seal ..., End              until nothing is under way; then counts and leaks
 //
 // Abort may replace any order, and is the last.
@@ -32,6 +32,7 @@ const (
 	Start     OrderKind = "start"    // run the body
 	TakePulse OrderKind = "pulse"    // Pulse
 	Inspect   OrderKind = "inspect"  // look at the rank's goroutines: Activity
+	Verify    OrderKind = "verify"   // look at the process's timers and finalizers too: Activity
 	Describe  OrderKind = "describe" // Waits
 	Seal      OrderKind = "seal"     // refuse new sends: Pulse
 	End       OrderKind = "end"      // Traffic, Unreceived, and what was recorded
@@ -45,6 +46,7 @@ type Order struct {
 	Record    *Recording     `json:",omitempty"` // with Listen
 	Addresses []Address      `json:",omitempty"`
 	Tree      []traffic.Edge `json:",omitempty"`
+	Steps     []Step         `json:",omitempty"` // with TakePulse, for each rank to compare with its own
 	Failure   *Failure       `json:",omitempty"`
 }
 
@@ -87,33 +89,6 @@ type Address struct {
 	TCP     string // on loopback
 	Outward string `json:",omitempty"` // for other hosts, as package reach lists them
 	Shared  string // the socket that hands out shared memory, if any
-}
-
-// A Pulse is cheap to take, and shows whether anything moves.
-type Pulse struct {
-	// Over all ranks, Begun equals Ended when no frame is under way and no
-	// payload is on loan.
-	Begun, Ended uint64
-	Serving      bool // the handler has work
-	Parked       int  // goroutines that wait for messages
-	LongestWait  time.Duration
-}
-
-// Activity is what a rank's body, and the goroutines that it started, are
-// doing besides waiting for messages.
-type Activity struct {
-	Working bool     // one of them can go on by itself
-	Blocked []string // those that wait on a channel or a lock, each with its position
-}
-
-// A Wait describes a goroutine that waits for messages.
-type Wait struct {
-	Call, Position string
-	Detail         string
-	Peers          []int  // the ranks that could end it, if they are known
-	Collective     bool   // it is a step of a collective
-	Rendezvous     string // for a send, why it waits
-	Age            time.Duration
 }
 
 // Unreceived describes the messages that are left at a rank.

@@ -17,7 +17,7 @@ type janitor struct {
 
 // hire returns nil if no shell can be started.
 func hire(script string, args ...string) *janitor {
-	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM\n" + script, "commopt-janitor"}, args...)...)
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM USR1 USR2\n" + script, "commopt-janitor"}, args...)...)
 	detach(shell)
 	orders, err := shell.StdinPipe()
 	if err != nil || shell.Start() != nil {

@@ -25,6 +25,7 @@ type Options struct {
 	badVariable error
 	flags       *flag.FlagSet
 	list        hosts.List // nil without -hosts and -hostfile
+	signals     chan os.Signal
 }
 
 // own is what only the launcher acts on.

@@ -29,6 +29,7 @@ type Settings struct {
 	SyncSends       bool
 	NoDeadlockCheck bool
 	Timeout         time.Duration
+	Grace           time.Duration // after the launcher has had SIGTERM
 	StatsFile       string
 	TraceFile       string
 	Disabled        string // the optimizations that the binary was built without, for -stats to note
@@ -46,6 +47,7 @@ func Defaults() Settings {
 		Eager:       64 << 10,
 		Unexpected:  64 << 20,
 
+		Grace:          30 * time.Second,
 		NetworkTimeout: 30 * time.Second,
 	}
 }
@@ -63,6 +65,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&s.SyncSends, "sync-sends", s.SyncSends, "make every Send wait for its receive, as Ssend does")
 	flags.BoolVar(&s.NoDeadlockCheck, "no-deadlock-check", s.NoDeadlockCheck, "never end the job as a deadlock")
 	flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "end the job when a rank is silent, or keeps others waiting, for this `duration`")
+	flags.DurationVar(&s.Grace, "grace", s.Grace, "after SIGTERM, give the ranks this `duration` to save their work and return")
 	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's counts and times to this `file`, as JSON, for commopt report")
 	flags.StringVar(&s.TraceFile, "trace", s.TraceFile, "write the job's timeline to this `file`, for Perfetto")
 	flags.DurationVar(&s.NetworkTimeout, "network-timeout", s.NetworkTimeout, "end the job when a host has been out of reach for this `duration`")
@@ -123,6 +126,8 @@ func (s Settings) Check() error {
 		return fmt.Errorf("-max-channels must be at least 1, not %d", s.MaxChannels)
 	case s.Timeout < 0:
 		return fmt.Errorf("-timeout is negative: %v", s.Timeout)
+	case s.Grace < 0:
+		return fmt.Errorf("-grace is negative: %v", s.Grace)
 	case s.NetworkTimeout < time.Second:
 		return fmt.Errorf("-network-timeout must be at least 1s, not %v", s.NetworkTimeout)
 	case s.Weights != "" && s.Topology != Tree:

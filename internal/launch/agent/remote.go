@@ -12,6 +12,8 @@ import (
 	"github.com/commopt/commopt/internal/launch/console"
 	"github.com/commopt/commopt/internal/launch/crew"
 	"github.com/commopt/commopt/internal/launch/ssh"
+	"github.com/commopt/commopt/internal/launch/supervisor"
+	"github.com/commopt/commopt/internal/warning"
 )
 
 const (
@@ -31,10 +33,10 @@ type Dialer struct {
 
 // NewDialer takes the remote shell's command, and how long a host may be silent.
 // This process's own binary is the agent, so it must call Serve when told to.
-func NewDialer(shell, binary string, patience time.Duration, errors *console.Outlet) (*Dialer, error) {
+func NewDialer(shell, binary string, patience time.Duration) (*Dialer, error) {
 	d := &Dialer{patience: patience, shell: ssh.Dialer{
 		Command: shell, Args: []string{Command, banner, patience.String()}, Banner: banner,
-		Patience: max(patience, loginPatience), Errors: errors,
+		Patience: max(patience, loginPatience),
 	}}
 	self, err := os.Executable()
 	if err == nil {
@@ -49,16 +51,16 @@ func NewDialer(shell, binary string, patience time.Duration, errors *console.Out
 	return d, err
 }
 
-// A Remote is the launcher's end of an agent.
-type Remote struct {
+// A remote is the launcher's end of an agent.
+type remote struct {
 	*session
 	conn    *ssh.Conn
 	hearing sync.WaitGroup
 }
 
 // Dial returns once host is ready to Start.
-func (d *Dialer) Dial(ctx context.Context, host string) (*Remote, error) {
-	conn, err := d.shell.Dial(ctx, host)
+func (d *Dialer) Dial(ctx context.Context, host string, errors *console.Outlet) (supervisor.Host, error) {
+	conn, err := d.shell.Dial(ctx, host, errors)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +69,7 @@ func (d *Dialer) Dial(ctx context.Context, host string) (*Remote, error) {
 		conn.Close()
 		return nil, err
 	}
-	r := &Remote{session: s, conn: conn}
+	r := &remote{session: s, conn: conn}
 	defer context.AfterFunc(ctx, func() { _ = s.Close() })()
 	if err := r.install(d.offer); err != nil {
 		_ = r.Dismiss() // there is a better error
@@ -76,7 +78,7 @@ func (d *Dialer) Dial(ctx context.Context, host string) (*Remote, error) {
 	return r, nil
 }
 
-func (r *Remote) install(o offer) error {
+func (r *remote) install(o offer) error {
 	_ = r.encoder.Encode(o) // hear tells of a broken session
 	reply, err := r.hear()
 	if err != nil {
@@ -92,7 +94,7 @@ func (r *Remote) install(o offer) error {
 	return err
 }
 
-func (r *Remote) hear() (said report, err error) {
+func (r *remote) hear() (said report, err error) {
 	if r.decoder.Decode(&said) != nil {
 		return said, r.loss()
 	}
@@ -102,9 +104,9 @@ func (r *Remote) hear() (said report, err error) {
 	return said, nil
 }
 
-// Start has the agent start its crew. It calls exited for each rank that ends,
-// and failed when it can tell of no more, which includes after Dismiss.
-func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Exit), failed func(error)) {
+// Start has the agent start its crew.
+func (r *remote) Start(_ context.Context, work crew.Work, streams crew.Streams, on supervisor.Events) error {
+	go r.admit(on.Joined)
 	_ = r.encoder.Encode(work)
 	if work.First != 0 {
 		streams.Input = nil
@@ -114,21 +116,27 @@ func (r *Remote) Start(work crew.Work, streams crew.Streams, exited func(crew.Ex
 	r.hearing.Go(func() { streams.Errors.CopyLines(r.errors) })
 	r.hearing.Go(func() {
 		for {
-			said, err := r.hear()
-			if err != nil {
-				failed(err)
+			switch said, err := r.hear(); {
+			case err != nil:
+				on.Lost(err)
 				return
-			}
-			if said.Exit != nil {
-				exited(*said.Exit)
+			case said.Started:
+				on.Started()
+			case said.Exit != nil:
+				on.Exited(*said.Exit)
 			}
 		}
 	})
+	return nil
 }
 
-// Dismiss has the ranks that are left killed, and returns once the last of
-// their output has been passed on. An error means that some may be lost.
-func (r *Remote) Dismiss() (err error) {
+// Warn has the agent signal its ranks.
+func (r *remote) Warn(s warning.Signal) {
+	go func() { _ = r.encoder.Encode(s) }() // the host may be cut off
+}
+
+// Dismiss has the ranks that are left killed, and waits for their output.
+func (r *remote) Dismiss() (err error) {
 	if !r.IsClosed() {
 		r.patience.Store(min(r.patience.Load(), int64(partingPatience)))
 	}

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/commopt/commopt/internal/launch/console"
 	"github.com/commopt/commopt/internal/launch/crew"
 	"github.com/commopt/commopt/internal/launch/ssh"
+	"github.com/commopt/commopt/internal/warning"
 )
 
 // Serve is the agent: it obeys the launcher at the other end of standard input
@@ -33,8 +35,10 @@ func Serve(args []string) (status int) {
 		fmt.Fprintln(os.Stderr, "commopt: an agent serves `commopt run -hosts` of its own version, and nothing else")
 		return 2
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT)
 	defer stop()
+	terms := make(chan os.Signal, 1)
+	signal.Notify(terms, syscall.SIGTERM)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a write to a launcher that has gone is only to fail
 	fmt.Println(banner)
 	s, err := newSession(standardStreams{os.Stdin, os.Stdout}, patience, yamux.Server, (*yamux.Session).Accept)
@@ -43,6 +47,7 @@ func Serve(args []string) (status int) {
 	}
 	context.AfterFunc(ctx, func() { _ = s.Close() })
 	a := &agent{session: s}
+	go a.heed(terms)
 	if err := a.serve(); err != nil {
 		a.say(report{Error: err.Error()})
 	}
@@ -59,6 +64,25 @@ type standardStreams struct {
 type agent struct {
 	*session
 	saying sync.Mutex
+	crew   atomic.Pointer[crew.Crew] // once it has started
+}
+
+// heed leaves SIGTERM to the ranks, if there are any. A scheduler sends it to
+// every process of a job, and they need their agent while they save their work.
+func (a *agent) heed(terms <-chan os.Signal) {
+	for range terms {
+		if !a.warn(warning.Terminate) {
+			_ = a.Close()
+		}
+	}
+}
+
+func (a *agent) warn(s warning.Signal) (heard bool) {
+	c := a.crew.Load()
+	if c != nil {
+		c.Warn(s)
+	}
+	return c != nil
 }
 
 // say leaves a broken session for a read to find.
@@ -134,7 +158,9 @@ func (a *agent) run(work crew.Work) error {
 	ctx, dismissed := context.WithCancel(context.Background())
 	go func() {
 		defer dismissed()
-		_, _ = io.Copy(io.Discard, a.orders)
+		for s := warning.Signal(""); a.decoder.Decode(&s) == nil; {
+			a.warn(s)
+		}
 	}()
 	// Each has a lock of its own, so that output which nobody reads does not hold up errors.
 	output, _ := console.NewOutlets(a.output, nil)
@@ -143,6 +169,8 @@ func (a *agent) run(work crew.Work) error {
 	if err != nil {
 		return err
 	}
+	a.crew.Store(c)
+	a.say(report{Started: true})
 	<-ctx.Done()
 	c.Dismiss()
 	return nil

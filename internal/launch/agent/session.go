@@ -4,7 +4,8 @@
 //
 //	orders    gob, since an argument need not be UTF-8: an offer and its reply,
 //	          a second reply once the program is in place, the work and its reply,
-//	          and then an exit per rank. The launcher closes it to dismiss the crew.
+//	          and then warnings one way and an exit per rank the other. The launcher
+//	          closes it to dismiss the crew.
 //	program   its bytes, if the agent wants them
 //	input, output, errors
 //
@@ -34,7 +35,7 @@ const Command = "agent"
 
 // banner changes with the protocol. It has the wire's version too, since the
 // agent greets ranks in the coordinator's name.
-var banner = fmt.Sprint("commopt agent, protocol 2, wire ", handshake.Version)
+var banner = fmt.Sprint("commopt agent, protocol 3, wire ", handshake.Version)
 
 // pingInterval is also the unit in which silence is counted.
 const pingInterval = 250 * time.Millisecond
@@ -49,6 +50,7 @@ type offer struct {
 type report struct {
 	Error     string
 	WantsCopy bool
+	Started   bool
 	Exit      *crew.Exit
 }
 

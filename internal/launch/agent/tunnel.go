@@ -35,8 +35,8 @@ func (a *agent) forward(line net.Conn, rank int) {
 	_, _ = io.Copy(io.Discard, stream)
 }
 
-// Admit gives attend the line of each rank that joins on the agent's host, until Dismiss.
-func (r *Remote) Admit(attend func(line net.Conn, rank int)) {
+// admit gives attend the line of each rank that joins on the agent's host, until Dismiss.
+func (r *remote) admit(attend func(line net.Conn, rank int)) {
 	for {
 		stream, err := r.Accept()
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/launch/console"
+	"github.com/commopt/commopt/internal/warning"
 )
 
 // MaxProcesses keeps a mistyped -n from exhausting a host.
@@ -68,6 +69,13 @@ func Advise(err error) error {
 		return fmt.Errorf("%w; the launcher needs four descriptors for each rank of a host and for each other host, so raise `ulimit -n`", err)
 	}
 	return err
+}
+
+// Warn signals the ranks, and not what they have started, which they may need to save their work.
+func (c *Crew) Warn(s warning.Signal) {
+	for _, p := range c.processes {
+		s.Send(p.command.Process)
+	}
 }
 
 // Dismiss kills the ranks that are left, and returns once the last of their

@@ -5,7 +5,7 @@ package ssh
 import "os/exec"
 
 // shellCommand stays in the terminal's process group, so that ssh can ask for
-// a password, but leaves Ctrl-C to the launcher, which ends the job in order.
+// a password, but leaves Ctrl-C and a scheduler's warnings to the launcher.
 func shellCommand(command string, args ...string) *exec.Cmd {
-	return exec.Command("/bin/sh", append([]string{"-c", "trap '' INT; exec " + command + ` "$@"`, "commopt"}, args...)...)
+	return exec.Command("/bin/sh", append([]string{"-c", "trap '' INT TERM USR1 USR2; exec " + command + ` "$@"`, "commopt"}, args...)...)
 }

@@ -29,6 +29,7 @@ fi
 folder=$(mktemp -d "${TMPDIR:-/tmp}/commopt-agent-XXXXXXXX") || exit
 trap 'rm -rf "$folder"' EXIT
 trap 'exit 1' HUP INT PIPE TERM
+trap : USR1 USR2
 echo %s
 head -c "$size" >"$folder/commopt" && [ $(wc -c <"$folder/commopt") = "$size" ] && chmod u+x "$folder/commopt" && "$folder/commopt" "$@"
 exit

@@ -39,7 +39,6 @@ type Dialer struct {
 	Args     []string      // its arguments
 	Banner   string        // the line with which it starts
 	Patience time.Duration // for a host that makes no progress
-	Errors   *console.Outlet
 }
 
 // A Conn is the standard input and output of an agent.
@@ -52,9 +51,9 @@ type Conn struct {
 	errors   *console.Relay
 }
 
-// Dial starts an agent on host.
-func (d *Dialer) Dial(ctx context.Context, host string) (*Conn, error) {
-	c, err := d.startShell(host)
+// Dial starts an agent on host, and passes on what the remote shell prints to stderr.
+func (d *Dialer) Dial(ctx context.Context, host string, stderr *console.Outlet) (*Conn, error) {
+	c, err := d.startShell(host, stderr)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +79,7 @@ func (d *Dialer) Dial(ctx context.Context, host string) (*Conn, error) {
 	}
 }
 
-func (d *Dialer) startShell(host string) (_ *Conn, err error) {
+func (d *Dialer) startShell(host string, stderr *console.Outlet) (_ *Conn, err error) {
 	c := &Conn{shell: shellCommand(d.Command, host, "/bin/sh")}
 	var input, output, errors *os.File // the shell's ends
 	defer func() {
@@ -95,7 +94,7 @@ func (d *Dialer) startShell(host string) (_ *Conn, err error) {
 	if c.from, output, err = os.Pipe(); err != nil {
 		return nil, err
 	}
-	if c.errors, errors, err = d.Errors.Relay(); err != nil {
+	if c.errors, errors, err = stderr.Relay(); err != nil {
 		return nil, err
 	}
 	c.shell.Stdin, c.shell.Stdout, c.shell.Stderr = input, output, errors
