@@ -1,7 +1,6 @@
 package seating
 
 import (
-	"bufio"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -14,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/whole"
 	"github.com/commopt/commopt/internal/janitor"
 )
 
@@ -49,11 +48,7 @@ func (n *note) Post(_ context.Context, invitation control.Invitation) error {
 	if n.remove == nil {
 		n.remove = janitor.Temporary(n.path) // a launcher kills rank 0 as soon as another fails
 	}
-	err := whole.Write(n.path, func(out *bufio.Writer) error {
-		_, err := fmt.Fprintln(out, invitation.Addresses)
-		return err
-	})
-	if err != nil {
+	if err := atomicfile.WriteBytes(n.path, []byte(invitation.Addresses+"\n")); err != nil {
 		n.Withdraw()
 		return fmt.Errorf("%s: %w", rendezvousVariable, err)
 	}
@@ -62,10 +57,7 @@ func (n *note) Post(_ context.Context, invitation control.Invitation) error {
 
 func (n *note) Read(context.Context) (control.Invitation, error) {
 	folder := filepath.Dir(n.path)
-	// NFS remembers that a file is missing until its folder is opened again.
-	if opened, err := os.Open(folder); err == nil {
-		_ = opened.Close()
-	}
+	atomicfile.Refresh(n.path)
 	text, err := os.ReadFile(n.path)
 	addresses := strings.TrimSpace(string(text))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && addresses == "" {
