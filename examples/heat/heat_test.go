@@ -43,7 +43,7 @@ func savedStep(t *testing.T, file string) (step int) {
 	}
 	if err := par.Run(1, func(w *par.World) error {
 		u := par.NewArray2[float64](par.Block2(w, 61, 61))
-		return checkpoint.Restore(w, file, checkpoint.Value("step", &step), checkpoint.Array2("u", u))
+		return checkpoint.Restore(w, file, checkpoint.Value("step", &step), checkpoint.Array2("u", &u))
 	}); err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func TestKilledAndResumed(t *testing.T) {
 		}
 		ended := make(chan error, 1)
 		go func() { ended <- cmd.Wait() }()
-		for start := step; step < start+3 || !saving(resumed); step = savedStep(t, resumed) {
+		for start := step; step < start+3; step = savedStep(t, resumed) {
 			select {
 			case err := <-ended:
 				t.Fatalf("the job ended by itself: %v", err)
@@ -102,12 +102,7 @@ func TestKilledAndResumed(t *testing.T) {
 	if len(a) < 61*61*8 || !bytes.Equal(a, b) {
 		t.Error("the final states differ")
 	}
-	if saving(resumed) {
-		t.Error("a killed save's file is still there")
+	if files, _ := os.ReadDir(dir); len(files) != 3 {
+		t.Errorf("a killed save's file is still there: %v", files)
 	}
-}
-
-func saving(file string) bool {
-	drafts, _ := filepath.Glob(file + ".*.partial")
-	return len(drafts) > 0
 }

@@ -63,7 +63,7 @@ func simulate(w *par.World) error {
 	u, step := par.NewArray2[float64](par.Block2(w, *n, *n)), 0
 	ignite(u, *n)
 
-	state := []checkpoint.Item{checkpoint.Value("step", &step), checkpoint.Array2("u", u)}
+	state := []checkpoint.Item{checkpoint.Value("step", &step), checkpoint.Array2("u", &u)}
 	if *file != "" {
 		if err := checkpoint.Restore(w, *file, state...); err == nil {
 			w.Printf("resumed at step %d\n", step)

@@ -59,7 +59,7 @@ func TestOnlyACommitShows(t *testing.T) {
 				must(t, WriteBytes(name, []byte("old")), os.Chmod(name, 0o460))
 				d, err := start(name)
 				must(t, err)
-				if d.Nameless() {
+				if Nameless(d.Key) {
 					wantNames(t, name)
 				}
 				other, err := Open(name, d.Key)

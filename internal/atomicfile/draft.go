@@ -18,8 +18,7 @@ type Draft struct {
 	Key string // lets other processes [Open] it
 
 	target    string
-	temporary string // its name before the rename
-	nameless  bool
+	temporary string      // its name before the rename
 	previous  fs.FileInfo // of the file that it replaces, or nil
 }
 
@@ -41,14 +40,12 @@ func create(path string, nameless bool) (*Draft, error) {
 		mode = 0o600 // until it is whole
 	}
 	// The name is random, so that two jobs which write to one path cannot mix their bytes.
-	d.temporary = fmt.Sprintf("%s.%016x", stem(target), rand.Uint64())
+	d.temporary = fmt.Sprintf("%s.%016x.partial", stem(target), rand.Uint64())
 	if nameless {
 		if d.File, d.Key = createNameless(filepath.Dir(target), mode); d.File != nil {
-			d.nameless, d.temporary = true, d.temporary+".new"
 			return d, nil
 		}
 	}
-	d.temporary += ".partial"
 	d.Key = filepath.Base(d.temporary)
 	if d.File, err = os.OpenFile(d.temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err != nil {
 		return nil, err
@@ -64,10 +61,10 @@ func stem(target string) string {
 	return target
 }
 
-var namedSuffix = regexp.MustCompile(`^\.[0-9a-f]{16}\.partial$`)
+var draftSuffix = regexp.MustCompile(`^\.[0-9a-f]{16}\.partial$`)
 
 // RemoveDrafts frees the room that killed writers of path took. A writer that
-// is still at work on a named draft will fail to commit it.
+// is still at work may then fail to commit.
 func RemoveDrafts(path string) {
 	target, _, err := resolve(path)
 	if err != nil {
@@ -81,7 +78,7 @@ func RemoveDrafts(path string) {
 	names, _ := folder.Readdirnames(0)
 	prefix := filepath.Base(stem(target))
 	for _, name := range names {
-		if suffix, ok := strings.CutPrefix(name, prefix); ok && namedSuffix.MatchString(suffix) {
+		if suffix, ok := strings.CutPrefix(name, prefix); ok && draftSuffix.MatchString(suffix) {
 			os.Remove(stem(target) + suffix)
 		}
 	}
@@ -89,7 +86,7 @@ func RemoveDrafts(path string) {
 
 // Open opens, for reading and writing, a draft that another process has made for path.
 func Open(path, key string) (*os.File, error) {
-	if filepath.IsAbs(key) {
+	if Nameless(key) {
 		return openNameless(key)
 	}
 	Refresh(path)
@@ -100,8 +97,8 @@ func Open(path, key string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(filepath.Dir(target), key), os.O_RDWR, 0)
 }
 
-// Nameless reports whether the draft is in no folder.
-func (d *Draft) Nameless() bool { return d.nameless }
+// Nameless reports whether a key is that of a draft in no folder.
+func Nameless(key string) bool { return strings.HasPrefix(key, "/") }
 
 // ErrRemoved is for a draft that is no longer in its folder.
 var ErrRemoved = errors.New("the unfinished file was removed; is another job writing to this path?")
@@ -113,7 +110,7 @@ func (d *Draft) Commit() error {
 		_ = d.Chmod(d.previous.Mode().Perm())
 	}
 	err := d.Sync()
-	if err == nil && d.nameless {
+	if err == nil && Nameless(d.Key) {
 		err = link(d.File, d.temporary)
 	}
 	if err == nil {

@@ -101,7 +101,7 @@ func Refresh(path string) {
 }
 
 func reopen(folder string) {
-	if opened, err := os.Open(folder + string(filepath.Separator) + "."); err == nil { // the dot rules out a pipe
+	if opened, err := os.Open(folder + string(filepath.Separator)); err == nil { // the separator rules out a pipe
 		opened.Close()
 	}
 }

@@ -80,9 +80,14 @@ func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
+	return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+}
+
+// Cause drops the path from an error of package os, since that may be a draft's.
+func Cause(err error) error {
 	switch err.(type) {
 	case *fs.PathError, *os.LinkError:
-		err = errors.Unwrap(err)
+		return errors.Unwrap(err)
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return err
 }

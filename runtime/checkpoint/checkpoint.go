@@ -1,12 +1,13 @@
 // Package checkpoint saves the state of a par program in one file, and restores
 // it on any number of ranks and any layout.
 //
-//	state := []checkpoint.Item{checkpoint.Value("step", &step), checkpoint.Array2("u", u)}
+//	state := []checkpoint.Item{checkpoint.Value("step", &step), checkpoint.Array2("u", &u)}
 //	if err := checkpoint.Restore(w, "run.ckpt", state...); err != nil && !errors.Is(err, fs.ErrNotExist) {
 //		return err
 //	}
 //	for step < steps {
-//		advance(u)
+//		advance(next, u)
+//		u, next = next, u
 //		step++
 //		if err := checkpoint.Save(w, "run.ckpt", state...); err != nil {
 //			return err
@@ -21,8 +22,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
+	"github.com/commopt/commopt/internal/atomicfile"
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -40,9 +45,9 @@ var (
 // when all of it is on disk. Its bytes do not depend on the ranks or the layouts.
 func Save(w *par.World, path string, items ...Item) error {
 	t := newTeam(w, "Save", path)
-	err := t.checkArguments(path, items)
+	targets, err := t.checkArguments(path, items)
 	if err == nil {
-		err = t.save(path, items)
+		err = sharedfile.Write(t.Comm, t.agree, path, func(file *sharedfile.File) error { return t.save(file, targets) })
 	}
 	return t.finish(path, err)
 }
@@ -52,22 +57,17 @@ func Save(w *par.World, path string, items ...Item) error {
 // the error says otherwise.
 func Restore(w *par.World, path string, items ...Item) error {
 	t := newTeam(w, "Restore", path)
-	err := t.checkArguments(path, items)
+	targets, err := t.checkArguments(path, items)
 	if err == nil {
-		err = t.restore(path, items)
+		err = t.restore(path, targets)
 	}
 	return t.finish(path, err)
 }
 
-func (t *team) save(path string, items []Item) error {
-	d, err := t.newDraft(path)
-	if err != nil {
-		return err
-	}
-	defer d.discard()
+func (t *team) save(file *sharedfile.File, items []target) (err error) {
 	table, end := make([]entry, len(items)), int64(preambleSize)
 	for k, item := range items {
-		s := &section{file: d.file, entry: item.entry}
+		s := &section{to: file, entry: item.entry}
 		s.Offset = end
 		if err := item.content.save(t, s); err != nil {
 			return err
@@ -75,12 +75,18 @@ func (t *team) save(path string, items []Item) error {
 		if s.CRC, err = t.checksum(s); err != nil {
 			return err
 		}
+		if err := file.Settle(); err != nil {
+			return err
+		}
 		table[k], end = s.entry, end+s.Bytes
 	}
-	return t.commit(d, table, end)
+	if t.Rank() > 0 {
+		return nil
+	}
+	return writeTable(file, table, end)
 }
 
-func (t *team) restore(path string, items []Item) error {
+func (t *team) restore(path string, items []target) error {
 	file, table, err := t.open(path)
 	if err != nil {
 		return err
@@ -92,7 +98,10 @@ func (t *team) restore(path string, items []Item) error {
 		if err != nil {
 			return err
 		}
-		sections[k] = &section{file: file, entry: e}
+		sections[k] = &section{from: file, entry: e}
+	}
+	if err := checkAliases(items, sections); err != nil {
+		return err
 	}
 	loads := make([]func() error, len(items))
 	for k, item := range items {
@@ -108,17 +117,36 @@ func (t *team) restore(path string, items []Item) error {
 	return nil
 }
 
+// checkAliases refuses to load two different sections into one array, which would keep only the second.
+func checkAliases(items []target, sections []*section) error {
+	first := make(map[*engine.Share]*section)
+	for k, item := range items {
+		if other, s := first[item.share], sections[k]; other == nil {
+			first[item.share] = s
+		} else if item.share != nil && other.CRC != s.CRC {
+			return fmt.Errorf("%w: items %q and %q differ in the file, but their variables hold the same %s", ErrMismatch, other.Name, s.Name, s.Kind)
+		}
+	}
+	return nil
+}
+
 // open gives every rank the same checkpoint.
 func (t *team) open(path string) (*os.File, table, error) {
 	var (
 		items table
 		sum   uint32
 	)
+	atomicfile.Refresh(path)
 	file, size, err := openRegular(path)
 	if err == nil {
 		items, sum, err = readTable(file, size)
 	}
-	if err = t.agree(err); err == nil {
+	// A program starts afresh when it hears that there is no file, so that has to be true for all ranks.
+	missing := uint64(0)
+	if errors.Is(err, fs.ErrNotExist) {
+		missing = 1
+	}
+	if err = cmp.Or(t.same(missing, errors.New("only some ranks find the file: all have to share its folder")), t.agree(err)); err == nil {
 		err = t.same(uint64(sum), errors.New("the ranks see different files: it is being replaced, or the path leads each elsewhere"))
 	}
 	if err != nil {
@@ -130,7 +158,7 @@ func (t *team) open(path string) (*os.File, table, error) {
 // openRegular looks first, since opening a pipe would wait for its writer.
 func openRegular(path string) (*os.File, int64, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, 0, cmp.Or(err, errIrregular)
+		return nil, 0, cmp.Or(err, atomicfile.ErrIrregular)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -142,5 +170,3 @@ func openRegular(path string) (*os.File, int64, error) {
 	}
 	return file, info.Size(), nil
 }
-
-var errIrregular = errors.New("it is not a regular file")

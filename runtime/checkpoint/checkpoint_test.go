@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -90,8 +91,8 @@ func (s *state) fill(seed int) *state {
 
 func (s *state) items() []Item {
 	return []Item{
-		Value("step", &s.step), Array("line", s.line), Array2("plane", s.plane), Array3("box", s.box),
-		Lists("rows", s.rows), Lists("marks", s.marks), Value("history", &s.history), Value("title", &s.title),
+		Value("step", &s.step), Array("line", &s.line), Array2("plane", &s.plane), Array3("box", &s.box),
+		Lists("rows", &s.rows), Lists("marks", &s.marks), Value("history", &s.history), Value("title", &s.title),
 	}
 }
 
@@ -224,7 +225,7 @@ func TestFloatsKeepTheirBits(t *testing.T) {
 	run(t, 3, func(w *par.World) error {
 		from, to := par.NewArray[float64](par.Cyclic(w, len(bits))), par.NewArray[float64](par.Block(w, len(bits)))
 		par.For(from.Domain(), func(i int) { from.Set(i, math.Float64frombits(bits[i])) })
-		err := errors.Join(Save(w, path, Array("x", from)), Restore(w, path, Array("x", to)))
+		err := errors.Join(Save(w, path, Array("x", &from)), Restore(w, path, Array("x", &to)))
 		for i, x := range to.Gather() {
 			if math.Float64bits(x) != bits[i] {
 				t.Errorf("%#x became %#x", bits[i], math.Float64bits(x))
@@ -240,7 +241,7 @@ func TestOnlyScatteredSharesTravel(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "state")
 		var stats comm.Stats
 		run(t, 2, func(w *par.World) error {
-			item := Array("a", par.NewArray[int](deal(w, n)))
+			item := Array("a", new(par.NewArray[int](deal(w, n))))
 			return errors.Join(Save(w, path, item), Restore(w, path, item))
 		}, comm.WithStats(&stats))
 		return int(stats.Bytes)
@@ -255,11 +256,51 @@ func TestForEachSeesRestoredRows(t *testing.T) {
 	run(t, 2, func(w *par.World) error {
 		rows, count := par.NewLists[int32](par.Block(w, 5)), par.NewSum[int](w)
 		rows.Clear()
-		err := Restore(w, stored, Lists("rows", rows))
+		err := Restore(w, stored, Lists("rows", &rows))
 		par.ForEach(rows, func(int, int32) { count.Put(1) })
 		if n := count.Take(); n != 10 {
 			t.Errorf("%d elements, want 10", n)
 		}
 		return err
+	})
+}
+
+// Saves fall on odd steps, when each variable holds what the other began with.
+func TestItemsFollowSwappedVariables(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state")
+	for _, wantStart := range []int{0, 5} {
+		run(t, 2, func(w *par.World) error {
+			now, next := newState(w, dealings["block"], 4), newState(w, dealings["block"], 4)
+			items := now.items()
+			if err := Restore(w, path, items...); err != nil && !errors.Is(err, fs.ErrNotExist) || now.step != wantStart {
+				return fmt.Errorf("step %d, error %v", now.step, err)
+			}
+			if want := newState(w, dealings["block"], 4).fill(5).String(); wantStart > 0 && now.String() != want {
+				return fmt.Errorf("restored\n%s\nwant\n%s", now, want)
+			}
+			for now.step < 8 {
+				next.rows.Clear()
+				next.marks.Clear()
+				next.fill(now.step + 1)
+				if *now, *next = *next, *now; now.step == 5 {
+					if err := Save(w, path, items...); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func TestItemMayComeBeforeItsArray(t *testing.T) {
+	run(t, 2, func(w *par.World) error {
+		var rows *par.Lists[int32]
+		item := Lists("rows", &rows)
+		rows = par.NewLists[int32](par.Block(w, 5))
+		if err := Restore(w, stored, item); err != nil || fmt.Sprint(rows.Row(1)) != "[100 101 102]" {
+			return fmt.Errorf("row 1 is %v, error %v", rows.Row(1), err)
+		}
+		return nil
 	})
 }

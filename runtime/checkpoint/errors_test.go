@@ -173,15 +173,15 @@ func TestMismatches(t *testing.T) {
 	for text, item := range map[string]func(w *par.World) Item{
 		`no item "Step" among its 8 ("step", "line", `: func(*par.World) Item { return Value("Step", new(int)) },
 		`item "plane" is an array of 5x3 float64 in the file, but an array of 3x5 float64 in the program`: func(w *par.World) Item {
-			return Array2("plane", par.NewArray2[float64](par.Block2(w, 3, 5)))
+			return Array2("plane", new(par.NewArray2[float64](par.Block2(w, 3, 5))))
 		},
-		"but an array of 15 float64": func(w *par.World) Item { return Array("plane", par.NewArray[float64](par.Block(w, 15))) },
+		"but an array of 15 float64": func(w *par.World) Item { return Array("plane", new(par.NewArray[float64](par.Block(w, 15)))) },
 		"5 lists of int32 in the file, but 5 lists of float32": func(w *par.World) Item {
-			return Lists("rows", par.NewLists[float32](par.Block(w, 5)))
+			return Lists("rows", new(par.NewLists[float32](par.Block(w, 5))))
 		},
 		"is a string in the file, but a slice of uint8": func(*par.World) Item { return Value("title", new([]byte)) },
 	} {
-		fails(t, ErrMismatch, text, func(w *par.World, s *state) error { return Restore(w, stored, Array3("box", s.box), item(w)) })
+		fails(t, ErrMismatch, text, func(w *par.World, s *state) error { return Restore(w, stored, Array3("box", &s.box), item(w)) })
 	}
 }
 
@@ -189,33 +189,35 @@ func TestFailedSavesLeaveThePreviousFile(t *testing.T) {
 	whole := contents(t, stored)
 	path := write(t, whole)
 	for text, item := range map[string]func(w *par.World) Item{
-		`item "r" differs between ranks`: func(w *par.World) Item { return Value("r", new(w.Rank())) },
-		"the ranks disagree":             func(w *par.World) Item { return Value(fmt.Sprint(w.Rank()), new(int)) },
-		`two items are named "step"`:     func(*par.World) Item { return Value("step", new(int)) },
-		"item 9 of 9 needs a name":       func(*par.World) Item { return Item{} },
-		`item "a": it is nil`:            func(*par.World) Item { return Array[int]("a", nil) },
-		`item "v": it is nil`:            func(*par.World) Item { return Value[int]("v", nil) },
-		"a string refers to memory":      func(*par.World) Item { return Value("v", new([]struct{ Name string })) },
-		"only blank fields":              func(*par.World) Item { return Value("v", new(struct{ _ int })) },
+		`item "r" differs between ranks`:                       func(w *par.World) Item { return Value("r", new(w.Rank())) },
+		"the ranks disagree":                                   func(w *par.World) Item { return Value(fmt.Sprint(w.Rank()), new(int)) },
+		`two items are named "step"`:                           func(*par.World) Item { return Value("step", new(int)) },
+		"item 9 of 9 needs a name":                             func(*par.World) Item { return Item{} },
+		`item "a": its variable is nil; make the array before`: func(*par.World) Item { return Array2("a", new(*par.Array2[int])) },
+		`item "l": its variable is nil; make the lists before`: func(*par.World) Item { return Lists("l", new(new(par.Lists[int]))) },
+		`item "a": the address of its variable is nil`:         func(*par.World) Item { return Array[int]("a", nil) },
+		`item "v": the address of its variable is nil`:         func(*par.World) Item { return Value[int]("v", nil) },
+		"a string refers to memory":                            func(*par.World) Item { return Value("v", new([]struct{ Name string })) },
+		"only blank fields":                                    func(*par.World) Item { return Value("v", new(struct{ _ int })) },
 	} {
 		fails(t, nil, text, func(w *par.World, s *state) error { return Save(w, path, append(s.items(), item(w))...) })
 	}
 	fails(t, fs.ErrNotExist, "its folder does not exist", func(w *par.World, _ *state) error { return Save(w, filepath.Join(t.Name(), "state")) })
 	fails(t, nil, "not a regular file", func(w *par.World, _ *state) error { return Save(w, filepath.Dir(path)) })
-	fails(t, nil, "file already closed", func(w *par.World, s *state) error {
-		return Save(w, path, append([]Item{{entry: entry{Name: "fault"}, content: fault{}}}, s.items()...)...)
+	fails(t, nil, "no room", func(w *par.World, s *state) error {
+		return Save(w, path, append([]Item{{"fault", func() (target, error) { return target{content: fault{}}, nil }}}, s.items()...)...)
 	})
 	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 1 || !bytes.Equal(contents(t, path), whole) {
 		t.Errorf("the file changed, or there are others: %v", files)
 	}
 }
 
-// A fault makes the writes of rank 1 fail from then on, as a full disk would.
+// A fault makes a write of rank 1 fail, as a full disk would.
 type fault struct{ content }
 
 func (fault) save(t *team, s *section) error {
 	if t.Rank() == 1 {
-		s.file.Close()
+		s.err = errors.New("no room")
 	}
 	return nil
 }
@@ -225,7 +227,7 @@ func TestSaveKeepsLinkAndModeAndRemovesOnlyItsDrafts(t *testing.T) {
 		t.Skip("needs links and modes")
 	}
 	path := write(t, nil)
-	link, draft, other := path+"-link", fmt.Sprintf(draftFormat, path, 1), fmt.Sprintf(draftFormat, path+".2", 1)
+	link, draft, other := path+"-link", path+".0123456789abcdef.partial", path+".2.0123456789abcdef.partial"
 	if err := errors.Join(os.Symlink(path, link), os.WriteFile(draft, nil, 0o666), os.WriteFile(other, nil, 0o666)); err != nil {
 		t.Fatal(err)
 	}
@@ -302,4 +304,29 @@ func TestAnErrorOfAllRanksNamesNone(t *testing.T) {
 	if !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "rank") {
 		t.Error(err)
 	}
+}
+
+func TestOneArrayCannotTakeTwoItems(t *testing.T) {
+	path := write(t, nil)
+	run(t, 2, func(w *par.World) error {
+		a, b := newState(w, dealings["block"], 5).fill(1), newState(w, dealings["block"], 5).fill(2)
+		return errors.Join(
+			Save(w, path, Array("now", &a.line), Array("same", &a.line), Array("best", &b.line)),
+			Restore(w, path, Array("now", &b.line), Array("same", &b.line)))
+	})
+	fails(t, ErrMismatch, `items "now" and "best" differ in the file, but their variables hold the same array`, func(w *par.World, s *state) error {
+		best := s.line
+		return Restore(w, path, Array("now", &s.line), Array("best", &best))
+	})
+}
+
+// A program would take fs.ErrNotExist for a first run, and start again from nothing.
+func TestAFileThatOnlySomeRanksFind(t *testing.T) {
+	fails(t, nil, "only some ranks find the file", func(w *par.World, _ *state) error {
+		file, _, err := newTeam(w, "Restore", stored).open(stored + strings.Repeat("?", w.Rank()))
+		if file.Close(); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
 }

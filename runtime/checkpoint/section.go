@@ -4,28 +4,28 @@ import (
 	"cmp"
 	"hash/crc32"
 	"io"
-	"os"
 )
 
 // A section is an item's bytes in the file. It sums what this rank reads or
 // writes of them, in any order, and keeps the first error.
 type section struct {
 	entry
-	file *os.File
+	from io.ReaderAt // in a Restore
+	to   io.WriterAt // in a Save
 	sum  uint32
 	err  error
 }
 
 func (s *section) write(b []byte, at int64) {
 	if s.err == nil {
-		_, s.err = s.file.WriteAt(b, s.Offset+at)
+		_, s.err = s.to.WriteAt(b, s.Offset+at)
 		s.add(b, at)
 	}
 }
 
 func (s *section) read(b []byte, at int64) {
 	if s.err == nil {
-		if _, s.err = s.file.ReadAt(b, s.Offset+at); s.err == io.EOF {
+		if _, s.err = s.from.ReadAt(b, s.Offset+at); s.err == io.EOF {
 			s.err = damaged("it became shorter while it was read")
 		}
 		s.add(b, at)

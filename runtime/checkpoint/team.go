@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"unsafe"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/job"
@@ -84,9 +85,7 @@ func (t *team) agree(own error) error {
 	first, message := t.Size(), ""
 	if own != nil {
 		// The caller names the file, and a draft's name would only confuse.
-		if pathError, ok := errors.AsType[*fs.PathError](own); ok && own == error(pathError) {
-			own = pathError.Err
-		}
+		own = atomicfile.Cause(own)
 		cause := len(causes) - 1
 		for cause > 0 && !errors.Is(own, causes[cause]) {
 			cause--

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
@@ -62,7 +63,7 @@ func peekLine(stream *bufio.Reader) ([]byte, error) {
 		case len(rest) > 0, len(ahead) == stream.Size(), len(ahead) > 0 && err == io.EOF, len(line) < len(ahead) && err != nil:
 			return ahead[:len(ahead)-len(rest)], nil
 		case err != nil:
-			return nil, withoutPath(err)
+			return nil, atomicfile.Cause(err)
 		}
 	}
 }

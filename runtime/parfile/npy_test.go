@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -131,7 +132,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 		path := fileOf(t, "a.npy", "the old")
 		err := par.Run(3, func(w *par.World) error {
 			_, err := together(w, "WriteNPY", path, func(t *team) (bool, error) {
-				return false, replace(t, func(file *os.File) error {
+				return false, sharedfile.Write(t.comm, t.agree, path, func(file *sharedfile.File) error {
 					if _, err := file.WriteAt([]byte("new"), int64(3*t.rank)); err != nil || t.rank != 1 {
 						return err
 					}

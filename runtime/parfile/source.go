@@ -12,6 +12,7 @@ import (
 	"os"
 	"unicode/utf8"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
@@ -78,16 +79,22 @@ func open[H any](t *team, readHeader func(*source) (H, error)) (s *source, heade
 
 func (s *source) close() { s.file.Close() }
 
+// openAgain looks first, since opening a pipe would wait for its writer. It compares
+// afterwards, since only opening a file makes a host ask its server about it.
 func (s *source) openAgain() bool {
+	atomicfile.Refresh(s.path)
 	info, err := os.Stat(s.path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != s.bytes || info.ModTime().UnixNano() != s.modified {
+	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	s.file, err = os.Open(s.path)
-	return err == nil
+	if s.file, err = os.Open(s.path); err == nil {
+		info, err = s.file.Stat()
+	}
+	return err == nil && info.Size() == s.bytes && info.ModTime().UnixNano() == s.modified
 }
 
 func (s *source) openStream() (err error) {
+	atomicfile.Refresh(s.path)
 	if s.file, err = os.Open(s.path); err != nil {
 		return err
 	}
@@ -228,5 +235,5 @@ func (s *source) readAt(p []byte, offset int64) error {
 	if err == io.EOF {
 		return errors.New("the file shrank while it was read")
 	}
-	return withoutPath(err)
+	return atomicfile.Cause(err)
 }

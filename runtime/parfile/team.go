@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
+	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/progress"
@@ -127,18 +127,9 @@ func (t *team) earliest(err error, place int) error {
 	if first < 0 {
 		return nil
 	}
-	shared := sharedError{text: t.textFrom(first, fmt.Sprint(withoutPath(err)))}
+	shared := sharedError{text: t.textFrom(first, fmt.Sprint(atomicfile.Cause(err)))}
 	if cause := ballots[first].cause; cause >= 0 {
 		shared.cause = causes[cause]
 	}
 	return shared
-}
-
-// withoutPath drops a name that the message has already, or that is a draft's.
-func withoutPath(err error) error {
-	switch err.(type) {
-	case *fs.PathError, *os.LinkError:
-		return errors.Unwrap(err)
-	}
-	return err
 }

@@ -2,16 +2,11 @@ package parfile
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
-	"crypto/rand"
-	"errors"
-	"io/fs"
-	"os"
 	"strings"
 
+	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/par"
-	"github.com/commopt/commopt/runtime/parfile/internal/draft"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 )
 
@@ -33,64 +28,13 @@ func WriteNPY3[T Element](w *par.World, path string, a *par.Array3[T]) error {
 
 func writeNPY[T Element](w *par.World, call, path string, from share[T]) error {
 	_, err := together(w, call, path, func(t *team) (struct{}, error) {
-		return struct{}{}, replace(t, func(file *os.File) error { return writeElements(t, file, from) })
+		return struct{}{}, sharedfile.Write(t.comm, t.agree, path, func(file *sharedfile.File) error { return writeElements(t, file, from) })
 	})
 	return err
 }
 
-// replace has every rank write to one draft, which takes the team's path if they all succeed.
-func replace(t *team, write func(*os.File) error) error {
-	for _, nameless := range []bool{true, false} {
-		var d *draft.Draft
-		var err error
-		// The mark tells the others that the draft's path leads them to the same file.
-		path, mark := "", t.textFrom(0, rand.Text())
-		if t.rank == 0 {
-			if d, err = draft.New(t.path, nameless); err == nil {
-				defer d.Discard()
-				path = d.Path
-				_, err = d.WriteString(mark)
-			} else if errors.Is(err, fs.ErrNotExist) {
-				err = sharedError{"its folder does not exist", fs.ErrNotExist}
-			}
-		}
-		if err = t.agree(err); err != nil {
-			return err
-		}
-		file := openMarked(t.textFrom(0, path), mark)
-		defer file.Close()
-		if t.anyone(file == nil) {
-			continue
-		}
-		if err = t.agree(cmp.Or(write(file), file.Sync(), file.Close())); err != nil {
-			return err
-		}
-		if t.rank == 0 {
-			err = d.Commit()
-		}
-		return t.agree(err)
-	}
-	return errors.New("not every rank can write to its folder")
-}
-
-func openMarked(path, mark string) *os.File {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return nil
-	}
-	found := make([]byte, len(mark))
-	if _, err := file.ReadAt(found, 0); err != nil || string(found) != mark {
-		file.Close()
-		return nil
-	}
-	return file
-}
-
 // writeElements compresses each piece by itself, since gzip members that lie end to end are one stream.
-func writeElements[T Element](t *team, file *os.File, from share[T]) (err error) {
+func writeElements[T Element](t *team, file *sharedfile.File, from share[T]) error {
 	h := npy.Header{Type: npy.TypeOf[T](), Dims: from.Dims}
 	copy(h.Shape[:], from.Size[3-from.Dims:])
 	zipped := strings.HasSuffix(strings.ToLower(t.path), ".gz")
@@ -100,11 +44,11 @@ func writeElements[T Element](t *team, file *os.File, from share[T]) (err error)
 		header = z.compress(header)
 	}
 	if t.rank == 0 {
-		_, err = file.WriteAt(header, 0)
+		_, _ = file.WriteAt(header, 0) // the file keeps an error for all ranks to hear
 	}
 	owners := &mover[T]{team: t, layout: from.Layout, share: from.elements()}
 	buffer, end := make([]T, min(plan.piece, plan.n)), len(header)
-	for round := 0; round < plan.rounds() && !t.anyone(err != nil); round++ {
+	for round := range plan.rounds() {
 		t.meter.Show("writing", int64(round), int64(plan.rounds()))
 		place, n := plan.mine(round)
 		owners.collect(place, buffer[:n])
@@ -114,9 +58,12 @@ func writeElements[T Element](t *team, file *os.File, from share[T]) (err error)
 			before, total := t.sums(len(piece))
 			offset, end = end+before, end+total
 		}
-		_, err = file.WriteAt(piece, int64(offset))
+		_, _ = file.WriteAt(piece, int64(offset))
+		if err := file.Settle(); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 type compressor struct {
