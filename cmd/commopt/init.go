@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/release"
 	"github.com/commopt/commopt/internal/starter"
 )
@@ -39,6 +40,7 @@ program in main.go. No file of yours is replaced.
 			result, err := starter.Init(ctx, opts)
 			if err == nil {
 				printInit(result, opts.Dir)
+				_, _ = gocmd.New(ctx, opts.Dir, nil) // for what it has to say of the toolchain
 			}
 			return err
 		}

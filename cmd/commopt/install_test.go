@@ -138,7 +138,7 @@ func TestInstalled(t *testing.T) {
 
 			pinned := user.elsewhere()
 			pinned.expect("go mod init pinned && go get -tool "+tool+"@v0.2.0 && go tool commopt init", "wrote .*main.go")
-			pinned.expect("go tool commopt version", `commopt v0.2.0, .*\nruntime v0.2.0\n`)
+			pinned.expect("go tool commopt version", `commopt v0.2.0, .*\ntoolchain .*\nruntime v0.2.0\n`)
 			pinned.expect("go tool commopt vet && go tool commopt run -n 4 . -n 5 -steps 2", works)
 			if source == "module" {
 				// Listing finds a package or an embedded file that is missing, without compiling the tool again.

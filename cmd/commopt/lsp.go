@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks"
+	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/lsp"
 	"github.com/commopt/commopt/internal/lsp/survey"
 )
@@ -35,6 +36,7 @@ commopt-gopls, commopt is commopt lsp.
 	setup: func(flags *flag.FlagSet) action {
 		gopls := flags.String("gopls", "", "the gopls `program` (default: the one on PATH, or where go install puts it)")
 		return func(ctx context.Context, words []string) error {
+			gocmd.Notify = func(error) {} // a survey tells the editor, for each module's own toolchain
 			survey.Child(checks.All())
 			own, rest := takeFlags(flags, words)
 			checkFlags, rest := takeFlags(survey.Flags(checks.All()), rest)

@@ -63,6 +63,7 @@ func main() {
 		os.Exit(agent.Serve(words[1:]))
 	}
 	if calledByVet(words) {
+		stopOutdatedVet(words)
 		serveVet()
 	}
 	os.Exit(help(words))
@@ -80,6 +81,8 @@ func (c *command) run(words []string) (status int) {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
+	var told notices
+	gocmd.Notify = told.tell
 	err := c.setup(flag.NewFlagSet(c.name, flag.ContinueOnError))(ctx, words)
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
@@ -103,6 +106,7 @@ func (c *command) run(words []string) (status int) {
 		return goFailed.ExitCode()
 	case errors.As(err, &diagnostics):
 		fmt.Fprintln(os.Stderr, diagnostics)
+	case told.explain(err):
 	default:
 		fmt.Fprintf(os.Stderr, "commopt %s: %v\n", c.name, err)
 	}

@@ -18,8 +18,9 @@ var versionCommand = &command{
 	name:    "version",
 	summary: "print the versions of the tool and of this module's runtime",
 	help: `
-Version prints the tool's version. In a module that uses commopt it prints the
-runtime's too, and fails if the two do not fit.
+Version prints the tool's version, and the go command's with whether it gives
+loops vectors. In a module that uses commopt it prints the runtime's too, and
+fails if the tool and the runtime do not fit.
 
 	commopt version
 `,
@@ -29,6 +30,9 @@ runtime's too, and fails if the two do not fit.
 				return err
 			}
 			fmt.Printf("commopt %v, %s %s/%s\n", release.Tool(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			if g, err := gocmd.New(ctx, "", nil); err == nil { // the tool has a version without a go command too
+				fmt.Printf("toolchain %s, %s\n", g.Version, g.DescribeVectors())
+			}
 			r, ok := runtimeHere(ctx)
 			if !ok {
 				return nil

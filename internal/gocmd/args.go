@@ -13,6 +13,11 @@ type Flag struct{ Name, Value string }
 
 func (f Flag) String() string { return "-" + f.Name + "=" + f.Value }
 
+// An UnknownFlag is the name of one that neither commopt nor the go command has.
+type UnknownFlag string
+
+func (f UnknownFlag) Error() string { return "unknown flag -" + string(f) }
+
 // Args is a command line, sorted into what commopt has to tell apart.
 type Args struct {
 	Dir      string // from -C
@@ -150,7 +155,7 @@ func (p *parser) flag(word string) error {
 			return nil
 		}
 	case !known:
-		return fmt.Errorf("unknown flag -%s", f.Name)
+		return UnknownFlag(f.Name)
 	}
 	if kind.hasValue && !hasValue {
 		if len(p.words) == 0 {

@@ -25,11 +25,14 @@ type Go struct {
 	Arch    string  // the target's GOARCH
 	Overlay Overlay // the user's own
 
-	flags    []Flag
-	envFlags []Flag // from GOFLAGS, which the go command applies first
-	fuses    bool
-	vectors  string   // the GOEXPERIMENT that adds simd, if that is possible and still open
-	env      []string // on top of this process's
+	Version   string // such as go1.26.8
+	Workspace string // the go.work file in use, or ""
+
+	flags       []Flag
+	envFlags    []Flag // from GOFLAGS, which the go command applies first
+	fuses       bool
+	experiments []string
+	env         []string // on top of this process's
 }
 
 // New asks the go command about its environment.
@@ -42,16 +45,22 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 		return nil, err
 	}
 	g := &Go{Dir: dir, flags: slices.Clone(flags)}
-	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "CGO_CPPFLAGS")
+	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "GOWORK", "CGO_CPPFLAGS")
 	if err != nil {
 		return nil, err
 	}
-	var env struct{ GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, CGO_CPPFLAGS string }
+	var env struct{ GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, GOWORK, CGO_CPPFLAGS string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	g.Arch, g.fuses, g.envFlags = env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
-	g.vectors = vectorExperiment(env.GOVERSION, env.GOARCH, env.GOEXPERIMENT)
+	g.Version, g.experiments = releaseOf(env.GOVERSION), strings.FieldsFunc(env.GOEXPERIMENT, func(r rune) bool { return r == ',' })
+	if env.GOWORK != "off" {
+		g.Workspace = env.GOWORK
+	}
+	if err := g.Outdated(); err != nil {
+		Notify(err)
+	}
 	if err := g.chooseMPI(ctx, env.CGO_CPPFLAGS); err != nil {
 		return nil, err
 	}

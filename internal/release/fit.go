@@ -22,13 +22,12 @@ import (
 var Source fs.FS
 
 // The tool has to know every call of the language, or it would take an update
-// for something harmless. And the runtime has to have all that generated code
-// may call. A name never changes its meaning, so names tell whether the two fit,
-// also between checkouts, which have no versions to compare.
+// for something harmless. A name there never changes its meaning, so names tell
+// whether the two fit, also between checkouts, which have no versions to compare.
 const language = "runtime/par"
 
-// generatedCodeCalls has packages, and how the names start that generated code can reach in each.
-var generatedCodeCalls = map[string]string{language: "par.", "runtime/rt": "rt.", "runtime/internal/vector": "vector.Of."}
+// What generated code calls changes freely, so it has to be the tool's own.
+var generatedCodeCalls = []string{"runtime/rt", "runtime/internal/vector"}
 
 // A Runtime is the copy of the module that a program is built with.
 type Runtime struct {
@@ -57,8 +56,9 @@ func (r Runtime) Fits() error {
 }
 
 func (r Runtime) fits(tool Origin, source fs.FS) error {
-	var lacking, unknown []string
-	for dir, reachable := range generatedCodeCalls {
+	both := fmt.Sprintf("the tool and the runtime do not fit\n  tool     %v\n  runtime  %v\n", tool, r.Origin)
+	either := fmt.Sprintf("Take the tool's runtime: %s\nOr install the runtime's tool: %s", tool.require(), r.Install())
+	for _, dir := range append([]string{language}, generatedCodeCalls...) {
 		ours, err := readPackage(source, dir)
 		if err != nil {
 			return err
@@ -71,27 +71,25 @@ func (r Runtime) fits(tool Origin, source fs.FS) error {
 		if len(theirs) == 0 || maps.EqualFunc(ours, theirs, bytes.Equal) {
 			continue
 		}
+		if dir != language {
+			return fmt.Errorf("%sTheir copies of %s differ, and generated code needs the tool's.\n%s", both, dir, either)
+		}
 		known, present := exported(dir, ours), exported(dir, theirs)
 		if present == nil {
 			return nil // the compiler will say what is wrong with it
 		}
-		maps.DeleteFunc(known, func(name string, _ bool) bool { return !strings.HasPrefix(name, reachable) })
-		lacking = append(lacking, without(known, present)...)
-		if dir == language {
-			unknown = without(present, known)
+		if unknown := without(present, known); len(unknown) > 0 {
+			return fmt.Errorf("%sThe runtime is newer: the tool does not know %s.\nInstall the runtime's tool: %s", both, some(unknown), r.Install())
 		}
-	}
-	both := fmt.Sprintf("the tool and the runtime do not fit\n  tool     %v\n  runtime  %v\n", tool, r.Origin)
-	switch {
-	case len(unknown) > 0:
-		return fmt.Errorf("%sThe runtime is newer: the tool does not know %s.\nInstall the runtime's tool: %s", both, some(unknown), r.install())
-	case len(lacking) > 0:
-		return fmt.Errorf("%sThe runtime is older: it lacks %s.\nTake the tool's runtime: %s\nOr install the runtime's tool: %s", both, some(lacking), tool.require(), r.install())
+		if lacking := without(known, present); len(lacking) > 0 {
+			return fmt.Errorf("%sThe runtime is older: it lacks %s.\n%s", both, some(lacking), either)
+		}
 	}
 	return nil
 }
 
-func (o Origin) install() string {
+// Install returns the command that installs the tool from o.
+func (o Origin) Install() string {
 	if o.Dir != "" {
 		return "go install -C " + o.Dir + " ./cmd/commopt"
 	}
@@ -126,6 +124,7 @@ func readPackage(root fs.FS, dir string) (map[string][]byte, error) {
 	for _, name := range names {
 		if err == nil && !strings.HasSuffix(name, "_test.go") {
 			files[name], err = fs.ReadFile(root, name)
+			files[name] = bytes.ReplaceAll(files[name], []byte("\r\n"), []byte("\n")) // as git may check it out
 		}
 	}
 	return files, err

@@ -20,11 +20,14 @@ func TestFits(t *testing.T) {
 	}
 	for _, c := range []struct{ par, rt, want string }{
 		{par, rt, ""},
-		{par + "func helper() { type Local int }\ntype hidden int\nfunc (hidden) Len() {}", rt + "func Pull() {}", ""},
+		{par + "func helper() { type Local int }\ntype hidden int\nfunc (hidden) Len() {}", rt, ""},
+		{par, strings.ReplaceAll(rt, "\n", "\r\n"), ""},
+		{par, rt + "func Pull() {}", "copies of runtime/rt differ"},
 		{par + "func (", rt, ""},
 		{par + "func (a Array[T]) Swap() {}", rt, "does not know par.Array.Swap.\nInstall the runtime's tool: go install " + Module + "/cmd/commopt@v1.1.0"},
-		{par, "package rt", "it lacks rt.Private, rt.Push.\nTake the tool's runtime: commopt init -runtime v1.2.0"},
-		{"package par", "package rt", "par.Array, par.Array.Get, rt.Private and 1 more"},
+		{par, strings.Replace(rt, "1", "2", 1), "needs the tool's.\nTake the tool's runtime: commopt init -runtime v1.2.0"},
+		{"package par", "package rt", "it lacks par.Array, par.Array.Get."},
+		{par + "const A, B, C, D = 1, 2, 3, 4", rt, "par.A, par.B, par.C and 1 more"},
 	} {
 		root := t.TempDir()
 		if err := os.CopyFS(root, source(c.par, c.rt)); err != nil {

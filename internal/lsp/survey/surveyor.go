@@ -37,7 +37,11 @@ func (s *surveyor) run(ctx context.Context, checks []*analysis.Analyzer, deliver
 		r.stall(err)
 		return deliver(r.Report)
 	}
-	if err := deliver(s.check(ctx, checks)); err != nil {
+	checked := s.check(ctx, checks)
+	if err := s.g.Outdated(); err != nil {
+		checked.Faults = append(checked.Faults, err.Error())
+	}
+	if err := deliver(checked); err != nil {
 		return err
 	}
 	return deliver(s.plan(ctx))

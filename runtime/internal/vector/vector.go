@@ -1,6 +1,7 @@
 // Package vector owns arithmetic on several floats at once, with the bits that
-// each would get alone. It is the one place that names simd/archsimd, whose API
-// is an experiment of Go 1.26 on amd64. Any other build gets the same API in
+// each would get alone. It is the one place that names simd/archsimd, an
+// experiment whose API differs between versions of Go: there is a file for 1.26
+// on amd64, and for 1.27 on amd64 and arm64. Any other build gets the same API in
 // plain Go, and [Enabled] tells callers that a scalar loop is faster there.
 package vector
 

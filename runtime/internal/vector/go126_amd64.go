@@ -1,4 +1,4 @@
-//go:build goexperiment.simd && amd64 && !go1.27
+//go:build goexperiment.simd && !go1.27
 
 package vector
 
@@ -6,12 +6,6 @@ import (
 	"simd/archsimd"
 	"unsafe"
 )
-
-// Enabled reports whether vectors are the processor's own.
-func Enabled() bool { return archsimd.X86.AVX2() }
-
-// Leave follows the last use of vectors. Scalar code is slow on some processors until then.
-func Leave() { archsimd.ClearAVXUpperBits() }
 
 // An Of is a vector of T. Each test of T's size below is decided when it is compiled.
 type Of[T Float] struct{ bits archsimd.Float64x4 }
@@ -74,12 +68,6 @@ func (a Of[T]) Neg() Of[T] { return Of[T]{a.bits.AsUint64x4().Xor(signs[T]()).As
 
 // Abs returns a without its sign.
 func (a Of[T]) Abs() Of[T] { return Of[T]{a.bits.AsUint64x4().AndNot(signs[T]()).AsFloat64x4()} }
-
-// signBits is indexed by a type's size over eight.
-var signBits = [2][4]uint64{
-	{1<<63 | 1<<31, 1<<63 | 1<<31, 1<<63 | 1<<31, 1<<63 | 1<<31},
-	{1 << 63, 1 << 63, 1 << 63, 1 << 63},
-}
 
 func signs[T Float]() archsimd.Uint64x4 {
 	return archsimd.LoadUint64x4(&signBits[unsafe.Sizeof(T(0))/8])
