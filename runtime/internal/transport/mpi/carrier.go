@@ -3,10 +3,8 @@
 package mpi
 
 import (
-	"runtime"
 	"sync"
 
-	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/transport"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
@@ -18,15 +16,14 @@ type Carrier struct {
 	onError func(error)
 	progress
 
-	reading  sync.Mutex // held to poll and to deliver; taken before mu
-	received []*peer    // whose bodies the last poll found complete
+	reading sync.Mutex // held to poll and to deliver; taken before mu
 
-	mu       sync.Mutex // held for every call of MPI
-	stopped  bool       // by an error, or by close
-	peers    []*peer    // nil until they are heard from or sent to
-	requests []*request // by number
-	vacant   []*request
-	done     []*request // scratch for a poll
+	mu      sync.Mutex // held for every call of MPI
+	stopped bool       // by an error, or by close
+	peers   []*peer    // nil until they are heard from or sent to
+	slots   []*slot    // the outgoing ones that have been used, by number
+	vacant  []*slot
+	turns   []*peer // those that lack only a slot to send, in the order that they get one
 }
 
 // A peer is the frames on their way to and from one rank.
@@ -35,23 +32,11 @@ type peer struct {
 	rank    int
 
 	// Under mu.
-	queue   []*parcel
-	sending int // open requests
+	queue   []*queued
+	sending int  // busy slots
+	hasTurn bool // it is in the carrier's turns
 
-	// Under reading.
-	decoder  *wire.Decoder
-	awaiting bool             // a body, before which no later frame may be delivered
-	held     []*buffer.Buffer // the slots that have come meanwhile
-}
-
-// A request is what MPI does with some memory, until it completes.
-type request struct {
-	number   int
-	peer     *peer
-	receives bool
-	parcel   *parcel         // of which it sends a body
-	slot     *[slotSize]byte // kept from one use to the next
-	pinner   runtime.Pinner
+	decoder *wire.Decoder // under reading
 }
 
 // Carry starts to move frames for sink, and is called once. onError is told if MPI fails.
@@ -74,23 +59,6 @@ func (c *Carrier) peer(rank int) *peer {
 	return c.peers[rank]
 }
 
-func (c *Carrier) newRequest(p *peer) *request {
-	if len(c.vacant) == 0 {
-		r := &request{number: len(c.requests)}
-		c.requests, c.vacant = append(c.requests, r), append(c.vacant, r)
-	}
-	r := c.vacant[len(c.vacant)-1]
-	c.vacant = c.vacant[:len(c.vacant)-1]
-	r.peer = p
-	return r
-}
-
-func (c *Carrier) release(r *request) {
-	r.pinner.Unpin()
-	r.parcel, r.receives = nil, false
-	c.vacant = append(c.vacant, r)
-}
-
 // fail is called with mu held, and so reports from a goroutine of its own.
 func (c *Carrier) fail(err error) {
 	if !c.stopped {
@@ -99,7 +67,7 @@ func (c *Carrier) fail(err error) {
 	}
 }
 
-// close leaves the requests that are open to settle.
+// close leaves the slots that are busy to settle.
 func (c *Carrier) close() {
 	c.mu.Lock()
 	c.stopped = true

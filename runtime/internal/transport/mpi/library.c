@@ -9,25 +9,27 @@
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "library.h"
 
 #define TRY(call) do { int error = (call); if (error != MPI_SUCCESS) return error; } while (0)
 
-enum { slot_count = 16 };
+enum { incoming_slots = 16, frame_tag = 0, salute_tag = 1 };
 
 static MPI_Comm world; // a duplicate, so that the program may use MPI itself
 static int started_here;
 
-// The slots are posted and emptied in turn, which keeps a sender's order.
-static char slots[slot_count][commopt_slot_size];
-static MPI_Request slot_requests[slot_count];
+// This is all the memory that MPI moves data to or from.
+static _Alignas(64) char outgoing[commopt_outgoing_slots][commopt_slot_size];
+static _Alignas(64) char incoming[incoming_slots][commopt_slot_size];
+
+// The incoming slots are posted and emptied in turn, which keeps a sender's order.
+static MPI_Request receives[incoming_slots];
 static int next_slot, next_is_emptied;
 
-static MPI_Request *requests;
-static MPI_Status *statuses; // unread, but gcc warns of MPICH's MPI_STATUSES_IGNORE
-static int *completed, capacity;
+static MPI_Request sends[commopt_outgoing_slots];
+static MPI_Status statuses[commopt_outgoing_slots]; // unread, but gcc warns of MPICH's MPI_STATUSES_IGNORE
+static int completed[commopt_outgoing_slots];
 
 // MPI's libraries install signal handlers. Go needs its own back to turn a
 // fault into a panic, and needs every other to run on the signal stack.
@@ -69,7 +71,7 @@ commopt_world commopt_start(void) {
 	return w;
 }
 
-int commopt_broadcast(void *data, int length) { return MPI_Bcast(data, length, MPI_BYTE, 0, world); }
+int commopt_broadcast(int slot, int length) { return MPI_Bcast(outgoing[slot], length, MPI_BYTE, 0, world); }
 
 void commopt_describe(int error, char *text) {
 	char whole[MPI_MAX_ERROR_STRING] = "";
@@ -86,61 +88,44 @@ void commopt_version(char *text) {
 }
 
 static int post_slot(int i) {
-	return MPI_Irecv(slots[i], commopt_slot_size, MPI_BYTE, MPI_ANY_SOURCE, commopt_slot_tag, world, &slot_requests[i]);
+	return MPI_Irecv(incoming[i], commopt_slot_size, MPI_BYTE, MPI_ANY_SOURCE, frame_tag, world, &receives[i]);
 }
 
 int commopt_listen(void) {
-	for (int i = 0; i < slot_count; i++) {
+	for (int i = 0; i < commopt_outgoing_slots; i++) {
+		sends[i] = MPI_REQUEST_NULL;
+	}
+	for (int i = 0; i < incoming_slots; i++) {
 		TRY(post_slot(i));
 	}
 	return MPI_SUCCESS;
 }
 
-static void make_room(int request) {
-	if (request < capacity) {
-		return;
-	}
-	int more = 2 * request + 16;
-	requests = realloc(requests, more * sizeof *requests);
-	completed = realloc(completed, more * sizeof *completed);
-	statuses = realloc(statuses, more * sizeof *statuses);
-	if (requests == NULL || statuses == NULL || completed == NULL) {
-		abort();
-	}
-	while (capacity < more) {
-		requests[capacity++] = MPI_REQUEST_NULL;
-	}
-}
+void *commopt_outgoing(int slot) { return outgoing[slot]; }
 
-commopt_outcome commopt_send(int request, void *data, int length, int to, int tag) {
-	make_room(request);
-	commopt_outcome o = {MPI_Isend(data, length, MPI_BYTE, to, tag, world, &requests[request]), 0};
+commopt_outcome commopt_send(int slot, int length, int to) {
+	commopt_outcome o = {MPI_Isend(outgoing[slot], length, MPI_BYTE, to, frame_tag, world, &sends[slot]), 0};
 	if (o.error == MPI_SUCCESS) {
-		o.error = MPI_Test(&requests[request], &o.done, MPI_STATUS_IGNORE);
+		o.error = MPI_Test(&sends[slot], &o.done, MPI_STATUS_IGNORE);
 	}
 	return o;
-}
-
-int commopt_receive(int request, void *data, int length, int from) {
-	make_room(request);
-	return MPI_Irecv(data, length, MPI_BYTE, from, commopt_body_tag, world, &requests[request]);
 }
 
 static int gather(commopt_news *news, int count) {
 	if (next_is_emptied) {
 		TRY(post_slot(next_slot));
-		next_slot = (next_slot + 1) % slot_count;
+		next_slot = (next_slot + 1) % incoming_slots;
 	}
 	MPI_Status status;
-	TRY(MPI_Test(&slot_requests[next_slot], &next_is_emptied, &status));
+	TRY(MPI_Test(&receives[next_slot], &next_is_emptied, &status));
 	if (next_is_emptied) {
 		TRY(MPI_Get_count(&status, MPI_BYTE, &news->length));
-		news->slot = slots[next_slot];
+		news->slot = incoming[next_slot];
 		news->from = status.MPI_SOURCE;
 	}
 	if (count > 0) {
 		news->completed = completed;
-		TRY(MPI_Testsome(count, requests, &news->count, completed, statuses));
+		TRY(MPI_Testsome(count, sends, &news->count, completed, statuses));
 	}
 	return MPI_SUCCESS;
 }
@@ -151,32 +136,33 @@ commopt_news commopt_poll(int count) {
 	return news;
 }
 
-static int await_requests(void) {
-	for (int i = 0; i < capacity; i++) {
+static int await(MPI_Request *requests, int count) {
+	for (int i = 0; i < count; i++) {
 		TRY(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
 	}
 	return MPI_SUCCESS;
 }
 
 int commopt_settle(void) {
-	for (int i = 0; i < slot_count; i++) {
-		if (slot_requests[i] != MPI_REQUEST_NULL) {
-			TRY(MPI_Cancel(&slot_requests[i]));
-			TRY(MPI_Wait(&slot_requests[i], MPI_STATUS_IGNORE));
+	for (int i = 0; i < incoming_slots; i++) {
+		if (receives[i] != MPI_REQUEST_NULL) {
+			TRY(MPI_Cancel(&receives[i]));
 		}
 	}
-	return await_requests();
+	TRY(await(receives, incoming_slots));
+	return await(sends, commopt_outgoing_slots);
 }
 
 int commopt_salute(int rank, int size) {
-	make_room(2 * size);
+	MPI_Request requests[2 * size];
+	int count = 0;
 	for (int peer = 0; peer < size; peer++) {
 		if (peer != rank) {
-			TRY(MPI_Irecv(NULL, 0, MPI_BYTE, peer, commopt_salute_tag, world, &requests[2 * peer]));
-			TRY(MPI_Isend(NULL, 0, MPI_BYTE, peer, commopt_salute_tag, world, &requests[2 * peer + 1]));
+			TRY(MPI_Irecv(NULL, 0, MPI_BYTE, peer, salute_tag, world, &requests[count++]));
+			TRY(MPI_Isend(NULL, 0, MPI_BYTE, peer, salute_tag, world, &requests[count++]));
 		}
 	}
-	return await_requests();
+	return await(requests, count);
 }
 
 int commopt_finish(void) {

@@ -2,21 +2,21 @@
 
 package mpi
 
-// #include <stdlib.h>
 // #include <unistd.h>
 // #include "library.h"
 import "C"
 
 import (
 	"errors"
+	"slices"
 	"time"
 	"unsafe"
 )
 
 const (
-	slotSize = C.commopt_slot_size
-	slotTag  = C.commopt_slot_tag
-	bodyTag  = C.commopt_body_tag
+	pieceSize     = C.commopt_piece_size
+	slotSize      = C.commopt_slot_size
+	outgoingSlots = C.commopt_outgoing_slots
 )
 
 func start() (rank, size int, err error) {
@@ -34,8 +34,16 @@ func salute(rank, size int) error { return errorOf(C.commopt_salute(C.int(rank),
 
 func finish() error { return errorOf(C.commopt_finish()) }
 
+// broadcast borrows a slot, and so comes before any send.
 func broadcast(data []byte) error {
-	return errorOf(C.commopt_broadcast(unsafe.Pointer(&data[0]), C.int(len(data))))
+	for piece := range slices.Chunk(data, slotSize) {
+		copy(outgoing(0)[:], piece)
+		if err := errorOf(C.commopt_broadcast(0, C.int(len(piece)))); err != nil {
+			return err
+		}
+		copy(piece, outgoing(0)[:])
+	}
+	return nil
 }
 
 func version() string {
@@ -46,29 +54,24 @@ func version() string {
 
 func listen() error { return errorOf(C.commopt_listen()) }
 
-// send and receive keep data until their request completes, so it must be pinned or C's.
-func send(request int, data []byte, to, tag int) (done bool, err error) {
-	o := C.commopt_send(C.int(request), unsafe.Pointer(&data[0]), C.int(len(data)), C.int(to), C.int(tag))
+func outgoing(slot int) *[slotSize]byte { return (*[slotSize]byte)(C.commopt_outgoing(C.int(slot))) }
+
+// send leaves the slot busy, unless it is done, until a poll says otherwise.
+func send(slot, length, to int) (done bool, err error) {
+	o := C.commopt_send(C.int(slot), C.int(length), C.int(to))
 	return o.done != 0, errorOf(o.error)
 }
 
-func receive(request int, into []byte, from int) error {
-	return errorOf(C.commopt_receive(C.int(request), unsafe.Pointer(&into[0]), C.int(len(into)), C.int(from)))
-}
-
-// poll returns a slot that is valid until the next poll, and requests that are
-// until the next call of any kind.
-func poll(requests int) (slot []byte, from int, completed []int32, err error) {
-	news := C.commopt_poll(C.int(requests))
+// poll returns a message, if one has come, and those of the first outgoing
+// slots that are no longer busy. Both are valid until the next poll.
+func poll(slots int) (message []byte, from int, completed []int32, err error) {
+	news := C.commopt_poll(C.int(slots))
 	if news.error != 0 {
 		return nil, 0, nil, errorOf(news.error)
 	}
-	slot = unsafe.Slice((*byte)(news.slot), news.length)
-	return slot, int(news.from), unsafe.Slice((*int32)(news.completed), max(0, news.count)), nil
+	message = unsafe.Slice((*byte)(news.slot), news.length)
+	return message, int(news.from), unsafe.Slice((*int32)(news.completed), max(0, news.count)), nil
 }
-
-// newSlot returns memory that is never freed.
-func newSlot() *[slotSize]byte { return (*[slotSize]byte)(C.malloc(slotSize)) }
 
 // doze is for times too short for time.Sleep, which rounds up to a millisecond.
 func doze(d time.Duration) { C.usleep(C.useconds_t(d.Microseconds())) }

@@ -2,14 +2,14 @@
 
 // The calls that the transport makes of MPI, whose types and constants differ
 // among implementations and stay on this side. Only one runs at a time. An
-// error is MPI's code, and zero is none.
+// error is MPI's code, and zero is none. None takes a buffer: a message is in
+// a slot, which is named by its number.
 
 enum {
-	commopt_slot_size = 8256,
+	commopt_piece_size = 128 << 10,
+	commopt_slot_size = commopt_piece_size + 64, // with a header
+	commopt_outgoing_slots = 64,
 	commopt_text_size = 8192,
-	commopt_slot_tag = 0,
-	commopt_body_tag = 1,
-	commopt_salute_tag = 2,
 };
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 	int error;
 	void *slot; // one that has arrived, if any; valid until the next poll
 	int from, length;
-	int *completed; // the numbers of requests
+	int *completed; // the outgoing slots that are free again
 	int count;
 } commopt_news;
 
@@ -33,11 +33,11 @@ commopt_world commopt_start(void);
 int commopt_settle(void);
 int commopt_salute(int rank, int size);
 int commopt_finish(void);
-int commopt_broadcast(void *data, int length);
+int commopt_broadcast(int slot, int length);
 void commopt_describe(int error, char *text);
 void commopt_version(char *text);
 
 int commopt_listen(void);
-commopt_outcome commopt_send(int request, void *data, int length, int to, int tag);
-int commopt_receive(int request, void *data, int length, int from);
-commopt_news commopt_poll(int count); // of the requests, from the first, among which some are open
+void *commopt_outgoing(int slot);
+commopt_outcome commopt_send(int slot, int length, int to);
+commopt_news commopt_poll(int count); // of the outgoing slots, from the first, among which some are busy

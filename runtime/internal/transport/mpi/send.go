@@ -8,24 +8,30 @@ import (
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 
-const (
-	// window bounds the open sends to one rank, since every poll goes through them.
-	window = 16
+// window bounds the slots that one rank can keep busy, so that a slow one does
+// not hold up the messages to others.
+const window = 8
 
-	// leadSize is how much of a long payload goes with its header. Any will
-	// make the decoder say where the rest belongs; this much keeps it aligned.
-	leadSize = 64
-)
-
-// A parcel is a frame that could not be sent at once.
-type parcel struct {
-	wire.Frame
-	users int // the queue, and the requests that read its payload
+// A slot holds one outgoing message. It is busy until the receiver's MPI has
+// taken that, which waits for no slot there, so ranks cannot block each other.
+type slot struct {
+	number int
+	memory *[slotSize]byte
+	to     *peer
+	frame  *queued // of which it holds a piece, if that was queued
 }
 
-func (p *parcel) drop() {
-	if p.users--; p.users == 0 {
-		p.Finish()
+// A queued frame is finished only when MPI has sent all of it. A sender that
+// lent the payload polls until then; once it computes, MPI is seldom called.
+type queued struct {
+	wire.Frame
+	copied int // bytes of the payload
+	users  int // the queue, and the slots
+}
+
+func (q *queued) drop() {
+	if q.users--; q.users == 0 {
+		q.Finish()
 	}
 }
 
@@ -34,69 +40,92 @@ func (c *Carrier) Send(f wire.Frame) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := c.peer(int(f.To))
-	if len(p.queue) == 0 && p.sending < window && fitsSlot(f.Payload) {
-		c.sendSlot(p, &f.Header, len(f.Payload), f.Payload)
+	if len(p.queue) == 0 && p.sending < window && c.hasSlot() && len(f.Payload) <= pieceSize && f.Lender == nil {
+		s := c.occupy(p)
+		c.start(s, s.begin(&f.Header, len(f.Payload), f.Payload))
 		f.Finish()
 		return
 	}
 	f.Keep()
-	p.queue = append(p.queue, &parcel{Frame: f, users: 1})
-	c.flush(p)
+	p.queue = append(p.queue, &queued{Frame: f, users: 1})
+	c.offerTurn(p)
+	c.flush()
 }
 
-func fitsSlot(payload []byte) bool { return wire.HeaderSize+len(payload) <= slotSize }
+func (c *Carrier) offerTurn(p *peer) {
+	if !p.hasTurn && len(p.queue) > 0 && p.sending < window {
+		p.hasTurn, c.turns = true, append(c.turns, p)
+	}
+}
 
-// flush sends what the window allows, in pieces of at most wire.MaxPayload.
-func (c *Carrier) flush(p *peer) {
-	for len(p.queue) > 0 && p.sending < window {
-		next := p.queue[0]
-		piece := next.Payload[:min(len(next.Payload), wire.MaxPayload)]
-		if fitsSlot(piece) {
-			c.sendSlot(p, &next.Header, len(piece), piece)
-		} else {
-			c.sendSlot(p, &next.Header, len(piece), piece[:leadSize])
-			c.sendBody(p, next, piece[leadSize:])
-		}
-		if len(piece) < len(next.Payload) {
-			next.Payload, next.Size = next.Payload[len(piece):], next.Size+int64(len(piece))
-			continue
-		}
+// flush sends a piece to each peer in turn, while there are slots.
+func (c *Carrier) flush() {
+	for len(c.turns) > 0 && c.hasSlot() {
+		p := c.turns[0]
+		p.hasTurn, c.turns = false, c.turns[1:]
+		c.sendPiece(p)
+		c.offerTurn(p)
+	}
+}
+
+// sendPiece starts a new frame after every wire.MaxPayload, which pieceSize divides.
+func (c *Carrier) sendPiece(p *peer) {
+	q, s := p.queue[0], c.occupy(p)
+	rest := q.Payload[q.copied:]
+	piece := rest[:min(len(rest), pieceSize)]
+	var length int
+	if q.copied%wire.MaxPayload == 0 {
+		h := q.Header
+		h.Size += int64(q.copied)
+		length = s.begin(&h, min(len(rest), wire.MaxPayload), piece)
+	} else {
+		length = copy(s.memory[:], piece)
+	}
+	s.frame = q
+	q.users++
+	if q.copied += len(piece); q.copied == len(q.Payload) {
 		p.queue[0], p.queue = nil, p.queue[1:]
-		next.drop()
+		q.drop()
 	}
+	c.start(s, length)
 }
 
-func (c *Carrier) sendSlot(p *peer, h *wire.Header, length int, lead []byte) {
-	r := c.newRequest(p)
-	if r.slot == nil {
-		r.slot = newSlot()
-	}
-	h.Encode((*[wire.HeaderSize]byte)(r.slot[:]), length)
-	c.start(r, r.slot[:wire.HeaderSize+copy(r.slot[wire.HeaderSize:], lead)], slotTag)
+// begin fills s with the start of a frame that has total bytes of payload.
+func (s *slot) begin(h *wire.Header, total int, piece []byte) (length int) {
+	h.Encode((*[wire.HeaderSize]byte)(s.memory[:]), total)
+	return wire.HeaderSize + copy(s.memory[wire.HeaderSize:], piece)
 }
 
-func (c *Carrier) sendBody(p *peer, of *parcel, body []byte) {
-	r := c.newRequest(p)
-	r.parcel = of
-	of.users++
-	r.pinner.Pin(&body[0])
-	c.start(r, body, bodyTag)
-}
-
-func (c *Carrier) start(r *request, data []byte, tag int) {
-	if r.peer.sending++; c.stopped {
+func (c *Carrier) start(s *slot, length int) {
+	if c.stopped {
 		return
 	}
-	if done, err := send(r.number, data, r.peer.rank, tag); err != nil {
-		c.fail(fmt.Errorf("sending to rank %d: %w", r.peer.rank, err))
+	if done, err := send(s.number, length, s.to.rank); err != nil {
+		c.fail(fmt.Errorf("sending to rank %d: %w", s.to.rank, err))
 	} else if done {
-		c.sent(r)
+		c.vacate(s)
 	}
 }
 
-func (c *Carrier) sent(r *request) {
-	if r.peer.sending--; r.parcel != nil {
-		r.parcel.drop()
+func (c *Carrier) hasSlot() bool { return len(c.vacant) > 0 || len(c.slots) < outgoingSlots }
+
+// occupy takes the slot that was used last, which is likeliest to be in the cache.
+func (c *Carrier) occupy(to *peer) *slot {
+	if len(c.vacant) == 0 {
+		s := &slot{number: len(c.slots), memory: outgoing(len(c.slots))}
+		c.slots, c.vacant = append(c.slots, s), append(c.vacant, s)
 	}
-	c.release(r)
+	s := c.vacant[len(c.vacant)-1]
+	c.vacant, s.to = c.vacant[:len(c.vacant)-1], to
+	to.sending++
+	return s
+}
+
+func (c *Carrier) vacate(s *slot) {
+	if s.frame != nil {
+		s.frame.drop()
+	}
+	s.frame, c.vacant = nil, append(c.vacant, s)
+	s.to.sending--
+	c.offerTurn(s.to)
 }
