@@ -49,6 +49,11 @@ func TestMain(m *testing.M) {
 // build returns comm's test binary, built once for each name.
 func build(t *testing.T, name string, flags ...gocmd.Flag) string {
 	t.Helper()
+	return compile(t, name, flags, "../../runtime/comm", "test", "-c", "-vet=off")
+}
+
+func compile(t *testing.T, name string, flags []gocmd.Flag, pkg, verb string, args ...string) string {
+	t.Helper()
 	binary := filepath.Join(binaries, name)
 	if _, err := os.Stat(binary); err == nil {
 		return binary
@@ -56,7 +61,7 @@ func build(t *testing.T, name string, flags ...gocmd.Flag) string {
 	var output bytes.Buffer
 	g, err := gocmd.New(context.Background(), ".", flags)
 	if err == nil {
-		err = g.Run(t.Context(), &output, &output, "test", "-c", "-vet=off", "-o", binary, "../../runtime/comm")
+		err = g.Run(t.Context(), &output, &output, verb, append(args, "-o", binary, pkg)...)
 	}
 	if err != nil || output.Len() > 0 {
 		t.Fatalf("building: %v\n%s", err, &output)

@@ -33,6 +33,9 @@ func runInMPI(c *config.Config, body func(*node.Node) error) (ran bool, err erro
 		}
 		return seating.World{Library: mpi.Library(), Rank: world.Rank, Ranks: world.Size, Broadcast: world.Broadcast}, nil
 	})
+	if err == nil && seat == nil && isOneOfSeveral(c) {
+		err = mpi.StayOut()
+	}
 	if err != nil || seat == nil {
 		return err != nil, err
 	}

@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/commopt/commopt/runtime/internal/transport"
@@ -41,6 +42,9 @@ type peer struct {
 
 // Carry starts to move frames for sink, and is called once. onError is told if MPI fails.
 func (w *World) Carry(sink transport.Sink, onError func(error)) (*Carrier, error) {
+	if !w.concurrent { // the program may call MPI while the carrier does
+		return nil, errors.New(fewThreads + ", or set COMMOPT_TRANSPORT=shm")
+	}
 	if err := listen(); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@
 #endif
 
 #include <mpi.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "library.h"
@@ -17,7 +16,6 @@
 enum { incoming_slots = 16, frame_tag = 0, salute_tag = 1 };
 
 static MPI_Comm world; // a duplicate, so that the program may use MPI itself
-static int started_here;
 
 // This is all the memory that MPI moves data to or from.
 static _Alignas(64) char outgoing[commopt_outgoing_slots][commopt_slot_size];
@@ -31,34 +29,12 @@ static MPI_Request sends[commopt_outgoing_slots];
 static MPI_Status statuses[commopt_outgoing_slots]; // unread, but gcc warns of MPICH's MPI_STATUSES_IGNORE
 static int completed[commopt_outgoing_slots];
 
-// MPI's libraries install signal handlers. Go needs its own back to turn a
-// fault into a panic, and needs every other to run on the signal stack.
-static int init_keeping_signals(int *threads) {
-	static struct sigaction before[NSIG];
-	for (int s = 1; s < NSIG; s++) {
-		sigaction(s, NULL, &before[s]);
-	}
-	int error = MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, threads);
-	for (int s = 1; s < NSIG; s++) {
-		struct sigaction now;
-		if (sigaction(s, NULL, &now) != 0 || now.sa_handler == before[s].sa_handler) {
-			continue;
-		}
-		if (s == SIGSEGV || s == SIGBUS || s == SIGFPE || s == SIGURG || s == SIGPROF) {
-			now = before[s];
-		}
-		now.sa_flags |= SA_ONSTACK;
-		sigaction(s, &now, NULL);
-	}
-	return error;
-}
-
 static int start(commopt_world *w) {
-	int initialized, threads;
-	TRY(MPI_Initialized(&initialized));
-	started_here = !initialized;
-	TRY(started_here ? init_keeping_signals(&threads) : MPI_Query_thread(&threads));
-	w->threads = threads >= MPI_THREAD_SERIALIZED;
+	int threads;
+	TRY(commopt_hold());
+	TRY(MPI_Query_thread(&threads));
+	w->serialized = threads >= MPI_THREAD_SERIALIZED;
+	w->multiple = threads >= MPI_THREAD_MULTIPLE;
 	TRY(MPI_Comm_dup(MPI_COMM_WORLD, &world));
 	TRY(MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN));
 	TRY(MPI_Comm_rank(world, &w->rank));
@@ -167,5 +143,5 @@ int commopt_salute(int rank, int size) {
 
 int commopt_finish(void) {
 	TRY(MPI_Comm_free(&world));
-	return started_here ? MPI_Finalize() : MPI_SUCCESS;
+	return commopt_release();
 }

@@ -2,6 +2,7 @@
 
 package mpi
 
+// #cgo linux LDFLAGS: -ldl
 // #include <unistd.h>
 // #include "library.h"
 import "C"
@@ -19,13 +20,20 @@ const (
 	outgoingSlots = C.commopt_outgoing_slots
 )
 
-func start() (rank, size int, err error) {
-	w := C.commopt_start()
-	if err = errorOf(w.error); err == nil && w.threads == 0 {
-		err = errors.New("MPI: this library lacks MPI_THREAD_SERIALIZED")
+func start(w *World) error {
+	if C.commopt_is_finalized() != 0 {
+		return errors.New("the program has finalized MPI before Main, which needs it: call MPI_Finalize after Main")
 	}
-	return int(w.rank), int(w.size), err
+	started := C.commopt_start()
+	w.Rank, w.Size, w.concurrent = int(started.rank), int(started.size), started.multiple != 0
+	if started.error == 0 && started.serialized == 0 {
+		return errors.New(fewThreads)
+	}
+	return errorOf(started.error)
 }
+
+// forbid has a later MPI_Init end the process, and returns the size of a world that has been used already.
+func forbid(reason string) (size int) { return int(C.commopt_forbid(C.CString(reason))) }
 
 func settle() error { return errorOf(C.commopt_settle()) }
 

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
 	int error, rank, size;
-	int threads; // whether MPI may be called from one thread after another
+	int serialized, multiple; // whether MPI offers that level of threads
 } commopt_world;
 
 typedef struct {
@@ -28,6 +28,12 @@ typedef struct {
 	int *completed; // the outgoing slots that are free again
 	int count;
 } commopt_news;
+
+// In lifetime.c.
+int commopt_hold(void);
+int commopt_release(void);
+int commopt_is_finalized(void);
+int commopt_forbid(const char *reason); // returns the size of MPI's world if that has been used, and else 0
 
 commopt_world commopt_start(void);
 int commopt_settle(void);

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"encoding/binary"
+	"errors"
 	"regexp"
 	"runtime"
 	"strings"
@@ -13,10 +14,13 @@ import (
 type World struct {
 	Rank, Size int
 
-	carrier   *Carrier
-	finishing chan struct{}
-	finished  chan error
+	concurrent bool // MPI may be called by several threads at once
+	carrier    *Carrier
+	finishing  chan struct{}
+	finished   chan error
 }
+
+const fewThreads = "MPI does not offer MPI_THREAD_MULTIPLE: turn that on in the library, and ask for it wherever the program initializes MPI"
 
 // Join initializes MPI, unless the program has.
 func Join() (*World, error) {
@@ -25,14 +29,24 @@ func Join() (*World, error) {
 	go func() {
 		runtime.LockOSThread() // the thread that initializes MPI must finalize it
 		defer runtime.UnlockOSThread()
-		var err error
-		w.Rank, w.Size, err = start()
+		err := start(w)
 		if started <- err; err == nil {
 			<-w.finishing
 			w.finished <- finish()
 		}
 	}()
 	return w, <-started
+}
+
+// StayOut is for a process of a job that MPI does not know. MPI would take each
+// for a world of its own, so the program must not use it, now or later.
+func StayOut() error {
+	const reason = "this program calls MPI, but its ranks were not joined by MPI: " +
+		"start it with that MPI's own launcher, and without COMMOPT_RANK or COMMOPT_RENDEZVOUS"
+	if forbid(reason) == 1 {
+		return errors.New(reason)
+	}
+	return nil
 }
 
 // Library names the MPI that is linked, as in "Open MPI v4.1.4".
@@ -79,8 +93,9 @@ var stallsInFinalize = regexp.MustCompile(`(?s)^MPICH Version:\s+(3\.|4\.[01]\D)
 // mostSaluted spares a large job, which is seldom on TCP, a connection for every pair.
 const mostSaluted = 1024
 
-// Leave waits for every rank, so it is only for a job that has ended well. A
-// process that exits without it has the launcher end the others.
+// Leave finalizes MPI, unless the program has yet to. That waits for every rank,
+// so it is only for a job that has ended well. A process that exits without it
+// has the launcher end the others.
 func (w *World) Leave() error {
 	close(w.finishing)
 	return <-w.finished
