@@ -28,6 +28,16 @@ type scene struct {
 }
 
 func (s *scene) deadlock() error {
+	return fmt.Errorf("%w: no rank can proceed\n%s", ErrDeadlock, s.explain())
+}
+
+// warning describes what looks like a deadlock, but for doubt.
+func (s *scene) warning(doubt string) string {
+	return fmt.Sprintf("commopt: this may be a deadlock: all ranks wait, and no message has moved for %v\n%s\n"+
+		"the job goes on, since a wait could still be ended by %s\n", warningPulses*PulseInterval, s.explain(), doubt)
+}
+
+func (s *scene) explain() string {
 	lines := s.roster()
 	cycle := s.cycle()
 	if cycle != nil {
@@ -38,7 +48,7 @@ func (s *scene) deadlock() error {
 		lines = append(lines, "the cycle: "+strings.Join(names, " -> "))
 	}
 	lines = append(lines, s.advice(cycle)...)
-	return fmt.Errorf("%w: no rank can proceed\n%s", ErrDeadlock, strings.Join(lines, "\n"))
+	return strings.Join(lines, "\n")
 }
 
 // timeout returns nil if the overdue waits ended before they were described.
@@ -163,7 +173,7 @@ func (s *scene) cycle() []int {
 
 // advice names the likely mistakes, each once.
 func (s *scene) advice(cycle []int) []string {
-	var abandoned, rendezvous, collectives, channels, firstCollective string
+	var abandoned, rendezvous, collectives, firstCollective string
 	for rank, waits := range s.waits {
 		for _, w := range waits {
 			if len(w.Peers) == 1 && s.finished[w.Peers[0]] && abandoned == "" {
@@ -179,12 +189,8 @@ func (s *scene) advice(cycle []int) []string {
 				collectives = fmt.Sprintf("ranks are in different collectives, %s and %s: %s", firstCollective, w.Call, collectives)
 			}
 		}
-		if len(s.blocked[rank]) > 0 {
-			channels = "if a timer, or a goroutine that no body started, would have ended a wait on a channel or a lock, " +
-				"run with -no-deadlock-check (COMMOPT_NO_DEADLOCK_CHECK=1)"
-		}
 	}
-	return slices.DeleteFunc([]string{abandoned, rendezvous, collectives, channels}, func(line string) bool { return line == "" })
+	return slices.DeleteFunc([]string{abandoned, rendezvous, collectives}, func(line string) bool { return line == "" })
 }
 
 func (s *scene) allFinished(ranks []int) bool {

@@ -7,7 +7,7 @@ import "github.com/commopt/commopt/runtime/internal/node"
 const relayBytes = 256
 
 // Alltoall cuts send and recv into equal blocks, one per rank. Block j of rank
-// i's send becomes block i of rank j's recv. The two must not overlap.
+// i's send becomes block i of rank j's recv.
 func Alltoall[T any](c *Comm, send, recv []T) error {
 	count := len(send) / c.size
 	kind := alltoallKind
@@ -34,9 +34,10 @@ func Alltoallv[T any](c *Comm, send []T, sendCounts []int, recv []T, recvCounts 
 
 // exchangeAll starts every transfer at once, and takes one step.
 func (c *collective) exchangeAll(out, in shares) error {
-	if c.err != nil {
+	if c.reclaim(out.data, in.data); c.err != nil {
 		return c.err
 	}
+	out.data = apart(out.data, in.data)
 	c.store(in.block(c.rank), out.block(c.rank), c.rank)
 	transfers := make([]struct{ sent, received node.Request }, c.size)
 	for distance := 1; distance < c.size; distance++ {
@@ -60,9 +61,10 @@ func (c *collective) exchangeAll(out, in shares) error {
 // steps for the bits of d. All along it is kept where the block from d ranks
 // behind belongs, which is what it is when it arrives.
 func (c *collective) relay(out, in shares) error {
-	if c.err != nil {
+	if c.reclaim(out.data, in.data); c.err != nil {
 		return c.err
 	}
+	out.data = apart(out.data, in.data)
 	slot := func(d int) []byte { return in.block(c.shifted(-d)) }
 	for d := range c.size {
 		copy(slot(d), out.block(c.shifted(d)))

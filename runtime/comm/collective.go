@@ -11,7 +11,8 @@ import (
 
 // A collective is one rank's part in one collective call. Its messages have a
 // context apart from the user's, and a tag made of the call's number and kind,
-// so ranks in different calls cannot take each other's data.
+// so ranks in different calls cannot take each other's data. The number wraps,
+// which is harmless: messages with one tag are matched in the order of the calls.
 //
 // Its steps do nothing once one has failed, so an algorithm checks err once.
 type collective struct {
@@ -182,10 +183,15 @@ func (c *Comm) Barrier() error {
 // Bcast copies root's buf into every other rank's, which must be as long.
 func Bcast[T any](c *Comm, buf []T, root int) error {
 	call := begin[T](c, bcastKind)
-	if call.checkRoot(root); call.err != nil {
+	data := bytesOf(buf)
+	if call.checkRoot(root); c.rank == root {
+		call.reclaim(data, nil)
+	} else {
+		call.reclaim(nil, data)
+	}
+	if call.err != nil {
 		return call.err
 	}
-	data := bytesOf(buf)
 	span, ahead := call.span(root)
 	if c.rank != root {
 		call.receive(data, call.shifted(-span))

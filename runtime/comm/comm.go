@@ -13,6 +13,9 @@
 // from one sender that fit a receive the earlier is taken, and of two posted
 // receives that fit a message the earlier takes it; nothing else is ordered.
 //
+// The buffers of a call may overlap each other, and those of pending sends: what
+// is sent is what the buffer held when its call began.
+//
 // Messages move while the program computes, and calls are safe from several
 // goroutines. No call has a timeout: when no rank can proceed, the job ends with
 // a report of where each one waits. Once a job has failed, every call returns
@@ -46,6 +49,9 @@ var (
 	ErrBufferFull = node.ErrBufferFull
 	// ErrNotReady ends a job in which an Rsend found no receive posted.
 	ErrNotReady = node.ErrNotReady
+	// ErrOverlap ends a job in which a call is given memory that belongs to an
+	// Irecv whose end Wait or Test has yet to report.
+	ErrOverlap = node.ErrOverlap
 	// ErrDeadlock ends a job in which no rank can proceed. Run returns it.
 	ErrDeadlock = control.ErrDeadlock
 	// ErrTimeout ends a job that overstays WithTimeout. Run returns it.
@@ -59,16 +65,21 @@ type Comm struct {
 	rank, size  int
 	group       *group        // nil if the ranks are the job's
 	collectives atomic.Uint32 // counts the calls, to keep their messages apart
+	library     *Comm         // of the world communicator: see bridge.Library
 }
 
 func init() {
 	bridge.World = func(n *node.Node) any { return world(n) }
+	bridge.Library = func(world any) any { return world.(*Comm).library }
 }
 
-func world(n *node.Node) *Comm { return &Comm{node: n, rank: n.Rank(), size: n.Size()} }
+func world(n *node.Node) *Comm {
+	library := &Comm{node: n, context: node.Library, rank: n.Rank(), size: n.Size()}
+	return &Comm{node: n, rank: n.Rank(), size: n.Size(), library: library}
+}
 
-// Main runs body as one rank of the launcher's job. In a program that was
-// started alone, it runs COMMOPT_N ranks in this process, or one per core.
+// Main runs body as one rank of the launcher's job. A program that was
+// started alone is one rank or, with COMMOPT_N, that many processes.
 // It returns when every rank's body has returned nil. Otherwise the first
 // failure is printed and the program exits with a status other than 0.
 func Main(body func(c *Comm) error) {

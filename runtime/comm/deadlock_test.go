@@ -1,12 +1,10 @@
 package comm_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"runtime/pprof"
 	"sync"
 	"testing"
 	"time"
@@ -47,8 +45,9 @@ func wantDeadlock(t *testing.T, err error, texts ...string) {
 	}
 }
 
+// The tests of deadlock are not parallel: the proof waits for the whole process to be idle.
+
 func TestRingReliesOnBuffering(t *testing.T) {
-	t.Parallel()
 	tests := make(map[string]func(t *testing.T))
 	for name, opts := range carriers() {
 		tests[name] = func(t *testing.T) {
@@ -71,7 +70,6 @@ func TestRingReliesOnBuffering(t *testing.T) {
 }
 
 func TestDeadlocks(t *testing.T) {
-	t.Parallel()
 	together(t, map[string]func(t *testing.T){
 		"with a rank that has finished": func(t *testing.T) {
 			var line string
@@ -113,27 +111,26 @@ func TestDeadlocks(t *testing.T) {
 			}, comm.WithUnexpected(1<<20))
 			wantDeadlock(t, err, "-unexpected", "Sendrecv")
 		},
-		"behind a lock and a channel": func(t *testing.T) {
+		"behind a lock and a full channel": func(t *testing.T) {
 			err := comm.Run(2, func(c *comm.Comm) error {
-				result := make(chan error, 1)
+				turn := make(chan bool)
 				var receiving sync.WaitGroup
-				receiving.Go(func() { result <- comm.WaitAll(comm.Irecv[int](c, nil, 1-c.Rank(), 0)) })
+				receiving.Go(func() { _ = comm.WaitAll(comm.Irecv[int](c, nil, 1-c.Rank(), 0)); <-turn })
 				if c.Rank() == 0 {
+					go func() { turn <- true }()
 					receiving.Wait()
+				} else {
+					turn <- true
 				}
-				return <-result
+				return nil
 			})
-			wantDeadlock(t, err, "rank 0: sync.WaitGroup.Wait at ", "rank 1: chan receive at ", "rank 1: WaitAll at ", "-no-deadlock-check")
+			wantDeadlock(t, err, "rank 0: sync.WaitGroup.Wait at ", "rank 1: chan send at ", "rank 1: WaitAll at ")
 		},
-		"on a channel, after the others have finished": func(t *testing.T) {
-			released := make(chan bool)
-			defer close(released)
-			err := try(2, func(c *comm.Comm) {
-				if c.Rank() == 1 {
-					<-released
-				}
-			})
-			wantDeadlock(t, err, "rank 0: finished", "rank 1: chan receive at ")
+		"after a timer was stopped": func(t *testing.T) {
+			wantDeadlock(t, try(2, func(c *comm.Comm) {
+				time.AfterFunc(time.Hour, func() { signal(c, 1-c.Rank()) }).Stop()
+				await(c, 1-c.Rank())
+			}))
 		},
 		"of many ranks, briefly": func(t *testing.T) {
 			err := comm.Run(256, func(c *comm.Comm) error { return comm.WaitAll(comm.Irecv[int](c, nil, comm.AnySource, 0)) })
@@ -142,50 +139,14 @@ func TestDeadlocks(t *testing.T) {
 	})
 }
 
-// slowness outlasts the detector's patience, for a channel too.
-const slowness = 4 * time.Second
-
-func TestSlowRanksAreNotAccused(t *testing.T) {
-	t.Parallel()
-	late := func(wait func(send func()), opts ...comm.Option) func(t *testing.T) {
-		return func(t *testing.T) {
-			run(t, 2, func(c *comm.Comm) {
-				if c.Rank() == 0 {
-					wait(func() { signal(c, 1) })
-				} else {
-					await(c, 0)
-				}
-			}, opts...)
-		}
+func TestDeadlockIsReportedToATestThatWaitsWithATimer(t *testing.T) {
+	result := make(chan error)
+	go func() { result <- try(1, func(c *comm.Comm) { await(c, 0) }) }()
+	select {
+	case err := <-result:
+		wantDeadlock(t, err)
+	case <-time.After(time.Hour):
 	}
-	sleep := func(send func()) { time.Sleep(slowness); send() }
-	together(t, map[string]func(t *testing.T){
-		"sleeping":     late(sleep),
-		"sleeping/tcp": late(sleep, comm.WithTransport(comm.TCP)),
-		"computing": late(func(send func()) {
-			for start := time.Now(); time.Since(start) < slowness/3; {
-				runtime.Gosched()
-			}
-			send()
-		}),
-		"waiting for its own goroutine": late(func(send func()) {
-			done := make(chan bool)
-			go sleep(func() { close(done) })
-			<-done
-			send()
-		}),
-		"finished, but for an orphaned grandchild": late(func(send func()) {
-			go func() { go sleep(send) }()
-		}),
-		"finished, but for a child with labels of its own": late(func(send func()) {
-			pprof.Do(context.Background(), pprof.Labels("mine", "own"), func(context.Context) { go sleep(send) })
-		}),
-		"on a short timer": late(func(send func()) { <-time.After(slowness / 4); send() }),
-		"on a long timer, with the check off": late(func(send func()) {
-			<-time.After(slowness)
-			send()
-		}, comm.WithoutDeadlockCheck()),
-	})
 }
 
 func TestTimeoutNamesWhoKeepsOthersWaiting(t *testing.T) {

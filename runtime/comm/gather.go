@@ -42,7 +42,8 @@ func Gatherv[T any](c *Comm, send, recv []T, counts []int, root int) error {
 }
 
 func (c *collective) gather(mine []byte, all shares, root int) error {
-	if c.checkRoot(root); c.err != nil {
+	c.checkRoot(root)
+	if c.reclaim(mine, all.data); c.err != nil {
 		return c.err
 	}
 	span, ahead := c.span(root)
@@ -108,7 +109,8 @@ func Scatterv[T any](c *Comm, send []T, counts []int, recv []T, root int) error 
 }
 
 func (c *collective) scatter(all shares, mine []byte, root int) error {
-	if c.checkRoot(root); c.err != nil {
+	c.checkRoot(root)
+	if c.reclaim(all.data, mine); c.err != nil {
 		return c.err
 	}
 	span, ahead := c.span(root)
@@ -155,7 +157,7 @@ func Allgatherv[T any](c *Comm, send, recv []T, counts []int) error {
 // allgather doubles, in each step, the run of blocks that a rank has from its
 // own onwards. A run that wraps past the last rank travels as two messages.
 func (c *collective) allgather(mine []byte, all shares) error {
-	if c.err != nil {
+	if c.reclaim(mine, all.data); c.err != nil {
 		return c.err
 	}
 	c.store(all.block(c.rank), mine, c.rank)

@@ -28,10 +28,12 @@ func (g *group) rankOf(jobRank int) int {
 	return g.ranks[jobRank]
 }
 
+func (c *Comm) newContext() node.Context { return c.node.NewContext() | c.context&node.Library }
+
 // Dup returns a communicator of the same ranks whose messages never match c's,
 // as a library needs. It is collective.
 func (c *Comm) Dup() (*Comm, error) {
-	context := c.node.NewContext()
+	context := c.newContext()
 	if err := Bcast(c, one(&context), 0); err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 		context          node.Context // used if this rank comes first
 	}
 	ballots := make([]ballot, c.size)
-	if err := Allgather(c, []ballot{{color, key, c.rank, c.node.NewContext()}}, ballots); err != nil || color < 0 {
+	if err := Allgather(c, []ballot{{color, key, c.rank, c.newContext()}}, ballots); err != nil || color < 0 {
 		return nil, err
 	}
 	ballots = slices.DeleteFunc(ballots, func(b ballot) bool { return b.color != color })

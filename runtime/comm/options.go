@@ -23,8 +23,7 @@ func WithUnexpected(bytes int) Option { return func(c *config.Config) { c.Unexpe
 // WithSyncSends makes every Send act as Ssend, which exposes reliance on buffering.
 func WithSyncSends() Option { return func(c *config.Config) { c.SyncSends = true } }
 
-// WithoutDeadlockCheck lets a job wait for ever, for a program whose ranks wait
-// on long timers or on goroutines that no body started.
+// WithoutDeadlockCheck lets a deadlocked job wait for ever, as for a debugger.
 func WithoutDeadlockCheck() Option { return func(c *config.Config) { c.NoDeadlockCheck = true } }
 
 // WithTimeout ends a job in which a rank has kept another waiting for d.

@@ -7,8 +7,9 @@ import "unsafe"
 // gives ErrTruncated, and one of another type ErrType; either is used up.
 func Recv[T any](c *Comm, buf []T, from, tag int) (Status, error) {
 	var r Request
-	if source, ok := prepareReceive[T](&r, c, from, tag); ok {
-		c.node.ReceiveSoon(&r.inner, c.context, source, tag, r.elements, bytesOf(buf))
+	into := bytesOf(buf)
+	if source, ok := prepareReceive[T](&r, c, into, from, tag); ok {
+		c.node.ReceiveSoon(&r.inner, c.context, source, tag, r.elements, into)
 	}
 	if result := &r.inner.Result; r.inner.Succeeded() { // a constant divisor, and no calls
 		return Status{c.group.rankOf(result.Source), result.Tag, result.Size / max(1, int(unsafe.Sizeof(buf[0])))}, nil
@@ -20,7 +21,7 @@ func Recv[T any](c *Comm, buf []T, from, tag int) (Status, error) {
 func Irecv[T any](c *Comm, buf []T, from, tag int) *Request {
 	// Small enough to be inlined, which keeps the request on the caller's stack.
 	var r Request
-	startReceive(&r, c, buf, from, tag)
+	lendToReceive(&r, c, buf, from, tag)
 	return &r
 }
 
@@ -28,7 +29,7 @@ func Irecv[T any](c *Comm, buf []T, from, tag int) *Request {
 // Unlike Probe and then Recv, it cannot lose the message to another goroutine.
 func RecvNew[T any](c *Comm, from, tag int) ([]T, Status, error) {
 	var r Request
-	if source, ok := prepareReceive[T](&r, c, from, tag); ok {
+	if source, ok := prepareReceive[T](&r, c, nil, from, tag); ok {
 		c.node.ReceiveSized(&r.inner, c.context, source, tag, r.elements)
 	}
 	st, err := r.Wait()
@@ -43,7 +44,7 @@ func RecvNew[T any](c *Comm, from, tag int) ([]T, Status, error) {
 // receiving it. One that is not of T gives its source and tag, and ErrType.
 func Probe[T any](c *Comm, from, tag int) (Status, error) {
 	var r Request
-	source, ok := prepareReceive[T](&r, c, from, tag)
+	source, ok := prepareReceive[T](&r, c, nil, from, tag)
 	if !ok {
 		return r.Wait()
 	}
@@ -57,7 +58,7 @@ func Probe[T any](c *Comm, from, tag int) (Status, error) {
 // Iprobe is Probe without the blocking.
 func Iprobe[T any](c *Comm, from, tag int) (st Status, found bool, err error) {
 	var r Request
-	source, ok := prepareReceive[T](&r, c, from, tag)
+	source, ok := prepareReceive[T](&r, c, nil, from, tag)
 	if !ok {
 		return Status{}, false, r.inner.Result.Err
 	}
@@ -74,21 +75,26 @@ func Iprobe[T any](c *Comm, from, tag int) (st Status, found bool, err error) {
 	return st, found, err
 }
 
-func startReceive[T any](r *Request, c *Comm, buf []T, from, tag int) {
-	if source, ok := prepareReceive[T](r, c, from, tag); ok {
-		c.node.Receive(&r.inner, c.context, source, tag, r.elements, bytesOf(buf))
+func lendToReceive[T any](r *Request, c *Comm, buf []T, from, tag int) {
+	into := bytesOf(buf)
+	if source, ok := prepareReceive[T](r, c, into, from, tag); ok {
+		c.node.Receive(&r.inner, c.context, source, tag, r.elements, into)
+		r.inner.Lend()
 	}
 }
 
 // prepareReceive makes r a receive of T and returns the job's rank for from,
 // or makes r a request that has failed.
-func prepareReceive[T any](r *Request, c *Comm, from, tag int) (source int, ok bool) {
+func prepareReceive[T any](r *Request, c *Comm, into []byte, from, tag int) (source int, ok bool) {
 	source, err := c.source(from, tag)
 	if err == nil {
 		err = c.node.Err()
 	}
 	if err == nil {
 		r.elements, err = typeOf[T]()
+	}
+	if err == nil {
+		err = c.reclaim(nil, into)
 	}
 	r.group, r.inner.Result.Err = c.group, err
 	return source, err == nil

@@ -93,7 +93,7 @@ func (r *reduction[T]) fold(mine []T) (seat int) {
 }
 
 // Reduce combines the ranks' send, element by element, into root's recv; the
-// others' recv is not used. The two may be the same slice.
+// others' recv is not used.
 //
 // op must be associative. Its operands are always in rank order, so it need not
 // commute, and they are grouped by the number of ranks alone, so floating-point
@@ -103,8 +103,10 @@ func Reduce[T any](c *Comm, send, recv []T, op func(a, b T) T, root int) error {
 	r.begin(c, reduceKind, send, op)
 	if r.checkRoot(root); c.rank == root {
 		r.checkLength("recv", len(recv), len(send))
+	} else {
+		recv = nil
 	}
-	if r.err != nil {
+	if r.reclaim(bytesOf(send), bytesOf(recv)); r.err != nil {
 		return r.err
 	}
 	partial := node.NewBuffer(len(r.buffer.Bytes))
@@ -133,7 +135,8 @@ func Reduce[T any](c *Comm, send, recv []T, op func(a, b T) T, root int) error {
 func Allreduce[T any](c *Comm, send, recv []T, op func(a, b T) T) error {
 	var r reduction[T]
 	r.begin(c, allreduceKind, send, op)
-	if r.checkLength("recv", len(recv), len(send)); r.err != nil {
+	r.checkLength("recv", len(recv), len(send))
+	if r.reclaim(bytesOf(send), bytesOf(recv)); r.err != nil {
 		return r.err
 	}
 	copy(recv, send)
@@ -185,7 +188,8 @@ func Exscan[T any](c *Comm, send, recv []T, op func(a, b T) T) error {
 func scan[T any](c *Comm, send, recv []T, op func(a, b T) T, inclusive bool) error {
 	var r reduction[T]
 	r.begin(c, scanKind, send, op)
-	if r.checkLength("recv", len(recv), len(send)); r.err != nil {
+	r.checkLength("recv", len(recv), len(send))
+	if r.reclaim(bytesOf(send), bytesOf(recv)); r.err != nil {
 		return r.err
 	}
 	// After each step, run combines the ranks that differ from this one only below the next bit.

@@ -14,8 +14,10 @@ type Status struct {
 	Count       int // the elements received
 }
 
-// A Request is a send or a receive that has been started. Its buffer must be
-// left alone until Wait or Test has reported its end. A nil *Request is complete.
+// A Request is a send or a receive that has been started. The program must
+// leave its buffer alone until Wait or Test has reported its end. Until then,
+// other calls may use a send's buffer, but a receive's gives ErrOverlap.
+// A nil *Request is complete.
 type Request struct {
 	inner    node.Request
 	group    *group    // of a receive

@@ -29,29 +29,35 @@ func Rsend[T any](c *Comm, buf []T, to, tag int) error { return send(c, node.Rea
 func Isend[T any](c *Comm, buf []T, to, tag int) *Request {
 	// Small enough to be inlined, which keeps the request on the caller's stack.
 	var r Request
-	startSend(&r, c, node.Standard, buf, to, tag)
+	lendToSend(&r, c, node.Standard, buf, to, tag)
 	return &r
 }
 
 // Issend starts an Ssend: the request completes once the receive is posted.
 func Issend[T any](c *Comm, buf []T, to, tag int) *Request {
 	var r Request
-	startSend(&r, c, node.Synchronous, buf, to, tag)
+	lendToSend(&r, c, node.Synchronous, buf, to, tag)
 	return &r
 }
 
 // Sendrecv sends and receives at once, so ranks can exchange messages of any
-// size in a pair or a ring. The two buffers must not overlap.
+// size in a pair or a ring. The two buffers may overlap.
 func Sendrecv[S, R any](c *Comm, send []S, to, sendTag int, recv []R, from, recvTag int) (Status, error) {
 	// A bad argument must not leave half of the exchange under way.
-	if _, _, err := checkSend[S](c, to, sendTag); err != nil {
+	data := bytesOf(send)
+	to, elements, err := checkSend[S](c, data, to, sendTag)
+	if err != nil {
 		return Status{}, err
 	}
 	var in, out Request
-	if startReceive(&in, c, recv, from, recvTag); in.elements == 0 {
+	into := bytesOf(recv)
+	source, ok := prepareReceive[R](&in, c, into, from, recvTag)
+	if !ok {
 		return in.Wait()
 	}
-	startSend(&out, c, node.Standard, send, to, sendTag)
+	data = apart(data, into)
+	c.node.Receive(&in.inner, c.context, source, recvTag, in.elements, into)
+	c.node.Send(&out.inner, node.Standard, c.context, to, sendTag, elements, data)
 	st, err := in.Wait()
 	if _, sendErr := out.Wait(); err == nil {
 		err = sendErr
@@ -68,18 +74,27 @@ func send[T any](c *Comm, mode node.Mode, buf []T, to, tag int) error {
 	return err
 }
 
+func lendToSend[T any](r *Request, c *Comm, mode node.Mode, buf []T, to, tag int) {
+	startSend(r, c, mode, buf, to, tag)
+	r.inner.Lend()
+}
+
 func startSend[T any](r *Request, c *Comm, mode node.Mode, buf []T, to, tag int) {
-	to, elements, err := checkSend[T](c, to, tag)
+	data := bytesOf(buf)
+	to, elements, err := checkSend[T](c, data, to, tag)
 	if err != nil {
 		r.inner.Result.Err = err
 		return
 	}
-	c.node.Send(&r.inner, mode, c.context, to, tag, elements, bytesOf(buf))
+	c.node.Send(&r.inner, mode, c.context, to, tag, elements, data)
 }
 
-func checkSend[T any](c *Comm, to, tag int) (jobRank int, elements wire.Type, err error) {
+func checkSend[T any](c *Comm, data []byte, to, tag int) (jobRank int, elements wire.Type, err error) {
 	if jobRank, err = c.destination(to, tag); err == nil {
 		elements, err = typeOf[T]()
+	}
+	if err == nil {
+		err = c.reclaim(data, nil)
 	}
 	return jobRank, elements, err
 }

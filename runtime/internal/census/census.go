@@ -1,5 +1,6 @@
-// Package census owns the question "is anything that this rank started still
-// working?", which it answers from a dump of the process's goroutines.
+// Package census owns the question "can anything in this process still end one
+// of a rank's waits?". It answers from a dump of the goroutines (activity.go),
+// and from a search for what runs code without one (latent.go).
 //
 // A goroutine belongs to a rank if it carries the rank's profiler label, which
 // go statements inherit, or if its creator belongs to it. The label survives
@@ -13,12 +14,10 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/pprof"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 )
 
@@ -44,6 +43,12 @@ type Census struct {
 	byID      map[string]*goroutine
 	byLabel   map[string][]*goroutine
 	byCreator map[string][]*goroutine
+
+	// Of the goroutines that may go on by themselves: the first, and the first
+	// that is outside every job and not waiting for one.
+	live, outsider *goroutine
+
+	latent string // what may yet run code in a new goroutine
 }
 
 type goroutine struct {
@@ -88,6 +93,7 @@ func parse(dump string) *Census {
 		byLabel:   make(map[string][]*goroutine),
 		byCreator: make(map[string][]*goroutine),
 	}
+	var all []*goroutine
 	for text := range strings.SplitSeq(dump, "\n\n") {
 		header, body, _ := strings.Cut(text, "\n")
 		fields := headerPattern.FindStringSubmatch(header)
@@ -105,63 +111,10 @@ func parse(dump string) *Census {
 		c.byID[g.id] = g
 		c.byLabel[g.label] = append(c.byLabel[g.label], g)
 		c.byCreator[g.creator] = append(c.byCreator[g.creator], g)
+		all = append(all, g)
 	}
+	c.findLive(all)
 	return c
-}
-
-// Activity says what a family's goroutines are doing.
-func (c *Census) Activity(f *Family) control.Activity {
-	var activity control.Activity
-	for _, g := range c.members(f) {
-		switch {
-		case g.state == "coroutine", g.isPartOfMessageLayer():
-		case !g.waitsForAnother():
-			return control.Activity{Working: true}
-		default:
-			if position, _ := g.frames().Entry(); position != "" {
-				activity.Blocked = append(activity.Blocked, fmt.Sprintf("%s at %s", g.state, position))
-			}
-		}
-	}
-	slices.Sort(activity.Blocked)
-	return activity
-}
-
-func (c *Census) members(f *Family) []*goroutine {
-	var members []*goroutine
-	seen := make(map[*goroutine]bool)
-	admit := func(goroutines ...*goroutine) {
-		for _, g := range goroutines {
-			if g != nil && !seen[g] {
-				seen[g] = true
-				members = append(members, g)
-			}
-		}
-	}
-	admit(c.byID[f.founder])
-	admit(c.byCreator[f.founder]...)
-	admit(c.byLabel[f.label]...)
-	for i := 0; i < len(members); i++ {
-		admit(c.byCreator[members[i].id]...)
-	}
-	return members
-}
-
-// isPartOfMessageLayer reports whether g is parked in a wait for messages, or
-// only moves them. Pulses account for both.
-func (g *goroutine) isPartOfMessageLayer() bool {
-	const node, transports = callsite.Library + "internal/node.", callsite.Library + "internal/transport/"
-	if strings.HasPrefix(g.startedBy, node) || strings.HasPrefix(g.startedBy, transports) {
-		return true
-	}
-	return g.state == "chan receive" && strings.Contains(g.stack, node+"(*Node).park(")
-}
-
-// waitsForAnother reports whether g waits on a channel or a lock.
-func (g *goroutine) waitsForAnother() bool {
-	return slices.ContainsFunc([]string{"chan ", "select", "sync."}, func(prefix string) bool {
-		return strings.HasPrefix(g.state, prefix)
-	})
 }
 
 // frames parses pairs of lines such as "pkg.f(0x1)" and "\t/src/f.go:7 +0x2a".

@@ -68,11 +68,14 @@ func (r *rank) obey(order control.Order) {
 		go r.runBody()
 	case control.TakePulse:
 		r.checkLinks()
-		answer.Pulse = r.node.Pulse()
-	case control.Inspect:
+		step := r.node.ExchangeSteps(order.Steps)
+		if answer.Pulse = r.node.Pulse(); answer.Pulse.InPar {
+			answer.Pulse.Step = step
+		}
+	case control.Inspect, control.Verify:
 		answer.Activity.Working = true
 		if family := r.family.Load(); family != nil {
-			answer.Activity = r.process.inspect(family, order.Serial)
+			answer.Activity = r.inspect(family, order)
 		}
 	case control.Describe:
 		answer.Waits = r.node.Survey()

@@ -116,11 +116,16 @@ func (p *process) close(grace time.Duration) {
 }
 
 // inspect takes one census for all the ranks that get the same order.
-func (p *process) inspect(family *census.Family, serial int) control.Activity {
+func (r *rank) inspect(family *census.Family, order control.Order) control.Activity {
+	p := r.process
 	p.inspecting.Lock()
 	defer p.inspecting.Unlock()
-	if p.censusSerial != serial {
-		p.census, p.censusSerial = census.Take(), serial
+	if p.censusSerial != order.Serial {
+		if p.censusSerial = order.Serial; order.Kind == control.Verify {
+			p.census = census.TakeInFull(r.isInMPI())
+		} else {
+			p.census = census.Take()
+		}
 	}
 	return p.census.Activity(family)
 }

@@ -67,6 +67,7 @@ func (n *Node) onEnvelope(f *wire.Frame) (err error) {
 	}
 	n.mu.Lock()
 	n.ended++
+	n.par.end(f.Context)
 	op := n.receiveFor(envelope)
 	switch {
 	case op != nil && f.Kind == wire.Eager:
@@ -147,6 +148,7 @@ func (n *Node) claim(a *arrival, op *operation) {
 func (n *Node) accept(a *arrival, size int) {
 	a.stage, a.wanted = moving, size
 	h := &a.header
+	n.par.begin(h.Context, 2)
 	n.transfers[transferName{h.From, h.ID}] = a
 	n.reply(wire.Header{Kind: wire.Accept, To: h.From, ID: h.ID, Context: n.destination(a), Size: int64(size)})
 }
@@ -222,6 +224,7 @@ func (n *Node) advance(a *arrival, length int) {
 		return
 	}
 	n.ended++
+	n.par.end(a.header.Context)
 	delete(n.transfers, transferName{a.header.From, a.header.ID})
 	a.stage = whole
 	if n.recorder != nil {

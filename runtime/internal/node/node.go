@@ -20,6 +20,7 @@ package node
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -32,7 +33,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 
-// A Context is a private space of tags. Communicators have contexts below Collective.
+// A Context is a private space of tags. Those of users' communicators are below Library.
 type Context uint64
 
 const (
@@ -42,6 +43,9 @@ const (
 	Service Context = 1 << 62
 	// Collective marks the context of a communicator's collectives.
 	Collective Context = 1 << 61
+	// Library, without Par, marks a communicator that only the runtime's packages
+	// use, within calls that are collective as par's are.
+	Library Context = 1 << 60
 )
 
 // Any is the wildcard for a receive's source or tag.
@@ -53,6 +57,7 @@ var (
 	ErrType       = errors.New("wrong element type")
 	ErrBufferFull = errors.New("no room for a buffered send")
 	ErrNotReady   = errors.New("no receive is posted for a ready send")
+	ErrOverlap    = errors.New("the buffer overlaps that of a pending receive")
 )
 
 var errEnded = errors.New("the job has ended: every rank's body has returned")
@@ -78,15 +83,16 @@ type Node struct {
 	window    int              // a sender's full credit
 	room      int              // for unexpected messages whose credit has been returned
 
-	failure  atomic.Pointer[error]
-	contexts atomic.Uint64
-	spinning atomic.Bool
-	sleepers atomic.Int32 // len(parked), for reading without the lock
+	failure   atomic.Pointer[error]
+	contexts  atomic.Uint64
+	spinning  atomic.Bool
+	sleepers  atomic.Int32 // len(parked), for reading without the lock
+	surveying atomic.Bool  // waiters are to park, even while frames keep coming
 
 	caught catch // guarded by having seized the shortcut
 
 	mu           sync.Mutex
-	begun, ended uint64 // frames and loans; see control.Pulse
+	begun, ended uint64 // frames and loans; see control.Motion
 	matcher      match.Matcher[*arrival, *operation]
 	peers        []atomic.Pointer[peerPage]
 	outbox       []wire.Header // for unlock to send
@@ -100,6 +106,8 @@ type Node struct {
 	parked       map[*waiter]struct{}
 	watchers     []*waiter // the parked that any event may satisfy
 	service      service
+	loans        loans
+	par          parState
 
 	spareOperations spares[operation]
 	spareArrivals   spares[arrival]
@@ -146,12 +154,19 @@ func (n *Node) Stats() *stats.Rank { return &n.stats }
 func (n *Node) Config() *config.Config { return n.config }
 
 // A communicator's context is the rank that made it above a serial number.
-const contextRankShift = 40
+const (
+	contextRankShift = 40
+	lastContext      = 1<<contextRankShift - 1
+)
 
 // NewContext returns a communicator's context that no other call returns, on
-// any rank, and that is not zero.
+// any rank, and that is not zero. If none is left, it fails the job.
 func (n *Node) NewContext() Context {
-	return Context(n.rank)<<contextRankShift | Context(n.contexts.Add(1))
+	serial := n.contexts.Add(1)
+	if serial > lastContext {
+		n.Fail(fmt.Errorf("too many communicators: a rank can call Dup and Split %d times", uint64(lastContext)))
+	}
+	return Context(n.rank)<<contextRankShift | Context(serial)
 }
 
 // Err returns the error that ended the job, or nil while it runs.

@@ -20,8 +20,9 @@ func (n *Node) Pulse() control.Pulse {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	pulse := control.Pulse{
-		Begun:   n.begun,
-		Ended:   n.ended,
+		All:     control.Motion{Begun: n.begun, Ended: n.ended},
+		Par:     n.par.motion,
+		InPar:   n.par.waits.Load() > 0,
 		Serving: n.service.running || n.service.due.Load(),
 		Parked:  len(n.parked),
 	}
@@ -34,6 +35,11 @@ func (n *Node) Pulse() control.Pulse {
 // Survey asks each parked goroutine what it waits for, and where. They answer
 // for themselves so that parking need not record a stack.
 func (n *Node) Survey() []control.Wait {
+	n.surveying.Store(true)
+	defer n.surveying.Store(false)
+	if n.spinning.Load() {
+		time.Sleep(time.Millisecond) // for the spinning waiter to park
+	}
 	n.mu.Lock()
 	answers := make(chan control.Wait, len(n.parked))
 	for w := range n.parked {
@@ -131,8 +137,8 @@ func describeEnvelope(e match.Envelope) string {
 	default:
 		text += fmt.Sprintf(", tag %d", e.Tag)
 	}
-	if ctx &^= Collective; ctx != 0 {
-		text += fmt.Sprintf(", communicator %d.%d", ctx>>contextRankShift, ctx&(1<<contextRankShift-1))
+	if ctx &^= Collective; ctx != 0 && ctx&Library == 0 {
+		text += fmt.Sprintf(", communicator %d.%d", ctx>>contextRankShift, ctx&lastContext)
 	}
 	return text
 }

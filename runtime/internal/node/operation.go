@@ -3,11 +3,12 @@ package node
 import (
 	"sync/atomic"
 
+	"github.com/commopt/commopt/runtime/internal/interval"
 	"github.com/commopt/commopt/runtime/internal/match"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 
-// A role says what an operation does, and who ends it.
+// A role says what an operation does, and who ends it. The sends come first.
 type role uint8
 
 const (
@@ -27,10 +28,13 @@ type operation struct {
 	entry       match.Receive[*operation]
 	waiter      *waiter
 	next        *operation // in a fifo
+	loan        interval.Entry[*operation]
+	lentIn      *interval.Set[*operation] // nil unless loan is in one
 
 	role     role
 	mode     Mode
 	notice   int            // if not 0, the tag that the handler is called with when it is complete
+	offer    uint32         // a send's ID
 	shared   bool           // its receiver is fetching part of it
 	envelope match.Envelope // a send's Source is its destination
 	elements wire.Type
@@ -51,13 +55,14 @@ type Result struct {
 type Request struct {
 	operation *operation
 	use       uint64 // which of the operation's uses this is
+	pars      bool   // its context is one of par's
 	Result    Result // valid once Wait has returned nil or Collect has returned
 }
 
 func (n *Node) newOperation(r role, envelope match.Envelope) *operation {
 	op := n.spareOperations.get()
 	if op.node == nil { // written once, since stale requests read it without the lock
-		op.node, op.entry.Value = n, op
+		op.node, op.entry.Value, op.loan.Value = n, op, op
 	}
 	op.role, op.envelope = r, envelope
 	return op
@@ -70,6 +75,10 @@ func (op *operation) isComplete() bool { return op.completions.Load() > op.colle
 // complete ends an operation and wakes whoever may be waiting for it.
 func (n *Node) complete(op *operation) {
 	op.completions.Add(1)
+	if op.role < receiving {
+		n.par.end(op.envelope.Context)
+		n.endLoan(op)
+	}
 	if op.role == serving {
 		n.queueForHandler(op)
 		return
@@ -86,6 +95,7 @@ func (n *Node) complete(op *operation) {
 }
 
 func (n *Node) recycle(op *operation) {
+	n.endLoan(op)
 	op.collections++
 	op.data, op.result = nil, Result{}
 	n.spareOperations.put(op)

@@ -25,9 +25,10 @@ func (n *Node) sendQuickly(ctx Context, to, tag int, elements wire.Type, data []
 		return false
 	}
 	size := int64(len(data))
-	n.shortcut.Put(int32(to), int32(tag), uint64(ctx), elements, data)
+	n.shortcut.Put(int32(to), wireTag(tag), uint64(ctx), elements, data)
 	n.mu.Lock()
 	n.begun++
+	n.par.begin(uint64(ctx), 1)
 	p.count(size)
 	n.spend(p, cost(size))
 	n.mu.Unlock()
@@ -36,8 +37,9 @@ func (n *Node) sendQuickly(ctx Context, to, tag int, elements wire.Type, data []
 
 // A catch is a message that was taken by the shortcut, and is yet to be counted.
 type catch struct {
-	from int32
-	cost int // zero if there is none
+	from    int32
+	context uint64
+	cost    int // zero if there is none
 }
 
 // ReceiveSoon is Receive for a caller that will wait at once. If no other
@@ -64,7 +66,7 @@ func (n *Node) ReceiveSoon(r *Request, ctx Context, from, tag int, elements wire
 		return
 	}
 	r.Result.Source, r.Result.Tag, r.Result.Size = int(f.From), int(f.Tag), copy(into, f.Payload)
-	n.caught = catch{f.From, cost(f.Size)}
+	n.caught = catch{f.From, f.Context, cost(f.Size)}
 	n.shortcut.Release(true)
 }
 
@@ -81,6 +83,7 @@ func (n *Node) countCatch() {
 func (n *Node) countCatchLocked() {
 	if n.caught.cost > 0 {
 		n.ended++
+		n.par.end(n.caught.context)
 		n.refund(n.caught.from, n.caught.cost)
 		n.caught.cost = 0
 	}

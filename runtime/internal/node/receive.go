@@ -9,7 +9,7 @@ import (
 )
 
 func pattern(ctx Context, from, tag int) match.Envelope {
-	return match.Envelope{Context: uint64(ctx), Source: int32(from), Tag: int32(tag)}
+	return match.Envelope{Context: uint64(ctx), Source: int32(from), Tag: wireTag(tag)}
 }
 
 func envelopeOf(h *wire.Header) match.Envelope {
@@ -20,6 +20,7 @@ func envelopeOf(h *wire.Header) match.Envelope {
 func (n *Node) Receive(r *Request, ctx Context, from, tag int, elements wire.Type, into []byte) {
 	if r.Result.Err = n.Err(); r.Result.Err == nil {
 		r.operation, r.use = n.post(receiving, pattern(ctx, from, tag), elements, into)
+		r.pars = isPars(uint64(ctx))
 	}
 }
 
@@ -27,6 +28,7 @@ func (n *Node) Receive(r *Request, ctx Context, from, tag int, elements wire.Typ
 func (n *Node) ReceiveSized(r *Request, ctx Context, from, tag int, elements wire.Type) {
 	if r.Result.Err = n.Err(); r.Result.Err == nil {
 		r.operation, r.use = n.post(sizing, pattern(ctx, from, tag), elements, nil)
+		r.pars = isPars(uint64(ctx))
 	}
 }
 

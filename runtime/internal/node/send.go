@@ -22,6 +22,14 @@ const (
 // Uncounted is the tag, in par's contexts, of shutdown traffic, which the statistics leave out.
 const Uncounted = 1<<31 - 1
 
+// wireTag refuses a tag that would be cut short, and so be taken for another.
+func wireTag(tag int) int32 {
+	if int(int32(tag)) != tag {
+		panic("commopt: a tag does not fit in a frame")
+	}
+	return int32(tag)
+}
+
 // Send starts to send data, which is lent until the request is complete, and
 // sets r, which must be zero.
 func (n *Node) Send(r *Request, mode Mode, ctx Context, to, tag int, elements wire.Type, data []byte) {
@@ -32,7 +40,7 @@ func (n *Node) Send(r *Request, mode Mode, ctx Context, to, tag int, elements wi
 		return
 	}
 	var f wire.Frame
-	f.To, f.Tag, f.Context, f.Type, f.Payload = int32(to), int32(tag), uint64(ctx), elements, data
+	f.To, f.Tag, f.Context, f.Type, f.Payload = int32(to), wireTag(tag), uint64(ctx), elements, data
 	if mode == Buffered {
 		if r.Result.Err = n.takeAttached(len(data)); r.Result.Err != nil {
 			return
@@ -41,6 +49,7 @@ func (n *Node) Send(r *Request, mode Mode, ctx Context, to, tag int, elements wi
 		f.Payload = f.Owner.Bytes
 	}
 	r.operation, r.use = n.start(mode, &f)
+	r.pars = isPars(f.Context)
 }
 
 // Post sends b in standard mode and takes ownership of it. It never blocks,
@@ -51,7 +60,7 @@ func (n *Node) Post(ctx Context, to, tag int, b *Buffer) {
 		return
 	}
 	f := wire.Frame{Payload: b.Bytes, Owner: b}
-	f.To, f.Tag, f.Context = int32(to), int32(tag), uint64(ctx)
+	f.To, f.Tag, f.Context = int32(to), wireTag(tag), uint64(ctx)
 	n.start(Standard, &f)
 }
 
@@ -70,6 +79,7 @@ func (n *Node) start(mode Mode, f *wire.Frame) (lender *operation, use uint64) {
 	n.mu.Lock()
 	p := n.peer(f.To)
 	n.begun++
+	n.par.begin(f.Context, 1)
 	if Context(f.Context)&Par == 0 || f.Tag != Uncounted {
 		p.count(f.Size)
 	}
@@ -103,9 +113,10 @@ func (n *Node) offer(mode Mode, f *wire.Frame) *operation {
 	}
 	op := n.newOperation(r, match.Envelope{Context: f.Context, Source: f.To, Tag: f.Tag})
 	op.mode, op.data, op.result.Buffer = mode, f.Payload, f.Owner
+	// IDs wrap, and pass over those still in use.
 	for n.lastOffer++; n.offers[n.lastOffer] != nil; n.lastOffer++ {
 	}
-	n.offers[n.lastOffer] = op
+	n.offers[n.lastOffer], op.offer = op, n.lastOffer
 	f.Kind, f.ID, f.Payload, f.Owner = wire.Offer, n.lastOffer, nil, nil
 	return op
 }

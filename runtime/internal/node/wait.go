@@ -36,11 +36,11 @@ func (n *Node) wakeWatchers() {
 	}
 }
 
-// Await blocks until ready, which is checked after every arrival and every
-// call of the handler, or returns the job's error once it has failed. A
-// deadlock report shows why, and follows the peers that could end the wait.
+// Await blocks until ready, or returns the job's error once it has failed. Only
+// par's messages and the handler may make ready true. A deadlock report shows
+// why, and follows the peers that could end the wait.
 func (n *Node) Await(ready func() bool, why func() (detail string, peers []int)) error {
-	return n.wait(nil, ready, func() control.Wait {
+	return n.wait(nil, true, ready, func() control.Wait {
 		detail, peers := why()
 		return control.Wait{Detail: detail, Peers: peers}
 	})
@@ -56,7 +56,7 @@ func (r *Request) Wait() error {
 	if n := op.node; n.recorder != nil && !r.Done() {
 		defer n.recorder.EndWait(n.beginWait(r))
 	}
-	err := op.node.wait(r, r.Done, func() control.Wait { return op.node.describe(r) })
+	err := op.node.wait(r, r.pars, r.Done, func() control.Wait { return op.node.describe(r) })
 	if err == nil {
 		r.Collect()
 	}
@@ -100,7 +100,7 @@ func WaitAny(count int, at func(int) *Request) (index int, err error) {
 	if n.recorder != nil {
 		defer n.recorder.EndWait(n.beginWait(nil))
 	}
-	if err := n.wait(nil, ready, func() control.Wait { return n.describeAny(count, at) }); err != nil {
+	if err := n.wait(nil, false, ready, func() control.Wait { return n.describeAny(count, at) }); err != nil {
 		return -1, err
 	}
 	return index, nil
@@ -115,7 +115,7 @@ func (n *Node) Probe(ctx Context, from, tag int, elements wire.Type) (r Result, 
 	if n.recorder != nil && !ready() {
 		defer n.recorder.EndWait(n.beginWait(nil))
 	}
-	err = n.wait(nil, ready, func() control.Wait { return describeReceive(pattern(ctx, from, tag)) })
+	err = n.wait(nil, isPars(uint64(ctx)), ready, func() control.Wait { return describeReceive(pattern(ctx, from, tag)) })
 	return r, err
 }
 
@@ -130,24 +130,36 @@ func (n *Node) Poll() error {
 }
 
 // wait blocks until ready. If only the completion of r can make it so, r
-// spares the waiter from being woken by other events.
-func (n *Node) wait(r *Request, ready func() bool, describe func() control.Wait) error {
+// spares the waiter from being woken by other events. pars says that the wait
+// is part of a par call.
+func (n *Node) wait(r *Request, pars bool, ready func() bool, describe func() control.Wait) error {
+	if ready() {
+		return nil
+	}
+	if pars {
+		n.par.waits.Add(1)
+		defer n.par.waits.Add(-1)
+	}
 	var since time.Time
-	for !ready() {
+	for {
 		if err := n.Err(); err != nil {
 			return err
 		}
 		if n.spin(ready) {
-			break
+			return nil
 		}
 		if since.IsZero() {
 			since = time.Now()
 		}
 		if survey := n.park(r, ready, since); survey != nil {
-			survey <- locate(describe(), since)
+			w := locate(describe(), since)
+			w.Par = pars && !ready()
+			survey <- w
+		}
+		if ready() {
+			return nil
 		}
 	}
-	return nil
 }
 
 // spin polls until ready, or until nothing has moved for a while. One
@@ -160,7 +172,7 @@ func (n *Node) spin(ready func() bool) (done bool) {
 	for idle := 0; ; {
 		moved := n.transport.Poll()
 		n.runHandler()
-		if done = ready(); done {
+		if done = ready(); done || n.surveying.Load() {
 			break
 		}
 		if moved {
