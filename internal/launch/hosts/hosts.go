@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/netip"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ import (
 // Local names the launcher's own host, which needs no ssh.
 const Local = "localhost"
 
+// longestLine has room for LSF's list of a large job.
+const longestLine = 1 << 20
+
 // A Host has room for some ranks.
 type Host struct {
 	Name  string // as ssh takes it
@@ -28,18 +32,47 @@ type Host struct {
 // A List names each host once.
 type List []Host
 
-// Parse reads a list such as "a,b:4,user@c,[fd00::1]:2".
+// Parse reads a list such as "a,b:4,user@c,[fd00::1]:2", or LSF's "a 4 b 4".
 func Parse(text string) (List, error) {
 	var b builder
-	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		if err := b.add([]string{entry}); err != nil {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		words, each := strings.Fields(part), 1
+		if slices.ContainsFunc(words, isNumber) {
+			each = 2
+			if !arePairs(words) {
+				return nil, fmt.Errorf("cannot tell the hosts from their slots in %.100q: want a:4,b:4, or a number after every host as in LSF's a 4 b 4", part)
+			}
+		}
+		if err := b.addEach(words, each); err != nil {
 			return nil, err
 		}
 	}
 	return b.finish()
 }
 
-// ReadFile reads a host a line: NAME, NAME:4, NAME 4 or NAME slots=4.
+func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+
+// arePairs reports whether names and numbers take turns, as in LSB_MCPU_HOSTS.
+func arePairs(words []string) bool {
+	for i, word := range words {
+		if isNumber(word) != (i%2 == 1) {
+			return false
+		}
+	}
+	return len(words)%2 == 0
+}
+
+// isGridEngines recognizes a line of PE_HOSTFILE: HOST SLOTS QUEUE@HOST PROCESSORS.
+func isGridEngines(words []string) bool {
+	if len(words) != 3 && len(words) != 4 || !isNumber(words[1]) {
+		return false
+	}
+	_, again, found := strings.Cut(words[2], "@")
+	return found && (strings.HasPrefix(again+".", words[0]+".") || strings.HasPrefix(words[0], again+"."))
+}
+
+// ReadFile reads a host a line: NAME, NAME:4, NAME 4 or NAME slots=4. A line
+// may also be LSF's NAME 4 NAME 4.
 func ReadFile(path string) (List, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -52,12 +85,21 @@ func ReadFile(path string) (List, error) {
 func read(path string, text io.Reader) (List, error) {
 	var b builder
 	lines := bufio.NewScanner(text)
+	lines.Buffer(nil, longestLine)
 	for number := 1; lines.Scan(); number++ {
+		if strings.Contains(strings.TrimRight(lines.Text(), "\r"), "\r") && !strings.Contains(lines.Text(), "\x00") { // a comment would hide all that follows
+			return nil, fmt.Errorf("%s:%d: a line ends in a carriage return alone; save the file with Unix line ends", path, number)
+		}
 		line, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
-		if words := strings.Fields(line); len(words) > 0 {
-			if err := b.add(words); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", path, number, err)
-			}
+		words := strings.Fields(line)
+		each := max(1, len(words))
+		if isGridEngines(words) {
+			words = words[:2]
+		} else if arePairs(words) {
+			each = 2
+		}
+		if err := b.addEach(words, each); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
 		}
 	}
 	list, err := b.finish()
@@ -73,6 +115,16 @@ func read(path string, text io.Reader) (List, error) {
 type builder struct {
 	list  List
 	index map[string]int
+}
+
+// addEach adds a host for every so many words.
+func (b *builder) addEach(words []string, each int) error {
+	for entry := range slices.Chunk(words, each) {
+		if err := b.add(entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *builder) add(words []string) error {
@@ -101,14 +153,12 @@ func (b *builder) finish() (List, error) {
 
 func parseEntry(words []string) (Host, error) {
 	name, counts := splitCount(words[0])
-	if name == "" || name[0] == '-' || strings.ContainsFunc(name, isOdd) {
+	if name == "" || name[0] == '-' || isNumber(name) || pbsPlace.MatchString(name) || strings.ContainsFunc(name, isOdd) {
 		return Host{}, badName(words[0])
 	}
 	rest := words[1:]
 	if len(rest) > 0 && unicode.IsDigit(rune(rest[0][0])) {
-		if counts, rest = append(counts, rest[0]), rest[1:]; len(rest) <= 2 && len(rest) > 0 && strings.Contains(rest[0], "@") {
-			rest = nil // Grid Engine's queue@host, and processors
-		}
+		counts, rest = append(counts, rest[0]), rest[1:]
 	}
 	fallback := "1"
 	for word := range strings.FieldsSeq(strings.NewReplacer(" = ", "=", " =", "=", "= ", "=").Replace(strings.Join(rest, " "))) {
@@ -132,11 +182,20 @@ func parseEntry(words []string) (Host, error) {
 	return Host{name, slots}, nil
 }
 
+// pbsPlace is a part of PBS's exec_host, such as a/0+a/1.
+var pbsPlace = regexp.MustCompile(`/\d+($|[-+*])`)
+
 func badName(word string) error {
 	var hint string
 	switch {
 	case strings.Contains(word, "\x00"):
 		hint = "; save the file as UTF-8"
+	case isNumber(word):
+		hint = "; slots follow their host, as in a:4"
+	case pbsPlace.MatchString(word):
+		hint = "; under PBS, give -hostfile $PBS_NODEFILE"
+	case strings.Contains(word, "*"):
+		hint = "; under LSF, give -hosts \"$LSB_MCPU_HOSTS\""
 	case strings.Index(word, "[") > strings.Index(word, "@")+1:
 		hint = "; `scontrol show hostnames` spells out Slurm's ranges"
 	}
