@@ -101,8 +101,10 @@ func (o *Options) Check() error {
 	if err := o.Settings.Check(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(o.shares(), func(s hosts.Share) bool { return s.Count > crew.MaxProcesses }) {
-		return fmt.Errorf("-n %d: the launcher starts at most %d processes on a host", o.Ranks, crew.MaxProcesses)
+	for _, share := range o.shares() {
+		if err := crew.CheckCount(share.Count); err != nil {
+			return err
+		}
 	}
 	return nil
 }

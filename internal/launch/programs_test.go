@@ -45,6 +45,8 @@ func TestMain(m *testing.M) {
 		fmt.Println("no job")
 	case name == "dawdle" && os.Getenv("COMMOPT_RANK") == "1":
 		time.Sleep(time.Hour)
+	case mains[name] != nil:
+		mains[name]()
 	case programs[name] == nil:
 		comm.Main((*comm.Comm).Barrier)
 	default:
@@ -56,6 +58,9 @@ func launchSelf(ctx context.Context, flags string, args []string, stdin io.Reade
 	var o Options
 	var set flag.FlagSet
 	o.AddFlags(&set)
+	if len(os.Args) > 1 && os.Args[1] == "launcher" {
+		o.CatchSignals()
+	}
 	self, err := os.Executable()
 	if err := errors.Join(err, set.Parse(strings.Fields(flags))); err != nil {
 		return 1, err

@@ -20,9 +20,9 @@ type World struct {
 	signals *signals
 }
 
-// Main runs body as one rank of the launcher's job or, in a program that was
-// started alone, on several ranks in this process. If the job fails, Main
-// prints why and exits with a non-zero status.
+// Main runs body as this process's rank of the launcher's job. A program that
+// is started alone is one rank or, with COMMOPT_N, that many processes. If the
+// job fails, Main prints why and exits with a non-zero status.
 func Main(body func(w *World) error) {
 	s := signalsSinceStart()
 	job.Main(rank(body, s))
@@ -33,7 +33,8 @@ func Main(body func(w *World) error) {
 }
 
 // Run runs body on the given number of ranks in this process, and returns the
-// failure that ended the job, if any.
+// failure that ended the job, if any. The ranks are goroutines, so they share
+// the variables that body captures, and those of packages.
 func Run(ranks int, body func(w *World) error, opts ...Option) error {
 	s := &signals{latch: warning.NewLatch()}
 	defer s.latch.Release()

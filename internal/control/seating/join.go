@@ -66,7 +66,13 @@ func (s *Seat) Join(job settings.Settings) (line *control.Line[control.Order, co
 				return line, invitation.Secret, nil
 			}
 		}
-		if !s.early || errors.Is(err, handshake.ErrVersion) || isFixed && errors.Is(err, handshake.ErrStranger) {
+		if s.unnumbered {
+			err = fmt.Errorf("%w; and since %s gives the job no id, all its ranks need the same arguments and working folder", err, s.Launcher)
+		}
+		if isFixed && s.early && errors.Is(err, handshake.ErrStranger) {
+			return nil, "", fmt.Errorf("%w; jobs that run at the same time need addresses of their own in %s, or a folder", err, rendezvousVariable)
+		}
+		if !s.early || errors.Is(err, handshake.ErrVersion) {
 			return nil, "", err
 		}
 		if ctx.Err() == nil || earlier == nil { // a try that was cut short says less

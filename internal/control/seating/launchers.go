@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // A launcher is known by the variables that it sets.
@@ -15,30 +15,52 @@ type launcher struct {
 	job        []string // together they tell a job from others that run at the same time
 }
 
-// A launcher may be started by one that comes later here, and pass on its variables.
-var launchers = []launcher{
-	{"Open MPI's mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", []string{"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}},
-	{pmiLauncher, "PMI_RANK", "PMI_SIZE", nil},
-	{"MVAPICH's mpirun_rsh", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", nil},
-	{"jsrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", []string{"PMIX_NAMESPACE"}},
+const pmixJobVariable = "PMIX_NAMESPACE"
+
+var (
+	pmiByDescriptor = &launcher{"a PMI launcher", "PMI_RANK", "PMI_SIZE", []string{pmiJobVariable}}
+	pmiByPort       = &launcher{"a PMI launcher", pmiIDVariable, "", nil} // the port tells the rest
+	pmix            = &launcher{"a PMIx launcher", "PMIX_RANK", "", []string{pmixJobVariable}}
+
+	// A batch script has SLURM_PROCID and SLURM_NTASKS too, but only a step has this size.
+	srun = &launcher{"srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", []string{"SLURM_JOB_ID", "SLURM_STEP_ID"}}
+)
+
+// It is usual for a launcher to be started by one that comes later here.
+var launchers = []*launcher{
+	// Open MPI 4 has only 16 bits for a job's number, but gives each job a random key too.
+	{"Open MPI's mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", []string{pmixJobVariable, "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
+	pmiByDescriptor,
+	pmiByPort,
+	{"MVAPICH's mpirun_rsh", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", []string{"MPIRUN_ID"}},
+	{"jsrun", "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", []string{pmixJobVariable}},
 	{"Flux", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", []string{"FLUX_JOB_ID"}},
 	{"Cray PALS", "PALS_RANKID", "", []string{"PALS_APID"}},
 	{"aprun", "ALPS_APP_PE", "", []string{"ALPS_APP_ID"}},
-	// A batch script has SLURM_PROCID and SLURM_NTASKS too, but only a step has this size.
-	{"srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", []string{"SLURM_JOB_ID", "SLURM_STEP_ID"}},
-	{"a PMIx launcher", "PMIX_RANK", "", []string{"PMIX_NAMESPACE"}},
+	srun,
+	pmix,
 }
 
-const pmiLauncher = "a PMI launcher"
+func (l *launcher) isPMI() bool { return l == pmiByDescriptor || l == pmiByPort }
+
+// sign is the variable without which the others mean nothing.
+func (l *launcher) sign() string {
+	if l == pmiByPort {
+		return pmiPortVariable
+	}
+	return cmp.Or(l.size, l.rank)
+}
+
+func (l *launcher) isPresent() bool { return os.Getenv(l.rank) != "" && os.Getenv(l.sign()) != "" }
 
 // A Placement is what another launcher says of this process.
 type Placement struct {
-	Launcher    string
-	Rank, Ranks int // Ranks is zero if the launcher does not say
-	job         string
+	*launcher
+	Rank, Ranks int      // Ranks is zero if the launcher does not say
+	ids         []string // of the job; nil if the launcher does not number it
 }
 
-// Detect returns nil unless the environment shows another launcher. It changes nothing.
+// Detect returns nil unless another launcher has started this process. It changes nothing.
 func Detect() (*Placement, error) {
 	if text := os.Getenv(aloneVariable); text != "" {
 		if alone, err := strconv.ParseBool(text); err != nil {
@@ -47,19 +69,19 @@ func Detect() (*Placement, error) {
 			return nil, nil
 		}
 	}
-	for _, l := range launchers {
-		if os.Getenv(l.rank) != "" && os.Getenv(cmp.Or(l.size, l.rank)) != "" {
-			return l.place()
-		}
-		if l.name == pmiLauncher && os.Getenv(pmiPortVariable) != "" && os.Getenv(pmiIDVariable) != "" {
-			return launcher{name: pmiLauncher, rank: pmiIDVariable}.place() // the port tells the rest
-		}
+	present := slices.DeleteFunc(slices.Clone(launchers), func(l *launcher) bool { return !l.isPresent() })
+	if len(present) == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	p, err := innermost(present)
+	if p != nil && p.hasSlurmsTerminal() && isTyped() {
+		return nil, nil
+	}
+	return p, err
 }
 
-func (l launcher) place() (p *Placement, err error) {
-	p = &Placement{Launcher: l.name}
+func (l *launcher) place() (p *Placement, err error) {
+	p = &Placement{launcher: l}
 	if p.Rank, err = number(l.rank, 0); err != nil {
 		return nil, err
 	}
@@ -68,11 +90,11 @@ func (l launcher) place() (p *Placement, err error) {
 			return nil, err
 		}
 	}
-	var ids []string
 	for _, variable := range l.job {
-		ids = append(ids, os.Getenv(variable))
+		if id := os.Getenv(variable); id != "" {
+			p.ids = append(p.ids, id)
+		}
 	}
-	p.job = strings.Join(ids, " ")
 	return p, nil
 }
 
@@ -87,27 +109,31 @@ func number(variable string, least int) (int, error) {
 
 func (p *Placement) String() string {
 	if p.Ranks == 0 {
-		return fmt.Sprintf("%s started this process as rank %d", p.Launcher, p.Rank)
+		return fmt.Sprintf("%s started this process as rank %d", p.name, p.Rank)
 	}
-	return fmt.Sprintf("%s started this process as rank %d of %d", p.Launcher, p.Rank, p.Ranks)
+	return fmt.Sprintf("%s started this process as rank %d of %d", p.name, p.Rank, p.Ranks)
+}
+
+// hasSlurmsTerminal reports whether p is the one task to which srun --pty gives the keyboard.
+func (p *Placement) hasSlurmsTerminal() bool {
+	return p.launcher == srun && p.Rank == 0 && os.Getenv("SLURM_PTY_PORT") != ""
 }
 
 // CheckAlone is for a process that would start a job of its own.
 func CheckAlone() error {
 	p, err := Detect()
-	if err != nil || p == nil || p.Ranks == 1 {
+	if err != nil || p == nil || p.Ranks == 1 || p.hasSlurmsTerminal() {
 		return err
 	}
 	return fmt.Errorf("%v, and each would start a job of its own. Give that launcher the binary from `commopt build`, "+
 		"or set %s=1 if separate jobs are what you want", p, aloneVariable)
 }
 
-// forgetLaunchers keeps this process's children from taking themselves for its rank.
-func forgetLaunchers() {
+// forgetJob keeps this process's children from taking themselves for its rank,
+// or starting as many ranks again.
+func forgetJob() {
 	for _, l := range launchers {
-		_ = os.Unsetenv(cmp.Or(l.size, l.rank))
+		_ = os.Unsetenv(l.sign())
 	}
-	for _, variable := range []string{pmiDescriptorVariable, pmiPortVariable} {
-		_ = os.Unsetenv(variable)
-	}
+	_, _ = os.Unsetenv(pmiDescriptorVariable), os.Unsetenv(ranksVariable)
 }

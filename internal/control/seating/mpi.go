@@ -23,7 +23,7 @@ type World struct {
 // has been given another way to find the others.
 func TakeInMPI(job *settings.Settings, join func() (World, error)) (*Seat, error) {
 	carries := job.Transport == settings.Auto || job.Transport == settings.MPI
-	if os.Getenv(rankVariable) != "" || !carries && os.Getenv(rendezvousVariable) != "" {
+	if held != nil || os.Getenv(rankVariable) != "" || !carries && os.Getenv(rendezvousVariable) != "" {
 		return nil, nil
 	}
 	p, err := Detect()
@@ -44,10 +44,10 @@ func TakeInMPI(job *settings.Settings, join func() (World, error)) (*Seat, error
 	secret := os.Getenv(secretVariable)
 	s := &Seat{Rank: w.Rank, Ranks: w.Ranks, Secret: secret, Board: &mpiBoard{broadcast: w.Broadcast, secret: secret}}
 	if p != nil {
-		s.Launcher = p.Launcher
+		s.Launcher = p.name
 	}
 	_, _ = os.Unsetenv(secretVariable), os.Unsetenv(rendezvousVariable)
-	forgetLaunchers()
+	forgetJob()
 	if job.Ranks = w.Ranks; carries {
 		job.Transport = settings.MPI
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ const (
 	pmiDescriptorVariable = "PMI_FD"
 	pmiPortVariable       = "PMI_PORT"
 	pmiIDVariable         = "PMI_ID"
+	pmiJobVariable        = "PMI_JOBID"
 )
 
 // A pmiBoard is the launcher's key-value space.
@@ -29,9 +29,9 @@ type pmiBoard struct {
 // openPMI returns nil if the launcher serves no PMI. It completes p if it has to ask.
 func openPMI(p *Placement, patience time.Duration) (*pmiBoard, error) {
 	switch {
-	case p.Launcher != pmiLauncher:
+	case !p.isServedPMI():
 		return nil, nil
-	case os.Getenv(pmiDescriptorVariable) != "":
+	case p.launcher != pmiByPort && os.Getenv(pmiDescriptorVariable) != "":
 		fd, err := number(pmiDescriptorVariable, 0)
 		return &pmiBoard{open: func() (*pmi.Client, error) { return inherit(fd) }}, err
 	case os.Getenv(pmiPortVariable) != "" && os.Getenv(pmiIDVariable) != "":
@@ -49,14 +49,29 @@ func openPMI(p *Placement, patience time.Duration) (*pmiBoard, error) {
 	return nil, nil
 }
 
+// isServedPMI reports whether PMI's variables are of p's job, and not an outer one's.
+func (p *Placement) isServedPMI() bool {
+	isOfStep := p.launcher == srun && os.Getenv(pmiJobVariable) == strings.Join(p.ids, ".")
+	return p.isPMI() || p.agreesWithPMI() && (hasPMIDescriptor() || isOfStep)
+}
+
+func (p *Placement) agreesWithPMI() bool {
+	other, err := pmiByDescriptor.place()
+	return err == nil && other.Rank == p.Rank && other.Ranks == p.Ranks
+}
+
+func hasPMIDescriptor() bool {
+	fd, err := number(pmiDescriptorVariable, 0)
+	return err == nil && isInheritedSocket(fd)
+}
+
 // inherit takes care not to write to a file of the program's that has the same number.
 func inherit(fd int) (*pmi.Client, error) {
-	socket := os.NewFile(uintptr(fd), pmiDescriptorVariable)
-	if info, err := socket.Stat(); err != nil || info.Mode().Type() != fs.ModeSocket {
+	if !isInheritedSocket(fd) {
 		return nil, fmt.Errorf("%s is %d, but something between the launcher and this process has closed that: "+
 			"keep it open, or give all ranks %s", pmiDescriptorVariable, fd, advice)
 	}
-	return pmi.New(socket), nil
+	return pmi.New(os.NewFile(uintptr(fd), pmiDescriptorVariable)), nil
 }
 
 func (b *pmiBoard) Post(ctx context.Context, invitation control.Invitation) error {

@@ -18,14 +18,30 @@ import (
 	"github.com/commopt/commopt/internal/janitor"
 )
 
+// secretFrom gives a job a secret of its own, so that no rank can join another
+// that was given the same. A job without an id is known by its arguments and its folder.
+func (p *Placement) secretFrom(given string) string {
+	names := p.ids
+	if names == nil {
+		folder, _ := os.Getwd()
+		folder, _ = filepath.EvalSymlinks(folder)
+		names = append([]string{folder}, os.Args[1:]...)
+	}
+	return fmt.Sprintf("%x", derive(given, fmt.Sprintf("job %q", names)))
+}
+
+func derive(secret, purpose string) []byte {
+	digest := hmac.New(sha256.New, []byte(secret))
+	digest.Write([]byte(purpose))
+	return digest.Sum(nil)
+}
+
 // meetAt takes a folder, or the address at which rank 0 is to listen.
-func (s *Seat) meetAt(rendezvous, job string) error {
+func (s *Seat) meetAt(rendezvous string) error {
 	s.early = true
 	if info, err := os.Stat(rendezvous); err == nil && info.IsDir() {
-		// Jobs that share a folder, and even a secret, get files of their own.
-		name := hmac.New(sha256.New, []byte(s.Secret))
-		name.Write([]byte("rendezvous " + job))
-		path, err := filepath.Abs(filepath.Join(rendezvous, fmt.Sprintf(".commopt-%x", name.Sum(nil)[:8])))
+		// Jobs that share a folder get files of their own.
+		path, err := filepath.Abs(filepath.Join(rendezvous, fmt.Sprintf(".commopt-%x", derive(s.Secret, "rendezvous")[:8])))
 		s.Board = &note{path: path, secret: s.Secret}
 		return err
 	}

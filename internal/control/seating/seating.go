@@ -33,9 +33,10 @@ type Seat struct {
 	Led      bool   // commopt's launcher runs the coordinator; otherwise rank 0 does
 	Launcher string // another, if one was recognized
 
-	place  string // where rank 0 listens, if not reach.Outward
-	early  bool   // the board may answer before rank 0 listens
-	posted bool
+	place      string // where rank 0 listens, if not reach.Outward
+	early      bool   // the board may answer before rank 0 listens
+	posted     bool
+	unnumbered bool // the launcher gives the job no id
 }
 
 // A Board is where the ranks find the coordinator's invitation.
@@ -58,25 +59,40 @@ func Environment(rank int, coordinator control.Invitation) []string {
 }
 
 // Take returns this process's seat, or nil if it is alone, and sets job.Ranks
-// to what a launcher says. It removes the variables that it has used, so that
+// to the job's size. It removes the variables that it has used, so that
 // the process's children neither learn the secret nor take themselves for this rank.
 func Take(job *settings.Settings) (*Seat, error) {
-	take := func(name string) string {
-		defer func() { _ = os.Unsetenv(name) }()
-		return os.Getenv(name)
-	}
-	c := contract{take(rankVariable), take(secretVariable), take(coordinatorVariable), take(rendezvousVariable)}
+	c := takeContract()
 	seat, err := c.seat(job)
-	if err != nil || seat == nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case seat == nil && os.Getenv(ranksVariable) != "" && job.Ranks > 1:
+		return nil, fmt.Errorf("%s is %d, but this process is already running as the only rank: "+
+			"set it before the program starts, or call Run for ranks in one process", ranksVariable, job.Ranks)
+	case seat == nil:
+		job.Ranks = 1
+		return nil, nil
 	}
-	forgetLaunchers()
+	forgetJob()
 	job.Ranks = seat.Ranks
 	return seat, job.Check()
 }
 
 // A contract holds the variables that are not settings.
 type contract struct{ rank, secret, coordinator, rendezvous string }
+
+func takeContract() contract {
+	if held != nil {
+		return *held
+	}
+	return contract{takeVariable(rankVariable), takeVariable(secretVariable), takeVariable(coordinatorVariable), takeVariable(rendezvousVariable)}
+}
+
+func takeVariable(name string) string {
+	defer func() { _ = os.Unsetenv(name) }()
+	return os.Getenv(name)
+}
 
 var errIncomplete = fmt.Errorf("a rank needs all of %s, %s, %s and %s", ranksVariable, rankVariable, secretVariable, rendezvousVariable)
 
@@ -109,7 +125,7 @@ func (c contract) seatByHand(ranks int) (*Seat, error) {
 		s.Led, s.Board = true, fixed{Addresses: c.coordinator, Secret: c.secret}
 		return s, nil
 	}
-	return s, s.meetAt(c.rendezvous, "")
+	return s, s.meetAt(c.rendezvous)
 }
 
 func (c contract) seatAsPlaced(p *Placement, job *settings.Settings) (*Seat, error) {
@@ -123,16 +139,13 @@ func (c contract) seatAsPlaced(p *Placement, job *settings.Settings) (*Seat, err
 	}
 	switch {
 	case p.Ranks == 1:
-		if !sized {
-			job.Ranks = 1
-		}
 		return nil, nil
 	case p.Ranks == 0:
 		return nil, fmt.Errorf("%v, but does not say of how many: set %s, with %s", p, ranksVariable, advice)
 	case sized && p.Ranks != job.Ranks, p.Rank >= p.Ranks:
 		return nil, fmt.Errorf("%v, but %s is %d", p, ranksVariable, job.Ranks)
 	}
-	s := &Seat{Rank: p.Rank, Ranks: p.Ranks, Secret: c.secret, Launcher: p.Launcher}
+	s := &Seat{Rank: p.Rank, Ranks: p.Ranks, Secret: c.secret, Launcher: p.name}
 	switch {
 	case board != nil && c.rendezvous == "":
 		board.secret = c.secret
@@ -140,12 +153,13 @@ func (c contract) seatAsPlaced(p *Placement, job *settings.Settings) (*Seat, err
 		return s, nil
 	case c.rendezvous == "" || c.secret == "":
 		hint := ""
-		if p.Launcher == "srun" {
+		if p.launcher == srun {
 			hint = "use srun --mpi=pmi2, or "
 		}
 		return nil, fmt.Errorf("%v, but it cannot find the others: %sgive all of them %s", p, hint, advice)
 	}
-	return s, s.meetAt(c.rendezvous, p.job)
+	s.Secret, s.unnumbered = p.secretFrom(c.secret), p.ids == nil
+	return s, s.meetAt(c.rendezvous)
 }
 
 const advice = secretVariable + " (a random text) and " + rendezvousVariable + " (a shared folder, or HOST:PORT of rank 0). " +

@@ -12,10 +12,10 @@ import (
 	"github.com/commopt/commopt/internal/control/settings"
 )
 
-// take is Take in an environment of only the given NAME=value words.
-func take(t *testing.T, pairs ...string) (*Seat, settings.Settings, error) {
+// setOnly leaves an environment of only the given NAME=value words.
+func setOnly(t *testing.T, pairs ...string) {
 	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); name != "" && name != "TMPDIR" && !strings.EqualFold(name, "SystemRoot") {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && name != "" && name != "TMPDIR" && !strings.EqualFold(name, "SystemRoot") {
 			t.Setenv(name, "")
 		}
 	}
@@ -23,6 +23,10 @@ func take(t *testing.T, pairs ...string) (*Seat, settings.Settings, error) {
 		name, value, _ := strings.Cut(pair, "=")
 		t.Setenv(name, value)
 	}
+}
+
+func take(t *testing.T, pairs ...string) (*Seat, settings.Settings, error) {
+	setOnly(t, pairs...)
 	job, err := settings.FromEnvironment()
 	if err != nil {
 		t.Fatal(err)
@@ -39,11 +43,13 @@ func TestWhoAmI(t *testing.T) {
 		ompi  = " OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=4 PMIX_RANK=1"
 	)
 	for variables, want := range map[string]string{
-		"COMMOPT_N=5":                              "alone with 5",
-		"COMMOPT_N=5" + batch:                      "alone with 5",
-		"COMMOPT_N=5 COMMOPT_ALONE=1" + step:       "alone with 5",
+		"":                                         "alone with 1",
+		batch:                                      "alone with 1",
+		"COMMOPT_N=5":                              "5 processes",
+		"COMMOPT_N=5" + batch:                      "5 processes",
+		"COMMOPT_N=5 COMMOPT_ALONE=1" + step:       "5 processes",
 		"PMI_RANK=0 PMI_SIZE=1 PMI_FD=99":          "alone with 1",
-		"PMI_RANK=0 PMI_SIZE=1 COMMOPT_N=5":        "alone with 5",
+		"PMI_RANK=0 PMI_SIZE=1 COMMOPT_N=5":        "5 processes",
 		step + meet:                                "rank 2 of 3",
 		ompi + step + meet:                         "rank 1 of 4",
 		"PMI_RANK=5 PMI_SIZE=6 PMI_FD=99" + step:   "rank 5 of 6",
@@ -67,6 +73,14 @@ func TestWhoAmI(t *testing.T) {
 		ompi + meet + ",node2":                            "neither a folder on this host nor HOST:PORT",
 	} {
 		t.Run(variables, func(t *testing.T) {
+			descend(t, false)
+			setOnly(t, strings.Fields(variables)...)
+			if job, wanted := WantsProcesses(); wanted {
+				if got := fmt.Sprint(job.Ranks, " processes"); got != want {
+					t.Errorf("got %s, want %s", got, want)
+				}
+				return
+			}
 			seat, job, err := take(t, strings.Fields(variables)...)
 			got := fmt.Sprint("alone with ", job.Ranks)
 			if err != nil {

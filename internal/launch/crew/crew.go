@@ -20,9 +20,18 @@ import (
 // MaxProcesses keeps a mistyped -n from exhausting a host.
 const MaxProcesses = 4096
 
+// CheckCount refuses more ranks than one host may have.
+func CheckCount(ranks int) error {
+	if ranks > MaxProcesses {
+		return fmt.Errorf("%d ranks are too many: the launcher starts at most %d processes on a host", ranks, MaxProcesses)
+	}
+	return nil
+}
+
 // Work is what one host is to run.
 type Work struct {
 	Binary       string
+	Name         string // that it is called by, if not Binary
 	Args         []string
 	Environment  []string // on top of the host's
 	First, Count int      // the ranks

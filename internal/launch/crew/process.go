@@ -1,6 +1,7 @@
 package crew
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -23,6 +24,7 @@ type process struct {
 
 func (c *Crew) start(rank int, work Work, streams Streams, exited func(Exit)) (err error) {
 	command := exec.Command(work.Binary, work.Args...)
+	command.Args[0] = cmp.Or(work.Name, work.Binary)
 	command.Env = slices.Concat(os.Environ(), work.Environment, seating.Environment(rank, work.Coordinator))
 	isolate(command)
 	p := &process{command: command, exited: make(chan struct{})}

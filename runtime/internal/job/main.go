@@ -19,7 +19,7 @@ var errReported = errors.New("the job has failed")
 var seated atomic.Bool
 
 // Main runs body as this process's rank of the launcher's job or, if the
-// process was started alone, on in-process ranks. It returns when every rank's
+// process was started alone, as the only rank. It returns when every rank's
 // body has. If the job fails, the failure is printed once and Main exits.
 func Main(body func(*node.Node) error) {
 	err := runMain(body)
@@ -36,7 +36,7 @@ func announce(err error) { fmt.Fprintln(os.Stderr, "commopt:", err) }
 
 func runMain(body func(*node.Node) error) error {
 	if seated.Load() {
-		return errors.New("a launched program can call Main only once")
+		return errors.New("a launched program can call Main only once: Run starts further jobs, inside one process")
 	}
 	c, err := config.FromEnvironment()
 	if err != nil {

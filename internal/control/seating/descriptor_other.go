@@ -1,0 +1,5 @@
+//go:build !unix
+
+package seating
+
+func isInheritedSocket(int) bool { return false }

@@ -1,0 +1,47 @@
+package job
+
+import (
+	"context"
+	"os"
+
+	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/launch/crew"
+	"github.com/commopt/commopt/internal/launch/hosts"
+	"github.com/commopt/commopt/internal/launch/supervisor"
+)
+
+// A program that is started alone with COMMOPT_N is its own launcher. That is
+// settled here and not in Main, by when it may have read its input, printed or
+// changed folders. Nobody knows yet whether it will call Main at all, so rank 0
+// is started first, and the others only once it has.
+func init() {
+	if seating.HoldSeat() {
+		return
+	}
+	if s, wanted := seating.WantsProcesses(); wanted {
+		status, err := spawn(s)
+		if err != nil {
+			announce(err)
+		}
+		os.Exit(status)
+	}
+}
+
+func spawn(s settings.Settings) (exitStatus int, err error) {
+	if err := crew.CheckCount(s.Ranks); err != nil {
+		return 1, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return 1, err
+	}
+	job := supervisor.Job{
+		Settings: s,
+		Work:     crew.Work{Binary: self, Name: os.Args[0], Args: os.Args[1:], Environment: []string{seating.OwnLauncher}},
+		Shares:   []hosts.Share{{Host: hosts.Local, Count: 1}, {Host: hosts.Local, First: 1, Count: s.Ranks - 1}},
+		Signals:  supervisor.CatchSignals(),
+		OnDemand: true,
+	}
+	return job.Run(context.Background(), os.Stdin, os.Stdout, os.Stderr)
+}
