@@ -23,9 +23,10 @@ type Package struct {
 
 // A File is a source file and what to change in it.
 type File struct {
-	Name   string
-	Source []byte
-	Edits  ir.Edits
+	Name     string
+	Source   []byte
+	Edits    ir.Edits
+	Language Language
 }
 
 // Mode says how a block runs in a rewritten program.
