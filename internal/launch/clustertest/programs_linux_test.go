@@ -19,6 +19,7 @@ import (
 	"github.com/commopt/commopt/internal/janitor"
 	"github.com/commopt/commopt/internal/soak"
 	"github.com/commopt/commopt/runtime/comm"
+	"github.com/commopt/commopt/runtime/par"
 )
 
 var (
@@ -31,6 +32,10 @@ var (
 
 // The test binary is also every program that the tests launch: its first argument says which.
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "save" {
+		par.Main(save)
+		return
+	}
 	if len(os.Args) > 1 && programs[os.Args[1]] != nil {
 		if os.Args[1] == "newer" && cmp.Or(os.Getenv("COMMOPT_RANK"), os.Getenv("PMI_RANK"), os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("SLURM_PROCID")) == "2" {
 			handshake.Version++
@@ -71,6 +76,7 @@ const longLine = 300_000
 
 var programs = map[string]func(c *comm.Comm) error{
 	"sum":   sum,
+	"own":   own,
 	"newer": sum, // with a rank 2 of the next release
 	"shift": func(c *comm.Comm) error {
 		got := make([]int, 1)
