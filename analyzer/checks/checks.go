@@ -4,9 +4,31 @@ package checks
 
 import (
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/commopt/commopt/analyzer/checks/blockprintf"
+	"github.com/commopt/commopt/analyzer/checks/capturedwrite"
+	"github.com/commopt/commopt/analyzer/checks/floatreducer"
+	"github.com/commopt/commopt/analyzer/checks/rankargument"
+	"github.com/commopt/commopt/analyzer/checks/rankindex"
+	"github.com/commopt/commopt/analyzer/checks/rowwrite"
+	"github.com/commopt/commopt/analyzer/checks/stalerow"
 )
 
 // All returns every check, for a unitchecker or multichecker.
 func All() []*analysis.Analyzer {
 	return append(Par(), Comm()...)
+}
+
+// Build returns the checks that stop a build: those for mistakes after which a
+// job may end well, with a result that depends on the number of ranks.
+func Build() []*analysis.Analyzer {
+	return []*analysis.Analyzer{
+		blockprintf.Analyzer,
+		capturedwrite.Analyzer,
+		floatreducer.Analyzer,
+		rankargument.Analyzer,
+		rankindex.Analyzer,
+		rowwrite.Analyzer,
+		stalerow.Analyzer,
+	}
 }

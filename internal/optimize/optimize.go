@@ -1,4 +1,4 @@
-// Package optimize joins the stages that the commands share: load, plan,
+// Package optimize joins the stages that the commands share: load, check, plan,
 // rewrite, and hand the result to the go command.
 package optimize
 
@@ -8,10 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"golang.org/x/tools/go/packages"
 
 	"github.com/commopt/commopt/analyzer"
+	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/load"
@@ -45,6 +48,10 @@ func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) 
 	if err != nil {
 		return nil, err
 	}
+	return planView(g, view, opts)
+}
+
+func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
 	program, err := analyzer.Plan(view.Packages, analyzer.Options{InPlace: opts.InPlace, Disable: opts.Disable, ReadFile: g.Overlay.ReadFile})
 	if err != nil {
 		return nil, err
@@ -64,7 +71,8 @@ func (p *Plan) Rewrite() (save.Files, error) {
 }
 
 // Go runs go build or go test on freshly rewritten code, and leaves the sources
-// as they are. Its errors are those of gocmd.Go.Run, or else not yet reported.
+// as they are. A finding of [checks.Build] stops it before the go command starts.
+// Its errors are those of gocmd.Go.Run, or else not yet reported.
 func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimizations, stdout, stderr io.Writer) error {
 	g, err := gocmd.New(ctx, args.Dir, args.Flags)
 	if err != nil {
@@ -73,15 +81,26 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	if g = g.WithoutFusing(); !disable.Has(plan.Vectors) {
 		g = g.WithVectors()
 	}
-	operands := append(append([]string{}, args.Packages...), args.Rest...)
+	view, err := load.Packages(ctx, g, args.Packages, verb == "test")
+	if err != nil {
+		return err
+	}
+	checked := startChecks(checks.Build(), view.Packages)
+	operands := slices.Concat(args.Packages, args.Rest)
+	run := func(g *gocmd.Go) error {
+		if err := awaitChecks(ctx, checked, time.After(patience), g.Dir, stderr); err != nil {
+			return err
+		}
+		return g.Run(ctx, stdout, stderr, verb, operands...)
+	}
 	if g.Covers() {
 		// The coverage tool reads past overlays. Rewriting only the packages that
 		// it skips would not do, since rewritten packages rely on each other.
 		fmt.Fprintln(stderr, "commopt: coverage counts the source as written, so nothing is rewritten and blocks run batched")
-		return g.Run(ctx, stdout, stderr, verb, operands...)
+		return run(g)
 	}
 
-	p, err := NewPlan(ctx, g, args.Packages, Options{Tests: verb == "test", Disable: disable})
+	p, err := planView(g, view, Options{Disable: disable})
 	if err != nil {
 		return err
 	}
@@ -98,5 +117,5 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	if err != nil {
 		return err
 	}
-	return g.With(gocmd.Flag{Name: "overlay", Value: overlay}).Run(ctx, stdout, stderr, verb, operands...)
+	return run(g.With(gocmd.Flag{Name: "overlay", Value: overlay}))
 }
