@@ -8,10 +8,13 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/blockprintf"
 	"github.com/commopt/commopt/analyzer/checks/capturedwrite"
 	"github.com/commopt/commopt/analyzer/checks/floatreducer"
+	"github.com/commopt/commopt/analyzer/checks/partialread"
 	"github.com/commopt/commopt/analyzer/checks/rankargument"
 	"github.com/commopt/commopt/analyzer/checks/rankindex"
 	"github.com/commopt/commopt/analyzer/checks/rowwrite"
+	"github.com/commopt/commopt/analyzer/checks/sharedwrite"
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
+	"github.com/commopt/commopt/analyzer/checks/stdin"
 )
 
 // All returns every check, for a unitchecker or multichecker.
@@ -26,9 +29,12 @@ func Build() []*analysis.Analyzer {
 		blockprintf.Analyzer,
 		capturedwrite.Analyzer,
 		floatreducer.Analyzer,
+		partialread.Analyzer,
 		rankargument.Analyzer,
 		rankindex.Analyzer,
 		rowwrite.Analyzer,
+		sharedwrite.Analyzer,
 		stalerow.Analyzer,
+		stdin.Analyzer,
 	}
 }

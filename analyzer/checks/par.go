@@ -10,11 +10,14 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/floatreducer"
 	"github.com/commopt/commopt/analyzer/checks/nestedblock"
 	"github.com/commopt/commopt/analyzer/checks/outsideblock"
+	"github.com/commopt/commopt/analyzer/checks/partialread"
 	"github.com/commopt/commopt/analyzer/checks/pointerelement"
 	"github.com/commopt/commopt/analyzer/checks/rankargument"
 	"github.com/commopt/commopt/analyzer/checks/rankindex"
 	"github.com/commopt/commopt/analyzer/checks/rowwrite"
+	"github.com/commopt/commopt/analyzer/checks/sharedwrite"
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
+	"github.com/commopt/commopt/analyzer/checks/stdin"
 )
 
 // Par returns the checks of the rules of par.
@@ -27,10 +30,13 @@ func Par() []*analysis.Analyzer {
 		floatreducer.Analyzer,
 		nestedblock.Analyzer,
 		outsideblock.Analyzer,
+		partialread.Analyzer,
 		pointerelement.Analyzer,
 		rankargument.Analyzer,
 		rankindex.Analyzer,
 		rowwrite.Analyzer,
+		sharedwrite.Analyzer,
 		stalerow.Analyzer,
+		stdin.Analyzer,
 	}
 }

@@ -7,7 +7,8 @@
 //	})
 //
 // Every rank has its own copy of total, so the result depends on the number of
-// ranks. A reducer or a distributed array gives one result.
+// ranks. A reducer or a distributed array gives one result, and a par.Scratch
+// gives each thread space of its own.
 //
 // The check is silent where threads may well write different memory or take
 // turns: an element picked by an index that varies and is no bin, a write that only a thread
@@ -16,7 +17,6 @@ package capturedwrite
 
 import (
 	"fmt"
-	"go/token"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -35,33 +35,33 @@ var Analyzer = parcheck.Check{
 }.Analyzer()
 
 func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
-	n := f.Site.Node
-	target := "captured " + f.What
-	advice := "declare it inside the block, or keep the result in a par.Array or a reducer"
-	switch {
-	case strings.HasPrefix(f.What, "Rand."):
+	if strings.HasPrefix(f.What, "Rand.") {
 		return parcheck.Words{
 			Problem: "threads of a par block draw from one captured generator, so what each gets depends on the number of ranks",
 			Advice:  "draw from a par.Random at the thread's index",
 			Context: parcheck.BlockStarts,
 		}
-	case n.Op != sketch.Assign:
-		target = "captured memory with " + f.What
-	case isGlobal(n.Kids[0]):
-		target = "package-level " + f.What
-	}
-	if n.Op == sketch.Assign && n.Tok != token.ASSIGN {
-		advice = "use a reducer such as par.NewSum, or par.Add on a par.Array"
 	}
 	return parcheck.Words{
-		Problem: fmt.Sprintf("threads of a par block write %s, of which each rank has its own copy", target),
-		Advice:  advice, Context: parcheck.BlockStarts, Fixes: useSum(pass, f),
+		Problem: fmt.Sprintf("threads of a par block write %s, of which each rank has its own copy", parcheck.Written(f)),
+		Advice:  advice(f), Context: parcheck.BlockStarts, Fixes: useSum(pass, f),
 	}
 }
 
-func isGlobal(target *sketch.Node) bool {
-	for len(target.Kids) > 0 {
-		target = target.Kids[0]
+func advice(f trace.Fault) string {
+	n := f.Site.Node
+	reused := n.Op == sketch.Assign && (n.Kids[1].Op == sketch.Slice || n.Kids[1].Name == "append" && !parcheck.Appends(n)) // as in x = x[:0]
+	switch {
+	case parcheck.Appends(n):
+		return "append to a par.Lists, or take space for the thread alone from a par.Scratch"
+	case f.Bins:
+		return "use par.Add on a par.Array, or par.NewSums"
+	case f.Memory.Elements && f.Memory.Gathered:
+		return "use par.NewSums for totals, or take space for the thread alone from a par.Scratch"
+	case f.Memory.Elements || reused:
+		return "take space for the thread alone from a par.Scratch, or keep the result in a par.Array"
+	case f.Memory.Gathered:
+		return "use a reducer such as par.NewSum, or par.Add on a par.Array"
 	}
-	return target.Op == sketch.Global
+	return "declare it inside the block, or keep the result in a par.Array or a reducer"
 }

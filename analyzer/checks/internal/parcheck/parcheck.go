@@ -7,11 +7,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/finding"
+	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
 )
 
@@ -102,6 +104,34 @@ func extent(n ast.Node) (pos, end token.Pos) {
 		return n.Pos(), n.Pos() + 1
 	}
 	return n.Pos(), n.End()
+}
+
+// Line returns a site's file and line, for a message.
+func Line(pass *analysis.Pass, s *trace.Site) string {
+	if syntax := s.Syntax(); syntax != nil {
+		return fmt.Sprintf("%s:%d", filepath.Base(pass.Fset.Position(syntax.Pos()).Filename), s.Node.Line)
+	}
+	return fmt.Sprintf("%s:%d", s.File, s.Node.Line)
+}
+
+// Written names what the fault's site writes.
+func Written(f trace.Fault) string {
+	target := f.Site.Node
+	if target.Op != sketch.Assign {
+		return "captured memory with " + f.What
+	}
+	for len(target.Kids) > 0 {
+		target = target.Kids[0]
+	}
+	if target.Op == sketch.Global {
+		return "package-level " + f.What
+	}
+	return "captured " + f.What
+}
+
+// Appends reports whether n is like x = append(x, y).
+func Appends(n *sketch.Node) bool {
+	return n.Op == sketch.Assign && n.Kids[1].Op == sketch.Builtin && n.Kids[1].Name == "append" && n.Kids[1].Kids[0].Op != sketch.Slice
 }
 
 // BlockStarts is the note for a fault whose context is a block.

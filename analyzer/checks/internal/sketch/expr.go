@@ -1,12 +1,14 @@
 package sketch
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
 	"hash/fnv"
 	"strconv"
+	"strings"
 )
 
 // maxElements is how many elements of a literal are kept, so that tables cost nothing.
@@ -36,7 +38,11 @@ func (l *lowerer) bare(e ast.Expr) *Node {
 	case *ast.Ident:
 		switch object := l.info.ObjectOf(e).(type) {
 		case *types.Var:
-			return l.variable(object)
+			v := l.variable(object)
+			if v.Op == Global {
+				l.at(e, v)
+			}
+			return v
 		case *types.Func:
 			return &Node{Op: Named, Name: Name(object)}
 		}
@@ -142,7 +148,7 @@ func (l *lowerer) composite(e *ast.CompositeLit) *Node {
 		pair, keyed := element.(*ast.KeyValueExpr)
 		switch {
 		case isStruct && keyed:
-			part.Name, element = types.ExprString(pair.Key), pair.Value
+			part.Name, element = l.fieldPath(t, pair.Key), pair.Value
 		case isStruct:
 			part.Name = fields.Field(k).Name()
 		case keyed:
@@ -162,6 +168,23 @@ func (l *lowerer) composite(e *ast.CompositeLit) *Node {
 		return node(New, n, node(None))
 	}
 	return n
+}
+
+// fieldPath names the field that is a literal's key, after the embedded ones that promote it.
+func (l *lowerer) fieldPath(t types.Type, key ast.Expr) string {
+	name, _ := key.(*ast.Ident)
+	field, ok := l.info.Uses[name].(*types.Var)
+	if !ok {
+		return types.ExprString(key)
+	}
+	_, path, _ := types.LookupFieldOrMethod(core(t), false, field.Pkg(), field.Name())
+	var names []string
+	for _, k := range path {
+		if fields, ok := core(t).(*types.Struct); ok {
+			names, t = append(names, fields.Field(k).Name()), fields.Field(k).Type()
+		}
+	}
+	return cmp.Or(strings.Join(names, "."), field.Name())
 }
 
 // selector makes embedded fields and implicit dereferences explicit.

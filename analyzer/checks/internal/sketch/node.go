@@ -70,7 +70,7 @@ const (
 	Convert           // Kids[0] as another type, which is Name if it has methods
 	Error             // Kids[0], whose type is error
 	Struct            // a zero struct or array with Kids as its Parts
-	Part              // Kids[0] as the field Name, or as the element whose key is Kids[1]
+	Part              // Kids[0] as the field Name, which has dots if it is promoted, or as the element whose key is Kids[1]
 	New               // a pointer to, or a slice or map of, new memory holding Kids[0]; Kids[1] is the length
 	Call              // Kids[0](Kids[1:]...)
 	Builtin           // Name(Kids...)

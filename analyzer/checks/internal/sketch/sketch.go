@@ -29,7 +29,7 @@ const (
 )
 
 // Analyzer reports nothing. Its result is a *Program, which is nil for a package
-// that does not use par, directly or through its imports.
+// that uses neither par nor comm, directly or through its imports.
 var Analyzer = &analysis.Analyzer{
 	Name:       "parsketch",
 	Doc:        "outline the functions that par programs may call",
@@ -149,7 +149,8 @@ func run(pass *analysis.Pass) (result any, err error) {
 // inUsersModule goes by the import path under a driver that does not name the module.
 func inUsersModule(pass *analysis.Pass) bool {
 	if m := pass.Module; m != nil && m.Path != "" {
-		return m.Version == "" && m.Path != "std" && m.Path != "cmd"
+		local := m.Version == "" || m.Replace != nil && m.Replace.Version == ""
+		return local && m.Path != "std" && m.Path != "cmd"
 	}
 	first, _, _ := strings.Cut(pass.Pkg.Path(), "/")
 	return strings.Contains(first, ".")
@@ -161,7 +162,7 @@ func importedFacts(pass *analysis.Pass) (all fact) {
 	for _, dep := range pass.Pkg.Imports() {
 		var f fact
 		pass.ImportPackageFact(dep, &f)
-		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == Par || dep.Path() == RT
+		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == Par || dep.Path() == Comm || dep.Path() == RT
 		for _, p := range f.Packages {
 			if p.Path == dep.Path() {
 				direct[p.Path] = p.Funcs

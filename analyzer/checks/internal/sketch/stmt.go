@@ -32,7 +32,7 @@ func (l *lowerer) stmt(s ast.Stmt) *Node {
 	case *ast.IncDecStmt:
 		return l.update(s.X, s.Tok, s.Tok-token.INC+token.ADD, &Node{Op: Const, N: 1}, s)
 	case *ast.SendStmt:
-		return &Node{Op: Builtin, Name: "send", Kids: []*Node{l.expr(s.Chan), l.expr(s.Value)}}
+		return l.at(s, &Node{Op: Builtin, Name: "send", Kids: []*Node{l.expr(s.Chan), l.expr(s.Value)}})
 	case *ast.GoStmt:
 		return l.later(Go, s.Call)
 	case *ast.DeferStmt:

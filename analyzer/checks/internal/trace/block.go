@@ -12,7 +12,8 @@ type context struct {
 	born    int
 	start   int // of the job, if its ranks share a process and so all that is older
 	oneRank bool
-	floats  bool // type parameters stand for floats
+	process *process // if the job is that of a Run
+	floats  bool     // type parameters stand for floats
 
 	outside *Site              // a call that shows the context to be no block
 	waiting []func(sign *Site) // for such a call
@@ -20,6 +21,10 @@ type context struct {
 	block     *Site
 	body      *Site // stands for the code of the block's function
 	oneThread bool  // per rank
+	perRank   bool  // and each rank has one
+	first     bool  // or only rank 0 has
+	layout    *layout
+	filled    map[*usage]bool
 	rows      []*cell
 	loans     []loan
 }
@@ -72,9 +77,13 @@ func (m *machine) inside(n *sketch.Node, body value) *Site {
 	return in
 }
 
-// job runs the body of Main or Run.
-func (m *machine) job(n *sketch.Node, body value, c *context) {
-	before := m.path
+// launch runs the body of Main, whose ranks are processes, or of Run.
+func (m *machine) launch(n *sketch.Node, name string, args []value) {
+	before, c, body := m.path, &context{start: m.context.start}, args[0]
+	if name == "Run" && len(args) > 1 {
+		c, body = &context{start: m.tick(), oneRank: args[0] == constant(1)}, args[1]
+		c.process = &process{site: m.site(n), lanes: lanesOfJob(args[0]), uses: map[usedAt][]use{}}
+	}
 	c.born, c.outside = m.tick(), m.inside(n, body)
 	m.within(c, func() { m.invoke(n, body, nil) })
 	m.leave(before, c.born)
@@ -83,11 +92,19 @@ func (m *machine) job(n *sketch.Node, body value, c *context) {
 // block runs one thread, which stands for all.
 func (m *machine) block(n *sketch.Node, domain, body value, indices taint) {
 	before := m.path
-	c := &context{born: m.tick(), start: m.context.start, oneRank: m.context.oneRank,
-		block: m.site(n), body: m.inside(n, body), oneThread: domain.picks != 0}
-	index := func() value { return m.unknown(indices) }
+	c := &context{born: m.tick(), start: m.context.start, oneRank: m.context.oneRank, process: m.context.process,
+		block: m.site(n), body: m.inside(n, body), layout: domain.layout(), filled: map[*usage]bool{},
+		oneThread: domain.picks != 0, perRank: domain.picks&everyRank != 0, first: domain.picks&first != 0}
+	indices.threaded = true
+	index := func(axis int) value {
+		v := m.unknown(indices)
+		if axis == 0 || indices.spread == unique { // and not an element that ForEach gives
+			v.symbol.index, v.symbol.axis = v.symbol, 1<<axis
+		}
+		return v
+	}
 	m.within(c, func() {
-		m.invoke(n, body, []value{index(), index(), index()})
+		m.invoke(n, body, []value{index(0), index(1), index(2)})
 		m.endPhase(c.block)
 		m.endLoans(c.block, func(loan) bool { return true })
 	})
@@ -109,7 +126,7 @@ func (m *machine) leave(before path, born int) {
 
 // settle clears the taint of a value that threads or ranks left behind. It may be any thread's.
 func (m *machine) settle(v value) value {
-	v.taint = taint{spread: mixed}
+	v.taint, v.slot = taint{spread: mixed, marks: marks{partial: v.partial}}, 0
 	for _, key := range v.keys() {
 		v.parts.byKey[key] = m.settle(v.parts.byKey[key]) // blur made the record
 	}
@@ -134,7 +151,8 @@ func (c *context) ownCode(site *Site) *Site {
 // shared reports whether the threads of the current block have one such cell between them.
 func (m *machine) shared(c *cell) bool { return m.context.block != nil && c.born < m.context.born }
 
-func (m *machine) noteWrite(p *place, n *sketch.Node, what string) {
+// noteWrite looks at a write of something that has these marks.
+func (m *machine) noteWrite(p *place, n *sketch.Node, what string, v marks) {
 	c := m.context
 	if p.cell.loan != nil {
 		m.useRow(p, n)
@@ -144,15 +162,23 @@ func (m *machine) noteWrite(p *place, n *sketch.Node, what string) {
 		m.note(Fault{Kind: RowWrite, What: what, Site: site, At: site.seenFrom(r.site), Context: r.site}, r.site)
 		return
 	}
-	if !m.shared(p.cell) || p.own && (!p.binned || !accumulates(n)) || c.oneThread || m.locked || m.picked(c.born) {
+	if c.block == nil || c.perRank && !m.divided() || p.own && p.inMap && !c.oneThread && !m.picked(c.born) {
+		m.noteRankWrite(p, n, what)
+	}
+	if !m.shared(p.cell) {
 		return
 	}
-	// Threads may divide the elements among them by a test.
-	divides := func(g guard) bool { return !g.loop && g.cond.spread != common }
-	if !p.indexed || !slices.ContainsFunc(m.conditions(c.born), divides) {
-		site := m.site(n)
-		m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block}, c.ownCode(site))
+	if p.own && (!p.binned || !accumulates(n)) || c.oneThread || m.locked || m.picked(c.born) || p.indexed && m.divided() {
+		m.noteFill(p, n, what, v, accumulates(n))
+		return
 	}
+	site, memory := m.site(n), Memory{what, slices.ContainsFunc(p.path, isElement) && p.indexed, accumulates(n)}
+	m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block, Memory: memory, Bins: p.own}, c.ownCode(site))
+}
+
+// divided reports whether the threads may have divided some elements among them by a test.
+func (m *machine) divided() bool {
+	return slices.ContainsFunc(m.conditions(m.context.born), func(g guard) bool { return !g.loop && g.cond.spread != common })
 }
 
 // accumulates reports whether n is like x += y or x = append(x, y).

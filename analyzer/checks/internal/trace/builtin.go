@@ -8,13 +8,20 @@ func (m *machine) builtin(n *sketch.Node, args []value) value {
 	}
 	switch n.Name {
 	case "len", "cap":
-		return m.length(args[0])
+		length := m.length(args[0])
+		length.marks = length.and(marks{partial: m.growth(args[0])})
+		return length
 	case "min", "max", "real", "imag", "complex":
 		return m.mix(args)
 	case "panic":
 		m.dead = true
-	case "send", "close":
+	case "send":
+		m.collect(n, "a channel", args[0], m.marksIn(args[1:]...), true)
 		m.locked = true
+	case "close":
+		m.locked = true
+	case "print", "println":
+		m.useOutput(n, n.Name, args, false, true)
 	case "append":
 		return m.append(n, args)
 	case "copy":
@@ -25,8 +32,9 @@ func (m *machine) builtin(n *sketch.Node, args []value) value {
 		m.store(m.elements(args[0]), m.unknown(taint{}), n, n.Name)
 	case "delete":
 		p := m.elements(args[0])
-		p.own = p.own || m.whole(args[len(args)-1], 1).spread != common
-		m.noteWrite(p, n, n.Name)
+		m.subscripted(p, args[len(args)-1])
+		p.inMap, p.binned = true, false
+		m.noteWrite(p, n, n.Name, marks{})
 	default: // package unsafe, after which anything may be written
 		return m.unknownCall(n, args)
 	}
@@ -45,7 +53,7 @@ func (m *machine) append(n *sketch.Node, args []value) value {
 		return old
 	}
 	if p := m.elements(old); old.hasRoom && p.cell.row != nil {
-		m.noteWrite(p, n, n.Name)
+		m.noteWrite(p, n, n.Name, marks{})
 	} else if !old.zero() {
 		contents = m.load(p, n)
 	}

@@ -94,8 +94,7 @@ func (m *machine) invoke(n *sketch.Node, fn value, args []value) value {
 	case m.dead:
 		return value{}
 	case f == nil:
-		m.unseen()
-		return m.unknownCall(n, args)
+		return m.unseenCall(n, args)
 	case f.native != nil:
 		return f.native(args)
 	case f.receiver != nil:
@@ -106,8 +105,10 @@ func (m *machine) invoke(n *sketch.Node, fn value, args []value) value {
 	case path == sketch.Par:
 		return m.parCall(n, member, args)
 	case path == parfilePath:
+		m.wait()
 		return m.parfileCall(n, member, args)
 	case path == checkpointPath:
+		m.wait()
 		return m.checkpointCall(n, member, args)
 	case path == sketch.Comm:
 		return m.commCall(n, member, args)
@@ -117,12 +118,10 @@ func (m *machine) invoke(n *sketch.Node, fn value, args []value) value {
 		}
 		return m.libraryCall(n, path, member, args)
 	case m.plain[f.code] && !passesFunction:
-		m.unseen()
-		return m.unknownCall(n, args)
+		return m.unseenCall(n, args)
 	case m.frame.depth == maxCallDepth || m.running(f.code) > truth(passesFunction):
 		// A helper that takes a function may be on the stack twice without recurring.
-		m.unseen()
-		return m.unknownCall(n, args)
+		return m.unseenCall(n, args)
 	}
 	if fixed := len(f.code.Params) - 1; f.code.Variadic && !n.Is(sketch.Spread) && len(args) >= fixed {
 		rest := constant(0)
@@ -158,7 +157,7 @@ func (m *machine) enter(f *closure, site *Site, args []value) value {
 		in.depth = m.frame.depth + 1
 	}
 	m.frame, m.entered[f.code] = in, true
-	forks := len(m.forks)
+	forks, remaining := len(m.forks), m.remaining
 	for k, param := range f.code.Params {
 		if k < len(args) {
 			in.declare(param.N, m.newCell(args[k]))
@@ -179,7 +178,7 @@ func (m *machine) enter(f *closure, site *Site, args []value) value {
 	for _, fork := range m.forks[forks:] {
 		fork.settled = fork.settled || m.fuel >= 0
 	}
-	m.frame, in.done = in.caller, true
+	m.frame, m.remaining, in.done = in.caller, remaining, true
 	return result
 }
 
@@ -201,6 +200,17 @@ func (m *machine) results(code *sketch.Func) value {
 		tuple = m.with(tuple, []string{strconv.Itoa(k)}, m.variable(result.N).value)
 	}
 	return tuple
+}
+
+// unseenCall stands for the program's own code, where that is not followed.
+func (m *machine) unseenCall(n *sketch.Node, args []value) value {
+	m.unseen()
+	m.combine(args)
+	m.wait()
+	ranked := m.marksIn(args...).ranked
+	result := m.unknownCall(n, args)
+	result.ranked = ranked
+	return result
 }
 
 // unknownCall stands for code that may write all it is given, and call the

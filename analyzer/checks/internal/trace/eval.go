@@ -1,7 +1,9 @@
 package trace
 
 import (
+	"cmp"
 	"go/token"
+	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 )
@@ -19,7 +21,7 @@ func (m *machine) eval(n *sketch.Node) value {
 	case sketch.Mix:
 		return m.mix(m.evalAll(n.Kids))
 	case sketch.Var:
-		return m.variable(n.N).value
+		return m.loadVariable(m.variable(n.N), n)
 	case sketch.Global, sketch.Field, sketch.Deref, sketch.Index:
 		return m.fetch(n)
 	case sketch.Addr:
@@ -55,9 +57,9 @@ func (m *machine) eval(n *sketch.Node) value {
 	case sketch.Builtin:
 		return m.builtin(n, m.evalAll(n.Kids))
 	case sketch.Receive:
-		m.eval(n.Kids[0])
+		channel := m.eval(n.Kids[0])
 		m.locked = true
-		return m.received()
+		return m.mark(m.received(), m.marksIn(channel).partial)
 	case sketch.Seq:
 		var last value
 		for _, kid := range n.Kids {
@@ -119,7 +121,7 @@ func (m *machine) composite(n *sketch.Node) value {
 		if key == "" {
 			key = elementKey(m.eval(part.Kids[1]))
 		}
-		v = m.with(v, []string{key}, element)
+		v = m.with(v, strings.Split(key, "."), element)
 	}
 	return v
 }
@@ -129,7 +131,7 @@ func (m *machine) allocate(contents, length value) value {
 	v := value{at: &place{cell: m.newCell(contents)}}
 	if !length.constant() {
 		v.symbol, v.number, v.cause = m.newSymbol(m.tick()), length.number, length.cause
-		v.exact = false
+		v.exact, v.marks = false, length.marks
 	}
 	return v
 }
@@ -144,17 +146,20 @@ func (m *machine) slice(n *sketch.Node) value {
 	if v.symbol == nil {
 		v = m.unknown(taint{})
 	}
-	p.own = p.own || low.spread != common
+	if low.spread != common {
+		p.own, p.slot = true, p.slot|vague
+	}
+	p.ranked = p.ranked || m.byRank(low.taint)
 	p.shifted = p.shifted || !low.zero()
 	p.indexed = p.indexed || !low.constant()
-	v.at, v.exact, v.typ, v.spread = p, false, whole.typ, common
+	v.at, v.exact, v.typ, v.spread, v.marks = p, false, whole.typ, common, v.and(whole.marks)
 	v.hasRoom = n.Kids[3].Op == sketch.None && (whole.hasRoom || n.Kids[2].Op != sketch.None)
 	return v
 }
 
 // length returns len(v). A slice's number and cause are those of its length.
 func (m *machine) length(v value) value {
-	n := m.unknown(taint{cause: v.cause, agreed: v.agreed, spread: v.spread})
+	n := m.unknown(taint{marks: v.marks, cause: v.cause, agreed: v.agreed, spread: v.spread})
 	if v.symbol != nil {
 		n.number = v.number
 	}
@@ -170,6 +175,9 @@ func (m *machine) length(v value) value {
 func (m *machine) fetch(n *sketch.Node) value {
 	if n.Op == sketch.Field && !addressable(n) {
 		return m.part(m.eval(n.Kids[0]), n.Name)
+	}
+	if n.Op == sketch.Global && n.Name == "os Stdin" {
+		return m.standardInput(n)
 	}
 	p, index := m.place(n)
 	v := m.load(p, n)
@@ -201,14 +209,27 @@ func (m *machine) place(n *sketch.Node) (p *place, index *Cause) {
 		return p.child(n.Name), index
 	case sketch.Index:
 		container, i := m.eval(n.Kids[0]), m.eval(n.Kids[1])
-		p = m.pointee(container).child(elementKey(i))
-		if m.whole(i, 1).spread != common {
-			p.own, p.binned = true, i.binned && (p.binned || !p.own)
+		elements := m.pointee(container)
+		p = elements.child(elementKey(i))
+		if m.subscripted(p, i); elements.shifted && i.spread != common {
+			p.slot |= vague
 		}
-		p.indexed = p.indexed || n.Kids[1].Op != sketch.Const
+		p.indexed, p.inMap = p.indexed || n.Kids[1].Op != sketch.Const, n.Is(sketch.Map)
 		return p, m.varying(i.taint)
 	}
 	return &place{cell: m.newCell(m.eval(n))}, nil
+}
+
+// subscripted notes that i picks the element p.
+func (m *machine) subscripted(p *place, i value) {
+	t := m.whole(i, 1)
+	if t.spread != common {
+		p.own, p.binned, p.slot = true, i.binned && (p.binned || !p.own), p.slot|cmp.Or(subscript(i), vague)
+	}
+	p.ranked = p.ranked || m.byRank(t)
+	if p.partial == nil && t.partial != nil && t.partial.holder == Input {
+		p.partial = t.partial
+	}
 }
 
 func (m *machine) global(name string) *cell {

@@ -25,6 +25,10 @@ const (
 	PrintfInBlock                 // the block
 	OutsideBlock                  // a call that shows the code to be outside blocks
 	FloatAddition                 // the call of NewReducer
+	PartialRead                   // the threads' write; Also is the block that reads, if one does
+	UnsharedInput                 // the mention of standard input; Also likewise
+	RanksWrite                    // the call of Run
+	RankRace                      // the call of Run; one rank writes and another reads
 )
 
 // A Fault is one breach of the rules.
@@ -37,6 +41,11 @@ type Fault struct {
 	Also    *Site
 	Cause   *Cause  // why something differs between ranks
 	Others  []*Site // for Divergent, all the calls under the condition
+	Memory  Memory  // what is written
+	Bins    bool    // for SharedWrite, threads pick the element by their data
+
+	partial *partial
+	reader  *context // the block that Also starts
 }
 
 // Faults are those of one package.

@@ -87,12 +87,15 @@ func (m *machine) branch(n *sketch.Node, cond value, then, otherwise func()) {
 	m.resume(start)
 	b, skipsA := m.arm(f, false, otherwise)
 	a.skips, b.skips = union(a.skips, skipsA), union(b.skips, skipsB)
+	if a.dead != b.dead {
+		a.remaining, b.remaining = a.remaining.and(f.presence(true)), b.remaining.and(f.presence(false))
+	}
 	m.join(a, b, f.taint(), f.born)
 }
 
 // taint is what the choice of a side passes on. It is unique if one side may have a single thread.
 func (f *fork) taint() taint {
-	t := taint{cause: f.cause, spread: f.cond.spread}
+	t := taint{marks: marks{partial: f.cond.partial}, cause: f.cause, spread: f.cond.spread}
 	if f.cause != nil && f.cause.Source == MapOrder {
 		t.cause = nil // most loops over a map have one result in any order
 	}
@@ -160,7 +163,7 @@ func (m *machine) scoped(body func(*scope)) {
 		case !e.failing:
 			m.join(e.path, m.path, e.cond, e.born)
 		case !succeeds || e.cond.cause == nil:
-			m.join(e.path, m.path, taint{spread: e.cond.spread}, e.born)
+			m.join(e.path, m.path, taint{spread: e.cond.spread, failed: true}, e.born)
 		}
 	}
 	if ends := func(k skip) bool { return k.until.born >= s.born }; slices.ContainsFunc(m.skips, ends) {
@@ -225,7 +228,12 @@ func (m *machine) rangeLoop(n *sketch.Node) {
 		m.invoke(n, over, []value{{fn: m.yield(round)}})
 		return
 	}
-	more := taint{cause: over.cause, spread: over.spread}
+	more := taint{marks: over.marks, cause: over.cause, spread: over.spread}
+	if n.Is(sketch.Stream) {
+		more.marks = m.marksIn(over)
+	} else if n.Is(sketch.Map) {
+		more.marks = more.and(marks{partial: m.growth(over)})
+	}
 	unordered := n.Is(sketch.Map) || n.Is(sketch.Iterator) && over.made
 	if unordered || n.Is(sketch.Iterator|sketch.Stream) || m.context.block != nil && !n.Is(sketch.Integer) {
 		more.cause = nil
@@ -239,7 +247,15 @@ func (m *machine) rangeLoop(n *sketch.Node) {
 			k = m.opaque()
 		}
 		if element.Op == sketch.Declare && !n.Is(sketch.Iterator) {
-			v = m.load(m.pointee(over).child(anyElement), n)
+			v = m.load(m.elements(over), n)
+			if p := more.partial; p != nil && p.holder != Input && v.partial.origin() == p.origin() {
+				v = m.mark(v, nil) // some are missing, but those that are there are right
+			}
+		}
+		// Ranks that go over different ranges may divide the work by them.
+		k.ranked, v.ranked = over.ranked, v.ranked || over.ranked
+		if p := more.partial; p != nil && p.holder == Input && n.Is(sketch.Iterator) {
+			k, v = m.mark(k, p), m.mark(v, p)
 		}
 		if unordered && m.context.block == nil {
 			k.spread, v.spread = unique, unique // so that a test of either can pick one entry

@@ -11,7 +11,10 @@ type path struct {
 	memory  *change
 	skips   []skip
 	outside *Site // a call that was passed, and is never made in a block
-	locked  bool  // other threads may have been kept out
+	locked  bool  // other threads, or ranks, may have been kept out
+
+	waited    int      // when the ranks may last have waited for each other
+	remaining presence // the ranks that have not left the function
 }
 
 func (m *machine) resume(p path) {
@@ -30,7 +33,8 @@ func (m *machine) join(a, b path, cond taint, split int) {
 		return
 	}
 	base, inA, inB := m.diverge(a.memory, b.memory)
-	m.resume(path{memory: base, skips: union(a.skips, b.skips), locked: a.locked || b.locked})
+	m.resume(path{memory: base, skips: union(a.skips, b.skips), locked: a.locked || b.locked,
+		waited: max(a.waited, b.waited), remaining: a.remaining.or(b.remaining)})
 	if b.outside != nil {
 		m.outside = a.outside
 	}
@@ -73,6 +77,11 @@ func (m *machine) joinCell(c *cell, last *[2]*change, cond taint, split int) val
 	switch {
 	case c.row != nil:
 		return m.joinRow(changed, other)
+	case other != nil && m.marked:
+		// What one side has from a broadcast, the other side has sent.
+		agreed := func(v value) bool { return v.agreed }
+		a := m.relieve(changed.after, other.after, func(v value) bool { return v.agreed || cond.failed })
+		return m.joinValues(a, m.relieve(other.after, changed.after, agreed), cond, maxValueDepth)
 	case other != nil:
 		return m.joinValues(changed.after, other.after, cond, maxValueDepth)
 	case c.born > split:
@@ -81,6 +90,9 @@ func (m *machine) joinCell(c *cell, last *[2]*change, cond taint, split int) val
 	old := c.value
 	if m.whole(changed.after, 1).cause == nil && cond.cause == nil {
 		old = m.agree(old, maxValueDepth) // the paths that skip the overwriting may be those that need none
+	}
+	if m.marked && cond.partial == nil {
+		old = m.relieve(old, changed.after, func(value) bool { return true })
 	}
 	return m.joinValues(changed.after, old, cond, maxValueDepth)
 }
@@ -92,6 +104,9 @@ func (m *machine) joinValues(a, b value, cond taint, depth int) value {
 	t := m.blend(a.taint, b.taint)
 	if t.cause == nil && evidentlyDiffer(a, b) {
 		t.cause = m.varying(cond)
+	}
+	if t.partial == nil && !(a.agreed && b.agreed && m.context.block == nil) {
+		t.partial = cond.partial
 	}
 	if a.agreed || b.agreed {
 		t.cause, t.agreed = nil, true
@@ -160,9 +175,22 @@ func (m *machine) joinReferences(v *value, a, b value) {
 		a = b
 	}
 	if p, q := a.target(), b.target(); p.same(q) {
-		v.at = &place{p.cell, p.path, p.own || q.own, p.binned && q.binned, p.indexed || q.indexed, p.shifted || q.shifted}
+		v.at = &place{cell: p.cell, path: p.path, own: p.own || q.own, binned: p.binned && q.binned,
+			indexed: p.indexed || q.indexed, shifted: p.shifted || q.shifted, ranked: p.ranked || q.ranked, slot: p.slot}
+		if p.slot != q.slot {
+			v.at.slot = vague
+		}
 	} else if p != nil || q != nil {
 		v.symbol.born = m.tick()
+		// Two buffers that change places at each step are filled alike.
+		if m.marked && m.context.block == nil && !v.ranked {
+			if v.symbol.usage = a.usage(); v.symbol.usage.empty() {
+				v.symbol.usage = b.usage()
+			}
+		}
+	}
+	if a.layout() == b.layout() {
+		v.symbol.layout = a.layout()
 	}
 	if a.fn == b.fn {
 		v.fn = a.fn

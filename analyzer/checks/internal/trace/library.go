@@ -40,7 +40,7 @@ func (m *machine) newCause(source Source, n *sketch.Node) *Cause {
 
 func (m *machine) source(source Source, n *sketch.Node) value {
 	v := m.opaque()
-	v.cause = m.newCause(source, n)
+	v.cause, v.ranked = m.newCause(source, n), source == Rank || source == Process
 	return v
 }
 
@@ -52,8 +52,8 @@ func (m *machine) result(function string, v value) value {
 	return v
 }
 
-// libraryCall stands for a function whose code is not in view.
-func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value) value {
+// libraryEffects does what a function whose code is not in view does to values and memory.
+func (m *machine) libraryEffects(n *sketch.Node, path, member string, args []value) value {
 	name, method := path+" "+member, member[strings.LastIndexByte(member, '.')+1:]
 	random := path == "math/rand" || path == "math/rand/v2"
 	switch {
@@ -65,7 +65,7 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 		m.unknownCall(n, args)
 		return m.result(method, m.source(Chance, n))
 	case random && strings.HasPrefix(member, "Rand.") && len(args) > 0:
-		m.noteWrite(m.pointee(args[0]), n, member)
+		m.noteWrite(m.pointee(args[0]), n, member, marks{threaded: true})
 		m.unknownCall(n, args[1:])
 		v := m.opaque()
 		v.cause = m.mix(args).cause
@@ -81,7 +81,7 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 			m.dead = true
 		}
 	case slices.Contains(writers, name) && len(args) > 0:
-		m.noteWrite(m.elements(args[0]), n, path+"."+member)
+		m.noteWrite(m.elements(args[0]), n, path+"."+member, marks{})
 	case slices.Contains(readers, name):
 		for _, arg := range args {
 			m.useRow(arg.at, n)

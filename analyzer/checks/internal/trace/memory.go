@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
@@ -12,7 +13,8 @@ type cell struct {
 	born    int
 	row     *row  // if it holds the elements that Row returned
 	loan    *cell // how it stands, if it is scratch space
-	escaped bool  // its frame's end is not its own
+	usage   *usage
+	escaped bool // its frame's end is not its own
 	gone    bool
 	written bool // on any path
 }
@@ -25,6 +27,10 @@ type place struct {
 	binned  bool // but only by an index that several are likely to have
 	indexed bool // by something other than a literal
 	shifted bool // its elements are not numbered from 0
+	ranked  bool // each rank may be at a different one
+	inMap   bool // it is an entry of a map
+	slot    slot
+	partial *partial // of the pointer that led here
 }
 
 func (p *place) child(key string) *place {
@@ -122,10 +128,16 @@ func (m *machine) pointee(v value) *place {
 			v = m.opaque()
 		}
 		contents := m.newSymbol(v.symbol.born).value(taint{spread: v.spread, agreed: v.agreed})
-		v.symbol.pointee = &cell{value: contents, born: v.symbol.born}
+		v.symbol.pointee = &cell{value: contents, born: v.symbol.born, usage: v.symbol.usage}
+		if from := v.symbol.from; from != nil && v.symbol.usage == nil {
+			v.symbol.pointee.usage = from.usage().at(pointed)
+		}
 	}
 	p := *v.target()
-	p.own = p.own || v.spread != common
+	if v.spread != common {
+		p.own, p.slot = true, p.slot|cmp.Or(v.slot, vague)
+	}
+	p.ranked, p.partial = p.ranked || m.byRank(v.taint), v.partial
 	return &p
 }
 
@@ -153,7 +165,16 @@ func (m *machine) load(p *place, n *sketch.Node) value {
 		}
 		v.spread = mixed
 	}
-	return v
+	m.noteRankRead(p)
+	return m.observe(p, v)
+}
+
+// loadVariable is load for a whole variable, which is seldom more than its value.
+func (m *machine) loadVariable(c *cell, n *sketch.Node) value {
+	if c.usage == nil && c.value.partial == nil && (m.context.process == nil || c.born >= m.context.start) {
+		return c.value
+	}
+	return m.load(&place{cell: c}, n)
 }
 
 // agree returns v without any cause to differ between ranks.
@@ -172,7 +193,10 @@ func (m *machine) agree(v value, depth int) value {
 
 // store writes a place on behalf of the program. The node is an assignment or a call.
 func (m *machine) store(p *place, v value, n *sketch.Node, what string) {
-	m.noteWrite(p, n, what)
+	m.noteWrite(p, n, what, v.marks)
+	if m.context.block == nil {
+		p.cell.usage.clear(p.path)
+	}
 	m.write(p, v)
 }
 

@@ -128,6 +128,9 @@ func (m *machine) binary(op token.Token, flags sketch.Flags, x, y value) value {
 		z.picks, z.operands, z.rounded = pick(op, x, y)|pick(mirrored[op], y, x), 0, nil
 		return z
 	}
+	if numeric {
+		followIndex(&z, op, x, y)
+	}
 	if x.symbol != nil {
 		z.symbol.family = x.symbol.family
 	}
@@ -201,7 +204,9 @@ func (p picks) one(outcome bool) bool {
 
 func (m *machine) not(x value) value {
 	z := m.binary(token.EQL, sketch.Comparable, x, constant(0))
-	z.picks = x.picks.negated()
+	if z.picks = x.picks.negated(); z.symbol != nil {
+		z.symbol.excludes = [2]rankSet{x.excludes(true), x.excludes(false)}
+	}
 	return z
 }
 
@@ -223,6 +228,10 @@ func (m *machine) logical(n *sketch.Node) value {
 		return y
 	}
 	z := m.binary(n.Tok, sketch.Comparable, x, y)
+	if z.symbol != nil {
+		z.symbol.excludes[truth(and)] = x.excludes(and) | y.excludes(and)
+		z.symbol.excludes[truth(!and)] = x.excludes(!and) & y.excludes(!and)
+	}
 	if !and {
 		x.picks, y.picks = x.picks.negated(), y.picks.negated()
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
@@ -27,12 +28,20 @@ var roles = map[string]role{
 	"NewSum": collective, "NewMin": collective, "NewMax": collective, "NewReducer": collective,
 	"NewSums": collective, "NewArgMin": collective, "NewArgMax": collective, "NewScratch": collective,
 	"Fill": collective, "Copy": collective, "GatherSlice": collective, "GatherTo": collective,
-	"Broadcast": collective, "BroadcastSlice": collective, "Barrier": collective, "Clock": collective,
+	"Broadcast": collective, "BroadcastSlice": collective, "Barrier": collective, "Clock": collective, "Signalled": collective,
 	"Make": threads, "Fail": threads,
 	"For": starts, "For2": starts, "For3": starts, "ForEach": starts,
 	"checkpoint.Save": collective, "checkpoint.Restore": collective,
 	"Sync": threads, "Put": threads,
 }
+
+var (
+	domains = []string{"Block", "Cyclic", "BlockCyclic", "Block2", "Block3", "Cuts", "Slice"}
+	// Outside blocks, a rank may wait in these for another.
+	waits = []string{
+		"Barrier", "Clock", "Signalled", "Take", "Scan", "Get", "Row", "RowLen", "Gather", "GatherSlice", "GatherTo", "Broadcast", "BroadcastSlice",
+	}
+)
 
 // parCall stands for a function or method of par. A receiver is the first argument.
 func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
@@ -43,15 +52,19 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 	if roles[name] != anywhere {
 		m.checkPlace(m.site(n), name, args)
 	}
+	if roles[name] != anywhere && name != "Fail" && name != "Make" || slices.Contains(domains, name) {
+		m.usePar(n, name, args)
+	}
+	if m.context.block == nil && slices.Contains(waits, name) {
+		m.wait()
+	}
 	switch last := args[len(args)-1]; name {
-	case "Main":
-		m.job(n, last, &context{start: m.context.start})
-	case "Run":
-		m.job(n, args[min(1, len(args)-1)], &context{start: m.tick(), oneRank: args[0] == constant(1)})
+	case "Main", "Run":
+		m.launch(n, name, args)
 	case "For", "For2", "For3":
 		m.block(n, args[0], last, taint{spread: unique})
 	case "ForEach":
-		m.block(n, value{}, last, taint{spread: mixed, binned: true})
+		m.block(n, args[0], last, taint{spread: mixed, binned: true})
 	case "Sync":
 		m.endPhase(m.site(n))
 	case "Row":
@@ -70,17 +83,26 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 		return m.rankOrSize(n, name)
 	case "Printf":
 		m.printf(n)
+		m.useOutput(n, name, args, true, false)
 	case "NewReducer":
 		m.reducer(n, last)
 	case "Block", "Cyclic", "BlockCyclic", "Block2", "Block3", "Slice":
 		return m.domain(n, name, args)
 	case "Cuts":
-		return m.unknown(m.blend(m.mix(args).taint, m.whole(last, 2)))
+		d := m.unknown(m.blend(m.mix(args).taint, m.whole(last, 2)))
+		d.marks = marks{}
+		return d
 	case "Product", "At", "Owner", "Len", "Dims", "Domain":
-		return m.mix(args)
+		v := m.mix(args)
+		if v.ranked = v.ranked || name == "Owner"; name == "Domain" {
+			v.symbol.layout = args[0].layout()
+		}
+		return v
 	}
 	if strings.HasPrefix(name, "New") {
-		return value{symbol: m.newSymbol(m.tick()), made: true}
+		v := value{symbol: m.newSymbol(m.tick()), made: true}
+		v.symbol.layout = args[0].layout()
+		return v
 	}
 	if name == "Get" || name == "RowLen" {
 		return m.received().asKey()
@@ -91,27 +113,39 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 func (m *machine) rankOrSize(n *sketch.Node, name string) value {
 	v := m.unknown(taint{})
 	if v.number = (number{lanes: &sizeLanes, exact: true}); name == "Rank" {
-		v.lanes, v.cause = &rankLanes, m.newCause(Rank, n)
+		v.lanes, v.cause, v.ranked = &rankLanes, m.newCause(Rank, n), true
 	}
 	return v
 }
 
-// domain notes whether a rank has one thread at most.
+// domain notes the layout, and whether a rank has one thread at most.
 func (m *machine) domain(n *sketch.Node, name string, args []value) value {
-	d, single := m.mix(args), true
+	d, single, where := m.mix(args), true, first
 	if name == "Slice" {
 		for k := 1; k+1 < len(args); k += 2 {
 			width := m.binary(token.SUB, sketch.Integer, args[k+1], args[k])
 			single = single && width.lanes == nil && width.n <= 1 && width.n >= 0
+			if !args[k].zero() {
+				where = 0
+			}
 		}
-		single = single || args[0].picks != 0
+		if args[0].picks != 0 {
+			single, where = true, args[0].picks
+		}
+		d.symbol.layout = args[0].layout()
 	} else {
 		for _, length := range args[1:] {
 			single = single && (length == constant(1) || length.lanes == &sizeLanes)
+			if length.lanes == &sizeLanes {
+				where = everyRank
+			}
+		}
+		if d.symbol.layout = (&layout{maker: name}); name == "Block" && len(args) > 1 && args[1].constant() {
+			d.symbol.layout.length = args[1].n
 		}
 	}
-	if single || n.Is(sketch.Narrow) && name == "Slice" {
-		d.picks = oneIfTrue
+	if d.marks = (marks{}); single || n.Is(sketch.Narrow) && name == "Slice" {
+		d.picks = oneIfTrue | where
 	}
 	return d
 }
@@ -210,27 +244,4 @@ func (m *machine) reducer(n *sketch.Node, op value) {
 	if sum := m.whole(result, maxValueDepth).rounded; sum != nil {
 		m.note(Fault{Kind: FloatAddition, Site: sum, At: site.Home(), Context: site}, site)
 	}
-}
-
-// commCall stands for a function or method of comm.
-func (m *machine) commCall(n *sketch.Node, member string, args []value) value {
-	name := strings.TrimPrefix(member, "Comm.")
-	switch name {
-	case "Rank", "Size":
-		return m.rankOrSize(n, name)
-	case "Sum", "Product", "Min", "Max":
-		return m.mix(args)
-	case "Main", "Run", "Unexpected":
-	default:
-		if m.context.block != nil && !strings.HasPrefix(name, "With") {
-			m.noteInBlock(CommInBlock, "comm."+member, m.site(n))
-		}
-	}
-	for _, arg := range args {
-		if arg.symbol != nil && arg.fn == nil {
-			m.pointee(arg) // so that a buffer that was never read is seen to be agreed on
-		}
-	}
-	m.unknownCall(n, args)
-	return m.received()
 }

@@ -3,7 +3,7 @@ package trace
 import "github.com/commopt/commopt/analyzer/checks/internal/sketch"
 
 // reachPar returns the functions, among the given ones and all that they name,
-// from which a chain of names leads to par. No other can be the root of a fault.
+// from which a chain of names leads to par or to comm.Run. No other can be the root of a fault.
 func reachPar(program *sketch.Program, funcs []*sketch.Func) map[*sketch.Func]bool {
 	var (
 		namedBy = map[*sketch.Func][]*sketch.Func{}
@@ -15,7 +15,7 @@ func reachPar(program *sketch.Program, funcs []*sketch.Func) map[*sketch.Func]bo
 	scan = func(f *sketch.Func, n *sketch.Node) {
 		callee := n.Func
 		if n.Op == sketch.Named || n.Op == sketch.Method {
-			if path, _ := sketch.Split(n.Name); path == sketch.Par || path == checkpointPath || path == parfilePath {
+			if path, _ := sketch.Split(n.Name); path == sketch.Par || path == checkpointPath || path == parfilePath || n.Name == sketch.Comm+" Run" {
 				direct = append(direct, f)
 			}
 			callee = program.Func(n.Name)

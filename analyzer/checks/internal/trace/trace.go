@@ -49,6 +49,7 @@ type tracer struct {
 	entered  map[*sketch.Func]bool
 	plain    map[*sketch.Func]bool
 	literals []*sketch.Func // the package's own, as they are met
+	combined map[any]bool   // partial data, by its identity, that ranks may put together
 	spent    int
 }
 
@@ -69,6 +70,7 @@ type machine struct {
 	globals map[string]*cell
 	forks   []*fork
 	seeded  bool // math/rand.Seed was called
+	marked  bool // there is partial data
 }
 
 func run(pass *analysis.Pass) (result any, err error) {
@@ -77,7 +79,7 @@ func run(pass *analysis.Pass) (result any, err error) {
 	if program == nil {
 		return Faults(nil), nil
 	}
-	t := &tracer{program: program, entered: map[*sketch.Func]bool{}, plain: map[*sketch.Func]bool{}}
+	t := &tracer{program: program, entered: map[*sketch.Func]bool{}, plain: map[*sketch.Func]bool{}, combined: map[any]bool{}}
 	t.reachPar = reachPar(program, append(slices.Clip(program.Funcs), program.Init))
 	for _, f := range program.Funcs {
 		t.root(f, pass.Pkg.Name() == "main" && f.Name == pass.Pkg.Path()+" main")
@@ -88,7 +90,7 @@ func run(pass *analysis.Pass) (result any, err error) {
 			t.root(f, false)
 		}
 	}
-	return distinct(t.faults), nil
+	return distinct(t.withoutExcused(t.faults)), nil
 }
 
 func (t *tracer) root(f *sketch.Func, isMain bool) {

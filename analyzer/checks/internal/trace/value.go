@@ -19,14 +19,17 @@ type value struct {
 	hasRoom bool   // a slice that was cut short, so that append writes in place
 	fn      *closure
 	picks   picks // of a bool, or of a domain
+	slot    slot  // of the place from which a thread read it
 	made    bool  // an array or reducer that par was seen to make, or an iterator that maps made
 }
 
 // A taint is what a value passes on to those computed from it.
 type taint struct {
+	marks
 	cause  *Cause // it evidently differs between ranks
 	agreed bool   // it came from a message or a collective, so it may be how ranks come to agree
 	spread spread
+	failed bool // of a choice between paths: the first returns an error
 	binned bool // as a key or a quotient is, it is likely to be the same in several threads
 
 	operands uint8 // which of a reducer's two operands went into it
@@ -48,7 +51,8 @@ type picks uint8
 const (
 	oneIfTrue picks = 1 << iota
 	oneIfFalse
-	first // that thread is number 0
+	first     // that thread is number 0
+	everyRank // of a domain: it has one index on each rank
 )
 
 // A symbol is the identity of an unknown value.
@@ -58,6 +62,14 @@ type symbol struct {
 	pointee *cell
 	parts   map[string]*symbol
 	guess   int64
+
+	from  *place // where it was first read
+	usage *usage // of its pointee, if that is known otherwise
+
+	index    *symbol // the thread's index from which it was computed, with numbers common to all threads
+	axis     slot    // of such an index
+	layout   *layout // of a domain, an array or lists
+	excludes [2]rankSet
 }
 
 // A record holds fields by name, and elements by their keys. It is never changed.
@@ -83,7 +95,7 @@ func (v value) constant() bool {
 
 // asKey returns v as one that several threads are likely to have.
 func (v value) asKey() value {
-	v.binned = v.spread != common
+	v.binned, v.threaded = v.spread != common, v.spread != common
 	return v
 }
 
@@ -115,9 +127,12 @@ func (m *machine) varying(t taint) *Cause {
 	return t.cause
 }
 
+// byRank reports whether a value may differ between the ranks by design.
+func (m *machine) byRank(t taint) bool { return t.ranked || m.varying(t) != nil }
+
 // blend returns the taint of something computed from two values.
 func (m *machine) blend(a, b taint) taint {
-	t := taint{cause: m.varying(a), operands: a.operands | b.operands, rounded: a.rounded}
+	t := taint{marks: a.and(b.marks), cause: m.varying(a), operands: a.operands | b.operands, rounded: a.rounded}
 	if other := m.varying(b); t.cause == nil || other != nil && other.born < t.cause.born {
 		t.cause = other
 	}
@@ -213,16 +228,30 @@ func (m *machine) with(v value, path []string, part value) value {
 	return v
 }
 
+// withPart returns v with one entry of its record replaced, and all others as they are.
+func (v value) withPart(key string, part value) value {
+	byKey := map[string]value{}
+	if v.parts != nil {
+		if v.parts.byKey[key] == part {
+			return v
+		}
+		maps.Copy(byKey, v.parts.byKey)
+	}
+	byKey[key] = part
+	v.parts = &record{byKey}
+	return v
+}
+
 // blur forgets the numbers in v, which is only one of several possible values.
 func (m *machine) blur(v value, depth int) value {
 	if m.fuel--; depth <= 0 {
 		return m.unknown(v.taint)
 	}
-	born := m.tick()
+	s := m.newSymbol(m.tick())
 	if v.symbol != nil {
-		born = v.symbol.born
+		s.born, s.usage = v.symbol.born, v.symbol.usage
 	}
-	v.at, v.symbol, v.picks = v.target(), m.newSymbol(born), 0
+	v.at, v.symbol, v.picks = v.target(), s, 0
 	v.number = number{n: v.symbol.guess}
 	if v.parts != nil {
 		byKey := map[string]value{}
