@@ -18,7 +18,7 @@ var runCommand = &command{
 	summary:  "rewrite, build and launch a program on several processes",
 	help: `
 Run starts a process for each rank, and exits with the status of the first that
-fails. A package is rewritten and built first; a binary is launched as it is.
+fails. A package is first built as by commopt build; a binary is launched as it is.
 
 	commopt run -n 4 ./examples/pagerank edges.txt
 	commopt run -n 4 -mode naive -stats naive.json ./heat -steps 10
@@ -49,6 +49,7 @@ func run(ctx context.Context, opts launch.Options, disable plan.Optimizations, a
 	if err := opts.Check(); err != nil {
 		return usageError{err}
 	}
+	opts.CatchSignals()
 	binary, cleanup, err := optimize.Executable(ctx, args.Flags, args.Packages, disable, os.Stderr)
 	if err != nil {
 		return err

@@ -31,6 +31,9 @@ The go command does not search PATH for -vettool, so give it the full name.
 	-NAME=false   leave out one check; -NAME runs only those so named
 	-remarks      also report the optimizer's decisions
 
+Run, build and test stop on the findings that mean a result that depends on the
+number of ranks.
+
 A comment on or above a finding's line silences it: //commopt:ignore NAME reason
 `,
 	setup: func(*flag.FlagSet) action { return vet },
@@ -49,6 +52,13 @@ func vet(ctx context.Context, words []string) error {
 		first = 2
 	} else if len(words) > 0 && strings.HasPrefix(words[0], "-C=") {
 		first = 1
+	}
+	dir := "" // of -C
+	if first > 0 {
+		dir = strings.TrimPrefix(words[first-1], "-C=")
+	}
+	if g, err := gocmd.New(ctx, dir, nil); err == nil && g.Outdated() != nil {
+		return exitStatus(1) // New has said so, and go vet would fail on every standard package
 	}
 	cmd := gocmd.Command(ctx, "", slices.Concat([]string{"vet"}, words[:first], []string{"-vettool=" + self}, words[first:])...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -44,8 +45,8 @@ func (ld *loader) checkSource(pkg *packages.Package) error {
 		FileVersions: map[*ast.File]string{},
 	}
 	config := &types.Config{Importer: importer(pkg.Imports), Sizes: pkg.TypesSizes}
-	if pkg.Module != nil && pkg.Module.GoVersion != "" {
-		config.GoVersion = "go" + pkg.Module.GoVersion
+	if pkg.Module != nil {
+		config.GoVersion = "go" + cmp.Or(pkg.Module.GoVersion, "1.16") // as the go command takes a missing go line
 	}
 	if ld.faults != nil {
 		config.Error = func(err error) {

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,10 +28,9 @@ import (
 )
 
 // The runtime, with what it shares with the launcher, is never in view.
-const (
-	runtimePrefix = "github.com/commopt/commopt/runtime/"
-	controlPrefix = "github.com/commopt/commopt/internal/control"
-)
+const runtimePrefix = "github.com/commopt/commopt/runtime/"
+
+var sharedWithLauncher = regexp.MustCompile(`^github\.com/commopt/commopt/internal/(atomicfile|control|janitor|launch|warning)(/|$)`)
 
 // A View is the source that commopt may change.
 type View struct {
@@ -68,7 +68,7 @@ func (l *listed) isTestMain() bool {
 }
 
 func (l *listed) isRuntime() bool {
-	return strings.HasPrefix(l.ImportPath, runtimePrefix) || strings.HasPrefix(l.ImportPath, controlPrefix)
+	return strings.HasPrefix(l.ImportPath, runtimePrefix) || sharedWithLauncher.MatchString(l.ImportPath)
 }
 
 func (l *listed) fromSource() bool { return l.library || l.inView() }
@@ -101,6 +101,8 @@ func Packages(ctx context.Context, g *gocmd.Go, patterns []string, tests bool) (
 // A sourceError is a fault that the compiler is expected to report too.
 type sourceError struct{ error }
 
+func (e sourceError) Unwrap() error { return e.error }
+
 type loader struct {
 	g     *gocmd.Go
 	query []string
@@ -124,6 +126,12 @@ func (ld *loader) load(ctx context.Context) (*View, error) {
 	if par := slices.IndexFunc(ld.all, func(l *listed) bool { return l.path() == runtimePrefix+"par" && l.Dir != "" }); par >= 0 {
 		if err := release.RuntimeAt(ld.all[par].Dir, ld.all[par].Module).Fits(); err != nil {
 			return nil, err
+		}
+	}
+	for _, l := range ld.all {
+		if !l.isRuntime() && !l.isTestMain() && slices.Contains(l.Imports, runtimePrefix+"rt") {
+			return nil, fmt.Errorf("%s is code that commopt has rewritten, since it imports runtime/rt: "+
+				"build the folder of rewrite -o with go build, and restore the source of what rewrite -w replaced", l.ImportPath)
 		}
 	}
 	if ld.libraries {

@@ -22,10 +22,9 @@ import (
 	"github.com/commopt/commopt/rewrite"
 )
 
-// Options say what to plan, and for which use.
+// Options say what to plan.
 type Options struct {
 	Tests   bool // include _test.go files
-	InPlace bool // the result will replace the sources
 	Disable plan.Optimizations
 }
 
@@ -39,7 +38,6 @@ type Plan struct {
 	Plans    []*plan.Package
 
 	program *plan.Program
-	inPlace bool
 }
 
 // NewPlan loads and analyzes the packages that the patterns name.
@@ -52,11 +50,11 @@ func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) 
 }
 
 func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
-	program, err := analyzer.Plan(view.Packages, analyzer.Options{InPlace: opts.InPlace, Disable: opts.Disable, ReadFile: g.Overlay.ReadFile})
+	program, err := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, ReadFile: g.Overlay.ReadFile})
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Packages: view.Packages, Plans: program.Packages, program: program, inPlace: opts.InPlace}
+	p := &Plan{Packages: view.Packages, Plans: program.Packages, program: program}
 	for _, pkg := range program.Packages {
 		if view.Named[pkg.Path] {
 			p.Blocks = append(p.Blocks, pkg.Blocks...)
@@ -67,7 +65,7 @@ func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
 
 // Rewrite returns the files that the plan changes, dependencies' included.
 func (p *Plan) Rewrite() (save.Files, error) {
-	return rewrite.Files(p.program, rewrite.Options{InPlace: p.inPlace})
+	return rewrite.Files(p.program)
 }
 
 // Go runs go build or go test on freshly rewritten code, and leaves the sources

@@ -233,16 +233,8 @@ func (l *lowerer) call(e *ast.CallExpr) *Node {
 	}
 	call, args := l.at(e, node(Call, l.expr(e.Fun))), e.Args
 	call.Flags = flag(Spread, e.Ellipsis.IsValid())
-	switch path, member := Split(call.Kids[0].Name); {
-	case path == Par:
+	if path, _ := Split(call.Kids[0].Name); path == Par {
 		call.Flags |= flag(Narrow, adjacent(args)) | l.elementFlags(t)
-	case path == RT && (member == "Label" || member == "Variable"):
-		return l.expr(args[len(args)-1])
-	case path == RT && (member == "Block" || member == "Block2" || member == "Block3" || member == "BlockEach") && len(args) >= 3:
-		// The rest is generated, and not the user's to mend.
-		call.Kids[0].Name, args = Par+" For"+member[len("Block"):], args[1:3]
-	case path == RT:
-		return node(Mix)
 	}
 	if len(args) == 1 {
 		if tuple, ok := l.info.TypeOf(args[0]).(*types.Tuple); ok {

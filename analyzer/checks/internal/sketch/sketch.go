@@ -20,12 +20,11 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/internal/finding"
 )
 
-// The import paths of the language, of explicit messages, and of what rewritten code calls.
+// The import paths of the language and of explicit messages.
 const (
 	runtime = "github.com/commopt/commopt/runtime/"
 	Par     = runtime + "par"
 	Comm    = runtime + "comm"
-	RT      = runtime + "rt"
 )
 
 // Analyzer reports nothing. Its result is a *Program, which is nil for a package
@@ -162,7 +161,7 @@ func importedFacts(pass *analysis.Pass) (all fact) {
 	for _, dep := range pass.Pkg.Imports() {
 		var f fact
 		pass.ImportPackageFact(dep, &f)
-		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == Par || dep.Path() == Comm || dep.Path() == RT
+		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == Par || dep.Path() == Comm
 		for _, p := range f.Packages {
 			if p.Path == dep.Path() {
 				direct[p.Path] = p.Funcs
