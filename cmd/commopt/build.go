@@ -16,6 +16,7 @@ var buildCommand = &command{
 	help: `
 Build rewrites the packages and runs go build on the result. The sources stay as
 they are. Fused multiply-add is turned off, so that all modes give the same bits.
+A finding of vet that means a result that depends on the number of ranks stops it.
 With -mpi the binary is for mpirun or srun, and sends its messages through MPI.
 
 	commopt build -o heat ./cmd/heat
@@ -31,7 +32,8 @@ var testCommand = &command{
 	help: `
 Test rewrites the packages and their tests, and runs go test on the result. The
 sources stay as they are. With -cover nothing is rewritten, since Go's coverage
-tool reads the source as written.
+tool reads the source as written. A finding of vet that means a result that
+depends on the number of ranks stops it before any test runs.
 
 	commopt test -race -run Solver ./...
 `,

@@ -82,14 +82,17 @@ func (m *machine) mark(v value, p *partial) value {
 // relieve takes the marks from those parts of v that are unmarked and fit in by,
 // the value of the same variable on another path.
 func (m *machine) relieve(v, by value, fit func(value) bool) value {
+	if m.fuel--; v == by {
+		return v
+	}
 	if by.partial == nil && fit(by) {
 		if v.partial = nil; by.parts == nil {
 			return m.mark(v, nil)
 		}
 	}
-	for _, key := range by.keys() {
+	for _, key := range slices.Concat(by.keys(), v.keys()) {
 		old := m.part(v, key)
-		if part := m.relieve(old, by.parts.byKey[key], fit); part != old {
+		if part := m.relieve(old, m.part(by, key), fit); part != old {
 			v = v.withPart(key, part)
 		}
 	}
