@@ -65,11 +65,11 @@ var steps = map[string]func(c *comm.Comm){
 
 	// The lengths lie around those of a slot and of a frame.
 	"lengths": func(c *comm.Comm) {
-		for _, length := range []int{0, 1, 128<<10 - 1, 128 << 10, 128<<10 + 1, 1 << 20, 1<<20 + 1, 2<<20 + 128<<10 + 7} {
+		for _, length := range []int{0, 1, 256<<10 - 1, 256 << 10, 256<<10 + 1, 1 << 20, 1<<20 + 1, 2<<20 + 256<<10 + 7} {
 			exchange(c, length)
 		}
 	},
-	"crowd": func(c *comm.Comm) { exchange(c, 1<<20+1) },
+	"crowd": func(c *comm.Comm) { exchange(c, 2<<20+1) },
 }
 
 func sum() {

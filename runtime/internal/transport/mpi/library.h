@@ -6,7 +6,7 @@
 // a slot, which is named by its number.
 
 enum {
-	commopt_piece_size = 128 << 10,
+	commopt_piece_size = 256 << 10,
 	commopt_slot_size = commopt_piece_size + 64, // with a header
 	commopt_outgoing_slots = 64,
 	commopt_text_size = 8192,
