@@ -16,6 +16,7 @@ import (
 	"github.com/commopt/commopt/internal/gocmd"
 	"github.com/commopt/commopt/internal/optimize"
 	"github.com/commopt/commopt/internal/save"
+	"github.com/commopt/commopt/internal/standalone"
 	"github.com/commopt/commopt/rewrite"
 )
 
@@ -31,31 +32,59 @@ rewritten too.
 
 	commopt rewrite ./...
 	commopt rewrite -diff ./solver
+
+With -o it writes a rewritten copy of the whole module, which plain go build
+builds. The copy has the module's tests, unless -test=false. Do not edit it:
+change the source, and rewrite again.
+
+	commopt rewrite -o ../heat-rewritten
 `,
 	setup: func(flags *flag.FlagSet) action {
-		var r rewriter
+		r := rewriter{flags: flags}
 		flags.BoolVar(&r.diff, "diff", false, "print what rewriting changes, and write nothing")
+		flags.Func("o", "write the whole rewritten module to this `folder`", r.setOutput)
 		flags.BoolVar(&r.strict, "strict", false, "fail, and write nothing, if a block stays batched")
 		r.tests, r.disable = testsFlag(flags), disableFlag(flags)
-		return withArgs(gocmd.Build, flags, r.run)
+		run := withArgs(gocmd.Build, flags, r.run)
+		return func(ctx context.Context, words []string) error {
+			err := run(ctx, words)
+			if errors.Is(err, gocmd.UnknownFlag("w")) {
+				return usageError{errors.New("there is no -w, since the sources are never replaced; -o DIR writes a rewritten copy of the module")}
+			}
+			return err
+		}
 	},
 }
 
 type rewriter struct {
+	flags        *flag.FlagSet
+	output       string
 	diff, strict bool
 	tests        *bool
 	disable      *plan.Optimizations
 }
 
+func (r *rewriter) setOutput(dir string) error {
+	if r.output = dir; dir == "" {
+		return errors.New("name a folder")
+	}
+	return nil
+}
+
 func (r *rewriter) run(ctx context.Context, args gocmd.Args) error {
-	g, p, err := planFor(ctx, args, optimize.Options{Tests: *r.tests, Disable: *r.disable})
+	if r.diff && r.output != "" {
+		return usageError{errors.New("-diff writes nothing, so it cannot go with -o")}
+	}
+	g, err := gocmd.New(ctx, args.Dir, args.Flags)
 	if err != nil {
 		return err
 	}
-	report := explain.New(p.Blocks, g.Dir)
-	if r.strict && report.Batched() > 0 {
-		fmt.Fprint(os.Stderr, report.Summary())
-		return errors.New("-strict: a block stays batched; commopt explain says what to change")
+	if r.output != "" {
+		return r.writeModule(ctx, g, args)
+	}
+	p, summary, err := r.plan(ctx, g, args.Packages)
+	if err != nil {
+		return err
 	}
 	if r.diff {
 		files, err := rewrite.Listing(p.Plans)
@@ -68,17 +97,64 @@ func (r *rewriter) run(ctx context.Context, args gocmd.Args) error {
 	if err != nil {
 		return err
 	}
-	fmt.Print(report.Summary())
 	overlay, err := files.Beside(g, filepath.Join(g.Dir, ".commopt"))
 	if err != nil {
 		return err
 	}
 	flags := append(slices.Concat(args.Flags, g.FusingSwitches()), gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
-	fmt.Println("build with:", buildLine(args.Dir, flags, args.Packages))
+	r.print(g, summary, buildLine(args.Dir, flags, args.Packages))
+	return nil
+}
+
+func (r *rewriter) writeModule(ctx context.Context, g *gocmd.Go, args gocmd.Args) error {
+	chosen := false
+	r.flags.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "test" })
+	*r.tests = *r.tests || !chosen
+	survey, err := standalone.NewSurvey(ctx, g, args.Packages, *r.tests)
+	if err != nil {
+		return err
+	}
+	p, summary, err := r.plan(ctx, g, survey.Patterns)
+	if err != nil {
+		return err
+	}
+	files, err := p.Rewrite()
+	if err != nil {
+		return err
+	}
+	dir, shown := filepath.Clean(r.output), r.output
+	if !filepath.IsAbs(dir) {
+		dir, shown = filepath.Join(g.Dir, dir), filepath.Join(args.Dir, dir)
+	}
+	if err := survey.Write(ctx, dir, p.Packages, files); err != nil {
+		return err
+	}
+	// The copy has what these flags chose.
+	flags := slices.DeleteFunc(slices.Clone(args.Flags), func(f gocmd.Flag) bool { return f.Name == "overlay" || f.Name == "modfile" || f.Name == "mod" })
+	r.print(g, summary, buildLine(shown, append(flags, g.FusingSwitches()...), []string{survey.Everything()}))
+	return nil
+}
+
+func (r *rewriter) plan(ctx context.Context, g *gocmd.Go, patterns []string) (p *optimize.Plan, summary string, err error) {
+	if p, err = optimize.NewPlan(ctx, g, patterns, optimize.Options{Tests: *r.tests, Disable: *r.disable}); err != nil {
+		return nil, "", err
+	}
+	report := explain.New(p.Blocks, g.Dir)
+	if r.strict && report.Batched() > 0 {
+		fmt.Fprint(os.Stderr, report.Summary())
+		return nil, "", errors.New("-strict: a block stays batched; commopt explain says what to change")
+	}
+	return p, report.Summary(), nil
+}
+
+func (r *rewriter) print(g *gocmd.Go, summary, command string) {
+	fmt.Printf("%sbuild with: %s\n", summary, command)
+	if r.disable.Has(plan.Vectors) {
+		return
+	}
 	if setting := g.VectorSetting(); setting != "" {
 		fmt.Println("for vector instructions, set", setting)
 	}
-	return nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w./=,:@+-]+$`)

@@ -3,10 +3,12 @@ package main
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/cpu"
 
 	"github.com/commopt/commopt/internal/scratch"
 )
@@ -34,6 +36,8 @@ func TestScripts(t *testing.T) {
 		Condition: func(name string) (bool, error) {
 			if name == "long" {
 				return os.Getenv("COMMOPT_TEST_LONG") != "", nil
+			} else if name == "v3" { // a binary for linux and GOAMD64=v3 runs here
+				return runtime.GOOS == "linux" && cpu.X86.HasAVX2 && cpu.X86.HasFMA, nil
 			} else if name != "cgo" {
 				t.Errorf("unknown condition %s", name)
 			}

@@ -43,11 +43,11 @@ func (o Overlay) ReadFile(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-// WriteFile saves o in the form that -overlay takes.
-func (o Overlay) WriteFile(name string) error {
-	data, err := json.MarshalIndent(overlayFile{o}, "", "\t")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(name, append(data, '\n'), 0o666)
+// JSON returns o in the form that -overlay takes.
+func (o Overlay) JSON() []byte {
+	data, _ := json.MarshalIndent(overlayFile{o}, "", "\t") // strings cannot fail
+	return append(data, '\n')
 }
+
+// WriteFile saves o for -overlay.
+func (o Overlay) WriteFile(name string) error { return os.WriteFile(name, o.JSON(), 0o666) }

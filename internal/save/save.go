@@ -1,12 +1,11 @@
 // Package save puts rewritten files where they are wanted: in a folder with an
-// overlay, over the sources, or in a diff. It leaves no file half written.
+// overlay, in a folder of their own, or in a diff. It leaves no folder half written.
 package save
 
 import (
-	"errors"
+	"context"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -24,33 +23,15 @@ func (files Files) Names() []string { return slices.Sorted(maps.Keys(files)) }
 // Beside replaces the folder dir by one that holds the files and an overlay,
 // whose name it returns. The overlay includes the user's own.
 func (files Files) Beside(g *gocmd.Go, dir string) (overlayFile string, err error) {
-	stage, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+"-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(stage)
-
-	fresh := filepath.Join(stage, "new")
-	if err := create(filepath.Join(fresh, ".gitignore"), []byte("*\n")); err != nil {
-		return "", err
-	}
-	overlay := gocmd.Overlay{}
+	const overlayName = "overlay.json"
+	tree, overlay := Tree{".gitignore": {Content: []byte("*\n")}}, gocmd.Overlay{}
 	maps.Copy(overlay, g.Overlay)
 	for name, content := range files {
 		place := placeOf(g.Dir, name)
-		overlay[name] = filepath.Join(dir, place)
-		if err := create(filepath.Join(fresh, place), content); err != nil {
-			return "", err
-		}
+		tree[place], overlay[name] = Entry{Content: content}, filepath.Join(dir, place)
 	}
-	const overlayName = "overlay.json"
-	if err := overlay.WriteFile(filepath.Join(fresh, overlayName)); err != nil {
-		return "", err
-	}
-	if err := os.Rename(dir, filepath.Join(stage, "old")); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", err
-	}
-	return filepath.Join(dir, overlayName), os.Rename(fresh, dir)
+	tree[overlayName] = Entry{Content: overlay.JSON()}
+	return filepath.Join(dir, overlayName), replaceFolder(dir, func(fresh string) error { return tree.write(context.Background(), fresh) })
 }
 
 // placeOf mirrors the tree below root. Other files go under their full path, in
@@ -68,13 +49,6 @@ func Relative(dir, name string) string {
 		return rel
 	}
 	return name
-}
-
-func create(name string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, content, 0o666)
 }
 
 // Diff writes a unified diff from the sources to the files.
