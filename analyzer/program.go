@@ -94,11 +94,12 @@ func (p *planner) plan() *plan.Program {
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
+	newest := newestVersion(files)
 	for _, f := range files {
 		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Labels)+len(edits.Bridges) > 0 {
 			edits.Idle = idleImport(f, len(edits.Blocks))
 			pkg := byPath[f.Types.Path()]
-			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits})
+			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits, Language: languageOf(f, newest)})
 		}
 	}
 	return program

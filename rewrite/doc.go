@@ -29,6 +29,31 @@
 // is written from its last statement to its first, and a declaration knows by
 // then whether anything reads it.
 //
+// # Older files
+//
+// Generated code, and a helper that is inlined, may need a newer Go than the
+// file's. A build constraint then raises the file's version. Before Go 1.22 all
+// iterations of a loop share its variables, so a loop where that can show has
+// them declared ahead. A range clause's types may have no name in the file, and
+// an outer loop that runs once declares them:
+//
+//	for i := 0; i < n; i++ { f(&i) }
+//	for k, v := range g() { f(&v) }
+//
+//	{
+//		i := 0
+//		for ; i < n; i++ { f(&i) }
+//	}
+//	{
+//		ranged := g()
+//		for k, v := range ranged {
+//			for k, v = range ranged { f(&v) }
+//			break
+//		}
+//	}
+//
+// Over a channel, the inner loop starts with the element that the outer one took.
+//
 // # Lines
 //
 // Every statement, the user's or generated, is marked with the line it comes

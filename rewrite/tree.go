@@ -34,6 +34,7 @@ func (f *piece) render() ([]byte, error) {
 	}
 	f.edit(fset, syntax, d)
 	f.label(fset.File(syntax.FileStart), tree, d)
+	f.shareVariables(fset, tree, d)
 	if f.first {
 		f.addImports(tree)
 	}
@@ -54,6 +55,8 @@ func (f *piece) render() ([]byte, error) {
 	formatted, err := format.Source([]byte(text))
 	if !f.first {
 		formatted = bytes.TrimPrefix(formatted, []byte(pieceHeader))
+	} else if err == nil && f.Language.Version != "" {
+		return raise(formatted, f.Language.Version)
 	}
 	return formatted, err
 }

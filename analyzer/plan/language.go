@@ -12,8 +12,6 @@ type Language struct {
 
 // A SharedLoop has its variables declared before it.
 type SharedLoop struct {
-	// Declarations are those of a range clause's variables. A for clause has its own.
-	Declarations []string
-	// Operand names a variable for the range expression, if the declarations would hide a part of it.
-	Operand string
+	Channel bool // it ranges over one
+	Entered bool // a goto names its label
 }
