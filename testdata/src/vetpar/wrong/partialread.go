@@ -129,7 +129,7 @@ type body struct{ x, mass float64 }
 
 type system struct {
 	bodies []*body
-	grid      [][]float64
+	grid   [][]float64
 }
 
 func newSystem(n int) *system {
