@@ -61,6 +61,20 @@ func TestProgramsThatAreNoOneJob(t *testing.T) {
 	}
 }
 
+func TestWhatARankStartsBeforeMain(t *testing.T) {
+	t.Parallel()
+	for variables, want := range map[string]string{
+		"":                            "",
+		"COMMOPT_ALONE=1 COMMOPT_N=1": "9.0009765625 on 1\n9.0009765625 on 1\n",
+		"COMMOPT_CLAIM=":              "9.0009765625 on 2\n",
+	} {
+		_, stdout, stderr := launch(t, "-n 2", nil, "starter with", variables)
+		if stdout != want || strings.Contains(stderr, "has started this program before calling Main") != (want == "") {
+			t.Errorf("with %q:\n%s%s", variables, stdout, stderr)
+		}
+	}
+}
+
 func TestAProgramsOwnRanksEndWithIt(t *testing.T) {
 	t.Parallel()
 	for s, status := range map[syscall.Signal]int{syscall.SIGKILL: -1, syscall.SIGINT: 130} {

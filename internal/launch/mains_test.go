@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/commopt/commopt/internal/warning"
@@ -42,6 +43,13 @@ var mains = map[string]func(){
 	"globals": func() { par.Main(useGlobals) },
 	"run":     func() { _ = par.Run(1, useGlobals) },
 	"starter": func() { _ = startGlobals() },
+	"starter with": func() { // variables, for the child alone
+		for pair := range strings.FieldsSeq(os.Args[2]) {
+			name, value, _ := strings.Cut(pair, "=")
+			_ = os.Setenv(name, value)
+		}
+		_ = startGlobals()
+	},
 	"parent": func() {
 		comm.Main(func(c *comm.Comm) error {
 			if c.Rank() == 1 {

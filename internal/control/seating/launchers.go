@@ -63,14 +63,12 @@ type Placement struct {
 // Detect returns nil unless another launcher has started this process. It changes nothing.
 func Detect() (*Placement, error) {
 	if text := os.Getenv(aloneVariable); text != "" {
-		if alone, err := strconv.ParseBool(text); err != nil {
+		if _, err := strconv.ParseBool(text); err != nil {
 			return nil, fmt.Errorf("invalid value %q for %s: want 1 or 0", text, aloneVariable)
-		} else if alone {
-			return nil, nil
 		}
 	}
 	present := slices.DeleteFunc(slices.Clone(launchers), func(l *launcher) bool { return !l.isPresent() })
-	if len(present) == 0 {
+	if len(present) == 0 || isToldAlone() {
 		return nil, nil
 	}
 	p, err := innermost(present)
@@ -78,6 +76,11 @@ func Detect() (*Placement, error) {
 		return nil, nil
 	}
 	return p, err
+}
+
+func isToldAlone() bool {
+	alone, _ := strconv.ParseBool(os.Getenv(aloneVariable))
+	return alone
 }
 
 func (l *launcher) place() (p *Placement, err error) {
@@ -135,5 +138,5 @@ func forgetJob() {
 	for _, l := range launchers {
 		_ = os.Unsetenv(l.sign())
 	}
-	_, _ = os.Unsetenv(pmiDescriptorVariable), os.Unsetenv(ranksVariable)
+	_, _, _ = os.Unsetenv(pmiDescriptorVariable), os.Unsetenv(ranksVariable), os.Unsetenv(claimVariable)
 }

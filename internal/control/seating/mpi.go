@@ -23,7 +23,7 @@ type World struct {
 // has been given another way to find the others.
 func TakeInMPI(job *settings.Settings, join func() (World, error)) (*Seat, error) {
 	carries := job.Transport == settings.Auto || job.Transport == settings.MPI
-	if held != nil || os.Getenv(rankVariable) != "" || !carries && os.Getenv(rendezvousVariable) != "" {
+	if held != nil || errClaimed != nil || os.Getenv(rankVariable) != "" || !carries && os.Getenv(rendezvousVariable) != "" {
 		return nil, nil
 	}
 	p, err := Detect()

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/commopt/commopt/internal/control/settings"
 )
 
 // descend gives this process ancestors, nearest first. Each is a name, and then
@@ -127,6 +129,25 @@ func TestWhoseVariables(t *testing.T) {
 		descend(t, test.typed, test.ancestors...)
 		if got, _ := whoAmI(t, test.variables); !strings.Contains(got, test.want) || strings.HasPrefix(test.want, "rank") && got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestAChildDoesNotTakeItsParentsPlace(t *testing.T) {
+	descend(t, false)
+	defer func() { errClaimed = nil }()
+	for name, s := range samples {
+		parent := s.at(1, 4, 7) + meeting
+		setOnly(t, strings.Fields(parent)...)
+		Claim()
+		place, _, _ := strings.Cut(os.Getenv(claimVariable), " ")
+		for child, refused := range map[string]bool{parent: true, s.at(0, 4, 8) + meeting: false} {
+			setOnly(t, append(strings.Fields(child), claimVariable+"="+place+" 1")...)
+			Claim()
+			job, _ := settings.FromEnvironment()
+			if _, err := Take(&job); (err != nil) != refused {
+				t.Errorf("%s, with%s: %v", name, child, err)
+			}
 		}
 	}
 }

@@ -26,7 +26,7 @@ func WantsProcesses() (job settings.Settings, wanted bool) {
 	}
 	p, err := Detect()
 	if p == nil {
-		return job, err == nil && os.Getenv(rendezvousVariable) == ""
+		return job, err == nil && (os.Getenv(rendezvousVariable) == "" || isToldAlone())
 	}
 	return job, p.Ranks == 1
 }

@@ -62,6 +62,9 @@ func Environment(rank int, coordinator control.Invitation) []string {
 // to the job's size. It removes the variables that it has used, so that
 // the process's children neither learn the secret nor take themselves for this rank.
 func Take(job *settings.Settings) (*Seat, error) {
+	if errClaimed != nil {
+		return nil, errClaimed
+	}
 	c := takeContract()
 	seat, err := c.seat(job)
 	switch {
@@ -106,7 +109,7 @@ func (c contract) seat(job *settings.Settings) (*Seat, error) {
 		return nil, err
 	case p != nil:
 		return c.seatAsPlaced(p, job)
-	case c.rendezvous != "":
+	case c.rendezvous != "" && !isToldAlone():
 		return nil, errIncomplete
 	}
 	return nil, nil

@@ -44,6 +44,7 @@ func TestWhoAmI(t *testing.T) {
 	)
 	for variables, want := range map[string]string{
 		"":                                         "alone with 1",
+		"COMMOPT_ALONE=1" + step + meet:            "alone with 1",
 		batch:                                      "alone with 1",
 		"COMMOPT_N=5":                              "5 processes",
 		"COMMOPT_N=5" + batch:                      "5 processes",

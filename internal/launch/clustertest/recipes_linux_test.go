@@ -52,7 +52,7 @@ func TestHydra(t *testing.T) {
 	j.startCommand("mpiexec.hydra", "-n", "2", "sh", "-c", `"$0" sum; "$0" sum`, program).fails()
 	j.printed("2 ranks", "only the first job of a script")
 	for _, absent := range []string{"0", "2"} {
-		j.startCommand("env", "COMMOPT_TIMEOUT=100ms", "mpiexec.hydra", "-n", "4", "sh", "-c", `[ $PMI_RANK = $1 ] || exec "$0" sum`, program, absent)
+		j.startCommand("env", "COMMOPT_TIMEOUT=2s", "mpiexec.hydra", "-n", "4", "sh", "-c", `[ $PMI_RANK = $1 ] || exec "$0" sum`, program, absent)
 		j.failsWith("some rank did not join")
 	}
 	j.start(append([]string{"describe"}, oddArguments[1:]...)...).succeeds(fmt.Sprintf("%q", oddArguments[1:]))

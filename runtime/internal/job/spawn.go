@@ -19,6 +19,7 @@ func init() {
 	if seating.HoldSeat() {
 		return
 	}
+	seating.Claim()
 	if s, wanted := seating.WantsProcesses(); wanted {
 		status, err := spawn(s)
 		if err != nil {
