@@ -78,8 +78,8 @@ func world(n *node.Node) *Comm {
 	return &Comm{node: n, rank: n.Rank(), size: n.Size(), library: library}
 }
 
-// Main runs body as one rank of the launcher's job. A program that was
-// started alone is one rank or, with COMMOPT_N, that many processes.
+// Main runs body as this process's rank of the launcher's job. A program that
+// is started alone is one rank or, with COMMOPT_N, that many processes.
 // It returns when every rank's body has returned nil. Otherwise the first
 // failure is printed and the program exits with a status other than 0.
 func Main(body func(c *Comm) error) {

@@ -3,7 +3,6 @@ package census
 import (
 	"fmt"
 	"os"
-	"reflect"
 	"runtime"
 	"runtime/metrics"
 	"sync"
@@ -53,8 +52,8 @@ func findTimer() (description string, started uint64) {
 	if !ok {
 		return "a timer, since " + runtime.Version() + " did not show them all", started
 	}
-	for _, f := range functions {
-		function := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
+	for _, pc := range functions {
+		function := runtime.FuncForPC(pc)
 		file, line := function.FileLine(function.Entry())
 		if frame := (callsite.Frame{Function: function.Name(), Position: fmt.Sprintf("%s:%d", file, line)}); !isPlumbing(frame) {
 			return "a timer that will call " + frame.Function, started

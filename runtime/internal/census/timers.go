@@ -50,12 +50,12 @@ func procPin() int
 //go:linkname procUnpin runtime.procUnpin
 func procUnpin()
 
-// timerFunctions returns what the pending calls of time.AfterFunc were given,
-// and the number of goroutines that it started. Each processor has its own heap,
-// so they keep all processors busy until each has been visited.
-func timerFunctions() (functions []func(), started uint64, ok bool) {
+// timerFunctions returns the address of each function that time.AfterFunc is yet to
+// call, and the number of goroutines that it started. Each processor has its own
+// heap, so they keep all processors busy until each has been visited.
+func timerFunctions() (functions []uintptr, started uint64, ok bool) {
 	const patience = time.Second
-	found := make([][]func(), runtime.GOMAXPROCS(0))
+	found := make([][]uintptr, runtime.GOMAXPROCS(0))
 	visited := make([]atomic.Bool, len(found))
 	var read atomic.Int64
 	var visitors sync.WaitGroup
@@ -81,7 +81,7 @@ func timerFunctions() (functions []func(), started uint64, ok bool) {
 //
 //go:norace
 //go:nocheckptr
-func readHeap() (functions []func()) {
+func readHeap() (functions []uintptr) {
 	probe := time.AfterFunc(time.Hour, func() {})
 	defer probe.Stop()
 	own := &(*timeTimer)(unsafe.Pointer(probe)).timer
@@ -102,7 +102,7 @@ func readHeap() (functions []func()) {
 	for _, t := range heap {
 		if t != nil && t.when != 0 {
 			if f, ok := t.arg.(func()); ok && f != nil {
-				functions = append(functions, f)
+				functions = append(functions, **(**uintptr)(unsafe.Pointer(&f))) // reflect would alarm the race detector
 			}
 		}
 	}

@@ -3,4 +3,4 @@
 package census
 
 // timerFunctions cannot read this runtime's timers: see timers.go.
-func timerFunctions() (functions []func(), started uint64, ok bool) { return nil, 0, false }
+func timerFunctions() (functions []uintptr, started uint64, ok bool) { return nil, 0, false }
