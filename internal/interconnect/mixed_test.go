@@ -49,6 +49,12 @@ func (s site) launch(t *testing.T, ranks int, binary, arguments string, variable
 	return wait(t, start(t, s.host.Command(s.launcher[0], args...)))
 }
 
+// alone has the program start its own ranks.
+func (s site) alone(t *testing.T, ranks int, binary, arguments string) outcome {
+	t.Helper()
+	return wait(t, start(t, s.host.Command(binary, strings.Fields(arguments)...), fmt.Sprint("COMMOPT_N=", ranks)))
+}
+
 // byHand starts two ranks that MPI knows nothing of.
 func (s site) byHand(t *testing.T, binary, arguments string, variables ...string) outcome {
 	t.Helper()
@@ -127,7 +133,7 @@ func TestAProgramThatCallsMPI(t *testing.T) {
 			const steps = "( init both finalize )"
 			s.launch(t, 2, s.mixed, steps, "COMMOPT_TRANSPORT=shm").wantSuccess("done on 2 ranks")
 			s.launch(t, 1, s.mixed, steps).wantSuccess("done on 1 ranks")
-			wait(t, start(t, s.host.Command(s.mixed, strings.Fields(steps)...), "COMMOPT_N=1")).wantSuccess("done on 1 ranks")
+			s.alone(t, 1, s.mixed, steps).wantSuccess("done on 1 ranks")
 		})
 		t.Run("out of order", func(t *testing.T) {
 			s.launch(t, 2, s.mixed, "init finalize ( )").wantRefusal("call MPI_Finalize after Main")
@@ -141,6 +147,7 @@ func TestAProgramThatCallsMPI(t *testing.T) {
 		t.Run("without its launcher", func(t *testing.T) {
 			for _, steps := range []string{"init ( sum ) finalize", "init finalize ( )", "( init sum finalize )", "library ( borrow sum return )"} {
 				s.byHand(t, s.mixed, steps).wantRefusal("its ranks were not joined by MPI")
+				s.alone(t, 2, s.mixed, steps).wantRefusal("its ranks were not joined by MPI")
 			}
 			s.byHand(t, s.mixed, "( lengths )").wantSuccess("done on 2 ranks")
 		})
@@ -155,6 +162,7 @@ func TestAProgramThatCallsMPI(t *testing.T) {
 			for _, steps := range []string{"init ( sum ) finalize", "( init sum finalize )"} {
 				s.launch(t, 2, untagged, steps).wantRefusal(untagged + advice)
 				s.byHand(t, untagged, steps).wantRefusal(untagged + advice)
+				s.alone(t, 2, untagged, steps).wantRefusal(untagged + advice)
 				s.launch(t, 1, untagged, steps).wantSuccess("done on 1 ranks")
 			}
 		})

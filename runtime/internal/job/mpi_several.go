@@ -10,7 +10,7 @@ import (
 // isOneOfSeveral reports whether other processes will be ranks of this one's
 // job. It comes before the seat is taken, which may use up the launcher's PMI.
 func isOneOfSeveral(c *config.Config) bool {
-	if os.Getenv("COMMOPT_RANK") != "" {
+	if os.Getenv("COMMOPT_RANK") != "" || seating.HoldSeat() {
 		return c.Ranks > 1
 	}
 	p, err := seating.Detect()

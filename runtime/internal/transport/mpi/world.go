@@ -42,7 +42,7 @@ func Join() (*World, error) {
 // for a world of its own, so the program must not use it, now or later.
 func StayOut() error {
 	const reason = "this program calls MPI, but its ranks were not joined by MPI: " +
-		"start it with that MPI's own launcher, and without COMMOPT_RANK or COMMOPT_RENDEZVOUS"
+		"start it with that MPI's own launcher, and without COMMOPT_N, COMMOPT_RANK or COMMOPT_RENDEZVOUS"
 	if forbid(reason) == 1 {
 		return errors.New(reason)
 	}
