@@ -59,7 +59,7 @@ func (wrong) OneBufferForAllSends() {
 	})
 }
 
-// runtime: never
+// runtime: always
 func (wrong) ReceivesOverlap() {
 	comm.Main(func(c *comm.Comm) error {
 		in := make([]int, 6)
@@ -68,24 +68,6 @@ func (wrong) ReceivesOverlap() {
 		must(comm.Send(c, make([]int, 4), next(c), 0))
 		must(comm.Send(c, make([]int, 4), previous(c), 1))
 		return comm.WaitAll(a, b)
-	})
-}
-
-// runtime: never
-func (wrong) ReceiveIntoWhatIsSent() {
-	comm.Main(func(c *comm.Comm) error {
-		buf := []int{c.Rank()}
-		r := comm.Isend(c, buf, next(c), 0)
-		got(comm.Recv(c, buf, previous(c), 0)) // vet: busybuffer
-		return errOf(r.Wait())
-	})
-}
-
-// runtime: never
-func (wrong) SendrecvInPlace() {
-	comm.Main(func(c *comm.Comm) error {
-		buf := []int{c.Rank()}
-		return errOf(comm.Sendrecv(c, buf, next(c), 0, buf, previous(c), 0)) // vet: busybuffer
 	})
 }
 
@@ -226,5 +208,21 @@ func (right) HalvesOfOneArray() {
 	comm.Main(func(c *comm.Comm) error {
 		buf := make([]int, 8)
 		return errOf(comm.Sendrecv(c, buf[:4], next(c), 0, buf[4:], previous(c), 0))
+	})
+}
+
+func (right) ReceiveIntoWhatIsSent() {
+	comm.Main(func(c *comm.Comm) error {
+		buf := []int{c.Rank()}
+		r := comm.Isend(c, buf, next(c), 0)
+		got(comm.Recv(c, buf, previous(c), 0))
+		return errOf(r.Wait())
+	})
+}
+
+func (right) SendrecvInPlace() {
+	comm.Main(func(c *comm.Comm) error {
+		buf := []int{c.Rank()}
+		return errOf(comm.Sendrecv(c, buf, next(c), 0, buf, previous(c), 0))
 	})
 }

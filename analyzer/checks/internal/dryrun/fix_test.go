@@ -24,7 +24,7 @@ func TestFixes(t *testing.T) {
 		{"_, err := " + recv + check + "return " + send, "_, err := " + sendrecv + check + "return nil"},
 		{
 			"p := &out\ncomm.Send(c, *p, right, 0)\ncomm.Recv(c, out, left, 0)",
-			"p := &out\ncomm.Sendrecv(c, append((*p)[:0:0], (*p)...), right, 0, out, left, 0)",
+			"p := &out\ncomm.Sendrecv(c, *p, right, 0, out, left, 0)",
 		},
 		{"if err := " + send + "; err != nil { return err }\n" + recv, ""},
 		{"err := " + send + "\n" + recv + check, ""},

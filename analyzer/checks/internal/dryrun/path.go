@@ -112,13 +112,18 @@ func (p *process) reportLost(kept value, mayFail bool) {
 }
 
 // touch checks a read or a write of a slice's elements.
-func (p *process) touch(s slice, writes bool) {
+func (p *process) touch(s slice, writes bool) { p.access(s, writes, writes) }
+
+// receiveInto checks a buffer of comm, which first copies what is still to be sent from it.
+func (p *process) receiveInto(s slice) { p.access(s, true, false) }
+
+func (p *process) access(s slice, writes, spoilsSends bool) {
 	if p.blurred > 0 {
 		return
 	}
 	p.spend(len(p.inFlight))
 	for _, r := range p.inFlight {
-		if r.sends && !writes || r.unsure || r.doubts > 1 || r.doubts == 1 && r.aside || !p.overlap(s, r.buffer) {
+		if r.sends && !spoilsSends || r.unsure || r.doubts > 1 || r.doubts == 1 && r.aside || !p.overlap(s, r.buffer) {
 			continue
 		}
 		access := "read"
@@ -170,17 +175,7 @@ func (p *process) checkPath(c *commCall, in, out *transfer) {
 	}
 	p.checkProbe(in)
 	if in.buffer.array != nil {
-		p.touch(in.buffer, true)
-	}
-	if out != nil {
-		p.checkApart(c, out.buffer, in.buffer)
-	}
-}
-
-func (p *process) checkApart(c *commCall, send, recv slice) {
-	if p.overlap(send, recv) {
-		p.job.faults = append(p.job.faults, newFault(BusyBuffer, c.site,
-			"the two buffers of %s overlap, so what arrives can overwrite what is being sent: receive into another buffer", c.name))
+		p.receiveInto(in.buffer)
 	}
 }
 
@@ -235,15 +230,13 @@ func (p *process) collectiveAlone(a *arrival) value {
 			return p.succeed(a.fn.Signature, null{})
 		}
 		return p.succeed(a.fn.Signature, p.fresh())
-	case "Alltoall":
-		p.checkApart(a.commCall, a.sent, a.into)
 	}
 	sends, receives := a.sendsAndReceives()
 	if sends {
 		p.touch(a.sent, false)
 	}
 	if receives {
-		p.touch(a.into, true)
+		p.receiveInto(a.into)
 	}
 	if receives || isUnknown(a.rootArg()) || isUnknown(a.comm.rank) {
 		p.fill(a.into, nil)

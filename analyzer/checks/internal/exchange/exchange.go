@@ -51,17 +51,10 @@ func Fix(pass *analysis.Pass, f dryrun.Fault) []analysis.SuggestedFix {
 	if !ok || len(source) != text.file.Size() {
 		return nil
 	}
-	buffer := text.of(send.call.Args[1])
-	if f.Aliased {
-		if _, indirect := send.call.Args[1].(*ast.StarExpr); indirect {
-			buffer = "(" + buffer + ")"
-		}
-		buffer = fmt.Sprintf("append(%s[:0:0], %[1]s...)", buffer)
-	}
 	at := recv.call.Args[1].Pos()
 	edits := []analysis.TextEdit{
 		{Pos: recv.callee.Pos(), End: recv.callee.End(), NewText: []byte("Sendrecv")},
-		{Pos: at, End: at, NewText: fmt.Appendf(nil, "%s, %s, %s, ", buffer, text.of(send.call.Args[2]), text.of(send.call.Args[3]))},
+		{Pos: at, End: at, NewText: fmt.Appendf(nil, "%s, %s, %s, ", text.of(send.call.Args[1]), text.of(send.call.Args[2]), text.of(send.call.Args[3]))},
 		removal,
 	}
 	return []analysis.SuggestedFix{{Message: "Send and receive at once, with Sendrecv", TextEdits: edits}}
