@@ -54,7 +54,7 @@ func advice(f trace.Fault) string {
 	switch {
 	case parcheck.Appends(n):
 		return "append to a par.Lists, or take space for the thread alone from a par.Scratch"
-	case f.Bins:
+	case f.Memory.Bins:
 		return "use par.Add on a par.Array, or par.NewSums"
 	case f.Memory.Elements && f.Memory.Gathered:
 		return "use par.NewSums for totals, or take space for the thread alone from a par.Scratch"

@@ -37,7 +37,7 @@ func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
 	switch {
 	case parcheck.Appends(write) || write.Op == sketch.Builtin && write.Name == "send":
 		advice = "append to a par.Lists instead"
-	case f.Memory.Elements && f.Memory.Gathered:
+	case f.Memory.Bins:
 		advice = "use par.Add on a par.Array, or par.NewSums"
 	case !f.Memory.Elements && (write.Op == sketch.Assign || strings.Contains(memory, "atomic")):
 		advice = "use a reducer, such as par.NewSum or par.NewMax"

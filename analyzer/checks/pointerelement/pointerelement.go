@@ -42,7 +42,7 @@ var finder = &analysis.Analyzer{
 	Run:        find,
 }
 
-// elements lists the type parameters of a function, or of its receiver, that go into an element type.
+// elements lists the type parameters of a function and its receiver that go into an element type.
 type elements struct{ Params []int }
 
 func (*elements) AFact() {}
@@ -53,7 +53,7 @@ var constructors = []string{"NewArray", "NewArray2", "NewArray3", "NewLists", "N
 type use struct {
 	name   *ast.Ident
 	callee *types.Func
-	args   *types.TypeList
+	args   []types.Type
 	within *types.Func // nil at package level
 }
 
@@ -80,11 +80,11 @@ func find(pass *analysis.Pass) (result any, err error) {
 		for _, u := range all {
 			for _, k := range paramsOf(u.callee) {
 				s := search{seen: map[types.Type]bool{}}
-				if part := s.pointerIn(u.args.At(k)); part != nil {
-					found = append(found, diagnostic(pass.Pkg, u, u.args.At(k), part))
+				if part := s.pointerIn(u.args[k]); part != nil {
+					found = append(found, diagnostic(pass.Pkg, u, u.args[k], part))
 				}
-				for _, param := range s.params {
-					if u.within != nil && !slices.Contains(known[u.within], param) {
+				for _, met := range s.params {
+					if param := position(u.within, met); param >= 0 && !slices.Contains(known[u.within], param) {
 						known[u.within], grew = append(known[u.within], param), true
 					}
 				}
@@ -107,7 +107,7 @@ func uses(pass *analysis.Pass) (all []use) {
 			for n := range ast.Preorder(decl) {
 				if name, ok := n.(*ast.Ident); ok {
 					if f, ok := pass.TypesInfo.Uses[name].(*types.Func); ok {
-						if args := typeArguments(pass.TypesInfo, name, f); args.Len() > 0 {
+						if args := typeArguments(pass.TypesInfo, name, f); len(args) > 0 {
 							all = append(all, use{name, f.Origin(), args, within})
 						}
 					}
@@ -118,16 +118,27 @@ func uses(pass *analysis.Pass) (all []use) {
 	return all
 }
 
-func typeArguments(info *types.Info, name *ast.Ident, f *types.Func) *types.TypeList {
+// position counts the type parameters of f's receiver before its own. It returns -1 for another's.
+func position(f *types.Func, param *types.TypeParam) int {
+	if f == nil {
+		return -1
+	}
+	all := slices.Collect(f.Signature().RecvTypeParams().TypeParams())
+	return slices.Index(slices.AppendSeq(all, f.Signature().TypeParams().TypeParams()), param)
+}
+
+// typeArguments returns those of f's receiver, and then its own.
+func typeArguments(info *types.Info, name *ast.Ident, f *types.Func) []types.Type {
+	own := slices.Collect(info.Instances[name].TypeArgs.Types())
 	if f.Signature().Recv() == nil {
-		return info.Instances[name].TypeArgs
+		return own
 	}
 	receiver := types.Unalias(f.Signature().Recv().Type())
 	if pointer, ok := receiver.(*types.Pointer); ok {
 		receiver = types.Unalias(pointer.Elem())
 	}
 	if named, ok := receiver.(*types.Named); ok {
-		return named.TypeArgs()
+		return append(slices.Collect(named.TypeArgs().Types()), own...)
 	}
 	return nil
 }
@@ -135,7 +146,7 @@ func typeArguments(info *types.Info, name *ast.Ident, f *types.Func) *types.Type
 // A search goes through the parts of one type.
 type search struct {
 	seen   map[types.Type]bool
-	params []int // the type parameters that it met
+	params []*types.TypeParam // the type parameters that it met
 }
 
 // pointerIn returns a part of t that is or holds a pointer, or nil.
@@ -145,7 +156,7 @@ func (s *search) pointerIn(t types.Type) types.Type {
 	}
 	s.seen[t] = true
 	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-		s.params = append(s.params, param.Index())
+		s.params = append(s.params, param)
 		return nil
 	}
 	switch u := t.Underlying().(type) {

@@ -3,6 +3,7 @@ package trace
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 )
@@ -24,6 +25,7 @@ type context struct {
 	perRank   bool  // and each rank has one
 	first     bool  // or only rank 0 has
 	layout    *layout
+	starter   string // the name of the call, which tells how many indices a thread has
 	filled    map[*usage]bool
 	rows      []*cell
 	loans     []loan
@@ -90,16 +92,16 @@ func (m *machine) launch(n *sketch.Node, name string, args []value) {
 }
 
 // block runs one thread, which stands for all.
-func (m *machine) block(n *sketch.Node, domain, body value, indices taint) {
+func (m *machine) block(n *sketch.Node, name string, domain, body value, indices taint) {
 	before := m.path
 	c := &context{born: m.tick(), start: m.context.start, oneRank: m.context.oneRank, process: m.context.process,
-		block: m.site(n), body: m.inside(n, body), layout: domain.layout(), filled: map[*usage]bool{},
+		block: m.site(n), body: m.inside(n, body), layout: domain.layout(), starter: strings.TrimSuffix(name, "Each"), filled: map[*usage]bool{},
 		oneThread: domain.picks != 0, perRank: domain.picks&everyRank != 0, first: domain.picks&first != 0}
 	indices.threaded = true
 	index := func(axis int) value {
 		v := m.unknown(indices)
 		if axis == 0 || indices.spread == unique { // and not an element that ForEach gives
-			v.symbol.index, v.symbol.axis = v.symbol, 1<<axis
+			v.symbol.derivation = derivation{axes: 1 << axis, index: v.symbol}
 		}
 		return v
 	}
@@ -172,8 +174,8 @@ func (m *machine) noteWrite(p *place, n *sketch.Node, what string, v marks) {
 		m.noteFill(p, n, what, v, accumulates(n))
 		return
 	}
-	site, memory := m.site(n), Memory{what, slices.ContainsFunc(p.path, isElement) && p.indexed, accumulates(n)}
-	m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block, Memory: memory, Bins: p.own}, c.ownCode(site))
+	site, memory := m.site(n), Memory{what, slices.ContainsFunc(p.path, isElement) && p.indexed, accumulates(n), p.own}
+	m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block, Memory: memory}, c.ownCode(site))
 }
 
 // divided reports whether the threads may have divided some elements among them by a test.

@@ -43,7 +43,7 @@ func (m *machine) builtin(n *sketch.Node, args []value) value {
 
 func (m *machine) elements(v value) *place {
 	p := m.pointee(v).child(anyElement)
-	p.indexed = true
+	p.indexed, p.entry = true, true
 	return p
 }
 

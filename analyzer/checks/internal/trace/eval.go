@@ -227,9 +227,7 @@ func (m *machine) subscripted(p *place, i value) {
 		p.own, p.binned, p.slot = true, i.binned && (p.binned || !p.own), p.slot|cmp.Or(subscript(i), vague)
 	}
 	p.ranked = p.ranked || m.byRank(t)
-	if p.partial == nil && t.partial != nil && t.partial.holder == Input {
-		p.partial = t.partial
-	}
+	p.entry, p.chosen = subscript(i)&^vague == 0 && !i.constant(), cmp.Or(p.chosen, t.partial)
 }
 
 func (m *machine) global(name string) *cell {

@@ -42,7 +42,6 @@ type Fault struct {
 	Cause   *Cause  // why something differs between ranks
 	Others  []*Site // for Divergent, all the calls under the condition
 	Memory  Memory  // what is written
-	Bins    bool    // for SharedWrite, threads pick the element by their data
 
 	partial *partial
 	reader  *context // the block that Also starts

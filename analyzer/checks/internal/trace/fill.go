@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
@@ -12,6 +11,7 @@ type Memory struct {
 	Name     string // as the write has it
 	Elements bool   // the threads write different elements
 	Gathered bool   // they add or append to what is there
+	Bins     bool   // they do so at an element that they pick by their data
 }
 
 // A fill says how threads have written some Go memory.
@@ -19,59 +19,9 @@ type fill struct {
 	memory Memory
 	usage  *usage
 	slot   slot
-	layout *layout
+	block  *context
 	pooled bool // they took turns
 	grows  bool // it is an entry of a map, so a rank lacks the others' entries
-}
-
-// A slot says how the subscripts on the way to a place go with a thread's indices.
-type slot uint8
-
-const (
-	ownAxes slot = 1<<3 - 1 // a bit for each of the thread's indices that is a subscript as it is
-	astray  slot = 1 << 3   // a subscript is evidently something else, as i+1 or a.Get(i) is
-	vague   slot = 1 << 4   // a subscript may be either
-)
-
-// subscript returns the slot of one subscript.
-func subscript(i value) slot {
-	switch {
-	case i.spread == common:
-		return 0
-	case i.symbol != nil && i.symbol.index != nil && i.lanes == nil && i.n == i.symbol.index.guess:
-		return i.symbol.index.axis
-	case i.symbol != nil && i.symbol.index != nil || i.binned:
-		return astray
-	}
-	return vague
-}
-
-// followIndex notes if z, which is x op y, is computed from one of a thread's indices alone.
-func followIndex(z *value, op token.Token, x, y value) {
-	if x.spread == common {
-		x, y = y, x
-	}
-	// i%n may well be i.
-	if x.symbol != nil && y.spread == common && (op != token.REM || subscript(x) == astray) && !z.exact {
-		z.symbol.index = x.symbol.index
-	}
-}
-
-// A layout is what is known of how a domain is dealt to the ranks.
-type layout struct {
-	maker  string
-	length int64 // or 0
-}
-
-func (a *layout) differs(b *layout) bool {
-	return a != nil && b != nil && (a.maker != b.maker || a.length != b.length && a.length != 0 && b.length != 0)
-}
-
-func (v value) layout() *layout {
-	if v.symbol == nil {
-		return nil
-	}
-	return v.symbol.layout
 }
 
 // noteFill records a write that a thread may rightly make to its rank's memory.
@@ -95,7 +45,7 @@ func (m *machine) noteFill(p *place, n *sketch.Node, what string, v marks, gathe
 		return
 	}
 	u, filled := p.usage(), m.newPartial(holder, n)
-	filled.fill = fill{Memory{what, p.own, gathers}, u, p.slot, c.layout, m.locked, p.inMap}
+	filled.fill = fill{Memory{what, p.own, gathers, gathers && p.binned}, u, p.slot, c, m.locked, p.inMap}
 	if before := u.filled; before != nil && c.filled[u] {
 		filled.holder = min(holder, before.holder)
 		if before.slot != p.slot {
@@ -112,7 +62,7 @@ func (m *machine) observe(p *place, v value) value {
 	}
 	v.ranked = v.ranked || p.ranked && !v.constant()
 	if s := v.symbol; s != nil && s.from == nil && len(p.path) > 0 {
-		s.from = p
+		s.from, s.derivation.entry = p, p.own && p.entry && m.shared(p.cell)
 	}
 	if !m.marked {
 		return v
@@ -123,6 +73,9 @@ func (m *machine) observe(p *place, v value) value {
 		v = m.mark(v, m.judge(p.partial.origin(), p, true))
 	}
 	p.cell.usage.lookup(p.path, func(u *usage) { v = m.markFilled(v, u, p) })
+	if v.partial == nil && p.chosen != nil {
+		v = m.mark(v, p.chosen)
+	}
 	return v
 }
 
@@ -165,14 +118,14 @@ func (m *machine) judge(data *partial, p *place, inside bool) *partial {
 
 // readsOthers reports whether the thread that reads p evidently wants what others wrote.
 func (m *machine) readsOthers(data *partial, p *place, inside bool) bool {
-	axes := data.slot & ownAxes
+	c, axes := m.context, data.slot&ownAxes
 	switch {
-	case !p.own:
-		return !p.indexed || !m.divided()
+	case !p.own: // unless a test picks out the thread's own element, as one did for the write
+		return !p.indexed || !m.picked(c.born) && (data.memory.Elements || !m.divided())
 	case p.slot&vague != 0 && axes != 0:
 		return false
 	case axes != 0:
-		return axes&^p.slot != 0 || data.layout.differs(m.context.layout)
+		return axes&^p.slot != 0 && data.block.starter == c.starter || data.block.layout.differs(c.layout)
 	}
 	return data.pooled && data.memory.Gathered && !inside && data.slot&vague == 0 // bins
 }

@@ -29,8 +29,10 @@ type place struct {
 	shifted bool // its elements are not numbered from 0
 	ranked  bool // each rank may be at a different one
 	inMap   bool // it is an entry of a map
+	entry   bool // of a list, by a subscript that is not computed from the thread's index
 	slot    slot
 	partial *partial // of the pointer that led here
+	chosen  *partial // of a subscript
 }
 
 func (p *place) child(key string) *place {
@@ -196,6 +198,9 @@ func (m *machine) store(p *place, v value, n *sketch.Node, what string) {
 	m.noteWrite(p, n, what, v.marks)
 	if m.context.block == nil {
 		p.cell.usage.clear(p.path)
+	}
+	if v.partial == nil && p.chosen != nil {
+		v = m.mark(v, p.chosen)
 	}
 	m.write(p, v)
 }

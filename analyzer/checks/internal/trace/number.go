@@ -128,8 +128,8 @@ func (m *machine) binary(op token.Token, flags sketch.Flags, x, y value) value {
 		z.picks, z.operands, z.rounded = pick(op, x, y)|pick(mirrored[op], y, x), 0, nil
 		return z
 	}
-	if numeric {
-		followIndex(&z, op, x, y)
+	if numeric && z.spread != common {
+		z.symbol.derivation = derive(op, x, y)
 	}
 	if x.symbol != nil {
 		z.symbol.family = x.symbol.family

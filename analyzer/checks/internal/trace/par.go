@@ -62,9 +62,9 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 	case "Main", "Run":
 		m.launch(n, name, args)
 	case "For", "For2", "For3":
-		m.block(n, args[0], last, taint{spread: unique})
+		m.block(n, name, args[0], last, taint{spread: unique})
 	case "ForEach":
-		m.block(n, args[0], last, taint{spread: mixed, binned: true})
+		m.block(n, name, args[0], last, taint{spread: mixed, binned: true})
 	case "Sync":
 		m.endPhase(m.site(n))
 	case "Row":
@@ -101,7 +101,7 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 	}
 	if strings.HasPrefix(name, "New") {
 		v := value{symbol: m.newSymbol(m.tick()), made: true}
-		v.symbol.layout = args[0].layout()
+		v.symbol.layout, v.symbol.extreme = args[0].layout(), name == "NewMin" || name == "NewMax"
 		return v
 	}
 	if name == "Get" || name == "RowLen" {

@@ -166,8 +166,12 @@ func (m *machine) usePar(n *sketch.Node, name string, args []value) {
 		return // a thread that stands for its rank is how ranks put in their parts
 	}
 	given := m.marksIn(args...)
-	if given.ranked && given.partial != nil && given.partial.holder == Threads {
-		return
+	if p := given.partial; p != nil && p.holder == Threads {
+		// To put in a rank's best does no harm, however many of its threads do.
+		extreme := name == "Min" || name == "Max" || args[0].symbol != nil && args[0].symbol.extreme
+		if given.ranked || c.block != nil && extreme && !p.memory.Elements {
+			return
+		}
 	}
 	broadcast := name == "Broadcast" || name == "BroadcastSlice"
 	if given.partial == nil && (c.block != nil || roles[name] == starts || roles[name] == access) {
@@ -181,7 +185,7 @@ func (m *machine) usePar(n *sketch.Node, name string, args []value) {
 // useOutput looks at a call that prints or saves its arguments. A remark, such as
 // a line of a log, is taken to be about its own rank if every rank makes it.
 func (m *machine) useOutput(n *sketch.Node, name string, args []value, rankZero, remark bool) {
-	if m.context.block != nil {
+	if m.context.block != nil && len(args) > 0 {
 		m.usePar(n, name, args)
 		return
 	}
@@ -213,10 +217,10 @@ func (m *machine) notePartial(n *sketch.Node, name string, p *partial) {
 	}
 	evidence := []*Site{p.site}
 	if c := m.context; c.block != nil {
-		f.Also, f.reader, evidence = c.block, c, append(evidence, c.ownCode(site))
+		f.At, f.Also, f.reader, evidence = site.seenFrom(c.body), c.block, c, append(evidence, c.ownCode(site))
 	}
-	// What threads have left in this package's memory is no fault of another package.
-	if p.usage != nil && p.site.Home() != site.Home() {
+	// Another package is not at fault if this one carries the data from one of its calls to another.
+	if p.site.Home() != site.Home() {
 		evidence = append(evidence, f.At)
 	}
 	m.note(f, evidence...)

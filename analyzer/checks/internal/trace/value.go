@@ -66,10 +66,10 @@ type symbol struct {
 	from  *place // where it was first read
 	usage *usage // of its pointee, if that is known otherwise
 
-	index    *symbol // the thread's index from which it was computed, with numbers common to all threads
-	axis     slot    // of such an index
-	layout   *layout // of a domain, an array or lists
-	excludes [2]rankSet
+	derivation derivation
+	layout     *layout    // of a domain, an array or lists
+	excludes   [2]rankSet // of a bool: the ranks on which it is not false, and not true
+	extreme    bool       // of a reducer: it keeps the least or the greatest
 }
 
 // A record holds fields by name, and elements by their keys. It is never changed.

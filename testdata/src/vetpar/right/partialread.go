@@ -202,3 +202,30 @@ func filledBetweenThem(n int) {
 	})
 	fmt.Println(got)
 }
+
+func flatLayouts(w *par.World, rows par.Domain, u *par.Array2[float64], n, m int) {
+	strided, planes, padded, grid := make([]float64, 3*n), make([]float64, 3*n), make([]float64, n+1), make([]float64, n*m)
+	par.For(rows, func(i int) {
+		for k := range 3 {
+			strided[3*i+k], planes[k*n+i], padded[i+1] = 1, 2, 3
+		}
+	})
+	par.For2(par.Product(rows, par.Cuts(w, m)), func(i, j int) { grid[i*m+j] = strided[3*i+1] + planes[i] + padded[1+i] })
+	par.For(rows, func(i int) {
+		for j := range m {
+			u.Set(i, j, grid[i*m+j])
+		}
+	})
+}
+
+func ranksBest(w *par.World, d par.Domain, a *par.Array[float64]) {
+	var mu sync.Mutex
+	best, all := 0.0, par.NewMax[float64](w)
+	par.For(d, func(i int) {
+		mu.Lock()
+		defer mu.Unlock()
+		best = max(best, a.Get(i))
+	})
+	par.For(d, func(int) { all.Put(best) })
+	w.Printf("%v\n", all.Take())
+}

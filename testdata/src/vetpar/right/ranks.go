@@ -320,3 +320,9 @@ func eitherBuffer(w *par.World, n int) {
 		par.NewArray[int](par.Block(w, buf[0]))
 	}
 }
+
+func untilSignalled(w *par.World, d par.Domain) {
+	for !w.Signalled() {
+		par.For(d, func(int) {})
+	}
+}

@@ -131,3 +131,14 @@ func histograms(d par.Domain, key *par.Array[int32], x *par.Array[float64], coun
 		counts[i/100]++               // want `captured counts`
 	})
 }
+
+func advice(d par.Domain, key *par.Array[int], buffer, hits, counts []int) {
+	par.For(d, func(i int) {
+		for k := range buffer {
+			buffer[k] = i // want `from a par.Scratch, or keep the result in a par.Array`
+		}
+		buffer = append(buffer[:0], i) // want `from a par.Scratch, or keep the result in a par.Array`
+		hits = append(hits, i)         // want `append to a par.Lists`
+		counts[key.Get(i)]++           // want `use par.Add on a par.Array, or par.NewSums`
+	})
+}

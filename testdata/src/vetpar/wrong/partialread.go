@@ -193,3 +193,29 @@ func picture(w *par.World, d par.Domain2, out *os.File) error {
 	}
 	return png.Encode(out, img) // want `image.Gray.SetGray`
 }
+
+func kernels(w *par.World, n int, neighbours [][]int, x *par.Array[float64], u *par.Array2[float64]) {
+	d, d2 := par.Block(w, n), par.Block2(w, n, n)
+	label, degree, flat := make([]int, n), make([]float64, n), make([]float64, n*n)
+	par.For(d, func(i int) { label[i], degree[i] = i%3, float64(len(neighbours[i])) })
+	par.For(d, func(i int) {
+		for _, j := range neighbours[i] {
+			x.Set(i, degree[j]) // want `degree\[i\]`
+		}
+		for j := range degree {
+			if j != i {
+				x.Set(i, degree[j]) // want `degree\[i\]`
+			}
+		}
+	})
+	par.For2(d2, func(i, j int) { flat[i*n+j] = 1 })
+	par.For2(d2, func(i, j int) {
+		u.Set(i, j, flat[j+n*i])
+		u.Set(i, j, flat[(i+1)*n+j]) // want `flat`
+	})
+	sizes := map[int]int{}
+	for _, l := range label {
+		sizes[l]++
+	}
+	w.Printf("%v\n", sizes) // want `label\[i\]`
+}

@@ -180,3 +180,10 @@ func (l *logger) print(text func() any) {
 func lazily(w *par.World, sum *par.Reducer[int]) {
 	newLogger(w).print(func() any { return sum.Take() }) // want `Take is collective`
 }
+
+func signalledAlone(w *par.World, d par.Domain) {
+	if w.Rank() == 0 && w.Signalled() { // want `Signalled is collective`
+		println("saving")
+	}
+	par.For(d, func(int) { w.Signalled() }) // want `Signalled`
+}
