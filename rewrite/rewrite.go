@@ -19,11 +19,8 @@ import (
 
 const rtPath = "github.com/commopt/commopt/runtime/rt"
 
-// Options has no effect.
-type Options struct{ InPlace bool }
-
 // Files returns the new contents of the files that a plan changes, by name.
-func Files(p *plan.Program, _ ...Options) (map[string][]byte, error) { return write(p.Packages, false) }
+func Files(p *plan.Program) (map[string][]byte, error) { return write(p.Packages, false) }
 
 // Listing is [Files] for a reader. It has no line directives, and no check of how it was built.
 func Listing(packages []*plan.Package) (map[string][]byte, error) { return write(packages, true) }

@@ -22,6 +22,7 @@ import (
 // A Go is the go command, in one folder and with the user's flags.
 type Go struct {
 	Dir     string  // absolute
+	OS      string  // the target's GOOS
 	Arch    string  // the target's GOARCH
 	Overlay Overlay // the user's own
 
@@ -45,15 +46,15 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 		return nil, err
 	}
 	g := &Go{Dir: dir, flags: slices.Clone(flags)}
-	out, err := g.output(ctx, "env", "-json", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "GOWORK", "CGO_CPPFLAGS")
+	out, err := g.output(ctx, "env", "-json", "GOOS", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "GOWORK", "CGO_CPPFLAGS")
 	if err != nil {
 		return nil, err
 	}
-	var env struct{ GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, GOWORK, CGO_CPPFLAGS string }
+	var env struct{ GOOS, GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, GOWORK, CGO_CPPFLAGS string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
-	g.Arch, g.fuses, g.envFlags = env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
+	g.OS, g.Arch, g.fuses, g.envFlags = env.GOOS, env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
 	g.Version, g.experiments = releaseOf(env.GOVERSION), strings.FieldsFunc(env.GOEXPERIMENT, func(r rune) bool { return r == ',' })
 	if env.GOWORK != "off" {
 		g.Workspace = env.GOWORK

@@ -18,7 +18,7 @@ import (
 
 // guard ends a file that could change what the plan relies on, and that the plan has not seen.
 const guard = `
-var _ int = "commopt did not plan for this file: run commopt rewrite -o with the packages, -tags, GOOS and GOARCH of this build"
+var _ int = "commopt did not plan for this build: run commopt rewrite -o with its packages, -tags, GOOS and GOARCH"
 `
 
 // markGoFiles puts in the rewritten files, marks all that were planned as generated, and guards those that were not.

@@ -152,6 +152,7 @@ func (s *Survey) Write(ctx context.Context, dir string, planned []*packages.Pack
 	if err := errors.Join(c.markGoFiles(planned, rewritten), c.redirect()); err != nil {
 		return err
 	}
+	c.pinPlatform(planned)
 	return c.tree.Save(ctx, dir)
 }
 
