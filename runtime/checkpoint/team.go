@@ -8,6 +8,7 @@ import (
 
 	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/comm"
+	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/progress"
@@ -27,7 +28,7 @@ type team struct {
 func newTeam(w *par.World, name, path string) *team {
 	t := &team{call: "checkpoint." + name}
 	(*(**engine.World)(unsafe.Pointer(w))).Note(t.call)
-	if t.Comm = w.Comm(); t.Rank() == 0 {
+	if t.Comm = bridge.Library(w.Comm()).(*comm.Comm); t.Rank() == 0 {
 		t.meter = progress.New(path)
 	}
 	return t

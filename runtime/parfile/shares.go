@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/comm"
+	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -16,7 +17,7 @@ func join(w *par.World, call string) *comm.Comm {
 	if w.Size() == 1 {
 		return nil
 	}
-	c, err := w.Comm().Dup()
+	c, err := bridge.Library(w.Comm()).(*comm.Comm).Dup()
 	must(err)
 	return c
 }
