@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -9,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -27,6 +30,7 @@ func TestMain(m *testing.M) {
 	if ranks, err := strconv.Atoi(os.Getenv(launcherVariable)); err == nil {
 		opts := launch.Options{Settings: settings.Defaults()}
 		opts.Ranks = ranks
+		opts.CatchSignals()
 		status, err := launch.Run(context.Background(), opts, os.Args[1], os.Args[2:], nil, os.Stdout, os.Stderr)
 		if err != nil {
 			panic(err)
@@ -50,7 +54,7 @@ func savedStep(t *testing.T, file string) (step int) {
 	return step
 }
 
-func TestKilledAndResumed(t *testing.T) {
+func TestInterruptedAndResumed(t *testing.T) {
 	t.Setenv("GOEXPERIMENT", "nosimd") // which would compile the standard library again
 	dir := t.TempDir()
 	binary, resumed, straight := filepath.Join(dir, "heat.exe"), filepath.Join(dir, "resumed"), filepath.Join(dir, "straight")
@@ -65,8 +69,17 @@ func TestKilledAndResumed(t *testing.T) {
 	}
 
 	step := 0
-	for _, ranks := range []int{4, 3, 1, 2} {
-		cmd := job(ranks, resumed, 1<<40, 1)
+	for _, c := range []struct {
+		ranks  int
+		signal syscall.Signal
+	}{{4, syscall.SIGKILL}, {3, syscall.SIGUSR1}, {3, syscall.SIGKILL}, {1, syscall.SIGKILL}, {2, syscall.SIGTERM}, {2, syscall.SIGKILL}} {
+		every := 1 // so that a kill mostly falls within a save
+		if c.signal != syscall.SIGKILL {
+			every = 100
+		}
+		var output strings.Builder
+		cmd := job(c.ranks, resumed, 1<<40, every)
+		cmd.Stdout = &output
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -79,11 +92,14 @@ func TestKilledAndResumed(t *testing.T) {
 			case <-time.After(5 * time.Millisecond):
 			}
 		}
-		if err := cmd.Process.Kill(); err != nil {
+		if err := cmd.Process.Signal(c.signal); err != nil {
 			t.Fatal(err)
 		}
-		<-ended // it says that the job was killed
+		err := <-ended
 		step = savedStep(t, resumed)
+		if stopped := fmt.Sprintf("stopped by a signal at step %d\n", step); c.signal != syscall.SIGKILL && (err != nil || !strings.HasSuffix(output.String(), stopped)) {
+			t.Errorf("after %v the file is at step %d, and the job ended with %v and printed\n%s", c.signal, step, err, &output)
+		}
 	}
 
 	got, err := job(3, resumed, step+40, 7).Output()
@@ -95,7 +111,7 @@ func TestKilledAndResumed(t *testing.T) {
 		t.Fatal(err)
 	}
 	if first, rest, _ := strings.Cut(string(got), "\n"); !strings.HasPrefix(first, "resumed at step") || rest != string(want) {
-		t.Errorf("the killed run printed\n%sand the other\n%s", got, want)
+		t.Errorf("the interrupted run printed\n%sand the other\n%s", got, want)
 	}
 	a, _ := os.ReadFile(resumed)
 	b, _ := os.ReadFile(straight)

@@ -2,7 +2,8 @@
 //
 // With -checkpoint it saves its state as it goes, and starts from that file if
 // there is one. So a run may be killed and resumed on any number of ranks, and
-// ends with the same bits. With -o it leaves the plate in a file for NumPy.
+// ends with the same bits. When a scheduler warns it by a signal, it saves at once
+// and stops. With -o it leaves the plate in a file for NumPy.
 package main
 
 import (
@@ -77,10 +78,18 @@ func simulate(w *par.World) error {
 
 	for step < *steps {
 		advance(u, *n)
-		if step++; *file != "" && (step%*every == 0 || step == *steps) {
+		if step++; *file == "" {
+			continue
+		}
+		warned := w.Signalled()
+		if warned || step%*every == 0 || step == *steps {
 			if err := checkpoint.Save(w, *file, state...); err != nil {
 				return err
 			}
+		}
+		if warned && step < *steps {
+			w.Printf("stopped by a signal at step %d\n", step)
+			return nil
 		}
 	}
 	if report(w, u, *n, step); *out != "" {
