@@ -17,7 +17,7 @@ import (
 
 // Version is that of the wire format and the control protocol, in docs/wire.md.
 // Only a test changes it, to stand for another release.
-var Version byte = 2
+var Version byte = 3
 
 // Coordinator stands for the job's coordinator where a rank is expected.
 const Coordinator = -1

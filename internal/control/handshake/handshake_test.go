@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -110,7 +111,7 @@ func TestOnlyTheSecretAdmits(t *testing.T) {
 func TestDifferencesAreNamed(t *testing.T) {
 	dialed, accepted := meet(t, &Member{Secret: secret, Rank: 3, ahead: 1}, &Member{Secret: secret}, &tap{})
 	for _, err := range []error{dialed.err, accepted.err} {
-		if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), "version 2") || !strings.Contains(err.Error(), "version 3") {
+		if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), fmt.Sprint("version ", Version)) || !strings.Contains(err.Error(), fmt.Sprint("version ", Version+1)) {
 			t.Errorf("got %v", err)
 		}
 	}
