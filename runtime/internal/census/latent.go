@@ -6,19 +6,35 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/commopt/commopt/runtime/internal/callsite"
 )
 
-var searching sync.Mutex
+// searches lets the jobs of one process share a search that began after they asked.
+var searches struct {
+	sync.Mutex
+	begun  atomic.Uint64
+	latest *Census
+	inMPI  bool
+}
 
 // TakeInFull is Take with a search for what can run the program's code and has
 // no goroutine yet: a timer's function, a finalizer, or a thread of a C library.
 // MPI's threads never call Go, and cannot be told from others.
 func TakeInFull(inMPI bool) *Census {
-	searching.Lock()
-	defer searching.Unlock()
+	asked := searches.begun.Load()
+	searches.Lock()
+	defer searches.Unlock()
+	if searches.begun.Load() == asked || searches.inMPI != inMPI {
+		searches.begun.Add(1)
+		searches.latest, searches.inMPI = search(inMPI), inMPI
+	}
+	return searches.latest
+}
+
+func search(inMPI bool) *Census {
 	latent, _ := findTimer() // first, as it may spare a collection
 	switch {
 	case latent != "":
