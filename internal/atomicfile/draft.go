@@ -37,21 +37,28 @@ func create(path string, nameless bool) (*Draft, error) {
 	}
 	d, mode := &Draft{target: target, previous: previous}, fs.FileMode(0o666)
 	if previous != nil {
-		mode = 0o600 // until it is whole
+		mode = readWrite // until it has the right group
 	}
 	// The name is random, so that two jobs which write to one path cannot mix their bytes.
 	d.temporary = fmt.Sprintf("%s.%016x.partial", stem(target), rand.Uint64())
 	if nameless {
-		if d.File, d.Key = createNameless(filepath.Dir(target), mode); d.File != nil {
-			return d, nil
+		d.File, d.Key = createNameless(filepath.Dir(target), mode)
+	}
+	if d.File == nil {
+		d.Key = filepath.Base(d.temporary)
+		if d.File, err = os.OpenFile(d.temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err != nil {
+			return nil, err
 		}
 	}
-	d.Key = filepath.Base(d.temporary)
-	if d.File, err = os.OpenFile(d.temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err != nil {
-		return nil, err
+	if previous != nil { // either may be refused, as where files have no modes
+		keepOwner(d.File, previous)
+		_ = d.Chmod(previous.Mode().Perm() | readWrite)
 	}
 	return d, nil
 }
+
+// readWrite is what a draft has to allow, so that other processes can open it.
+const readWrite = 0o600
 
 // stem is what the names of a file's drafts start with. It leaves room for the rest.
 func stem(target string) string {
@@ -105,8 +112,7 @@ var ErrRemoved = errors.New("the unfinished file was removed; is another job wri
 
 // Commit puts the draft in the file's place. Other writers have to have synced and closed it.
 func (d *Draft) Commit() error {
-	if d.previous != nil { // either may be refused, as where files have no modes
-		keepOwner(d.File, d.previous)
+	if d.previous != nil && d.previous.Mode()&readWrite != readWrite {
 		_ = d.Chmod(d.previous.Mode().Perm())
 	}
 	err := d.Sync()
