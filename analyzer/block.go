@@ -3,6 +3,7 @@ package analyzer
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"maps"
 	"slices"
 
@@ -44,8 +45,9 @@ func (b *block) kernels() (kernels []*ir.Kernel) {
 
 const (
 	maxVersions = 8
-	// unrollings is how many nested loops may be written out to find a block's arrays.
-	unrollings = 3
+	// expansions is how many nested loops may be written out to find a block's arrays,
+	// and how many nested calls inlined to count their trips.
+	expansions = 3
 )
 
 // compile plans a block. The context has a scope only for a copy.
@@ -76,7 +78,7 @@ func (p *planner) versions(b *block, context lower.Context) (versions []*version
 	}
 	for pending := []map[string]int{{}}; len(pending) > 0; pending = pending[1:] {
 		context.Choices = pending[0]
-		v := p.unrolled(b, context)
+		v := p.expanded(b, context)
 		versions = append(versions, v)
 		for _, name := range slices.Sorted(maps.Keys(v.lowered.Alternatives)) {
 			if _, chosen := context.Choices[name]; chosen {
@@ -95,9 +97,9 @@ func (p *planner) versions(b *block, context lower.Context) (versions []*version
 	return versions
 }
 
-// unrolled compiles a version, and then again with the loops written out that pick its arrays.
-func (p *planner) unrolled(b *block, context lower.Context) (best *version) {
-	context.Unroll = make(map[ast.Stmt]bool)
+// expanded compiles a version, and then again with the loops and calls written out that the compiler asks for.
+func (p *planner) expanded(b *block, context lower.Context) (best *version) {
+	context.Unroll, context.Inline = make(map[ast.Stmt]bool), make(map[token.Position]bool)
 	attempt := func() {
 		v := &version{context: context}
 		if context.Scope == nil {
@@ -108,11 +110,14 @@ func (p *planner) unrolled(b *block, context lower.Context) (best *version) {
 		best = v
 	}
 	attempt()
-	for range unrollings {
+	for range expansions {
 		for _, v := range best.Unroll {
 			context.Unroll[best.lowered.Unrollable[v]] = true
 		}
-		if best.Unroll == nil || ir.Try(attempt) != nil {
+		for _, call := range best.Inline {
+			context.Inline[call] = true
+		}
+		if best.Unroll == nil && best.Inline == nil || ir.Try(attempt) != nil {
 			break
 		}
 	}

@@ -19,7 +19,6 @@ import (
 type deeds struct {
 	assigned map[token.Pos]bool // variables and fields
 	updates  []update
-	writes   bool   // memory, in a call
 	work     bool   // it takes time that a request could overlap
 	barrier  string // why no request may rise above it
 }
@@ -102,8 +101,8 @@ func (d *deeds) assign(f *view.File, targets ...ast.Expr) {
 			d.assigned[f.Info.Uses[field.Sel].Pos()] = true
 		} else if index, ok := ast.Unparen(target).(*ast.IndexExpr); ok {
 			d.assign(f, index.X)
-		} else if root, direct := view.Root(f.Info, target); root != nil {
-			d.assigned[root.Pos()], d.writes = true, d.writes || !direct
+		} else if root, _ := view.Root(f.Info, target); root != nil {
+			d.assigned[root.Pos()] = true
 		}
 	}
 }
@@ -117,7 +116,6 @@ func (p *planner) noteCall(d *deeds, f *view.File, call *ast.CallExpr, always bo
 	if effects&(ir.Messages|ir.Unknown) != 0 {
 		d.barrier = "may send or wait for messages"
 	}
-	d.writes = d.writes || effects&ir.Writes != 0
 	for pos := range p.oracle.Written(call.Lparen) {
 		d.assigned[pos] = true
 	}

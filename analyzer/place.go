@@ -102,7 +102,6 @@ func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[a
 		return false
 	}
 	needs := needsOf(v.Kernel, arc.Transfer, domain)
-	needs.exact = arc.MayHang
 	for _, array := range needs.arrays {
 		needs.subjects = append(needs.subjects, p.subjectOf(array))
 	}
@@ -164,7 +163,6 @@ func describe(n ast.Node) string {
 type needs struct {
 	arrays   []*ir.Array
 	subjects []subject  // the same
-	exact    bool       // an unseen change could make its inspector run for ever
 	objects  []*ir.Expr // variables and fields outside the block
 }
 
@@ -220,9 +218,6 @@ func (n needs) conflict(d *deeds) string {
 		if d.assigned[e.Object.Pos()] {
 			return "sets " + e.Object.Name()
 		}
-	}
-	if n.exact && (d.writes || len(d.updates) > 0 && len(n.arrays) > 1) {
-		return "may change what the index's loop depends on"
 	}
 	return d.barrier
 }

@@ -107,7 +107,7 @@ func (e *emitter) access(x *ir.Expr) (text string) {
 	case a.Route == ir.Own:
 		text = e.element(e.ownSlice(a))
 	case a.Route == ir.Streamed:
-		text = e.streamed(a)
+		text = e.streamed(x)
 	default:
 		text = e.closed(x)
 	}

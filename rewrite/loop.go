@@ -14,6 +14,7 @@ type loopWriter struct {
 	sweep   *sweepWriter     // in the swept copy
 	vectors string           // what makes them, in the vector version
 	want    string           // in an inspector
+	indexed bool             // in code that runs although an inspector has given up
 	own     map[*ir.Var]bool // variables that an inspector has for itself
 
 	views    map[*ir.Array]string
@@ -67,6 +68,8 @@ func (e *emitter) threadLoop(l *ir.Loop) string {
 		text += fmt.Sprintf("for %s.Round() {\nfor _, %s := range %[1]s.Runs() {\n%[3]s}\n}\n", work, e.run, round)
 	case len(l.Split) > 0:
 		text = e.sweep(w)
+	case len(l.Budgeted) > 0:
+		text = e.budgeted(w)
 	default:
 		text = e.overRuns(w, e.exec+".Runs()", l.Body)
 	}
@@ -75,7 +78,7 @@ func (e *emitter) threadLoop(l *ir.Loop) string {
 
 func (e *emitter) inspector(l *ir.Loop, want string) string {
 	w := e.newLoop(l)
-	w.want, w.own = want, make(map[*ir.Var]bool)
+	w.want, w.own, w.indexed = want, make(map[*ir.Var]bool), true
 	ir.Each(l.Body, func(s *ir.Stmt) {
 		for _, target := range s.Lhs {
 			w.own[target.Var] = w.own[target.Var] || s.Defines()

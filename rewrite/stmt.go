@@ -129,6 +129,9 @@ func (e *emitter) plain(s *ir.Stmt) string {
 			text += fmt.Sprintf("%s.Keep(&%s, %s)\n", e.rt, want, e.expr(s.Rhs[1]))
 		}
 		return text
+	case ir.Trip:
+		e.loop.mayFail = true
+		return e.exec + ".Trip()\n"
 	case ir.Await:
 		read := s.Rhs[0]
 		return fmt.Sprintf("if !%s.AtHand(%s, %d, %s, %s) {\n%s}\n", e.rt, e.worklist, read.Access.Transfer.Tag,

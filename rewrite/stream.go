@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/commopt/commopt/internal/ir"
 )
@@ -29,8 +30,25 @@ func (e *emitter) openStream(a *ir.Access) stream {
 	return s
 }
 
+// budgeted writes a loop twice: with streams, and with indices for when an inspector has given up.
+func (e *emitter) budgeted(w *loopWriter) string {
+	var tests []string
+	for _, t := range w.Budgeted {
+		tests = append(tests, e.handles[t]+".Inspected()")
+	}
+	streamed := e.overRuns(w, e.exec+".Runs()", w.Body)
+	w.indexed = true
+	return fmt.Sprintf("if %s {\n%s} else {\n%s}\n", strings.Join(tests, " && "), streamed, e.overRuns(w, e.exec+".Runs()", w.Indexed))
+}
+
 // streamed returns the next of the values that an inspector asked for.
-func (e *emitter) streamed(a *ir.Access) string {
+func (e *emitter) streamed(x *ir.Expr) string {
+	a, w := x.Access, e.loop
+	if w.indexed && x.IsBudgeted() {
+		cursor := e.fresh(e.base(a.Array) + "Cursor")
+		w.mayFail, w.outer = true, append(w.outer, fmt.Sprintf("%s := %s.Cursor(%d)\n", cursor, e.handles[a.Transfer], a.Ordinal))
+		return fmt.Sprintf("%s.Get%s(%s)", cursor, suffix(a.Dims), e.exprs(x.Indices()))
+	}
 	for _, row := range e.rows {
 		if slices.Contains(row.Reads, a) {
 			return e.inRow(row, a)

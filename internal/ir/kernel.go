@@ -140,6 +140,13 @@ type Transfer struct {
 	// For a Streamed transfer. With a Key, it is inspected only when that changes.
 	Inspector *Loop
 	Key       *Key
+	// Budgeted says that the inspector may give up, and leave the indices to the threads.
+	Budgeted bool
+}
+
+// IsBudgeted reports whether e is a read whose inspector may give up.
+func (e *Expr) IsBudgeted() bool {
+	return e.Kind == Touch && e.Access.Transfer != nil && e.Access.Transfer.Budgeted
 }
 
 // A Key lists all that some indices depend on, besides the thread.
@@ -161,6 +168,10 @@ type Loop struct {
 	Late     []*Transfer // those of them that have not been waited for
 	Swept    []*Stmt
 	Provided []*Expr
+
+	// If the inspector of one of the Budgeted transfers gives up, Indexed runs in place of Body.
+	Budgeted []*Transfer
+	Indexed  []*Stmt
 
 	SkipsEnded bool // some threads may have returned before it
 	MarksEnded bool // a thread that returns must be skipped later

@@ -23,6 +23,7 @@ const (
 	Sync
 
 	Want   // in an inspector: record the indices of the read Rhs[0], and keep Rhs[1] if any
+	Trip   // in an inspector: count a trip of a loop that may not end
 	Goto   // in a worklist: go on at State
 	Await  // in a worklist: unless the read Rhs[0] is at hand, suspend at State
 	SyncAt // in a worklist: go on at State in the next phase

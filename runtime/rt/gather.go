@@ -105,6 +105,32 @@ func Look[V any](table []V, slot uint32) V {
 	return *(*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), uintptr(slot)*unsafe.Sizeof(v)))
 }
 
+// Trip counts a trip of an inspector's loop that may not end. The inspector may give up here.
+func (x *Exec) Trip() { x.engine.Trip() }
+
+// Inspected reports whether the inspector got to its end, so that there are streams.
+func (r Replies[V]) Inspected() bool { return r.gathered.Inspected() }
+
+// A Cursor takes the place of a stream whose inspector may have given up. It needs the indices.
+type Cursor[V any] struct {
+	table  []V
+	cursor engine.Cursor
+}
+
+// Cursor returns that of one read, after Wait.
+func (r Replies[V]) Cursor(read int) Cursor[V] {
+	return Cursor[V]{engine.As[V](r.gathered.Table(read)), r.gathered.Cursor(read)}
+}
+
+// Get returns the read's next value.
+func (c *Cursor[V]) Get(i int) V { return c.table[c.cursor.Next(0, 0, i)] }
+
+// Get2 returns the read's next value.
+func (c *Cursor[V]) Get2(i, j int) V { return c.table[c.cursor.Next(0, i, j)] }
+
+// Get3 returns the read's next value.
+func (c *Cursor[V]) Get3(i, j, k int) V { return c.table[c.cursor.Next(i, j, k)] }
+
 // Dots takes the place of a stream that loops use only to add up the products of
 // its values and those that were kept with them: the rows of a sparse matrix.
 type Dots[T ~float32 | ~float64] struct{ dots engine.Dots }

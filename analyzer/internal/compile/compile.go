@@ -52,6 +52,8 @@ type Result struct {
 	// Unroll lists variables that pick an array. With their loops written out,
 	// the block may compile better.
 	Unroll []*ir.Var
+	// Inline lists calls that may not end, and give an index. Inlined, they can be inspected.
+	Inline []token.Position
 }
 
 // An Arc is a transfer, with what explain says about it.
@@ -66,8 +68,6 @@ type Arc struct {
 	Stop    string
 	// Repeats says that the block itself may make the request again.
 	Repeats bool
-	// MayHang says that its inspector may not end, given values that the threads would never see.
-	MayHang bool
 	// Floats says that only the block's start stops the request.
 	Floats bool
 }
@@ -106,7 +106,8 @@ var passes = []func(*compiler){
 	(*compiler).trackThreads,  // needs the final loops
 	(*compiler).planScratch,   // needs the variables that outlive a loop
 	(*compiler).planSweeps,    // keeps the variables that outlive a loop
-	(*compiler).planRowLoops,  //
+	(*compiler).planBudgets,   // likewise
+	(*compiler).planRowLoops,  // in the bodies that have streams
 }
 
 // Block compiles a lowered block, or refuses to.

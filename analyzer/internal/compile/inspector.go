@@ -15,6 +15,12 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 	if sl.want(read); !c.repeatable(sl) {
 		return 0
 	}
+	if calls := sl.openCalls(); calls != nil && sl.dropsCheck() {
+		for _, call := range calls {
+			c.result.Inline = append(c.result.Inline, call.Pos)
+		}
+		return 0
+	}
 	level := 1
 	for _, e := range sl.exprs {
 		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
@@ -90,8 +96,10 @@ func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays [
 // inspect gives an arc the inspector that starts at the first of some statements.
 func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 	r.slice, r.needs = c.sliceFor(r, stmts[0]), nil
-	r.MayHang = r.slice.mayHang()
 	r.Inspector = &ir.Loop{Body: r.slice.filter(stmts)}
+	if r.Budgeted = r.Budgeted || c.hasOpenLoop(r.slice) && r.slice.dropsCheck(); r.Budgeted {
+		c.countTrips(r.Inspector.Body)
+	}
 	for _, e := range r.slice.exprs {
 		if e.Kind != ir.Touch {
 			continue

@@ -82,8 +82,16 @@ func (t *tree) slice(from int, operands func(*ir.Expr) []*ir.Expr) *slice {
 	}
 }
 
-// executed is the operands that compiled code evaluates.
+// executed is the operands that compiled code may evaluate.
 func executed(e *ir.Expr) []*ir.Expr {
+	if e.IsBudgeted() {
+		return e.Args
+	}
+	return inspected(e)
+}
+
+// inspected is the same, where no inspector has given up.
+func inspected(e *ir.Expr) []*ir.Expr {
 	if a := e.Access; e.Kind == ir.Touch && !a.Seen && (a.Route == ir.Own || a.Route == ir.Streamed) {
 		return e.Args[1+a.Dims:]
 	}
@@ -100,23 +108,6 @@ func (sl *slice) want(read *ir.Expr) {
 	for _, index := range read.Indices() {
 		sl.use(index, s)
 	}
-	// A panic ends the job anyway, so it is left out, unless it may be all that
-	// keeps the thread from running for ever.
-	for _, check := range sl.all[sl.from:] {
-		if check != s && check.Effects()&ir.Raises != 0 && sl.mayPrecede(check, s) && sl.mayHang() {
-			sl.keep(check)
-		}
-	}
-}
-
-// mayHang reports whether the slice has a loop that is not plainly counted.
-func (sl *slice) mayHang() bool {
-	for s := range sl.kept {
-		if s.Kind == ir.For && (len(s.Rhs) == 0 || len(s.Post) == 0) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool { return e.Effects&ir.Loops != 0 })
 }
 
 func (sl *slice) keep(s *ir.Stmt) {

@@ -49,7 +49,7 @@ func (c *compiler) liveCode() *slice {
 			return
 		}
 		for s := range r.slice.kept {
-			c.covered[s] = true
+			c.covered[s] = c.covered[s] || !r.Budgeted
 		}
 		start := c.tree.all[r.slice.from]
 		live.reach(start)
@@ -72,7 +72,7 @@ func (c *compiler) matters(s *ir.Stmt) bool {
 	var fails func(e *ir.Expr) bool
 	fails = func(e *ir.Expr) bool {
 		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
-			return false
+			return e.IsBudgeted()
 		}
 		return e.Effects&(ir.Panics|ir.Loops) != 0 || slices.ContainsFunc(e.Args, fails)
 	}

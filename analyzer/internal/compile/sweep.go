@@ -65,13 +65,9 @@ func (c *compiler) withoutLaneIndices(body []*ir.Stmt) (rest []*ir.Stmt, provide
 			}
 		}
 	})
-	outlives := func(target *ir.Expr) bool {
-		v := target.Root()
-		return target.Name != "_" && (v == nil || v.Shared || v.Escapes || slices.Contains(c.kernel.Spilled, v))
-	}
 	for _, s := range t.all {
 		forIndex := indices.kept[s] && (s.Kind == ir.Assign || s.Kind == ir.Declare || s.Kind == ir.If)
-		if !forIndex || slices.ContainsFunc(s.Lhs, outlives) || !c.newOmission().allowsStmt(s) {
+		if !forIndex || slices.ContainsFunc(s.Lhs, c.outlivesLoop) || !c.newOmission().allowsStmt(s) {
 			needed.keep(s)
 		}
 	}

@@ -74,6 +74,12 @@ func (c *compiler) spill(v *ir.Var, at *ir.Stmt) {
 	c.kernel.Spilled = union(c.kernel.Spilled, []*ir.Var{v})
 }
 
+// outlivesLoop reports whether an assignment may matter after the thread's part in its loop.
+func (c *compiler) outlivesLoop(target *ir.Expr) bool {
+	v := target.Root()
+	return target.Name != "_" && (v == nil || v.Shared || v.Escapes || slices.Contains(c.kernel.Spilled, v))
+}
+
 func (c *compiler) inLoop(s *ir.Stmt) bool {
 	for ; s != nil; s = c.tree.place[s].parent {
 		if s.IsLoop() {

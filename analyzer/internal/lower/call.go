@@ -40,7 +40,8 @@ func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
 	// A local closure is inlined whatever it does, which keeps its variables out of memory.
 	local := fn != nil && (fn.yield != nil || fn.file != nil && fn.file.Model && l.file.Model ||
 		fn.lexical != nil && l.boundFunc(e.Fun) != nil && !hasDefer(fn.body))
-	if effects&ir.Touches != 0 || local && l.opaque == 0 {
+	asked := fn != nil && fn.body != nil && effects&ir.Loops != 0 && l.Inline[l.position(e)]
+	if effects&ir.Touches != 0 || (local || asked) && l.opaque == 0 {
 		return l.inlineCall(e, fn)
 	}
 	l.checkEffects(e, effects)

@@ -34,6 +34,8 @@ type Context struct {
 	Portable bool
 	// Unroll holds the loops to write out trip by trip.
 	Unroll map[ast.Stmt]bool
+	// Inline holds calls to inline although they touch no distributed data.
+	Inline map[token.Position]bool
 
 	// Choices says, for each function value or interface by name, which of its
 	// possibilities to assume. PerThread has each thread test function values instead.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -39,6 +40,16 @@ func (d *demand) number(wants []Wants, length int) {
 func (d *demand) openBitmap(length int) {
 	d.bitmap.resize(length/64 + 1)
 	clear(d.bitmap.items)
+}
+
+// everything demands all of an array, so that a position is its own slot.
+func (d *demand) everything(length int) {
+	d.openBitmap(length)
+	for k := range length / 64 {
+		d.bitmap.items[k] = math.MaxUint64
+	}
+	d.bitmap.items[length/64] = 1<<(length%64) - 1
+	d.countBitmap()
 }
 
 // mark takes four at a time for the reason that planStrip does.

@@ -28,6 +28,7 @@ type Exec struct {
 	phases     int
 	started    bool
 	inspecting bool
+	budget     budget        // of the running inspector
 	failed     []*inspection // whose failures wait for the threads to get there
 	gathers    []*gather
 	worklist   weak.Pointer[Worklist] // the last, for its memory

@@ -77,6 +77,8 @@ type inspection struct {
 	// failure is a panic of the inspector, which ran ahead of the threads. It
 	// is reported only if no thread fails on the way there.
 	failure error
+	// gaveUp says that the inspector went past its budget, and that the table is the whole array.
+	gaveUp bool
 }
 
 // inspect runs an inspector, and finds what it wanted.
@@ -93,10 +95,13 @@ func (in *inspection) inspect(x *Exec, array *layout.Layout, reads int, inspecto
 			w.Direct = uint(array.Len())
 		}
 	}
-	x.inspecting = true
+	x.inspecting, x.budget, in.gaveUp = true, budgetFor(array.Len()), false
 	func() {
 		defer func() {
-			if value := recover(); value != nil {
+			if value := recover(); value == errOverBudget {
+				in.release()
+				in.gaveUp = true
+			} else if value != nil {
 				in.failure = threadFailure(x.domain.space, x.Thread.ID, value)
 			}
 		}()
@@ -108,6 +113,12 @@ func (in *inspection) inspect(x *Exec, array *layout.Layout, reads int, inspecto
 // number turns the positions into slots, and finds the demand.
 func (in *inspection) number(array *layout.Layout, valueSize int) {
 	d := &in.wanted
+	if in.gaveUp {
+		if in.byPosition = false; !in.inPlace {
+			d.everything(array.Len())
+		}
+		return
+	}
 	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !paysToStage(w.narrow.items, array.Len(), valueSize) })
 	if in.byPosition {
 		d.stageByPosition(in.wants, array)
@@ -146,6 +157,7 @@ func (in *inspection) release() {
 	in.wanted.release()
 	for k := range in.wants {
 		in.wants[k].narrow.release()
+		in.wants[k].wide.release()
 		in.wants[k].kept.release()
 		in.wants[k].releaseStaging()
 		in.wants[k].releaseWeave()

@@ -31,6 +31,21 @@ func checked(w *par.World, j int) int {
 	return j
 }
 
+// escape never returns for 4.
+func escape(j int) int {
+	for j == 4 {
+		j = j * j % n
+	}
+	return j
+}
+
+func descend(j int) int {
+	if j == 4 {
+		return descend(j * j % n)
+	}
+	return j
+}
+
 func main() {
 	try := func(name string, block func(w *par.World, d par.Domain, a *par.Array[int])) {
 		err := par.Run(3, func(w *par.World) error {
@@ -95,6 +110,49 @@ func main() {
 			for range 1 << by { // shift: panic
 				w.Sync()
 			}
+		})
+	})
+	// An inspector has none of the checks that end these loops.
+	try("endless", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			sum, trips := 0, 0
+			for j := i; j == 4; j = j * j % n {
+				if trips++; trips > 1000 {
+					panic("no end") // endless: thread 4
+				}
+				sum += a.Get(j)
+			}
+			a.Set(i, sum)
+		})
+	})
+	try("value", func(w *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			for k := range table[i] / n << 40 {
+				if a.Get(k*k&7) == 0 {
+					w.Fail(errVertex) // value: thread 4
+				}
+			}
+		})
+	})
+	try("bounds", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			var path [8]int
+			for j, k := i, 0; j == 9; j, k = j*j%n, k+1 {
+				path[k] = a.Get(j) // bounds: thread 9
+			}
+			a.Set(i, path[0])
+		})
+	})
+	try("search", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			sum := n / (i - 4) // search: thread 4
+			a.Set(i, sum+a.Get(escape(i)))
+		})
+	})
+	try("recursion", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			sum := n / (i - 4) // recursion: thread 4
+			a.Set(i, sum+a.Get(descend(i)))
 		})
 	})
 	// What no thread reaches does not fail.
