@@ -76,7 +76,11 @@ func (e *emitter) function(waits bool) string {
 		}
 	}
 	start := fmt.Sprintf("if !%s.Start(%s) {\nreturn\n}\n", e.exec, arguments(guards))
-	if guards == nil {
+	var vote string
+	if e.kernel.Votes {
+		vote, guards = e.exec+".ExpectVote()\n", slices.Insert(guards, 0, e.key(&ir.Key{Values: e.kernel.Agreed}))
+		start = fmt.Sprintf("if !%s.StartIfAgreed(%s) {\nreturn\n}\n", e.exec, arguments(guards))
+	} else if guards == nil {
 		start = e.exec + ".Start()\n"
 	}
 	if e.kernel.ReusesScratch {
@@ -96,7 +100,7 @@ func (e *emitter) function(waits bool) string {
 	if v := e.kernel.Element; v != nil {
 		params += fmt.Sprintf(", %s %s.Locals[%s]", e.elements, e.rt, v.TypeText)
 	}
-	return fmt.Sprintf("func(%s) {\n%s}", params, declared+prologue+asserted+start+e.locals()+body)
+	return fmt.Sprintf("func(%s) {\n%s}", params, declared+vote+prologue+asserted+start+e.locals()+body)
 }
 
 // arguments puts a long list on several lines.

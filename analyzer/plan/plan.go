@@ -55,6 +55,10 @@ type Block struct {
 	ReasonPos token.Position
 	Advice    string
 
+	// Compared names the values that may differ between ranks, and decide what a compiled
+	// block reads. The ranks compare them on entry, and run the block batched if they differ.
+	Compared []string
+
 	Arcs []*Arc // by tag
 }
 

@@ -28,6 +28,7 @@ type Block struct {
 	Reason    string    `json:"reason"`
 	ReasonPos string    `json:"reasonPos"`
 	Advice    string    `json:"advice"`
+	Compared  []string  `json:"compared"`
 	Arcs      []Arc     `json:"arcs"`
 }
 
@@ -62,7 +63,7 @@ func New(blocks []*plan.Block, dir string) Report {
 		return Block{
 			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
-			Arcs: mapped(b.Arcs, arc),
+			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
 		}
 	})}
 }
@@ -133,6 +134,9 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 		p.field("why", b.Reason)
 		p.places("where", b.ReasonPos)
 		p.field("change", b.Advice)
+		if len(b.Compared) > 0 {
+			p.field("compares", strings.Join(b.Compared, ", ")+" between ranks on entry, which costs a fence; what par.Broadcast returns needs none")
+		}
 		for _, a := range b.Arcs {
 			p.arc(b, a)
 		}

@@ -243,6 +243,8 @@ type Kernel struct {
 	Prologue      []*Stmt  // defines shared variables; a panic here is a failed guard
 	Assumed       []*Expr  // tests, and type assertions, that pick this version of the block
 	Guards        []Guard
+	Votes         bool    // it starts only if its guards hold on all ranks,
+	Agreed        []*Expr // and these numbers are the same on all
 	Steps         []*Step
 	CountsReturns bool   // for a step that MayBeLast
 	Vectors       bool   // loops may get a vector version

@@ -34,6 +34,10 @@ type Facts interface {
 	Varies(types.Object) bool
 	// PointeeVaries is Varies for what a pointer to a type points to.
 	PointeeVaries(types.Type) bool
+	// Doubtful reports whether a variable or field cannot be shown to be the same on all ranks.
+	Doubtful(types.Object) bool
+	// PointeeDoubtful is Doubtful for what a pointer to a type points to.
+	PointeeDoubtful(types.Type) bool
 	// Fresh reports whether a variable always holds an array that was made for it.
 	Fresh(types.Object) bool
 	// Covered reports whether the block's domain is evidently an array's, or a slice of it.
@@ -52,6 +56,8 @@ type Result struct {
 	// Unroll lists variables that pick an array. With their loops written out,
 	// the block may compile better.
 	Unroll []*ir.Var
+	// Compared names the values that the ranks compare before the block starts.
+	Compared []string
 	// Inline lists calls that may not end, and give an index. Inlined, they can be inspected.
 	Inline []token.Position
 }
@@ -102,6 +108,7 @@ var passes = []func(*compiler){
 	(*compiler).chooseRoutes,  // needs forms, and the phases of the skeleton
 	(*compiler).isolateReads,  // last change to the body: a slice refers to its statements
 	(*compiler).placeRequests, // may demote a read to Awaited
+	(*compiler).planAgreement, // needs the forms and keys that the arcs use
 	(*compiler).buildSteps,    // drops what only inspectors needed, so after them
 	(*compiler).trackThreads,  // needs the final loops
 	(*compiler).planScratch,   // needs the variables that outlive a loop

@@ -21,20 +21,20 @@ import (
 
 type beforeAgreement struct{ variable *ssa.Alloc }
 
-func (t taint) findAgreements(f *function) {
+func findAgreements(f *function, before map[ssa.Instruction]node) {
 	for _, c := range f.calls {
 		if callee := outsideCallee(c); callee == nil || c.Value() == nil || !view.In(callee, view.Par) || callee.Name() != "Broadcast" {
 			continue
 		}
 		for _, user := range *c.Value().Referrers() {
 			if store, ok := user.(*ssa.Store); ok {
-				t.noteAgreement(store)
+				noteAgreement(store, before)
 			}
 		}
 	}
 }
 
-func (t taint) noteAgreement(agreement *ssa.Store) {
+func noteAgreement(agreement *ssa.Store, before map[ssa.Instruction]node) {
 	variable, ok := agreement.Addr.(*ssa.Alloc)
 	if !ok {
 		return
@@ -44,7 +44,7 @@ func (t taint) noteAgreement(agreement *ssa.Store) {
 	later := blocksAfter(agreement.Block(), variable.Block())
 	if ok && !slices.ContainsFunc(early, func(access ssa.Instruction) bool { return later[access.Block()] }) {
 		for _, access := range early {
-			t.early[access] = beforeAgreement{variable}
+			before[access] = beforeAgreement{variable}
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -32,6 +33,7 @@ type Oracle struct {
 	usesPar   map[*types.Package]bool
 	boxed     []types.Type
 	varying   map[node]bool
+	doubts    func() map[node]bool
 }
 
 // A function is one with a body in view.
@@ -73,6 +75,7 @@ func Build(v *view.View, open bool) *Oracle {
 	o.findRecursion()
 	o.propagate()
 	o.findVarying()
+	o.doubts = sync.OnceValue(o.findDoubts)
 	return o
 }
 

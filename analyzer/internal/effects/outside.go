@@ -2,6 +2,7 @@ package effects
 
 import (
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func parEffects(fn *types.Func) ir.Effects {
 		return 0
 	case "IntN":
 		return ir.Panics
-	case "Barrier", "Clock":
+	case "Barrier", "Clock", "Signalled":
 		return ir.Collective | ir.Messages | ir.Panics // so that no request rises out of what is timed
 	case "Fill", "Copy":
 		return ir.Collective | ir.Updates | ir.Panics
@@ -137,4 +138,46 @@ func differsByRank(fn *types.Func) bool {
 		return true
 	}
 	return false
+}
+
+// isUniform reports whether fn's results are the same on all ranks, or else its arguments have to be.
+func isUniform(fn *types.Func) bool {
+	switch {
+	case differsByRank(fn):
+		return false
+	case view.In(fn, view.Par):
+		return !ir.Op(fn.Name()).IsRead() && fn.Name() != "Owner" && receiverName(fn) != "Random"
+	}
+	return fn.Pkg() != nil && strings.HasPrefix(fn.Pkg().Path(), path.Dir(view.Par)+"/")
+}
+
+var deterministic = []string{
+	"bytes", "cmp", "errors", "flag", "math", "math/big", "math/bits", "math/cmplx", "math/rand", "math/rand/v2",
+	"slices", "sort", "strconv", "strings", "unicode", "unicode/utf8", view.Par,
+}
+
+// isDeterministic reports whether all that fn returns and writes follows from its arguments and the command line.
+func isDeterministic(fn *types.Func) bool {
+	if fn == nil || fn.Pkg() == nil || differsByRank(fn) {
+		return false
+	}
+	if name := fn.Name(); fn.Pkg().Path() == "fmt" {
+		return strings.HasPrefix(name, "S") && !strings.HasPrefix(name, "Scan") || name == "Errorf"
+	}
+	return slices.Contains(deterministic, fn.Pkg().Path())
+}
+
+// onlyReads reports whether fn leaves what its arguments refer to as it is, though it has other effects.
+func onlyReads(fn *types.Func) bool {
+	if fn == nil || fn.Pkg() == nil {
+		return false
+	}
+	switch path := fn.Pkg().Path(); path {
+	case "fmt":
+		return !strings.Contains(strings.ToLower(fn.Name()), "scan")
+	case view.Comm:
+		return strings.Contains(fn.Name(), "end") && fn.Name() != "Sendrecv"
+	default:
+		return slices.Contains([]string{"errors", "log", "log/slog", "strconv", "strings", "testing"}, path)
+	}
 }

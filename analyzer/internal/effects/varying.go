@@ -14,7 +14,8 @@ import (
 // The rules promise that numbers which go into an index are the same on every
 // rank, but not those that only guard a read or bound its loop. So a number is
 // taken to be the same unless it is evidently derived, by data or by control,
-// from the rank, a message, the clock, chance, or memory that threads wrote.
+// from the rank, a message, the clock, chance, or memory that threads wrote. If it
+// is only Doubtful, the ranks compare it before they rely on that.
 
 // Varies reports whether a variable or field may evidently differ between ranks.
 func (o *Oracle) Varies(obj types.Object) bool { return o.varying[obj.Pos()] }
@@ -119,7 +120,7 @@ func (t taint) cell(address ssa.Value) node {
 }
 
 func (t taint) function(f *function) {
-	t.findAgreements(f)
+	findAgreements(f, t.early)
 	for _, b := range f.Blocks {
 		t.control(f, b)
 		for _, instruction := range b.Instrs {
@@ -177,7 +178,7 @@ func (t taint) instruction(f *function, b *ssa.BasicBlock, instruction ssa.Instr
 		}
 		// Which of several returns is taken may vary too.
 		if above := b.Idom(); above != nil {
-			if branch, ok := above.Instrs[len(above.Instrs)-1].(*ssa.If); ok && !returnsError(f) {
+			if branch, ok := above.Instrs[len(above.Instrs)-1].(*ssa.If); ok && !slices.ContainsFunc(above.Succs, returnsFailure) {
 				t.edge(branch.Cond, result{of: f.Function})
 			}
 		}
@@ -203,11 +204,6 @@ func (t taint) instruction(f *function, b *ssa.BasicBlock, instruction ssa.Instr
 func isMap(t types.Type) bool {
 	_, ok := t.Underlying().(*types.Map)
 	return ok
-}
-
-func returnsError(f *function) bool {
-	results := f.Signature.Results()
-	return results.Len() > 0 && results.At(results.Len()-1).Type() == types.Universe.Lookup("error").Type()
 }
 
 func (t taint) load(v ssa.Value) {
@@ -250,8 +246,8 @@ func (t taint) escape(v ssa.Value) {
 
 func (t taint) call(c *call) {
 	args, callee := c.Common().Args, outsideCallee(c)
-	if callee != nil && view.In(callee, view.Par) && !differsByRank(callee) && !ir.Op(callee.Name()).IsRead() && callee.Name() != "Owner" && receiverName(callee) != "Random" {
-		return // its arguments are the same everywhere, or its result is
+	if callee != nil && view.In(callee, view.Par) && isUniform(callee) {
+		return
 	}
 	if c.Value() != nil {
 		t.edge(c, c.Value())

@@ -27,6 +27,8 @@ type Exec struct {
 	sweep      Sweep
 	phases     int
 	started    bool
+	owesVote   bool
+	ballot     [1]uint64
 	inspecting bool
 	budget     budget        // of the running inspector
 	failed     []*inspection // whose failures wait for the threads to get there
@@ -46,7 +48,9 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 	w := x.world
 	w.recorder.Enter()
 	for version := 0; version < versions && !x.started; version++ {
-		x.run(func(x *Exec) { code(version, x) })
+		if x.run(func(x *Exec) { code(version, x) }); x.owesVote {
+			x.Vote(false, Key{})
+		}
 	}
 	if !x.started {
 		if w.rank == 0 {
@@ -119,6 +123,20 @@ func (x *Exec) noteFailure(in *inspection) {
 	if in.failure != nil {
 		x.failed = append(x.failed, in)
 	}
+}
+
+// ExpectVote says that the other ranks will wait for this one's Vote.
+func (x *Exec) ExpectVote() { x.owesVote = true }
+
+// Vote reports whether all ranks are in favour, with the same key.
+func (x *Exec) Vote(inFavour bool, key Key) bool {
+	if x.owesVote = false; x.world.size == 1 {
+		return inFavour
+	}
+	// A fence merges the ranks' lists, without duplicates.
+	x.ballot[0] = uint64(key.Identity)
+	v := x.world.passFence(verdict{alive: !inFavour, written: x.ballot[:]})
+	return !v.alive && len(v.written) == 1
 }
 
 // Start commits to the compiled code.
