@@ -52,8 +52,8 @@ func build(r *rig.Rig) error {
 func (p pattern) on(r *rig.Rig, ranks int) rig.Command {
 	words := strings.Fields(p.command)
 	n := int(math.Round(math.Pow(share*float64(ranks), 1/float64(p.axes))))
-	command := rig.Command{"COMMOPT_N=" + strconv.Itoa(ranks), r.Path("par", words[0])}
-	return append(append(command, words[1:]...), "-n", strconv.Itoa(n))
+	command := rig.Command{r.Path("par", words[0])}
+	return append(append(command, words[1:]...), "-ranks", strconv.Itoa(ranks), "-n", strconv.Itoa(n))
 }
 
 // busiest returns the most that any rank sends, or receives, in a step.

@@ -5,6 +5,7 @@ package trial
 import (
 	"flag"
 	"fmt"
+	"log"
 	"math"
 	"os"
 	"runtime/pprof"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/runtime/comm"
+	"github.com/commopt/commopt/runtime/par"
 )
 
 // Options are the flags that every kernel takes.
@@ -22,6 +24,7 @@ type Options struct {
 	Trials int
 
 	profile string
+	ranks   int
 }
 
 // Flags defines the flags, with these defaults.
@@ -30,7 +33,17 @@ func Flags(n, trials int) *Options {
 	CountFlag(&o.N, "n", n, "the `number` of indices along an axis")
 	CountFlag(&o.Trials, "trials", trials, "the `number` of trials, of which the fastest counts")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write a profile of rank 0's trials, with what prepares them, to `file`")
+	flag.IntVar(&o.ranks, "ranks", 0, "run this `number` of ranks in one process, if the kernel can")
 	return o
+}
+
+// Main is par.Main, or par.Run under -ranks.
+func (o *Options) Main(body func(*par.World) error) {
+	if o.ranks == 0 {
+		par.Main(body)
+	} else if err := par.Run(o.ranks, body); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // StepsFlag defines -steps, for a kernel in which each step feeds the next.

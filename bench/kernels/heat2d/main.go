@@ -43,5 +43,5 @@ func run(w *par.World) error {
 
 func main() {
 	flag.Parse()
-	par.Main(run)
+	opts.Main(run)
 }

@@ -39,7 +39,7 @@ func main() {
 		log.Fatalf("usage: probe PATTERN [flags], with a pattern from %v", slices.Sorted(maps.Keys(patterns)))
 	}
 	_ = flag.CommandLine.Parse(os.Args[2:]) // exits on an error
-	par.Main(func(w *par.World) error { return opts.Run(w.Comm(), patterns[os.Args[1]](w, opts.N)) })
+	opts.Main(func(w *par.World) error { return opts.Run(w.Comm(), patterns[os.Args[1]](w, opts.N)) })
 }
 
 // check counts the indices of d at which a result is not right.
