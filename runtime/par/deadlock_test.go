@@ -63,6 +63,22 @@ func TestLoneCallIsReportedWhateverElseRuns(t *testing.T) {
 	jobs.Wait()
 }
 
+func TestLoneCallIsReportedWhileAThirdRankWorks(t *testing.T) {
+	t.Parallel()
+	get := nextLine()
+	middle := func(a *par.Array[int]) { a.Get(50) }
+	fails(t, func(w *par.World) {
+		switch a := par.NewArray[int](par.Block(w, 100)); w.Rank() {
+		case 0:
+			middle(a)
+		case 2:
+			for err := error(nil); err == nil; time.Sleep(time.Millisecond) {
+				_, _, err = comm.Iprobe[int](w.Comm(), 0, 0)
+			}
+		}
+	}, "disagree", get, "the end of the body")
+}
+
 func TestRankOnATimerIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	err := par.Run(3, func(w *par.World) error {

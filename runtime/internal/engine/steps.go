@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/commopt/commopt/internal/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
 )
@@ -58,6 +59,22 @@ func (w *World) record(s *step, args digest.Digest) {
 func (w *World) contradicts(theirs stamp) bool {
 	mine := w.history[theirs.seq%remembered].stamp
 	return mine.seq == theirs.seq && mine != theirs
+}
+
+func (w *World) latestStep() control.Step {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return control.Step{Rank: w.rank, Number: w.now.seq, Digest: uint64(w.now.print)}
+}
+
+// compareStep serves a rank that has waited long, and whose step no message may ever bring here.
+func (w *World) compareStep(theirs control.Step) {
+	w.mu.Lock()
+	differs := w.contradicts(stamp{theirs.Number, digest.Digest(theirs.Digest)})
+	w.mu.Unlock()
+	if differs {
+		w.dispute(theirs.Rank)
+	}
 }
 
 func (s *step) String() string {

@@ -92,6 +92,7 @@ func Run(n *node.Node, body func(*World) error) error {
 	w.startRecording()
 	w.schedules.limit, w.schedules.evict = 256, w.dropSchedules
 	n.Serve(w.serve)
+	n.ShareSteps(w.latestStep, w.compareStep)
 	defer w.reportArcs()
 	if err := body(w); err != nil {
 		return err
