@@ -60,7 +60,7 @@ type planner struct {
 
 func newPlanner(v *view.View, opts Options) *planner {
 	return &planner{
-		Options: opts, view: v, oracle: effects.Build(v, false), edits: make(scope.Edits),
+		Options: opts, view: v, oracle: effects.Build(v), edits: make(scope.Edits),
 		byCall: make(map[*ast.CallExpr]*block), deeds: make(map[ast.Node]*deeds),
 	}
 }

@@ -74,7 +74,7 @@ func (p *planner) hostOf(stack []ast.Node) ast.Node {
 // copyToCallers reports whether b is compiled in every run that reaches it through host.
 func (s *specializer) copyToCallers(b *block, host ast.Node, depth int) (all bool) {
 	s.wanted[host] = true
-	calls, all := s.oracle.Callers(host)
+	calls, all := s.oracle.Callers(host), true
 	for _, lparen := range calls {
 		file := s.view.File(lparen)
 		if file == nil || file.Source == nil {
@@ -109,7 +109,7 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 			return twin.kernels()
 		},
 	}
-	context := lower.Context{View: s.view, Oracle: s.oracle, Scope: scope.At(s.view, s.edits, call.Pos()), Portable: s.InPlace}
+	context := lower.Context{View: s.view, Oracle: s.oracle, Scope: scope.At(s.view, s.edits, call.Pos())}
 	if guarded(func() { c.edit.Literal, c.edit.Receiver = copier.Copy(context, call, host) }) != nil {
 		return false
 	}

@@ -277,7 +277,6 @@ type Edits struct {
 type Replacement struct {
 	Offset  int
 	Kernels []*Kernel // the first whose guards hold is run
-	Seal    string    // a comment that lets a later run notice an edit of the original
 }
 
 // A NameTag lets compiled code recognize a function literal's values.

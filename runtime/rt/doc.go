@@ -22,6 +22,3 @@ type Package struct{ path string }
 
 // Tags returns the tag space of an import path.
 func Tags(path string) Package { return Package{path} }
-
-// Version1 is Tags.
-func Version1(path string) Package { return Package{path} }

@@ -17,7 +17,7 @@ import (
 
 // The blocks here are written as the rewriter would write them.
 
-var space = rt.Version1("test")
+var space = rt.Tags("test")
 
 func eachThread(x *rt.Exec, visit func(i, offset int, r *rt.Run)) {
 	for _, r := range x.Runs() {

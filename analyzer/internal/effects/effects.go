@@ -24,7 +24,6 @@ import (
 type Oracle struct {
 	view      *view.View
 	program   *ssa.Program
-	open      bool
 	functions map[*ssa.Function]*function
 	ordered   []*function
 	bySyntax  map[ast.Node][]*function
@@ -56,11 +55,10 @@ type call struct {
 	vague      bool       // it may reach something that is not among targets
 }
 
-// Build analyzes a view. With open, code that is not in view may later call
-// what the packages export.
-func Build(v *view.View, open bool) *Oracle {
+// Build analyzes a view.
+func Build(v *view.View) *Oracle {
 	o := &Oracle{
-		view: v, open: open, program: ssa.NewProgram(v.Fset, 0),
+		view: v, program: ssa.NewProgram(v.Fset, 0),
 		functions: make(map[*ssa.Function]*function),
 		bySyntax:  make(map[ast.Node][]*function),
 		calls:     make(map[token.Pos][]*call),
@@ -223,17 +221,15 @@ func (o *Oracle) Targets(pos token.Pos) (targets []Target) {
 }
 
 // Callers returns the parentheses of the calls that may reach a function
-// declaration or literal. It is complete if there can be no others.
-func (o *Oracle) Callers(syntax ast.Node) (calls []token.Pos, complete bool) {
-	complete = true
+// declaration or literal.
+func (o *Oracle) Callers(syntax ast.Node) (calls []token.Pos) {
 	for _, f := range o.bySyntax[syntax] {
-		complete = complete && (!o.open || !isPublic(f.Object()))
 		for _, c := range f.callers {
 			calls = append(calls, callPos(c.Common()))
 		}
 	}
 	slices.Sort(calls)
-	return slices.Compact(calls), complete
+	return slices.Compact(calls)
 }
 
 // Written is the variables and fields, by position, that some code may assign.

@@ -36,8 +36,6 @@ func (o *Oracle) Outside(fn *types.Func) ir.Effects {
 			return ir.Varies
 		}
 		return anything | ir.Messages
-	case path == view.RT:
-		return anything | ir.Collective | ir.Updates
 	case path == "math", path == "math/cmplx", path == "cmp":
 		return 0
 	case path == "math/bits":

@@ -4,7 +4,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -24,11 +23,8 @@ type result struct {
 // heap stands for all the memory that has no name.
 type heap struct{ kind string }
 
-// Two stand-ins for function values that are not in view.
-var (
-	library = new(ssa.Function) // made by code that knows nothing of par
-	foreign = new(ssa.Function) // could be anything
-)
+// library stands for a function value that code not in view has made.
+var library = new(ssa.Function)
 
 // flow follows function values through the program, by field and not by object.
 type flow struct {
@@ -41,11 +37,6 @@ type flow struct {
 func (o *Oracle) resolveCalls() {
 	fl := &flow{o, make(map[node][]*ssa.Function), make(map[node][]node), make(map[node][]func(*ssa.Function))}
 	for _, f := range o.ordered {
-		if o.open && isPublic(f.Object()) {
-			for _, p := range f.Params {
-				fl.add(p, foreign)
-			}
-		}
 		for _, b := range f.Blocks {
 			for _, instruction := range b.Instrs {
 				fl.instruction(f, instruction)
@@ -62,12 +53,6 @@ func (o *Oracle) resolveCalls() {
 			}
 		}
 	}
-}
-
-// isPublic reports whether another module can use obj.
-func isPublic(obj types.Object) bool {
-	return obj != nil && obj.Exported() && obj.Pkg() != nil && obj.Pkg().Name() != "main" &&
-		!strings.Contains("/"+obj.Pkg().Path()+"/", "/internal/")
 }
 
 // mayHoldFunc is true of interfaces too, since one may be asserted to a function type.
@@ -189,7 +174,7 @@ func (fl *flow) value(v ssa.Value) {
 		case *ssa.FieldAddr:
 			fl.fromOutside(ir.Core(ir.Core(a.X.Type()).(*types.Pointer).Elem()).(*types.Struct).Field(a.Field), v)
 		case *ssa.IndexAddr:
-			fl.fromHeap(v)
+			fl.connect(heap{}, v)
 		}
 	case *ssa.Extract:
 		switch tuple := x.Tuple.(type) {
@@ -197,17 +182,10 @@ func (fl *flow) value(v ssa.Value) {
 		case *ssa.TypeAssert:
 			fl.copy(tuple.X, v)
 		default:
-			fl.fromHeap(v)
+			fl.connect(heap{}, v)
 		}
 	default:
-		fl.fromHeap(v)
-	}
-}
-
-func (fl *flow) fromHeap(v ssa.Value) {
-	fl.connect(heap{}, v)
-	if fl.open && v.Parent().Pkg != nil && v.Parent().Pkg.Pkg.Name() != "main" {
-		fl.add(v, foreign)
+		fl.connect(heap{}, v)
 	}
 }
 
@@ -215,8 +193,6 @@ func (fl *flow) fromHeap(v ssa.Value) {
 func (fl *flow) fromOutside(obj types.Object, to ssa.Value) {
 	if obj != nil && fl.view.File(obj.Pos()) == nil {
 		fl.add(to, library)
-	} else if fl.open && isPublic(obj) {
-		fl.add(to, foreign)
 	}
 }
 
@@ -227,11 +203,9 @@ func (fl *flow) call(c *call) {
 		return
 	}
 	fl.watch(common.Value, func(fn *ssa.Function) {
-		if fn == library || fn == foreign {
+		if fn == library {
 			fl.enterOutside(c, nil, common.Args)
-			if c.vague = true; fn == foreign {
-				c.outside |= ir.Unknown
-			}
+			c.vague = true
 		} else if view.Compatible(fn.Signature, common.Signature()) {
 			c.targets = append(c.targets, fn)
 			fl.enter(c, fn, common.Args)
@@ -247,9 +221,6 @@ func (fl *flow) invoke(c *call, method *types.Func, args []ssa.Value) {
 		for _, f := range fl.bySyntax[fl.view.Decl(m)] {
 			fl.enterBody(c, f, args)
 		}
-	}
-	if fl.open && isPublic(method) && fl.view.File(method.Pos()) != nil {
-		c.outside |= ir.Unknown
 	}
 	c.outside |= fl.parMethod(method)
 }
@@ -347,12 +318,9 @@ func (fl *flow) mayWrite(c *call, effects ir.Effects, arg ssa.Value) {
 
 func (fl *flow) callBack(c *call, callback ssa.Value) {
 	fl.watch(callback, func(fn *ssa.Function) {
-		switch fn {
-		case foreign:
-			c.outside |= anything | ir.Unknown
-		case library:
+		if fn == library {
 			c.outside, c.vague = c.outside|anything, true
-		default:
+		} else {
 			c.calledBack = append(c.calledBack, fn)
 			fl.enter(c, fn, nil)
 		}

@@ -211,8 +211,6 @@ func (l *lowerer) checkInlinable(fn *callee, call *ast.CallExpr) {
 		l.refuse(call, "move it to a file without cgo", "%s is in a file that uses cgo", name)
 	case fn.file.IsTest() && !block.IsTest():
 		l.refuse(call, "move it out of the test file", "%s is in a test file, and the block is not", name)
-	case l.Portable && fn.file != block && fn.file.Constrained():
-		l.refuse(call, "move it to a file without one, or build without rewriting in place", "%s is in a file with a build constraint", name)
 	}
 }
 

@@ -29,9 +29,6 @@ type Context struct {
 	Oracle *effects.Oracle
 	Scope  *scope.Scope
 
-	// Portable keeps code from crossing a build constraint, for a result that
-	// will be built for other platforms too.
-	Portable bool
 	// Unroll holds the loops to write out trip by trip.
 	Unroll map[ast.Stmt]bool
 	// Inline holds calls to inline although they touch no distributed data.

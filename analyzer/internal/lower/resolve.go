@@ -102,7 +102,7 @@ func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
 		return b.fn
 	}
 	facts := l.View.Variable(obj)
-	if facts.Value == nil || !facts.Fixed() || l.Portable && obj.Exported() && obj.Parent() == obj.Pkg().Scope() {
+	if facts.Value == nil || !facts.Fixed() {
 		return nil
 	}
 	var t *thunk

@@ -10,17 +10,14 @@ import (
 // underscore. That is outside Go's naming style, so it takes no name of the user's.
 const bridgePrefix = "Commopt"
 
-// bridge declares something beside obj, unless an earlier rewrite has. declare
-// returns its source, in which the writer names things for obj's own file.
-func (s *Scope) bridge(obj types.Object, exists func(name string) bool, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
+// bridge declares something beside obj. declare returns its source, in which the
+// writer names things for obj's own file.
+func (s *Scope) bridge(obj types.Object, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
 	f := s.view.File(obj.Pos())
 	if f == nil || f.Source == nil || f.Model || s.bridging || f.IsTest() && !s.File.IsTest() {
 		return "", false
 	}
 	name := bridgePrefix + "_" + strings.Join(parts, "_")
-	if exists(name) {
-		return name, true
-	}
 	there := At(s.view, s.edits, f.AST.Name.Pos())
 	there.bridging = true
 	w := &typeWriter{scope: there, ok: true}
@@ -40,20 +37,16 @@ func (s *Scope) globalBridge(obj types.Object, parts []string, declare func(w *t
 	if !ok {
 		return "", false
 	}
-	name, ok := s.bridge(obj, func(name string) bool { return obj.Pkg().Scope().Lookup(name) != nil }, parts, declare)
+	name, ok := s.bridge(obj, parts, declare)
 	return qualifier + name, ok
 }
 
 // methodBridge is bridge for a method of a named type.
 func (s *Scope) methodBridge(t *types.Named, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
-	exists := func(name string) bool {
-		obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-		return obj != nil
-	}
 	if !isGlobal(t.Obj()) || types.IsInterface(t) {
 		return "", false
 	}
-	return s.bridge(t.Obj(), exists, append([]string{t.Obj().Name()}, parts...), declare)
+	return s.bridge(t.Obj(), append([]string{t.Obj().Name()}, parts...), declare)
 }
 
 func (s *Scope) typeBridge(obj *types.TypeName) (string, bool) {

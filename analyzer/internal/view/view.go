@@ -149,11 +149,6 @@ func (f *File) Offset(pos token.Pos) int { return f.token.Offset(pos) }
 // IsTest reports whether only "go test" compiles f.
 func (f *File) IsTest() bool { return strings.HasSuffix(f.Name, "_test.go") }
 
-// Constrained reports whether f has a build constraint.
-func (f *File) Constrained() bool {
-	return strings.Contains("\n"+f.Text(f.AST.FileStart, f.AST.Package), "\n//go:build ")
-}
-
 // Comments returns the line comments just above a statement and at the end of its first line.
 func (f *File) Comments(s ast.Stmt) (lines []string) {
 	if f.comments == nil {
