@@ -1,6 +1,9 @@
 package analyzer_test
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/tools/go/analysis/analysistest"
@@ -42,6 +45,31 @@ func checkPlan(t *testing.T, p *plan.Package) {
 				t.Errorf("%s: incomplete arc %+v", b.Pos, arc)
 			}
 			next++
+		}
+	}
+}
+
+func TestRanksCompareWhatIsDoubtful(t *testing.T) {
+	root, err := scratch.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := analyzer.Analyzer.Flags.Set("remarks", "false"); err != nil {
+		t.Fatal(err)
+	}
+	source, err := os.ReadFile(filepath.Join(root, "testdata/src/agreement/main.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(source), "\n")
+	blocks := analysistest.Run(t, root, analyzer.Analyzer, "./testdata/src/agreement")[0].Result.(*plan.Package).Blocks
+	if want := strings.Count(string(source), "par.For("); len(blocks) != want {
+		t.Errorf("%d blocks, want %d", len(blocks), want)
+	}
+	for _, b := range blocks {
+		_, want, _ := strings.Cut(lines[b.Pos.Line-1], "// compares ")
+		if got := strings.Join(b.Compared, ", "); got != want || b.Mode != plan.Compiled {
+			t.Errorf("%s is %s (%s) and compares %q, want %q", b.Pos, b.Mode, b.Reason, got, want)
 		}
 	}
 }

@@ -3,8 +3,10 @@ package crosscheck
 import (
 	"bytes"
 	"context"
+	"go/build"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,12 +51,22 @@ func TestRandomPrograms(t *testing.T) {
 
 // The archives in testdata hold programs that commopt once got wrong, and some
 // that were written to try it. Files with the same base name are one program.
-func TestSavedPrograms(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.txtar")
+func TestSavedPrograms(t *testing.T) { checkAll(t, savedIn(t, "testdata")) }
+
+func TestNewerLanguage(t *testing.T) {
+	if !slices.Contains(build.Default.ReleaseTags, "go1.27") {
+		t.Skip("needs Go 1.27")
+	}
+	if tally := checkAll(t, savedIn(t, "testdata/go1.27")); tally.Compiled != tally.Blocks || tally.Fallbacks > 0 {
+		t.Errorf("not all is compiled: %v", tally)
+	}
+}
+
+func savedIn(t *testing.T, dir string) (programs []randprog.Program) {
+	files, err := filepath.Glob(dir + "/*.txtar")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no archives: %v", err)
 	}
-	var programs []randprog.Program
 	for _, file := range files {
 		archive, err := txtar.ParseFile(file)
 		if err != nil {
@@ -68,7 +80,7 @@ func TestSavedPrograms(t *testing.T) {
 			programs[len(programs)-1].Files[f.Name] = f.Data
 		}
 	}
-	checkAll(t, programs)
+	return programs
 }
 
 // A program that uses the number of ranks is one on which the modes cannot agree.

@@ -33,6 +33,7 @@ type Oracle struct {
 	boxed     []types.Type
 	varying   map[node]bool
 	doubts    func() map[node]bool
+	revealed  func() map[token.Pos]bool
 }
 
 // A function is one with a body in view.
@@ -73,7 +74,7 @@ func Build(v *view.View) *Oracle {
 	o.findRecursion()
 	o.propagate()
 	o.findVarying()
-	o.doubts = sync.OnceValue(o.findDoubts)
+	o.doubts, o.revealed = sync.OnceValue(o.findDoubts), sync.OnceValue(o.findRevealed)
 	return o
 }
 

@@ -88,14 +88,13 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 		x.Text[0] = text + x.Text[0]
 		x.Text, x.Args = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, first)
 	}
-	_, selected := ast.Unparen(e.Fun).(*ast.SelectorExpr)
 	if id := l.namedFunc(e.Fun); id != nil {
 		x.Text[0] = l.funcName(e.Fun, id, false) + x.Text[0]
 		if (fn.body == nil || fn.file.Model) && effects == ir.Varies|ir.Panics && !strings.HasSuffix(fn.name, "Func") {
 			x.Name = ir.Reader
 		}
-	} else if selected && fn != nil && fn.receiver != nil {
-		operand(fn.receiver, "."+l.methodName(fn.object, e))
+	} else if method := l.selectedMethod(e.Fun); method != nil && fn != nil && fn.receiver != nil {
+		operand(fn.receiver, "."+l.methodName(fn.object, e)+l.typeArguments(method.Sel))
 		if v := fn.receiver.Root(); v != nil && wantsPointer(fn) {
 			v.Escapes = true
 		}
@@ -140,7 +139,7 @@ func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *
 	}
 	explained := *fn
 	if len(args) > len(fn.params()) {
-		if _, selected := ast.Unparen(e.Fun).(*ast.SelectorExpr); selected && fn.receiver != nil {
+		if l.selectedMethod(e.Fun) != nil && fn.receiver != nil {
 			explained.receiver = args[0].value
 		}
 		args = args[1:]

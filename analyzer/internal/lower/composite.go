@@ -24,24 +24,27 @@ func (l *lowerer) composite(e *ast.CompositeLit) *ir.Expr {
 func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
 	fields, _ := ir.Core(t).(*types.Struct)
 	var operands []ast.Expr
-	var given []int
-	for k, element := range e.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			if element = pair.Value; fields == nil {
-				operands = append(operands, pair.Key)
-			} else {
-				k = slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Name() == pair.Key.(*ast.Ident).Name })
-			}
-		}
-		operands, given = append(operands, element), append(given, k)
-	}
+	var given []*types.Var // of a struct; since Go 1.27 also those of one that it embeds
 	var names []string
-	for _, k := range given {
-		if fields != nil {
-			names = append(names, fields.Field(k).Name())
+	for k, element := range e.Elts {
+		pair, keyed := element.(*ast.KeyValueExpr)
+		switch {
+		case fields != nil && keyed:
+			given = append(given, l.file.Info.Uses[pair.Key.(*ast.Ident)].(*types.Var))
+		case fields != nil:
+			given = append(given, fields.Field(k))
+		case keyed:
+			operands = append(operands, pair.Key)
 		}
+		if keyed {
+			element = pair.Value
+		}
+		operands = append(operands, element)
 	}
-	if fields != nil && slices.ContainsFunc(given, func(k int) bool { return l.Scope.Foreign(fields.Field(k)) }) {
+	for _, field := range given {
+		names = append(names, field.Name())
+	}
+	if slices.ContainsFunc(given, func(field *types.Var) bool { return l.Scope.Foreign(field) }) {
 		name, ok := l.Scope.Constructor(t, given)
 		if !ok {
 			l.refuse(e, "give the struct a name at package level", "the fields of this literal are out of the block's reach")

@@ -22,6 +22,9 @@ func (l *lowerer) exprs(list []ast.Expr) (lowered []*ir.Expr) {
 func (l *lowerer) expr(e ast.Expr) *ir.Expr {
 	e = ast.Unparen(e)
 	tv := l.file.Info.Types[e]
+	if method := l.selectedMethod(e); method != nil {
+		return l.methodValue(method, l.typeOf(e))
+	}
 	switch {
 	case tv.Value != nil:
 		return l.constant(e, tv.Value)
@@ -218,14 +221,32 @@ func (l *lowerer) selector(e *ast.SelectorExpr) *ir.Expr {
 	if s == nil {
 		return l.ident(e.Sel)
 	}
-	if s.Kind() == types.FieldVal {
-		return l.fields(l.expr(e.X), s.Index(), l.file.Info.Types[e.X].Addressable(), e)
+	return l.fields(l.expr(e.X), s.Index(), l.file.Info.Types[e.X].Addressable(), e)
+}
+
+// selectedMethod returns the selector of the method that e denotes, if it does, without its type arguments.
+func (l *lowerer) selectedMethod(e ast.Expr) *ast.SelectorExpr {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.IndexExpr:
+		return l.selectedMethod(e.X)
+	case *ast.IndexListExpr:
+		return l.selectedMethod(e.X)
+	case *ast.SelectorExpr:
+		if s := l.file.Info.Selections[e]; s != nil && s.Kind() != types.FieldVal {
+			return e
+		}
 	}
+	return nil
+}
+
+// methodValue lowers a method that is not called here.
+func (l *lowerer) methodValue(e *ast.SelectorExpr, t types.Type) *ir.Expr {
+	s := l.file.Info.Selections[e]
 	if s.Kind() == types.MethodExpr {
-		return &ir.Expr{Text: []string{"(" + l.typeText(l.typeOf(e.X)) + ")." + l.methodName(s.Obj().(*types.Func), e)}, Type: l.typeOf(e)}
+		return &ir.Expr{Text: []string{"(" + l.typeText(l.typeOf(e.X)) + ")." + l.methodName(s.Obj().(*types.Func), e) + l.typeArguments(e.Sel)}, Type: t}
 	}
 	receiver, method := l.method(l.expr(e.X), s.Obj().(*types.Func), l.file.Info.Types[e.X].Addressable(), e)
-	return &ir.Expr{Text: []string{"", "." + l.methodName(method, e)}, Args: []*ir.Expr{receiver}, Type: l.typeOf(e), Effects: ir.Reads | ir.Panics}
+	return &ir.Expr{Text: []string{"", "." + l.methodName(method, e) + l.typeArguments(e.Sel)}, Args: []*ir.Expr{receiver}, Type: t, Effects: ir.Reads | ir.Panics}
 }
 
 // fields selects a path of fields, through embedded ones too.
@@ -298,14 +319,19 @@ func (l *lowerer) funcName(e ast.Expr, id *ast.Ident, asValue bool) string {
 	if !asValue && ast.Unparen(e).End() == id.End() {
 		return name
 	}
+	return name + l.typeArguments(id)
+}
+
+// typeArguments writes those of a use of a generic function or method.
+func (l *lowerer) typeArguments(id *ast.Ident) string {
 	var args []string
 	for _, t := range l.substituteList(l.file.Info.Instances[id].TypeArgs) {
 		args = append(args, l.typeText(t))
 	}
-	if args != nil {
-		name += "[" + strings.Join(args, ", ") + "]"
+	if args == nil {
+		return ""
 	}
-	return name
+	return "[" + strings.Join(args, ", ") + "]"
 }
 
 type span struct{ from, to token.Pos }

@@ -40,7 +40,8 @@ func (l *lowerer) implementation(e *ast.CallExpr, fn *callee) *callee {
 	t := candidates[l.choose(fn.receiver, len(candidates))]
 	asserted := &ir.Expr{Text: []string{"", ".(" + l.typeText(t) + ")"}, Args: []*ir.Expr{fn.receiver}, Type: t, Effects: ir.Panics, Pos: l.position(e)}
 	l.block.Assumed = append(l.block.Assumed, asserted)
-	return l.bound(l.method(asserted, fn.object, false, e))
+	receiver, method := l.method(asserted, fn.object, false, e)
+	return l.bound(receiver, method, nil)
 }
 
 // dynamicTypes returns the types in view that the receiver of an interface's method may have.

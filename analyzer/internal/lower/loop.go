@@ -18,8 +18,9 @@ func (l *lowerer) forStmt(s *ast.ForStmt, label string) {
 	}
 	before := len(*l.out)
 	l.header(s, s.Init)
+	shared := s.Init != nil && l.acrossTrips(s.Init) != nil
 	if len(*l.out) > before {
-		(*l.out)[len(*l.out)-1].Init = true
+		(*l.out)[len(*l.out)-1].Init = !shared
 	}
 	if counter != nil {
 		l.block.Unrollable[l.bindings[counter.Pos()].value.Var] = s
@@ -32,13 +33,23 @@ func (l *lowerer) forStmt(s *ast.ForStmt, label string) {
 	loop.Post = l.collect(func() { l.stmt(s.Post, "") })
 
 	// The counter will be declared before the loop, so it is no longer one per trip.
-	if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE {
+	if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE && !shared {
 		for _, name := range init.Lhs {
 			if b := l.bindings[name.Pos()]; b.value != nil && b.value.Var != nil && b.value.Var.Escapes && l.outlivesTrip(s.Body, name.Pos()) {
 				l.refuse(name, "copy it to a variable in the loop's body", "a closure or pointer may keep the loop variable %s", l.source(name))
 			}
 		}
 	}
+}
+
+// acrossTrips returns a variable declared in n that all trips of its loop share, if any.
+func (l *lowerer) acrossTrips(n ast.Node) *ast.Ident {
+	for id, obj := range definedIn(l.file.Info, n) {
+		if l.View.Variable(obj).AcrossTrips {
+			return id
+		}
+	}
+	return nil
 }
 
 // outlivesTrip is false if a variable escapes only to literals that are given straight to a call.
@@ -88,7 +99,7 @@ func (l *lowerer) constantLoop(s *ast.ForStmt) (counter *ast.Ident, first, trips
 	if cond.Op == token.LEQ {
 		end++
 	}
-	ok = ok && bounded && is(cond.X) && is(post.X) && ir.IsInt(obj.Type()) && !l.View.Variable(obj).Addressed &&
+	ok = ok && bounded && is(cond.X) && is(post.X) && ir.IsInt(obj.Type()) && !l.View.Variable(obj).Addressed && !l.View.Variable(obj).AcrossTrips &&
 		(cond.Op == token.LSS || cond.Op == token.LEQ) && end-first <= MaxUnrolled
 	ast.Inspect(s.Body, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -161,7 +172,11 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 			break
 		}
 		target := l.expr(e)
-		if s.Tok == token.ASSIGN && target.Name != "_" {
+		shared := l.acrossTrips(e) != nil
+		if shared {
+			l.emitDeclare(target)
+		}
+		if (s.Tok == token.ASSIGN || shared) && target.Name != "_" {
 			if loop.Rhs[0].Kind == ir.Constant {
 				loop.Rhs[0] = l.convert(loop.Rhs[0], loop.Rhs[0].Type)
 			}

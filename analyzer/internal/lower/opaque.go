@@ -38,6 +38,9 @@ func (l *lowerer) verbatim(root ast.Node) *ir.Expr { return l.verbatimPart(root,
 
 // verbatimPart keeps the text of a stretch that holds all of root's expressions.
 func (l *lowerer) verbatimPart(root, stretch ast.Node) *ir.Expr {
+	if id := l.acrossTrips(root); id != nil {
+		l.refuse(id, "raise the go line to 1.22 or later", "all trips of a loop share %s, as they would not in code that is moved to the block", id.Name)
+	}
 	l.opaque++
 	defer func() { l.opaque-- }()
 	var operands []ast.Expr

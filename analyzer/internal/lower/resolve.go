@@ -60,6 +60,10 @@ func (l *lowerer) resolve(e ast.Expr) (fn *callee) {
 	if id := l.namedFunc(e); id != nil {
 		return l.declared(l.file.Info.Uses[id].(*types.Func), l.substituteList(l.file.Info.Instances[id].TypeArgs))
 	}
+	if m := l.selectedMethod(e); m != nil && l.file.Info.Selections[m].Kind() == types.MethodVal {
+		receiver, method := l.method(l.expr(m.X), l.file.Info.Selections[m].Obj().(*types.Func), l.file.Info.Types[m.X].Addressable(), m)
+		return l.bound(receiver, method, l.substituteList(l.file.Info.Instances[m.Sel].TypeArgs))
+	}
 	switch e := e.(type) {
 	case *ast.FuncLit:
 		return &callee{name: "result", syntax: e, typ: e.Type, body: e.Body, file: l.file, lexical: l.frame, typeArgs: l.typeArgs}
@@ -73,10 +77,6 @@ func (l *lowerer) resolve(e ast.Expr) (fn *callee) {
 		}
 		if l.within(t.frame, func() { fn = l.resolve(t.expr) }); fn != nil && fn.object == nil {
 			fn.name = e.Name
-		}
-	case *ast.SelectorExpr:
-		if s := l.file.Info.Selections[e]; s != nil && s.Kind() == types.MethodVal {
-			return l.bound(l.method(l.expr(e.X), s.Obj().(*types.Func), l.file.Info.Types[e.X].Addressable(), e))
 		}
 	case *ast.CallExpr:
 		if l.file.Info.Types[e.Fun].IsType() {
@@ -119,7 +119,7 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 	if _, ok := ir.Core(l.typeOf(e)).(*types.Signature); !ok {
 		return nil
 	}
-	static := l.namedFunc(e) != nil
+	static := l.namedFunc(e) != nil || l.bindsAlike(e)
 	switch x := ast.Unparen(e).(type) {
 	case *ast.FuncLit:
 		static = true
@@ -128,10 +128,6 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 			return t
 		} else if t != nil {
 			static = true
-		}
-	case *ast.SelectorExpr:
-		if s := l.file.Info.Selections[x]; s != nil && s.Kind() == types.MethodVal {
-			static = l.bindsAlike(x)
 		}
 	case *ast.CallExpr:
 		// A thread's own call is made where it stands, in case it panics.
@@ -143,11 +139,12 @@ func (l *lowerer) delay(e ast.Expr) *thunk {
 	return &thunk{expr: e, frame: l.frame}
 }
 
-// bindsAlike reports whether a method gets the same receiver whenever it is
+// bindsAlike reports whether e is a method that gets the same receiver whenever it is
 // selected: the operand itself, and not a copy of what it points to or embeds.
-func (l *lowerer) bindsAlike(method *ast.SelectorExpr) bool {
+func (l *lowerer) bindsAlike(e ast.Expr) bool {
+	method := l.selectedMethod(e)
 	s := l.file.Info.Selections[method]
-	if s == nil || len(s.Index()) > 1 {
+	if s == nil || s.Kind() != types.MethodVal || len(s.Index()) > 1 {
 		return false
 	}
 	_, has := s.Recv().Underlying().(*types.Pointer)
@@ -163,7 +160,7 @@ func (l *lowerer) isFactoryCall(call *ast.CallExpr) bool {
 		return false
 	}
 	d := l.View.Decl(callee)
-	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); d.Recv != nil && (!ok || !l.bindsAlike(method)) {
+	if d.Recv != nil && !l.bindsAlike(call.Fun) {
 		return false
 	}
 	pure := l.Oracle.Body(d)&^(ir.Panics|ir.Raises|ir.Loops) == 0
@@ -220,21 +217,21 @@ func (l *lowerer) declared(obj *types.Func, typeArgs []types.Type) *callee {
 		return fn
 	}
 	fn.syntax, fn.typ, fn.body, fn.file = d, d.Type, d.Body, l.View.File(d.Pos())
-	params := fn.signature().TypeParams()
 	if d.Recv != nil {
-		fn.recv, params = namesOf(d.Recv)[0], fn.signature().RecvTypeParams()
+		fn.recv = namesOf(d.Recv)[0]
 	}
+	params := slices.AppendSeq(slices.Collect(fn.signature().RecvTypeParams().TypeParams()), fn.signature().TypeParams().TypeParams())
 	fn.typeArgs = make(map[token.Pos]types.Type)
 	for k, t := range typeArgs {
-		fn.typeArgs[params.At(k).Obj().Pos()] = t
+		fn.typeArgs[params[k].Obj().Pos()] = t
 	}
 	return fn
 }
 
-func (l *lowerer) bound(receiver *ir.Expr, method *types.Func) *callee {
-	var typeArgs []types.Type
+// bound returns the callee for a method, which may have type arguments besides its receiver's.
+func (l *lowerer) bound(receiver *ir.Expr, method *types.Func, typeArgs []types.Type) *callee {
 	if named := scope.NamedOf(receiver.Type); named != nil {
-		typeArgs = slices.Collect(named.TypeArgs().Types())
+		typeArgs = append(slices.Collect(named.TypeArgs().Types()), typeArgs...)
 	}
 	fn := l.declared(method, typeArgs)
 	fn.receiver = receiver

@@ -153,7 +153,11 @@ func (l *lowerer) declaration(d *ast.GenDecl) {
 	for _, spec := range d.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			if len(l.typeArgs) > 0 || !l.Scope.DeclareType(l.file.Info.Defs[spec.Name].(*types.TypeName)) {
+			obj := l.file.Info.Defs[spec.Name].(*types.TypeName)
+			if l.Oracle.Revealed(obj) {
+				l.refuse(spec, "declare it at package level", "the local type %s goes into an interface, where a copy of it would be another type", spec.Name.Name)
+			}
+			if len(l.typeArgs) > 0 || !l.Scope.DeclareType(obj) {
 				l.refuse(spec, "declare it at package level", "the local type %s cannot be moved to the block", spec.Name.Name)
 			}
 		case *ast.ValueSpec:

@@ -89,7 +89,8 @@ func (s *Scope) Method(fn *types.Func) (string, bool) {
 		return "", false
 	}
 	return s.methodBridge(t, []string{fn.Name()}, func(w *typeWriter, name string) string {
-		return w.forward(fmt.Sprintf("(r_ %s) %s", w.text(signature.Recv().Type()), name), "r_."+fn.Name(), signature)
+		declared, used := w.typeParams(signature.TypeParams())
+		return w.forward(fmt.Sprintf("(r_ %s) %s", w.text(signature.Recv().Type()), name+declared), "r_."+fn.Name()+used, signature)
 	})
 }
 
@@ -144,22 +145,26 @@ func (s *Scope) Field(t types.Type, field *types.Var, k int, addressable bool) (
 }
 
 // Constructor returns a function that makes a struct from some of its fields.
-func (s *Scope) Constructor(t types.Type, fields []int) (string, bool) {
+func (s *Scope) Constructor(t types.Type, fields []*types.Var) (string, bool) {
 	instance := NamedOf(t)
 	if instance == nil {
 		return "", false
 	}
 	owner := instance.Origin()
-	all, parts := owner.Underlying().(*types.Struct), []string{owner.Obj().Name(), "literal"}
-	for _, k := range fields {
-		parts = append(parts, all.Field(k).Name())
+	parts := []string{owner.Obj().Name(), "literal"}
+	for _, field := range fields {
+		parts = append(parts, field.Name())
 	}
 	name, ok := s.globalBridge(owner.Obj(), parts, func(w *typeWriter, name string) string {
 		declared, used := w.typeParams(owner.TypeParams())
 		var params, values []string
-		for n, k := range fields {
-			params = append(params, fmt.Sprintf("p%d_ %s", n, w.text(all.Field(k).Type())))
-			values = append(values, fmt.Sprintf("%s: p%d_", all.Field(k).Name(), n))
+		for n, field := range fields {
+			generic, _, _ := types.LookupFieldOrMethod(owner, false, owner.Obj().Pkg(), field.Name())
+			if w.ok = w.ok && generic != nil; !w.ok {
+				return ""
+			}
+			params = append(params, fmt.Sprintf("p%d_ %s", n, w.text(generic.Type())))
+			values = append(values, fmt.Sprintf("%s: p%d_", field.Name(), n))
 		}
 		return fmt.Sprintf("func %s%s(%s) %[4]s { return %[4]s{%[5]s} }",
 			name, declared, strings.Join(params, ", "), owner.Obj().Name()+used, strings.Join(values, ", "))

@@ -17,7 +17,10 @@ type Variable struct {
 	Value     ast.Expr // its initial value, if it is given one of its own
 	Mutated   bool     // assigned again, in whole or in part
 	Addressed bool
-	leaked    bool // used other than to read its elements
+	// AcrossTrips says that all trips of a loop have this one variable, as before Go 1.22,
+	// and that a pointer or closure may show it.
+	AcrossTrips bool
+	leaked      bool // used other than to read its elements
 }
 
 // Fixed reports whether the variable keeps its initial value.

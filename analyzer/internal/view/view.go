@@ -95,6 +95,7 @@ func (v *View) add(p *Package, syntax *ast.File, source []byte) *File {
 		}
 	}
 	v.noteVariables(f)
+	v.noteOldLoops(f)
 	return f
 }
 
