@@ -87,7 +87,7 @@ func (s *scope) declareData() {
 
 	shift := s.addInteger("shift", &span{0, 3})
 	shift.mutable = true
-	s.printIfUsed(shift, "shift := %d", s.between(0, 3))
+	s.printIfUsed(shift, s.word("shift := %d", "shift := kit.Hidden(%d)"), s.between(0, 3))
 	lookup := s.add(&variable{name: "table", typ: "[]int", kind: table, shape: main[:1], span: indices})
 	s.printIfUsed(lookup, "table := kit.Table(%d, %[1]d)", main[0].n)
 }

@@ -47,6 +47,13 @@ func Mod(x, n int) int {
 	return x
 }
 
+// Hidden returns x, by a way that might give each rank another number.
+func Hidden(x int) int {
+	c := make(chan int, 1)
+	c <- x
+	return <-c
+}
+
 // Real makes floats of many magnitudes, whose sum depends on its order.
 func Real(h int) float64 { return float64(h%2001-1000) / 7 * float64(int(1)<<(h%5*4)) }
 

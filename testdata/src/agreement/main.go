@@ -66,7 +66,7 @@ func doubtful(d par.Domain) {
 	par.For(d, func(i int) { sum(i, 0, environment) }) // compares environment
 	par.For(d, func(i int) {                           // compares environment
 		if i < environment {
-			b.Set(i, a.Get((i+1)%n))
+			b.Set(i, a.Get(n-1-i))
 		}
 	})
 	for range 2 {
