@@ -27,8 +27,8 @@ import (
 	"github.com/commopt/commopt/internal/release"
 )
 
-// The runtime, with what it shares with the launcher, is never in view.
-const runtimePrefix = "github.com/commopt/commopt/runtime/"
+// Runtime starts the import paths of the runtime. With what it shares with the launcher, it is never in view.
+const Runtime = "github.com/commopt/commopt/runtime/"
 
 var sharedWithLauncher = regexp.MustCompile(`^github\.com/commopt/commopt/internal/(atomicfile|control|janitor|launch|warning)(/|$)`)
 
@@ -68,7 +68,7 @@ func (l *listed) isTestMain() bool {
 }
 
 func (l *listed) isRuntime() bool {
-	return strings.HasPrefix(l.ImportPath, runtimePrefix) || sharedWithLauncher.MatchString(l.ImportPath)
+	return strings.HasPrefix(l.ImportPath, Runtime) || sharedWithLauncher.MatchString(l.ImportPath)
 }
 
 func (l *listed) fromSource() bool { return l.library || l.inView() }
@@ -123,13 +123,13 @@ func (ld *loader) load(ctx context.Context) (*View, error) {
 	if ld.all, err = ld.list(ctx, slices.Concat([]string{"-deps", "-json=" + listedFields}, ld.query)); err != nil {
 		return nil, err
 	}
-	if par := slices.IndexFunc(ld.all, func(l *listed) bool { return l.path() == runtimePrefix+"par" && l.Dir != "" }); par >= 0 {
+	if par := slices.IndexFunc(ld.all, func(l *listed) bool { return l.path() == Runtime+"par" && l.Dir != "" }); par >= 0 {
 		if err := release.RuntimeAt(ld.all[par].Dir, ld.all[par].Module).Fits(); err != nil {
 			return nil, err
 		}
 	}
 	for _, l := range ld.all {
-		if !l.isRuntime() && !l.isTestMain() && slices.Contains(l.Imports, runtimePrefix+"rt") {
+		if !l.isRuntime() && !l.isTestMain() && slices.Contains(l.Imports, Runtime+"rt") {
 			return nil, fmt.Errorf("%s is code that commopt has rewritten, since it imports runtime/rt: "+
 				"build the folder of rewrite -o with go build, and restore the source of what rewrite -w replaced", l.ImportPath)
 		}

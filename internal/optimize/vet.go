@@ -17,6 +17,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/load"
 )
 
 // patience is how long a build waits for its checks. They count their own steps,
@@ -91,11 +92,12 @@ func runChecks(checks []*analysis.Analyzer, inView []*packages.Package) (v verdi
 	return v
 }
 
-// subjects returns copies of the packages that import only each other, since the
-// checker needs the syntax of every import. Of a package's variants for tests,
-// it returns the one with the most files.
+// subjects returns the packages that use the runtime, directly or not. They are copies
+// that import only what is in view, since the checker needs the syntax of every import.
+// Of a package's variants for tests, it returns the one with the most files.
 func subjects(inView []*packages.Package) []*packages.Package {
 	copies, fullest := map[*packages.Package]*packages.Package{}, map[string]*packages.Package{}
+	usesRuntime := map[*packages.Package]bool{}
 	for _, original := range inView {
 		pkg := *original
 		pkg.Imports = map[string]*packages.Package{}
@@ -103,9 +105,10 @@ func subjects(inView []*packages.Package) []*packages.Package {
 			if copies[dep] != nil {
 				pkg.Imports[path] = copies[dep]
 			}
+			usesRuntime[original] = usesRuntime[original] || usesRuntime[dep] || strings.HasPrefix(path, load.Runtime)
 		}
 		copies[original] = &pkg
-		if other := fullest[pkg.PkgPath]; other == nil || len(other.Syntax) < len(pkg.Syntax) {
+		if other := fullest[pkg.PkgPath]; usesRuntime[original] && (other == nil || len(other.Syntax) < len(pkg.Syntax)) {
 			fullest[pkg.PkgPath] = &pkg
 		}
 	}

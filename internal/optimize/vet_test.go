@@ -10,11 +10,14 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
+
+	"github.com/commopt/commopt/internal/load"
 )
 
 func TestFaultyCheckDoesNotStopBuild(t *testing.T) {
 	inView := []*packages.Package{{
 		ID: "p", Name: "p", PkgPath: "p", Fset: token.NewFileSet(), Types: types.NewPackage("p", "p"), TypesSizes: types.SizesFor("gc", "amd64"),
+		Imports: map[string]*packages.Package{load.Runtime + "par": {}},
 	}}
 	expired := make(chan time.Time)
 	close(expired)

@@ -16,12 +16,14 @@ func (m *machine) builtin(n *sketch.Node, args []value) value {
 	case "panic":
 		m.dead = true
 	case "send":
-		m.collect(n, "a channel", args[0], m.marksIn(args[1:]...), true)
+		if given := m.marksIn(args[1:]...); given.threaded { // and not a mere token
+			m.collect(n, "a channel", args[0], given, true)
+		}
 		m.locked = true
 	case "close":
 		m.locked = true
 	case "print", "println":
-		m.useOutput(n, n.Name, args, false, true)
+		m.useOutput(n, n.Name, args, remark)
 	case "append":
 		return m.append(n, args)
 	case "copy":

@@ -152,7 +152,9 @@ func (m *machine) slice(n *sketch.Node) value {
 	p.ranked = p.ranked || m.byRank(low.taint)
 	p.shifted = p.shifted || !low.zero()
 	p.indexed = p.indexed || !low.constant()
-	v.at, v.exact, v.typ, v.spread, v.marks = p, false, whole.typ, common, v.and(whole.marks)
+	if v.at, v.exact, v.typ, v.spread = p, false, whole.typ, common; !high.zero() {
+		v.marks = v.and(whole.marks)
+	}
 	v.hasRoom = n.Kids[3].Op == sketch.None && (whole.hasRoom || n.Kids[2].Op != sketch.None)
 	return v
 }

@@ -196,7 +196,10 @@ func (m *machine) agree(v value, depth int) value {
 // store writes a place on behalf of the program. The node is an assignment or a call.
 func (m *machine) store(p *place, v value, n *sketch.Node, what string) {
 	m.noteWrite(p, n, what, v.marks)
-	if m.context.block == nil {
+	if c := m.context; c.block == nil {
+		if c.process != nil && p.cell.born < c.start && !p.ranked && !m.locked {
+			m.useOutput(n, what, []value{v}, remark) // it is handed out of Run
+		}
 		p.cell.usage.clear(p.path)
 	}
 	if v.partial == nil && p.chosen != nil {

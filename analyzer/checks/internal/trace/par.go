@@ -83,7 +83,7 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 		return m.rankOrSize(n, name)
 	case "Printf":
 		m.printf(n)
-		m.useOutput(n, name, args, true, false)
+		m.useOutput(n, name, args, printed)
 	case "NewReducer":
 		m.reducer(n, last)
 	case "Block", "Cyclic", "BlockCyclic", "Block2", "Block3", "Slice":

@@ -182,9 +182,17 @@ func (m *machine) usePar(n *sketch.Node, name string, args []value) {
 	}
 }
 
-// useOutput looks at a call that prints or saves its arguments. A remark, such as
-// a line of a log, is taken to be about its own rank if every rank makes it.
-func (m *machine) useOutput(n *sketch.Node, name string, args []value, rankZero, remark bool) {
+// An output is a way for values to leave the job.
+type output int
+
+const (
+	written output = iota // to standard output or a file
+	printed               // by rank 0 alone
+	remark                // such as a line of a log, which is about its own rank if every rank makes it
+)
+
+// useOutput looks at code that prints or saves some values.
+func (m *machine) useOutput(n *sketch.Node, name string, args []value, kind output) {
 	if m.context.block != nil && len(args) > 0 {
 		m.usePar(n, name, args)
 		return
@@ -198,9 +206,9 @@ func (m *machine) useOutput(n *sketch.Node, name string, args []value, rankZero,
 	}
 	decided := m.decidedBy()
 	switch {
-	case rankZero || ranks.absent != 0:
+	case kind == printed || ranks.absent != 0:
 		given = given.and(marks{partial: decided})
-	case remark || decided != nil: // each rank picks out its own
+	case kind == remark || decided != nil: // each rank picks out its own
 		return
 	}
 	if p := given.partial; p != nil && p.holder == Threads {

@@ -15,8 +15,9 @@ func lanesWhere(holds func(lane int) bool) (set rankSet) {
 }
 
 // lanesOfJob returns those of the job that comes nearest to a size without exceeding it.
+// A size that is not known may be 2.
 func lanesOfJob(size value) rankSet {
-	nearest := jobSizes[len(jobSizes)-1]
+	nearest := 2
 	for _, n := range jobSizes {
 		if size.constant() && int64(n) <= size.n {
 			nearest = n

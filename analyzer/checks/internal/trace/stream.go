@@ -35,12 +35,19 @@ func (m *machine) standardInput(n *sketch.Node) value {
 	return m.mark(m.opaque(), m.newPartial(Input, n))
 }
 
+// mayPassMessages is false for the standard library, and for Gonum's arithmetic. The
+// path is empty for a method of an interface.
+func (m *machine) mayPassMessages(path string) bool {
+	host, _, _ := strings.Cut(path, "/")
+	return path == "" || m.program.Sketched(path) || strings.Contains(host, ".") && host != "gonum.org"
+}
+
 // libraryCall stands for a function whose code is not in view, and follows marks through it.
 func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value) value {
 	name, method := path+" "+member, member[strings.LastIndexByte(member, '.')+1:]
 	shown, decodes := path[strings.LastIndexByte(path, '/')+1:]+"."+member, startsWithAny(method, decoders)
-	if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") || m.program.Sketched(path) || path == "" && !decodes && method != "Write" {
-		m.combine(args) // it is not the standard library, so it may pass messages
+	if m.mayPassMessages(path) && (path != "" || !decodes && method != "Write") {
+		m.combine(args)
 		m.wait()
 		result := m.libraryEffects(n, path, member, args)
 		result.ranked = m.marksIn(args...).ranked
@@ -56,9 +63,9 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 	var into []value // the arguments whose memory gets the marks
 	switch {
 	case strings.HasPrefix(name, "fmt Print"):
-		m.useOutput(n, shown, args, false, false)
-	case startsWithAny(name, loggers):
-		m.useOutput(n, shown, args, false, true)
+		m.useOutput(n, shown, args, written)
+	case startsWithAny(name, loggers) || startsWithAny(name, emitters) && len(n.Kids) > 1 && n.Kids[1].Name == "os Stderr":
+		m.useOutput(n, shown, args, remark)
 	case len(args) == 0:
 	case path == "sync/atomic":
 		given = m.atomic(n, method, args)
@@ -66,9 +73,14 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 		into = args[:1]
 		m.collect(n, shown, args[0], m.marksIn(args[1:]...), path != "sync")
 	case startsWithAny(name, emitters):
-		m.useOutput(n, strings.TrimPrefix(shown, "."), args, false, len(n.Kids) > 1 && n.Kids[1].Name == "os Stderr")
+		m.useOutput(n, strings.TrimPrefix(shown, "."), args, written)
 	case decodes:
 		into, given = args[1:], m.marksIn(args[0])
+		for _, arg := range into {
+			if arg.at != nil && m.context.block == nil {
+				arg.at.cell.usage.clear(arg.at.path)
+			}
+		}
 	case slices.Contains(writers, name):
 		into = args[:1]
 	case name == "slices Clone" && given.partial != nil && args[0].partial == nil: // its length is not partial
@@ -78,6 +90,12 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 	result := m.libraryEffects(n, path, member, args)
 	m.deposit(into, given)
 	result.marks = given
+	switch {
+	case strings.HasPrefix(name, "bytes NewBuffer"):
+		result.at = &place{cell: m.newCell(m.opaque())}
+	case (strings.HasPrefix(member, "NewEncoder") || strings.HasPrefix(member, "NewWriter")) && len(args) > 0:
+		result.at = args[0].at // it writes to memory if what it wraps does
+	}
 	return result
 }
 
@@ -91,17 +109,18 @@ func (m *machine) deposit(values []value, given marks) {
 	}
 }
 
-// collect stands for adding something to a container that has no elements in view, such as a channel.
+// collect stands for adding something to a container that has no elements in view, such as
+// a channel. Unless it gathers, it stores at a key.
 func (m *machine) collect(n *sketch.Node, what string, container value, given marks, gathers bool) {
 	if m.context.block == nil {
 		return
 	}
 	p, locked := m.pointee(container), m.locked
-	if !gathers && !p.own { // at some key
+	if !gathers && !p.own {
 		p.own, p.slot = true, vague
 	}
 	m.locked = true
-	m.noteFill(p, n, what, given, gathers && (given.threaded || n.Op == sketch.Call))
+	m.noteFill(p, n, what, given, gathers)
 	m.locked = locked
 }
 

@@ -1,6 +1,8 @@
 package right
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"log"
@@ -228,4 +230,14 @@ func ranksBest(w *par.World, d par.Domain, a *par.Array[float64]) {
 	})
 	par.For(d, func(int) { all.Put(best) })
 	w.Printf("%v\n", all.Take())
+}
+
+func encodedForRankZero(w *par.World, d par.Domain, n int) error {
+	values, others := make([]int, n), make([]int, n)
+	par.For(d, func(i int) { values[i], others[i] = i, i })
+	var first bytes.Buffer
+	second := bytes.NewBuffer(nil)
+	_ = gob.NewEncoder(&first).Encode(values)
+	fmt.Fprint(second, others)
+	return errors.Join(comm.Bsend(w.Comm(), first.Bytes(), 0, 0), comm.Bsend(w.Comm(), second.Bytes(), 0, 1))
 }

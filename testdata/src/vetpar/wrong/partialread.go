@@ -219,3 +219,15 @@ func kernels(w *par.World, n int, neighbours [][]int, x *par.Array[float64], u *
 	}
 	w.Printf("%v\n", sizes) // want `label\[i\]`
 }
+
+func handedOut(n int) (got []int) {
+	_ = par.Run(2, func(w *par.World) error {
+		mine := make([]int, n)
+		par.For(par.Block(w, n), func(i int) { mine[i] = i })
+		if w.Rank() == 0 {
+			got = mine // want `mine\[i\].*but got depends on the whole`
+		}
+		return nil
+	})
+	return got
+}

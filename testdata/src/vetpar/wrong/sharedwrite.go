@@ -11,11 +11,11 @@ var now float64
 
 func advance(dt float64) { now += dt } // want `the ranks of Run all write package-level now, of which they share one copy`
 
-func sharedByRanks(ranks int, s *solver) (result float64) {
+func sharedByRanks(s *solver) (result float64) {
 	dt, step, last := 1.0, 0, 0
 	var history []float64
 	table, byRank, rng := make([]int, 4), map[int]int{}, rand.New(rand.NewPCG(1, 2))
-	_ = par.Run(ranks, func(w *par.World) error {
+	_ = par.Run(4, func(w *par.World) error {
 		a := par.NewArray[float64](par.Block(w, 100))
 		for range 10 {
 			dt /= 2 // want `captured dt.*declare it inside the body`
@@ -45,9 +45,9 @@ func sharedByRanks(ranks int, s *solver) (result float64) {
 	return result
 }
 
-func sharedByCommRanks() (count int) {
+func sharedByCommRanks(ranks int) (count int) {
 	sums := make([]int, 1)
-	_ = comm.Run(2, func(c *comm.Comm) error {
+	_ = comm.Run(ranks, func(c *comm.Comm) error {
 		count++                                            // want `captured count`
 		return comm.Allreduce(c, []int{1}, sums, comm.Sum) // want `captured memory with comm.Allreduce`
 	})
