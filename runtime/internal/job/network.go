@@ -10,6 +10,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport"
+	"github.com/commopt/commopt/runtime/internal/transport/local"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
@@ -73,7 +74,12 @@ func (r *rank) connect(order control.Order) {
 	case own.Shared == "" || slices.ContainsFunc(order.Addresses, func(a control.Address) bool { return a.Host != own.Host }):
 		pace.Burst = 8 // each poll is a system call
 	}
-	r.node.Use(r.mesh, shortcut, pace)
+	if p.config.Jitter {
+		r.delayed = local.NewDelayed(r.mesh, p.config, uint64(node.Par))
+		r.node.Use(r.delayed, nil, node.Pace{Yield: processor.YieldGoroutine})
+	} else {
+		r.node.Use(r.mesh, shortcut, pace)
+	}
 	r.mesh.Connect(order.Addresses, order.Tree, connected)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/census"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
+	"github.com/commopt/commopt/runtime/internal/transport/local"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
 )
 
@@ -20,7 +21,8 @@ type rank struct {
 	process *process
 	node    *node.Node
 	notify  func(control.Notice)
-	mesh    *mesh.Mesh // nil if the ranks are joined directly, or by MPI
+	mesh    *mesh.Mesh     // nil if the ranks are joined directly, or by MPI
+	delayed *local.Delayed // in front of the mesh, under jitter
 
 	family   atomic.Pointer[census.Family]
 	returned chan struct{} // nil until the body starts
@@ -158,6 +160,9 @@ func (r *rank) close(expired <-chan struct{}) {
 		case <-r.returned:
 		case <-expired:
 		}
+	}
+	if r.delayed != nil {
+		r.delayed.Close()
 	}
 	if r.mesh != nil {
 		r.mesh.Close()

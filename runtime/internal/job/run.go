@@ -62,8 +62,8 @@ func runHere(c *config.Config, body func(*node.Node) error, grace time.Duration)
 	}
 	if p.direct = c.Transport == settings.Auto; p.direct {
 		defer p.joinDirectly()()
-	} else if c.Jitter || c.Hold != nil {
-		return errors.New("jitter needs the in-process transport, not " + string(c.Transport))
+	} else if c.Hold != nil {
+		return errors.New("holding messages back needs the in-process transport, not " + string(c.Transport))
 	} else {
 		p.secret = handshake.NewSecret()
 	}

@@ -7,13 +7,14 @@ import (
 	"sync"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/transport"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 
-// Delayed delivers frames late and out of order, from a goroutine of its own.
+// Delayed hands frames to another transport late and out of order, from a goroutine of its own.
 // Its clock ticks when that goroutine yields, so delays cost no sleep.
 type Delayed struct {
-	Direct
+	transport.Transport
 	exactTags uint64
 	hold      *config.Hold
 	delivered []config.Envelope // kept only for a hold
@@ -48,9 +49,9 @@ type laneName struct {
 // NewDelayed returns a transport with the jitter and the hold of c. In contexts
 // that have a bit of exactTags no receive takes any tag, so one sender's
 // messages of different tags may pass each other there.
-func NewDelayed(sinks Direct, c *config.Config, exactTags uint64) *Delayed {
+func NewDelayed(carrier transport.Transport, c *config.Config, exactTags uint64) *Delayed {
 	d := &Delayed{
-		Direct:    sinks,
+		Transport: carrier,
 		exactTags: exactTags,
 		hold:      c.Hold,
 		stopped:   make(chan struct{}),
@@ -142,7 +143,7 @@ func (d *Delayed) advance(l *lane) {
 		delete(d.lanes, l.name)
 	}
 	d.mu.Unlock()
-	d.Direct.Send(f)
+	d.Transport.Send(f)
 	d.mu.Lock()
 	if watched {
 		d.delivered = append(d.delivered, envelopeOf(&f))

@@ -1,5 +1,5 @@
-// Package local owns the transports between ranks that share a process: a
-// direct one, and one for tests that delays and reorders.
+// Package local owns the transport between ranks that share a process, and one
+// for tests that delays and reorders what another carries.
 package local
 
 import (
