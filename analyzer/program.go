@@ -19,8 +19,6 @@ import (
 
 // Options say how the plan will be used.
 type Options struct {
-	// InPlace has no effect.
-	InPlace bool
 	// Disable turns optimizations off.
 	Disable plan.Optimizations
 	// ReadFile returns a source file as it was parsed. The default is os.ReadFile.
