@@ -50,7 +50,7 @@ func (p *partial) origin() *partial {
 }
 
 // identity tells partial data apart. What threads write is known by the statement,
-// since a function that leaves the combining to its callers is also run by itself.
+// which a loop may run again after the ranks have combined what it wrote.
 func (p *partial) identity() any {
 	if p.holder == Input {
 		return p
@@ -234,18 +234,23 @@ func (m *machine) notePartial(n *sketch.Node, name string, p *partial) {
 	m.note(f, evidence...)
 }
 
-// withoutExcused drops the uses of partial data that what came later has shown to be right.
-func (t *tracer) withoutExcused(all []Fault) []Fault {
-	all = slices.DeleteFunc(all, func(f Fault) bool {
-		p := f.partial
-		// Threads that take turns to read and write are keeping a cache or a pool.
-		return p != nil && (t.combined[p.identity()] || p.pooled && f.reader != nil && f.reader.filled[p.usage])
-	})
+// excused reports whether what came after a use of partial data has shown it to be right.
+func (m *machine) excused(f Fault) bool {
+	p := f.partial
+	if p == nil {
+		return false
+	}
+	// Threads that take turns to read and write are keeping a cache or a pool.
+	return m.combined[p.identity()] || p.pooled && f.reader != nil && f.reader.filled[p.usage]
+}
+
+// withoutEchoes drops the faults that say less well what an UnsharedInput says.
+func withoutEchoes(all []Fault) []Fault {
 	input := map[*sketch.Node]bool{}
 	for _, f := range all {
 		input[f.Site.Node] = input[f.Site.Node] || f.Kind == UnsharedInput
 	}
-	return slices.DeleteFunc(all, func(f Fault) bool { // these would say the same less well
+	return slices.DeleteFunc(all, func(f Fault) bool {
 		return (f.Kind == VaryingArgument || f.Kind == VaryingIndex) && input[f.Site.Node]
 	})
 }

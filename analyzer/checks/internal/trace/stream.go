@@ -75,7 +75,9 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 	case startsWithAny(name, emitters):
 		m.useOutput(n, strings.TrimPrefix(shown, "."), args, written)
 	case decodes:
-		into, given = args[1:], m.marksIn(args[0])
+		if into = args[1:]; len(into) > 0 && into[len(into)-1].at != nil { // its old contents do not count
+			given = m.marksIn(args[0])
+		}
 		for _, arg := range into {
 			if arg.at != nil && m.context.block == nil {
 				arg.at.cell.usage.clear(arg.at.path)

@@ -49,7 +49,6 @@ type tracer struct {
 	entered  map[*sketch.Func]bool
 	plain    map[*sketch.Func]bool
 	literals []*sketch.Func // the package's own, as they are met
-	combined map[any]bool   // partial data, by its identity, that ranks may put together
 	spent    int
 }
 
@@ -71,6 +70,8 @@ type machine struct {
 	forks   []*fork
 	seeded  bool // math/rand.Seed was called
 	marked  bool // there is partial data
+
+	combined map[any]bool // partial data, by its identity, that ranks may put together
 }
 
 func run(pass *analysis.Pass) (result any, err error) {
@@ -79,7 +80,7 @@ func run(pass *analysis.Pass) (result any, err error) {
 	if program == nil {
 		return Faults(nil), nil
 	}
-	t := &tracer{program: program, entered: map[*sketch.Func]bool{}, plain: map[*sketch.Func]bool{}, combined: map[any]bool{}}
+	t := &tracer{program: program, entered: map[*sketch.Func]bool{}, plain: map[*sketch.Func]bool{}}
 	t.reachPar = reachPar(program, append(slices.Clip(program.Funcs), program.Init))
 	for _, f := range program.Funcs {
 		t.root(f, pass.Pkg.Name() == "main" && f.Name == pass.Pkg.Path()+" main")
@@ -90,16 +91,17 @@ func run(pass *analysis.Pass) (result any, err error) {
 			t.root(f, false)
 		}
 	}
-	return distinct(t.withoutExcused(t.faults)), nil
+	return distinct(withoutEchoes(t.faults)), nil
 }
 
 func (t *tracer) root(f *sketch.Func, isMain bool) {
 	if !t.reachPar[f] {
 		return
 	}
-	m := &machine{tracer: t, context: &context{}, globals: map[string]*cell{}}
+	m := &machine{tracer: t, context: &context{}, globals: map[string]*cell{}, combined: map[any]bool{}}
 	m.fuel = min(max(stepsPerPackage-t.spent, stepsAtLeast), stepsPerRoot)
 	t.spent += m.fuel
+	earlier := len(t.faults)
 	if isMain {
 		m.enter(&closure{code: t.program.Init}, nil, nil)
 		for _, c := range m.globals {
@@ -108,6 +110,7 @@ func (t *tracer) root(f *sketch.Func, isMain bool) {
 	}
 	m.enter(&closure{code: f}, nil, nil)
 	m.conclude()
+	t.faults = append(t.faults[:earlier], slices.DeleteFunc(t.faults[earlier:], m.excused)...)
 	t.spent -= m.fuel
 }
 

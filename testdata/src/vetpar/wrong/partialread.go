@@ -231,3 +231,13 @@ func handedOut(n int) (got []int) {
 	})
 	return got
 }
+
+// By itself it is right, since then may combine the ranks' parts.
+func computeAnd(d par.Domain, out []int, then func([]int)) {
+	par.For(d, func(i int) { out[i] = i })
+	then(out)
+}
+
+func throughCallback(w *par.World, d par.Domain, out []int) {
+	computeAnd(d, out, func(all []int) { w.Printf("%v\n", all) }) // want `out\[i\]`
+}
