@@ -89,7 +89,7 @@ func (w *deadlockWatch) observe(answers []Notice) {
 	w.overdue = nil
 	for _, s := range w.steps {
 		same := func(other Step) bool { return other.Number == s.value.Number && other.Digest == s.value.Digest }
-		if !(allInPar && par.isStalled()) && s.pulses >= comparePulses && len(w.overdue) < mostSteps && !slices.ContainsFunc(w.overdue, same) {
+		if (!allInPar || !par.isStalled()) && s.pulses >= comparePulses && len(w.overdue) < mostSteps && !slices.ContainsFunc(w.overdue, same) {
 			w.overdue = append(w.overdue, s.value)
 		}
 	}

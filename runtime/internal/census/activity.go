@@ -74,7 +74,7 @@ func (c *Census) findLive(all []*goroutine) {
 		if c.live == nil {
 			c.live = g
 		}
-		if g.label == "" && !(starters[g] && g.receives()) {
+		if g.label == "" && (!starters[g] || !g.receives()) {
 			c.outsider = g
 			return
 		}

@@ -15,7 +15,7 @@ func TestFindAgreesWithASearch(t *testing.T) {
 		end := start + 1 + uintptr(random.IntN(1<<random.IntN(7)))
 		overlaps := func(e *Entry[int]) bool { return e.start < end && start < e.end }
 		found := set.Find(start, end)
-		if (found != nil) != slices.ContainsFunc(all, overlaps) || found != nil && !(overlaps(found) && slices.Contains(all, found)) {
+		if (found != nil) != slices.ContainsFunc(all, overlaps) || found != nil && (!overlaps(found) || !slices.Contains(all, found)) {
 			t.Fatalf("[%d, %d) finds %+v", start, end, found)
 		}
 		if i := random.IntN(200); i < len(all) {

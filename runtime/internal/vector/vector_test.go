@@ -42,7 +42,7 @@ func testLanes[T Float](t *testing.T, fromBits func(uint64) T) {
 		{"-a", func(a, _ Of[T]) Of[T] { return a.Neg() }, func(a, _ T) T { return -a }},
 		{"|a|", func(a, _ Of[T]) Of[T] { return a.Abs() }, func(a, _ T) T { return T(math.Abs(float64(a))) }},
 		{"√a", func(a, _ Of[T]) Of[T] { return a.Sqrt() }, func(a, _ T) T { return T(math.Sqrt(float64(a))) }},
-		{"a*b + a, not fused", func(a, b Of[T]) Of[T] { return a.Mul(b).Add(a) }, func(a, b T) T { return T(a*b) + a }},
+		{"a*b + a, not fused", func(a, b Of[T]) Of[T] { return a.Mul(b).Add(a) }, func(a, b T) T { return T(a*b) + a }}, //nolint:unconvert // it rounds
 		{"a - 0.1", func(a, _ Of[T]) Of[T] { s := m.All(0.1); return a.Sub(s.Load()) }, func(a, _ T) T { return a - 0.1 }},
 	}
 	rng := rand.New(rand.NewPCG(1, 2))

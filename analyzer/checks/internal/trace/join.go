@@ -105,7 +105,7 @@ func (m *machine) joinValues(a, b value, cond taint, depth int) value {
 	if t.cause == nil && evidentlyDiffer(a, b) {
 		t.cause = m.varying(cond)
 	}
-	if t.partial == nil && !(a.agreed && b.agreed && m.context.block == nil) {
+	if t.partial == nil && (!a.agreed || !b.agreed || m.context.block != nil) {
 		t.partial = cond.partial
 	}
 	if a.agreed || b.agreed {
