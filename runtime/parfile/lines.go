@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 	"github.com/commopt/commopt/internal/atomicfile"
+	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 

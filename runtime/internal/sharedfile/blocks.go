@@ -5,7 +5,7 @@ package sharedfile
 var blockBytes int64 = 256 << 10
 
 // heldBlocks is how many blocks' worth of fragments a rank keeps before it asks for an exchange.
-const heldBlocks = 16
+const heldBlocks = 8
 
 // A fragment is a part of one block.
 type fragment struct {
