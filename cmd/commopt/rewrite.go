@@ -118,6 +118,9 @@ func (r *rewriter) writeModule(ctx context.Context, g *gocmd.Go, args gocmd.Args
 	if err != nil {
 		return err
 	}
+	if err := p.Check(ctx, g, os.Stderr); err != nil {
+		return err
+	}
 	files, err := p.Rewrite()
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ const (
 	Writes                         // memory, or has any other side effect or unrepeatable result
 	Panics                         //
 	Raises                         // has a call of panic
-	Loops                          // may not end
+	Loops                          // may not end, or may take any amount of memory
 	Puts                           // into a reducer
 	Borrows                        // scratch memory
 	Gets                           // reads distributed data

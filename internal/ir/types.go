@@ -50,11 +50,15 @@ func IsInt(t types.Type) bool {
 	return t != nil && types.Identical(types.Default(t), types.Typ[types.Int])
 }
 
-// Hazard returns Panics if a binary operation can.
+// Hazard returns Panics if a binary operation can, and Loops if it allocates.
 func (e *Expr) Hazard() Effects {
 	left, right := e.Args[0], e.Args[1]
 	safe := true
 	switch e.Op {
+	case token.ADD:
+		if IsBasic(Core(left.Type), types.IsString) {
+			return Loops
+		}
 	case token.QUO, token.REM:
 		safe = right.Kind == Constant || IsBasic(left.Type, types.IsFloat|types.IsComplex)
 	case token.SHL, token.SHR:

@@ -63,6 +63,11 @@ func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
 	return p, nil
 }
 
+// Check returns an error for the findings of [checks.Build], as Go does.
+func (p *Plan) Check(ctx context.Context, g *gocmd.Go, stderr io.Writer) error {
+	return awaitChecks(ctx, startChecks(checks.Build(), p.Packages), time.After(patience), g.Dir, stderr)
+}
+
 // Rewrite returns the files that the plan changes, dependencies' included.
 func (p *Plan) Rewrite() (save.Files, error) {
 	return rewrite.Files(p.program)

@@ -18,55 +18,70 @@ import (
 //		s += a.Get(j)
 //	}
 //
-// So the inspector counts such a loop's trips against a budget. If it gives up, the
+// So the inspector counts the trips of its loops against a budget. If it gives up, the
 // threads run a copy of their loop that computes the indices, and meets the checks.
 // A call that may not end is inlined, so that its trips are counted too, or else
-// left to the thread.
+// left to the thread, as is an allocation of any size.
 
 const endless = "its index comes from a loop that may not end"
 
-// fewTrips is the largest constant bound of a loop whose trips are not counted.
+// fewTrips is how many a nest of constant loops may make without counting them.
 const fewTrips = 256
 
-// isOpen reports whether s is a loop that neither a small constant nor a length bounds.
-func (c *compiler) isOpen(s *ir.Stmt) bool {
-	if s.Kind == ir.Range {
-		return ir.IsBasic(ir.Core(s.Rhs[0].Type), types.IsInteger) && !isSmall(s.Rhs[0])
-	} else if s.Kind != ir.For {
-		return false
+// countTrips adds a Trip to the loops of an inspector that need one, and reports whether any
+// does. Each statement of the list runs so many times for a thread, or for an element of its row.
+func (c *compiler) countTrips(list []*ir.Stmt, times int64, inRow bool) (counted bool) {
+	for _, s := range list {
+		times, inRow := times, inRow
+		if trips, constant := c.constantTrips(s); constant && trips <= fewTrips/times {
+			times *= max(trips, 1)
+		} else if c.isOverOwnRow(s) && !inRow {
+			inRow = true // the rows are in memory, and so is room for their slots
+		} else if s.IsLoop() {
+			s.Body = slices.Insert(s.Body, 0, (&ir.Stmt{Kind: ir.Trip}).At(s))
+			times, inRow, counted = 1, true, true
+		}
+		counted = c.countTrips(slices.Concat(s.Body, s.Else), times, inRow) || counted
 	}
-	if len(s.Rhs) == 0 || len(s.Post) != 1 || s.Rhs[0].Kind != ir.Binary {
-		return true
+	return counted
+}
+
+// constantTrips returns a bound on those of a loop, if its header gives one.
+func (c *compiler) constantTrips(s *ir.Stmt) (trips int64, ok bool) {
+	if s.Kind == ir.Range {
+		if array, ok := ir.Core(s.Rhs[0].Type).(*types.Array); ok {
+			return array.Len(), true
+		}
+		return s.Rhs[0].IntValue()
+	}
+	if s.Kind != ir.For || len(s.Rhs) == 0 || len(s.Post) != 1 || s.Rhs[0].Kind != ir.Binary {
+		return 0, false
 	}
 	test, step, counter := s.Rhs[0], s.Post[0], s.Rhs[0].Args[0].Var
-	up := step.Op == token.INC && (test.Op == token.LSS || test.Op == token.LEQ)
-	down := step.Op == token.DEC && (test.Op == token.GTR || test.Op == token.GEQ)
-	first := c.definitions[counter].value
-	return !up && !down || first == nil || step.Lhs[0].Var != counter || len(c.tree.assigns[counter]) != 2 ||
-		!ir.IsInt(counter.Type) || !isSmall(first) || !isSmall(test.Args[1])
-}
-
-func isSmall(bound *ir.Expr) bool {
-	n, constant := bound.IntValue()
-	return constant && -fewTrips <= n && n <= fewTrips || bound.Kind == ir.Builtin && bound.Name == "len"
-}
-
-func (c *compiler) hasOpenLoop(sl *slice) bool {
-	return slices.ContainsFunc(sl.all, func(s *ir.Stmt) bool { return sl.kept[s] && c.isOpen(s) })
-}
-
-func (sl *slice) openCalls() (calls []*ir.Expr) {
-	for _, e := range sl.exprs {
-		if e.Effects&ir.Loops != 0 {
-			calls = append(calls, e)
-		}
+	start := c.definitions[counter].value
+	if start == nil || step.Op != token.INC || step.Lhs[0].Var != counter || len(c.tree.assigns[counter]) != 2 || !ir.IsInt(counter.Type) {
+		return 0, false
 	}
-	return calls
+	first, known := start.IntValue()
+	last, bounded := test.Args[1].IntValue()
+	return last - first + 1, known && bounded && max(first, -first, last, -last) < 1<<31 && (test.Op == token.LSS || test.Op == token.LEQ)
 }
 
-// mayHang reports whether only the threads' own checks keep a request's inspector from running for ever.
-func (c *compiler) mayHang(r *request, sl *slice) bool {
-	return sl.openCalls() != nil || !r.Budgeted && c.hasOpenLoop(sl)
+func (c *compiler) isOverOwnRow(s *ir.Stmt) bool {
+	if s.Kind != ir.Range || c.block.Element != nil {
+		return false
+	}
+	row := s.Rhs[0]
+	if d, fixed := c.valueOf(row.Var); fixed {
+		row = d.value
+	}
+	return row.Kind == ir.Touch && row.Access.Op == ir.Row && row.Access.Route == ir.Own
+}
+
+// isUnbounded reports whether a slice may take any time or memory, in a way that no Trip counts.
+func (sl *slice) isUnbounded() bool {
+	return slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool { return e.Effects&ir.Loops != 0 }) ||
+		slices.ContainsFunc(sl.all, func(s *ir.Stmt) bool { return sl.kept[s] && s.Hazard()&ir.Loops != 0 })
 }
 
 // dropsCheck reports whether a thread may fail, from the slice's start on, where the slice would not.
@@ -78,14 +93,6 @@ func (sl *slice) dropsCheck() bool {
 		return s.Hazard() != 0 || s.Kind == ir.Range && ir.RangeEffects(s.Rhs[0].Type)&ir.Panics != 0 || s.HasExpr(func(e *ir.Expr) bool {
 			return e.Effects&ir.Panics != 0 && !slices.Contains(sl.wanted[s], e) && !slices.Contains(sl.exprs, e)
 		})
-	})
-}
-
-func (c *compiler) countTrips(inspector []*ir.Stmt) {
-	ir.Each(inspector, func(s *ir.Stmt) {
-		if c.isOpen(s) {
-			s.Body = slices.Insert(s.Body, 0, (&ir.Stmt{Kind: ir.Trip}).At(s))
-		}
 	})
 }
 

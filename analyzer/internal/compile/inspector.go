@@ -15,9 +15,11 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 	if sl.want(read); !c.repeatable(sl) {
 		return 0
 	}
-	if calls := sl.openCalls(); calls != nil && sl.dropsCheck() {
-		for _, call := range calls {
-			c.result.Inline = append(c.result.Inline, call.Pos)
+	if sl.isUnbounded() && sl.dropsCheck() {
+		for _, e := range sl.exprs {
+			if e.Kind == ir.Call && e.Effects&ir.Loops != 0 {
+				c.result.Inline = append(c.result.Inline, e.Pos)
+			}
 		}
 		return 0
 	}
@@ -97,9 +99,7 @@ func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays [
 func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 	r.slice, r.needs = c.sliceFor(r, stmts[0]), nil
 	r.Inspector = &ir.Loop{Body: r.slice.filter(stmts)}
-	if r.Budgeted = r.Budgeted || c.hasOpenLoop(r.slice) && r.slice.dropsCheck(); r.Budgeted {
-		c.countTrips(r.Inspector.Body)
-	}
+	r.Budgeted = c.countTrips(r.Inspector.Body, 1, false)
 	for _, e := range r.slice.exprs {
 		if e.Kind != ir.Touch {
 			continue

@@ -71,7 +71,8 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 		if remote || !c.repeatable(sl) {
 			why = fmt.Sprintf("its index depends on the phase that ends at line %d", s.stmts[len(s.stmts)-1].Site.Line)
 		}
-		if why == "" && c.mayHang(r, sl) && sl.dropsCheck() {
+		// Other inspectors already rely on whether this one has a budget.
+		if why == "" && (sl.isUnbounded() && sl.dropsCheck() || !r.Budgeted && c.countTrips(sl.filter(s.stmts), 1, false)) {
 			why = endless
 		}
 		for _, e := range sl.exprs {
@@ -119,7 +120,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 		r.Stop = fmt.Sprintf("the Syncs under the statement at line %d", s.after.Site.Line)
 	case r.Route == ir.Streamed && r.Key == nil:
 		r.Stop = "the start of the block: its index " + r.unkeyed
-	case r.Route == ir.Streamed && c.mayHang(r, r.slice):
+	case r.Route == ir.Streamed && r.slice.isUnbounded():
 		r.Stop = "the start of the block: " + endless
 	default:
 		r.Floats = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))

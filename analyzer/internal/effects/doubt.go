@@ -197,6 +197,12 @@ func (d *doubter) value(v ssa.Value) {
 			d.edge(boxes, d.reachable(x.X)...)
 			d.join(d.reachable(x.X), x)
 		}
+	case *ssa.ChangeType:
+		if _, ok := x.Type().Underlying().(*types.Pointer); ok { // one memory now has two sets of fields
+			both := append(d.reachable(x.X), d.reachable(x)...)
+			d.join(both, x)
+			d.edge(x, both...)
+		}
 	case *ssa.Convert:
 		if x.X.Type().Underlying() == types.Typ[types.UnsafePointer] {
 			d.sources = append(d.sources, x)
@@ -240,6 +246,7 @@ func (d *doubter) call(c *call) {
 		return
 	}
 	d.edge(common.Value, c)
+	d.flag(c, callee)
 	for _, f := range c.callees {
 		d.enter(c, f)
 	}
@@ -258,6 +265,22 @@ func (d *doubter) call(c *call) {
 			d.edge(c, d.reachable(arg)...)
 			d.edge(c.Block(), d.reachable(arg)...)
 		}
+	}
+}
+
+// flags is the variables that package flag has been given, or has made.
+var flags node = heap{"flags"}
+
+// flag lets a call that sets flags reach those that have declared them.
+func (d *doubter) flag(c *call, callee *types.Func) {
+	if c.Common().IsInvoke() {
+		callee = c.Common().Method
+	}
+	if callee == nil || !view.In(callee, "flag") {
+		return
+	}
+	if d.edge(flags, c); callee.Name() == "Set" || callee.Name() == "Parse" {
+		d.join([]node{c, c.Block()}, flags)
 	}
 }
 

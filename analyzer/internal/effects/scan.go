@@ -59,6 +59,12 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 		if !isPrivate(x.Map) {
 			f.effects |= ir.Writes
 		}
+	case *ssa.MakeSlice:
+		f.effects |= ir.Loops
+	case *ssa.BinOp:
+		if x.Op == token.ADD && ir.IsBasic(ir.Core(x.Type()), types.IsString) {
+			f.effects |= ir.Loops
+		}
 	case *ssa.Lookup:
 		f.effects |= ir.Varies
 	case *ssa.Range:

@@ -172,7 +172,9 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 			x.Effects = ir.Varies
 		}
 	case "make":
-		x.Effects = ir.Panics
+		if x.Effects = ir.Panics; slices.ContainsFunc(x.Args[1:], func(size *ir.Expr) bool { return size.Kind != ir.Constant }) {
+			x.Effects |= ir.Loops
+		}
 	case "panic":
 		x.Effects = ir.Panics | ir.Raises
 	default:

@@ -123,6 +123,10 @@ func doubtful(d par.Domain) {
 	_ = s.read()
 	par.For(d, func(i int) { sum(i, 0, s.depth) }) // compares s.depth
 
+	type twin settings
+	converted := (*twin)(s)
+	par.For(d, func(i int) { sum(i, 0, converted.depth) }) // compares converted.depth
+
 	if environment > 0 {
 		either(d, 10)
 	} else {

@@ -143,6 +143,28 @@ func main() {
 			a.Set(i, path[0])
 		})
 	})
+	try("pairs", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		points := make([]bool, 1<<17)
+		par.For(d.Slice(3, 4), func(i int) {
+			for x := range points {
+				for y := range points {
+					par.Add(a.At(i), a.Get(x*y%n)*table[y]) // pairs: thread 3
+				}
+			}
+		})
+	})
+	try("doubling", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d.Slice(3, 4), func(i int) {
+			text := "x"
+			for range 60 {
+				if len(text) > 1000 {
+					panic("too long") // doubling: thread 3
+				}
+				text += text
+			}
+			a.Set(i, a.Get(len(text)%n))
+		})
+	})
 	try("search", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			sum := n / (i - 4) // search: thread 4
