@@ -85,6 +85,16 @@ func (l *lowerer) bare(e ast.Expr) *Node {
 	return node(Mix)
 }
 
+// Hash returns the N of a Const that is a string.
+func Hash(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return int64(hash.Sum64())
+}
+
 func literal(tv types.TypeAndValue) *Node {
 	n := node(Const)
 	switch v := tv.Value; v.Kind() {
@@ -93,11 +103,7 @@ func literal(tv types.TypeAndValue) *Node {
 			n.N = 1
 		}
 	case constant.String:
-		if text := constant.StringVal(v); text != "" {
-			hash := fnv.New64a()
-			hash.Write([]byte(text))
-			n.N = int64(hash.Sum64())
-		}
+		n.N = Hash(constant.StringVal(v))
 	default:
 		var exact bool
 		if n.N, exact = constant.Int64Val(constant.ToInt(v)); !exact {

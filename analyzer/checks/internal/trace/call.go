@@ -229,6 +229,6 @@ func (m *machine) unknownCall(n *sketch.Node, args []value) value {
 func (m *machine) elsewhere(body func()) {
 	before, now := m.path, m.tick()
 	m.within(&context{born: now, start: now}, body)
-	m.join(m.path, before, taint{spread: m.opaque().spread}, now)
+	m.join(m.path, before, taint{spread: m.opaque().spread, aware: true}, now)
 	m.skips, m.outside, m.locked = before.skips, before.outside, before.locked
 }

@@ -27,6 +27,7 @@ func (m *machine) eval(n *sketch.Node) value {
 	case sketch.Addr:
 		p, _ := m.place(n.Kids[0])
 		p.cell.escaped = p.cell.escaped || addressable(n.Kids[0])
+		m.expose(p.cell)
 		return value{at: p}
 	case sketch.Named, sketch.Literal, sketch.Method:
 		return value{fn: m.function(n)}
@@ -42,10 +43,13 @@ func (m *machine) eval(n *sketch.Node) value {
 	case sketch.Convert:
 		return m.convert(n)
 	case sketch.Error:
-		if v := m.eval(n.Kids[0]); v.zero() && n.Kids[0].Op == sketch.Const {
+		v := m.eval(n.Kids[0])
+		if v.zero() && n.Kids[0].Op == sketch.Const {
 			return v
 		}
-		return m.opaque() // a rank that fails alone ends the job for all
+		err := m.opaque() // a rank that fails alone ends the job for all
+		err.aware = v.aware || holdsInput(v)
+		return err
 	case sketch.Struct:
 		return m.composite(n)
 	case sketch.New:
@@ -129,6 +133,7 @@ func (m *machine) composite(n *sketch.Node) value {
 // allocate returns a pointer, or a slice whose number is its length.
 func (m *machine) allocate(contents, length value) value {
 	v := value{at: &place{cell: m.newCell(contents)}}
+	m.expose(v.at.cell)
 	if !length.constant() {
 		v.symbol, v.number, v.cause = m.newSymbol(m.tick()), length.number, length.cause
 		v.exact, v.marks = false, length.marks

@@ -95,7 +95,8 @@ func (m *machine) branch(n *sketch.Node, cond value, then, otherwise func()) {
 
 // taint is what the choice of a side passes on. It is unique if one side may have a single thread.
 func (f *fork) taint() taint {
-	t := taint{marks: marks{partial: f.cond.partial}, cause: f.cause, spread: f.cond.spread}
+	t := taint{marks: marks{partial: f.cond.partial}, cause: f.cause, spread: f.cond.spread,
+		looped: f.loop, aware: f.cond.aware || f.cond.ranked}
 	if f.cause != nil && f.cause.Source == MapOrder {
 		t.cause = nil // most loops over a map have one result in any order
 	}
@@ -207,7 +208,7 @@ func (m *machine) widen(entry path, born int) {
 			rows = append(rows, c)
 		}
 	}
-	m.join(end, entry, taint{}, born)
+	m.join(end, entry, taint{looped: true}, born)
 	for _, c := range rows { // in the second round, a row that the first made stale is so for certain
 		m.set(c, constant(stale))
 	}

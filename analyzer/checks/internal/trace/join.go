@@ -13,6 +13,7 @@ type path struct {
 	outside *Site // a call that was passed, and is never made in a block
 	locked  bool  // other threads, or ranks, may have been kept out
 
+	broadcast int      // when the last one was made
 	waited    int      // when the ranks may last have waited for each other
 	remaining presence // the ranks that have not left the function
 }
@@ -34,10 +35,11 @@ func (m *machine) join(a, b path, cond taint, split int) {
 	}
 	base, inA, inB := m.diverge(a.memory, b.memory)
 	m.resume(path{memory: base, skips: union(a.skips, b.skips), locked: a.locked || b.locked,
-		waited: max(a.waited, b.waited), remaining: a.remaining.or(b.remaining)})
+		broadcast: max(a.broadcast, b.broadcast), waited: max(a.waited, b.waited), remaining: a.remaining.or(b.remaining)})
 	if b.outside != nil {
 		m.outside = a.outside
 	}
+	cond.sent = a.broadcast != b.broadcast
 	var cells []*cell
 	last := map[*cell]*[2]*change{}
 	for side, changes := range [][]*change{inA, inB} {
@@ -92,7 +94,11 @@ func (m *machine) joinCell(c *cell, last *[2]*change, cond taint, split int) val
 		old = m.agree(old, maxValueDepth) // the paths that skip the overwriting may be those that need none
 	}
 	if m.marked && cond.partial == nil {
-		old = m.relieve(old, changed.after, func(value) bool { return true })
+		// Standard input stays on the path that skips the overwriting, unless that path has no need of
+		// it: it is that of rank 0, of its thread or of an error, or a loop has no elements to overwrite.
+		settled := !holdsInput(old) || cond.aware || cond.sent || cond.spread != common ||
+			cond.failed && last[0] == nil || cond.looped && changed.after.parts != nil
+		old = m.relieve(old, changed.after, func(v value) bool { return settled || v.agreed })
 	}
 	return m.joinValues(changed.after, old, cond, maxValueDepth)
 }

@@ -15,6 +15,8 @@ type cell struct {
 	loan    *cell // how it stands, if it is scratch space
 	usage   *usage
 	escaped bool // its frame's end is not its own
+	exposed bool // a pointer or a slice has referred to it
+	guessed bool // it stands for what an unknown pointer points to
 	gone    bool
 	written bool // on any path
 }
@@ -70,6 +72,12 @@ func (c *change) level() int {
 }
 
 func (m *machine) newCell(v value) *cell { return &cell{value: v, born: m.tick()} }
+
+func (m *machine) expose(c *cell) {
+	if !c.exposed {
+		c.exposed, m.exposed = true, append(m.exposed, c)
+	}
+}
 
 func (m *machine) set(c *cell, v value) {
 	if v != c.value && !m.dead {
@@ -129,8 +137,8 @@ func (m *machine) pointee(v value) *place {
 		if v.symbol == nil {
 			v = m.opaque()
 		}
-		contents := m.newSymbol(v.symbol.born).value(taint{spread: v.spread, agreed: v.agreed})
-		v.symbol.pointee = &cell{value: contents, born: v.symbol.born, usage: v.symbol.usage}
+		contents := m.newSymbol(v.symbol.born).value(taint{spread: v.spread, agreed: v.agreed, sent: v.sent})
+		v.symbol.pointee = &cell{value: contents, born: v.symbol.born, usage: v.symbol.usage, guessed: true}
 		if from := v.symbol.from; from != nil && v.symbol.usage == nil {
 			v.symbol.pointee.usage = from.usage().at(pointed)
 		}
@@ -201,6 +209,9 @@ func (m *machine) store(p *place, v value, n *sketch.Node, what string) {
 			m.useOutput(n, what, []value{v}, remark) // it is handed out of Run
 		}
 		p.cell.usage.clear(p.path)
+		if m.marked && p.cell.guessed && p.partial == nil && m.read(p).partial == nil && m.whole(v, 1).sent {
+			m.broadcastSomewhere(p.cell.born)
+		}
 	}
 	if v.partial == nil && p.chosen != nil {
 		v = m.mark(v, p.chosen)

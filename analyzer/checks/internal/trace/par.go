@@ -73,6 +73,10 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 		return m.newLoan(n, args[0], last)
 	case "Fail":
 		m.dead = m.dead || m.context.block != nil
+	case "Broadcast", "BroadcastSlice":
+		v := m.received()
+		v.sent, m.broadcast = true, m.tick()
+		return v
 	case "GatherTo":
 		return m.source(Rank, n)
 	case "Stream", "Uint64", "Float64", "NormFloat64":
@@ -111,7 +115,7 @@ func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
 }
 
 func (m *machine) rankOrSize(n *sketch.Node, name string) value {
-	v := m.unknown(taint{})
+	v := m.unknown(taint{aware: true})
 	if v.number = (number{lanes: &sizeLanes, exact: true}); name == "Rank" {
 		v.lanes, v.cause, v.ranked = &rankLanes, m.newCause(Rank, n), true
 	}

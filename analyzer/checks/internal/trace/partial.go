@@ -99,6 +99,40 @@ func (m *machine) relieve(v, by value, fit func(value) bool) value {
 	return v
 }
 
+// holdsInput reports whether v or a part of it came from standard input.
+func holdsInput(v value) bool {
+	return v.partial != nil && v.partial.holder == Input ||
+		slices.ContainsFunc(v.keys(), func(key string) bool { return holdsInput(v.parts.byKey[key]) })
+}
+
+// broadcastSomewhere stands for storing a broadcast's result through a pointer that was lost at
+// some time. Whatever rank 0 alone had in memory that it may point to, all may now have.
+func (m *machine) broadcastSomewhere(lost int) {
+	m.fuel -= len(m.exposed) / 8
+	for _, c := range m.exposed {
+		if c.born > lost || c.gone {
+			continue
+		}
+		m.set(c, withoutRankZero(c.value))
+		c.usage.each(func(filled *partial) {
+			if filled.holder == FirstThread {
+				m.combined[filled.identity()] = true
+			}
+		})
+	}
+}
+
+// withoutRankZero returns v as it is once rank 0 has sent what it alone had.
+func withoutRankZero(v value) value {
+	if v.partial != nil && v.partial.holder != Threads {
+		v.partial, v.cause, v.agreed = nil, nil, true
+	}
+	for _, key := range v.keys() {
+		v = v.withPart(key, withoutRankZero(v.parts.byKey[key]))
+	}
+	return v
+}
+
 // visit calls f on v and all that can be reached from it.
 func (m *machine) visit(v value, depth int, f func(marks)) {
 	if f(v.marks); depth == 0 || !m.marked {

@@ -24,6 +24,14 @@ var (
 	}
 	// By their last name, these fill their other arguments from the first.
 	decoders = []string{"Scan", "Fscan", "Sscan", "Read", "Decode", "Unmarshal"}
+	// These open the file that their first argument names.
+	openers    = []string{"os Open", "os ReadFile", "io/ioutil ReadFile"}
+	inputNames = []int64{sketch.Hash("/dev/stdin"), sketch.Hash("/dev/fd/0"), sketch.Hash("/proc/self/fd/0")}
+	// These call their last argument with the contents of the first, before they return.
+	walkers = []string{
+		"sync Map.Range", "maps DeleteFunc", "slices ContainsFunc", "slices IndexFunc", "slices DeleteFunc",
+		"strings ContainsFunc", "strings IndexFunc", "strings FieldsFunc", "bytes ContainsFunc", "bytes IndexFunc", "bytes FieldsFunc",
+	}
 )
 
 func startsWithAny(name string, starts []string) bool {
@@ -60,6 +68,10 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 		return result
 	}
 	given := m.marksIn(args...)
+	if last := len(args) - 1; given.partial != nil && slices.Contains(walkers, name) && args[last].fn != nil {
+		m.walk(n, path, args[0], args[last], given.partial)
+		args = args[:last]
+	}
 	var into []value // the arguments whose memory gets the marks
 	switch {
 	case strings.HasPrefix(name, "fmt Print"):
@@ -67,6 +79,8 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 	case startsWithAny(name, loggers) || startsWithAny(name, emitters) && len(n.Kids) > 1 && n.Kids[1].Name == "os Stderr":
 		m.useOutput(n, shown, args, remark)
 	case len(args) == 0:
+	case args[0].constant() && (startsWithAny(name, openers) && slices.Contains(inputNames, args[0].n) || name == "os NewFile" && args[0].zero()):
+		given = m.standardInput(n).marks
 	case path == "sync/atomic":
 		given = m.atomic(n, method, args)
 	case startsWithAny(name, collectors) || startsWithAny(name, emitters) && args[0].at != nil:
@@ -99,6 +113,22 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 		result.at = args[0].at // it writes to memory if what it wraps does
 	}
 	return result
+}
+
+// walk calls visitor as the body of a loop over a container that holds partial data.
+func (m *machine) walk(n *sketch.Node, path string, container, visitor value, data *partial) {
+	count := data
+	if path == "slices" {
+		count = container.partial
+	} else if path == "maps" && container.partial == nil {
+		count = m.growth(container)
+	}
+	if count != nil && count.holder != Input {
+		data = nil // some are missing, but those that are there are right
+	}
+	m.loop(n, func() value { return m.mark(m.opaque(), count) }, func() {
+		m.invoke(n, visitor, []value{m.mark(m.opaque(), data), m.mark(m.opaque(), data)})
+	})
 }
 
 // deposit marks the memory to which the values refer, which a call has just overwritten.

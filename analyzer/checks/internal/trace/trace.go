@@ -67,6 +67,7 @@ type machine struct {
 	loops   int
 
 	globals map[string]*cell
+	exposed []*cell // what a lost pointer may point to
 	forks   []*fork
 	seeded  bool // math/rand.Seed was called
 	marked  bool // there is partial data

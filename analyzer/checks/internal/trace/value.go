@@ -30,6 +30,9 @@ type taint struct {
 	agreed bool   // it came from a message or a collective, so it may be how ranks come to agree
 	spread spread
 	failed bool // of a choice between paths: the first returns an error
+	looped bool // of a choice between paths: it is whether a loop goes on
+	aware  bool // a test of it may tell who has standard input, as with the size or the error of a read
+	sent   bool // the result of a broadcast went into it
 	binned bool // as a key or a quotient is, it is likely to be the same in several threads
 
 	operands uint8 // which of a reducer's two operands went into it
@@ -143,6 +146,7 @@ func (m *machine) blend(a, b taint) taint {
 		t.spread = mixed
 	}
 	t.binned = (a.binned || b.binned) && (a.binned || a.spread == common) && (b.binned || b.spread == common)
+	t.looped, t.aware, t.sent = a.looped || b.looped, a.aware || b.aware, a.sent || b.sent
 	t.agreed = t.cause == nil && (a.agreed || b.agreed)
 	return t
 }

@@ -120,3 +120,65 @@ func readBeforeRun() error {
 		return nil
 	})
 }
+
+func overwritten(w *par.World, a *par.Array[int], piped bool) {
+	var byRank, bySize, byError, sent, parsed int
+	buffer := make([]int, 4)
+	_, err := fmt.Scan(&byRank, &bySize, &byError, &sent, &parsed, &buffer[0])
+	if w.Rank() == 0 {
+		byRank = 0
+	}
+	if w.Size() > 1 && piped {
+		bySize = 0
+	}
+	if err == nil {
+		byError = 0
+	}
+	if piped {
+		sent = par.Broadcast(w, sent)
+	}
+	if piped {
+		parsed = len(fmt.Sprint(par.Broadcast(w, parsed)))
+	}
+	for k := range buffer {
+		buffer[k] = k
+	}
+	par.For(a.Domain(), func(i int) { a.Set(i, byRank+bySize+byError+sent+parsed+buffer[i%4]) })
+}
+
+func onlyForThreadZero(a *par.Array[int]) {
+	var k int
+	fmt.Scan(&k)
+	par.For(a.Domain(), func(i int) {
+		v := k
+		if i != 0 {
+			v = 0
+		}
+		a.Set(i, v)
+	})
+}
+
+func broadcastAll(w *par.World, all ...*int) {
+	for _, p := range all {
+		*p = par.Broadcast(w, *p)
+	}
+}
+
+func throughPointers(w *par.World, a *par.Array[int], s *settings) {
+	var x, y, first int
+	fmt.Scan(&x, &y, &s.Size)
+	par.For(a.Domain(), func(i int) {
+		if i == 0 {
+			first = a.Get(i)
+		}
+	})
+	broadcastAll(w, &x, &y, &s.Size, &first)
+	par.For(a.Domain(), func(i int) { a.Set(i, x+y+s.Size+first) })
+
+	u, v := make([]int, 2), make([]int, 2)
+	fmt.Scan(&u[0], &v[0])
+	for _, row := range [][]int{u, v} {
+		copy(row, par.BroadcastSlice(w, row))
+	}
+	a.Fill(u[0] + v[0])
+}

@@ -97,3 +97,60 @@ func parsed(w *par.World, d par.Domain, a *par.Array[float64]) error {
 	}
 	return nil
 }
+
+func unlessNamed(a *par.Array[int], name string) error {
+	var in io.Reader = os.Stdin
+	if name != "-" {
+		f, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		in = f
+	}
+	text, _ := io.ReadAll(in)
+	a.Fill(len(text)) // want `standard input`
+
+	var k, last int
+	var s struct{ Size int }
+	fmt.Scan(&k, &last, &s.Size)
+	if len(os.Args) > 1 {
+		k, _ = strconv.Atoi(os.Args[1])
+		s.Size = 1
+	}
+	for _, arg := range os.Args[1:] {
+		last = len(arg)
+	}
+	a.Fill(k)      // want `standard input`
+	a.Fill(s.Size) // want `standard input`
+	a.Fill(last)   // want `standard input`
+	return nil
+}
+
+func byName(a *par.Array[int]) {
+	text, _ := os.ReadFile("/dev/stdin")
+	a.Fill(len(text)) // want `standard input`
+	for _, name := range os.Args {
+		other, _ := os.ReadFile(name)
+		a.Fill(len(other))
+	}
+	f, _ := os.Open("/dev/fd/0")
+	var j, k, letters int
+	fmt.Fscan(f, &j)
+	fmt.Fscan(os.NewFile(0, "in"), &k)
+	strings.IndexFunc(string(text), func(rune) bool { letters++; return false })
+	a.Fill(j)       // want `standard input`
+	a.Fill(k)       // want `standard input`
+	a.Fill(letters) // want `standard input`
+}
+
+func broadcastElsewhere(w *par.World, a *par.Array[int], given *int) {
+	var x, y, z int
+	fmt.Scan(&x, &y)
+	for _, p := range []*int{&x, &y} {
+		*p = par.Broadcast(w, *p)
+	}
+	fmt.Scan(&z)
+	*given = par.Broadcast(w, 1)
+	a.Fill(x + y)
+	a.Fill(z) // want `standard input`
+}
