@@ -86,7 +86,7 @@ func (s *scope) collectValues() {
 		option{1, func() {
 			s.printf("%s.Note(\"on the last\", kit.Digest(%s, %s.GatherTo(%[2]s.Size()-1, %[4]s)))", trace, w, s.ref(a), part())
 		}},
-		option{when(len(a.shape) == 2, 3), func() { s.printf("%s.Note(\"dims\", kit.Pair(%s.Dims()))", trace, part()) }},
+		option{when(len(a.shape) == 2, 12), func() { s.printf("%s.Note(\"dims\", kit.Pair(%s.Dims()))", trace, part()) }},
 		option{2, func() {
 			v := s.pick(func(v *variable) bool { return v.kind == sums || v.kind == extremum })
 			s.printf("%s", observe(v, s.ref(v), trace))
