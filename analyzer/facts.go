@@ -18,7 +18,7 @@ type facts struct {
 	*effects.Oracle
 	view    *view.View
 	written effects.Written
-	domain  ast.Expr
+	call    *ast.CallExpr
 }
 
 func (p *planner) factsAt(call *ast.CallExpr) facts {
@@ -28,8 +28,10 @@ func (p *planner) factsAt(call *ast.CallExpr) facts {
 			delete(written, pos) // a thread's own
 		}
 	}
-	return facts{p.oracle, p.view, written, call.Args[0]}
+	return facts{p.oracle, p.view, written, call}
 }
+
+func (f facts) Repeats() bool { return f.Oracle.Repeats(f.call.Lparen) }
 
 func (f facts) WritesAnything() bool { return len(f.written) > 0 }
 
@@ -47,7 +49,7 @@ func (f facts) Fresh(obj types.Object) bool {
 }
 
 func (f facts) Covered(a *ir.Array) bool {
-	whole := f.wholeDomain(f.domain)
+	whole := f.wholeDomain(f.call.Args[0])
 	if text := types.ExprString(whole); text == a.Name+".Domain()" || text == a.Name {
 		return true
 	}

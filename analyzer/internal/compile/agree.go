@@ -35,6 +35,9 @@ func (c *compiler) planAgreement() {
 	})
 	c.eachRequest(func(r *request) {
 		g.open = false
+		if r.Key != nil && !r.Repeats && !c.Repeats() && slices.ContainsFunc(r.Key.Values, g.isDoubtful) {
+			r.Key, r.Floats = nil, false // only a prefetch would use it
+		}
 		for _, e := range r.numbers() {
 			g.relyOn(e)
 		}
@@ -73,6 +76,18 @@ func (g *agreement) promise(e *ir.Expr, seen map[*ir.Var]bool) {
 		}
 		if e.Kind != ir.Call {
 			return
+		}
+	}
+	if m := e.Meaning; m != nil {
+		ir.Each(m.Body[1:], func(s *ir.Stmt) {
+			for _, value := range s.Rhs {
+				if s.Kind == ir.Assign && !s.Init {
+					g.promise(value, seen)
+				}
+			}
+		})
+		for _, result := range m.Args {
+			g.promise(result, seen)
 		}
 	}
 	if v := e.Var; v != nil && !seen[v] {

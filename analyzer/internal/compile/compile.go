@@ -38,6 +38,8 @@ type Facts interface {
 	Doubtful(types.Object) bool
 	// PointeeDoubtful is Doubtful for what a pointer to a type points to.
 	PointeeDoubtful(types.Type) bool
+	// Repeats reports whether the block may run more than once.
+	Repeats() bool
 	// Fresh reports whether a variable always holds an array that was made for it.
 	Fresh(types.Object) bool
 	// Covered reports whether the block's domain is evidently an array's, or a slice of it.

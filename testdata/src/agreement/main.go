@@ -51,6 +51,8 @@ func fromEnvironment() int {
 	return limit
 }
 
+func modulo(x int) int { return x % global }
+
 func twice(x int) int { return 2 * x }
 
 func set(p *int64, v int) { *p = int64(v) }
@@ -165,6 +167,17 @@ func certain(w *par.World, d par.Domain) error {
 		}
 	})
 	par.For(par.Block(w, length), func(i int) { sum(i, 0, length) })
+	scrambled := func(i int) int { return i * i % shift }
+	for range 2 {
+		par.For(d, func(i int) { b.Set(i, a.Get(scrambled(i))+a.Get(modulo(i*i))) })
+	}
+	// A block that runs once has no use for a key.
+	bound := fromEnvironment()
+	par.For(d, func(i int) {
+		if i < bound {
+			b.Set(i, a.Get(i*i%n))
+		}
+	})
 	for step := range fromEnvironment() {
 		par.For(d, func(i int) { sum(i, 0, step) })
 	}
