@@ -10,7 +10,7 @@ package commopt
 import (
 	"embed"
 
-	"github.com/commopt/commopt/internal/release"
+	"github.com/commopt/commopt/internal/command/release"
 )
 
 // Only a package above them can embed these.

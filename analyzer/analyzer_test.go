@@ -10,7 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer"
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 func TestRemarks(t *testing.T) {

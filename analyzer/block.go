@@ -12,7 +12,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A block is a call of par.For, For2, For3 or ForEach, and what is planned for it.

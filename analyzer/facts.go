@@ -10,7 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // facts answers the compiler's questions about one block.

@@ -12,7 +12,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // lookBack is how many statements before a block are searched, for a place to

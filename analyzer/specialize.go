@@ -11,7 +11,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A block that calls a function or an interface which was passed in cannot be

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // compound writes a statement that has a body, with the statement before it if that is its own.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (e *emitter) expr(x *ir.Expr) string { return x.Print(e.replace) }

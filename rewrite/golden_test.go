@@ -16,10 +16,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
-	"github.com/commopt/commopt/internal/reference"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/testtools/reference"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/rewrite"
 	"github.com/commopt/commopt/runtime/comm"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // An emitter writes one kernel.

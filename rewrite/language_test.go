@@ -11,9 +11,9 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/txtar"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // testProgram rewrites and runs the program of an archive, whose blocks all have to compile, and which has to print its want.txt.

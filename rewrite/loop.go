@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A loopWriter collects what one loop over threads turns out to need.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // An array takes with it its halos, schedules and outboxes, and the last array of a layout the routes.

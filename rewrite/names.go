@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strconv"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // names gives out the identifiers of one kernel.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (e *emitter) wait(t *ir.Transfer) string {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A jumpTarget is an enclosing statement of the output that break or continue can name.

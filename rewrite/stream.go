@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A stream is the names of a streamed read's values. Its cursor is a plain

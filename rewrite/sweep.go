@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A sweepWriter collects what the swept copy of a loop needs of its halos.

@@ -6,7 +6,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A vectorizer restates a loop's body for several threads at once. It takes

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/commopt/commopt/analyzer/checks"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // together runs checks as one, so that the source is loaded once, and each is

@@ -6,7 +6,7 @@ package plan
 import (
 	"go/token"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A Program is the plan of some packages that were analyzed together.

@@ -18,8 +18,8 @@ import (
 
 	"github.com/commopt/commopt/bench/internal/rig"
 	"github.com/commopt/commopt/bench/internal/table"
-	"github.com/commopt/commopt/internal/lsp"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/lsp"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 var requests = flag.Int("requests", 100, "the `number` of requests of each kind in a round; a tenth as many of the slow kinds")

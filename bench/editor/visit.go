@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/bench/internal/table"
-	"github.com/commopt/commopt/internal/lsp/lsptest"
-	"github.com/commopt/commopt/internal/lsp/protocol"
+	"github.com/commopt/commopt/internal/command/lsp/lsptest"
+	"github.com/commopt/commopt/internal/command/lsp/protocol"
 )
 
 // playground is added to the program, to be edited.

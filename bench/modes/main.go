@@ -19,10 +19,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/launch"
-	"github.com/commopt/commopt/internal/optimize"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/launch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/runtime/comm"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/bench/internal/rig"
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/testnet"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
 // startRanks deals the ranks round the two namespaces that it is given.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/commopt/commopt/bench/internal/rig"
 	"github.com/commopt/commopt/bench/internal/table"
-	"github.com/commopt/commopt/internal/testnet"
+	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
 // A job listens on so many ports, from either of two. Strangers know only the first.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/commopt/commopt/bench/internal/rig"
 	"github.com/commopt/commopt/bench/internal/table"
-	"github.com/commopt/commopt/internal/testnet"
+	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
 func measureTLS(r *rig.Rig) (err error) {

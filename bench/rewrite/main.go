@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // unit has a block of each common kind. Its @ becomes a number.

@@ -5,8 +5,8 @@ import (
 	"flag"
 	"os"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
 )
 
 var buildCommand = &command{

@@ -12,7 +12,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/command/gocmd"
 )
 
 // The scripts only pass the command line to "commopt completion -for", so they never go stale.

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/explain"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/command/explain"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
 )
 
 var explainCommand = &command{

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/release"
-	"github.com/commopt/commopt/internal/starter"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/release"
+	"github.com/commopt/commopt/internal/command/starter"
 )
 
 var initCommand = &command{

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 
-	"github.com/commopt/commopt/internal/release"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/command/release"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 func long(t *testing.T, programs ...string) {

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/lsp"
-	"github.com/commopt/commopt/internal/lsp/survey"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/lsp"
+	"github.com/commopt/commopt/internal/command/lsp/survey"
 )
 
 var lspCommand = &command{

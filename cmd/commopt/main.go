@@ -14,8 +14,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/launch/agent"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/job/launch/agent"
 )
 
 // A command is one verb of the command line.

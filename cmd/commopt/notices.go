@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/command/gocmd"
 )
 
 // notices are what a command has said of the toolchain.

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/internal/atomicfile"
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/report"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/report"
+	"github.com/commopt/commopt/internal/job/control/profile"
 )
 
 var reportCommand = &command{

@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/explain"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/optimize"
-	"github.com/commopt/commopt/internal/save"
-	"github.com/commopt/commopt/internal/standalone"
+	"github.com/commopt/commopt/internal/command/explain"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/command/save"
+	"github.com/commopt/commopt/internal/command/standalone"
 	"github.com/commopt/commopt/rewrite"
 )
 

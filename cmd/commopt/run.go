@@ -7,9 +7,9 @@ import (
 	"os"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/launch"
-	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/job/launch"
 )
 
 var runCommand = &command{

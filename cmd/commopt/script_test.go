@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/cpu"
 
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"commopt": main}) }

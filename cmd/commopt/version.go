@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	_ "github.com/commopt/commopt" // for release.Source
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/release"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/release"
 )
 
 var versionCommand = &command{

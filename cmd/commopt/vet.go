@@ -12,7 +12,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer"
 	"github.com/commopt/commopt/analyzer/checks"
-	"github.com/commopt/commopt/internal/gocmd"
+	"github.com/commopt/commopt/internal/command/gocmd"
 )
 
 var vetCommand = &command{

@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/gocmd"
-	"github.com/commopt/commopt/internal/launch"
-	"github.com/commopt/commopt/internal/optimize"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/launch"
 	"github.com/commopt/commopt/runtime/checkpoint"
 	"github.com/commopt/commopt/runtime/par"
 )

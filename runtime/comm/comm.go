@@ -26,7 +26,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"

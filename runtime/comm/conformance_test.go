@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/commopt/commopt/internal/launch"
+	"github.com/commopt/commopt/internal/job/launch"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/job"
 )

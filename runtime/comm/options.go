@@ -3,8 +3,8 @@ package comm
 import (
 	"time"
 
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/control/traffic"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/job"
 )

@@ -11,7 +11,7 @@ import (
 )
 
 // programs are what the test binary can be, as a rank, by its first argument.
-// internal/interconnect runs them across hosts and over MPI.
+// internal/testtools/interconnect runs them across hosts and over MPI.
 var programs = map[string]func(c *comm.Comm) error{
 	asRank: conformToAll,
 	"greet": func(c *comm.Comm) error {

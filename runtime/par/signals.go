@@ -3,7 +3,7 @@ package par
 import (
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/warning"
+	"github.com/commopt/commopt/internal/job/warning"
 )
 
 // signals is what the ranks of a job in this process know of its signals.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/commopt/commopt/internal/warning"
+	"github.com/commopt/commopt/internal/job/warning"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/config"

@@ -4,7 +4,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A form or a key lets each rank work out what the others read, from its own

@@ -4,7 +4,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // These build forms. Each returns nil where the set of values would be much

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // resolveArrays finds the arrays that are the same for all threads throughout.

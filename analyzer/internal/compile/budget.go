@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // An inspector leaves out the checks that its indices do not depend on: a panic, a

@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // typedConstant returns an integer constant that fits its type, or nil.

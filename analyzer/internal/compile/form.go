@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // Finding forms is an abstract run of the block, in which an int is a Form or

@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // level returns 1 more than the longest chain of irregular reads that a read's

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // keyOf returns all that an arc's indices depend on besides the thread, if

@@ -6,7 +6,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // Lifting finds the expressions that are the same for all threads, and

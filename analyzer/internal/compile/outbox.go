@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // findOutboxes lets a segment's updates skip the log, where nothing needs to know

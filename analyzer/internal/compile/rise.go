@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // riseOverSyncs moves a request to an earlier phase, as long as neither its

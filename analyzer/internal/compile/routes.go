@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // usage is what the threads do with one array in a class of segments.

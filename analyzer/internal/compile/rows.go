@@ -4,7 +4,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // planRowLoops finds the loops over slices that make a streamed read on every

@@ -4,7 +4,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // planScratch lets all threads use the same scratch memory, unless one may still

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A skeleton is the part of a block that all threads go through together.

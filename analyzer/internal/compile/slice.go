@@ -4,7 +4,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A tree numbers a body's statements, each before those inside it.

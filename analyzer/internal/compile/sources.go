@@ -4,7 +4,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // findSources gives each arc the updates in this block that reach it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A builder writes the steps of the kernel.

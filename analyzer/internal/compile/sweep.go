@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A closed read has a lane if its index moves by a constant step along most of a

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // trackThreads finds what must be kept for each thread between loops: its

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A machine rewrites statements as numbered states, so that a thread can stop

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // An Oracle holds the answers for one view.

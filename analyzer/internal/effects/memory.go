@@ -7,7 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // heapOf is the memory of type t that is reached through pointers, or that a slice, map or channel of type t holds.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // constructor is the Name of a call that stands for a composite literal.

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A Copier copies a function that has blocks to the place of one call, where

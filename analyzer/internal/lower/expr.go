@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (l *lowerer) rt() string { return l.Scope.Import(view.RT, "rt") }

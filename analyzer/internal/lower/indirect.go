@@ -11,7 +11,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A call through a function value or an interface is inlined by assuming one

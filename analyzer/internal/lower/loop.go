@@ -7,7 +7,7 @@ import (
 	"go/types"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (l *lowerer) forStmt(s *ast.ForStmt, label string) {

@@ -13,7 +13,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // The bounds on code growth.

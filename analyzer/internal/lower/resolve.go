@@ -11,7 +11,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A callee is a function that is known statically.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.substitute(l.file.Info.TypeOf(e)) }

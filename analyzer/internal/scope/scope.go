@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // Edits collects the changes to each file.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/commopt/commopt/internal/ir"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // Type returns how to write t here.

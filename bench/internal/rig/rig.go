@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // Transports are those on which contenders are compared.

@@ -16,11 +16,11 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/control/reach"
-	"github.com/commopt/commopt/internal/control/seating"
-	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/reach"
+	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/settings"
 )
 
 var delay = flag.Duration("delay", time.Millisecond, "how long bytes take, one way")

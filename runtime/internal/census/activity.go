@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 )
 

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/runtime/internal/stats"
 )
 

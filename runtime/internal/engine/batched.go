@@ -5,7 +5,7 @@ import (
 	"iter"
 	"runtime"
 
-	"github.com/commopt/commopt/internal/control/trace"
+	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )

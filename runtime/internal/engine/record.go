@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/trace"
+	"github.com/commopt/commopt/internal/job/control/profile"
+	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
 )

@@ -3,8 +3,8 @@ package job
 import (
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )

@@ -5,9 +5,9 @@ package job
 import (
 	"errors"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/reach"
-	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/reach"
+	"github.com/commopt/commopt/internal/job/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"

@@ -3,7 +3,7 @@ package job
 import (
 	"os"
 
-	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/job/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/census"
 	"github.com/commopt/commopt/runtime/internal/node"

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/control/partition"
-	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/partition"
+	"github.com/commopt/commopt/internal/job/control/seating"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )

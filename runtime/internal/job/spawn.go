@@ -4,11 +4,11 @@ import (
 	"context"
 	"os"
 
-	"github.com/commopt/commopt/internal/control/seating"
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/launch/crew"
-	"github.com/commopt/commopt/internal/launch/hosts"
-	"github.com/commopt/commopt/internal/launch/supervisor"
+	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/launch/crew"
+	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/supervisor"
 )
 
 // A program that is started alone with COMMOPT_N is its own launcher. That is

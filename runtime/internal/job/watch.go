@@ -5,8 +5,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/seating"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/seating"
 	_ "github.com/commopt/commopt/runtime/internal/hydra" // MPICH's launcher needs a step before main
 )
 

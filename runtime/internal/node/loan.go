@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/interval"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"

@@ -3,7 +3,7 @@ package node
 import (
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 )
 
 // Par's calls are made one at a time on a rank, and only par's messages can end

@@ -1,8 +1,8 @@
 package node
 
 import (
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/trace"
+	"github.com/commopt/commopt/internal/job/control/profile"
+	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 

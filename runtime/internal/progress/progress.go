@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/job/control/settings"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/commopt/commopt/internal/control/profile"
+	"github.com/commopt/commopt/internal/job/control/profile"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 )
 

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/trace"
-	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/profile"
+	"github.com/commopt/commopt/internal/job/control/trace"
+	"github.com/commopt/commopt/internal/job/control/traffic"
 )
 
 // A Recorder is safe for use from several goroutines.

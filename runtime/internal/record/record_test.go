@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/trace"
+	"github.com/commopt/commopt/internal/job/control/profile"
+	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"

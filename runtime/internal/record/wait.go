@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/commopt/commopt/internal/control/profile"
-	"github.com/commopt/commopt/internal/control/trace"
+	"github.com/commopt/commopt/internal/job/control/profile"
+	"github.com/commopt/commopt/internal/job/control/trace"
 )
 
 // A Reason says what a goroutine waits for.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/internal/job/control/traffic"
 )
 
 // A Report is the merged counts of a job, as -stats writes them.

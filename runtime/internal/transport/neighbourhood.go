@@ -1,6 +1,6 @@
 package transport
 
-import "github.com/commopt/commopt/internal/control"
+import "github.com/commopt/commopt/internal/job/control"
 
 // A Neighbourhood is the ranks that compete for the same cores: those of one
 // host, unless a launcher has bound them to different ones.

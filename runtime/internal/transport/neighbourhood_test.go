@@ -3,7 +3,7 @@ package transport
 import (
 	"testing"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 )
 
 func TestRanksBoundApartAreNotCrowded(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun"
-	"github.com/commopt/commopt/internal/scratch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
 // A finding is a diagnostic, with its check and its place.

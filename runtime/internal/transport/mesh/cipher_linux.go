@@ -4,7 +4,7 @@ import (
 	"net"
 	"sync"
 
-	"github.com/commopt/commopt/internal/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/handshake"
 	"golang.org/x/sys/unix"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/control/traffic"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/commopt/commopt/internal/control"
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/wire"
 )
 

@@ -5,9 +5,9 @@ import (
 	"net"
 	"testing"
 
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/control/reach"
-	"github.com/commopt/commopt/internal/control/settings"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/reach"
+	"github.com/commopt/commopt/internal/job/control/settings"
 	"golang.org/x/sys/unix"
 )
 

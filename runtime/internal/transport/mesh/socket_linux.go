@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"unsafe"
 
-	"github.com/commopt/commopt/internal/control/handshake"
-	"github.com/commopt/commopt/internal/control/partition"
+	"github.com/commopt/commopt/internal/job/control/handshake"
+	"github.com/commopt/commopt/internal/job/control/partition"
 	"golang.org/x/sys/unix"
 )
 

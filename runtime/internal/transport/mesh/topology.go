@@ -1,8 +1,8 @@
 package mesh
 
 import (
-	"github.com/commopt/commopt/internal/control/settings"
-	"github.com/commopt/commopt/internal/control/traffic"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/control/traffic"
 )
 
 // A plan is one rank's part in a topology.

@@ -1,0 +1,203 @@
+// Package explain reports a plan to people, as text, and to tools, as JSON.
+package explain
+
+import (
+	"encoding/json"
+	"fmt"
+	"go/token"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/command/save"
+)
+
+// A Report is the object that explain -json prints. Positions are
+// file:line:col, and lists are never null.
+type Report struct {
+	Blocks []Block `json:"blocks"`
+}
+
+// A Block reports on one call of par.For, For2, For3 or ForEach.
+type Block struct {
+	Pos       string    `json:"pos"`
+	Func      string    `json:"func"`
+	Caller    string    `json:"caller"`
+	Mode      plan.Mode `json:"mode"`
+	Reason    string    `json:"reason"`
+	ReasonPos string    `json:"reasonPos"`
+	Advice    string    `json:"advice"`
+	Compared  []string  `json:"compared"`
+	Arcs      []Arc     `json:"arcs"`
+}
+
+// An Arc reports on one tag.
+type Arc struct {
+	Tag      int           `json:"tag"`
+	Array    string        `json:"array"`
+	Sources  []string      `json:"sources"`
+	Sink     string        `json:"sink"`
+	Sinks    []string      `json:"sinks"`
+	Request  string        `json:"request"`
+	Stop     string        `json:"stop"`
+	Strategy plan.Strategy `json:"strategy"`
+}
+
+// New describes blocks, naming the files below dir by relative paths.
+func New(blocks []*plan.Block, dir string) Report {
+	position := func(pos token.Position) string {
+		if !pos.IsValid() {
+			return ""
+		}
+		return fmt.Sprintf("%s:%d:%d", save.Relative(dir, pos.Filename), pos.Line, max(pos.Column, 1))
+	}
+	arc := func(a *plan.Arc) Arc {
+		return Arc{
+			Tag: a.Tag, Array: a.Array, Strategy: a.Strategy,
+			Sources: mapped(a.Sources, position), Sink: position(a.Sinks[0]), Sinks: mapped(a.Sinks, position),
+			Request: position(a.Request), Stop: a.Stop,
+		}
+	}
+	return Report{mapped(blocks, func(b *plan.Block) Block {
+		return Block{
+			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
+			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
+			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
+		}
+	})}
+}
+
+func mapped[S, T any](from []S, f func(S) T) []T {
+	to := make([]T, len(from))
+	for i, x := range from {
+		to[i] = f(x)
+	}
+	return to
+}
+
+// Batched counts the blocks that are not compiled.
+func (r Report) Batched() (n int) {
+	for _, b := range r.Blocks {
+		if b.Mode != plan.Compiled {
+			n++
+		}
+	}
+	return n
+}
+
+// WriteJSON writes r as one object.
+func (r Report) WriteJSON(out io.Writer) error {
+	enc := json.NewEncoder(out)
+	enc.SetIndent("", "  ")
+	enc.SetEscapeHTML(false)
+	return enc.Encode(r)
+}
+
+// Summary returns a line per block, and a total.
+func (r Report) Summary() string {
+	var text strings.Builder
+	for _, b := range r.Blocks {
+		fmt.Fprintf(&text, "%s: %s: %s\n", b.Pos, b.Mode, b.Gist())
+	}
+	return text.String() + r.total()
+}
+
+// Gist says in a few words how b communicates, or why it stays batched.
+func (b Block) Gist() string {
+	if b.Mode != plan.Compiled {
+		return b.Reason
+	}
+	var moves []string
+	for _, a := range b.Arcs {
+		if a.Strategy != plan.Local {
+			moves = append(moves, fmt.Sprint(a.Strategy, " ", a.Array))
+		}
+	}
+	if len(moves) == 0 {
+		return "no messages"
+	}
+	return strings.Join(moves, ", ")
+}
+
+func (r Report) total() string {
+	return fmt.Sprintf("%d of %d blocks compiled\n", len(r.Blocks)-r.Batched(), len(r.Blocks))
+}
+
+// Text returns a paragraph per block, and a total. It quotes the line of
+// source at each position, which it gets through read.
+func (r Report) Text(read func(name string) ([]byte, error)) string {
+	p := &printer{read: read, lines: map[string][]string{}}
+	for _, b := range r.Blocks {
+		fmt.Fprintf(p, "%s: block in %s: %s\n", b.Pos, b.Func, b.Mode)
+		p.places("copy for", b.Caller)
+		p.field("why", b.Reason)
+		p.places("where", b.ReasonPos)
+		p.field("change", b.Advice)
+		if len(b.Compared) > 0 {
+			p.field("compares", strings.Join(b.Compared, ", ")+" between ranks on entry, which costs a fence; what par.Broadcast returns needs none")
+		}
+		for _, a := range b.Arcs {
+			p.arc(b, a)
+		}
+		p.WriteByte('\n')
+	}
+	return p.String() + r.total()
+}
+
+type printer struct {
+	strings.Builder
+	read  func(name string) ([]byte, error)
+	lines map[string][]string
+}
+
+func (p *printer) arc(b Block, a Arc) {
+	fmt.Fprintf(p, "  tag %d: %s %s\n", a.Tag, a.Strategy, a.Array)
+	switch a.Strategy {
+	case plan.Local:
+		p.places("used", a.Sinks...) // by reads or by updates
+	case plan.Scatter:
+		p.places("update", a.Sinks...)
+	default:
+		p.places("source", a.Sources...)
+		if a.Request == b.Pos {
+			p.field("sent", "as the block starts")
+		} else {
+			p.places("sent after", a.Request)
+		}
+		p.field("held by", a.Stop)
+		p.places("sink", a.Sinks...)
+	}
+}
+
+func (p *printer) field(label, text string) {
+	if text != "" {
+		fmt.Fprintf(p, "    %-10s  %s\n", label, text)
+	}
+}
+
+// places shows each line of source once, however many positions it holds.
+func (p *printer) places(label string, positions ...string) {
+	sameLine := func(a, b string) bool { return dropLast(a) == dropLast(b) }
+	for _, pos := range slices.CompactFunc(slices.Clone(positions), sameLine) {
+		p.field(label, strings.TrimSpace(pos+"  "+p.quote(pos)))
+	}
+}
+
+func dropLast(pos string) string { return pos[:max(strings.LastIndexByte(pos, ':'), 0)] }
+
+func (p *printer) quote(pos string) string {
+	file := dropLast(dropLast(pos))
+	var line int
+	if _, err := fmt.Sscanf(pos[len(file):], ":%d", &line); err != nil {
+		return ""
+	}
+	if p.lines[file] == nil {
+		source, _ := p.read(file) // a //line directive may name a file that is not there
+		p.lines[file] = strings.Split(string(source), "\n")
+	}
+	if line > len(p.lines[file]) {
+		return ""
+	}
+	return strings.TrimSpace(p.lines[file][line-1])
+}

@@ -1,0 +1,245 @@
+// Package load turns package patterns into the type-checked packages that the
+// analyzer may read and the rewriter may change.
+//
+// go/packages either type-checks every dependency from source or compiles the
+// named packages only to throw the result away, and both cost more than
+// rewriting does. This loader parses the packages in view, and has the go
+// command compile only what lies outside them.
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/release"
+)
+
+// Runtime starts the import paths of the runtime. With what it shares with the launcher, it is never in view.
+const Runtime = "github.com/commopt/commopt/runtime/"
+
+var sharedWithLauncher = regexp.MustCompile(`^github\.com/commopt/commopt/internal/(atomicfile|job)(/|$)`)
+
+// A View is the source that commopt may change.
+type View struct {
+	// Packages are the named packages and their dependencies that lie in a main
+	// module or a locally replaced one, dependencies first.
+	Packages []*packages.Package
+	// Named holds the import paths of those that the patterns matched, and of
+	// their external tests.
+	Named map[string]bool
+}
+
+// A listed is one package as go list describes it.
+type listed struct {
+	ImportPath, Name, Dir, ForTest, Export string
+	Standard, DepOnly                      bool
+	GoFiles, CgoFiles, CompiledGoFiles     []string
+	InvalidGoFiles, Imports                []string
+	ImportMap                              map[string]string
+	Module                                 *packages.Module
+	Error                                  *struct{ Pos, Err string }
+
+	library bool // loaded from source, though not in view
+}
+
+const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,InvalidGoFiles,Imports,ImportMap,Module,Error"
+
+// path strips the suffix that tells a test variant apart: "p [p.test]".
+func (l *listed) path() string {
+	path, _, _ := strings.Cut(l.ImportPath, " ")
+	return path
+}
+
+func (l *listed) isTestMain() bool {
+	return l.Name == "main" && strings.HasSuffix(l.ImportPath, ".test")
+}
+
+func (l *listed) isRuntime() bool {
+	return strings.HasPrefix(l.ImportPath, Runtime) || sharedWithLauncher.MatchString(l.ImportPath)
+}
+
+func (l *listed) fromSource() bool { return l.library || l.inView() }
+
+func (l *listed) inView() bool {
+	switch m := l.Module; {
+	case l.Standard, l.isTestMain(), l.isRuntime():
+		return false
+	case m == nil: // files named on the command line
+		return true
+	default:
+		return m.Main || m.Replace != nil && m.Replace.Version == ""
+	}
+}
+
+// Packages loads what the patterns name, with its tests if asked. If the source
+// does not compile, the error is gocmd.Diagnostics.
+func Packages(ctx context.Context, g *gocmd.Go, patterns []string, tests bool) (*View, error) {
+	ld := newLoader(g, patterns, tests)
+	view, err := ld.load(ctx)
+	if _, ok := errors.AsType[sourceError](err); ok {
+		// The compiler's wording is the one that users know.
+		if _, compiler := g.List(ctx, slices.Concat([]string{"-export"}, ld.query)...); compiler != nil {
+			return nil, compiler
+		}
+	}
+	return view, err
+}
+
+// A sourceError is a fault that the compiler is expected to report too.
+type sourceError struct{ error }
+
+func (e sourceError) Unwrap() error { return e.error }
+
+type loader struct {
+	g     *gocmd.Go
+	query []string
+	fset  *token.FileSet
+	all   []*listed // dependencies first
+	byID  map[string]*packages.Package
+
+	libraries bool
+	faults    *faults // nil if the first fault ends loading
+}
+
+func newLoader(g *gocmd.Go, patterns []string, tests bool) *loader {
+	return &loader{g: g, query: slices.Concat([]string{fmt.Sprint("-test=", tests), "--"}, patterns), fset: token.NewFileSet()}
+}
+
+func (ld *loader) load(ctx context.Context) (*View, error) {
+	var err error
+	if ld.all, err = ld.list(ctx, slices.Concat([]string{"-deps", "-json=" + listedFields}, ld.query)); err != nil {
+		return nil, err
+	}
+	if par := slices.IndexFunc(ld.all, func(l *listed) bool { return l.path() == Runtime+"par" && l.Dir != "" }); par >= 0 {
+		if err := release.RuntimeAt(ld.all[par].Dir, ld.all[par].Module).Fits(); err != nil {
+			return nil, err
+		}
+	}
+	for _, l := range ld.all {
+		if !l.isRuntime() && !l.isTestMain() && slices.Contains(l.Imports, Runtime+"rt") {
+			return nil, fmt.Errorf("%s is code that commopt has rewritten, since it imports runtime/rt: "+
+				"build the folder of rewrite -o with go build, and restore the source of what rewrite -w replaced", l.ImportPath)
+		}
+	}
+	if ld.libraries {
+		markLibraries(ld.all)
+	}
+	view := ld.link()
+
+	var group errgroup.Group
+	group.Go(func() error { return ld.findExports(ctx) })
+	group.Go(func() error { return ld.parse(ctx) })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return view, ld.check()
+}
+
+func (ld *loader) list(ctx context.Context, args []string) ([]*listed, error) {
+	out, err := ld.g.List(ctx, slices.Concat([]string{"-e"}, args)...)
+	if err != nil {
+		return nil, err
+	}
+	var all []*listed
+	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
+		l := new(listed)
+		if err := dec.Decode(l); err != nil {
+			return nil, fmt.Errorf("go list: %w", err)
+		}
+		if l.Error != nil {
+			if err := ld.fail(l.ImportPath, fmt.Errorf("%s: %s", l.ImportPath, l.Error.Err)); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, l)
+	}
+	return all, nil
+}
+
+// link builds the import graph.
+func (ld *loader) link() *View {
+	view := &View{Named: map[string]bool{}}
+	ld.byID = map[string]*packages.Package{}
+	for _, l := range ld.all {
+		pkg := &packages.Package{
+			ID: l.ImportPath, Name: l.Name, PkgPath: l.path(), Dir: l.Dir, ForTest: l.ForTest, Module: l.Module,
+			Fset: ld.fset, Types: types.NewPackage(l.path(), l.Name), Imports: map[string]*packages.Package{},
+		}
+		if l.ImportPath == "unsafe" {
+			pkg.Types = types.Unsafe
+		}
+		ld.byID[pkg.ID] = pkg
+		if l.inView() {
+			view.Packages = append(view.Packages, pkg)
+			if !l.DepOnly {
+				view.Named[pkg.PkgPath] = true
+			}
+		}
+	}
+	for _, l := range ld.all {
+		imports := ld.byID[l.ImportPath].Imports
+		for _, id := range l.Imports {
+			if dep := ld.byID[id]; dep != nil { // all but "C"
+				imports[dep.PkgPath] = dep
+			}
+		}
+		for written, id := range l.ImportMap {
+			if dep := ld.byID[id]; dep != nil {
+				imports[written] = dep
+			}
+		}
+		if len(l.CgoFiles) > 0 {
+			for _, path := range []string{"unsafe", "syscall", "runtime/cgo"} { // what cgo's output imports
+				if dep := ld.byID[path]; dep != nil {
+					imports[path] = dep
+				}
+			}
+		}
+	}
+	return view
+}
+
+// findExports has the go command compile the packages just outside the view.
+func (ld *loader) findExports(ctx context.Context) error {
+	fromSource := map[string]bool{}
+	border := map[string][]*packages.Package{} // a test variant exports what the plain package does
+	args := []string{"-export", "-json=ImportPath,Export,Error", "--"}
+	for _, l := range ld.all {
+		fromSource[l.ImportPath] = l.fromSource()
+	}
+	for id, pkg := range ld.byID {
+		for _, dep := range pkg.Imports {
+			if fromSource[id] && !fromSource[dep.ID] && dep.Types != types.Unsafe && ld.faults.of(dep.ID) == nil {
+				if border[dep.PkgPath] == nil {
+					args = append(args, dep.PkgPath)
+				}
+				border[dep.PkgPath] = append(border[dep.PkgPath], dep)
+			}
+		}
+	}
+	if len(border) == 0 {
+		return nil
+	}
+	compiled, err := ld.list(ctx, args)
+	for _, l := range compiled {
+		for _, pkg := range border[l.ImportPath] {
+			if pkg.ExportFile = l.Export; l.Export == "" {
+				err = cmp.Or(err, ld.fail(pkg.ID, fmt.Errorf("%s does not compile", l.ImportPath)))
+			}
+		}
+	}
+	return err
+}

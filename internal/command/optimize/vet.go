@@ -1,0 +1,116 @@
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/token"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/load"
+)
+
+// patience is how long a build waits for its checks. They count their own steps,
+// so only a fault in one of them can take as long.
+const patience = 30 * time.Second
+
+// A verdict is what the checks made of the packages in view.
+type verdict struct {
+	findings []finding
+	failure  error // of a check, which is no fault of the program
+}
+
+type finding struct {
+	at             token.Position
+	check, message string
+}
+
+// startChecks runs checks in the background. It changes nothing in the packages,
+// so they may be planned meanwhile.
+func startChecks(checks []*analysis.Analyzer, inView []*packages.Package) <-chan verdict {
+	done := make(chan verdict, 1)
+	go func() { done <- runChecks(checks, inView) }()
+	return done
+}
+
+// awaitChecks returns the findings as gocmd.Diagnostics, with files named from dir.
+// Checks that fail or do not finish only cost a warning.
+func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, dir string, stderr io.Writer) error {
+	var v verdict
+	select {
+	case v = <-done:
+	case <-timeout:
+		v.failure = fmt.Errorf("they did not finish in %v", patience)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if v.failure != nil {
+		cause, _, _ := strings.Cut(v.failure.Error(), "\n")
+		fmt.Fprintf(stderr, "commopt: the vet checks may have missed something: %s\n", cause)
+	}
+	if len(v.findings) == 0 {
+		return nil
+	}
+	var text strings.Builder
+	for _, f := range v.findings {
+		if near, err := filepath.Rel(dir, f.at.Filename); err == nil && len(near) < len(f.at.Filename) {
+			f.at.Filename = near
+		}
+		fmt.Fprintf(&text, "%v: %s (%s)\n", f.at, f.message, f.check)
+	}
+	fmt.Fprintf(&text, "commopt: nothing was built, since the result would depend on the number of ranks. "+
+		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", v.findings[0].check)
+	return gocmd.Diagnostics(text.String())
+}
+
+func runChecks(checks []*analysis.Analyzer, inView []*packages.Package) (v verdict) {
+	graph, err := checker.Analyze(checks, subjects(inView), nil)
+	if err != nil {
+		return verdict{failure: err}
+	}
+	for action := range graph.All() { // dependencies first, so the first error is a cause
+		if action.Err != nil && v.failure == nil {
+			v.failure = fmt.Errorf("%s failed on %s: %w", action.Analyzer.Name, action.Package.PkgPath, action.Err)
+		}
+		for _, d := range action.Diagnostics {
+			v.findings = append(v.findings, finding{action.Package.Fset.Position(d.Pos), action.Analyzer.Name, d.Message})
+		}
+	}
+	slices.SortStableFunc(v.findings, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(a.at.Filename, b.at.Filename), a.at.Line-b.at.Line, a.at.Column-b.at.Column)
+	})
+	return v
+}
+
+// subjects returns the packages that use the runtime, directly or not. They are copies
+// that import only what is in view, since the checker needs the syntax of every import.
+// Of a package's variants for tests, it returns the one with the most files.
+func subjects(inView []*packages.Package) []*packages.Package {
+	copies, fullest := map[*packages.Package]*packages.Package{}, map[string]*packages.Package{}
+	usesRuntime := map[*packages.Package]bool{}
+	for _, original := range inView {
+		pkg := *original
+		pkg.Imports = map[string]*packages.Package{}
+		for path, dep := range original.Imports {
+			if copies[dep] != nil {
+				pkg.Imports[path] = copies[dep]
+			}
+			usesRuntime[original] = usesRuntime[original] || usesRuntime[dep] || strings.HasPrefix(path, load.Runtime)
+		}
+		copies[original] = &pkg
+		if other := fullest[pkg.PkgPath]; usesRuntime[original] && (other == nil || len(other.Syntax) < len(pkg.Syntax)) {
+			fullest[pkg.PkgPath] = &pkg
+		}
+	}
+	return slices.SortedFunc(maps.Values(fullest), func(a, b *packages.Package) int { return cmp.Compare(a.ID, b.ID) })
+}
