@@ -47,7 +47,7 @@ func Tool() (o Origin) {
 		}
 	}
 	_, file, _, _ := runtime.Caller(0)
-	if dir := filepath.Join(file, "..", "..", ".."); filepath.IsAbs(dir) && IsCheckout(dir) {
+	if dir := filepath.Join(file, "..", "..", "..", ".."); filepath.IsAbs(dir) && IsCheckout(dir) {
 		o.Dir = dir
 	}
 	return o
