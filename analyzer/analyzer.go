@@ -8,6 +8,7 @@
 //	lower    turns a block into IR, and inlines what touches distributed data
 //	compile  finds arcs, gives each a strategy, and cuts the block into loops
 //	place    raises requests out of the block, and finds the arcs' sources
+//	backend  builds the loop IR, and runs the passes that make plain Go of it
 //
 // A block that one of the steps refuses stays batched, which is always right.
 // The vet checks are in package checks.

@@ -12,6 +12,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/backend"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -41,6 +42,17 @@ func (b *block) kernels() (kernels []*ir.Kernel) {
 		kernels = append(kernels, v.Kernel)
 	}
 	return kernels
+}
+
+// describeLoops takes the back end's notes on b's kernels.
+func (b *block) describeLoops(notes map[*ir.Kernel][]backend.Note) {
+	for _, k := range b.kernels() {
+		for _, n := range notes[k] {
+			if note := plan.Note(n); !slices.Contains(b.Loops, note) {
+				b.Loops = append(b.Loops, note)
+			}
+		}
+	}
 }
 
 const (

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"maps"
 	"os"
 	"slices"
 
@@ -15,12 +16,17 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/backend"
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
 // Options say how the plan will be used.
 type Options struct {
 	// Disable turns optimizations off.
 	Disable plan.Optimizations
+	// AfterPass, if set, sees the loop IR of each kernel after each pass of the back end.
+	AfterPass func(pass string, f *loop.Func)
 	// ReadFile returns a source file as it was parsed. The default is os.ReadFile.
 	ReadFile func(name string) ([]byte, error)
 }
@@ -92,13 +98,18 @@ func (p *planner) plan() *plan.Program {
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
-	newest := newestVersion(files)
+	newest, notes := newestVersion(files), make(map[*ir.Kernel][]backend.Note)
 	for _, f := range files {
 		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Labels)+len(edits.Bridges) > 0 {
 			edits.Idle = idleImport(f, len(edits.Blocks))
 			pkg := byPath[f.Types.Path()]
-			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *edits, Language: languageOf(f, newest)})
+			code, made := backend.File(edits, pkg.Path, backend.Options{Disabled: p.Disable.Names(), AfterPass: p.AfterPass})
+			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: code, Language: languageOf(f, newest)})
+			maps.Copy(notes, made)
 		}
+	}
+	for _, b := range p.blocks {
+		b.describeLoops(notes)
 	}
 	return program
 }

@@ -1,4 +1,5 @@
-// Package rewrite turns a plan into Go source. It decides nothing.
+// Package rewrite prints a plan as Go source. It decides nothing: the back end has left
+// only statements that Go has, with their final names.
 //
 // # A block
 //
@@ -17,17 +18,6 @@
 //
 // The file ends with a call of rt.RefuseFusing, which stops the program at its
 // start if the compiler has fused multiplies and adds in this package.
-//
-// # Names
-//
-// All of a kernel's variables are in effect in one scope, since inlined helpers
-// have lost theirs. Each gets its own name, which is the user's where that is
-// free, and never one that the code needs from its surroundings.
-//
-// Go rejects a variable that is not used, and which are depends on the copy of
-// the loop: the interior of a stencil reads slices, and needs no index. So code
-// is written from its last statement to its first, and a declaration knows by
-// then whether anything reads it.
 //
 // # Older files
 //

@@ -13,8 +13,8 @@ type piece struct {
 	text         []byte
 	shift, lines int // from an offset and a line of text to the file's
 	first, last  bool
-	pending      []string // the text of each placeholder
-	result       []byte
+	placeholders
+	result []byte
 }
 
 const (
@@ -26,7 +26,7 @@ const (
 func (f *file) cut() (pieces []*piece) {
 	start := 0
 	add := func(end int) {
-		p := &piece{file: f, text: f.Source[start:end], first: start == 0, last: end == len(f.Source)}
+		p := &piece{file: f, placeholders: placeholders{nonce: f.marks.nonce}, text: f.Source[start:end], first: start == 0, last: end == len(f.Source)}
 		if !p.first {
 			p.text = append([]byte(pieceHeader), p.text...)
 			p.shift, p.lines = start-len(pieceHeader), bytes.Count(f.Source[:start], []byte("\n"))-1

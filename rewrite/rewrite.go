@@ -7,14 +7,11 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 const rtPath = "github.com/commopt/commopt/runtime/rt"
@@ -104,59 +101,23 @@ type file struct {
 // A call is what replaces a call's function, and the arguments that it gains.
 type call struct{ callee, first, last string }
 
-func (f *file) space(k *ir.Kernel) string { return k.RT + ".Tags(" + strconv.Quote(f.pkg) + ")" }
-
-func (f *file) compiledCall(kernels []*ir.Kernel) call {
-	var versions []string
-	for _, k := range kernels {
-		versions = append(versions, newEmitter(k, f.marks).function(true))
-	}
-	k := kernels[0]
-	if k.Element != nil {
-		return call{k.RT + ".BlockEach", f.space(k), strings.Join(versions, ", ")}
-	}
-	return call{k.RT + ".Block" + suffix(len(k.Index)), f.space(k), strings.Join(versions, ", ")}
-}
-
-// copied returns the text of a copied function, with its blocks compiled.
-func (f *file) copied(literal *ir.Expr) string {
-	return literal.Print(func(x *ir.Expr) string {
-		switch {
-		case x.Kind == ir.Line:
-			return "\n" + f.marks.at(x.Pos)
-		case x.Kernels != nil:
-			c := f.compiledCall(x.Kernels)
-			// The lines after it go on from the original's last.
-			last := strings.TrimSuffix(c.last, "}") + f.marks.at(x.Pos) + "}"
-			return fmt.Sprintf("%s(%s, %s, %s, %s)", c.callee, c.first, f.copied(x.Args[0]), f.copied(x.Args[1]), last)
-		}
-		return ""
-	})
-}
-
-// generate writes the new code. The blocks, which are most of it, are left to a group.
+// generate prints the new code. The blocks, which are most of it, are left to a group.
 func (f *file) generate(group *errgroup.Group) {
 	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
-	for _, c := range f.Edits.Copies {
-		copied := call{callee: f.copied(c.Literal)}
-		if c.Receiver != nil {
-			copied.first = f.copied(c.Receiver)
-		}
-		f.add(c.Offset, copied)
-	}
 	for _, label := range f.Edits.Labels {
 		f.noteWords(label.RT + ".Label")
 	}
-	for _, p := range f.Edits.Prefetches {
-		e := newEmitter(p.Kernel, f.marks)
-		text := fmt.Sprintf("// Ask now for what the block below reads.\n%s%s.Prefetch(%s, func() %s { return %s }, %s)",
-			f.marks.at(p.Block), p.Kernel.RT, f.space(p.Kernel), p.DomainType, e.expr(p.Domain), e.function(false))
-		f.prefetches[p.Offset] = append(f.prefetches[p.Offset], text)
-		f.noteWords(text)
+	for offset, list := range f.Edits.Prefetches {
+		for _, s := range list {
+			text := newCodePrinter(f.marks).statement(s)
+			f.prefetches[offset] = append(f.prefetches[offset], text)
+			f.noteWords(text)
+		}
 	}
-	for _, b := range f.Edits.Blocks {
+	for offset, edit := range f.Edits.Calls {
 		group.Go(func() error {
-			f.add(b.Offset, f.compiledCall(b.Kernels))
+			p := newCodePrinter(f.marks)
+			f.add(offset, call{p.expressions(edit.Callee), p.expressions(edit.First...), p.expressions(edit.Last...)})
 			return nil
 		})
 	}

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"bytes"
-	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
@@ -138,23 +137,6 @@ func (f *piece) replace(original *dst.CallExpr, c call) {
 	}
 }
 
-func (f *piece) placeholder(text string) *dst.Ident {
-	f.pending = append(f.pending, text)
-	return dst.NewIdent(fmt.Sprintf("%s%d_", f.marks.nonce+"_", len(f.pending)-1))
-}
-
-func (f *piece) fill(text string) string {
-	var b strings.Builder
-	for k, part := range strings.Split(text, f.marks.nonce+"_") {
-		if number, rest, _ := strings.Cut(part, "_"); k > 0 {
-			n, _ := strconv.Atoi(number)
-			part = f.pending[n] + rest
-		}
-		b.WriteString(part)
-	}
-	return b.String()
-}
-
 // addImports puts a standard package first and any other last, where gofmt sorts it in.
 func (f *piece) addImports(tree *dst.File) {
 	isStandard := func(importPath string) bool { return !strings.Contains(strings.Split(importPath, "/")[0], ".") }
@@ -187,5 +169,3 @@ func (f *piece) addImports(tree *dst.File) {
 		imports.Specs, imports.Lparen, imports.Rparen = slices.Insert(imports.Specs, at, dst.Spec(spec)), true, true
 	}
 }
-
-func suffix(dims int) string { return [...]string{"", "", "2", "3"}[dims] }

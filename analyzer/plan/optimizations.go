@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/compiler/backend"
 )
 
 // Optimizations is a set of the optimizations that can be turned off, to see
@@ -16,23 +18,28 @@ const (
 	Pushing                             // owners send unasked what closed forms reach
 	Schedules                           // indices that repeat are inspected once
 	Combining                           // updates whose order cannot matter are merged by their sender
-	Vectors                             // loops over floats take several threads at once
 )
 
-var optimizationNames = []string{"hoist", "push", "schedule", "combine", "simd"}
+// The back end's passes have the bits after those.
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine"}, backend.Optional()...)
+
+// Vectors is the one of them that needs something of the go command.
+var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")
 
 // Has reports whether s includes another set.
 func (s Optimizations) Has(other Optimizations) bool { return s&other == other }
 
 // String returns the names in s, with commas between them.
-func (s Optimizations) String() string {
-	var names []string
+func (s Optimizations) String() string { return strings.Join(s.Names(), ",") }
+
+// Names returns those of the optimizations in s.
+func (s Optimizations) Names() (names []string) {
 	for bit, name := range optimizationNames {
 		if s.Has(1 << bit) {
 			names = append(names, name)
 		}
 	}
-	return strings.Join(names, ",")
+	return names
 }
 
 // Set adds the optimizations that a list names.

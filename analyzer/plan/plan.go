@@ -6,7 +6,7 @@ package plan
 import (
 	"go/token"
 
-	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
 // A Program is the plan of some packages that were analyzed together.
@@ -25,7 +25,7 @@ type Package struct {
 type File struct {
 	Name     string
 	Source   []byte
-	Edits    ir.Edits
+	Edits    loop.Edits
 	Language Language
 }
 
@@ -59,7 +59,15 @@ type Block struct {
 	// block reads. The ranks compare them on entry, and run the block batched if they differ.
 	Compared []string
 
-	Arcs []*Arc // by tag
+	Arcs  []*Arc // by tag
+	Loops []Note // in the order of the passes
+}
+
+// A Note says what an optimization has done to a loop.
+type Note struct {
+	Optimization string // its name for -disable
+	Pos          token.Position
+	Text         string
 }
 
 // InternalError starts the Reason of a block on which the analyzer itself failed.

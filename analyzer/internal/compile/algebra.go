@@ -24,23 +24,10 @@ func weight(f *ir.Form) int {
 	return 1 + weight(f.A) + weight(f.B) + weight(f.C)
 }
 
-// axes returns a bit for each of the thread's indices that f's values follow.
-func axes(f *ir.Form) uint {
-	switch {
-	case f == nil:
-		return 0
-	case f.Op == ir.Axis:
-		return 1 << f.N
-	case f.IsChoice():
-		return axes(f.B) | axes(f.C)
-	}
-	return axes(f.A) | axes(f.B)
-}
-
 // spread reports whether f multiplies a thread's index, as a hash does.
 func spread(f *ir.Form) bool {
 	return f.Any(func(part *ir.Form) bool {
-		if part.Op != ir.Times || axes(part) == 0 {
+		if part.Op != ir.Times || part.Axes() == 0 {
 			return false
 		}
 		k, known := part.K.IntValue()
@@ -66,7 +53,7 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 		return combine(b, op, a)
 	case op == token.ADD && b.Op == ir.Uniform:
 		return plus(a, b.K)
-	case op == token.ADD && (axes(a) == 0 || axes(b) == 0):
+	case op == token.ADD && (a.Axes() == 0 || b.Axes() == 0):
 		return &ir.Form{Op: ir.Sum, A: a, B: b}
 	case b.Op != ir.Uniform:
 		return nil
@@ -119,7 +106,7 @@ func between(lo, hi *ir.Form) *ir.Form {
 	if other, to := offset(hi); base == other && base.Op != ir.Uniform {
 		return &ir.Form{Op: ir.Sum, A: base, B: between(uniform(from), uniform(to))}
 	}
-	if both := axes(lo) | axes(hi); both&(both-1) != 0 {
+	if both := lo.Axes() | hi.Axes(); both&(both-1) != 0 {
 		return nil
 	}
 	return &ir.Form{Op: ir.Between, A: lo, B: hi}
@@ -133,7 +120,7 @@ func compare(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 			op = mirrored[op]
 		}
 	}
-	if a == nil || b == nil || b.Op != ir.Uniform || axes(a) == 0 || a.Any(func(part *ir.Form) bool {
+	if a == nil || b == nil || b.Op != ir.Uniform || a.Axes() == 0 || a.Any(func(part *ir.Form) bool {
 		// A remainder of the thread's index itself is a colouring, and of a neighbour's a wrap.
 		return part.Op == "Xor" || part.Op == "And" || part.Op == "Or" || part.Op == "Mod" && (part.A.Op == ir.Axis || part.K.Kind == ir.Constant)
 	}) {
@@ -182,7 +169,7 @@ func choose(test, a, b *ir.Form) *ir.Form {
 	result := decide(test, a, b)
 	isTruth := result.Any(func(part *ir.Form) bool { return part == yes || part == no })
 	incomplete := result.Any(func(part *ir.Form) bool { return part.IsChoice() && (part.B == nil || part.C == nil) })
-	if used := axes(result); weight(result) > maxForm || !isTruth && incomplete || used&(used-1) != 0 {
+	if used := result.Axes(); weight(result) > maxForm || !isTruth && incomplete || used&(used-1) != 0 {
 		return nil
 	}
 	return result
@@ -194,10 +181,10 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 	var used uint
 	for dim, f := range forms {
 		// The product of two sets is too much for a diagonal.
-		if f == nil || axes(f)&used != 0 || slices.ContainsFunc(forms[:dim], func(other *ir.Form) bool { return shareLongRange(f, other) }) {
+		if f == nil || f.Axes()&used != 0 || slices.ContainsFunc(forms[:dim], func(other *ir.Form) bool { return shareLongRange(f, other) }) {
 			return nil, nil
 		}
-		used |= axes(f)
+		used |= f.Axes()
 		if base, k := offset(f); base.Op == ir.Axis && base.N == dim {
 			offsets = append(offsets, k)
 		}
@@ -219,7 +206,7 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 // isWrapped holds for neighbours in a window that is constant, wrapped or clamped.
 func isWrapped(forms []*ir.Form) bool {
 	for dim, f := range forms {
-		if axes(f) != 1<<dim || isLongRange(f) || f.Any(func(part *ir.Form) bool {
+		if f.Axes() != 1<<dim || isLongRange(f) || f.Any(func(part *ir.Form) bool {
 			return part.Op == ir.Plus && isVariable(part.K) && f.Op != "Mod" || part.Op == ir.Times || part.Op == "Xor" || part.Op == "Div"
 		}) {
 			return false
@@ -243,15 +230,15 @@ func shareLongRange(a, b *ir.Form) bool {
 // isBroadcast reports whether many threads read the same elements through these forms.
 func isBroadcast(forms []*ir.Form, dims int) (broadcast bool, used uint) {
 	for _, f := range forms {
-		used |= axes(f)
+		used |= f.Axes()
 		// A window that moves with the thread is a halo, however wide.
 		var whole func(f *ir.Form) bool
 		whole = func(f *ir.Form) bool {
 			switch {
-			case f == nil, f.Op == ir.Sum && axes(f) != 0:
+			case f == nil, f.Op == ir.Sum && f.Axes() != 0:
 				return false
 			case f.Op == ir.Between:
-				return isLongRange(f) && (axes(f.A) == 0 || axes(f.B) == 0)
+				return isLongRange(f) && (f.A.Axes() == 0 || f.B.Axes() == 0)
 			case f.IsChoice():
 				return whole(f.B) || whole(f.C)
 			}

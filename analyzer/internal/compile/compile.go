@@ -114,20 +114,20 @@ var passes = []func(*compiler){
 	(*compiler).buildSteps,    // drops what only inspectors needed, so after them
 	(*compiler).trackThreads,  // needs the final loops
 	(*compiler).planScratch,   // needs the variables that outlive a loop
-	(*compiler).planSweeps,    // keeps the variables that outlive a loop
-	(*compiler).planBudgets,   // likewise
+	(*compiler).planBudgets,   // keeps the variables that outlive a loop
 	(*compiler).planRowLoops,  // in the bodies that have streams
+	(*compiler).findOmissions, // names the statements of the final loops
 }
 
 // Block compiles a lowered block, or refuses to.
 func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizations) *Result {
 	if block.Element != nil {
 		// Only a row's owner knows whether it has threads, and they share the row's index.
-		off |= plan.Pushing | plan.Vectors
+		off |= plan.Pushing
 	}
 	c := &compiler{
 		Facts: facts, off: off, scope: s, block: block, body: block.Body,
-		kernel:      &ir.Kernel{Index: block.Index, Element: block.Element, Vectors: !off.Has(plan.Vectors), Outside: s.Used, RT: s.Import(view.RT, "rt")},
+		kernel:      &ir.Kernel{Index: block.Index, Element: block.Element, Outside: s.Used, RT: s.Import(view.RT, "rt")},
 		definitions: make(map[*ir.Var]definition),
 		lifted:      make(map[liftKey]*ir.Expr),
 		hoisted:     make(map[string]*ir.Expr),

@@ -151,7 +151,10 @@ func (f *former) loop(s *ir.Stmt) {
 		inner.visitAccesses(s) // the condition is evaluated on later trips too
 	}
 	if counter != nil && !counter.Shared {
-		inner.values[counter] = inner.counterRange(s, first)
+		trips := inner.counterRange(s, first)
+		if inner.values[counter] = trips; trips != nil && trips.Op == ir.Between {
+			trips.Counter = counter
+		}
 	}
 	inner.list(s.Body)
 	post := f.fork()

@@ -167,7 +167,7 @@ func (c *compiler) hoistForms(a *ir.Access) {
 		if f == nil {
 			return nil
 		}
-		return &ir.Form{Op: f.Op, N: f.N, A: hoisted(f.A), B: hoisted(f.B), C: hoisted(f.C), K: c.hoistAhead(f.K)}
+		return &ir.Form{Op: f.Op, N: f.N, Counter: f.Counter, A: hoisted(f.A), B: hoisted(f.B), C: hoisted(f.C), K: c.hoistAhead(f.K)}
 	}
 	for k, f := range a.Forms {
 		a.Forms[k] = hoisted(f)

@@ -187,9 +187,8 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 		loop := &ir.Loop{Body: piece, Writes: b.writes(piece, k)}
 		// A stream follows the threads in order, so they cannot be split.
 		if !ir.Any(piece, takes(ir.Streamed)) {
-			b.findLanes(piece)
 			eachAccess(piece, func(_ *ir.Stmt, e *ir.Expr) {
-				if a := e.Access; a.Route == ir.Closed && (a.Lane != ir.NoLane || b.arcs[a.Transfer].Strategy == plan.Push) {
+				if a := e.Access; a.Route == ir.Closed && (a.Lane(len(b.block.Index)) != ir.NoLane || b.arcs[a.Transfer].Strategy == plan.Push) {
 					loop.Split = union(loop.Split, []*ir.Transfer{a.Transfer})
 				}
 			})

@@ -30,6 +30,14 @@ type Block struct {
 	Advice    string    `json:"advice"`
 	Compared  []string  `json:"compared"`
 	Arcs      []Arc     `json:"arcs"`
+	Loops     []Note    `json:"loops"`
+}
+
+// A Note reports what an optimization has done to a loop.
+type Note struct {
+	Optimization string `json:"optimization"`
+	Pos          string `json:"pos"`
+	Text         string `json:"text"`
 }
 
 // An Arc reports on one tag.
@@ -64,6 +72,7 @@ func New(blocks []*plan.Block, dir string) Report {
 			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
 			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
+			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text} }),
 		}
 	})}
 }
@@ -139,6 +148,10 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 		}
 		for _, a := range b.Arcs {
 			p.arc(b, a)
+		}
+		for _, n := range b.Loops {
+			fmt.Fprintf(p, "  %s: %s\n", n.Optimization, n.Text)
+			p.places("at", n.Pos)
 		}
 		p.WriteByte('\n')
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/load"
 	"github.com/commopt/commopt/internal/command/save"
+	"github.com/commopt/commopt/internal/compiler/loop"
 	"github.com/commopt/commopt/rewrite"
 )
 
@@ -26,6 +27,8 @@ import (
 type Options struct {
 	Tests   bool // include _test.go files
 	Disable plan.Optimizations
+	// AfterPass is as in [analyzer.Options].
+	AfterPass func(pass string, f *loop.Func)
 }
 
 // A Plan is what the analyzer decided for some packages and their dependencies.
@@ -50,7 +53,7 @@ func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) 
 }
 
 func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
-	program, err := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, ReadFile: g.Overlay.ReadFile})
+	program, err := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, AfterPass: opts.AfterPass, ReadFile: g.Overlay.ReadFile})
 	if err != nil {
 		return nil, err
 	}

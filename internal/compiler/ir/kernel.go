@@ -3,6 +3,7 @@ package ir
 import (
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // An Op is a method of distributed data, named as in package par.
@@ -55,7 +56,6 @@ type Access struct {
 
 	Forms   []*Form // of the indices, if all have one
 	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
-	Lane    Lane
 }
 
 // A Lane says how a closed read gets its element in a sweep, without its index.
@@ -67,6 +67,21 @@ const (
 	Moving      // from a slice, at the thread's place in its run
 	Fixed       // once for the run
 )
+
+// Lane returns the kind that a read can have, in a block with so many indices.
+func (a *Access) Lane(dims int) Lane {
+	moves := func(f *Form) bool { return f.Op == Axis && f.N == dims-1 }
+	jumps := func(f *Form) bool {
+		return f.Op == Between || f.Axes()>>(dims-1)&1 != 0 && slices.Contains([]FormOp{"Div", "Shr", "Xor", "Or"}, f.Op)
+	}
+	switch {
+	case a.Route != Closed || a.Seen || slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(jumps) }):
+		return NoLane
+	case slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(moves) }):
+		return Moving
+	}
+	return Fixed
+}
 
 // IsLists reports whether the access is to a Lists.
 func (a *Access) IsLists() bool {
@@ -114,6 +129,20 @@ type Form struct {
 	A, B, C *Form
 	K       *Expr
 	N       int
+	Counter *Var // of the loop whose trips a Between stands for, if any
+}
+
+// Axes returns a bit for each of the thread's indices that f's values follow.
+func (f *Form) Axes() uint {
+	switch {
+	case f == nil:
+		return 0
+	case f.Op == Axis:
+		return 1 << f.N
+	case f.IsChoice():
+		return f.B.Axes() | f.C.Axes()
+	}
+	return f.A.Axes() | f.B.Axes()
 }
 
 // IsChoice reports whether f picks B or C by a test.
@@ -123,6 +152,9 @@ func (f *Form) IsChoice() bool { return f.Op == Below || f.Op == Above || f.Op =
 func (f *Form) Any(test func(*Form) bool) bool {
 	return f != nil && (test(f) || f.A.Any(test) || f.B.Any(test) || f.C.Any(test))
 }
+
+// The strategies that the back end tells apart, as package plan names them.
+const LocalArc, PushArc = "local", "push"
 
 // A Transfer is an arc as the code sees it.
 type Transfer struct {
@@ -162,12 +194,9 @@ type Loop struct {
 
 	Writes []Write // the arrays that it updates through views
 
-	// A loop that is split by some halos runs Swept for the threads whose elements
-	// are at hand, Provided that some conditions hold, and Body for the rest.
-	Split    []*Transfer
-	Late     []*Transfer // those of them that have not been waited for
-	Swept    []*Stmt
-	Provided []*Expr
+	// Its threads may run in any order, those first that need nothing remote from the halos that Split it.
+	Split []*Transfer
+	Late  []*Transfer // those of them that have not been waited for
 
 	// If the inspector of one of the Budgeted transfers gives up, Indexed runs in place of Body.
 	Budgeted []*Transfer
@@ -247,21 +276,35 @@ type Kernel struct {
 	Agreed        []*Expr // and these numbers are the same on all
 	Steps         []*Step
 	CountsReturns bool   // for a step that MayBeLast
-	Vectors       bool   // loops may get a vector version
 	ReusesScratch bool   // no thread refers to scratch memory from one loop to the next
 	Spilled       []*Var // outlive a loop
+
+	// SafeIf has, for some of what may panic in a loop that is Split, shared conditions under which
+	// it does not. For an expression they cover its operands too.
+	SafeIf map[Node][]*Expr
 
 	Outside   map[string]bool // names that the code uses from its surroundings
 	True, Len string          // what true and len are called there
 	RT        string          // what package rt is called there
 }
 
+// A Node is an *Expr or a *Stmt.
+type Node interface{ node() }
+
+func (*Expr) node() {}
+func (*Stmt) node() {}
+
 // Edits are the changes to one file. Offsets count bytes of its source.
 type Edits struct {
 	Blocks     []Replacement
 	Prefetches []Prefetch
-	Labels     map[int]NameTag // by the offset of a function literal
 	Copies     []Copy
+	Support
+}
+
+// Support is what a file needs besides the compiled code.
+type Support struct {
+	Labels map[int]NameTag // by the offset of a function literal
 
 	// Imports and Bridges are added only if the new code uses their names. A
 	// bridge is an exported declaration through which inlined code reaches

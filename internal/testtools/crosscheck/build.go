@@ -16,6 +16,7 @@ import (
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
 	"github.com/commopt/commopt/internal/command/save"
+	"github.com/commopt/commopt/internal/compiler/loop"
 	"github.com/commopt/commopt/internal/testtools/crosscheck/driver"
 	"github.com/commopt/commopt/internal/testtools/randprog"
 	"github.com/commopt/commopt/internal/testtools/reference"
@@ -147,13 +148,19 @@ func buildRewritten(ctx context.Context, dir string) ([]*plan.Block, error) {
 	return blocks, nil
 }
 
+func verify(pass string, f *loop.Func) {
+	if err := loop.Verify(f); err != nil {
+		panic(fmt.Sprintf("after %s: %v\n%v", pass, err, f))
+	}
+}
+
 func rewrite(ctx context.Context, g *gocmd.Go) (blocks []*plan.Block, files save.Files, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = rejection{"rewrite", fmt.Sprintf("panic: %v\n%s", r, debug.Stack())}
 		}
 	}()
-	p, err := optimize.NewPlan(ctx, g, []string{"./..."}, optimize.Options{})
+	p, err := optimize.NewPlan(ctx, g, []string{"./..."}, optimize.Options{AfterPass: verify})
 	if errors.As(err, new(gocmd.Diagnostics)) {
 		return nil, nil, fmt.Errorf("the programs do not compile as they are:\n%w", err)
 	}

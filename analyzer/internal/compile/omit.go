@@ -8,75 +8,25 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// A closed read has a lane if its index moves by a constant step along most of a
-// run of threads. The runtime then finds the elements from the form, and the
-// threads do not compute the index at all.
-
-// maxLanes is how many of a transfer's reads the runtime can give lanes.
-const maxLanes = 64
-
-// findLanes marks the reads of a list that have lanes.
-func (c *compiler) findLanes(list []*ir.Stmt) {
-	last := len(c.block.Index) - 1
-	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		a := e.Access
-		if a.Route != ir.Closed || a.Seen || a.Ordinal >= maxLanes {
+// findOmissions tells the back end when it may leave out what may panic. A sweep
+// takes a closed read's elements from the form, and has no use for its index.
+func (c *compiler) findOmissions() {
+	c.kernel.SafeIf = make(map[ir.Node][]*ir.Expr)
+	ir.EachStep(c.kernel.Steps, func(step *ir.Step) {
+		if step.Kind != ir.Threads || len(step.Loop.Split) == 0 {
 			return
 		}
-		jumps := func(f *ir.Form) bool {
-			return f.Op == ir.Between || axes(f)>>last&1 != 0 && slices.Contains([]ir.FormOp{"Div", "Shr", "Xor", "Or"}, f.Op)
-		}
-		if slices.ContainsFunc(a.Forms, func(f *ir.Form) bool { return f.Any(jumps) }) || !c.newOmission().allows(e.Indices()...) {
-			return
-		}
-		a.Lane = ir.Fixed
-		if slices.ContainsFunc(a.Forms, func(f *ir.Form) bool {
-			return f.Any(func(part *ir.Form) bool { return part.Op == ir.Axis && part.N == last })
-		}) {
-			a.Lane = ir.Moving
-		}
-	})
-}
-
-// planSweeps gives each split loop its body without the indices of the lanes.
-func (c *compiler) planSweeps() {
-	ir.EachStep(c.kernel.Steps, func(s *ir.Step) {
-		if s.Kind == ir.Threads && len(s.Loop.Split) > 0 {
-			s.Loop.Swept, s.Loop.Provided = c.withoutLaneIndices(s.Loop.Body)
-		}
-	})
-}
-
-func swept(e *ir.Expr) []*ir.Expr {
-	if e.Kind == ir.Touch && e.Access.Lane != ir.NoLane {
-		return nil
-	}
-	return executed(e)
-}
-
-func (c *compiler) withoutLaneIndices(body []*ir.Stmt) (rest []*ir.Stmt, provided []*ir.Expr) {
-	t, omitted := newTree(body), c.newOmission()
-	indices, needed := t.slice(0, executed), t.slice(0, swept)
-	eachAccess(body, func(s *ir.Stmt, e *ir.Expr) {
-		if e.Access.Lane != ir.NoLane {
-			omitted.allows(e.Indices()...)
-			for _, index := range e.Indices() {
-				indices.use(index, s)
+		ir.Each(step.Loop.Body, func(s *ir.Stmt) {
+			if o := c.newOmission(); s.Hazard() != 0 && o.allowsStmt(s) {
+				c.kernel.SafeIf[s] = o.provided
 			}
-		}
+			s.EachExpr(func(e *ir.Expr) {
+				if o := c.newOmission(); e.Effects&ir.Panics != 0 && o.allowsExpr(e) {
+					c.kernel.SafeIf[e] = o.provided
+				}
+			})
+		})
 	})
-	for _, s := range t.all {
-		forIndex := indices.kept[s] && (s.Kind == ir.Assign || s.Kind == ir.Declare || s.Kind == ir.If)
-		if !forIndex || slices.ContainsFunc(s.Lhs, c.outlivesLoop) || !c.newOmission().allowsStmt(s) {
-			needed.keep(s)
-		}
-	}
-	for _, s := range t.all {
-		if !needed.kept[s] {
-			omitted.allowsStmt(s)
-		}
-	}
-	return needed.filter(body), omitted.provided
 }
 
 // An omission finds out whether code can be left out without losing a panic.

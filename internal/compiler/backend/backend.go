@@ -1,0 +1,152 @@
+// Package backend turns the plan's kernels into the loop IR, and runs the passes that
+// make plain Go of it. The plan has settled what travels and when. What is decided here
+// is how a rank's loops reach their elements, and changes no message.
+//
+// To add a loop optimization, write a file with its pass, and give that a line in [passes].
+// The line makes it a name for -disable, and the pass's notes appear in explain.
+package backend
+
+import (
+	"go/token"
+	"slices"
+	"strconv"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+type pass struct {
+	name     string
+	run      func(*kernel)
+	optional bool
+}
+
+// passes run in this order, for the reasons given.
+var passes = []pass{
+	{"sweep", sweep, false},       // gives closed reads their slices
+	{"prune", prune, false},       // so that only what matters keeps a loop from vectors
+	{"simd", vectorize, true},     // needs the slices of the sweep
+	{"dots", sumRows, false},      // takes some replies away from streams
+	{"streams", stream, false},    //
+	{"enter", enter, false},       // after the last pass that adds something that may fail
+	{"patterns", describe, false}, // sweep may have added to them
+	{"flatten", flatten, false},   // from here on, the IR is plain Go
+	{"liveness", liveness, false}, // drops what the passes above left unused
+	{"jumps", label, false},       // dissolves scopes, so before names
+	{"headers", foldHeaders, false},
+	{"names", name, false},
+}
+
+// Optional returns the names of the passes that can be turned off.
+func Optional() (names []string) {
+	for _, p := range passes {
+		if p.optional {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// Options say how to run the passes.
+type Options struct {
+	Disabled []string
+	// AfterPass, if set, sees each kernel when it is built and after each pass.
+	AfterPass func(pass string, f *loop.Func)
+}
+
+// A Note says what an optional pass has done at a place.
+type Note struct {
+	Optimization string
+	Pos          token.Position
+	Text         string
+}
+
+// A kernel is what a pass works on.
+type kernel struct {
+	*loop.Func
+	*values
+	file *file
+	pass string
+}
+
+func (k *kernel) note(pos token.Position, text string) {
+	if n, notes := (Note{k.pass, pos, text}), k.file.notes[k.plan]; !slices.Contains(notes, n) {
+		k.file.notes[k.plan] = append(notes, n)
+	}
+}
+
+type file struct {
+	Options
+	pkg     string
+	passes  []pass
+	notes   map[*ir.Kernel][]Note
+	reaches map[*ir.Transfer][][]*ir.Form // a prefetch has to name the same as its block
+}
+
+// File returns the code for the edits of a file in a package, and the notes on each kernel.
+func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel][]Note) {
+	enabled := slices.DeleteFunc(slices.Clone(passes), func(p pass) bool { return slices.Contains(opts.Disabled, p.name) })
+	f := &file{opts, pkg, enabled, make(map[*ir.Kernel][]Note), make(map[*ir.Transfer][][]*ir.Form)}
+	code := loop.Edits{Calls: make(map[int]loop.CallEdit), Prefetches: make(map[int][]*loop.Stmt), Support: edits.Support}
+	for _, b := range edits.Blocks {
+		code.Calls[b.Offset] = f.block(b.Kernels)
+	}
+	for _, c := range edits.Copies {
+		outside := newValues(f, nil)
+		edit := loop.CallEdit{Callee: outside.expr(c.Literal)}
+		if c.Receiver != nil {
+			edit.First = []*loop.Expr{outside.expr(c.Receiver)}
+		}
+		code.Calls[c.Offset] = edit
+	}
+	for _, p := range edits.Prefetches {
+		code.Prefetches[p.Offset] = append(code.Prefetches[p.Offset], f.prefetch(p))
+	}
+	return code, f.notes
+}
+
+// block returns the call that stands for one of par.For.
+func (f *file) block(versions []*ir.Kernel) loop.CallEdit {
+	first, callee := versions[0], "BlockEach"
+	if first.Element == nil {
+		callee = "Block" + suffix(len(first.Index))
+	}
+	edit := loop.CallEdit{Callee: runtimeName(first, callee), First: []*loop.Expr{f.tags(first)}}
+	for _, version := range versions {
+		edit.Last = append(edit.Last, loop.New(f.compile(version, true).Func, loop.Handle))
+	}
+	return edit
+}
+
+func (f *file) prefetch(p ir.Prefetch) *loop.Stmt {
+	k := f.compile(p.Kernel, false)
+	domain := &loop.Func{Result: p.DomainType, Body: []*loop.Stmt{{Kind: loop.Return, Rhs: []*loop.Expr{newValues(f, p.Kernel).expr(p.Domain)}}}}
+	s := loop.Do(k.call("Prefetch", nil, f.tags(p.Kernel), loop.New(domain, loop.Handle), loop.New(k.Func, loop.Handle)))
+	s.Comments = []string{"// Ask now for what the block below reads."}
+	return s.At(p.Block)
+}
+
+func (f *file) tags(k *ir.Kernel) *loop.Expr {
+	return runtimeName(k, "Tags").Call(loop.Handle, loop.New(loop.Const{Text: strconv.Quote(f.pkg)}, loop.Handle))
+}
+
+// compile builds a kernel and runs the passes. That of a prefetch waits for nothing.
+func (f *file) compile(plan *ir.Kernel, waits bool) *kernel {
+	k := &kernel{values: newValues(f, plan), file: f}
+	k.Func = build(k.values, waits)
+	k.show("build")
+	for _, p := range f.passes {
+		k.pass = p.name
+		p.run(k)
+		k.show(p.name)
+	}
+	return k
+}
+
+func suffix(dims int) string { return [...]string{"", "", "2", "3"}[dims] }
+
+func (k *kernel) show(pass string) {
+	if k.file.AfterPass != nil {
+		k.file.AfterPass(pass, k.Func)
+	}
+}

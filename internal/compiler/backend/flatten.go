@@ -1,0 +1,121 @@
+package backend
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// flatten writes the loops over threads as Go's:
+//
+//	for _, r := range x.Runs() {
+//		n := r.Len()
+//		for k := range n {
+func flatten(k *kernel) {
+	k.Body = loop.Replace(k.Body, func(s *loop.Stmt) []*loop.Stmt {
+		if len(s.Rhs) == 1 && loop.Is[loop.Indices](s.Rhs[0]) {
+			s.Rhs[0] = s.Rhs[0].Args[0].Method("Index"+suffix(len(s.Lhs)), nil, s.Rhs[0].Args[1])
+		}
+		switch s.Kind {
+		case loop.Loop:
+			return slices.Concat(s.Head, s.Body)
+		case loop.Threads:
+			return []*loop.Stmt{overRuns(k, s)}
+		}
+		return []*loop.Stmt{s}
+	})
+}
+
+func overRuns(k *kernel, threads *loop.Stmt) *loop.Stmt {
+	runs, run, n := threads.Rhs[0], threads.Lhs[0], threads.Lhs[1]
+	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(k, threads))
+	if threads.Swept {
+		body = slices.Insert(body, 0, loop.Define(run.Var(), runs.Method("Run", loop.Handle)))
+		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{runs.Method("Next", loop.Bool)}, Body: body}
+	}
+	return &loop.Stmt{Kind: loop.Range, Lhs: []*loop.Expr{loop.New(loop.Blank{}, nil), run}, Rhs: []*loop.Expr{runs}, Body: body}
+}
+
+func overThreads(k *kernel, threads *loop.Stmt) []*loop.Stmt {
+	n, place := threads.Lhs[1], threads.Lhs[2]
+	if threads.Else == nil {
+		return []*loop.Stmt{{Kind: loop.Range, Label: threads.Label, Lhs: []*loop.Expr{place}, Rhs: []*loop.Expr{n}, Body: threads.Body}}
+	}
+	upTo := func(end *loop.Expr, post *loop.Stmt, body []*loop.Stmt) *loop.Stmt {
+		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{loop.Operation(place, token.LSS, end)}, Post: []*loop.Stmt{post}, Body: body}
+	}
+	vectors := threads.Else[0]
+	lanes := vectors.Rhs[0]
+	end := loop.Define(loop.NewVar(loop.Int, "end"), loop.Operation(n, token.SUB, loop.Number(lanes.Op.(loop.Const).Int-1)))
+	end.Init = true
+	wide := append(vectors.Head, end, upTo(end.Lhs[0], loop.Assignment(place, token.ADD_ASSIGN, lanes), vectors.Body), loop.Do(k.call("EndVectors", nil)))
+	rest := upTo(n, loop.Assignment(place, token.INC), threads.Body)
+	rest.Label = threads.Label
+	return []*loop.Stmt{
+		loop.Define(place.Var(), loop.Number(0)),
+		loop.When(loop.Operation(k.call("Vectors", loop.Bool), token.LAND, loop.Operation(n, token.GEQ, lanes)), wide...),
+		rest,
+	}
+}
+
+// label dissolves the scopes that no jump leaves, and keeps only the labels that Go needs.
+func label(k *kernel) {
+	named := make(map[*loop.Label]bool)
+	isJump := func(s *loop.Stmt) bool { return s.Kind == loop.Break || s.Kind == loop.Continue }
+	loop.Each(k.Body, func(s *loop.Stmt) { named[s.Label] = named[s.Label] || isJump(s) })
+	k.Body = loop.Replace(k.Body, func(s *loop.Stmt) []*loop.Stmt {
+		if s.Kind == loop.Scope && !named[s.Label] {
+			return s.Body
+		}
+		return []*loop.Stmt{s}
+	})
+
+	clear(named)
+	var walk func(list []*loop.Stmt, innermostLoop, innermost *loop.Label)
+	walk = func(list []*loop.Stmt, innermostLoop, innermost *loop.Label) {
+		for _, s := range list {
+			continues, breaks := innermostLoop, innermost
+			switch {
+			case s.Kind == loop.Continue && s.Label == innermostLoop, s.Kind == loop.Break && s.Label == innermost:
+				s.Label = nil
+			case isJump(s):
+				named[s.Label] = true
+			case s.Kind == loop.For || s.Kind == loop.Range:
+				continues, breaks = s.Label, s.Label
+			case s.Kind == loop.Scope || s.Kind == loop.Switch:
+				breaks = s.Label
+			}
+			for _, inner := range s.Lists() {
+				walk(*inner, continues, breaks)
+			}
+			if !named[s.Label] {
+				s.Label = nil
+			}
+		}
+	}
+	walk(k.Body, nil, nil)
+}
+
+// foldHeaders puts the statement that starts a For into its header, and "else { if" on one line.
+func foldHeaders(k *kernel) {
+	var fold func(list []*loop.Stmt) []*loop.Stmt
+	fold = func(list []*loop.Stmt) (folded []*loop.Stmt) {
+		for _, s := range list {
+			for _, inner := range s.Lists() {
+				*inner = fold(*inner)
+			}
+			if n := len(folded) - 1; n >= 0 && s.Kind == loop.For && folded[n].Init && folded[n].Kind == loop.Assign && folded[n].Pos.Line == s.Pos.Line {
+				s.Head, s.Comments, folded = folded[n:n+1:n+1], slices.Concat(folded[n].Comments, s.Comments), folded[:n:n]
+			}
+			// Without a line of its own, a test that panics would name the wrong one.
+			if len(s.Else) == 1 && s.Kind == loop.If && s.Else[0].Kind == loop.If && s.Else[0].Comments == nil && !s.Else[0].Rhs[0].Has(ir.Panics) {
+				s.Else[0].Chained = true
+			}
+			folded = append(folded, s)
+		}
+		return folded
+	}
+	k.Body = fold(k.Body)
+}

@@ -1,0 +1,135 @@
+package backend
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// harmless is the effects that need not happen.
+const harmless = ir.Reads | ir.Varies | ir.Gets
+
+func isIdle(e *loop.Expr) bool { return !e.Has(^harmless) }
+
+// isRemovable reports whether s, without the statements inside it, matters only through the variables that it sets.
+func isRemovable(s *loop.Stmt, idle func(*loop.Expr) bool) bool {
+	busy := func(e *loop.Expr) bool { return !idle(e) }
+	return (s.Kind == loop.Assign || s.Kind == loop.Declare || s.Kind == loop.If || s.Kind == loop.Scope) &&
+		!slices.ContainsFunc(s.Rhs, busy) && !slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool {
+		return busy(target) || target.Root() == nil && !loop.Is[loop.Blank](target)
+	})
+}
+
+// liveIn returns the statements of a list that matter, or are pinned, and those that they depend on.
+func liveIn(list []*loop.Stmt, idle func(*loop.Expr) bool, pinned func(*loop.Stmt) bool) map[*loop.Stmt]bool {
+	parent, assigns, local := make(map[*loop.Stmt]*loop.Stmt), make(map[*loop.Var][]*loop.Stmt), make(map[*loop.Var]bool)
+	var work []*loop.Stmt
+	loop.Each(list, func(s *loop.Stmt) {
+		matters := !isRemovable(s, idle) || pinned != nil && pinned(s)
+		for _, target := range s.Lhs {
+			if v := target.Root(); v != nil {
+				assigns[v], local[v] = append(assigns[v], s), local[v] || s.Defines()
+				matters = matters || !local[v]
+			}
+		}
+		for _, inner := range s.Lists() {
+			for _, child := range *inner {
+				parent[child] = s
+			}
+		}
+		if matters {
+			work = append(work, s)
+		}
+	})
+	live := make(map[*loop.Stmt]bool)
+	for len(work) > 0 {
+		s := work[len(work)-1]
+		if work = work[:len(work)-1]; s == nil || live[s] {
+			continue
+		}
+		live[s], work = true, append(work, parent[s])
+		eachUse(s, func(v *loop.Var) {
+			work = append(work, assigns[v]...)
+			delete(assigns, v)
+		})
+	}
+	return live
+}
+
+// eachUse visits the variables that s itself mentions, but for those that it declares.
+func eachUse(s *loop.Stmt, visit func(*loop.Var)) {
+	uses := loop.Stmt{Lhs: s.Lhs, Rhs: s.Rhs}
+	if s.Defines() {
+		uses.Lhs = nil
+	}
+	uses.EachExpr(func(e *loop.Expr) {
+		if v := e.Var(); v != nil {
+			visit(v)
+		}
+	})
+}
+
+func without(list []*loop.Stmt, drop func(*loop.Stmt) bool) []*loop.Stmt {
+	return loop.Replace(list, func(s *loop.Stmt) []*loop.Stmt {
+		if drop(s) {
+			return nil
+		}
+		return []*loop.Stmt{s}
+	})
+}
+
+// prune drops the statements that do not matter.
+func prune(k *kernel) {
+	live := liveIn(k.Body, isIdle, nil)
+	k.Body = without(k.Body, func(s *loop.Stmt) bool { return !live[s] })
+}
+
+// liveness is prune, and then leaves nothing that Go or vet calls unused.
+func liveness(k *kernel) {
+	prune(k)
+	mentioned, read := make(map[*loop.Var]bool), make(map[*loop.Var]bool)
+	var noteReads func(e *loop.Expr, inClosure bool)
+	noteReads = func(e *loop.Expr, inClosure bool) {
+		if v := e.Var(); v != nil && (!inClosure || !v.Mutated) { // a closure may only assign it
+			read[v] = true
+		}
+		text, _ := e.Op.(*loop.Opaque)
+		for _, arg := range e.Args {
+			noteReads(arg, inClosure || text != nil && text.Closure)
+		}
+	}
+	loop.Each(k.Body, func(s *loop.Stmt) {
+		if s.Token == token.ASSIGN && slices.EqualFunc(s.Lhs, s.Rhs, loop.Equal) {
+			s.Lhs = slices.Repeat([]*loop.Expr{loop.New(loop.Blank{}, nil)}, len(s.Rhs))
+		} else if s.Kind == loop.If && s.Body == nil && s.Else != nil {
+			s.Rhs[0], s.Body, s.Else = s.Rhs[0].Not(), s.Else, nil
+		}
+		eachUse(s, func(v *loop.Var) { mentioned[v] = true })
+		for k, e := range slices.Concat(s.Lhs, s.Rhs) {
+			if k >= len(s.Lhs) || e.Var() == nil || !s.Defines() && s.Token != token.ASSIGN {
+				noteReads(e, false)
+			}
+		}
+	})
+	k.Body = loop.Replace(k.Body, func(s *loop.Stmt) []*loop.Stmt {
+		var silencers []*loop.Stmt
+		for k, target := range s.Lhs {
+			if v := target.Var(); v != nil && s.Defines() && !mentioned[v] {
+				s.Lhs[k] = loop.New(loop.Blank{}, nil)
+			} else if v != nil && s.Defines() && !read[v] {
+				silencers = append(silencers, loop.Discard(target))
+			}
+		}
+		if s.Kind == loop.Range {
+			for len(s.Lhs) > 0 && loop.Is[loop.Blank](s.Lhs[len(s.Lhs)-1]) {
+				s.Lhs = s.Lhs[:len(s.Lhs)-1]
+			}
+			s.Body, silencers = append(silencers, s.Body...), nil
+		} else if s.Token == token.DEFINE && !slices.ContainsFunc(s.Lhs, loop.Is[*loop.Var]) {
+			s.Token = token.ASSIGN
+		}
+		return append([]*loop.Stmt{s}, silencers...)
+	})
+}

@@ -1,0 +1,82 @@
+package backend
+
+import (
+	"slices"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// A nest is one copy of a loop over threads.
+type nest struct{ loop, threads *loop.Stmt }
+
+func (k *kernel) nests() (all []nest) {
+	var current *loop.Stmt
+	loop.Each(k.Body, func(s *loop.Stmt) {
+		switch s.Kind {
+		case loop.Loop:
+			current = s
+		case loop.Threads:
+			all = append(all, nest{current, s})
+		}
+	})
+	return all
+}
+
+func (n nest) length() *loop.Expr { return n.threads.Lhs[1] }
+
+// place returns that of the thread in its run.
+func (n nest) place() *loop.Expr { return n.threads.Lhs[2] }
+
+// run returns a pointer to the run.
+func (n nest) run() *loop.Expr {
+	if n.threads.Swept {
+		return n.threads.Lhs[0]
+	}
+	return n.threads.Lhs[0].Address()
+}
+
+// once returns a variable that gets a value before the loop.
+func (n nest) once(value *loop.Expr, name string) *loop.Expr { return hoist(&n.loop.Head, value, name) }
+
+// perRun returns a variable that gets a value at the start of each run.
+func (n nest) perRun(value *loop.Expr, name string, synonyms ...string) *loop.Expr {
+	return hoist(&n.threads.Head, value, name, synonyms...)
+}
+
+// load returns the thread's element of a slice that starts with that of the run's first thread.
+func (n nest) load(slice *loop.Expr, name string, synonyms ...string) *loop.Expr {
+	cut := n.perRun(loop.New(loop.Prefix{}, slice.Type, slice, n.length()), name, synonyms...)
+	return loop.New(loop.Load{}, elementOf(slice), cut, n.place())
+}
+
+// hoist returns a variable that a list defines as value, and adds one if there is none.
+func hoist(list *[]*loop.Stmt, value *loop.Expr, name string, synonyms ...string) *loop.Expr {
+	for _, s := range *list {
+		if len(s.Lhs) == 1 && s.Defines() && s.Lhs[0].Var() != nil && s.Lhs[0].Var().Source == nil && loop.Equal(s.Rhs[0], value) {
+			return s.Lhs[0]
+		}
+	}
+	v := loop.NewVar(value.Type, name, synonyms...)
+	*list = append(*list, loop.Define(v, value))
+	return v.Ref()
+}
+
+// enter tells the runtime which thread runs, where that may fail or log an update.
+func enter(k *kernel) {
+	method := "Enter"
+	if k.plan.Element != nil {
+		method = "EnterElement"
+	}
+	for _, n := range k.nests() {
+		prepend := func(to *[]*loop.Stmt, code []*loop.Stmt) {
+			if loop.AnyExpr(code, func(e *loop.Expr) bool { return e.Effects&ir.Panics != 0 }) {
+				*to = slices.Insert(*to, 0, loop.Do(k.exec.Method(method, nil, n.run(), n.place())))
+			}
+		}
+		prepend(&n.threads.Body, n.threads.Body)
+		for _, vectors := range n.threads.Else {
+			prepend(&vectors.Head, n.threads.Else)
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package backend
+
+import (
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// values restates the block IR's expressions.
+type values struct {
+	file  *file
+	plan  *ir.Kernel
+	exec  *loop.Expr
+	vars  map[*ir.Var]*loop.Var
+	bases map[*ir.Array]string
+
+	// inThread, if set, restates what depends on the loop that it is in, or returns nil.
+	inThread func(*ir.Expr) *loop.Expr
+	inText   bool
+}
+
+func newValues(f *file, plan *ir.Kernel) *values {
+	return &values{file: f, plan: plan, vars: make(map[*ir.Var]*loop.Var), bases: make(map[*ir.Array]string)}
+}
+
+func runtimeName(k *ir.Kernel, name string) *loop.Expr {
+	return loop.New(loop.Runtime{Package: k.RT, Name: name}, loop.Handle)
+}
+
+// call returns a call of a function of package rt.
+func (v *values) call(name string, result types.Type, args ...*loop.Expr) *loop.Expr {
+	return runtimeName(v.plan, name).Call(result, args...)
+}
+
+func (v *values) length(slice *loop.Expr) *loop.Expr {
+	return loop.New(loop.Outer{Text: v.plan.Len}, loop.Handle).Call(loop.Int, slice)
+}
+
+func elementOf(slice *loop.Expr) types.Type { return slice.Type.(*types.Slice).Elem() }
+
+func (v *values) variable(source *ir.Var) *loop.Expr {
+	if v.vars[source] == nil {
+		v.vars[source] = &loop.Var{
+			Name: source.Name, Type: source.Type, TypeText: source.TypeText, Source: source,
+			Mutated: source.Mutated, Escapes: source.Escapes, Shared: source.Shared, InText: v.inText,
+		}
+	}
+	return v.vars[source].Ref()
+}
+
+func (v *values) exprs(list []*ir.Expr) []*loop.Expr {
+	restated := make([]*loop.Expr, len(list))
+	for k, e := range list {
+		restated[k] = v.expr(e)
+	}
+	return restated
+}
+
+func (v *values) expr(e *ir.Expr) *loop.Expr {
+	if v.inThread != nil {
+		if own := v.inThread(e); own != nil {
+			return own
+		}
+	}
+	switch {
+	case e.Kind == ir.Local:
+		return v.variable(e.Var)
+	case e.Kernels != nil:
+		edit := v.file.block(e.Kernels)
+		edit.Last[len(edit.Last)-1].Op.(*loop.Func).End = e.Pos
+		return edit.Callee.Call(nil, append(append(edit.First, v.exprs(e.Args)...), edit.Last...)...)
+	case e.Kind == ir.Closure:
+		defer func(inText bool) { v.inText = inText }(v.inText)
+		v.inText = true
+	}
+	x := &loop.Expr{Op: operationOf(e), Type: e.Type, Args: v.exprs(e.Args), Effects: e.Effects, Safe: v.proviso(e)}
+	if loop.Is[loop.Binary](x) && strings.Contains(e.Text[1], "\n") {
+		x.Args[1] = wrapped(x.Args[1])
+	} else if e.Kind == ir.Builtin && e.Name == "len" {
+		x.Args[0] = unclipped(x.Args[0])
+	}
+	return x
+}
+
+func operationOf(e *ir.Expr) loop.Op {
+	switch {
+	case e.Kind == ir.Outer:
+		return loop.Outer{Text: e.Text[0], Object: e.Object}
+	case e.Kind == ir.Constant:
+		n, isInt := e.IntValue()
+		return loop.Const{Text: e.Text[0], Prec: e.Prec, Int: n, IsInt: isInt && ir.IsBasic(e.Type, types.IsInteger)}
+	case e.Kind == ir.Binary:
+		return loop.Binary{Token: e.Op}
+	case e.Kind == ir.Unary && e.Prec == token.UnaryPrec:
+		return loop.Unary{Token: e.Op}
+	case e.Kind == ir.Convert:
+		return loop.Convert{To: strings.TrimSuffix(e.Text[0], "(")}
+	case e.Kind == ir.Index:
+		return loop.Index{}
+	case e.Kind == ir.Line:
+		return loop.Line{Pos: e.Pos}
+	case e.Name == "_":
+		return loop.Blank{}
+	}
+	text := &loop.Opaque{Text: e.Text, Prec: e.Prec, Part: e.Kind == ir.Field, Literal: e.Name == ir.Literal, Closure: e.Kind == ir.Closure}
+	if e.Kind == ir.Call && (e.Name == ir.Abs || e.Name == ir.Sqrt || e.Name == ir.Put) {
+		text.Intrinsic = e.Name
+	}
+	return text
+}
+
+// proviso returns the conditions under which the plan knows a node not to panic, or nil.
+func (v *values) proviso(n ir.Node) *loop.Proviso {
+	if v.plan == nil {
+		return nil
+	}
+	if conditions, known := v.plan.SafeIf[n]; known {
+		return &loop.Proviso{Conditions: v.exprs(conditions)}
+	}
+	return nil
+}
+
+func wrapped(e *loop.Expr) *loop.Expr {
+	e = e.With(e.Args...)
+	e.Wrapped = true
+	return e
+}
+
+// widestList is how many characters a list of arguments may take on one line.
+const widestList = 90
+
+// wrapLong gives each item of a long list a line.
+func wrapLong(list []*loop.Expr) []*loop.Expr {
+	width := -len(", ")
+	for _, e := range list {
+		width += len(e.String()) + len(", ")
+	}
+	for k := 0; k < len(list) && width > widestList; k++ {
+		list[k] = wrapped(list[k])
+	}
+	return list
+}
+
+// unclipped spares a row that nothing appends to the call that makes it safe to.
+func unclipped(e *loop.Expr) *loop.Expr {
+	if loop.Is[loop.Call](e) {
+		if callee, ok := e.Args[0].Op.(loop.Runtime); ok && callee.Name == "Clip" {
+			return e.Args[1]
+		}
+	}
+	return e
+}
+
+// data returns an array as package rt takes it.
+func (v *values) data(a *ir.Array) *loop.Expr {
+	if a.Lists {
+		return v.call("Rows", loop.Handle, v.expr(a.Expr))
+	}
+	return v.expr(a.Expr)
+}
+
+// dataFor is data for one access.
+func (v *values) dataFor(array *ir.Expr, a *ir.Access) *loop.Expr {
+	if a.ReadsLengths() {
+		return v.call("Lengths", loop.Handle, v.expr(array))
+	}
+	return v.data(&ir.Array{Expr: array, Lists: a.IsLists()})
+}
+
+// valueType returns that of what an access finds in its array's data.
+func valueType(a *ir.Access) types.Type {
+	if a.IsLists() {
+		return types.NewSlice(a.Element)
+	}
+	return a.Element
+}
+
+// base is the start of the names that go with an array, and no other.
+func (v *values) base(a *ir.Array) string {
+	if v.bases[a] == "" {
+		var name string
+		if a.Expr.Var != nil {
+			name = a.Expr.Var.Name
+		} else {
+			name = a.Expr.Object.Name()
+		}
+		taken := slices.Collect(maps.Values(v.bases))
+		v.bases[a] = firstFree([]string{name}, func(name string) bool { return !slices.Contains(taken, name) })
+	}
+	return v.bases[a]
+}

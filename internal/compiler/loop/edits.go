@@ -1,0 +1,16 @@
+package loop
+
+import "github.com/commopt/commopt/internal/compiler/ir"
+
+// Edits are the new code for one file. Offsets count bytes of its source.
+type Edits struct {
+	Calls      map[int]CallEdit // by the offset of the call's parenthesis
+	Prefetches map[int][]*Stmt  // by the offset of the statement that they go before
+	ir.Support
+}
+
+// A CallEdit is what replaces a call's function, and the arguments that the call gains.
+type CallEdit struct {
+	Callee      *Expr
+	First, Last []*Expr
+}
