@@ -88,7 +88,7 @@ func WithMaxChannels(n int) Option { return func(c *config.Config) { c.MaxChanne
 type Stats = traffic.Report
 
 // ArcStats is the Messages and Bytes of the arc with a Tag in a Package.
-type ArcStats = traffic.Arc
+type ArcStats = traffic.ArcTraffic
 
 // PairStats is the Messages and Bytes From one rank To another.
 type PairStats = traffic.Pair

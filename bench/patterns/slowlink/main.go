@@ -19,7 +19,7 @@ import (
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/handshake"
 	"github.com/commopt/commopt/internal/job/control/reach"
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/internal/job/control/settings"
 )
 
@@ -43,14 +43,14 @@ func run(command []string) error {
 	if err != nil {
 		return err
 	}
-	seat, err := seating.Take(&job)
+	member, err := rendezvous.Take(&job)
 	if err != nil {
 		return err
 	}
-	if seat == nil || !seat.Led || job.Transport != settings.TCP || len(command) == 0 {
+	if member == nil || !member.Led || job.Transport != settings.TCP || len(command) == 0 {
 		return errors.New("usage: commopt run -transport tcp slowlink [-delay D] BINARY [arguments]")
 	}
-	launcher, secret, err := seat.Join(job)
+	launcher, secret, err := member.Join(job)
 	if err != nil {
 		return err
 	}
@@ -59,13 +59,13 @@ func run(command []string) error {
 		return err
 	}
 	admit := func(rank net.Conn, _ int) { mediate(rank, launcher) }
-	door := reach.NewGate(secret, handshake.Coordinator, job.Network).Open(admit, func(err error) { log.Fatal(err) })
-	door.Serve(listener)
-	defer door.Close() // waits until the rank's last notice is passed on
+	acceptor := reach.NewGate(secret, handshake.Coordinator, job.Network).Open(admit, func(err error) { log.Fatal(err) })
+	acceptor.Serve(listener)
+	defer acceptor.Close() // waits until the rank's last notice is passed on
 
 	invitation := control.Invitation{Addresses: listener.Addr().String(), Secret: secret}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = append(os.Environ(), seating.Environment(seat.Rank, invitation)...)
+	cmd.Env = append(os.Environ(), rendezvous.Environment(member.Rank, invitation)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }

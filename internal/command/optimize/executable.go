@@ -10,7 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/command/gocmd"
-	"github.com/commopt/commopt/internal/job/janitor"
+	"github.com/commopt/commopt/internal/job/reaper"
 )
 
 // Executable returns the binary that target names. If target is one main
@@ -28,7 +28,7 @@ func Executable(ctx context.Context, flags []gocmd.Flag, target []string, disabl
 		return binary, func() {}, err
 	}
 
-	dir, cleanup, err := janitor.TempDir("commopt-run-")
+	dir, cleanup, err := reaper.TempDir("commopt-run-")
 	if err != nil {
 		return "", nil, err
 	}

@@ -12,8 +12,8 @@ import (
 // arcColours is how many the style sheet has.
 const arcColours = 6
 
-// An arc is a planned one that may send, with what it cost.
-type arc struct {
+// A shownArc is a planned arc that may send, with what it cost.
+type shownArc struct {
 	*plan.Arc
 	Colour          int
 	Messages, Bytes int64
@@ -28,8 +28,8 @@ type arc struct {
 	caption        codeLine // of the turn
 }
 
-func (p *program) newArc(b *block, planned *plan.Arc) *arc {
-	a := &arc{Arc: planned, sinks: p.spotsOf(planned.Sinks), turn: spot{b.Pos.Filename, b.Pos.Line - 1}}
+func (p *program) newArc(b *block, planned *plan.Arc) *shownArc {
+	a := &shownArc{Arc: planned, sinks: p.spotsOf(planned.Sinks), turn: spot{b.Pos.Filename, b.Pos.Line - 1}}
 	if b.Caller.IsValid() {
 		a.Caller = p.position(b.Caller)
 	}
@@ -78,7 +78,7 @@ func (p *program) position(pos token.Position) string {
 }
 
 // cost is the label of the arc's turn.
-func (a *arc) cost() string {
+func (a *shownArc) cost() string {
 	switch {
 	case !a.Measured:
 		return "not used: the block ran batched"

@@ -28,7 +28,7 @@ type card struct {
 
 	Remarks   []string
 	Hint      string
-	Arcs      []*arc
+	Arcs      []*shownArc
 	Local     string // the arrays that its threads use at their own indices
 	Listing   listing
 	Original  listing

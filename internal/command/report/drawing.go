@@ -32,7 +32,7 @@ type figure struct {
 
 // A course is the rows that an arc passes through. It has no turn if that is negative.
 type course struct {
-	*arc
+	*shownArc
 	sources, sinks []int
 	turn, lane     int
 }

@@ -65,10 +65,10 @@ func (s *selection) numbers(f *file) (numbers []int) {
 }
 
 // list lays out the selection. Lines in focus stand out, and notes go on their lines.
-func (s *selection) list(arcs []*arc, focus func(spot) bool, notes map[spot][]note) listing {
+func (s *selection) list(arcs []*shownArc, focus func(spot) bool, notes map[spot][]note) listing {
 	var rows []row
-	rowOf, turnOf := make(map[spot]int), make(map[*arc]int)
-	turns := make(map[spot][]*arc)
+	rowOf, turnOf := make(map[spot]int), make(map[*shownArc]int)
+	turns := make(map[spot][]*shownArc)
 	for _, a := range arcs {
 		turns[a.turn] = append(turns[a.turn], a)
 	}
@@ -100,7 +100,7 @@ func (s *selection) list(arcs []*arc, focus func(spot) bool, notes map[spot][]no
 
 	var courses []course
 	for _, a := range arcs {
-		c := course{arc: a, turn: -1, sources: rowsOf(a.sources, rowOf), sinks: rowsOf(a.sinks, rowOf)}
+		c := course{shownArc: a, turn: -1, sources: rowsOf(a.sources, rowOf), sinks: rowsOf(a.sinks, rowOf)}
 		if turn, ok := turnOf[a]; ok {
 			c.turn = turn
 		}
@@ -119,7 +119,7 @@ func rowsOf(spots []spot, rowOf map[spot]int) (rows []int) {
 	return rows
 }
 
-func (a *arc) class() string { return fmt.Sprint("arc", a.Colour) }
+func (a *shownArc) class() string { return fmt.Sprint("arc", a.Colour) }
 
 // annotate names the arc's ends, and puts its cost beside its caption.
 func (c course) annotate(rows []row, entries []int) {

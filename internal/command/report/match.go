@@ -27,13 +27,13 @@ type match struct {
 	*program
 	job     *profile.Job
 	folders map[string]string // from the job's to the program's
-	arcs    map[arcName]profile.Arc
+	arcs    map[arcName]profile.ArcWaits
 	moved   bool
 	doubts  []string
 }
 
 func newMatch(p *program, job *profile.Job) (*match, error) {
-	m := &match{program: p, job: job, folders: make(map[string]string), arcs: make(map[arcName]profile.Arc)}
+	m := &match{program: p, job: job, folders: make(map[string]string), arcs: make(map[arcName]profile.ArcWaits)}
 	for _, a := range job.Arcs {
 		m.arcs[arcName{a.Package, a.Tag}] = a
 	}

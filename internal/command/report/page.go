@@ -152,7 +152,7 @@ func (v *view) measure(cards []*card) {
 
 // wholeFiles lists the files that have a line or an end of an arc.
 func (m *match) wholeFiles(cards []*card) (files []fileView) {
-	var arcs []*arc
+	var arcs []*shownArc
 	named, notes, inFocus := make(map[string]bool), make(map[spot][]note), make(map[spot]bool)
 	for _, c := range cards {
 		named[c.at.file], arcs = true, append(arcs, c.Arcs...)

@@ -16,22 +16,22 @@ import (
 // A Server lets ranks in other processes join a coordinator.
 type Server struct {
 	coordinator *Coordinator
-	door        *reach.Door
+	acceptor    *reach.Acceptor
 	address     string
 	closing     chan struct{}
 }
 
-// Serve listens for the ranks that hold secret, at a place that reach.Door.Listen takes.
+// Serve listens for the ranks that hold secret, at a place that reach.Acceptor.Listen takes.
 func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
 	s := &Server{coordinator: c, closing: make(chan struct{})}
-	s.door = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.Attend, func(err error) {
+	s.acceptor = reach.NewGate(secret, handshake.Coordinator, c.settings.Network).Open(s.Attend, func(err error) {
 		if errors.Is(err, syscall.EMFILE) {
 			err = fmt.Errorf("listening for ranks: %w; the coordinator needs a descriptor for each of %d ranks, so raise `ulimit -n`", err, c.settings.Ranks)
 		}
 		c.Fail(NewFailure(err))
 	})
-	if s.address, err = s.door.Listen(where); err != nil {
-		s.door.Close()
+	if s.address, err = s.acceptor.Listen(where); err != nil {
+		s.acceptor.Close()
 		return nil, fmt.Errorf("listening for ranks: %w", err)
 	}
 	return s, nil
@@ -41,12 +41,12 @@ func (c *Coordinator) Serve(where, secret string) (_ *Server, err error) {
 func (s *Server) Address() string { return s.address }
 
 // StopListening keeps the lines of the ranks that have joined.
-func (s *Server) StopListening() { s.door.StopListening() }
+func (s *Server) StopListening() { s.acceptor.StopListening() }
 
 // Close sends the orders that have been given, and hangs up on every rank.
 func (s *Server) Close() {
 	close(s.closing)
-	s.door.Close()
+	s.acceptor.Close()
 }
 
 // Attend keeps the line to a rank that has proved itself, until Close.

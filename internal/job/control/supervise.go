@@ -76,19 +76,19 @@ func (c *Coordinator) checkTimeout(pulses []Notice) error {
 	if limit == 0 || !slices.ContainsFunc(pulses, func(n Notice) bool { return n.Pulse.LongestWait >= limit }) {
 		return nil
 	}
-	scene, err := c.describe()
+	snapshot, err := c.describe()
 	if err != nil {
 		return err
 	}
-	return scene.timeout()
+	return snapshot.timeout()
 }
 
-func (c *Coordinator) describe() (*scene, error) {
+func (c *Coordinator) describe() (*snapshot, error) {
 	answers, err := c.ask(Order{Kind: Describe})
 	if err != nil {
 		return nil, err
 	}
-	s := &scene{settings: c.settings, finished: c.finishedRanks(), blocked: make([][]string, len(answers))}
+	s := &snapshot{settings: c.settings, finished: c.finishedRanks(), blocked: make([][]string, len(answers))}
 	for _, answer := range answers {
 		s.waits = append(s.waits, answer.Waits)
 	}

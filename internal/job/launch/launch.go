@@ -1,5 +1,5 @@
 // Package launch owns `commopt run`: its options, and the way to other hosts.
-// Package supervisor leads the job, crew runs the processes of a host, and agent
+// Package supervisor leads the job, procs runs the processes of a host, and agent
 // reaches the others.
 package launch
 
@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/internal/job/launch/agent"
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/supervisor"
 )
 
@@ -22,7 +22,7 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 	}
 	job := supervisor.Job{
 		Settings: o.Settings,
-		Work:     crew.Work{Binary: binary, Args: args, Environment: o.environment()},
+		Work:     procs.Work{Binary: binary, Args: args, Environment: o.environment()},
 		Shares:   o.shares(),
 		Restarts: o.restarts,
 		Signals:  o.signals,

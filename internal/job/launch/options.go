@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/internal/job/control/settings"
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/ssh"
 )
 
@@ -78,7 +78,7 @@ func (o *Options) Check() error {
 	if o.load(); o.badVariable != nil {
 		return o.badVariable
 	}
-	if err := seating.CheckAlone(); err != nil {
+	if err := rendezvous.CheckAlone(); err != nil {
 		return err
 	}
 	if o.restarts < 0 {
@@ -102,7 +102,7 @@ func (o *Options) Check() error {
 		return err
 	}
 	for _, share := range o.shares() {
-		if err := crew.CheckCount(share.Count); err != nil {
+		if err := procs.CheckCount(share.Count); err != nil {
 			return err
 		}
 	}

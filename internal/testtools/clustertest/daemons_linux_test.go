@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/job/launch/tether"
+	"github.com/commopt/commopt/internal/job/launch/subprocess"
 	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
@@ -50,7 +50,7 @@ func startDaemon(t *testing.T, command *exec.Cmd, ready func() bool) {
 	t.Helper()
 	log := new(transcript)
 	command.Stdout, command.Stderr, command.WaitDelay = log, log, time.Second
-	exited, err := tether.Start(command)
+	exited, err := subprocess.Start(command)
 	if err != nil {
 		t.Fatal(err)
 	}

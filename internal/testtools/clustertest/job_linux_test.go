@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/job/launch/tether"
+	"github.com/commopt/commopt/internal/job/launch/subprocess"
 	"github.com/commopt/commopt/internal/testtools/soak"
 	"github.com/commopt/commopt/internal/testtools/testnet"
 )
@@ -90,7 +90,7 @@ func (j *job) startCommand(words ...string) *job {
 	c.Dir, c.Stdin, c.Stdout, c.Stderr, c.WaitDelay = j.dir, j.stdin, j.stdout, j.stderr, patience
 	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // as a shell would
 	var err error
-	if j.exited, err = tether.Start(c); err != nil {
+	if j.exited, err = subprocess.Start(c); err != nil {
 		j.Fatal(err)
 	}
 	j.command = c

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/job/control/handshake"
-	"github.com/commopt/commopt/internal/job/janitor"
+	"github.com/commopt/commopt/internal/job/reaper"
 	"github.com/commopt/commopt/internal/testtools/soak"
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/par"
@@ -60,7 +60,7 @@ func TestMain(m *testing.M) {
 }
 
 func install() (remove func(), err error) {
-	if binaries, remove, err = janitor.TempDir("commopt-clusters-"); err != nil {
+	if binaries, remove, err = reaper.TempDir("commopt-clusters-"); err != nil {
 		return nil, err
 	}
 	self, err := os.ReadFile("/proc/self/exe")

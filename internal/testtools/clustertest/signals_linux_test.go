@@ -58,7 +58,7 @@ func TestWarnings(t *testing.T) {
 	})
 }
 
-// A scheduler signals a job's cgroups: ssh, agents, janitors and all.
+// A scheduler signals a job's cgroups: ssh, agents, reapers and all.
 func TestAWarningToEveryProcess(t *testing.T) {
 	t.Parallel()
 	j := overSSH(t, "mount -t tmpfs none "+binaries)
@@ -76,7 +76,7 @@ func TestAWarningToEveryProcess(t *testing.T) {
 			if program == "save" {
 				j.succeeds()
 				j.savedTogether()
-			} else { // the janitors are still there to tidy up
+			} else { // the reapers are still there to tidy up
 				j.signal(j.command.Process.Pid, syscall.SIGKILL)
 				j.wait()
 			}

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/job/control"
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
@@ -14,18 +14,18 @@ import (
 const latecomerGrace = time.Second
 
 // runAsHost runs rank 0 and the coordinator of a job that has no commopt launcher.
-func runAsHost(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
+func runAsHost(c *config.Config, member *rendezvous.Member, body func(*node.Node) error) error {
 	coordinator, err := control.NewCoordinator(c.Settings, c.Stderr)
 	if err != nil {
 		announce(err)
-		seat.CallOff(c.Settings)
+		member.CallOff(c.Settings)
 		return errReported
 	}
 	coordinator.StandAlone(func(f *control.Failure) { announce(f) })
-	server, secret, err := seat.Host(coordinator, c.Settings)
+	server, secret, err := member.Host(coordinator, c.Settings)
 	if err != nil {
 		announce(err)
-		seat.CallOff(c.Settings)
+		member.CallOff(c.Settings)
 		return errReported
 	}
 	ended, withdrawn := make(chan struct{}), make(chan struct{})
@@ -37,7 +37,7 @@ func runAsHost(c *config.Config, seat *seating.Seat, body func(*node.Node) error
 		}
 		// Whoever comes now is of a script's next job, which has the same secret.
 		server.StopListening()
-		seat.Board.Withdraw()
+		member.Store.Withdraw()
 	}()
 
 	p := &process{config: c, body: body, secret: secret}

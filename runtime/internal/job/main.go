@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
@@ -15,8 +15,8 @@ import (
 // errReported stands for a failure that has been printed, here or by another process.
 var errReported = errors.New("the job has failed")
 
-// seated is set once this process has been a rank of a launcher's job.
-var seated atomic.Bool
+// wasMember is set once this process has been a rank of a launcher's job.
+var wasMember atomic.Bool
 
 // Main runs body as this process's rank of the launcher's job or, if the
 // process was started alone, as the only rank. It returns when every rank's
@@ -35,7 +35,7 @@ func Main(body func(*node.Node) error) {
 func announce(err error) { fmt.Fprintln(os.Stderr, "commopt:", err) }
 
 func runMain(body func(*node.Node) error) error {
-	if seated.Load() {
+	if wasMember.Load() {
 		return errors.New("a launched program can call Main only once: Run starts further jobs, inside one process")
 	}
 	c, err := config.FromEnvironment()
@@ -48,28 +48,28 @@ func runMain(body func(*node.Node) error) error {
 	if ran, err := runInMPI(c, body); ran {
 		return err
 	}
-	seat, err := seating.Take(&c.Settings)
+	member, err := rendezvous.Take(&c.Settings)
 	if err != nil {
 		return err
 	}
-	if seat == nil {
+	if member == nil {
 		return runHere(c, body, exitGrace)
 	}
-	return runAt(c, seat, body)
+	return runAt(c, member, body)
 }
 
 // runAt runs one rank of a job of several processes.
-func runAt(c *config.Config, seat *seating.Seat, body func(*node.Node) error) error {
-	seated.Store(true)
+func runAt(c *config.Config, member *rendezvous.Member, body func(*node.Node) error) error {
+	wasMember.Store(true)
 	if runtime.GOMAXPROCS(0) < 2 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(2) // one to compute, one to answer meanwhile
 	}
-	if seat.Led {
-		return runSeated(c, seat, body)
+	if member.Led {
+		return runAsClient(c, member, body)
 	}
-	defer keepWatch(seat, c.Timeout)()
-	if seat.Rank == 0 {
-		return runAsHost(c, seat, body)
+	defer keepWatch(member, c.Timeout)()
+	if member.Rank == 0 {
+		return runAsHost(c, member, body)
 	}
-	return runSeated(c, seat, body)
+	return runAsClient(c, member, body)
 }

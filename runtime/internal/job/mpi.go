@@ -7,7 +7,7 @@ import (
 
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/reach"
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"
@@ -26,21 +26,21 @@ var (
 func runInMPI(c *config.Config, body func(*node.Node) error) (ran bool, err error) {
 	dismiss := func() {}
 	defer func() { dismiss() }()
-	seat, err := seating.TakeInMPI(&c.Settings, func() (_ seating.World, err error) {
+	member, err := rendezvous.TakeInMPI(&c.Settings, func() (_ rendezvous.World, err error) {
 		dismiss = postSentinel()
 		if world, err = mpi.Join(); err != nil {
-			return seating.World{}, err
+			return rendezvous.World{}, err
 		}
-		return seating.World{Library: mpi.Library(), Rank: world.Rank, Ranks: world.Size, Broadcast: world.Broadcast}, nil
+		return rendezvous.World{Library: mpi.Library(), Rank: world.Rank, Ranks: world.Size, Broadcast: world.Broadcast}, nil
 	})
-	if err == nil && seat == nil && isOneOfSeveral(c) {
+	if err == nil && member == nil && isOneOfSeveral(c) {
 		err = mpi.StayOut()
 	}
-	if err != nil || seat == nil {
+	if err != nil || member == nil {
 		return err != nil, err
 	}
 	worldConfig = c
-	if err := runAt(c, seat, body); err != nil {
+	if err := runAt(c, member, body); err != nil {
 		return true, err
 	}
 	return true, world.Leave()

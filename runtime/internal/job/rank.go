@@ -9,7 +9,7 @@ import (
 
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
-	"github.com/commopt/commopt/runtime/internal/census"
+	"github.com/commopt/commopt/runtime/internal/goroutines"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/transport/local"
@@ -24,7 +24,7 @@ type rank struct {
 	mesh    *mesh.Mesh     // nil if the ranks are joined directly, or by MPI
 	delayed *local.Delayed // in front of the mesh, under jitter
 
-	family   atomic.Pointer[census.Family]
+	family   atomic.Pointer[goroutines.Family]
 	returned chan struct{} // nil until the body starts
 }
 
@@ -113,7 +113,7 @@ func (r *rank) checkLinks() {
 
 func (r *rank) runBody() {
 	defer close(r.returned)
-	r.family.Store(census.Found(r.node.Rank()))
+	r.family.Store(goroutines.Found(r.node.Rank()))
 	returned := false
 	defer func() {
 		if value := recover(); value != nil {

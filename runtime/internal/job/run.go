@@ -10,8 +10,8 @@ import (
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/handshake"
 	"github.com/commopt/commopt/internal/job/control/settings"
-	"github.com/commopt/commopt/runtime/internal/census"
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/goroutines"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/processor"
 	"github.com/commopt/commopt/runtime/internal/transport/local"
@@ -46,9 +46,9 @@ type process struct {
 	direct bool // all ranks are here, and need no connections
 	ranks  []*rank
 
-	inspecting   sync.Mutex
-	census       *census.Census
-	censusSerial int
+	inspecting     sync.Mutex
+	snapshot       *goroutines.Snapshot
+	snapshotSerial int
 }
 
 func runHere(c *config.Config, body func(*node.Node) error, grace time.Duration) error {
@@ -115,17 +115,17 @@ func (p *process) close(grace time.Duration) {
 	}
 }
 
-// inspect takes one census for all the ranks that get the same order.
-func (r *rank) inspect(family *census.Family, order control.Order) control.Activity {
+// inspect takes one snapshot for all the ranks that get the same order.
+func (r *rank) inspect(family *goroutines.Family, order control.Order) control.Activity {
 	p := r.process
 	p.inspecting.Lock()
 	defer p.inspecting.Unlock()
-	if p.censusSerial != order.Serial {
-		if p.censusSerial = order.Serial; order.Kind == control.Verify {
-			p.census = census.TakeInFull(r.isInMPI())
+	if p.snapshotSerial != order.Serial {
+		if p.snapshotSerial = order.Serial; order.Kind == control.Verify {
+			p.snapshot = goroutines.TakeInFull(r.isInMPI())
 		} else {
-			p.census = census.Take()
+			p.snapshot = goroutines.Take()
 		}
 	}
-	return p.census.Activity(family)
+	return p.snapshot.Activity(family)
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"os"
 
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/internal/job/control/settings"
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/supervisor"
 )
 
@@ -16,11 +16,11 @@ import (
 // changed folders. Nobody knows yet whether it will call Main at all, so rank 0
 // is started first, and the others only once it has.
 func init() {
-	if seating.HoldSeat() {
+	if rendezvous.HoldMembership() {
 		return
 	}
-	seating.Claim()
-	if s, wanted := seating.WantsProcesses(); wanted {
+	rendezvous.Claim()
+	if s, wanted := rendezvous.WantsProcesses(); wanted {
 		status, err := spawn(s)
 		if err != nil {
 			announce(err)
@@ -30,7 +30,7 @@ func init() {
 }
 
 func spawn(s settings.Settings) (exitStatus int, err error) {
-	if err := crew.CheckCount(s.Ranks); err != nil {
+	if err := procs.CheckCount(s.Ranks); err != nil {
 		return 1, err
 	}
 	self, err := os.Executable()
@@ -39,7 +39,7 @@ func spawn(s settings.Settings) (exitStatus int, err error) {
 	}
 	job := supervisor.Job{
 		Settings: s,
-		Work:     crew.Work{Binary: self, Name: os.Args[0], Args: os.Args[1:], Environment: []string{seating.OwnLauncher}},
+		Work:     procs.Work{Binary: self, Name: os.Args[0], Args: os.Args[1:], Environment: []string{rendezvous.OwnLauncher}},
 		Shares:   []hosts.Share{{Host: hosts.Local, Count: 1}, {Host: hosts.Local, First: 1, Count: s.Ranks - 1}},
 		Signals:  supervisor.CatchSignals(),
 		OnDemand: true,

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/job/control"
-	"github.com/commopt/commopt/internal/job/control/seating"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	_ "github.com/commopt/commopt/runtime/internal/hydra" // MPICH's launcher needs a step before main
 )
 
@@ -20,7 +20,7 @@ const (
 // keepWatch does for a rank what commopt's launcher would, and others may not:
 // it ends the process if the launcher is killed, or if the process stays
 // stopped past the timeout.
-func keepWatch(seat *seating.Seat, timeout time.Duration) (stop func()) {
+func keepWatch(member *rendezvous.Member, timeout time.Duration) (stop func()) {
 	var fuse deadman
 	if timeout > 0 {
 		fuse = newDeadman()
@@ -33,8 +33,8 @@ func keepWatch(seat *seating.Seat, timeout time.Duration) (stop func()) {
 		for {
 			fuse.reset(timeout + deadmanLag)
 			// A script between the launcher and the rank hides the one sign, but not the other.
-			if seat.Launcher != "" && (os.Getppid() != parent || isHungUp(os.Stderr)) {
-				announce(fmt.Errorf("rank %d: %s has gone", seat.Rank, seat.Launcher))
+			if member.Launcher != "" && (os.Getppid() != parent || isHungUp(os.Stderr)) {
+				announce(fmt.Errorf("rank %d: %s has gone", member.Rank, member.Launcher))
 				os.Exit(1)
 			}
 			select {

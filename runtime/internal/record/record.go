@@ -184,7 +184,7 @@ func (r *Recorder) Results(withBuild bool) (*profile.Rank, *trace.Log) {
 		rank.Lines, log.Places = append(rank.Lines, copied), append(log.Places, l.Place)
 	}
 	for e, wait := range r.arcWaits {
-		rank.Arcs = append(rank.Arcs, profile.Arc{Arc: traffic.Arc{Package: r.channels[e].Package, Tag: e.Tag}, Wait: wait})
+		rank.Arcs = append(rank.Arcs, profile.ArcWaits{ArcTraffic: traffic.ArcTraffic{Package: r.channels[e].Package, Tag: e.Tag}, Wait: wait})
 	}
 	if r.limit == 0 {
 		return rank, new(trace.Log)

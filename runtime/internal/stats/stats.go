@@ -18,7 +18,7 @@ type Rank struct {
 	Barriers, Fences, Parks, Fallbacks atomic.Int64
 
 	mu   sync.Mutex
-	arcs map[arcName]*Arc
+	arcs map[arcName]*ArcCounts
 }
 
 type arcName struct {
@@ -26,22 +26,22 @@ type arcName struct {
 	tag int
 }
 
-// Arc counts what one rank sent for one dependence arc.
-type Arc struct {
+// ArcCounts is what one rank sent for one dependence arc.
+type ArcCounts struct {
 	Messages, Bytes atomic.Int64
 }
 
 // Arc returns the counters of an arc, the same ones every time.
-func (r *Rank) Arc(pkg string, tag int) *Arc {
+func (r *Rank) Arc(pkg string, tag int) *ArcCounts {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	name := arcName{pkg, tag}
 	arc := r.arcs[name]
 	if arc == nil {
 		if r.arcs == nil {
-			r.arcs = make(map[arcName]*Arc)
+			r.arcs = make(map[arcName]*ArcCounts)
 		}
-		arc = new(Arc)
+		arc = new(ArcCounts)
 		r.arcs[name] = arc
 	}
 	return arc
@@ -58,7 +58,7 @@ func (r *Rank) Snapshot() *Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for name, arc := range r.arcs {
-		report.Arcs = append(report.Arcs, traffic.Arc{
+		report.Arcs = append(report.Arcs, traffic.ArcTraffic{
 			Package: name.pkg, Tag: name.tag, Messages: arc.Messages.Load(), Bytes: arc.Bytes.Load(),
 		})
 	}

@@ -16,12 +16,12 @@ func boundRetransmission(conn *net.TCPConn, limit time.Duration) {
 	}
 }
 
-// A Vigil follows a connection whose peer may rightly leave it unread.
-type Vigil struct{ since time.Time }
+// A StallTimer follows a connection whose peer may rightly leave it unread.
+type StallTimer struct{ since time.Time }
 
 // Unanswered returns for how long the calls have found the kernel repeating
 // itself on the socket, with no acknowledgement in between.
-func (v *Vigil) Unanswered(socket int, now time.Time) time.Duration {
+func (v *StallTimer) Unanswered(socket int, now time.Time) time.Duration {
 	info, err := unix.GetsockoptTCPInfo(socket, unix.IPPROTO_TCP, unix.TCP_INFO)
 	// One probe of a full window may simply be under way.
 	if err != nil || info.Retransmits == 0 && info.Probes < 2 {

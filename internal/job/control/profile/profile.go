@@ -19,7 +19,7 @@ const Format = 1
 type Job struct {
 	Format int `json:"format"`
 	traffic.Report
-	Arcs []Arc `json:"arcs"` // in place of the Report's
+	Arcs []ArcWaits `json:"arcs"` // in place of the Report's
 
 	Ended   time.Time `json:"ended"`
 	Mode    string    `json:"mode"`
@@ -29,9 +29,9 @@ type Job struct {
 	Sources []Source  `json:"sources"`
 }
 
-// An Arc is a dependence arc's traffic, and how long the ranks waited for it in all.
-type Arc struct {
-	traffic.Arc
+// An ArcWaits is a dependence arc's traffic, and how long the ranks waited for it in all.
+type ArcWaits struct {
+	traffic.ArcTraffic
 	Wait time.Duration `json:"waitNs"`
 }
 
@@ -87,18 +87,18 @@ type Rank struct {
 	Build Build `json:",omitzero"` // from rank 0
 	Time  Time
 	Lines []Line
-	Arcs  []Arc // without their traffic
+	Arcs  []ArcWaits // without their traffic
 }
 
 // Merge joins the ranks' measurements, and reads the source files that they name.
 func Merge(s settings.Settings, counts *traffic.Report, ranks []*Rank) *Job {
-	job := &Job{Format: Format, Report: *counts, Arcs: []Arc{}, Mode: s.Mode.String(), Build: ranks[0].Build, Lines: []Line{}}
+	job := &Job{Format: Format, Report: *counts, Arcs: []ArcWaits{}, Mode: s.Mode.String(), Build: ranks[0].Build, Lines: []Line{}}
 	job.Ended, job.Build.Disabled = time.Now().UTC(), s.Disabled
-	lines, waits := make(map[Place]*Line), make(map[traffic.Arc]time.Duration)
+	lines, waits := make(map[Place]*Line), make(map[traffic.ArcTraffic]time.Duration)
 	for rank, r := range ranks {
 		job.Times = append(job.Times, r.Time)
 		for _, arc := range r.Arcs {
-			waits[arc.Arc] += arc.Wait
+			waits[arc.ArcTraffic] += arc.Wait
 		}
 		for _, line := range r.Lines {
 			if lines[line.Place] == nil {
@@ -108,7 +108,7 @@ func Merge(s settings.Settings, counts *traffic.Report, ranks []*Rank) *Job {
 		}
 	}
 	for _, arc := range counts.Arcs {
-		job.Arcs = append(job.Arcs, Arc{arc, waits[traffic.Arc{Package: arc.Package, Tag: arc.Tag}]})
+		job.Arcs = append(job.Arcs, ArcWaits{arc, waits[traffic.ArcTraffic{Package: arc.Package, Tag: arc.Tag}]})
 	}
 	for _, place := range slices.SortedFunc(maps.Keys(lines), Place.Compare) {
 		job.Lines = append(job.Lines, *lines[place])

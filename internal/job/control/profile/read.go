@@ -153,9 +153,9 @@ func (j *Job) checkPairs() error {
 }
 
 func (j *Job) checkArcs() error {
-	left, seen := budget{j.Messages, j.Bytes}, make(map[traffic.Arc]bool)
+	left, seen := budget{j.Messages, j.Bytes}, make(map[traffic.ArcTraffic]bool)
 	for _, a := range j.Arcs {
-		name := traffic.Arc{Package: a.Package, Tag: a.Tag}
+		name := traffic.ArcTraffic{Package: a.Package, Tag: a.Tag}
 		if seen[name] {
 			return fmt.Errorf("arc %d of %q is listed twice", a.Tag, a.Package)
 		}

@@ -15,7 +15,7 @@ func TestFileOfTheFirstRelease(t *testing.T) {
 	want := &Job{
 		Format: 1,
 		Report: traffic.Report{Ranks: 2, Messages: 4, Bytes: 128, Segments: 1, Pairs: pairs},
-		Arcs:   []Arc{{traffic.Arc{Package: "user/turn", Tag: 1, Messages: 2, Bytes: 48}, 903492}},
+		Arcs:   []ArcWaits{{traffic.ArcTraffic{Package: "user/turn", Tag: 1, Messages: 2, Bytes: 48}, 903492}},
 		Ended:  time.Date(2026, 12, 31, 4, 25, 41, 948547593, time.UTC),
 		Mode:   "compiled",
 		Build:  Build{Package: "user/turn", Time: time.Date(2026, 12, 31, 4, 25, 41, 795802467, time.UTC), Cores: 2},

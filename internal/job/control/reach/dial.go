@@ -19,7 +19,7 @@ const (
 	// headStart is how long an address that neither works nor fails keeps the next waiting.
 	headStart = 100 * time.Millisecond
 
-	// A listener that hangs up had a full lobby, and is dialed again after
+	// A listener that hangs up had a full backlog, and is dialed again after
 	// pauses that grow: for about ten seconds in all.
 	redials      = 48
 	longestPause = 512 * time.Millisecond

@@ -20,9 +20,9 @@ const (
 const longestAddresses = 1000
 
 // Listen lets members in at one more place, and returns the addresses to dial.
-func (d *Door) Listen(where string) (addresses string, err error) {
+func (a *Acceptor) Listen(where string) (addresses string, err error) {
 	if where == Outward {
-		return d.listenOutward()
+		return a.listenOutward()
 	}
 	host, port, err := net.SplitHostPort(where)
 	if err != nil {
@@ -32,18 +32,18 @@ func (d *Door) Listen(where string) (addresses string, err error) {
 	if _, err := netip.ParseAddr(host); err != nil && host != "localhost" {
 		bound = "" // at home, a host's name often stands for a loopback address
 	}
-	if port, err = d.bind(bound, port); err != nil {
+	if port, err = a.bind(bound, port); err != nil {
 		return "", err
 	}
 	return net.JoinHostPort(host, port), nil
 }
 
-func (d *Door) listenOutward() (addresses string, err error) {
+func (a *Acceptor) listenOutward() (addresses string, err error) {
 	all, err := endpoints()
 	if err != nil {
 		return "", fmt.Errorf("listing this host's interfaces: %w", err)
 	}
-	wanted := d.gate.network.Interfaces
+	wanted := a.gate.network.Interfaces
 	offered, err := offer(all, wanted)
 	if err != nil {
 		return "", err
@@ -53,7 +53,7 @@ func (d *Door) listenOutward() (addresses string, err error) {
 	}
 	var port string
 	if wanted == "" {
-		if port, err = d.bindInRange(""); err != nil {
+		if port, err = a.bindInRange(""); err != nil {
 			return "", err
 		}
 	}
@@ -63,7 +63,7 @@ func (d *Door) listenOutward() (addresses string, err error) {
 			break
 		}
 		if wanted != "" {
-			if port, err = d.bindInRange(host); errors.Is(err, syscall.EADDRNOTAVAIL) {
+			if port, err = a.bindInRange(host); errors.Is(err, syscall.EADDRNOTAVAIL) {
 				continue // IPv6 has yet to confirm it
 			} else if err != nil {
 				return "", err
@@ -79,14 +79,14 @@ func (d *Door) listenOutward() (addresses string, err error) {
 
 // bindInRange starts at a place that depends on the rank, so that the ranks of
 // a host seldom try the same port.
-func (d *Door) bindInRange(host string) (port string, err error) {
-	ports := d.gate.network.Ports
+func (a *Acceptor) bindInRange(host string) (port string, err error) {
+	ports := a.gate.network.Ports
 	if ports.First == 0 {
-		return d.bind(host, "0")
+		return a.bind(host, "0")
 	}
 	count := int(ports.Last-ports.First) + 1
 	for i := range count {
-		port, err = d.bind(host, strconv.Itoa(int(ports.First)+(d.gate.member.Rank+1+i)%count))
+		port, err = a.bind(host, strconv.Itoa(int(ports.First)+(a.gate.member.Rank+1+i)%count))
 		if err == nil || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.EADDRNOTAVAIL) {
 			return port, err
 		}
@@ -95,11 +95,11 @@ func (d *Door) bindInRange(host string) (port string, err error) {
 }
 
 // bind listens on every address of both families if host is empty.
-func (d *Door) bind(host, port string) (boundPort string, err error) {
+func (a *Acceptor) bind(host, port string) (boundPort string, err error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if err != nil {
 		return "", err
 	}
-	d.Serve(listener)
+	a.Serve(listener)
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), nil
 }

@@ -29,16 +29,16 @@ func get[T any](value T, err error) T {
 	return value
 }
 
-// open returns a rank's door, which tells each member that it admits the rank that it took it for.
-func open(t *testing.T, secret string, rank int, network settings.Network) (door *Door, admitted chan int) {
+// open returns a rank's acceptor, which tells each member that it admits the rank that it took it for.
+func open(t *testing.T, secret string, rank int, network settings.Network) (acceptor *Acceptor, admitted chan int) {
 	admitted = make(chan int, 1000)
-	door = NewGate(secret, rank, network).Open(func(conn net.Conn, peer int) {
+	acceptor = NewGate(secret, rank, network).Open(func(conn net.Conn, peer int) {
 		admitted <- peer
 		_, _ = conn.Write([]byte{byte(peer)})
 		_ = conn.Close()
 	}, func(err error) { t.Error(err) })
-	t.Cleanup(door.Close)
-	return door, admitted
+	t.Cleanup(acceptor.Close)
+	return acceptor, admitted
 }
 
 // visit dials rank 1 from another host, and waits to be admitted.
@@ -72,15 +72,15 @@ func deadEnds(t *testing.T) map[string]string {
 }
 
 func TestOneWayThatWorksIsEnough(t *testing.T) {
-	door, admitted := open(t, secret, 1, onLoopback)
-	ways := []string{get(door.Listen(Loopback)), get(door.Listen(Outward))}
+	acceptor, admitted := open(t, secret, 1, onLoopback)
+	ways := []string{get(acceptor.Listen(Loopback)), get(acceptor.Listen(Outward))}
 	for address := range deadEnds(t) {
 		ways = slices.Insert(ways, 0, address)
 	}
 	if err := visit(t.Context(), 2, ways...); err != nil {
 		t.Fatal(err)
 	}
-	if door.Close(); len(admitted) != 1 {
+	if acceptor.Close(); len(admitted) != 1 {
 		t.Errorf("admitted %d times", len(admitted))
 	}
 }
@@ -104,9 +104,9 @@ func TestEveryAddressThatFailsIsNamed(t *testing.T) {
 }
 
 func TestStrangersCannotFillTheLobby(t *testing.T) {
-	door, admitted := open(t, secret, 1, onLoopback)
-	door.lobbySize = 4
-	address := get(door.Listen(Loopback))
+	acceptor, admitted := open(t, secret, 1, onLoopback)
+	acceptor.backlogSize = 4
+	address := get(acceptor.Listen(Loopback))
 	var strangers []net.Conn
 	for i := range 60 {
 		conn := get(net.Dial("tcp", address))
@@ -117,7 +117,7 @@ func TestStrangersCannotFillTheLobby(t *testing.T) {
 	for _, conn := range strangers[:40] {
 		_, _ = io.Copy(io.Discard, conn) // until it is put out
 	}
-	// There are more members than the lobby holds, so they put each other out too.
+	// There are more members than the backlog holds, so they put each other out too.
 	const members = 20
 	errs := make(chan error)
 	for rank := range members {
@@ -128,7 +128,7 @@ func TestStrangersCannotFillTheLobby(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if door.Close(); len(admitted) != members {
+	if acceptor.Close(); len(admitted) != members {
 		t.Errorf("admitted %d", len(admitted))
 	}
 }
@@ -136,8 +136,8 @@ func TestStrangersCannotFillTheLobby(t *testing.T) {
 // The visitor follows docs/wire.md, as a later version must.
 func TestOnlyAMemberOfAnotherVersionFailsTheJob(t *testing.T) {
 	failures := make(chan error, 2)
-	door := NewGate(secret, 1, onLoopback).Open(nil, func(err error) { failures <- err })
-	address := get(door.Listen(Loopback))
+	acceptor := NewGate(secret, 1, onLoopback).Open(nil, func(err error) { failures <- err })
+	address := get(acceptor.Listen(Loopback))
 	for _, key := range []string{"a guess", secret} {
 		conn := get(net.Dial("tcp", address))
 		defer conn.Close()
@@ -150,7 +150,7 @@ func TestOnlyAMemberOfAnotherVersionFailsTheJob(t *testing.T) {
 		get(conn.Write(proof.Sum(nil)))
 		get(io.ReadAll(conn))
 	}
-	door.Close()
+	acceptor.Close()
 	want := fmt.Sprintf("rank 1 speaks version %d, but rank 5 version 99", handshake.Version)
 	if count := len(failures); count != 1 || !strings.Contains((<-failures).Error(), want) {
 		t.Errorf("%d failures, want one that says %q", count, want)
@@ -162,19 +162,19 @@ func TestPortsStayInTheirRange(t *testing.T) {
 	taken := netip.MustParseAddrPort(get(first.Listen(Outward)))
 	network := onLoopback
 	network.Ports = settings.Ports{First: taken.Port(), Last: taken.Port()}
-	door, _ := open(t, secret, 1, network)
-	if _, err := door.Listen(Outward); err == nil || !strings.Contains(err.Error(), fmt.Sprint("no port of -ports ", network.Ports)) {
+	acceptor, _ := open(t, secret, 1, network)
+	if _, err := acceptor.Listen(Outward); err == nil || !strings.Contains(err.Error(), fmt.Sprint("no port of -ports ", network.Ports)) {
 		t.Errorf("got %v", err)
 	}
 	first.Close()
-	if got, err := door.Listen(Outward); got != taken.String() {
+	if got, err := acceptor.Listen(Outward); got != taken.String() {
 		t.Errorf("got %s, %v; want %s", got, err, taken)
 	}
 }
 
 func TestABadPlaceIsAnError(t *testing.T) {
-	door, _ := open(t, secret, 0, onLoopback)
-	if _, err := door.Listen("no port"); !errors.As(err, new(*net.AddrError)) {
+	acceptor, _ := open(t, secret, 0, onLoopback)
+	if _, err := acceptor.Listen("no port"); !errors.As(err, new(*net.AddrError)) {
 		t.Errorf("got %v", err)
 	}
 }

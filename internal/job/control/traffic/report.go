@@ -25,12 +25,12 @@ type Report struct {
 	Connections int64 `json:"connections"` // TCP connections between ranks
 	Segments    int64 `json:"segments"`    // their counterparts in shared memory
 
-	Arcs  []Arc  `json:"arcs"`  // by package, then tag
-	Pairs []Pair `json:"pairs"` // by sender, then receiver
+	Arcs  []ArcTraffic `json:"arcs"`  // by package, then tag
+	Pairs []Pair       `json:"pairs"` // by sender, then receiver
 }
 
-// An Arc is the traffic of one dependence arc of a par program.
-type Arc struct {
+// An ArcTraffic is the traffic of one dependence arc of a par program.
+type ArcTraffic struct {
 	Package  string `json:"package"`
 	Tag      int    `json:"tag"`
 	Messages int64  `json:"messages"`
@@ -47,8 +47,8 @@ type Pair struct {
 
 // Merge adds up the reports of a job's ranks, given in rank order.
 func Merge(ranks []*Report) *Report {
-	job := &Report{Ranks: len(ranks), Arcs: []Arc{}, Pairs: []Pair{}}
-	var arcs []Arc
+	job := &Report{Ranks: len(ranks), Arcs: []ArcTraffic{}, Pairs: []Pair{}}
+	var arcs []ArcTraffic
 	for _, r := range ranks {
 		job.Messages += r.Messages
 		job.Bytes += r.Bytes
@@ -74,7 +74,7 @@ func Merge(ranks []*Report) *Report {
 	return job
 }
 
-func compareArcs(a, b Arc) int {
+func compareArcs(a, b ArcTraffic) int {
 	return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Tag, b.Tag))
 }
 

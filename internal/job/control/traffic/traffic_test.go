@@ -62,10 +62,10 @@ func TestSpanningTreeIsTheHeaviest(t *testing.T) {
 
 func TestReportRoundTrip(t *testing.T) {
 	job := Merge([]*Report{
-		{Messages: 2, Fences: 1, Arcs: []Arc{{"b", 1, 1, 10}, {"a", 2, 1, 5}}, Pairs: []Pair{{0, 1, 2, 15}}},
-		{Messages: 1, Arcs: []Arc{{"b", 1, 1, 30}}, Pairs: []Pair{{1, 0, 1, 30}}},
+		{Messages: 2, Fences: 1, Arcs: []ArcTraffic{{"b", 1, 1, 10}, {"a", 2, 1, 5}}, Pairs: []Pair{{0, 1, 2, 15}}},
+		{Messages: 1, Arcs: []ArcTraffic{{"b", 1, 1, 30}}, Pairs: []Pair{{1, 0, 1, 30}}},
 	})
-	want := &Report{Ranks: 2, Messages: 3, Fences: 1, Arcs: []Arc{{"a", 2, 1, 5}, {"b", 1, 2, 40}}, Pairs: []Pair{{0, 1, 2, 15}, {1, 0, 1, 30}}}
+	want := &Report{Ranks: 2, Messages: 3, Fences: 1, Arcs: []ArcTraffic{{"a", 2, 1, 5}, {"b", 1, 2, 40}}, Pairs: []Pair{{0, 1, 2, 15}, {1, 0, 1, 30}}}
 	if !reflect.DeepEqual(job, want) {
 		t.Fatalf("merged to %+v", job)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/commopt/commopt/internal/job/launch/console"
-	"github.com/commopt/commopt/internal/job/launch/crew"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/ssh"
 	"github.com/commopt/commopt/internal/job/launch/supervisor"
 	"github.com/commopt/commopt/internal/job/warning"
@@ -104,8 +104,8 @@ func (r *remote) hear() (said report, err error) {
 	return said, nil
 }
 
-// Start has the agent start its crew.
-func (r *remote) Start(_ context.Context, work crew.Work, streams crew.Streams, on supervisor.Events) error {
+// Start has the agent start its processes.
+func (r *remote) Start(_ context.Context, work procs.Work, streams procs.Streams, on supervisor.Events) error {
 	go r.admit(on.Joined)
 	_ = r.encoder.Encode(work)
 	if work.First != 0 {

@@ -16,10 +16,10 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/commopt/commopt/internal/job/control/reach"
-	"github.com/commopt/commopt/internal/job/janitor"
 	"github.com/commopt/commopt/internal/job/launch/console"
-	"github.com/commopt/commopt/internal/job/launch/crew"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/ssh"
+	"github.com/commopt/commopt/internal/job/reaper"
 	"github.com/commopt/commopt/internal/job/warning"
 )
 
@@ -64,7 +64,7 @@ type standardStreams struct {
 type agent struct {
 	*session
 	saying sync.Mutex
-	crew   atomic.Pointer[crew.Crew] // once it has started
+	group  atomic.Pointer[procs.Group] // once it has started
 }
 
 // heed leaves SIGTERM to the ranks, if there are any. A scheduler sends it to
@@ -78,7 +78,7 @@ func (a *agent) heed(terms <-chan os.Signal) {
 }
 
 func (a *agent) warn(s warning.Signal) (heard bool) {
-	c := a.crew.Load()
+	c := a.group.Load()
 	if c != nil {
 		c.Warn(s)
 	}
@@ -99,7 +99,7 @@ func (a *agent) serve() error {
 	}
 	binary, wantsCopy := o.Program.Path, !isHere(o.Program)
 	if a.say(report{WantsCopy: wantsCopy}); wantsCopy {
-		dir, remove, err := janitor.TempDir("commopt-run-")
+		dir, remove, err := reaper.TempDir("commopt-run-")
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func (a *agent) serve() error {
 	}
 	a.say(report{})
 
-	var work crew.Work
+	var work procs.Work
 	if err := a.decoder.Decode(&work); err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (a *agent) receive(path string, program ssh.File) error {
 	return nil
 }
 
-func (a *agent) run(work crew.Work) error {
+func (a *agent) run(work procs.Work) error {
 	tunnel := a.openTunnel(work.Coordinator.Secret)
 	defer tunnel.Close()
 	var err error
@@ -165,11 +165,11 @@ func (a *agent) run(work crew.Work) error {
 	// Each has a lock of its own, so that output which nobody reads does not hold up errors.
 	output, _ := console.NewOutlets(a.output, nil)
 	_, errors := console.NewOutlets(nil, a.errors)
-	c, err := crew.Start(ctx, work, crew.Streams{Input: a.input, Output: output, Errors: errors}, func(e crew.Exit) { a.say(report{Exit: &e}) })
+	c, err := procs.Start(ctx, work, procs.Streams{Input: a.input, Output: output, Errors: errors}, func(e procs.Exit) { a.say(report{Exit: &e}) })
 	if err != nil {
 		return err
 	}
-	a.crew.Store(c)
+	a.group.Store(c)
 	a.say(report{Started: true})
 	<-ctx.Done()
 	c.Dismiss()

@@ -1,11 +1,11 @@
 // Package agent owns both ends of the talk between the launcher and its agent
-// on another host, which runs that host's crew. One connection carries it all,
+// on another host, which runs that host's processes. One connection carries it all,
 // as streams that cannot hold each other up. The launcher opens these, in order:
 //
 //	orders    gob, since an argument need not be UTF-8: an offer and its reply,
 //	          a second reply once the program is in place, the work and its reply,
 //	          and then warnings one way and an exit per rank the other. The launcher
-//	          closes it to dismiss the crew.
+//	          closes it to dismiss the processes.
 //	program   its bytes, if the agent wants them
 //	input, output, errors
 //
@@ -26,7 +26,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/commopt/commopt/internal/job/control/handshake"
-	"github.com/commopt/commopt/internal/job/launch/crew"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/launch/ssh"
 )
 
@@ -51,7 +51,7 @@ type report struct {
 	Error     string
 	WantsCopy bool
 	Started   bool
-	Exit      *crew.Exit
+	Exit      *procs.Exit
 }
 
 // A session is one end of the connection.
@@ -81,7 +81,7 @@ func newSession(conn io.ReadWriter, patience time.Duration, side newMux, stream 
 	go func() { _, _ = io.Copy(conn, far) }()
 
 	config := yamux.DefaultConfig()
-	config.AcceptBacklog, config.MaxStreamWindowSize, config.LogOutput = crew.MaxProcesses, 1<<20, io.Discard
+	config.AcceptBacklog, config.MaxStreamWindowSize, config.LogOutput = procs.MaxProcesses, 1<<20, io.Discard
 	config.EnableKeepAlive, config.ConnectionWriteTimeout = false, math.MaxInt64 // watch does better
 	config.StreamOpenTimeout, config.StreamCloseTimeout = 0, 0
 	if s.Session, err = side(near, config); err != nil {

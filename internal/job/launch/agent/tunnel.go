@@ -8,15 +8,15 @@ import (
 	"github.com/commopt/commopt/internal/job/control/handshake"
 	"github.com/commopt/commopt/internal/job/control/reach"
 	"github.com/commopt/commopt/internal/job/control/settings"
-	"github.com/commopt/commopt/internal/job/launch/crew"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 )
 
-// openTunnel returns the door that this host's ranks take for the
+// openTunnel returns the acceptor that this host's ranks take for the
 // coordinator's. They prove themselves here, so a stranger costs the launcher nothing.
-func (a *agent) openTunnel(secret string) *reach.Door {
+func (a *agent) openTunnel(secret string) *reach.Acceptor {
 	return reach.NewGate(secret, handshake.Coordinator, settings.Network{}).Open(
 		func(conn net.Conn, rank int) { go a.forward(conn, rank) },
-		func(err error) { a.say(report{Error: crew.Advise(err).Error()}) })
+		func(err error) { a.say(report{Error: procs.Advise(err).Error()}) })
 }
 
 // forward joins a rank's line to a stream, until both directions have ended.

@@ -23,7 +23,7 @@ import (
 	"time"
 
 	"github.com/commopt/commopt/internal/job/launch/console"
-	"github.com/commopt/commopt/internal/job/launch/tether"
+	"github.com/commopt/commopt/internal/job/launch/subprocess"
 )
 
 // DefaultCommand asks for no terminal, which would garble the bytes.
@@ -98,7 +98,7 @@ func (d *Dialer) startShell(host string, stderr *console.Outlet) (_ *Conn, err e
 		return nil, err
 	}
 	c.shell.Stdin, c.shell.Stdout, c.shell.Stderr = input, output, errors
-	c.exited, err = tether.Start(c.shell)
+	c.exited, err = subprocess.Start(c.shell)
 	return c, err
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/handshake"
 	"github.com/commopt/commopt/internal/job/control/reach"
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/warning"
 )
 
@@ -26,7 +26,7 @@ type attempt struct {
 	*run
 	coordinator *control.Coordinator
 	server      *control.Server
-	work        crew.Work
+	work        procs.Work
 	hosts       []Host // one for each share
 	exits       chan exit
 	running     int // processes whose exit is still to be received
@@ -34,7 +34,7 @@ type attempt struct {
 
 // An exit is how a rank's process ended, and where.
 type exit struct {
-	crew.Exit
+	procs.Exit
 	host string
 }
 
@@ -88,15 +88,15 @@ func (a *attempt) start(ctx context.Context, first, end int) error {
 	for i := first; i < end; i++ {
 		host, share, work, streams := a.hosts[i], a.Shares[i], a.work, a.streams
 		work.First, work.Count = share.First, share.Count
-		if a.tape != nil && share.First == 0 {
-			streams.Input = a.tape.Play(a.fail)
+		if a.spool != nil && share.First == 0 {
+			streams.Input = a.spool.Replay(a.fail)
 		}
 		var left atomic.Int64
 		left.Store(int64(share.Count))
 		err := host.Start(ctx, work, streams, Events{
 			Started: func() { go a.catchUp(ctx, host, a.forwarder.add(host, len(a.hosts))) },
 			Joined:  a.server.Attend,
-			Exited: func(e crew.Exit) {
+			Exited: func(e procs.Exit) {
 				left.Add(-1)
 				a.exits <- exit{e, share.Host}
 			},

@@ -6,8 +6,8 @@ import (
 	"net"
 	"sync"
 
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 	"github.com/commopt/commopt/internal/job/warning"
 )
 
@@ -16,7 +16,7 @@ const dialsAtOnce = 8
 
 // A Host runs one share of the ranks, for one attempt.
 type Host interface {
-	Start(context.Context, crew.Work, crew.Streams, Events) error
+	Start(context.Context, procs.Work, procs.Streams, Events) error
 	// Warn signals the ranks, once they have started. It does not block.
 	Warn(warning.Signal)
 	// Dismiss kills the ranks that are left, and returns once the last of their
@@ -27,26 +27,26 @@ type Host interface {
 // Events are how a host reports.
 type Events struct {
 	Started func() // every rank has
-	Exited  func(crew.Exit)
+	Exited  func(procs.Exit)
 	Joined  func(line net.Conn, rank int) // for a rank that cannot reach the coordinator itself
 	Lost    func(error)                   // the host can tell no more, which includes after Dismiss
 }
 
 // local is the supervisor's own host.
-type local struct{ crew *crew.Crew }
+type local struct{ group *procs.Group }
 
-func (l *local) Start(ctx context.Context, work crew.Work, streams crew.Streams, on Events) (err error) {
-	if l.crew, err = crew.Start(ctx, work, streams, on.Exited); err == nil {
+func (l *local) Start(ctx context.Context, work procs.Work, streams procs.Streams, on Events) (err error) {
+	if l.group, err = procs.Start(ctx, work, streams, on.Exited); err == nil {
 		on.Started()
 	}
 	return err
 }
 
-func (l *local) Warn(s warning.Signal) { l.crew.Warn(s) }
+func (l *local) Warn(s warning.Signal) { l.group.Warn(s) }
 
 func (l *local) Dismiss() error {
-	if l.crew != nil {
-		l.crew.Dismiss()
+	if l.group != nil {
+		l.group.Dismiss()
 	}
 	return nil
 }
@@ -97,5 +97,5 @@ func (a *attempt) dismiss() error {
 }
 
 func blame(share hosts.Share, err error) error {
-	return fmt.Errorf("host %s, of %s: %w", share.Host, share.Ranks(), crew.Advise(err))
+	return fmt.Errorf("host %s, of %s: %w", share.Host, share.Ranks(), procs.Advise(err))
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/internal/job/launch/console"
-	"github.com/commopt/commopt/internal/job/launch/crew"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
+	"github.com/commopt/commopt/internal/job/launch/procs"
 )
 
 // relaunchPause follows a restart that could not reach every host.
@@ -24,7 +24,7 @@ const relaunchPause = 5 * time.Second
 // A Job is a program, and where to run it.
 type Job struct {
 	Settings settings.Settings
-	Work     crew.Work // without its ranks and its coordinator
+	Work     procs.Work // without its ranks and its coordinator
 	Shares   []hosts.Share
 	Restarts int
 	Signals  chan os.Signal // from CatchSignals, or nil
@@ -40,8 +40,8 @@ type Job struct {
 // A run is what a job's attempts share.
 type run struct {
 	Job
-	streams   crew.Streams
-	tape      *console.Tape // nil if the input is needed only once
+	streams   procs.Streams
+	spool     *console.Spool // nil if the input is needed only once
 	forwarder forwarder
 }
 
@@ -53,14 +53,14 @@ type run struct {
 func (j Job) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (exitStatus int, err error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	r := &run{Job: j, streams: crew.Streams{Input: console.Patient(ctx, stdin)}}
+	r := &run{Job: j, streams: procs.Streams{Input: console.Patient(ctx, stdin)}}
 	r.Work.Environment = append(r.Work.Environment, settings.ProgressEnvironment(stderr))
 	r.streams.Output, r.streams.Errors = console.NewOutlets(stdout, stderr)
 	if stdin != nil && j.Restarts > 0 {
-		if r.tape, err = console.NewTape(r.streams.Input); err != nil {
+		if r.spool, err = console.NewSpool(r.streams.Input); err != nil {
 			return 1, err
 		}
-		defer r.tape.Close()
+		defer r.spool.Close()
 	}
 	go func() { end(r.forwarder.listen(ctx, j.Signals, j.Settings.Grace)) }()
 	return r.persist(ctx)

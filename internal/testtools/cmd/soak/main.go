@@ -15,7 +15,7 @@ import (
 	"os/signal"
 	"runtime"
 
-	"github.com/commopt/commopt/internal/job/janitor"
+	"github.com/commopt/commopt/internal/job/reaper"
 	"github.com/commopt/commopt/internal/testtools/soak"
 )
 
@@ -38,7 +38,7 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	dir, remove, err := janitor.TempDir("commopt-soak-")
+	dir, remove, err := reaper.TempDir("commopt-soak-")
 	if err != nil {
 		return err
 	}

@@ -27,14 +27,14 @@ import (
 
 // A Mesh is one rank's connections. It implements transport.Transport.
 type Mesh struct {
-	rank    int
-	config  *config.Config
-	sink    transport.Sink
-	onError func(error)
-	driver  driver
-	address control.Address
-	gate    *reach.Gate
-	door    *reach.Door
+	rank     int
+	config   *config.Config
+	sink     transport.Sink
+	onError  func(error)
+	driver   driver
+	address  control.Address
+	gate     *reach.Gate
+	acceptor *reach.Acceptor
 
 	ctx    context.Context // ends when the mesh closes
 	cancel context.CancelFunc
@@ -74,8 +74,8 @@ func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onEr
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	m.gate.GiveUpWithin(c.NetworkTimeout)
 	m.gate.GiveUpWithin(c.Timeout / 2) // so that the address is named, and not just the silence
-	m.door = m.gate.Open(m.admit, m.fail)
-	if m.address.TCP, err = m.door.Listen(reach.Loopback); err != nil {
+	m.acceptor = m.gate.Open(m.admit, m.fail)
+	if m.address.TCP, err = m.acceptor.Listen(reach.Loopback); err != nil {
 		m.Close()
 		return nil, explain(err)
 	}
@@ -84,7 +84,7 @@ func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onEr
 	}
 	if listener, err := d.listenShared(); err == nil {
 		m.address.Shared = listener.Addr().String()
-		m.door.Serve(listener)
+		m.acceptor.Serve(listener)
 	} else if c.Transport == settings.SharedMemory && rank == 0 {
 		_, _ = fmt.Fprintf(c.Stderr, "commopt: using TCP, since shared memory is not available: %v\n", err)
 	}
@@ -93,7 +93,7 @@ func Listen(rank int, c *config.Config, secret string, sink transport.Sink, onEr
 
 // Expose listens for other hosts too. It comes before Connect.
 func (m *Mesh) Expose() (err error) {
-	if m.address.Outward, err = m.door.Listen(reach.Outward); err != nil {
+	if m.address.Outward, err = m.acceptor.Listen(reach.Outward); err != nil {
 		return explain(fmt.Errorf("listening for other hosts: %w", err))
 	}
 	return nil
@@ -142,7 +142,7 @@ func (m *Mesh) Connect(addresses []control.Address, tree []traffic.Edge, connect
 			}
 		}
 		if !m.plan.onDemand {
-			m.door.Close()
+			m.acceptor.Close()
 		}
 		connected()
 	})
@@ -177,7 +177,7 @@ func (m *Mesh) Close() {
 	for l := range links {
 		l.close(false)
 	}
-	m.door.Close()
+	m.acceptor.Close()
 	m.tasks.Wait()
 	m.driver.close()
 }

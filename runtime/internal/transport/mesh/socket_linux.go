@@ -70,7 +70,7 @@ type socket struct {
 	link   *link
 	fd     descriptor
 	cipher *cipher // nil without TLS
-	vigil  partition.Vigil
+	stall  partition.StallTimer
 	joined [512]byte // for a short frame, since one buffer is quicker to send than two
 
 	mu       sync.Mutex // taken after the poller's

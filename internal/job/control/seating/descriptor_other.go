@@ -1,5 +1,0 @@
-//go:build !unix
-
-package seating
-
-func isInheritedSocket(int) bool { return false }

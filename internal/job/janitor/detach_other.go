@@ -1,7 +1,0 @@
-//go:build !unix
-
-package janitor
-
-import "os/exec"
-
-func detach(*exec.Cmd) {}
