@@ -1,0 +1,19 @@
+// Package testtools groups what tests commopt as a whole. Only tests and
+// benchmarks may import it. docs/testing.md says how to run each part.
+//
+// Tools:
+//
+//	scratch    throwaway modules that use this checkout
+//	reference  par as a sequential program, to compare results with
+//	randprog   random programs that keep the rules
+//	testnet    hosts that are network namespaces
+//	soak       jobs that are killed at random and resumed
+//	cmd        crosscheck and soak as commands, for long runs
+//
+// Tests that belong to no one package:
+//
+//	programs      the examples, in every mode, against the reference
+//	crosscheck    random programs, likewise
+//	clustertest   jobs under real launchers, and their faults
+//	interconnect  messages across hosts and over MPI
+package testtools
