@@ -1,0 +1,60 @@
+package protocol
+
+import "slices"
+
+// A reply names neither its request nor its array. It goes to the oldest receive
+// that was posted for its sender and tag. An owner answers for each array when
+// that is ready, so two replies with one tag could pass each other and be swapped.
+// The types here keep rule 5, for tags of any type T. They are the body's own.
+
+// Transfers lists the transfers of type X that are in flight, each under the tag
+// of its arc. The zero value is empty.
+type Transfers[T, X comparable] struct {
+	tags []T
+	list []X
+}
+
+// Begin adds x, once finish has made any transfer with the same tag End.
+func (t *Transfers[T, X]) Begin(tag T, x X, finish func(X)) {
+	t.Free(tag, finish)
+	t.tags, t.list = append(t.tags, tag), append(t.list, x)
+}
+
+// Free has finish End the transfer with a tag, if there is one.
+func (t *Transfers[T, X]) Free(tag T, finish func(X)) {
+	if k := slices.Index(t.tags, tag); k >= 0 {
+		finish(t.list[k])
+	}
+}
+
+// End removes x, whose messages have all come, and reports whether it was in flight.
+func (t *Transfers[T, X]) End(x X) bool {
+	k := slices.Index(t.list, x)
+	if k >= 0 {
+		t.tags, t.list = slices.Delete(t.tags, k, k+1), slices.Delete(t.list, k, k+1)
+	}
+	return k >= 0
+}
+
+// All returns the transfers, oldest first, until the next Begin or End.
+func (t *Transfers[T, X]) All() []X { return t.list }
+
+// A Round chooses the tags of requests that go out together, one for each array,
+// and that are all answered before the next round. The zero value is empty.
+type Round[T comparable] struct{ tags []T }
+
+// Add gives the next array the tag of its read. If that is zero or taken, it gets the
+// spare tag of its place in the round, which unlike a counter cannot wrap.
+func (r *Round[T]) Add(own T, spare func(place int) T) {
+	var none T
+	if own == none || slices.Contains(r.tags, own) {
+		own = spare(len(r.tags))
+	}
+	r.tags = append(r.tags, own)
+}
+
+// Tag returns that of the array at a place.
+func (r *Round[T]) Tag(place int) T { return r.tags[place] }
+
+// Reset begins the next round.
+func (r *Round[T]) Reset() { r.tags = r.tags[:0] }
