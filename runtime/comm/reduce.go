@@ -5,13 +5,11 @@ import (
 	"math/bits"
 
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 // A Number can be added and multiplied.
-type Number interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr |
-		~float32 | ~float64 | ~complex64 | ~complex128
-}
+type Number interface{ number.Number }
 
 // Sum is an operator for Reduce, Allreduce, Scan and Exscan.
 func Sum[T Number](a, b T) T { return a + b }

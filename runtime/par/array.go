@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 // An Array has one element of T for each index, on the rank that owns the index.
@@ -86,17 +87,13 @@ type Elem[T any] struct {
 }
 
 // Integer is the integer types.
-type Integer interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
-}
+type Integer interface{ number.Integer }
 
 // Ordered is the integer and floating-point types.
-type Ordered interface{ Integer | ~float32 | ~float64 }
+type Ordered interface{ number.Ordered }
 
 // Number is the integer, floating-point and complex types.
-type Number interface {
-	Ordered | ~complex64 | ~complex128
-}
+type Number interface{ number.Number }
 
 // Add adds v to an element. Additions take effect in order of thread index.
 func Add[T Number](e Elem[T], v T) { e.store.Update(engine.Add, e.i, e.j, e.k, v) }

@@ -1,6 +1,10 @@
 package engine
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/number"
+)
 
 // An arithmetic applies updates, in order, to a share's elements or rows.
 type arithmetic struct {
@@ -47,11 +51,11 @@ func arithmeticOf(kind reflect.Kind, f *form) arithmetic {
 	return arithmetic{f.applySets, f.postSets, nil}
 }
 
-func ofIntegers[T Integer]() arithmetic {
+func ofIntegers[T number.Integer]() arithmetic {
 	return arithmetic{applyOrdered[T], postOrdered[T], combiningOf[T]()}
 }
 
-func applyOrdered[T Ordered](items Items, base int, l log) {
+func applyOrdered[T number.Ordered](items Items, base int, l log) {
 	data := As[T](items)
 	for k := 0; k*l.stride < len(l.bytes); k++ {
 		u, v := l.at(k), *(*T)(l.value(k))
@@ -85,7 +89,7 @@ func (f *form) applySets(data Items, base int, l log) {
 	}
 }
 
-func postOrdered[T Ordered](items Items, op Op, letters []letter) {
+func postOrdered[T number.Ordered](items Items, op Op, letters []letter) {
 	if op == Set || op == Add {
 		postNumbers[T](items, op, letters)
 		return
@@ -103,7 +107,7 @@ func postOrdered[T Ordered](items Items, op Op, letters []letter) {
 	}
 }
 
-func postNumbers[T Number](items Items, op Op, letters []letter) {
+func postNumbers[T number.Number](items Items, op Op, letters []letter) {
 	data := As[T](items)
 	for _, l := range letters {
 		pairs := pairsOf[T](l)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 func (w *World) collectiveArc() *arc { return w.arcIn(w.own, collectiveTag) }
@@ -97,13 +98,8 @@ func (s *Share) GatherAll() Items {
 	return whole
 }
 
-// Integer is the types whose sums wrap, and so do not depend on their order.
-type Integer interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
-}
-
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T Integer](a *Store[T]) (total T) {
+func Scan[T number.Integer](a *Store[T]) (total T) {
 	s := &a.Share
 	data := As[T](s.data)
 	s.overwrite("Scan", s.print(), func() {
@@ -129,7 +125,7 @@ func Scan[T Integer](a *Store[T]) (total T) {
 }
 
 // scanRanks returns the element-wise sums of own over the ranks up to this one, and over all.
-func scanRanks[T Integer](w *World, own []T) (upTo, totals []T) {
+func scanRanks[T number.Integer](w *World, own []T) (upTo, totals []T) {
 	upTo, totals = append(upTo, own...), make([]T, len(own))
 	for distance := 1; distance < w.size; distance *= 2 {
 		if w.rank+distance < w.size {

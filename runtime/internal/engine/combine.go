@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 // Additions, minima and maxima of integers commute. A rank that makes many, for
@@ -21,7 +22,7 @@ type combining struct {
 	mergeTallies func(data Items, tallies []uint8)
 }
 
-func combiningOf[T Integer]() *combining {
+func combiningOf[T number.Integer]() *combining {
 	return &combining{
 		empty:      func(cells Items, op Op) { fill(As[T](cells), identityOf[T](op)) },
 		pack:       func(header envelope, op Op, cells Items) *node.Buffer { return packCells[T](header, op, As[T](cells)) },
@@ -118,14 +119,14 @@ func (o *outbox) orderCells() {
 	o.cells, o.Cells = ordered, Items{}
 }
 
-func identityOf[T Integer](op Op) T {
-	least, greatest := extremes[T]()
+func identityOf[T number.Integer](op Op) T {
+	least, greatest := number.Extremes[T]()
 	return [...]T{Min: greatest, Max: least}[op]
 }
 
 // packCells returns all the cells, in as few bytes each as they fit, with that
 // number as the flag; or a letter of those that have changed, if that is shorter.
-func packCells[T, C Integer](header envelope, op Op, cells []C) *node.Buffer {
+func packCells[T, C number.Integer](header envelope, op Op, cells []C) *node.Buffer {
 	identity, changed, set := identityOf[C](op), 0, uint64(0)
 	for _, cell := range cells {
 		set |= uint64(cell)
@@ -159,7 +160,7 @@ func packCells[T, C Integer](header envelope, op Op, cells []C) *node.Buffer {
 	return narrowed[uint32](header, cells)
 }
 
-func narrowed[N, T Integer](header envelope, cells []T) *node.Buffer {
+func narrowed[N, T number.Integer](header envelope, cells []T) *node.Buffer {
 	header.flag = uint32(sizeOf[N]())
 	b, values := newMessage[N](header, len(cells))
 	for k, cell := range cells[:len(values)] {
@@ -168,7 +169,7 @@ func narrowed[N, T Integer](header envelope, cells []T) *node.Buffer {
 	return b
 }
 
-func mergePacked[T Integer](data []T, op Op, packed *node.Buffer) {
+func mergePacked[T number.Integer](data []T, op Op, packed *node.Buffer) {
 	switch int(headerOf[envelope](packed).flag) {
 	case sizeOf[T]():
 		mergeCells(data, op, payloadOf[T, envelope](packed))
@@ -181,7 +182,7 @@ func mergePacked[T Integer](data []T, op Op, packed *node.Buffer) {
 	}
 }
 
-func mergeCells[T, N Integer](data []T, op Op, cells []N) {
+func mergeCells[T, N number.Integer](data []T, op Op, cells []N) {
 	switch data = data[:len(cells)]; op {
 	case Add:
 		for k, cell := range cells {

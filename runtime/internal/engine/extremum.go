@@ -1,27 +1,31 @@
 package engine
 
-import "math"
+import (
+	"math"
+
+	"github.com/commopt/commopt/runtime/internal/number"
+)
 
 // A Candidate is a value and where it was found.
-type Candidate[T Ordered] struct {
+type Candidate[T number.Ordered] struct {
 	Index int
 	Value T
 	Real  bool // false in the result of no candidates
 }
 
 // NewArgMin returns a reducer for the candidate whose value Go's min would give.
-func NewArgMin[T Ordered](w *World) *Reducer[Candidate[T]] {
-	_, greatest := extremes[T]()
+func NewArgMin[T number.Ordered](w *World) *Reducer[Candidate[T]] {
+	_, greatest := number.Extremes[T]()
 	return newExtremum(w, "NewArgMin", greatest, false)
 }
 
 // NewArgMax returns a reducer for the candidate whose value Go's max would give.
-func NewArgMax[T Ordered](w *World) *Reducer[Candidate[T]] {
-	least, _ := extremes[T]()
+func NewArgMax[T number.Ordered](w *World) *Reducer[Candidate[T]] {
+	least, _ := number.Extremes[T]()
 	return newExtremum(w, "NewArgMax", least, true)
 }
 
-func newExtremum[T Ordered](w *World, what string, none T, greatest bool) *Reducer[Candidate[T]] {
+func newExtremum[T number.Ordered](w *World, what string, none T, greatest bool) *Reducer[Candidate[T]] {
 	return newReducer[Candidate[T]](w, what, plain(Candidate[T]{Index: -1, Value: none}, func(best Candidate[T], all []Candidate[T]) Candidate[T] {
 		for _, c := range all {
 			if greatest && c.Value < best.Value || !greatest && c.Value > best.Value {

@@ -1,20 +1,12 @@
 package engine
 
 import (
-	"math"
 	"reflect"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/exact"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
-
-// Ordered is the types that have a least and a greatest value.
-type Ordered interface{ Integer | ~float32 | ~float64 }
-
-// Number is the types that can be added.
-type Number interface {
-	Ordered | ~complex64 | ~complex128
-}
 
 // A monoid is a fold whose state, of type S, holds no pointers.
 type monoid[T, S any] struct {
@@ -80,7 +72,7 @@ func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
 }
 
 // NewSum returns a reducer that adds without rounding.
-func NewSum[T Number](w *World) *Reducer[T] {
+func NewSum[T number.Number](w *World) *Reducer[T] {
 	return newReducer[T](w, "NewSum", sumOf(reflect.TypeFor[T]()))
 }
 
@@ -109,7 +101,7 @@ func sumOf(t reflect.Type) fold {
 	return wrappingSum[uint64]()
 }
 
-func wrappingSum[T Integer]() fold {
+func wrappingSum[T number.Integer]() fold {
 	return plain(0, func(sum T, values []T) T {
 		for _, v := range values {
 			sum += v
@@ -161,8 +153,8 @@ func consumeWidened[F float32 | float64](s *exact.Sum, values []F, step int) {
 }
 
 // NewMin returns a reducer for the least value.
-func NewMin[T Ordered](w *World) *Reducer[T] {
-	_, greatest := extremes[T]()
+func NewMin[T number.Ordered](w *World) *Reducer[T] {
+	_, greatest := number.Extremes[T]()
 	return newReducer[T](w, "NewMin", plain(greatest, func(least T, values []T) T {
 		for _, v := range values {
 			least = min(least, v)
@@ -172,24 +164,12 @@ func NewMin[T Ordered](w *World) *Reducer[T] {
 }
 
 // NewMax returns a reducer for the greatest value.
-func NewMax[T Ordered](w *World) *Reducer[T] {
-	least, _ := extremes[T]()
+func NewMax[T number.Ordered](w *World) *Reducer[T] {
+	least, _ := number.Extremes[T]()
 	return newReducer[T](w, "NewMax", plain(least, func(greatest T, values []T) T {
 		for _, v := range values {
 			greatest = max(greatest, v)
 		}
 		return greatest
 	}))
-}
-
-func extremes[T Ordered]() (least, greatest T) {
-	var zero T
-	switch {
-	case T(1)/2 != 0:
-		return T(math.Inf(-1)), T(math.Inf(1))
-	case zero-1 > 0:
-		return 0, zero - 1
-	}
-	least = T(int64(-1) << (8*sizeOf[T]() - 1))
-	return least, least - 1
 }

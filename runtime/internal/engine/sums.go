@@ -8,13 +8,14 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/exact"
+	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 // maxSums keeps the accumulators, which every rank has all of, within a few GiB.
 const maxSums = 1 << 20
 
 // Sums is a vector of sums. It takes part in the reducers' rounds.
-type Sums[T Number] struct {
+type Sums[T number.Number] struct {
 	reducer
 	n      int
 	open   int // n once a thread of this block has put, and otherwise 0
@@ -24,7 +25,7 @@ type Sums[T Number] struct {
 }
 
 // NewSums returns n sums that do not round.
-func NewSums[T Number](w *World, n int) *Sums[T] {
+func NewSums[T number.Number](w *World, n int) *Sums[T] {
 	if n < 0 || n > maxSums {
 		panic(fmt.Errorf("par: NewSums takes a length from 0 to %d, not %d; for more, Add to an array", maxSums, n))
 	}
@@ -97,7 +98,7 @@ func (s *Sums[T]) Take() []T {
 	return results
 }
 
-type integerSums[T Number] struct{ part, total []T }
+type integerSums[T number.Number] struct{ part, total []T }
 
 func (s *integerSums[T]) bytes() []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s.part))), len(s.part)*sizeOf[T]())

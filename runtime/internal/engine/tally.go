@@ -1,6 +1,10 @@
 package engine
 
-import "math"
+import (
+	"math"
+
+	"github.com/commopt/commopt/runtime/internal/number"
+)
 
 // Counts for a large array first go to tallies of one byte, which stay in the
 // cache, and carry into an ordinary update. Where even those are too many, each
@@ -20,7 +24,7 @@ func (o *outbox) suitsTallies(threads int) bool {
 }
 
 // A counter is an outbox's tallies.
-type counter[T Integer] struct {
+type counter[T number.Integer] struct {
 	*outbox
 	all     []uint8
 	queues  pooled[[tallyQueue + cacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
@@ -41,12 +45,12 @@ type counting struct {
 	finish              func()
 }
 
-func newCounter[T Integer](o *outbox) counting {
+func newCounter[T number.Integer](o *outbox) counting {
 	c := &counter[T]{outbox: o}
 	return counting{posterOf(c.first), posterOf(c.tally), posterOf(c.queuer()), c.finish}
 }
 
-func isSmall[T Integer](v T) bool { return uint64(v) < 16 }
+func isSmall[T number.Integer](v T) bool { return uint64(v) < 16 }
 
 func (c *counter[T]) first(flat int, v T) {
 	if !isSmall(v) {
