@@ -3,6 +3,7 @@ package par
 import (
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
@@ -72,13 +73,13 @@ func (a *Array2[T]) Domain() Domain2 { return Domain2(a.store.Share.Domain()) }
 func (a *Array3[T]) Domain() Domain3 { return Domain3(a.store.Share.Domain()) }
 
 // Gather returns a copy of the whole array on every rank.
-func (a *Array[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
+func (a *Array[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array2[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
+func (a *Array2[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array3[T]) Gather() []T { return engine.As[T](a.store.Share.GatherAll()) }
+func (a *Array3[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
 
 // An Elem names one element of an array.
 type Elem[T any] struct {
@@ -123,7 +124,7 @@ func (l *Lists[T]) RowLen(i int) int {
 }
 
 // SetRow replaces a row by a copy of row. Like Append, it takes effect in order of thread index.
-func (l *Lists[T]) SetRow(i int, row []T) { l.store.Share.SetRow(i, engine.ItemsOf(row)) }
+func (l *Lists[T]) SetRow(i int, row []T) { l.store.Share.SetRow(i, element.ItemsOf(row)) }
 
 // Append adds v to the end of a row. Appends take effect in order of thread index.
 func (l *Lists[T]) Append(i int, v T) { l.store.Update(engine.Append, 0, 0, i, v) }

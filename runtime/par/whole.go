@@ -1,6 +1,9 @@
 package par
 
-import "github.com/commopt/commopt/runtime/internal/engine"
+import (
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/engine"
+)
 
 // Fill sets every element to v. It must be called outside blocks.
 func (a *Array[T]) Fill(v T) { engine.Fill(a.store, v) }
@@ -24,30 +27,30 @@ func (a *Array3[T]) Copy(from *Array3[T]) { engine.CopyArray(&a.store.Share, &fr
 // GatherSlice returns a copy of the elements at d's indices, row-major, on every rank.
 // Who owns those indices in d does not matter.
 func (a *Array[T]) GatherSlice(d Domain) []T {
-	return engine.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
 }
 
 // GatherSlice is [Array.GatherSlice] in two dimensions.
 func (a *Array2[T]) GatherSlice(d Domain2) []T {
-	return engine.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
 }
 
 // GatherSlice is [Array.GatherSlice] in three dimensions.
 func (a *Array3[T]) GatherSlice(d Domain3) []T {
-	return engine.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherSlice(engine.Domain(d)))
 }
 
 // GatherTo is [Array.GatherSlice] for one rank. All ranks call it, and the others get nil.
 func (a *Array[T]) GatherTo(rank int, d Domain) []T {
-	return engine.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
 }
 
 // GatherTo is [Array.GatherTo] in two dimensions.
 func (a *Array2[T]) GatherTo(rank int, d Domain2) []T {
-	return engine.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
 }
 
 // GatherTo is [Array.GatherTo] in three dimensions.
 func (a *Array3[T]) GatherTo(rank int, d Domain3) []T {
-	return engine.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
+	return element.As[T](a.store.Share.GatherTo(rank, engine.Domain(d)))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
@@ -111,7 +112,7 @@ func Read[V any](x *Exec, a Data[V]) View[V] {
 	if s == nil {
 		return View[V]{}
 	}
-	return View[V]{engine.As[V](s.Read(&x.engine)), s.Size}
+	return View[V]{element.As[V](s.Read(&x.engine)), s.Size}
 }
 
 // The last argument of Write, where it is known without a test.
@@ -124,7 +125,7 @@ func Write[V any](x *Exec, a Data[V], private bool) View[V] {
 	if s == nil {
 		return View[V]{}
 	}
-	return View[V]{engine.As[V](s.Write(&x.engine, !private)), s.Size}
+	return View[V]{element.As[V](s.Write(&x.engine, !private)), s.Size}
 }
 
 // Scatter announces that the phase may update a through its own methods: the

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 )
 
@@ -93,7 +94,7 @@ func (r Replies[V]) Wait() { r.gathered.Wait() }
 // Stream returns, after Wait, a table of values and the first of the slots in it
 // that one read has, in the order that they were wanted.
 func (r Replies[V]) Stream(read int) (table []V, slots []uint32) {
-	return engine.As[V](r.gathered.Table(read)), r.gathered.Slots(read, 0, 0)
+	return element.As[V](r.gathered.Table(read)), r.gathered.Slots(read, 0, 0)
 }
 
 // More returns a longer start of a stream's slots, for a loop that needs n from next on.
@@ -119,7 +120,7 @@ type Cursor[V any] struct {
 
 // Cursor returns that of one read, after Wait.
 func (r Replies[V]) Cursor(read int) Cursor[V] {
-	return Cursor[V]{engine.As[V](r.gathered.Table(read)), r.gathered.Cursor(read)}
+	return Cursor[V]{element.As[V](r.gathered.Table(read)), r.gathered.Cursor(read)}
 }
 
 // Get returns the read's next value.

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
@@ -42,7 +43,7 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 	x.describe(reads)
 	h := Halo[V]{copy: s.Push(&x.engine, tag)}
 	local, l := h.copy.Local()
-	h.local, h.rowLen, h.planeLen = engine.As[V](local), l.Count[2], l.Count[1]*l.Count[2]
+	h.local, h.rowLen, h.planeLen = element.As[V](local), l.Count[2], l.Count[1]*l.Count[2]
 	h.origin = -l.Mine.Lo[0]*h.planeLen - l.Mine.Lo[1]*h.rowLen - l.Mine.Lo[2]
 	return h
 }

@@ -3,6 +3,7 @@ package rt
 import (
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 )
 
@@ -65,5 +66,5 @@ func (s *Sweep) Rest() []Run { return asRuns(s.sweep.Rest()) }
 // does not depend on the threads' last, only the first element is there.
 func (h *Halo[V]) Lane(s *Sweep, read int) []V {
 	l := &h.copy.Lanes[read]
-	return engine.Shifted[V](l.Row, s.sweep.Row*l.RowStep)
+	return element.Shifted[V](l.Row, s.sweep.Row*l.RowStep)
 }

@@ -4,14 +4,15 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
-	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // Broadcast returns a copy of rank 0's values on every rank.
 func Broadcast[T any](w *World, what string, values []T) []T {
-	checkElement(reflect.TypeFor[T]())
-	w.collective(what, digest.Digest(sizeOf[T]()))
+	element.Check(reflect.TypeFor[T]())
+	w.collective(what, digest.Digest(element.SizeOf[T]()))
 	return spreadValues(w, 0, values)
 }
 
@@ -22,7 +23,7 @@ type counted struct {
 }
 
 func spreadValues[T any](w *World, root int, values []T) []T {
-	var b *node.Buffer
+	var b *buffer.Buffer
 	if w.rank == root {
 		var payload []T
 		b, payload = newMessage[T](counted{w.now, int64(len(values))}, len(values))
@@ -30,7 +31,7 @@ func spreadValues[T any](w *World, root int, values []T) []T {
 	}
 	b = w.spread(root, b)
 	defer b.Release()
-	return append([]T(nil), valuesIn[T](b.Bytes[sizeOf[counted]():], int(headerOf[counted](b).n))...)
+	return append([]T(nil), element.ValuesIn[T](b.Bytes[element.SizeOf[counted]():], int(headerOf[counted](b).n))...)
 }
 
 // Barrier returns when every rank has called it.

@@ -3,19 +3,20 @@ package engine
 import (
 	"reflect"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
 // An arithmetic applies updates, in order, to a share's elements or rows.
 type arithmetic struct {
-	logged  func(data Items, base int, updates log) // data starts at position base
-	posted  func(data Items, op Op, letters []letter)
+	logged  func(data element.Items, base int, updates log) // data starts at position base
+	posted  func(data element.Items, op Op, letters []element.Scatter)
 	combine *combining // for integers
 }
 
 // arithmeticOf goes by the kind of element, since an owner that never adds to an
 // array itself must still apply the additions of others.
-func arithmeticOf(kind reflect.Kind, f *form) arithmetic {
+func arithmeticOf(kind reflect.Kind, t *element.Type) arithmetic {
 	switch kind {
 	case reflect.Int:
 		return ofIntegers[int]()
@@ -48,15 +49,15 @@ func arithmeticOf(kind reflect.Kind, f *form) arithmetic {
 	case reflect.Complex128:
 		return arithmetic{applyComplex[complex128], postNumbers[complex128], nil}
 	}
-	return arithmetic{f.applySets, f.postSets, nil}
+	return arithmetic{plainUpdates{t}.applySets, plainUpdates{t}.postSets, nil}
 }
 
 func ofIntegers[T number.Integer]() arithmetic {
 	return arithmetic{applyOrdered[T], postOrdered[T], combiningOf[T]()}
 }
 
-func applyOrdered[T number.Ordered](items Items, base int, l log) {
-	data := As[T](items)
+func applyOrdered[T number.Ordered](items element.Items, base int, l log) {
+	data := element.As[T](items)
 	for k := 0; k*l.stride < len(l.bytes); k++ {
 		u, v := l.at(k), *(*T)(l.value(k))
 		switch element := &data[u.position()-base]; u.op() {
@@ -72,8 +73,8 @@ func applyOrdered[T number.Ordered](items Items, base int, l log) {
 	}
 }
 
-func applyComplex[T complex64 | complex128](items Items, base int, l log) {
-	data := As[T](items)
+func applyComplex[T complex64 | complex128](items element.Items, base int, l log) {
+	data := element.As[T](items)
 	for k := 0; k*l.stride < len(l.bytes); k++ {
 		if u, v := l.at(k), *(*T)(l.value(k)); u.op() == Set {
 			data[u.position()-base] = v
@@ -83,22 +84,25 @@ func applyComplex[T complex64 | complex128](items Items, base int, l log) {
 	}
 }
 
-func (f *form) applySets(data Items, base int, l log) {
+// plainUpdates applies updates to elements that can only be set.
+type plainUpdates struct{ *element.Type }
+
+func (f plainUpdates) applySets(data element.Items, base int, l log) {
 	for k := 0; k*l.stride < len(l.bytes); k++ {
-		f.mover.assign(f.at(data, l.at(k).position()-base), l.value(k))
+		f.Mover.Assign(f.At(data, l.at(k).position()-base), l.value(k))
 	}
 }
 
-func postOrdered[T number.Ordered](items Items, op Op, letters []letter) {
+func postOrdered[T number.Ordered](items element.Items, op Op, letters []element.Scatter) {
 	if op == Set || op == Add {
 		postNumbers[T](items, op, letters)
 		return
 	}
-	data := As[T](items)
+	data := element.As[T](items)
 	for _, l := range letters {
-		pairs := pairsOf[T](l)
-		for k := range l.n {
-			if offset, v := pairs[k>>1].offsets[k&1], pairs[k>>1].values[k&1]; op == Min {
+		pairs := element.PairsOf[T](l)
+		for k := range l.N {
+			if offset, v := pairs[k>>1].Offsets[k&1], pairs[k>>1].Values[k&1]; op == Min {
 				data[offset] = min(data[offset], v)
 			} else {
 				data[offset] = max(data[offset], v)
@@ -107,12 +111,12 @@ func postOrdered[T number.Ordered](items Items, op Op, letters []letter) {
 	}
 }
 
-func postNumbers[T number.Number](items Items, op Op, letters []letter) {
-	data := As[T](items)
+func postNumbers[T number.Number](items element.Items, op Op, letters []element.Scatter) {
+	data := element.As[T](items)
 	for _, l := range letters {
-		pairs := pairsOf[T](l)
-		for k := range l.n {
-			if offset, v := pairs[k>>1].offsets[k&1], pairs[k>>1].values[k&1]; op == Set {
+		pairs := element.PairsOf[T](l)
+		for k := range l.N {
+			if offset, v := pairs[k>>1].Offsets[k&1], pairs[k>>1].Values[k&1]; op == Set {
 				data[offset] = v
 			} else {
 				data[offset] += v
@@ -121,11 +125,11 @@ func postNumbers[T number.Number](items Items, op Op, letters []letter) {
 	}
 }
 
-func (f *form) postSets(data Items, _ Op, letters []letter) {
+func (f plainUpdates) postSets(data element.Items, _ Op, letters []element.Scatter) {
 	for _, l := range letters {
-		for k := range l.n {
-			offset, value := l.at(k)
-			f.mover.assign(f.at(data, int(*offset)), value)
+		for k := range l.N {
+			offset, value := l.At(k)
+			f.Mover.Assign(f.At(data, int(*offset)), value)
 		}
 	}
 }

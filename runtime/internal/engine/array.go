@@ -1,6 +1,10 @@
 package engine
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
 
 // A Store is a Share that takes updates of T.
 type Store[T any] struct{ Share Share }
@@ -28,14 +32,14 @@ func (s *Store[T]) Update(op Op, i, j, k int, v T) {
 }
 
 //go:noinline
-func (s *Share) initArray(d Domain, element reflect.Type) {
-	f := plainForm(int(element.Size()))
-	s.init(d, "NewArray", f, newStore(s, element, f, arithmeticOf(element.Kind(), f)))
+func (s *Share) initArray(d Domain, value reflect.Type) {
+	t := element.Plain(int(value.Size()))
+	s.init(d, "NewArray", t, newStore(s, value, t, arithmeticOf(value.Kind(), t)))
 }
 
 //go:noinline
-func (s *Share) initLists(d Domain, element reflect.Type) {
-	f := rowForm(int(element.Size()))
-	s.init(d, "NewLists", f, newStore(s, element, f.row, arithmetic{logged: f.row.applyToRows, posted: f.row.postAppends}))
+func (s *Share) initLists(d Domain, value reflect.Type) {
+	t := element.RowsOf(int(value.Size()))
+	s.init(d, "NewLists", t, newStore(s, value, t.Row, arithmetic{logged: rowUpdates{t.Row}.applyToRows, posted: rowUpdates{t.Row}.postAppends}))
 	s.addLengths()
 }

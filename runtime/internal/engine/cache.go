@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A cache holds the remote elements that threads have missed, at the current version.
@@ -52,7 +53,7 @@ func (s *Share) requestMissed() {
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
 	c.coming = s.newCopy(s.missArc, new(route), len(c.missed))
-	c.coming.request(&demand{n: len(c.missed), sorted: pooled[int]{items: c.missed}}, 0)
+	c.coming.request(&demand{n: len(c.missed), sorted: element.Pooled[int]{Items: c.missed}}, 0)
 }
 
 func (s *Share) cacheMissed() {
@@ -61,10 +62,10 @@ func (s *Share) cacheMissed() {
 	if c.values == nil || len(c.values) > cacheLimit {
 		c.values = make(map[int]unsafe.Pointer, len(c.missed))
 	}
-	values := s.form.make(len(c.missed))
-	s.form.copy(values, 0, c.coming.table.Items, 0, values.n)
+	values := s.Type.Make(len(c.missed))
+	s.Type.Copy(values, 0, c.coming.table.Items, 0, values.N)
 	for k, position := range c.missed {
-		c.values[position] = s.form.at(values, k)
+		c.values[position] = s.Type.At(values, k)
 	}
 	c.coming.recycle()
 	c.missed, c.coming = c.missed[:0], nil

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
-	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
@@ -25,15 +25,15 @@ func sendValues[T any](w *World, to int, parts ...[]T) {
 
 func receiveValues[T any](w *World, from int, parts ...[]T) {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
-	rest := b.Bytes[sizeOf[stamp]():]
+	rest := b.Bytes[element.SizeOf[stamp]():]
 	for _, part := range parts {
-		rest = rest[copy(part, valuesIn[T](rest, len(part)))*sizeOf[T]():]
+		rest = rest[copy(part, element.ValuesIn[T](rest, len(part)))*element.SizeOf[T]():]
 	}
 	b.Release()
 }
 
 // spread passes the root's message down a binomial tree, and returns it on every rank.
-func (w *World) spread(root int, b *node.Buffer) *node.Buffer {
+func (w *World) spread(root int, b *buffer.Buffer) *buffer.Buffer {
 	place, reach := (w.rank-root+w.size)%w.size, 1<<bits.Len(uint(w.size))
 	if place > 0 {
 		reach = place & -place
@@ -56,24 +56,24 @@ func (s *Share) broadcast(position int) unsafe.Pointer {
 	w := s.world
 	w.collective("Get", s.print().Ints(position))
 	owner, offset := s.Holder(position)
-	var b *node.Buffer
+	var b *buffer.Buffer
 	if owner == w.rank {
-		b = s.pack(w.now, selection{n: 1, wide: []int{offset}})
+		b = s.pack(w.now, element.Selection{N: 1, Wide: []int{offset}})
 	}
 	b = w.spread(owner, b)
 	defer b.Release()
-	element := s.form.make(1)
-	s.form.decode(element, b)
-	return element.first
+	one := s.Type.Make(1)
+	s.Type.Decode(one, payloadOf[byte, stamp](b))
+	return one.First
 }
 
 // GatherAll returns the whole array, row-major, on every rank.
-func (s *Share) GatherAll() Items {
-	w, f := s.world, s.form
+func (s *Share) GatherAll() element.Items {
+	w, t := s.world, s.Type
 	w.collective("Gather", s.print())
-	bases, byRank := s.Bases(), f.make(s.Len())
-	f.copy(byRank, s.Base, s.data, 0, s.data.n)
-	between := func(first, end int) []byte { return f.bytes(f.cut(byRank, bases[first], bases[end])) }
+	bases, byRank := s.Bases(), t.Make(s.Len())
+	t.Copy(byRank, s.Base, s.Data, 0, s.Data.N)
+	between := func(first, end int) []byte { return t.Bytes(t.Cut(byRank, bases[first], bases[end])) }
 	// shares returns those of n ranks from first on, which may wrap around.
 	shares := func(first, n int) [][]byte {
 		if first+n <= w.size {
@@ -89,10 +89,10 @@ func (s *Share) GatherAll() Items {
 	if w.size == 1 || s.Dims == 1 && s.Contiguous() {
 		return byRank
 	}
-	whole := f.make(byRank.n)
+	whole := t.Make(byRank.N)
 	for rank := range w.size {
 		for _, r := range s.Runs(nil, rank, s.Whole()) {
-			f.space(whole, r.Flat, r.Step, f.from(byRank, bases[rank]+r.Offset), r.N)
+			t.Space(whole, r.Flat, r.Step, t.From(byRank, bases[rank]+r.Offset), r.N)
 		}
 	}
 	return whole
@@ -101,7 +101,7 @@ func (s *Share) GatherAll() Items {
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
 func Scan[T number.Integer](a *Store[T]) (total T) {
 	s := &a.Share
-	data := As[T](s.data)
+	data := element.As[T](s.Data)
 	s.overwrite("Scan", s.print(), func() {
 		// In each lap of the deal a rank holds one block.
 		w, block, laps := s.world, max(len(data), 1), 1
@@ -138,7 +138,7 @@ func scanRanks[T number.Integer](w *World, own []T) (upTo, totals []T) {
 			}
 		}
 	}
-	var b *node.Buffer
+	var b *buffer.Buffer
 	if w.rank == w.size-1 {
 		var values []T
 		b, values = newMessage[T](w.now, len(upTo))

@@ -1,8 +1,9 @@
 package engine
 
 import (
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
@@ -12,26 +13,30 @@ import (
 
 // combining is what that needs to know of an integer type.
 type combining struct {
-	empty      func(cells Items, op Op)                               // fills them with the identity
-	pack       func(header envelope, op Op, cells Items) *node.Buffer // nil if no cell has changed
-	merge      func(data Items, op Op, packed *node.Buffer)
-	mergeCells func(data Items, op Op, cells Items)
+	empty      func(cells element.Items, op Op)                                 // fills them with the identity
+	pack       func(header envelope, op Op, cells element.Items) *buffer.Buffer // nil if no cell has changed
+	merge      func(data element.Items, op Op, packed *buffer.Buffer)
+	mergeCells func(data element.Items, op Op, cells element.Items)
 
 	newCounter   func(*outbox) counting
-	packTallies  func(header envelope, tallies []uint8) *node.Buffer
-	mergeTallies func(data Items, tallies []uint8)
+	packTallies  func(header envelope, tallies []uint8) *buffer.Buffer
+	mergeTallies func(data element.Items, tallies []uint8)
 }
 
 func combiningOf[T number.Integer]() *combining {
 	return &combining{
-		empty:      func(cells Items, op Op) { fill(As[T](cells), identityOf[T](op)) },
-		pack:       func(header envelope, op Op, cells Items) *node.Buffer { return packCells[T](header, op, As[T](cells)) },
-		merge:      func(data Items, op Op, packed *node.Buffer) { mergePacked(As[T](data), op, packed) },
-		mergeCells: func(data Items, op Op, cells Items) { mergeCells(As[T](data), op, As[T](cells)) },
+		empty: func(cells element.Items, op Op) { element.Fill(element.As[T](cells), identityOf[T](op)) },
+		pack: func(header envelope, op Op, cells element.Items) *buffer.Buffer {
+			return packCells[T](header, op, element.As[T](cells))
+		},
+		merge: func(data element.Items, op Op, packed *buffer.Buffer) { mergePacked(element.As[T](data), op, packed) },
+		mergeCells: func(data element.Items, op Op, cells element.Items) {
+			mergeCells(element.As[T](data), op, element.As[T](cells))
+		},
 
 		newCounter:   newCounter[T],
-		packTallies:  func(header envelope, tallies []uint8) *node.Buffer { return packCells[T](header, Add, tallies) },
-		mergeTallies: func(data Items, tallies []uint8) { mergeCells(As[T](data), Add, tallies) },
+		packTallies:  func(header envelope, tallies []uint8) *buffer.Buffer { return packCells[T](header, Add, tallies) },
+		mergeTallies: func(data element.Items, tallies []uint8) { mergeCells(element.As[T](data), Add, tallies) },
 	}
 }
 
@@ -49,17 +54,10 @@ func (o *outbox) planCombining(threads int) {
 }
 
 func (o *outbox) openCells() {
-	if o.Cells = o.share.data; !o.own {
-		o.cells = o.share.form.borrow(o.share.Len())
+	if o.Cells = o.share.Data; !o.own {
+		o.cells = o.share.Type.Borrow(o.share.Len())
 		o.Cells = o.cells.Items
 		o.combine.empty(o.Cells, o.op)
-	}
-}
-
-func fill[T any](all []T, v T) {
-	const inCache = 1024
-	for n := copy(all, []T{v}); n < len(all); {
-		n += copy(all[n:], all[:min(n, inCache)])
 	}
 }
 
@@ -80,43 +78,43 @@ func (o *outbox) divideCells(parcels []parcel, header envelope) []parcel {
 }
 
 // packFor brings an owner's cells, tallies and letter together.
-func (o *outbox) packFor(owner int, header envelope) *node.Buffer {
+func (o *outbox) packFor(owner int, header envelope) *buffer.Buffer {
 	base, end, d := o.share.Bases()[owner], o.share.Bases()[owner+1], &o.drafts[owner]
-	f := o.share.form
-	var cells Items
+	t := o.share.Type
+	var cells element.Items
 	switch {
-	case o.cells.n > 0:
-		cells = f.cut(o.cells.Items, base, end)
-	case d.n == 0:
+	case o.cells.N > 0:
+		cells = t.Cut(o.cells.Items, base, end)
+	case d.N == 0:
 		return o.combine.packTallies(header, o.Tallies[base:end])
 	default:
-		sums := f.borrow(end - base)
-		defer sums.release()
+		sums := t.Borrow(end - base)
+		defer sums.Release()
 		cells = sums.Items
-		clear(f.bytes(cells))
+		clear(t.Bytes(cells))
 	}
 	if o.Tallies != nil {
 		o.combine.mergeTallies(cells, o.Tallies[base:end])
 	}
-	o.mail = append(o.mail[:0], d.letter)
+	o.mail = append(o.mail[:0], d.Scatter)
 	o.share.store.posted(cells, o.op, o.mail)
 	return o.combine.pack(header, o.op, cells)
 }
 
 // orderCells moves the cells from their flat indices to their positions.
 func (o *outbox) orderCells() {
-	s, f := o.share, o.share.form
-	ordered := f.borrow(s.Len())
+	s, t := o.share, o.share.Type
+	ordered := t.Borrow(s.Len())
 	var runs []layout.Run
 	for owner := range s.Ranks() {
 		runs = s.Runs(runs[:0], owner, s.Whole())
 		for _, r := range runs {
-			into := f.from(ordered.Items, s.Bases()[owner]+r.Offset)
-			f.mover.packBlock(into, r.N, o.Cells, r.Flat, place{step: r.Step}, block{rows: 1, columns: r.N})
+			into := t.From(ordered.Items, s.Bases()[owner]+r.Offset)
+			t.Mover.PackBlock(into, r.N, o.Cells, element.Strided{Offset: r.Flat, Step: r.Step, Rows: 1, Columns: r.N})
 		}
 	}
-	o.cells.release()
-	o.cells, o.Cells = ordered, Items{}
+	o.cells.Release()
+	o.cells, o.Cells = ordered, element.Items{}
 }
 
 func identityOf[T number.Integer](op Op) T {
@@ -126,7 +124,7 @@ func identityOf[T number.Integer](op Op) T {
 
 // packCells returns all the cells, in as few bytes each as they fit, with that
 // number as the flag; or a letter of those that have changed, if that is shorter.
-func packCells[T, C number.Integer](header envelope, op Op, cells []C) *node.Buffer {
+func packCells[T, C number.Integer](header envelope, op Op, cells []C) *buffer.Buffer {
 	identity, changed, set := identityOf[C](op), 0, uint64(0)
 	for _, cell := range cells {
 		set |= uint64(cell)
@@ -135,22 +133,22 @@ func packCells[T, C number.Integer](header envelope, op Op, cells []C) *node.Buf
 		}
 	}
 	width := 1
-	for width < sizeOf[T]() && set>>(8*width) != 0 {
+	for width < element.SizeOf[T]() && set>>(8*width) != 0 {
 		width *= 2
 	}
 	switch {
 	case changed == 0:
 		return nil
-	case changed*sizeOf[pair[T]]()/2 < len(cells)*width:
+	case changed*element.SizeOf[element.Pair[T]]()/2 < len(cells)*width:
 		var d draft
-		d.grow(changed, sizeOf[T]())
+		d.grow(changed, element.SizeOf[T]())
 		for offset, cell := range cells {
 			if cell != identity {
-				*(*T)(d.add(offset)) = T(cell)
+				*(*T)(d.Add(offset)) = T(cell)
 			}
 		}
 		return d.seal(header)
-	case width == sizeOf[T]():
+	case width == element.SizeOf[T]():
 		return narrowed[T](header, cells)
 	case width == 1:
 		return narrowed[uint8](header, cells)
@@ -160,8 +158,8 @@ func packCells[T, C number.Integer](header envelope, op Op, cells []C) *node.Buf
 	return narrowed[uint32](header, cells)
 }
 
-func narrowed[N, T number.Integer](header envelope, cells []T) *node.Buffer {
-	header.flag = uint32(sizeOf[N]())
+func narrowed[N, T number.Integer](header envelope, cells []T) *buffer.Buffer {
+	header.flag = uint32(element.SizeOf[N]())
 	b, values := newMessage[N](header, len(cells))
 	for k, cell := range cells[:len(values)] {
 		values[k] = N(cell)
@@ -169,9 +167,9 @@ func narrowed[N, T number.Integer](header envelope, cells []T) *node.Buffer {
 	return b
 }
 
-func mergePacked[T number.Integer](data []T, op Op, packed *node.Buffer) {
+func mergePacked[T number.Integer](data []T, op Op, packed *buffer.Buffer) {
 	switch int(headerOf[envelope](packed).flag) {
-	case sizeOf[T]():
+	case element.SizeOf[T]():
 		mergeCells(data, op, payloadOf[T, envelope](packed))
 	case 1:
 		mergeCells(data, op, payloadOf[uint8, envelope](packed))

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"weak"
-
-	"github.com/commopt/commopt/runtime/internal/node"
 )
 
 // A registry finds things by id without keeping them alive.
@@ -86,37 +84,4 @@ func leastFirst(values []uint64) []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	return order
-}
-
-// A pooled slice takes its memory from the message buffers, so that a steady
-// step allocates nothing and an idle one holds nothing. T has no pointers.
-type pooled[T any] struct {
-	items  []T
-	buffer *node.Buffer
-}
-
-// resize keeps the contents, and leaves new items undefined.
-func (p *pooled[T]) resize(n int) {
-	if n > cap(p.items) {
-		b := node.NewBuffer(n * sizeOf[T]())
-		items := valuesIn[T](b.Bytes, n)
-		copy(items, p.items)
-		p.buffer.Release()
-		p.items, p.buffer = items, b
-	}
-	p.items = p.items[:n]
-}
-
-func (p *pooled[T]) add(v T) {
-	n := len(p.items)
-	if n == cap(p.items) {
-		p.resize(max(2*n, 256))
-	}
-	p.items = p.items[:n+1]
-	p.items[n] = v
-}
-
-func (p *pooled[T]) release() {
-	p.buffer.Release()
-	*p = pooled[T]{}
 }

@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A Copy is a table of an array's elements, at one version.
 type Copy struct {
 	Lanes []Lane // by read, in a sweep
 
-	table    loan
+	table    element.PooledItems
 	share    *Share
 	route    *route
 	arc      *arc
-	strips   []loan     // by read, if it is staged
-	expected []expected // by part
-	sent     []int      // bytes, by shipment
+	strips   []element.PooledItems // by read, if it is staged
+	expected []expected            // by part
+	sent     []int                 // bytes, by shipment
 	waited   bool
 	closed   bool
 	staked   bool      // a fence covers its requests
@@ -40,12 +41,12 @@ func (s *Share) newCopy(a *arc, r *route, size int) *Copy {
 
 func (c *Copy) release() {
 	for k := range c.Lanes {
-		c.Lanes[k].Row = Items{}
+		c.Lanes[k].Row = element.Items{}
 	}
 	for k := range c.strips {
-		c.strips[k].release()
+		c.strips[k].Release()
 	}
-	c.table.release()
+	c.table.Release()
 }
 
 // recycle is release for a copy that nothing refers to any more.
@@ -114,7 +115,7 @@ func (s *Share) push(a *arc, r *route) *Copy {
 		}
 	}
 	for _, out := range r.shipments {
-		b := s.pack(w.now, out.selection)
+		b := s.pack(w.now, out.Selection)
 		c.sent = append(c.sent, len(b.Bytes))
 		w.post(a, unasked, out.to, b)
 	}
@@ -144,21 +145,21 @@ func (c *Copy) request(d *demand, serial uint64) {
 		w.post(c.arc, service, owner, b)
 	}
 	if c.openTable(); serial == 0 {
-		r.own.release()
+		r.own.Release()
 	}
 }
 
 // isOneMessage reports whether the table needs no memory but that of the message that brings it.
 func (c *Copy) isOneMessage() bool {
 	parts := c.route.parts
-	return len(parts) == 1 && parts[0].hi-parts[0].lo == c.route.size && c.share.form.row == nil
+	return len(parts) == 1 && parts[0].hi-parts[0].lo == c.route.size && c.share.Type.Row == nil
 }
 
 // openTable makes room for the parts, and fills in this rank's own.
 func (c *Copy) openTable() {
 	if s, r := c.share, c.route; !c.isOneMessage() {
-		c.table = s.form.borrow(r.size)
-		s.pick(s.form.from(c.table.Items, r.ownAt), &r.own)
+		c.table = s.Type.Borrow(r.size)
+		s.Pick(s.Type.From(c.table.Items, r.ownAt), &r.own)
 	}
 }
 
@@ -179,9 +180,9 @@ func (c *Copy) Wait() {
 			w.account(r, p, len(b.Bytes))
 		}
 		if c.isOneMessage() {
-			c.table = loan{s.form.payload(b, r.size), b}
+			c.table = element.PooledItems{Items: itemsIn(b, s.Type, r.size), Buffer: b}
 		} else {
-			s.form.decode(s.form.cut(c.table.Items, p.lo, p.hi), b)
+			s.Type.Decode(s.Type.Cut(c.table.Items, p.lo, p.hi), payloadOf[byte, stamp](b))
 			b.Release()
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A row of a sparse product is a chain of additions, each of which waits for the
@@ -18,18 +20,18 @@ const panel = 256
 
 // A weave is how a read's slots and kept values are divided into rows.
 type weave struct {
-	lengths  pooled[uint32] // of the rows, as their first use finds them
-	order    pooled[uint8]  // of each panel's rows, once they are woven
-	total    int            // of the lengths
-	hopeless bool           // it has no gain
-	sums     []float64      // of the present panel
+	lengths  element.Pooled[uint32] // of the rows, as their first use finds them
+	order    element.Pooled[uint8]  // of each panel's rows, once they are woven
+	total    int                    // of the lengths
+	hopeless bool                   // it has no gain
+	sums     []float64              // of the present panel
 }
 
-func (v *weave) woven() bool { return v.order.items != nil }
+func (v *weave) woven() bool { return v.order.Items != nil }
 
 func (v *weave) releaseWeave() {
-	v.lengths.release()
-	v.order.release()
+	v.lengths.Release()
+	v.order.Release()
 }
 
 // Dots adds up, row by row, the products of a read's values and what was kept with them.
@@ -41,7 +43,7 @@ type Dots struct {
 
 	gathered  Gathered
 	read      int
-	table     Items
+	table     element.Items
 	loaded    int // slots
 	row, next int // after Lengths
 }
@@ -51,9 +53,9 @@ func (g Gathered) Dots(read int) Dots {
 	w := &g.wants[read]
 	if !w.woven() && !w.hopeless && w.windows == 0 && w.total == w.len() && w.total > 0 {
 		w.sortRows()
-		w.rearrange(g.share.form.size, true)
+		w.rearrange(g.share.Type.Size, true)
 	} else if !w.woven() {
-		w.lengths.items, w.total = w.lengths.items[:0], 0
+		w.lengths.Items, w.total = w.lengths.Items[:0], 0
 	}
 	return Dots{gathered: g, read: read, table: g.Table(read)}
 }
@@ -61,7 +63,7 @@ func (g Gathered) Dots(read int) Dots {
 // Add returns sum plus the products of the next row, which has n. A float32 is
 // passed as a float64, and is added to as a float32.
 func (d *Dots) Add(sum float64, n int) float64 {
-	if d.gathered.share.form.size == 4 {
+	if d.gathered.share.Type.Size == 4 {
 		return float64(addRow(d, float32(sum), n))
 	}
 	return addRow(d, sum, n)
@@ -69,10 +71,10 @@ func (d *Dots) Add(sum float64, n int) float64 {
 
 func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	w := &d.gathered.wants[d.read]
-	kept, table, fromZero := valuesIn[F](w.kept.items, w.len()), As[F](d.table), math.Float64bits(float64(sum)) == 0
-	if w.woven() && len(d.Lengths) == 0 && d.row < len(w.lengths.items) {
+	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
+	if w.woven() && len(d.Lengths) == 0 && d.row < len(w.lengths.Items) {
 		lengths, order := w.panelAt(d.row)
-		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.items[d.next:])
+		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.Items[d.next:])
 		d.Lengths, d.Sums, d.row = lengths, w.sums[:len(lengths)], d.row+len(lengths)
 	}
 	if len(d.Lengths) > 0 && fromZero && int(d.Lengths[0]) == n {
@@ -93,30 +95,30 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 		d.loaded = len(d.gathered.Slots(d.read, first, d.next))
 	}
 	if w.hopeless = w.hopeless || !fromZero || w.windows > 0 || n > math.MaxInt32; !w.hopeless {
-		w.lengths.add(uint32(n))
+		w.lengths.Add(uint32(n))
 		w.total += n
 	}
-	return dot(sum, kept[first:d.next], table, w.narrow.items[first:d.next])
+	return dot(sum, kept[first:d.next], table, w.narrow.Items[first:d.next])
 }
 
 // unweave puts a read's slots back in the order of its threads, for good.
 func (g Gathered) unweave(read int) {
 	if w := &g.wants[read]; w.woven() {
-		w.rearrange(g.share.form.size, false)
+		w.rearrange(g.share.Type.Size, false)
 		w.releaseWeave()
 		w.hopeless = true
 	}
 }
 
 func (v *weave) panelAt(row int) (lengths []uint32, order []uint8) {
-	end := min(row+panel, len(v.lengths.items))
-	return v.lengths.items[row:end], v.order.items[row:end]
+	end := min(row+panel, len(v.lengths.Items))
+	return v.lengths.Items[row:end], v.order.Items[row:end]
 }
 
 func (v *weave) sortRows() {
-	v.order.resize(len(v.lengths.items))
+	v.order.Resize(len(v.lengths.Items))
 	v.sums = make([]float64, panel)
-	for row := 0; row < len(v.lengths.items); row += panel {
+	for row := 0; row < len(v.lengths.Items); row += panel {
 		lengths, order := v.panelAt(row)
 		for k := range order {
 			order[k] = uint8(k)
@@ -127,31 +129,31 @@ func (v *weave) sortRows() {
 
 // rearrange weaves the rows, or undoes that.
 func (w *Wants) rearrange(valueSize int, weaving bool) {
-	rearrange(&w.weave, w.narrow.items, weaving)
+	rearrange(&w.weave, w.narrow.Items, weaving)
 	if valueSize == 4 {
-		rearrange(&w.weave, valuesIn[uint32](w.kept.items, w.len()), weaving)
+		rearrange(&w.weave, element.ValuesIn[uint32](w.kept.Items, w.len()), weaving)
 	} else {
-		rearrange(&w.weave, valuesIn[uint64](w.kept.items, w.len()), weaving)
+		rearrange(&w.weave, element.ValuesIn[uint64](w.kept.Items, w.len()), weaving)
 	}
 }
 
 func rearrange[T any](v *weave, items []T, weaving bool) {
-	var before pooled[T]
-	defer before.release()
-	for row := 0; row < len(v.lengths.items); row += panel {
+	var before element.Pooled[T]
+	defer before.Release()
+	for row := 0; row < len(v.lengths.Items); row += panel {
 		lengths, order := v.panelAt(row)
 		var starts [panel + 1]int
 		for k, n := range lengths {
 			starts[k+1] = starts[k] + int(n)
 		}
-		before.resize(starts[len(lengths)])
-		copy(before.items, items)
+		before.Resize(starts[len(lengths)])
+		copy(before.Items, items)
 		next := 0
 		move := func(plain int) {
 			if weaving {
-				items[next] = before.items[plain]
+				items[next] = before.Items[plain]
 			} else {
-				items[plain] = before.items[next]
+				items[plain] = before.Items[next]
 			}
 			next++
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A dotsRound says what a product does otherwise than the one before it.
@@ -17,7 +19,7 @@ func checkDots[F float32 | float64](w *World, longest int, rounds []dotsRound) (
 	const n = 2*panel + 7
 	rng, d := rand.New(rand.NewPCG(uint64(w.Rank()), 3)), w.Line(n, 0)
 	x := NewArray[F](d)
-	element := func(i, round int) F { return 1 / F(i+round+3) }
+	value := func(i, round int) F { return 1 / F(i+round+3) }
 	columns, values := make([][]int, n), make([][]F, n)
 	for row := range n {
 		for range rng.IntN(longest + 1) {
@@ -27,9 +29,9 @@ func checkDots[F float32 | float64](w *World, longest int, rounds []dotsRound) (
 	for round, r := range rounds {
 		Compiled("test", d, 0, 1, func(_ int, ex *Exec) {
 			ex.Start()
-			own := As[F](x.Share.Write(ex, false))
+			own := element.As[F](x.Share.Write(ex, false))
 			for k := range own {
-				own[k] = element(x.Share.Base+k, round)
+				own[k] = value(x.Share.Base+k, round)
 			}
 			ex.Sync()
 			g := x.Share.Schedule(ex, 1, 1, Key{}, func(want []Wants) {
@@ -48,7 +50,7 @@ func checkDots[F float32 | float64](w *World, longest int, rounds []dotsRound) (
 					got, want = 0.1, 0.1
 				}
 				for k, column := range columns[row] {
-					want += F(values[row][k] * element(column, round)) //nolint:unconvert // Keeps the product from being fused.
+					want += F(values[row][k] * value(column, round)) //nolint:unconvert // Keeps the product from being fused.
 				}
 				rest := len(columns[row])
 				if row == r.splitsAt {

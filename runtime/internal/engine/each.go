@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -30,14 +31,14 @@ func ElementsOf[T any](store *Store[T]) *Elements[T] {
 	l.world.collective("ForEach", l.print())
 	e, _ := l.elements.(*Elements[T])
 	if e == nil {
-		e = &Elements[T]{space: *l.indexSpace}
+		e = &Elements[T]{space: *l.space}
 		e.space.elements, e.shift, l.elements = &e.elementThreads, 63-bits.Len(uint(l.Len())), e
 	} else if e.key == l.Key() {
 		return e
 	}
 	e.runs, e.Values = e.runs[:0], e.Values[:0]
 	for _, offset := range l.occupiedRows() {
-		i, row := l.Axes[2].Global(l.Rank, offset), As[[]T](l.data)[offset]
+		i, row := l.Axes[2].Global(l.Rank, offset), element.As[[]T](l.Data)[offset]
 		if (len(row)-1)>>e.shift != 0 {
 			panic(fmt.Errorf("par: ForEach takes at most 2^%d elements in each of %d rows", e.shift, l.Len()))
 		}

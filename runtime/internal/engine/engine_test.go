@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
@@ -20,10 +21,10 @@ func TestMergeIsAStableSortByThread(t *testing.T) {
 		for serial := range rng.IntN(60) {
 			u := update{rng.IntN(12), serial}
 			l := &logs[u.thread%len(logs)]
-			l.bytes, want = append(l.bytes, bytesOf(&u)...), append(want, u)
+			l.bytes, want = append(l.bytes, element.BytesOf(&u)...), append(want, u)
 		}
 		slices.SortStableFunc(want, func(a, b update) int { return cmp.Compare(a.thread, b.thread) })
-		inThreadOrder(logs, func(l log) { got = append(got, valuesIn[update](l.bytes, l.len())...) })
+		inThreadOrder(logs, func(l log) { got = append(got, element.ValuesIn[update](l.bytes, l.len())...) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("got %v\nwant %v", got, want)
 		}
@@ -53,8 +54,8 @@ func reversed(w *World, d Domain, a *Store[uint8], at func(k int) int) error {
 }
 
 func TestWideOffsets(t *testing.T) {
-	defer func(limit int64) { maxNarrow = limit }(maxNarrow)
-	maxNarrow = 0
+	defer func(limit int64) { element.MaxNarrow = limit }(element.MaxNarrow)
+	element.MaxNarrow = 0
 	runRanks(t, 3, func(w *World) error {
 		d := w.Line(50, 1)
 		return reversed(w, d, NewArray[uint8](d), func(k int) int { return 49 - k })

@@ -227,4 +227,4 @@ func (s *Share) Covers(x *Exec) bool {
 	return end[0] <= s.Size[0] && end[1] <= s.Size[1] && end[2] <= s.Size[2]
 }
 
-func (s *Share) aligned(x *Exec) bool { return s.indexSpace.print == x.domain.space.print }
+func (s *Share) aligned(x *Exec) bool { return s.space.print == x.domain.space.print }

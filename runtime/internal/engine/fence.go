@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
@@ -203,6 +204,6 @@ func (w *World) postFence(e envelope, tag, to int, v verdict) {
 }
 
 // verdictIn returns a verdict that lasts as long as its message.
-func verdictIn(b *node.Buffer) verdict {
+func verdictIn(b *buffer.Buffer) verdict {
 	return verdict{headerOf[envelope](b).flag != 0, payloadOf[uint64, envelope](b)}
 }

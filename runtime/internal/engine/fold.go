@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/exact"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
@@ -18,15 +19,15 @@ type monoid[T, S any] struct {
 	result     func(*S) T
 }
 
-func (m *monoid[T, S]) bytes() []byte    { return bytesOf(&m.part) }
-func (m *monoid[T, S]) add(values Items) { m.accumulate(&m.part, As[T](values)) }
+func (m *monoid[T, S]) bytes() []byte            { return element.BytesOf(&m.part) }
+func (m *monoid[T, S]) add(values element.Items) { m.accumulate(&m.part, element.As[T](values)) }
 
-func (m *monoid[T, S]) replace(other []byte) { copy(bytesOf(&m.part), other) }
+func (m *monoid[T, S]) replace(other []byte) { copy(element.BytesOf(&m.part), other) }
 
 // merge keeps the operands in rank order, so that both partners get the same
 // bits even from an operation that is not quite commutative.
 func (m *monoid[T, S]) merge(other []byte, otherFirst bool) {
-	copy(bytesOf(&m.other), other)
+	copy(element.BytesOf(&m.other), other)
 	if otherFirst {
 		m.part, m.other = m.other, m.part
 	}
@@ -113,14 +114,14 @@ func wrappingSum[T number.Integer]() fold {
 func realSum[T any, F float32 | float64](round func(*exact.Sum) F) fold {
 	return &monoid[T, exact.Sum]{
 		accumulate: func(s *exact.Sum, values []T) {
-			if sizeOf[F]() == 8 {
-				s.Consume(recast[float64](values))
+			if element.SizeOf[F]() == 8 {
+				s.Consume(element.Recast[float64](values))
 				return
 			}
-			consumeWidened(s, recast[F](values), 1)
+			consumeWidened(s, element.Recast[F](values), 1)
 		},
 		combine: (*exact.Sum).Merge,
-		result:  func(s *exact.Sum) T { return recast[T]([]F{round(s)})[0] },
+		result:  func(s *exact.Sum) T { return element.Recast[T]([]F{round(s)})[0] },
 	}
 }
 
@@ -128,7 +129,7 @@ func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) fold {
 	return &monoid[T, [2]exact.Sum]{
 		accumulate: func(s *[2]exact.Sum, values []T) {
 			if len(values) > 0 {
-				parts := unsafe.Slice(&recast[F](values)[0], 2*len(values))
+				parts := unsafe.Slice(&element.Recast[F](values)[0], 2*len(values))
 				consumeWidened(&s[0], parts, 2)
 				consumeWidened(&s[1], parts[1:], 2)
 			}
@@ -137,19 +138,19 @@ func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) fold {
 			into[0].Merge(&later[0])
 			into[1].Merge(&later[1])
 		},
-		result: func(s *[2]exact.Sum) T { return recast[T]([][2]F{{round(&s[0]), round(&s[1])}})[0] },
+		result: func(s *[2]exact.Sum) T { return element.Recast[T]([][2]F{{round(&s[0]), round(&s[1])}})[0] },
 	}
 }
 
 // consumeWidened adds every step-th of the values to s.
 func consumeWidened[F float32 | float64](s *exact.Sum, values []F, step int) {
-	terms := pooled[float64]{}
-	terms.resize((len(values) + step - 1) / step)
-	for k := range terms.items {
-		terms.items[k] = float64(values[k*step])
+	terms := element.Pooled[float64]{}
+	terms.Resize((len(values) + step - 1) / step)
+	for k := range terms.Items {
+		terms.Items[k] = float64(values[k*step])
 	}
-	s.Consume(terms.items)
-	terms.release()
+	s.Consume(terms.Items)
+	terms.Release()
 }
 
 // NewMin returns a reducer for the least value.

@@ -5,6 +5,7 @@ import (
 	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A Gathered is the values of some irregular reads.
@@ -14,44 +15,44 @@ type Gathered struct {
 }
 
 // Table returns the values that one read's slots lead to.
-func (g Gathered) Table(read int) Items {
+func (g Gathered) Table(read int) element.Items {
 	c, w := g.Copy, &g.wants[read]
 	switch {
 	case w.windows == 0 && g.inPlace:
-		return c.share.data
+		return c.share.Data
 	case w.windows == 0:
 		return c.table.Items
 	}
 	for len(c.strips) <= read {
-		c.strips = append(c.strips, loan{})
+		c.strips = append(c.strips, element.PooledItems{})
 	}
 	strips := &c.strips[read]
-	if strips.buffer == nil {
-		*strips = c.share.form.borrow(w.len())
+	if strips.Buffer == nil {
+		*strips = c.share.Type.Borrow(w.len())
 		g.deal(w, strips.Items)
 	}
 	return strips.Items
 }
 
-func (g Gathered) deal(w *Wants, strips Items) {
-	s, f, stretch := g.share, g.share.form, w.stretch
-	remote, mover := f.borrow(stretch), f.mover.(stager)
-	defer remote.release()
+func (g Gathered) deal(w *Wants, strips element.Items) {
+	s, t, stretch := g.share, g.share.Type, w.stretch
+	remote, loops := t.Borrow(stretch), stagerFor(t.Size)
+	defer remote.Release()
 	if w.deals++; w.deals == 2 && g.byPosition {
 		w.renumber(&g.wanted, s.Layout)
 	}
-	mover.deal(&w.staging, strips, func(window int) Items {
+	loops.deal(&w.staging, strips, func(window int) element.Items {
 		switch {
 		case !g.byPosition:
-			return f.windowOf(g.table.Items, window*stretch, stretch)
+			return windowOf(t, g.table.Items, window*stretch, stretch)
 		case holdsWindow(s.Layout, window, stretch):
-			return f.windowOf(s.data, window*stretch-s.Base, stretch)
+			return windowOf(t, s.Data, window*stretch-s.Base, stretch)
 		}
 		first := g.wanted.below(window * stretch)
 		if w.deals > 1 {
-			return f.windowOf(g.table.Items, first, g.wanted.below(min((window+1)*stretch, s.Len()))-first)
+			return windowOf(t, g.table.Items, first, g.wanted.below(min((window+1)*stretch, s.Len()))-first)
 		}
-		mover.spread(remote.Items, f.from(g.table.Items, first), g.wanted.inWindow(window, stretch))
+		loops.spread(remote.Items, t.From(g.table.Items, first), g.wanted.inWindow(window, stretch))
 		return remote.Items
 	})
 }
@@ -62,13 +63,13 @@ func (g Gathered) Slots(read, next, end int) []uint32 {
 	g.unweave(read)
 	w := &g.wants[read]
 	if w.windows == 0 {
-		return slices.Clip(w.narrow.items)
+		return slices.Clip(w.narrow.Items)
 	}
 	stretch := w.stretch
 	end = min((end+stretch-1)&^(stretch-1), w.len())
-	f := g.share.form
-	load(f.bytes(f.cut(g.strips[read].Items, next&^(stretch-1), end)))
-	return w.narrow.items[:end:end]
+	t := g.share.Type
+	element.Load(t.Bytes(t.Cut(g.strips[read].Items, next&^(stretch-1), end)))
+	return w.narrow.Items[:end:end]
 }
 
 // A gather is what an arc has asked for once. Its memory is released when the
@@ -107,20 +108,12 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]Wants)) Gathere
 
 func (s *Share) inspectAndRequest(x *Exec, a *arc, in *inspection, r *route, serial uint64, reads int, inspector func([]Wants)) *Copy {
 	in.inspect(x, s.Layout, reads, inspector)
-	in.number(s.Layout, s.valueSize())
+	in.number(s.Layout, s.Type.QuickSize())
 	c := s.launch(a, r, in.wanted.n)
 	if c.request(&in.wanted, serial); !in.byPosition {
 		in.wanted.release()
 	}
 	return c
-}
-
-// valueSize is 0 for elements that are never staged.
-func (s *Share) valueSize() int {
-	if _, stages := s.form.mover.(stager); !stages || s.form.row != nil {
-		return 0
-	}
-	return s.form.size
 }
 
 // A Key digests what some indices depend on.
@@ -160,7 +153,7 @@ const schedulesPerArc = 4
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]Wants)) Gathered {
 	w, a := x.world, x.world.arcIn(x.space, tag)
-	place := x.print.With(uint64(s.indexSpace.print)).With(uint64(a.context)).Ints(tag, s.valueSize())
+	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
 	known := w.schedules.get(place, func() *[]*schedule { return new([]*schedule) })
 	k := slices.IndexFunc(*known, func(p *schedule) bool { return p.key.Identity == key.Identity })

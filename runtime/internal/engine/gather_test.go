@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // gatherAndCheck reads a three times through one schedule, at the indices that index gives.
@@ -12,7 +14,7 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 	for round := range 3 {
 		Compiled("test", d, 0, 1, func(_ int, x *Exec) {
 			x.Start()
-			view := As[int](a.Share.Write(x, false))
+			view := element.As[int](a.Share.Write(x, false))
 			for _, r := range x.Runs() {
 				for k := range r.N {
 					view[r.Offset+k] = r.Flat + k*r.Step + round
@@ -25,7 +27,7 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 				}
 			})
 			g.Wait()
-			table, slots := As[int](g.Table(0)), g.Slots(0, 0, 0)
+			table, slots := element.As[int](g.Table(0)), g.Slots(0, 0, 0)
 			for k := range reads {
 				if k == len(slots) {
 					slots = g.Slots(0, k, k+1)
@@ -41,7 +43,7 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 }
 
 func TestEveryWayToAskAndToStage(t *testing.T) {
-	defer func(size int, limit int64) { cachedTable, maxNarrow = size, limit }(cachedTable, maxNarrow)
+	defer func(size int, limit int64) { cachedTable, element.MaxNarrow = size, limit }(cachedTable, element.MaxNarrow)
 	defer func(length int) { shortTable = length }(shortTable)
 	const stretch = shortStretch
 	cachedTable = stretch
@@ -58,16 +60,16 @@ func TestEveryWayToAskAndToStage(t *testing.T) {
 		maxNarrow int64
 		staged    bool
 	}{
-		{"many at random", len(random), anywhere, maxNarrow, true},
-		{"few for the array, and many for the table", stretch + 9, anywhere, maxNarrow, true},
-		{"too few for a bitmap request", 400, anywhere, maxNarrow, false},
-		{"too few for a bitmap", 40, anywhere, maxNarrow, false},
-		{"none", 0, anywhere, maxNarrow, false},
-		{"a range", n - 100, func(k int) int { return k + 65 }, maxNarrow, false},
-		{"all", n, func(k int) int { return n - 1 - k }, maxNarrow, false},
+		{"many at random", len(random), anywhere, element.MaxNarrow, true},
+		{"few for the array, and many for the table", stretch + 9, anywhere, element.MaxNarrow, true},
+		{"too few for a bitmap request", 400, anywhere, element.MaxNarrow, false},
+		{"too few for a bitmap", 40, anywhere, element.MaxNarrow, false},
+		{"none", 0, anywhere, element.MaxNarrow, false},
+		{"a range", n - 100, func(k int) int { return k + 65 }, element.MaxNarrow, false},
+		{"all", n, func(k int) int { return n - 1 - k }, element.MaxNarrow, false},
 		{"past 32 bits", 400, anywhere, 0, false},
 	} {
-		maxNarrow = c.maxNarrow
+		element.MaxNarrow = c.maxNarrow
 		for ranks := 1; ranks <= 3; ranks++ {
 			shortTable = n * (ranks % 2)
 			runRanks(t, ranks, func(w *World) error {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -18,7 +19,7 @@ func (h Holding[V]) Layout() *layout.Layout { return h.share.Layout }
 func (h Holding[V]) Identity() digest.Digest { return h.share.print() }
 
 // Elements returns this rank's elements. They may be changed only within Replace.
-func (h Holding[V]) Elements() []V { return As[V](h.share.data) }
+func (h Holding[V]) Elements() []V { return element.As[V](h.share.Data) }
 
 // Replace is a collective call in which change may overwrite the elements.
 func (h Holding[V]) Replace(what string, change func()) {

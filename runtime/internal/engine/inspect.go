@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -17,50 +18,50 @@ type Wants struct {
 	// Positions while that has room.
 	Direct uint
 
-	narrow pooled[uint32] // positions, and later their slots
-	wide   pooled[int]    // instead, if 32 bits are too few
-	kept   pooled[byte]   // a value for each position, if the inspector keeps any
+	narrow element.Pooled[uint32] // positions, and later their slots
+	wide   element.Pooled[int]    // instead, if 32 bits are too few
+	kept   element.Pooled[byte]   // a value for each position, if the inspector keeps any
 	staging
 	weave
 	layout *layout.Layout
 }
 
 // Positions returns what has been recorded.
-func (w *Wants) Positions() *[]uint32 { return &w.narrow.items }
+func (w *Wants) Positions() *[]uint32 { return &w.narrow.Items }
 
 // Add records an element, and panics if it is out of range.
 func (w *Wants) Add(i, j, k int) {
-	if position := w.layout.Position(i, j, k); int64(w.layout.Len()) > maxNarrow {
-		w.wide.add(position)
+	if position := w.layout.Position(i, j, k); int64(w.layout.Len()) > element.MaxNarrow {
+		w.wide.Add(position)
 	} else {
-		w.narrow.add(uint32(position))
+		w.narrow.Add(uint32(position))
 	}
 }
 
 // Keep records a value, without pointers, for the position that was added last.
 func Keep[T any](w *Wants, v T) {
-	used, size := len(w.kept.items), sizeOf[T]()
-	if used+size > cap(w.kept.items) {
-		w.kept.resize(max(2*used, 256*size))
+	used, size := len(w.kept.Items), element.SizeOf[T]()
+	if used+size > cap(w.kept.Items) {
+		w.kept.Resize(max(2*used, 256*size))
 	}
-	w.kept.items = w.kept.items[:used+size]
-	valuesIn[T](w.kept.items[used:], 1)[0] = v
+	w.kept.Items = w.kept.Items[:used+size]
+	element.ValuesIn[T](w.kept.Items[used:], 1)[0] = v
 }
 
 // Kept returns what Keep has recorded for one read.
 func Kept[T any](g Gathered, read int) []T {
 	g.unweave(read)
 	w := &g.wants[read]
-	return valuesIn[T](w.kept.items, w.len())
+	return element.ValuesIn[T](w.kept.Items, w.len())
 }
 
-func (w *Wants) len() int { return max(len(w.narrow.items), len(w.wide.items)) }
+func (w *Wants) len() int { return max(len(w.narrow.Items), len(w.wide.Items)) }
 
 func (w *Wants) position(k int) int {
-	if w.wide.items != nil {
-		return w.wide.items[k]
+	if w.wide.Items != nil {
+		return w.wide.Items[k]
 	}
-	return int(w.narrow.items[k])
+	return int(w.narrow.Items[k])
 }
 
 // An inspection says where in a table each read finds its values.
@@ -83,13 +84,13 @@ type inspection struct {
 
 // inspect runs an inspector, and finds what it wanted.
 func (in *inspection) inspect(x *Exec, array *layout.Layout, reads int, inspector func([]Wants)) {
-	narrow := int64(array.Len()) <= maxNarrow
+	narrow := int64(array.Len()) <= element.MaxNarrow
 	in.wants, in.failure, in.inPlace = slices.Grow(in.wants[:0], reads)[:reads], nil, narrow && array.Ranks() == 1
 	for k := range in.wants {
 		w := &in.wants[k]
 		if *w = (Wants{layout: array}); narrow {
-			w.narrow.resize(x.Threads())
-			w.narrow.items = w.narrow.items[:0]
+			w.narrow.Resize(x.Threads())
+			w.narrow.Items = w.narrow.Items[:0]
 		}
 		if narrow && array.Dims == 1 && array.Contiguous() {
 			w.Direct = uint(array.Len())
@@ -119,7 +120,7 @@ func (in *inspection) number(array *layout.Layout, valueSize int) {
 		}
 		return
 	}
-	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !paysToStage(w.narrow.items, array.Len(), valueSize) })
+	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !paysToStage(w.narrow.Items, array.Len(), valueSize) })
 	if in.byPosition {
 		d.stageByPosition(in.wants, array)
 		return
@@ -131,8 +132,8 @@ func (in *inspection) number(array *layout.Layout, valueSize int) {
 		panic(errors.New("par: one rank's threads read more than 2^32 distinct elements through one arc"))
 	}
 	for k := range in.wants {
-		if w := &in.wants[k]; paysToStage(w.narrow.items, d.n, valueSize) {
-			w.plan(w.narrow.items, d.n, nil)
+		if w := &in.wants[k]; paysToStage(w.narrow.Items, d.n, valueSize) {
+			w.plan(w.narrow.Items, d.n, nil)
 		}
 	}
 }
@@ -156,9 +157,9 @@ func (in *inspection) ranDry(value any) bool {
 func (in *inspection) release() {
 	in.wanted.release()
 	for k := range in.wants {
-		in.wants[k].narrow.release()
-		in.wants[k].wide.release()
-		in.wants[k].kept.release()
+		in.wants[k].narrow.Release()
+		in.wants[k].wide.Release()
+		in.wants[k].kept.Release()
 		in.wants[k].releaseStaging()
 		in.wants[k].releaseWeave()
 	}

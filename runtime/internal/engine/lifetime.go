@@ -53,7 +53,7 @@ type keeper map[uint64]*itinerary
 // newItinerary gives p one that lasts as long as the newest array in its key, without
 // which nobody can ask for it again, or else as long as the layout of s.
 func (s *Share) newItinerary(p *schedule, key Key) *itinerary {
-	w, k := s.world, &s.plans().itineraries
+	w, k := s.world, &s.space.plans().itineraries
 	if key.newest != nil {
 		k = &key.newest.itineraries
 	}

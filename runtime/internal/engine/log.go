@@ -4,18 +4,19 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
-	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A store takes a share's updates, and keeps them until the phase ends.
 type store struct {
 	arithmetic
 	share  *Share
-	value  *form // of an update
+	value  *element.Type // of an update
 	dense  bool
 	outbox outbox
-	memory pooled[byte] // of the log
+	memory element.Pooled[byte] // of the log
 	stride int
 	own    ownUpdates
 }
@@ -23,32 +24,32 @@ type store struct {
 // A parcel is a message of updates for one owner.
 type parcel struct {
 	to      int
-	message *node.Buffer
+	message *buffer.Buffer
 }
 
-func newStore(s *Share, value reflect.Type, f *form, a arithmetic) *store {
-	checkElement(value)
-	u := &store{arithmetic: a, share: s, value: f, dense: dense(value), stride: logStride(f.size)}
+func newStore(s *Share, value reflect.Type, t *element.Type, a arithmetic) *store {
+	element.Check(value)
+	u := &store{arithmetic: a, share: s, value: t, dense: element.Dense(value), stride: logStride(t.Size)}
 	u.outbox.share, u.outbox.combine = s, a.combine
 	return u
 }
 
-func (s *store) log() log { return log{s.memory.items, s.stride} }
+func (s *store) log() log { return log{s.memory.Items, s.stride} }
 
 // logUpdate returns where the update's value goes.
 func (s *Share) logUpdate(op Op, i, j, k int) unsafe.Pointer {
 	u, t, memory := update{target: s.Position(i, j, k)<<opBits | int(op)}, s.world.thread, &s.store.memory
-	used, stride := len(memory.items), s.store.stride
+	used, stride := len(memory.Items), s.store.stride
 	if t != nil {
 		if u.thread, t.updated = t.ID, t.updated|s.bit(); used == 0 {
 			s.world.phase.logTo(s)
 		}
 	}
-	if used+stride > cap(memory.items) {
-		memory.resize(2*used + stride)
+	if used+stride > cap(memory.Items) {
+		memory.Resize(2*used + stride)
 	}
-	memory.items = memory.items[:used+stride]
-	last := log{memory.items[used:], stride}
+	memory.Items = memory.Items[:used+stride]
+	last := log{memory.Items[used:], stride}
 	*last.at(0) = u
 	return last.value(0)
 }
@@ -56,22 +57,22 @@ func (s *Share) logUpdate(op Op, i, j, k int) unsafe.Pointer {
 // updateNow applies the one update in the log.
 func (s *Share) updateNow() {
 	l := s.store.log()
-	defer s.store.memory.release()
+	defer s.store.memory.Release()
 	u := l.at(0)
-	s.overwrite("an update", s.withValues(s.print().Ints(u.target), Items{l.value(0), 1, 1}), func() {
+	s.overwrite("an update", s.withValues(s.print().Ints(u.target), element.Single(l.value(0))), func() {
 		if s.carryOccupancy(1) {
 			s.occupy(u.position())
 		}
-		if s.holds(u.position()) {
-			s.store.logged(s.data, s.Base, l)
+		if s.Holds(u.position()) {
+			s.store.logged(s.Data, s.Base, l)
 		}
 	})
 }
 
 // withValues adds values to the arguments of a call, unless they have padding.
-func (s *Share) withValues(args digest.Digest, values Items) digest.Digest {
+func (s *Share) withValues(args digest.Digest, values element.Items) digest.Digest {
 	if s.store.dense {
-		return args.Bytes(s.store.value.bytes(values))
+		return args.Bytes(s.store.value.Bytes(values))
 	}
 	return args
 }
@@ -84,7 +85,7 @@ func (s *Share) overwrite(what string, args digest.Digest, change func()) {
 	s.publish()
 }
 
-func (s *store) hasUpdates() bool { return len(s.memory.items) > 0 || s.outbox.hasUpdates() }
+func (s *store) hasUpdates() bool { return len(s.memory.Items) > 0 || s.outbox.hasUpdates() }
 
 // divideUpdates appends a message for each other owner that has updates, in the
 // order of their ranks, and keeps this rank's.
@@ -94,7 +95,7 @@ func (s *store) divideUpdates(parcels []parcel, header envelope) []parcel {
 	}
 	w, l := s.share.world, s.log()
 	n, local := l.len(), 0
-	for local < n && s.share.holds(l.at(local).position()) {
+	for local < n && s.share.Holds(l.at(local).position()) {
 		local++
 	}
 	if local == n {
@@ -112,7 +113,7 @@ func (s *store) divideUpdates(parcels []parcel, header envelope) []parcel {
 			parcels, out[owner] = append(parcels, parcel{owner, b}), room
 		}
 	}
-	out[w.rank], s.memory.items = l.cut(local, n).bytes, l.cut(0, local+counts[w.rank]).bytes
+	out[w.rank], s.memory.Items = l.cut(local, n).bytes, l.cut(0, local+counts[w.rank]).bytes
 	for k := local; k < n; k++ {
 		owner, _ := s.share.Holder(l.at(k).position())
 		out[owner] = out[owner][copy(out[owner], l.cut(k, k+1).bytes):]
@@ -128,7 +129,7 @@ func (s *store) applyUpdates(deliveries []delivery) {
 	case posting:
 		letters := o.letters(deliveries)
 		share.occupyPosted(letters)
-		s.posted(share.data, o.op, letters)
+		s.posted(share.Data, o.op, letters)
 		return
 	}
 	logs := []log{s.log()}
@@ -138,7 +139,7 @@ func (s *store) applyUpdates(deliveries []delivery) {
 		}
 	}
 	share.occupyLogged(logs)
-	inThreadOrder(logs, func(updates log) { s.logged(share.data, share.Base, updates) })
-	s.memory.release()
+	inThreadOrder(logs, func(updates log) { s.logged(share.Data, share.Base, updates) })
+	s.memory.Release()
 	s.own = ownUpdates{}
 }

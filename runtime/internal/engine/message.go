@@ -3,10 +3,11 @@ package engine
 import (
 	"fmt"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/commopt/commopt/internal/job/control/trace"
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
@@ -43,34 +44,35 @@ const (
 )
 
 // newMessage returns a message with room for n values.
-func newMessage[T, H any](header H, n int) (*node.Buffer, []T) {
-	var value T
-	b := node.NewBuffer(int(unsafe.Sizeof(header)) + n*int(unsafe.Sizeof(value)))
+func newMessage[T, H any](header H, n int) (*buffer.Buffer, []T) {
+	b, values := element.WithHeader[T](element.SizeOf[H](), n)
 	*headerOf[H](b) = header
-	return b, valuesIn[T](b.Bytes[unsafe.Sizeof(header):], n)
+	return b, values
 }
 
-func headerOf[H any](b *node.Buffer) *H { return &valuesIn[H](b.Bytes, 1)[0] }
+func headerOf[H any](b *buffer.Buffer) *H { return &element.ValuesIn[H](b.Bytes, 1)[0] }
 
 // payloadOf returns all the values after a header. They must have a size.
-func payloadOf[T, H any](b *node.Buffer) []T {
-	rest := b.Bytes[sizeOf[H]():]
-	return valuesIn[T](rest, len(rest)/sizeOf[T]())
+func payloadOf[T, H any](b *buffer.Buffer) []T {
+	return element.AllIn[T](b.Bytes[element.SizeOf[H]():])
 }
 
-// valuesIn views the start of an aligned slice as n values.
-func valuesIn[T any](b []byte, n int) []T {
-	if n*sizeOf[T]() == 0 {
-		return make([]T, n)
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&b[: n*sizeOf[T]() : len(b)][0])), n)
+// itemsMessage returns a message for the body with room for n plain items.
+func itemsMessage(at stamp, t *element.Type, n int) (*buffer.Buffer, element.Items) {
+	b, payload := newMessage[byte](at, n*t.Size)
+	return b, t.View(payload, n)
 }
 
-func bytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
+// itemsIn returns the n plain items in a message for the body.
+func itemsIn(b *buffer.Buffer, t *element.Type, n int) element.Items {
+	return t.View(b.Bytes[element.SizeOf[stamp]():], n)
+}
 
-func sizeOf[T any]() int {
-	var v T
-	return int(unsafe.Sizeof(v))
+// pack returns a message for the body with some of the elements of s.
+func (s *Share) pack(at stamp, elements element.Selection) *buffer.Buffer {
+	b := s.Encode(element.SizeOf[stamp](), &elements)
+	*headerOf[stamp](b) = at
+	return b
 }
 
 // A space is one package's tags. The engine has one of its own.
@@ -147,7 +149,7 @@ func (w *World) reportArcs() {
 }
 
 // post sends b by one of the three ways.
-func (w *World) post(a *arc, via node.Context, to int, b *node.Buffer) {
+func (w *World) post(a *arc, via node.Context, to int, b *buffer.Buffer) {
 	a.messages.Add(1)
 	size := int64(len(b.Bytes))
 	a.bytes.Add(size)
@@ -172,7 +174,7 @@ func (w *World) expect(a *arc, via node.Context, from int) expected {
 }
 
 // receive waits for an expected message, and checks that it is of the right step.
-func (w *World) receive(e expected) *node.Buffer {
+func (w *World) receive(e expected) *buffer.Buffer {
 	why := func() (string, []int) {
 		if e.arc.context == w.own.context {
 			return fmt.Sprintf("data from rank %d", e.from), []int{e.from}

@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
 
 // An occupancy lists the rows of a share that may have elements, so that ForEach
 // and Clear need not look at the others. It holds for one version, so a change
@@ -41,13 +45,13 @@ func (s *Share) occupyLogged(logs []log) {
 	}
 }
 
-func (s *Share) occupyPosted(letters []letter) {
-	if !s.carryOccupancy(updatesIn(letters)) {
+func (s *Share) occupyPosted(letters []element.Scatter) {
+	if !s.carryOccupancy(element.TotalLen(letters)) {
 		return
 	}
 	for _, l := range letters {
-		for k := range l.n {
-			offset, _ := l.at(k)
+		for k := range l.N {
+			offset, _ := l.At(k)
 			s.occupy(s.Base + int(*offset))
 		}
 	}
@@ -61,15 +65,15 @@ func (s *Share) occupy(position int) {
 
 // occupiedRows returns the offsets of the rows that have elements, in ascending order.
 func (l *Share) occupiedRows() []int {
-	o, rows := &l.occupancy, As[Items](l.data)
+	o, rows := &l.occupancy, element.As[element.Items](l.Data)
 	if l.knowsOccupancy() {
 		slices.Sort(o.offsets)
-		o.offsets = slices.DeleteFunc(slices.Compact(o.offsets), func(offset int) bool { return rows[offset].n == 0 })
+		o.offsets = slices.DeleteFunc(slices.Compact(o.offsets), func(offset int) bool { return rows[offset].N == 0 })
 		return o.offsets
 	}
 	o.offsets, o.until = o.offsets[:0], l.version+1
 	for offset, row := range rows {
-		if row.n > 0 {
+		if row.N > 0 {
 			o.offsets = append(o.offsets, offset)
 		}
 	}
@@ -79,9 +83,9 @@ func (l *Share) occupiedRows() []int {
 // ClearRows empties every row.
 func (l *Share) ClearRows() {
 	l.overwrite("Clear", l.print(), func() {
-		if rows := As[Items](l.data); l.knowsOccupancy() {
+		if rows := element.As[element.Items](l.Data); l.knowsOccupancy() {
 			for _, offset := range l.occupancy.offsets {
-				rows[offset] = Items{}
+				rows[offset] = element.Items{}
 			}
 		} else {
 			clear(rows)

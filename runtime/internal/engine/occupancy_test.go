@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A row that is planted behind the engine's back shows whether anything looks at all the rows.
@@ -12,17 +14,17 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 		d := w.Line(n, 0)
 		l := NewLists[int](d)
 		l.Share.ClearRows()
-		As[[]int](l.Share.data)[n/4] = []int{-1}
+		element.As[[]int](l.Share.Data)[n/4] = []int{-1}
 		for step := range 5 {
 			l.Update(Append, 0, 0, step, 1)
-			l.Share.SetRow(n-1-step, ItemsOf([]int{1}))
+			l.Share.SetRow(n-1-step, element.ItemsOf([]int{1}))
 			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) { l.Update(Append, 0, 0, i*n/2+9, 1) })
 			if got := ElementsOf(l).Values; len(got) != 2 {
 				return fmt.Errorf("step %d has the elements %v", step, got)
 			}
 			l.Share.ClearRows()
 		}
-		if As[[]int](l.Share.data)[n/4] == nil {
+		if element.As[[]int](l.Share.Data)[n/4] == nil {
 			return fmt.Errorf("rank %d has cleared a row that no update named", w.rank)
 		}
 		return nil

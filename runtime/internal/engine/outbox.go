@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // An Outbox takes a phase's updates of one array in place of the log, when they
@@ -21,7 +23,7 @@ type Outbox[T any] struct {
 
 // An outbox starts with the fields of an Outbox, of whatever type.
 type outbox struct {
-	Cells   Items
+	Cells   element.Items
 	Tallies []uint8
 	Post    poster
 
@@ -36,10 +38,10 @@ type outbox struct {
 
 	drafts  []draft // by owner
 	owners  []int   // whose drafts are begun
-	mail    []letter
-	cells   loan
+	mail    []element.Scatter
+	cells   element.PooledItems
 	own     bool // the share can stand in for cells
-	tallies pooled[uint8]
+	tallies element.Pooled[uint8]
 	toDense int // how many more updates make cells worth their cost
 }
 
@@ -82,13 +84,13 @@ func (o *outbox) open(x *Exec, op Op, private bool) *outbox {
 	o.op, o.ordered, o.toDense = op, s.RankOrdered(), -1
 	commutes := o.combine != nil && op != Set
 	switch {
-	case s.announcements > 1 || int64(s.Len()) > maxNarrow:
+	case s.announcements > 1 || int64(s.Len()) > element.MaxNarrow:
 		o.state = logging
 	case !commutes && !x.domain.space.RankOrdered():
 		o.state = logging
-	case private && s.Ranks() == 1 && s.form.row == nil && (!commutes || !o.suitsTallies(x.Threads())):
+	case private && s.Ranks() == 1 && s.Type.Row == nil && (!commutes || !o.suitsTallies(x.Threads())):
 		s.quiesce()
-		o.state, o.Cells = inPlace, s.data
+		o.state, o.Cells = inPlace, s.Data
 	default:
 		if o.state = posting; o.drafts == nil {
 			o.drafts = make([]draft, s.Ranks())
@@ -127,34 +129,34 @@ func (o *outbox) post(flat int) unsafe.Pointer {
 	}
 	owner, offset := s.Holder(position)
 	d := &o.drafts[owner]
-	if d.n == d.room {
+	if d.N == d.room {
 		o.makeRoom(owner)
 	}
 	if o.toDense--; o.toDense == 0 {
 		o.openCells()
 	}
-	return d.add(offset)
+	return d.Add(offset)
 }
 
 func (o *outbox) makeRoom(owner int) {
 	d := &o.drafts[owner]
-	room := 2 * d.n
-	if d.n == 0 {
+	room := 2 * d.N
+	if d.N == 0 {
 		o.owners, room = append(o.owners, owner), d.last+d.last/16+16
 	}
-	d.grow(room, o.share.store.value.size)
+	d.grow(room, o.share.store.value.Size)
 }
 
 func (o *outbox) hasUpdates() bool {
-	return o.state == inPlace || len(o.owners) > 0 || o.tallies.items != nil
+	return o.state == inPlace || len(o.owners) > 0 || o.tallies.Items != nil
 }
 
 // divide appends a message for each other owner that has updates, and keeps this rank's.
 func (o *outbox) divide(parcels []parcel, header envelope) []parcel {
-	if o.tallies.items != nil {
+	if o.tallies.Items != nil {
 		o.counter.finish()
 	}
-	if o.cells.n > 0 || o.Tallies != nil {
+	if o.cells.N > 0 || o.Tallies != nil {
 		return o.divideCells(parcels, header)
 	}
 	slices.Sort(o.owners)
@@ -168,27 +170,27 @@ func (o *outbox) divide(parcels []parcel, header envelope) []parcel {
 
 // letters merges in the updates that were combined, and returns the others. They are,
 // like the deliveries, in the order of their ranks.
-func (o *outbox) letters(deliveries []delivery) []letter {
+func (o *outbox) letters(deliveries []delivery) []element.Scatter {
 	s, letters := o.share, o.mail[:0]
-	if o.cells.n > 0 {
-		o.combine.mergeCells(s.data, o.op, s.form.cut(o.cells.Items, s.Base, s.Base+s.data.n))
+	if o.cells.N > 0 {
+		o.combine.mergeCells(s.Data, o.op, s.Type.Cut(o.cells.Items, s.Base, s.Base+s.Data.N))
 	}
 	if o.Tallies != nil {
-		o.combine.mergeTallies(s.data, o.Tallies[s.Base:][:s.data.n])
+		o.combine.mergeTallies(s.Data, o.Tallies[s.Base:][:s.Data.N])
 	}
 	before := 0
 	for _, d := range deliveries {
 		switch {
 		case d.share != s.id:
 		case d.flag != 0:
-			o.combine.merge(s.data, o.op, d.message)
+			o.combine.merge(s.Data, o.op, d.message)
 		default:
-			if letters = append(letters, letter{int(d.version), s.store.value.size, payloadOf[byte, envelope](d.message)}); d.from < s.Rank {
+			if letters = append(letters, element.Scatter{N: int(d.version), Size: s.store.value.Size, Bytes: payloadOf[byte, envelope](d.message)}); d.from < s.Rank {
 				before++
 			}
 		}
 	}
-	o.mail = slices.Insert(letters, before, o.drafts[s.Rank].letter)
+	o.mail = slices.Insert(letters, before, o.drafts[s.Rank].Scatter)
 	return o.mail
 }
 
@@ -199,7 +201,7 @@ func (o *outbox) shut() {
 		}
 	}
 	clear(o.mail)
-	o.cells.release()
-	o.tallies.release()
-	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, Items{}, nil, nil, o.owners[:0]
+	o.cells.Release()
+	o.tallies.Release()
+	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, element.Items{}, nil, nil, o.owners[:0]
 }

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // A Reducer combines values. Its operation is commutative, so Put only
@@ -20,7 +21,7 @@ type Reducer[T any] struct {
 	MakeRoom func()
 
 	reducer
-	memory pooled[T]
+	memory element.Pooled[T]
 	fold   fold
 	result T
 }
@@ -45,7 +46,7 @@ type partial interface {
 // A fold is a partial of some type of value.
 type fold interface {
 	partial
-	add(Items)
+	add(element.Items)
 	take(into unsafe.Pointer) // the total, which it empties
 }
 
@@ -61,8 +62,8 @@ type reductions struct {
 const batchBytes = 4096
 
 func newReducer[T any](w *World, what string, f fold) *Reducer[T] {
-	checkElement(reflect.TypeFor[T]())
-	w.collective(what, digest.Digest(sizeOf[T]()))
+	element.Check(reflect.TypeFor[T]())
+	w.collective(what, digest.Digest(element.SizeOf[T]()))
 	r := &Reducer[T]{fold: f}
 	r.MakeRoom = r.makeRoom
 	r.reducer = reducer{world: w, id: w.now.seq, partial: f, drain: r.drainBatch}
@@ -75,19 +76,19 @@ func (r *Reducer[T]) makeRoom() {
 		panic(errors.New("par: Put must be called inside a block"))
 	}
 	if *r.Batch == nil {
-		r.memory.resize(max(1, batchBytes/max(1, sizeOf[T]())))
+		r.memory.Resize(max(1, batchBytes/max(1, element.SizeOf[T]())))
 		r.world.reductions.filling = append(r.world.reductions.filling, &r.reducer)
 		r.markPending()
 	}
 	full := *r.Batch
-	*r.Batch = r.memory.items[:0]
-	r.fold.add(ItemsOf(full))
+	*r.Batch = r.memory.Items[:0]
+	r.fold.add(element.ItemsOf(full))
 }
 
 func (r *Reducer[T]) drainBatch() {
-	r.fold.add(ItemsOf(*r.Batch))
+	r.fold.add(element.ItemsOf(*r.Batch))
 	*r.Batch = nil
-	r.memory.release()
+	r.memory.Release()
 }
 
 func (r *reducer) markPending() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
@@ -15,7 +16,7 @@ type route struct {
 	parts     []part // in ascending order of owner
 
 	// own is this rank's part of the table, if it has one.
-	own   selection
+	own   element.Selection
 	ownAt int
 
 	// Traffic with a peer that is in only one of these needs credit.
@@ -45,9 +46,9 @@ func (r *route) notePeers() {
 }
 
 func (r *route) release() {
-	r.own.release()
+	r.own.Release()
 	for k := range r.shipments {
-		r.shipments[k].release()
+		r.shipments[k].Release()
 	}
 }
 
@@ -66,7 +67,7 @@ func (w *World) account(r *route, p part, bytes int) {
 // A shipment is elements that this rank sends unasked.
 type shipment struct {
 	to int
-	selection
+	element.Selection
 }
 
 // A part is one owner's stretch of a table.
@@ -93,7 +94,7 @@ func closedRoute(key routeKey, p *span.Pattern, d Domain, array *layout.Layout) 
 		if children := newTree(array.Rank, readers).children(0); len(children) > 0 {
 			if segments := needs.From(array, array.Rank); len(segments) > 0 {
 				for _, child := range children {
-					r.shipments = append(r.shipments, shipment{child, selectSegments(segments)})
+					r.shipments = append(r.shipments, shipment{child, element.SelectSegments(segments)})
 				}
 			}
 		}

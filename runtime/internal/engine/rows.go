@@ -1,6 +1,6 @@
 package engine
 
-import "unsafe"
+import "github.com/commopt/commopt/runtime/internal/element"
 
 // The updates of a row besides Append. They borrow the numbers of those that a Lists lacks.
 const (
@@ -9,103 +9,92 @@ const (
 )
 
 // SetRow logs the replacement of a row or, outside blocks, makes it once.
-func (s *Share) SetRow(i int, row Items) {
+func (s *Share) SetRow(i int, row element.Items) {
 	if s.world.thread == nil {
 		s.setRowNow(s.Position(0, 0, i), row)
 		return
 	}
-	if row.n == 0 {
+	if row.N == 0 {
 		s.logUpdate(empty, 0, 0, i)
 	}
-	for k, op, f := 0, restart, s.form.row; k < row.n; k, op = k+1, Append {
-		f.mover.assign(s.logUpdate(op, 0, 0, i), f.at(row, k))
+	for k, op, t := 0, restart, s.Type.Row; k < row.N; k, op = k+1, Append {
+		t.Mover.Assign(s.logUpdate(op, 0, 0, i), t.At(row, k))
 	}
 }
 
-func (s *Share) setRowNow(position int, row Items) {
-	s.overwrite("SetRow", s.withValues(s.print().Ints(position, row.n), row), func() {
+func (s *Share) setRowNow(position int, row element.Items) {
+	s.overwrite("SetRow", s.withValues(s.print().Ints(position, row.N), row), func() {
 		if s.carryOccupancy(1) {
 			s.occupy(position)
 		}
-		if !s.holds(position) {
+		if !s.Holds(position) {
 			return
 		}
-		own := &As[Items](s.data)[position-s.Base]
-		if *own = (Items{}); row.n > 0 {
-			*own = s.form.row.moved(row, s.form.row.make(row.n))
+		own := &element.As[element.Items](s.Data)[position-s.Base]
+		if *own = (element.Items{}); row.N > 0 {
+			*own = s.Type.Row.Moved(row, s.Type.Row.Make(row.N))
 		}
 	})
 }
 
-// moved returns a row that has the same elements, in other memory.
-func (f *form) moved(row, memory Items) Items {
-	f.copy(memory, 0, row, 0, row.n)
-	return Items{memory.first, row.n, memory.n}
-}
-
-func (f *form) append(row *Items, value unsafe.Pointer) {
-	if n := row.n; n == row.room {
-		*row = f.moved(*row, f.make(n+max(1, min(n, 256), n/4)))
-	}
-	row.n++
-	f.mover.assign(f.at(*row, row.n-1), value)
-}
+// rowUpdates applies updates to rows whose elements are of one type.
+type rowUpdates struct{ *element.Type }
 
 // applyToRows leaves an empty row nil, as it is when it has travelled.
-func (f *form) applyToRows(data Items, base int, l log) {
+func (f rowUpdates) applyToRows(data element.Items, base int, l log) {
 	for k := range l.len() {
 		u := l.at(k)
-		switch row := &As[Items](data)[u.position()-base]; u.op() {
+		switch row := &element.As[element.Items](data)[u.position()-base]; u.op() {
 		case Append:
-			f.append(row, l.value(k))
+			f.Append(row, l.value(k))
 		case restart:
-			row.n = 0
-			f.append(row, l.value(k))
+			row.N = 0
+			f.Append(row, l.value(k))
 		case empty:
-			*row = Items{}
+			*row = element.Items{}
 		}
 	}
 }
 
-func (f *form) postAppends(data Items, _ Op, letters []letter) {
-	rows := As[Items](data)
-	if updatesIn(letters) >= len(rows)/8 {
+func (f rowUpdates) postAppends(data element.Items, _ Op, letters []element.Scatter) {
+	rows := element.As[element.Items](data)
+	if element.TotalLen(letters) >= len(rows)/8 {
 		f.reserve(rows, letters)
 	}
 	for _, l := range letters {
-		for k := f.mover.appendFrom(rows, l, 0); k < l.n; k = f.mover.appendFrom(rows, l, k+1) {
-			offset, value := l.at(k)
-			f.append(&rows[*offset], value)
+		for k := f.Mover.AppendFrom(rows, l, 0); k < l.N; k = f.Mover.AppendFrom(rows, l, k+1) {
+			offset, value := l.At(k)
+			f.Append(&rows[*offset], value)
 		}
 	}
 }
 
 // reserve moves the rows that the letters would overfill to one allocation, in
 // order. So rows that are built in one phase lie as in a compressed sparse matrix.
-func (f *form) reserve(rows []Items, letters []letter) {
-	var sizes pooled[int]
-	defer sizes.release()
-	sizes.resize(len(rows))
-	clear(sizes.items)
+func (f rowUpdates) reserve(rows []element.Items, letters []element.Scatter) {
+	var sizes element.Pooled[int]
+	defer sizes.Release()
+	sizes.Resize(len(rows))
+	clear(sizes.Items)
 	for _, l := range letters {
-		for k := range l.n {
-			offset, _ := l.at(k)
-			sizes.items[*offset]++
+		for k := range l.N {
+			offset, _ := l.At(k)
+			sizes.Items[*offset]++
 		}
 	}
 	total := 0
 	for k, row := range rows {
-		if size := &sizes.items[k]; row.n+*size > row.room {
-			*size = row.n + max(*size, row.n)
+		if size := &sizes.Items[k]; row.N+*size > row.Room {
+			*size = row.N + max(*size, row.N)
 			total += *size
 		} else {
 			*size = 0
 		}
 	}
-	arena := f.make(total)
-	for k, size := range sizes.items {
+	arena := f.Make(total)
+	for k, size := range sizes.Items {
 		if size > 0 {
-			rows[k], arena = f.moved(rows[k], f.cut(arena, 0, size)), f.from(arena, size)
+			rows[k], arena = f.Moved(rows[k], f.Cut(arena, 0, size)), f.From(arena, size)
 		}
 	}
 }
@@ -120,9 +109,9 @@ func (s *Share) Lengths() *Share { return s.lengths }
 // only through s, whose versions it follows.
 func (s *Share) addLengths() {
 	// With s's number, it has s's bit among a thread's updates.
-	s.lengths = &Share{indexSpace: s.indexSpace, id: uint64(s.print().With(1)), seq: s.seq, form: rowForm(0), data: s.data}
+	s.lengths = &Share{space: s.space, world: s.world, id: uint64(s.print().With(1)), seq: s.seq, Shard: element.Shard{Layout: s.Layout, Type: element.RowsOf(0), Data: s.Data}}
 	s.lengths.overlay = func(position int) {
-		row := &As[Length](s.lengths.seen)[0]
+		row := &element.As[Length](s.lengths.seen)[0]
 		*row = make(Length, s.store.ownLength(len(*row), position))
 	}
 	s.lengths.register()

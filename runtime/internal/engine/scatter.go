@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/buffer"
 )
 
 // Log announces that the phase may log updates to s, at any index or only at the threads' own.
@@ -51,7 +51,7 @@ func (w *World) exchangeUpdates() {
 		s.owners, s.updaters = distinct(s.owners), distinct(s.updaters)
 		parcels := w.parcelsOf(s)
 		for _, owner := range s.owners {
-			var b *node.Buffer
+			var b *buffer.Buffer
 			if len(parcels) > 0 && parcels[0].to == owner {
 				b, parcels = parcels[0].message, parcels[1:]
 			} else {

@@ -1,14 +1,18 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
 
 // ownUpdates indexes the log by thread and element. It is built only as far as
 // reads need it, so a phase that reads before it writes pays nothing.
 type ownUpdates struct {
 	latest   map[[2]int]int
-	previous []int         // for each indexed update, the thread's one before it to that element, or -1
-	results  map[int]Items // what the thread saw after an update, where the chain is long
-	lengths  map[int]int   // the same, for the length of a row
+	previous []int                 // for each indexed update, the thread's one before it to that element, or -1
+	results  map[int]element.Items // what the thread saw after an update, where the chain is long
+	lengths  map[int]int           // the same, for the length of a row
 	pending  []int
 }
 
@@ -18,7 +22,7 @@ const longChain = 4
 // Seen returns v, the value that an element began the phase with, after the
 // running thread's logged updates to it.
 func Seen[V any](s *Share, v V, i, j, k int) V {
-	seen := (*V)(s.seen.first)
+	seen := (*V)(s.seen.First)
 	*seen = v
 	s.overlay(s.Position(i, j, k))
 	return *seen
@@ -28,7 +32,7 @@ func Seen[V any](s *Share, v V, i, j, k int) V {
 func (s *store) latestOwnUpdate(position int) int {
 	o, l := &s.own, s.log()
 	if o.latest == nil && len(l.bytes) > 0 {
-		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]Items), make(map[int]int)
+		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]element.Items), make(map[int]int)
 	}
 	for k := len(o.previous); k*l.stride < len(l.bytes); k++ {
 		key := [2]int{l.at(k).thread, l.at(k).position()}
@@ -43,28 +47,28 @@ func (s *store) withOwnUpdates(position int) {
 	if latest < 0 {
 		return
 	}
-	f, element := s.share.form, s.share.seen
-	if f.row != nil {
-		row := &As[Items](element)[0]
-		row.room = row.n
+	t, seen := s.share.Type, s.share.seen
+	if t.Row != nil {
+		row := &element.As[element.Items](seen)[0]
+		row.Room = row.N
 	}
 	o.pending = o.pending[:0]
 	for k := latest; k >= 0; k = o.previous[k] {
 		if result, ok := o.results[k]; ok {
-			f.copy(element, 0, result, 0, 1)
+			t.Copy(seen, 0, result, 0, 1)
 			break
 		}
 		o.pending = append(o.pending, k)
 	}
 	for _, k := range slices.Backward(o.pending) {
-		if f.row != nil && l.at(k).op() == restart {
-			clear(As[Items](element)) // others may still be reading the row's memory
+		if t.Row != nil && l.at(k).op() == restart {
+			clear(element.As[element.Items](seen)) // others may still be reading the row's memory
 		}
-		s.logged(element, position, l.cut(k, k+1))
+		s.logged(seen, position, l.cut(k, k+1))
 	}
 	if len(o.pending) >= longChain {
-		o.results[latest] = f.make(1)
-		f.copy(o.results[latest], 0, element, 0, 1)
+		o.results[latest] = t.Make(1)
+		t.Copy(o.results[latest], 0, seen, 0, 1)
 	}
 }
 

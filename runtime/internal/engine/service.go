@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/node"
 )
 
@@ -11,7 +12,7 @@ type request struct {
 	envelope
 	from    int
 	arc     *arc
-	message *node.Buffer
+	message *buffer.Buffer
 	owner   *Share // once it can be answered
 }
 
@@ -19,11 +20,11 @@ type request struct {
 type delivery struct {
 	envelope
 	from    int
-	message *node.Buffer
+	message *buffer.Buffer
 }
 
 // serve is the service handler. It never runs the user's code.
-func (w *World) serve(context node.Context, from, tag int, b *node.Buffer) {
+func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
 	if b == nil {
 		w.replyArrived(tag)
 		return
@@ -98,7 +99,7 @@ func (w *World) reply(r request) {
 	asked := selectionIn(r.message)
 	values := r.owner.pack(r.stamp, asked)
 	if r.serial == 0 {
-		asked.release()
+		asked.Release()
 	} else {
 		w.keepRequest(r.serial, shipment{r.from, asked})
 	}

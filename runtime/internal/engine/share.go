@@ -4,11 +4,15 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
-// A Share is this rank's part of a distributed array or Lists, whatever its type.
+// A Share is this rank's shard of a distributed array or Lists, whatever its type,
+// with its version and all that the rank keeps for it.
 type Share struct {
-	*indexSpace
+	element.Shard
+	space   *indexSpace
+	world   *World
 	id      uint64 // the print of its creation, so the same on ranks that agree
 	seq     uint64
 	version uint64
@@ -17,11 +21,9 @@ type Share struct {
 	missArc *arc   // of the misses in this round
 	lengths *Share // of the rows, in a Lists
 
-	form    *form
-	data    Items
 	store   *store
 	overlay func(position int) // applies the running thread's updates to seen
-	seen    Items              // one element
+	seen    element.Items      // one element
 	cache   cache
 	copies  []*Copy // of remote elements, at the current version
 	spare   []*Copy
@@ -37,25 +39,26 @@ type Share struct {
 	owners, updaters []int
 }
 
-func (s *Share) init(d Domain, what string, f *form, updates *store) {
+func (s *Share) init(d Domain, what string, t *element.Type, updates *store) {
 	w := d.world()
-	w.collective(what, d.space.print.Ints(updates.value.size))
+	w.collective(what, d.space.print.Ints(updates.value.Size))
 	s.store, s.overlay = updates, updates.withOwnUpdates
-	s.indexSpace, s.id, s.seq, s.form = d.space, uint64(w.now.print), w.now.seq, f
-	s.plans() // which last as long as any array of the layout
-	s.data = f.make(s.Share())
+	s.space, s.id, s.seq, s.Type = d.space, uint64(w.now.print), w.now.seq, t
+	s.Layout, s.world = d.space.Layout, w
+	s.space.plans() // which last as long as any array of the layout
+	s.Data = t.Make(s.Share())
 	s.register()
 }
 
 func (s *Share) register() {
-	s.seen = s.form.make(1)
+	s.seen = s.Type.Make(1)
 	s.world.mu.Lock()
 	s.world.shares.add(s.id, s)
 	s.world.answerEarly()
 }
 
 // Domain returns all the indices of s.
-func (s *Share) Domain() Domain { return Domain{s.indexSpace, s.Whole()} }
+func (s *Share) Domain() Domain { return Domain{s.space, s.Whole()} }
 
 func (s *Share) print() digest.Digest { return digest.Digest(s.id) }
 
@@ -96,19 +99,17 @@ func (s *Share) find(i, j, k int) (element unsafe.Pointer) {
 	if t == nil {
 		return s.broadcast(position)
 	}
-	if s.holds(position) {
-		element = s.form.at(s.data, position-s.Base)
+	if s.Holds(position) {
+		element = s.Type.At(s.Data, position-s.Base)
 	} else {
 		element = s.remote(position)
 	}
 	if t.updated&s.bit() == 0 {
 		return element
 	}
-	s.form.mover.assign(s.seen.first, element)
+	s.Type.Mover.Assign(s.seen.First, element)
 	s.overlay(position)
-	return s.seen.first
+	return s.seen.First
 }
-
-func (s *Share) holds(position int) bool { return uint(position-s.Base) < uint(s.data.n) }
 
 func (s *Share) bit() uint64 { return 1 << (s.seq % 64) }

@@ -3,6 +3,7 @@ package engine
 import (
 	"iter"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -22,8 +23,6 @@ const (
 
 	// With more windows, each would have too few values for a strip to fill a cache line.
 	maxWindows = longStretch / 8
-
-	cacheLine = 64
 )
 
 // shortTable is the length up to which a table has short stretches.
@@ -43,15 +42,15 @@ var cachedTable = 2 << 20
 type staging struct {
 	windows int // 0 if they do not
 	stretch int
-	deals   int            // so far
-	sources pooled[uint16] // for each place in the strips, the offset in its window
-	bounds  pooled[uint16] // for each strip, where each window's values start, and the end
+	deals   int                    // so far
+	sources element.Pooled[uint16] // for each place in the strips, the offset in its window
+	bounds  element.Pooled[uint16] // for each strip, where each window's values start, and the end
 }
 
 // paysToStage reports whether some reads of a table had better be staged.
 func paysToStage(slots []uint32, tableLen, valueSize int) bool {
-	return tableLen*valueSize > cachedTable && 4*valueSize <= cacheLine && tableLen <= maxWindows*longStretch &&
-		len(slots) >= tableLen/8 && int64(len(slots)) <= maxNarrow && scattered(slots, valueSize)
+	return tableLen*valueSize > cachedTable && 4*valueSize <= element.CacheLine && tableLen <= maxWindows*longStretch &&
+		len(slots) >= tableLen/8 && int64(len(slots)) <= element.MaxNarrow && scattered(slots, valueSize)
 }
 
 // plan makes the slots lead into strips. It shows visit, if any, each strip's sources and bounds.
@@ -59,11 +58,11 @@ func (s *staging) plan(slots []uint32, tableLen int, visit func(sources, bounds 
 	stretch := stretchFor(tableLen)
 	s.windows, s.stretch = (tableLen+stretch-1)/stretch, stretch
 	strips := (len(slots) + stretch - 1) / stretch
-	s.sources.resize(strips * stretch)
-	s.bounds.resize(strips * (s.windows + 1))
+	s.sources.Resize(strips * stretch)
+	s.bounds.Resize(strips * (s.windows + 1))
 	for strip := range strips {
 		first := strip * stretch
-		sources, bounds := s.sources.items[first:], s.bounds.items[strip*(s.windows+1):][:s.windows+1]
+		sources, bounds := s.sources.Items[first:], s.bounds.Items[strip*(s.windows+1):][:s.windows+1]
 		if reads := slots[first:min(first+stretch, len(slots))]; stretch == shortStretch {
 			planStrip(reads, uint32(first), (*[shortStretch]uint16)(sources), bounds)
 		} else {
@@ -121,7 +120,7 @@ func scattered(slots []uint32, valueSize int) bool {
 	for sample := range samples {
 		rest := slots[len(slots)/samples*sample:]
 		for _, slot := range rest[:min(length, len(rest))] {
-			line := uint32(int(slot)*valueSize/cacheLine) + 1
+			line := uint32(int(slot)*valueSize/element.CacheLine) + 1
 			if reads++; held[line%length] != line {
 				held[line%length] = line
 				misses++
@@ -131,16 +130,54 @@ func scattered(slots []uint32, valueSize int) bool {
 	return 2*misses > reads
 }
 
+// A stager has the loops of the first pass, for one size of element.
+type stager interface {
+	deal(s *staging, strips element.Items, open func(window int) element.Items)
+	// spread puts consecutive values at the offsets of a bitmap's bits.
+	spread(into, values element.Items, bitmap []uint64)
+}
+
+// stagerFor has the sizes for which paysToStage can hold.
+//
+//go:noinline
+func stagerFor(size int) stager {
+	switch size {
+	case 1:
+		return typedStager[uint8]{}
+	case 2:
+		return typedStager[uint16]{}
+	case 4:
+		return typedStager[uint32]{}
+	case 8:
+		return typedStager[uint64]{}
+	case 12:
+		return typedStager[struct{ a, b, c uint32 }]{}
+	}
+	return typedStager[struct{ a, b uint64 }]{}
+}
+
+type typedStager[V any] struct{}
+
+func (typedStager[V]) spread(items, values element.Items, bitmap []uint64) {
+	into, from, k := element.As[V](items), element.As[V](values), 0
+	for n, word := range bitmap {
+		for ; word != 0; word &= word - 1 {
+			into[n<<6+element.LowestBit(word)] = from[k]
+			k++
+		}
+	}
+}
+
 // deal fills the strips. Open returns a window, in the cache.
-func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) {
-	strips := As[V](items)
+func (typedStager[V]) deal(s *staging, items element.Items, open func(window int) element.Items) {
+	strips := element.As[V](items)
 	for window := range s.windows {
 		var values []V
 		for lo, hi := range s.pieces(window) {
 			if values == nil {
-				values = As[V](open(window))
+				values = element.As[V](open(window))
 			}
-			pickSources(strips[lo:hi], values, s.sources.items[lo:hi])
+			pickSources(strips[lo:hi], values, s.sources.Items[lo:hi])
 		}
 	}
 }
@@ -148,7 +185,7 @@ func (typedMover[V]) deal(s *staging, items Items, open func(window int) Items) 
 // pieces yields the places that a window has in each strip, if it has any.
 func (s *staging) pieces(window int) iter.Seq2[int, int] {
 	return func(yield func(lo, hi int) bool) {
-		bounds := s.bounds.items
+		bounds := s.bounds.Items
 		for first, at := 0, window; at < len(bounds); first, at = first+s.stretch, at+s.windows+1 {
 			if bounds[at] < bounds[at+1] && !yield(first+int(bounds[at]), first+int(bounds[at+1])) {
 				return
@@ -166,16 +203,16 @@ func (s *staging) renumber(d *demand, array *layout.Layout) {
 		}
 		first := d.below(window * s.stretch)
 		for lo, hi := range s.pieces(window) {
-			for k, source := range s.sources.items[lo:hi] {
-				s.sources.items[lo+k] = uint16(d.below(window*s.stretch+int(source)) - first)
+			for k, source := range s.sources.Items[lo:hi] {
+				s.sources.Items[lo+k] = uint16(d.below(window*s.stretch+int(source)) - first)
 			}
 		}
 	}
 }
 
-func (f *form) windowOf(table Items, first, n int) Items {
-	values := f.cut(table, first, min(first+n, table.n))
-	load(f.bytes(values))
+func windowOf(t *element.Type, table element.Items, first, n int) element.Items {
+	values := t.Cut(table, first, min(first+n, table.N))
+	element.Load(t.Bytes(values))
 	return values
 }
 
@@ -189,10 +226,10 @@ func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 	d.openBitmap(array.Len())
 	stretch := stretchFor(array.Len())
 	for k := range wants {
-		wants[k].plan(wants[k].narrow.items, array.Len(), func(sources, bounds []uint16) {
+		wants[k].plan(wants[k].narrow.Items, array.Len(), func(sources, bounds []uint16) {
 			for window := range len(bounds) - 1 {
 				if !holdsWindow(array, window, stretch) {
-					mark(d.bitmap.items[window*stretch/64:], sources[bounds[window]:bounds[window+1]])
+					mark(d.bitmap.Items[window*stretch/64:], sources[bounds[window]:bounds[window+1]])
 				}
 			}
 		})
@@ -203,7 +240,7 @@ func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 // inWindow returns the words of the bitmap for one of the array's windows.
 func (d *demand) inWindow(window, stretch int) []uint64 {
 	first := window * stretch / 64
-	return d.bitmap.items[first:min(first+stretch/64, len(d.bitmap.items))]
+	return d.bitmap.Items[first:min(first+stretch/64, len(d.bitmap.Items))]
 }
 
 // Inlined, its loop would keep its counter in memory.
@@ -216,18 +253,8 @@ func pickSources[V any](into, values []V, sources []uint16) {
 	}
 }
 
-// load brings values into the cache. Go has no prefetch, and would drop reads whose result is not returned.
-//
-//go:noinline
-func load(bytes []byte) (some byte) {
-	for k := 0; k < len(bytes); k += cacheLine {
-		some |= bytes[k]
-	}
-	return some
-}
-
 func (s *staging) releaseStaging() {
-	s.sources.release()
-	s.bounds.release()
+	s.sources.Release()
+	s.bounds.Release()
 	s.windows = 0
 }

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/exact"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
@@ -29,7 +30,7 @@ func NewSums[T number.Number](w *World, n int) *Sums[T] {
 	if n < 0 || n > maxSums {
 		panic(fmt.Errorf("par: NewSums takes a length from 0 to %d, not %d; for more, Add to an array", maxSums, n))
 	}
-	w.collective("NewSums", digest.Digest(sizeOf[T]()).Ints(n))
+	w.collective("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n))
 	s := &Sums[T]{n: n, kind: reflect.TypeFor[T]().Kind()}
 	s.reducer = reducer{world: w, id: w.now.seq, drain: func() { s.open = 0 }}
 	switch s.kind {
@@ -101,7 +102,7 @@ func (s *Sums[T]) Take() []T {
 type integerSums[T number.Number] struct{ part, total []T }
 
 func (s *integerSums[T]) bytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s.part))), len(s.part)*sizeOf[T]())
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s.part))), len(s.part)*element.SizeOf[T]())
 }
 
 func (s *integerSums[T]) replace(other []byte) { copy(s.bytes(), other) }
@@ -109,7 +110,7 @@ func (s *integerSums[T]) replace(other []byte) { copy(s.bytes(), other) }
 func (s *integerSums[T]) merge(other []byte, _ bool) {
 	var v T // since other need not be aligned
 	for k := range s.part {
-		other = other[copy(bytesOf(&v), other):]
+		other = other[copy(element.BytesOf(&v), other):]
 		s.part[k] += v
 	}
 }

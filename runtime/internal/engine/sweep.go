@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
@@ -113,33 +114,33 @@ func (t *tile) advance(b *block) bool {
 
 // A Lane is where one read finds its elements, for each row of a block.
 type Lane struct {
-	Row     Items // the first; the bounds of all have been checked
-	RowStep int   // in bytes
-	packed  Items
+	Row     element.Items // the first; the bounds of all have been checked
+	RowStep int           // in bytes
+	packed  element.Items
 }
 
 func (c *Copy) bind(read int, p *place, b block) {
 	for len(c.Lanes) <= read {
 		c.Lanes = append(c.Lanes, Lane{})
 	}
-	l, f := &c.Lanes[read], c.share.form
-	items, offset, rowStep, n := c.share.data, p.offset+b.row*p.rowStep+b.column*p.step, p.rowStep, b.columns
+	l, t := &c.Lanes[read], c.share.Type
+	items, offset, rowStep, n := c.share.Data, p.offset+b.row*p.rowStep+b.column*p.step, p.rowStep, b.columns
 	if p.in == inTable {
 		items = c.table.Items
 	}
 	if p.packs {
 		// The padding keeps the rows from competing for a few sets of the cache.
 		width := b.columns + 8
-		if l.packed.n < b.rows*width {
-			l.packed = f.make(b.rows * width)
+		if l.packed.N < b.rows*width {
+			l.packed = t.Make(b.rows * width)
 		}
 		if p.in != nowhere {
-			f.mover.packBlock(l.packed, width, items, offset, *p, b)
+			t.Mover.PackBlock(l.packed, width, items, element.Strided{Offset: offset, Step: p.step, RowStep: p.rowStep, Rows: b.rows, Columns: b.columns})
 		}
 		items, offset, rowStep = l.packed, 0, width
 	} else if p.step != 1 {
 		n = 1
 	}
-	_ = As[struct{}](items)[offset+(b.rows-1)*rowStep:][:n]
-	l.Row, l.RowStep = f.cut(items, offset, offset+n), rowStep*f.size
+	_ = element.As[struct{}](items)[offset+(b.rows-1)*rowStep:][:n]
+	l.Row, l.RowStep = t.Cut(items, offset, offset+n), rowStep*t.Size
 }

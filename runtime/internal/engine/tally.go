@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
@@ -19,7 +20,7 @@ const (
 var cachedCells, cachedTallies = 256 << 10, 2 << 20
 
 func (o *outbox) suitsTallies(threads int) bool {
-	elements, size := o.share.Len(), o.share.form.size
+	elements, size := o.share.Len(), o.share.Type.Size
 	return o.op == Add && o.ordered && elements <= 8*threads && size > 1 && elements > cachedCells/size
 }
 
@@ -27,8 +28,8 @@ func (o *outbox) suitsTallies(threads int) bool {
 type counter[T number.Integer] struct {
 	*outbox
 	all     []uint8
-	queues  pooled[[tallyQueue + cacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
-	lengths pooled[uint16]
+	queues  element.Pooled[[tallyQueue + element.CacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
+	lengths element.Pooled[uint16]
 }
 
 // startCounting has the first small addition open the tallies.
@@ -57,15 +58,15 @@ func (c *counter[T]) first(flat int, v T) {
 		*(*T)(c.post(flat)) = v
 		return
 	}
-	c.tallies.resize(c.share.Len())
-	c.all = c.tallies.items
+	c.tallies.Resize(c.share.Len())
+	c.all = c.tallies.Items
 	clear(c.all)
 	if len(c.all) <= cachedTallies {
 		c.Tallies, c.Post = c.all, c.counter.tally
 	} else {
-		c.queues.resize(len(c.all)>>tallyBits + 1)
-		c.lengths.resize(len(c.queues.items))
-		clear(c.lengths.items)
+		c.queues.Resize(len(c.all)>>tallyBits + 1)
+		c.lengths.Resize(len(c.queues.Items))
+		clear(c.lengths.Items)
 		c.Post = c.counter.queue
 	}
 	c.tally(flat, v)
@@ -91,8 +92,8 @@ func (c *counter[T]) queuer() func(flat int, v T) {
 			return
 		}
 		stretch := flat >> tallyBits
-		n := c.lengths.items[stretch]
-		c.queues.items[stretch][n%tallyQueue], c.lengths.items[stretch] = uint16(flat), n+1
+		n := c.lengths.Items[stretch]
+		c.queues.Items[stretch][n%tallyQueue], c.lengths.Items[stretch] = uint16(flat), n+1
 		if n+1 == tallyQueue {
 			c.drain(stretch)
 		}
@@ -102,14 +103,14 @@ func (c *counter[T]) queuer() func(flat int, v T) {
 func (c *counter[T]) drain(stretch int) {
 	first := stretch << tallyBits
 	tallies := c.all[first:min(first+1<<tallyBits, len(c.all))]
-	load(tallies)
-	for places := c.queues.items[stretch][:c.lengths.items[stretch]]; len(places) > 0; {
+	element.Load(tallies)
+	for places := c.queues.Items[stretch][:c.lengths.Items[stretch]]; len(places) > 0; {
 		if places = countUp(tallies, places); len(places) > 0 {
 			c.tally(first+int(places[0]), 1)
 			places = places[1:]
 		}
 	}
-	c.lengths.items[stretch] = 0
+	c.lengths.Items[stretch] = 0
 }
 
 // countUp stops at a tally that is full, and returns the places from that one on.
@@ -125,10 +126,10 @@ func countUp(tallies []uint8, places []uint16) []uint16 {
 
 // finish brings the tallies up to date.
 func (c *counter[T]) finish() {
-	for stretch := range c.queues.items {
+	for stretch := range c.queues.Items {
 		c.drain(stretch)
 	}
-	c.queues.release()
-	c.lengths.release()
+	c.queues.Release()
+	c.lengths.Release()
 	c.Tallies, c.all = c.all, nil
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 func TestCountsThroughTalliesAndQueues(t *testing.T) {
@@ -37,12 +39,12 @@ func TestCountsThroughTalliesAndQueues(t *testing.T) {
 								o.Post(update(r.Flat + k))
 							}
 						}
-						if counts.store.outbox.tallies.items == nil || (o.Tallies == nil) != (cachedTallies == 0) {
+						if counts.store.outbox.tallies.Items == nil || (o.Tallies == nil) != (cachedTallies == 0) {
 							err = fmt.Errorf("the counts took another way, with a limit of %d", cachedTallies)
 						}
 					})
 				}
-				for k, got := range As[int32](counts.GatherAll()) {
+				for k, got := range element.As[int32](counts.GatherAll()) {
 					if got != want[k] {
 						return fmt.Errorf("element %d is %d, not %d", k, got, want[k])
 					}

@@ -1,6 +1,10 @@
 package engine
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
 
 // An Op is a kind of update.
 type Op int
@@ -31,7 +35,7 @@ type log struct {
 	stride int
 }
 
-func logStride(valueSize int) int { return sizeOf[update]() + (valueSize+7)&^7 }
+func logStride(valueSize int) int { return element.SizeOf[update]() + (valueSize+7)&^7 }
 
 func (l log) len() int { return len(l.bytes) / l.stride }
 
@@ -41,7 +45,7 @@ func (l log) cut(lo, hi int) log { return log{l.bytes[lo*l.stride : hi*l.stride]
 
 // value returns that of the k-th update. One that has no size must not point past the log.
 func (l log) value(k int) unsafe.Pointer {
-	return unsafe.Add(unsafe.Pointer(l.at(k)), min(sizeOf[update](), l.stride-1))
+	return unsafe.Add(unsafe.Pointer(l.at(k)), min(element.SizeOf[update](), l.stride-1))
 }
 
 // inThreadOrder calls apply with all the updates of the logs, ordered by

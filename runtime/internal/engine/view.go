@@ -3,6 +3,7 @@ package engine
 import (
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
@@ -12,30 +13,30 @@ import (
 type view struct {
 	active  bool
 	written bool
-	items   Items
+	items   element.Items
 	runs    []layout.Run
-	shadow  Items // kept for the next phase
-	aside   bool  // items is the shadow
-	origin  *Copy // if the array is laid out differently
+	shadow  element.Items // kept for the next phase
+	aside   bool          // items is the shadow
+	origin  *Copy         // if the array is laid out differently
 }
 
 // Read returns the view, indexed by the offsets of the runs.
-func (s *Share) Read(x *Exec) Items {
+func (s *Share) Read(x *Exec) element.Items {
 	if !s.view.active && s.aligned(x) {
-		return s.data
+		return s.Data
 	}
 	return s.openView(x, true)
 }
 
 // Write returns the view for updating. If other threads may read s in this
 // phase, the updates go to a shadow.
-func (s *Share) Write(x *Exec, shared bool) Items {
+func (s *Share) Write(x *Exec, shared bool) element.Items {
 	items := s.openView(x, shared || !s.aligned(x))
 	s.view.written = true
 	return items
 }
 
-func (s *Share) openView(x *Exec, aside bool) Items {
+func (s *Share) openView(x *Exec, aside bool) element.Items {
 	v := &s.view
 	if v.active {
 		return v.items
@@ -44,31 +45,25 @@ func (s *Share) openView(x *Exec, aside bool) Items {
 	x.world.phase.viewed = append(x.world.phase.viewed, s)
 	if !aside {
 		s.quiesce()
-		v.items = s.data
+		v.items = s.Data
 		return v.items
 	}
-	if size := x.domain.space.Share(); v.shadow.n != size {
-		v.shadow = s.form.make(size)
+	if size := x.domain.space.Share(); v.shadow.N != size {
+		v.shadow = s.Type.Make(size)
 	}
 	v.items = v.shadow
 	if s.aligned(x) {
-		s.form.copyRuns(v.items, s.data, v.runs)
+		s.Type.CopyRuns(v.items, s.Data, v.runs)
 		return v.items
 	}
 	x.Pattern.Reads = append(x.Pattern.Reads, span.Read{0, 1, 2})
 	v.origin = s.push(s.realignArc(), s.patternRoute(x))
 	v.origin.Wait()
-	v.eachElement(s.form.mover.assign)
+	v.eachElement(s.Type.Mover.Assign)
 	return v.items
 }
 
 func (s *Share) realignArc() *arc { return s.world.arcIn(s.world.own, realignTag) }
-
-func (f *form) copyRuns(to, from Items, runs []layout.Run) {
-	for _, r := range runs {
-		f.copy(to, r.Offset, from, r.Offset, r.N)
-	}
-}
 
 func (v *view) eachElement(visit func(item, element unsafe.Pointer)) {
 	s := v.origin.share
@@ -78,7 +73,7 @@ func (v *view) eachElement(visit func(item, element unsafe.Pointer)) {
 		}
 		for k := range r.N {
 			if i, j, last := r.First[0], r.First[1], r.First[2]+k*r.Step; s.Has(i, j, last) {
-				visit(s.form.at(v.items, r.Offset+k), v.origin.Element(i, j, last))
+				visit(s.Type.At(v.items, r.Offset+k), v.origin.Element(i, j, last))
 			}
 		}
 	}
@@ -94,12 +89,12 @@ func (s *Share) commitView() {
 	switch last := len(v.runs) - 1; {
 	case !v.aside:
 	case v.origin != nil:
-		v.eachElement(func(item, element unsafe.Pointer) { s.form.mover.assign(element, item) })
+		v.eachElement(func(item, element unsafe.Pointer) { s.Type.Mover.Assign(element, item) })
 		v.origin.sendBack()
-	case last >= 0 && v.runs[last].Seq+v.runs[last].N == s.data.n:
-		s.data, s.view.shadow = v.shadow, s.data
+	case last >= 0 && v.runs[last].Seq+v.runs[last].N == s.Data.N:
+		s.Data, s.view.shadow = v.shadow, s.Data
 	default:
-		s.form.copyRuns(s.data, v.shadow, v.runs)
+		s.Type.CopyRuns(s.Data, v.shadow, v.runs)
 	}
 	s.publish()
 }
@@ -107,17 +102,17 @@ func (s *Share) commitView() {
 // sendBack reverses a push in which each element went to one reader.
 func (c *Copy) sendBack() {
 	s := c.share
-	w, f := s.world, s.form
+	w, t := s.world, s.Type
 	for _, p := range c.route.parts {
-		b, values := f.message(w.now, p.hi-p.lo)
-		f.copy(values, 0, c.table.Items, p.lo, values.n)
+		b, values := itemsMessage(w.now, t, p.hi-p.lo)
+		t.Copy(values, 0, c.table.Items, p.lo, values.N)
 		w.post(s.realignArc(), unasked, p.owner, b)
 	}
 	for _, out := range c.route.shipments {
 		b := w.receive(w.expect(s.realignArc(), unasked, out.to))
-		values, first := f.payload(b, out.n), 0
-		for _, segment := range out.segments {
-			f.copy(s.data, segment.Offset, values, first, segment.N)
+		values, first := itemsIn(b, t, out.N), 0
+		for _, segment := range out.Segments {
+			t.Copy(s.Data, segment.Offset, values, first, segment.N)
 			first += segment.N
 		}
 		b.Release()

@@ -4,14 +4,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/node"
 )
 
 // Fill sets every element of an array to v.
 func Fill[T any](a *Store[T], v T) {
 	s := &a.Share
-	s.overwrite("Fill", s.withValues(s.print(), ItemsOf([]T{v})), func() { fill(As[T](s.data), v) })
+	s.overwrite("Fill", s.withValues(s.print(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
 }
 
 // CopyArray sets every element of an array to that of another, of any layout.
@@ -23,8 +24,8 @@ func CopyArray(to, from *Share) {
 		panic(fmt.Errorf("par: Copy needs arrays of one shape, not %s and %s", to.Format(to.Size), from.Format(from.Size)))
 	}
 	to.overwrite("Copy", to.print().With(from.id), func() {
-		if to.indexSpace.print == from.indexSpace.print {
-			to.form.copy(to.data, 0, from.data, 0, from.data.n)
+		if to.space.print == from.space.print {
+			to.Type.Copy(to.Data, 0, from.Data, 0, from.Data.N)
 		} else {
 			redistribute(to, from)
 		}
@@ -33,22 +34,22 @@ func CopyArray(to, from *Share) {
 
 // redistribute sends no indices: both ends go through their elements in row-major order.
 func redistribute(to, from *Share) {
-	w, f := to.world, to.form
-	counts, streams := make([]int, w.size), make([]Items, w.size)
-	messages := make([]*node.Buffer, w.size)
+	w, t := to.world, to.Type
+	counts, streams := make([]int, w.size), make([]element.Items, w.size)
+	messages := make([]*buffer.Buffer, w.size)
 
 	from.eachStretch(to.Layout, func(peer, _, _, n int) { counts[peer] += n })
 	for peer, n := range counts {
 		if n > 0 && peer != w.rank {
-			messages[peer], streams[peer] = f.message(w.now, n)
+			messages[peer], streams[peer] = itemsMessage(w.now, t, n)
 		}
 	}
 	from.eachStretch(to.Layout, func(peer, here, there, n int) {
 		if peer == w.rank {
-			f.copy(to.data, there, from.data, here, n)
+			t.Copy(to.Data, there, from.Data, here, n)
 		} else {
-			f.copy(streams[peer], 0, from.data, here, n)
-			streams[peer] = f.from(streams[peer], n)
+			t.Copy(streams[peer], 0, from.Data, here, n)
+			streams[peer] = t.From(streams[peer], n)
 		}
 	})
 	for peer, b := range messages {
@@ -63,13 +64,13 @@ func redistribute(to, from *Share) {
 	for peer, n := range counts {
 		if n > 0 && peer != w.rank {
 			messages[peer] = w.receiveOneWay(peer)
-			streams[peer] = f.payload(messages[peer], n)
+			streams[peer] = itemsIn(messages[peer], t, n)
 		}
 	}
 	to.eachStretch(from.Layout, func(peer, here, _, n int) {
 		if peer != w.rank {
-			f.copy(to.data, here, streams[peer], 0, n)
-			streams[peer] = f.from(streams[peer], n)
+			t.Copy(to.Data, here, streams[peer], 0, n)
+			streams[peer] = t.From(streams[peer], n)
 		}
 	})
 	for _, b := range messages {
@@ -77,13 +78,13 @@ func redistribute(to, from *Share) {
 	}
 }
 
-func (w *World) sendOneWay(to int, b *node.Buffer) {
+func (w *World) sendOneWay(to int, b *buffer.Buffer) {
 	size := len(b.Bytes)
 	w.post(w.collectiveArc(), unasked, to, b)
 	w.spend(to, size)
 }
 
-func (w *World) receiveOneWay(from int) *node.Buffer {
+func (w *World) receiveOneWay(from int) *buffer.Buffer {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	w.consume(from, len(b.Bytes))
 	return b
@@ -114,26 +115,26 @@ func (s *Share) eachStretch(other *layout.Layout, visit func(peer, here, there, 
 }
 
 // GatherSlice returns the elements at d's indices, row-major, on every rank.
-func (s *Share) GatherSlice(d Domain) Items {
+func (s *Share) GatherSlice(d Domain) element.Items {
 	box, w := s.boxOf(d), s.world
 	w.collective("GatherSlice", s.print().Ints(box.Lo[:]...).Ints(box.Hi[:]...))
 	if box.Empty() {
-		return Items{}
+		return element.Items{}
 	}
 	root, _ := s.Holder(s.Position(box.Lo[0], box.Lo[1], box.Lo[2]))
 	all := s.collect(root, box)
-	return s.form.view(spreadValues(w, root, s.form.bytes(all)), indicesOf(box))
+	return s.Type.View(spreadValues(w, root, s.Type.Bytes(all)), indicesOf(box))
 }
 
 // GatherTo returns the elements at d's indices, row-major, on root, and nil elsewhere.
-func (s *Share) GatherTo(root int, d Domain) Items {
+func (s *Share) GatherTo(root int, d Domain) element.Items {
 	box, w := s.boxOf(d), s.world
 	if root < 0 || root >= w.size {
 		panic(fmt.Errorf("par: GatherTo needs a rank from 0 to %d, not %d", w.size-1, root))
 	}
 	w.collective("GatherTo", s.print().Ints(root).Ints(box.Lo[:]...).Ints(box.Hi[:]...))
 	if box.Empty() {
-		return Items{}
+		return element.Items{}
 	}
 	return s.collect(root, box)
 }
@@ -149,33 +150,33 @@ func (s *Share) boxOf(d Domain) layout.Box {
 	return d.box
 }
 
-func (s *Share) collect(root int, box layout.Box) Items {
-	w, f := s.world, s.form
+func (s *Share) collect(root int, box layout.Box) element.Items {
+	w, t := s.world, s.Type
 	if w.rank != root {
 		if runs := s.Runs(nil, w.rank, box); len(runs) > 0 {
-			b, values := f.message(w.now, indicesIn(runs))
+			b, values := itemsMessage(w.now, t, indicesIn(runs))
 			for _, r := range runs {
-				f.copy(values, r.Seq, s.data, r.Offset, r.N)
+				t.Copy(values, r.Seq, s.Data, r.Offset, r.N)
 			}
 			w.sendOneWay(root, b)
 		}
-		return Items{}
+		return element.Items{}
 	}
 	n1, n2 := box.Hi[1]-box.Lo[1], box.Hi[2]-box.Lo[2]
-	all := f.make(indicesOf(box))
-	place := func(r layout.Run, values Items) {
-		f.space(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, r.N)
+	all := t.Make(indicesOf(box))
+	place := func(r layout.Run, values element.Items) {
+		t.Space(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, r.N)
 	}
 	var runs []layout.Run
 	for rank := range w.size {
 		if runs = s.Runs(runs[:0], rank, box); rank == root {
 			for _, r := range runs {
-				place(r, f.from(s.data, r.Offset))
+				place(r, t.From(s.Data, r.Offset))
 			}
 		} else if len(runs) > 0 {
 			b := w.receiveOneWay(rank)
 			for _, r := range runs {
-				place(r, f.from(f.payload(b, indicesIn(runs)), r.Seq))
+				place(r, t.From(itemsIn(b, t, indicesIn(runs)), r.Seq))
 			}
 			b.Release()
 		}

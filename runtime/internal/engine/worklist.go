@@ -74,7 +74,7 @@ func withThread(runs []layout.Run, r *layout.Run, k int) []layout.Run {
 // AtHand reports whether Get can return an element now. If not, the next round fetches it.
 func (s *Share) AtHand(l *Worklist, tag, i, j, k int) bool {
 	position := s.Position(i, j, k)
-	if s.holds(position) {
+	if s.Holds(position) {
 		return true
 	}
 	if _, ok := s.cache.values[position]; ok {

@@ -1,13 +1,12 @@
-package engine
+package element
 
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
 )
 
-// checkElement panics unless values of t can travel as their bytes.
-func checkElement(t reflect.Type) {
+// Check panics unless values of t can travel as their bytes.
+func Check(t reflect.Type) {
 	if part := pointerIn(t); part != nil {
 		panic(fmt.Errorf("par: the element type %v holds a pointer (in %v); use numbers, bools, and arrays and structs of them", t, part))
 	}
@@ -29,16 +28,16 @@ func pointerIn(t reflect.Type) reflect.Type {
 	return nil
 }
 
-// dense reports whether t has no padding, whose bytes could be anything.
-func dense(t reflect.Type) bool {
+// Dense reports whether t has no padding, whose bytes could be anything.
+func Dense(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return dense(t.Elem())
+		return Dense(t.Elem())
 	case reflect.Struct:
 		var size uintptr
 		for k := range t.NumField() {
 			f := t.Field(k)
-			if f.Name == "_" || !dense(f.Type) {
+			if f.Name == "_" || !Dense(f.Type) {
 				return false
 			}
 			size += f.Type.Size()
@@ -46,9 +45,4 @@ func dense(t reflect.Type) bool {
 		return size == t.Size()
 	}
 	return true
-}
-
-// recast views a slice as one of another type with the same representation.
-func recast[U, T any](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
 }
