@@ -7,10 +7,11 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // Wants records the indices that one read will have, in the order of the threads.
-type Wants struct{ wants engine.Wants }
+type Wants struct{ wants schedule.Wants }
 
 // At records an index.
 func (w *Wants) At(i int) { w.at(i, (*Wants).add) }
@@ -33,34 +34,39 @@ func (w *Wants) At2(i, j int) { w.wants.Add(0, i, j) }
 func (w *Wants) At3(i, j, k int) { w.wants.Add(i, j, k) }
 
 // Keep records a value, without pointers, beside the index that was recorded last.
-func Keep[T any](w *Wants, v T) { engine.Keep(&w.wants, v) }
+func Keep[T any](w *Wants, v T) { schedule.Keep(&w.wants, v) }
 
 // Kept returns the values that one read's inspector kept, in the order of its slots.
-func Kept[T, V any](r Replies[V], read int) []T { return engine.Kept[T](r.gathered, read) }
+func Kept[T, V any](r Replies[V], read int) []T { return schedule.Kept[T](r.gathered, read) }
 
 // Take returns n of a stream's slots, or of its kept values.
 func Take[T any](stream []T, next, n int) []T {
 	if next+n > len(stream) {
-		panic(engine.ErrRanDry)
+		panic(schedule.ErrRanDry)
 	}
 	return stream[next:][:n]
 }
 
 // Replies is the values of some irregular reads, as the phase began with them.
-type Replies[V any] struct{ gathered engine.Gathered }
+type Replies[V any] struct {
+	copy     *engine.Copy
+	gathered schedule.Gathered
+}
 
 // Gather runs inspect, with one Wants for each of the reads, and sends each owner one request.
 func Gather[V any](x *Exec, tag int, a Data[V], reads int, inspect func(want []Wants)) Replies[V] {
-	return Replies[V]{shareOf(a).Gather(&x.engine, tag, reads, func(w []engine.Wants) { inspect(asWants(w)) })}
+	c, gathered := shareOf(a).Gather(&x.engine, tag, reads, func(w []schedule.Wants) { inspect(asWants(w)) })
+	return Replies[V]{c, gathered}
 }
 
 // Schedule is Gather for indices that depend on key alone. While that stays
 // the same, the owners send unasked, and inspect does not run.
 func Schedule[V any](x *Exec, tag int, a Data[V], reads int, key Key, inspect func(want []Wants)) Replies[V] {
-	return Replies[V]{shareOf(a).Schedule(&x.engine, tag, reads, key.key, func(w []engine.Wants) { inspect(asWants(w)) })}
+	c, gathered := shareOf(a).Schedule(&x.engine, tag, reads, key.key, func(w []schedule.Wants) { inspect(asWants(w)) })
+	return Replies[V]{c, gathered}
 }
 
-func asWants(w []engine.Wants) []Wants {
+func asWants(w []schedule.Wants) []Wants {
 	return unsafe.Slice((*Wants)(unsafe.Pointer(unsafe.SliceData(w))), len(w))
 }
 
@@ -89,7 +95,7 @@ func Keys(keys ...Key) (all Key) {
 }
 
 // Wait returns when the replies have arrived.
-func (r Replies[V]) Wait() { r.gathered.Wait() }
+func (r Replies[V]) Wait() { r.copy.Wait() }
 
 // Stream returns, after Wait, a table of values and the first of the slots in it
 // that one read has, in the order that they were wanted.
@@ -115,7 +121,7 @@ func (r Replies[V]) Inspected() bool { return r.gathered.Inspected() }
 // A Cursor takes the place of a stream whose inspector may have given up. It needs the indices.
 type Cursor[V any] struct {
 	table  []V
-	cursor engine.Cursor
+	cursor schedule.Cursor
 }
 
 // Cursor returns that of one read, after Wait.
@@ -134,7 +140,7 @@ func (c *Cursor[V]) Get3(i, j, k int) V { return c.table[c.cursor.Next(i, j, k)]
 
 // Dots takes the place of a stream that loops use only to add up the products of
 // its values and those that were kept with them: the rows of a sparse matrix.
-type Dots[T ~float32 | ~float64] struct{ dots engine.Dots }
+type Dots[T ~float32 | ~float64] struct{ dots schedule.Dots }
 
 // DotsOf returns those of one read, after Wait.
 func DotsOf[T ~float32 | ~float64](r Replies[T], read int) Dots[T] {

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
-	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // A cache holds the remote elements that threads have missed, at the current version.
@@ -52,8 +52,9 @@ func (s *Share) requestMissed() {
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
-	c.coming = s.newCopy(s.missArc, new(route), len(c.missed))
-	c.coming.request(&demand{n: len(c.missed), sorted: element.Pooled[int]{Items: c.missed}}, 0)
+	c.coming = s.newCopy(s.missArc, new(schedule.Route), len(c.missed))
+	missed := schedule.DemandOf(c.missed)
+	c.coming.request(&missed, 0)
 }
 
 func (s *Share) cacheMissed() {
@@ -63,7 +64,7 @@ func (s *Share) cacheMissed() {
 		c.values = make(map[int]unsafe.Pointer, len(c.missed))
 	}
 	values := s.Type.Make(len(c.missed))
-	s.Type.Copy(values, 0, c.coming.table.Items, 0, values.N)
+	s.Type.Copy(values, 0, c.coming.Values.Items, 0, values.N)
 	for k, position := range c.missed {
 		c.values[position] = s.Type.At(values, k)
 	}

@@ -5,59 +5,47 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
-// A Copy is a table of an array's elements, at one version.
+// A Copy is a table of an array's elements at one version, and the transfer that fills it.
 type Copy struct {
-	Lanes []Lane // by read, in a sweep
-
-	table    element.PooledItems
+	schedule.Table
 	share    *Share
-	route    *route
 	arc      *arc
-	strips   []element.PooledItems // by read, if it is staged
-	expected []expected            // by part
-	sent     []int                 // bytes, by shipment
+	expected []expected // by part
+	sent     []int      // bytes, by send
 	waited   bool
 	closed   bool
-	staked   bool      // a fence covers its requests
-	schedule *schedule // that its requests establish
+	staked   bool         // a fence covers its requests
+	schedule *scheduleRef // that its requests establish
 }
 
 // maxCopies bounds the tables that are kept of an array that does not change.
 const maxCopies = 16
 
-func (s *Share) newCopy(a *arc, r *route, size int) *Copy {
+func (s *Share) newCopy(a *arc, r *schedule.Route, size int) *Copy {
 	var c *Copy
 	if last := len(s.spare) - 1; last >= 0 {
 		c, s.spare = s.spare[last], s.spare[:last]
 	} else {
 		c = new(Copy)
 	}
-	*c = Copy{Lanes: c.Lanes, strips: c.strips, share: s, route: r, arc: a, expected: c.expected[:0], sent: c.sent[:0]}
-	r.size = size
+	*c = Copy{Table: c.Table, share: s, arc: a, expected: c.expected[:0], sent: c.sent[:0]}
+	c.Reset(&s.Shard, r)
+	r.Size = size
 	return c
-}
-
-func (c *Copy) release() {
-	for k := range c.Lanes {
-		c.Lanes[k].Row = element.Items{}
-	}
-	for k := range c.strips {
-		c.strips[k].Release()
-	}
-	c.table.Release()
 }
 
 // recycle is release for a copy that nothing refers to any more.
 func (c *Copy) recycle() {
-	c.release()
-	c.route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
+	c.Release()
+	c.Route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
 }
 
 // launch returns a new copy that counts as in flight. Messages with one tag
 // are told apart only by their order, so an arc has one such copy at a time.
-func (s *Share) launch(a *arc, r *route, size int) *Copy {
+func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
 	w := s.world
 	w.finishTransfers(func(t *Copy) bool { return t.arc == a })
 	c := s.newCopy(a, r, size)
@@ -69,10 +57,10 @@ func (s *Share) launch(a *arc, r *route, size int) *Copy {
 // still be in use, so its memory is left to the collector.
 func (s *Share) keep(c *Copy) {
 	s.copies = slices.DeleteFunc(s.copies, func(old *Copy) bool {
-		if old.route.dropped {
-			old.release()
+		if old.Route.Dropped {
+			old.Release()
 		}
-		return old.route.dropped
+		return old.Route.Dropped
 	})
 	if len(s.copies) == maxCopies {
 		s.copies = slices.Delete(s.copies, 0, 1)
@@ -80,9 +68,9 @@ func (s *Share) keep(c *Copy) {
 	s.copies = append(s.copies, c)
 }
 
-func (s *Share) keptCopy(r *route) *Copy {
+func (s *Share) keptCopy(r *schedule.Route) *Copy {
 	for _, c := range s.copies {
-		if c.route == r || r.key != 0 && c.route.key == r.key { // a closed route may have been made anew
+		if c.Route == r || r.Key != 0 && c.Route.Key == r.Key { // a closed route may have been made anew
 			return c
 		}
 	}
@@ -100,66 +88,50 @@ func (w *World) finishTransfers(selected func(*Copy) bool) {
 }
 
 // push starts the closed transfer of a route, unless this version has made it already.
-func (s *Share) push(a *arc, r *route) *Copy {
+func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
-	w, c := s.world, s.launch(a, r, r.size)
-	c.closed, c.expected = true, slices.Grow(c.expected, len(r.parts))[:len(r.parts)]
+	w, c := s.world, s.launch(a, r, r.Size)
+	c.closed, c.expected = true, slices.Grow(c.expected, len(r.Parts))[:len(r.Parts)]
 	// A peer sends its own elements before any that it passes on.
 	for _, passedOn := range [2]bool{false, true} {
-		for k, p := range r.parts {
-			if passedOn == (p.from != p.owner) {
-				c.expected[k] = w.expect(a, unasked, p.from)
+		for k, p := range r.Parts {
+			if passedOn == (p.From != p.Owner) {
+				c.expected[k] = w.expect(a, unasked, p.From)
 			}
 		}
 	}
-	for _, out := range r.shipments {
+	for _, out := range r.Sends {
 		b := s.pack(w.now, out.Selection)
 		c.sent = append(c.sent, len(b.Bytes))
-		w.post(a, unasked, out.to, b)
+		w.post(a, unasked, out.To, b)
 	}
-	c.openTable()
+	c.Open()
 	s.keep(c)
 	return c
 }
 
 // request asks the owners for what is in demand, and records the route. A serial
 // number tells them to keep the lists.
-func (c *Copy) request(d *demand, serial uint64) {
-	s, r := c.share, c.route
+func (c *Copy) request(d *schedule.Demand, serial uint64) {
+	s, r := c.share, c.Route
 	w := s.world
 	header := envelope{stamp: w.now, kind: requestKind, share: s.id, version: s.version, serial: serial}
-	var hi int
-	for lo := 0; lo < d.n; lo = hi {
-		owner, _ := s.Holder(d.at(lo))
-		base, end := s.Bases()[owner], s.Bases()[owner+1]
-		hi = d.below(end)
-		b := d.request(header, lo, hi, base, end)
-		if owner == w.rank {
-			r.own, r.ownAt = selectionIn(b), lo
+	for lo := 0; lo < d.N; {
+		p, b, how := d.Request(s.Layout, element.SizeOf[envelope](), lo)
+		if lo = p.Hi; p.Owner == w.rank {
+			r.Own, r.OwnAt = schedule.SelectionIn(b, element.SizeOf[envelope](), how), p.Lo
 			continue
 		}
-		r.parts = append(r.parts, part{owner: owner, from: owner, lo: lo, hi: hi})
-		c.expected = append(c.expected, w.expect(c.arc, answer, owner))
-		w.post(c.arc, service, owner, b)
+		header.flag = uint32(how)
+		*headerOf[envelope](b) = header
+		r.Parts = append(r.Parts, p)
+		c.expected = append(c.expected, w.expect(c.arc, answer, p.Owner))
+		w.post(c.arc, service, p.Owner, b)
 	}
-	if c.openTable(); serial == 0 {
-		r.own.Release()
-	}
-}
-
-// isOneMessage reports whether the table needs no memory but that of the message that brings it.
-func (c *Copy) isOneMessage() bool {
-	parts := c.route.parts
-	return len(parts) == 1 && parts[0].hi-parts[0].lo == c.route.size && c.share.Type.Row == nil
-}
-
-// openTable makes room for the parts, and fills in this rank's own.
-func (c *Copy) openTable() {
-	if s, r := c.share, c.route; !c.isOneMessage() {
-		c.table = s.Type.Borrow(r.size)
-		s.Pick(s.Type.From(c.table.Items, r.ownAt), &r.own)
+	if c.Open(); serial == 0 {
+		r.Own.Release()
 	}
 }
 
@@ -169,25 +141,19 @@ func (c *Copy) Wait() {
 		return
 	}
 	c.waited = true
-	s, r := c.share, c.route
-	w := s.world
-	for k, p := range r.parts {
+	w, r := c.share.world, c.Route
+	for k, p := range r.Parts {
 		b := w.receive(c.expected[k])
-		for _, child := range p.forward {
+		for _, child := range p.Forward {
 			w.post(c.arc, unasked, child, buffer.Clone(b.Bytes))
 		}
 		if c.closed {
 			w.account(r, p, len(b.Bytes))
 		}
-		if c.isOneMessage() {
-			c.table = element.PooledItems{Items: itemsIn(b, s.Type, r.size), Buffer: b}
-		} else {
-			s.Type.Decode(s.Type.Cut(c.table.Items, p.lo, p.hi), payloadOf[byte, stamp](b))
-			b.Release()
-		}
+		c.Fill(p, b, element.SizeOf[stamp]())
 	}
 	for k, bytes := range c.sent {
-		if to := r.shipments[k].to; !r.hearsFrom[to] {
+		if to := r.Sends[k].To; !r.HearsFrom[to] {
 			w.spend(to, bytes)
 		}
 	}
@@ -209,4 +175,16 @@ func (c *Copy) stake() (replies []expected, fresh bool) {
 		w.stake(&c.schedule.lists)
 	}
 	return c.expected, true
+}
+
+// account counts the one-way traffic of a part that has been received and passed on.
+func (w *World) account(r *schedule.Route, p schedule.Part, bytes int) {
+	if !r.TalksTo[p.From] {
+		w.consume(p.From, bytes)
+	}
+	for _, child := range p.Forward {
+		if !r.HearsFrom[child] {
+			w.spend(child, bytes)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
@@ -30,8 +31,8 @@ type Exec struct {
 	owesVote   bool
 	ballot     [1]uint64
 	inspecting bool
-	budget     budget        // of the running inspector
-	failed     []*inspection // whose failures wait for the threads to get there
+	budget     budget                 // of the running inspector
+	failed     []*schedule.Inspection // whose failures wait for the threads to get there
 	gathers    []*gather
 	worklist   weak.Pointer[Worklist] // the last, for its memory
 
@@ -110,8 +111,8 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 func (x *Exec) run(code func(*Exec)) {
 	defer func() {
 		if value := recover(); value != nil && x.started {
-			if slices.ContainsFunc(x.failed, func(in *inspection) bool { return in.ranDry(value) }) {
-				x.world.fail(x.failed[0].failure)
+			if slices.ContainsFunc(x.failed, func(in *schedule.Inspection) bool { return in.RanDry(value) }) {
+				x.world.fail(x.failed[0].Failure)
 			}
 			x.world.fail(threadFailure(x.domain.space, x.Thread.ID, value))
 		}
@@ -119,8 +120,8 @@ func (x *Exec) run(code func(*Exec)) {
 	code(x)
 }
 
-func (x *Exec) noteFailure(in *inspection) {
-	if in.failure != nil {
+func (x *Exec) noteFailure(in *schedule.Inspection) {
+	if in.Failure != nil {
 		x.failed = append(x.failed, in)
 	}
 }
@@ -176,7 +177,7 @@ func (x *Exec) SyncUnlessEnded() bool {
 
 func (x *Exec) endPhase(alive bool) bool {
 	if x.failed != nil {
-		x.world.fail(x.failed[0].failure)
+		x.world.fail(x.failed[0].Failure)
 	}
 	x.Thread = Thread{ID: unknownThread}
 	return x.world.endPhase(alive)

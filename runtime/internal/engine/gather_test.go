@@ -2,14 +2,14 @@ package engine
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // gatherAndCheck reads a three times through one schedule, at the indices that index gives.
-func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (staged bool, err error) {
+func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (err error) {
 	a := NewArray[int](d)
 	for round := range 3 {
 		Compiled("test", d, 0, 1, func(_ int, x *Exec) {
@@ -21,12 +21,12 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 				}
 			}
 			x.Sync()
-			g := a.Share.Schedule(x, 1, 1, Key{}, func(want []Wants) {
+			c, g := a.Share.Schedule(x, 1, 1, Key{}, func(want []schedule.Wants) {
 				for k := range reads {
 					want[0].Add(0, 0, index(k))
 				}
 			})
-			g.Wait()
+			c.Wait()
 			table, slots := element.As[int](g.Table(0)), g.Slots(0, 0, 0)
 			for k := range reads {
 				if k == len(slots) {
@@ -36,50 +36,28 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (stage
 					err = fmt.Errorf("rank %d reads %d at %d in round %d", w.Rank(), got, index(k), round)
 				}
 			}
-			staged = g.wants[0].windows > 0
 		})
 	}
-	return staged, err
+	return err
 }
 
-func TestEveryWayToAskAndToStage(t *testing.T) {
-	defer func(size int, limit int64) { cachedTable, element.MaxNarrow = size, limit }(cachedTable, element.MaxNarrow)
-	defer func(length int) { shortTable = length }(shortTable)
-	const stretch = shortStretch
-	cachedTable = stretch
-	const n = 9*stretch + 77
-	random := make([]int, 2*stretch+5)
-	for rng, k := rand.New(rand.NewPCG(1, 2)), 0; k < len(random); k++ {
-		random[k] = rng.IntN(n)
-	}
-	anywhere := func(k int) int { return random[k] }
-	for _, c := range []struct {
-		name      string
-		reads     int
-		index     func(int) int
-		maxNarrow int64
-		staged    bool
+// Package schedule tests what leads to each kind of request. Here they travel.
+func TestEveryKindOfRequestIsAnswered(t *testing.T) {
+	const n = 1 << 19 // large enough to be staged
+	scattered := func(k int) int { return k * 7919 % n }
+	for name, c := range map[string]struct {
+		reads int
+		index func(int) int
 	}{
-		{"many at random", len(random), anywhere, element.MaxNarrow, true},
-		{"few for the array, and many for the table", stretch + 9, anywhere, element.MaxNarrow, true},
-		{"too few for a bitmap request", 400, anywhere, element.MaxNarrow, false},
-		{"too few for a bitmap", 40, anywhere, element.MaxNarrow, false},
-		{"none", 0, anywhere, element.MaxNarrow, false},
-		{"a range", n - 100, func(k int) int { return k + 65 }, element.MaxNarrow, false},
-		{"all", n, func(k int) int { return n - 1 - k }, element.MaxNarrow, false},
-		{"past 32 bits", 400, anywhere, 0, false},
+		"a bitmap": {n / 7, scattered},
+		"a list":   {400, scattered},
+		"a range":  {n / 2, func(k int) int { return k + 65 }},
+		"none":     {0, scattered},
 	} {
-		element.MaxNarrow = c.maxNarrow
-		for ranks := 1; ranks <= 3; ranks++ {
-			shortTable = n * (ranks % 2)
-			runRanks(t, ranks, func(w *World) error {
-				staged, err := gatherAndCheck(w, w.Line(n, ranks/3*7), c.reads, c.index)
-				// A single rank reads its share in place, and has no table.
-				if err != nil || staged != c.staged && (ranks > 1 || c.reads > n/8) {
-					return fmt.Errorf("%s, on %d ranks: staged is %v: %w", c.name, ranks, staged, err)
-				}
-				return nil
-			})
-		}
+		t.Run(name, func(t *testing.T) {
+			for ranks := 1; ranks <= 3; ranks++ {
+				runRanks(t, ranks, func(w *World) error { return gatherAndCheck(w, w.Line(n, ranks/3*7), c.reads, c.index) })
+			}
+		})
 	}
 }

@@ -20,14 +20,14 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 func (s *Share) LogWithin(x *Exec, tag int) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	r := s.patternRoute(x)
-	if r.relayed {
+	if r.Relayed {
 		x.Open() // many ranks may update the same elements
 	}
-	for _, p := range r.parts {
-		s.owners = append(s.owners, p.owner)
+	for _, p := range r.Parts {
+		s.owners = append(s.owners, p.Owner)
 	}
-	for _, from := range r.shipments {
-		s.updaters = append(s.updaters, from.to)
+	for _, from := range r.Sends {
+		s.updaters = append(s.updaters, from.To)
 	}
 }
 

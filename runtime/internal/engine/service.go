@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // A request asks an owner for elements at one version.
@@ -96,12 +98,12 @@ func (w *World) reply(r request) {
 		w.dispute(r.from)
 		return
 	}
-	asked := selectionIn(r.message)
+	asked := schedule.SelectionIn(r.message, element.SizeOf[envelope](), schedule.Encoding(r.flag))
 	values := r.owner.pack(r.stamp, asked)
 	if r.serial == 0 {
 		asked.Release()
 	} else {
-		w.keepRequest(r.serial, shipment{r.from, asked})
+		w.keepRequest(r.serial, schedule.Send{To: r.from, Selection: asked})
 	}
 	w.post(r.arc, answer, r.from, values)
 }

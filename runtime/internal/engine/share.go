@@ -29,9 +29,9 @@ type Share struct {
 	spare   []*Copy
 	view    view
 
-	occupancy   occupancy // of a Lists
-	elements    any       // of a Lists, as its last ForEach took them
-	itineraries keeper    // of schedules whose indices come from it
+	occupancy occupancy   // of a Lists
+	elements  any         // of a Lists, as its last ForEach took them
+	schedules scheduleSet // of schedules whose indices come from it
 
 	announcements int // of updates, in this phase
 

@@ -103,13 +103,13 @@ func (s *Share) commitView() {
 func (c *Copy) sendBack() {
 	s := c.share
 	w, t := s.world, s.Type
-	for _, p := range c.route.parts {
-		b, values := itemsMessage(w.now, t, p.hi-p.lo)
-		t.Copy(values, 0, c.table.Items, p.lo, values.N)
-		w.post(s.realignArc(), unasked, p.owner, b)
+	for _, p := range c.Route.Parts {
+		b, values := itemsMessage(w.now, t, p.Hi-p.Lo)
+		t.Copy(values, 0, c.Values.Items, p.Lo, values.N)
+		w.post(s.realignArc(), unasked, p.Owner, b)
 	}
-	for _, out := range c.route.shipments {
-		b := w.receive(w.expect(s.realignArc(), unasked, out.to))
+	for _, out := range c.Route.Sends {
+		b := w.receive(w.expect(s.realignArc(), unasked, out.To))
 		values, first := itemsIn(b, t, out.N), 0
 		for _, segment := range out.Segments {
 			t.Copy(s.Data, segment.Offset, values, first, segment.N)

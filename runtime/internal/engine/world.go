@@ -27,8 +27,10 @@ import (
 	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // A World is one rank's state.
@@ -48,7 +50,7 @@ type World struct {
 	own        *space
 	inFlight   []*Copy
 	plans      registry[plans]
-	schedules  recent[routeKey, *[]*schedule]
+	schedules  recent[digest.Digest, *[]*scheduleRef]
 	lastKeep   uint64
 	unfenced   []*claim
 	lastFence  uint64
@@ -65,8 +67,8 @@ type World struct {
 	arcs        map[arcName]*arc
 	early       []request // for a version that is yet to come
 	inbox       []delivery
-	kept        map[uint64][]shipment              // what readers asked for, of schedules that this rank has yet to make
-	open        map[uint64]weak.Pointer[itinerary] // of those that it has made and not closed
+	kept        map[uint64][]schedule.Send             // what readers asked for, of schedules that this rank has yet to make
+	open        map[uint64]weak.Pointer[scheduleState] // of those that it has made and not closed
 	fenced      []hold
 	fences      map[uint64]*fence
 	entries     []entry // this rank's, in order, which wait for replies
@@ -83,8 +85,8 @@ func Run(n *node.Node, body func(*World) error) error {
 		spaces:  make(map[string]*space),
 		debts:   make(map[int]*debt),
 		arcs:    make(map[arcName]*arc),
-		kept:    make(map[uint64][]shipment),
-		open:    make(map[uint64]weak.Pointer[itinerary]),
+		kept:    make(map[uint64][]schedule.Send),
+		open:    make(map[uint64]weak.Pointer[scheduleState]),
 		fences:  make(map[uint64]*fence),
 		credits: make(map[int]*atomic.Int64),
 	}

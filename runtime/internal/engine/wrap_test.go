@@ -33,7 +33,7 @@ func TestCountersPassEveryWidth(t *testing.T) {
 			w.skip(n - 8)
 			a.Share.version += n - 8
 			w.Barrier()
-			if _, err := gatherAndCheck(w, d, 20, func(k int) int { return 7 * k % 50 }); err != nil {
+			if err := gatherAndCheck(w, d, 20, func(k int) int { return 7 * k % 50 }); err != nil {
 				return err
 			}
 			return reversed(w, d, a, func(k int) int { return 49 - 2*k })

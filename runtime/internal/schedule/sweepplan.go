@@ -1,4 +1,4 @@
-package engine
+package schedule
 
 import (
 	"math/bits"
@@ -8,8 +8,8 @@ import (
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
-// A sweepPlan divides a rank's threads for some needs, whatever the arrays hold.
-type sweepPlan struct {
+// A SweepPlan divides a rank's threads for some needs, whatever the arrays hold.
+type SweepPlan struct {
 	reads []laneRead
 	tiles []tile
 	rest  []layout.Run
@@ -22,21 +22,22 @@ type laneRead struct{ need, ordinal int }
 type tile struct {
 	block
 	places []place // by read
+	awaits []int   // the needs whose tables it reads
 	packs  bool
 	whole  bool // it has all the threads of its runs
 }
 
 // A place says where a read finds its elements.
 type place struct {
-	in                    holding
+	in                    source
 	offset, step, rowStep int
 	packs                 bool // they are not a slice there
 }
 
-type holding uint8
+type source uint8
 
 const (
-	inShare holding = iota
+	inShard source = iota
 	inTable
 	nowhere // the threads do not make the read
 )
@@ -52,7 +53,7 @@ const (
 )
 
 type planner struct {
-	sweepPlan
+	SweepPlan
 	needs      []Need
 	lines      []span.Line
 	places     []place
@@ -61,15 +62,16 @@ type planner struct {
 	above, row []int // the tiles that the previous run, and this one, lie in
 }
 
-func planSweep(runs []layout.Run, needs []Need) *sweepPlan {
+// PlanSweep divides some runs into tiles that meet the needs, and the rest.
+func PlanSweep(runs []layout.Run, needs []Need) *SweepPlan {
 	p := planner{needs: needs}
 	for k, need := range needs {
 		if need.Halo == nil {
-			return &sweepPlan{rest: runs}
+			return &SweepPlan{rest: runs}
 		}
 		for lanes := need.Lanes; lanes != 0; lanes &= lanes - 1 {
 			p.reads = append(p.reads, laneRead{k, bits.TrailingZeros64(lanes)})
-			p.memos = append(p.memos, newLaneMemo(&need.Halo.route.pattern, bits.TrailingZeros64(lanes), runs))
+			p.memos = append(p.memos, newLaneMemo(&need.Halo.Route.pattern, bits.TrailingZeros64(lanes), runs))
 		}
 	}
 	p.lines, p.places = make([]span.Line, len(p.reads)), make([]place, len(p.reads))
@@ -94,12 +96,17 @@ func planSweep(runs []layout.Run, needs []Need) *sweepPlan {
 	for k := range p.tiles {
 		t := &p.tiles[k]
 		t.whole = !slices.ContainsFunc(runs[t.row:][:t.rows], func(r layout.Run) bool { return r.N != t.columns })
+		for read, at := range t.places {
+			if need := p.reads[read].need; at.in == inTable && !slices.Contains(t.awaits, need) {
+				t.awaits = append(t.awaits, need)
+			}
+		}
 	}
 	waits := func(t tile) int {
 		return min(0, slices.IndexFunc(t.places, func(at place) bool { return at.in == inTable }))
 	}
 	slices.SortStableFunc(p.tiles, func(a, b tile) int { return waits(a) - waits(b) })
-	return &sweepPlan{p.reads, p.tiles, p.rest}
+	return &SweepPlan{p.reads, p.tiles, p.rest}
 }
 
 // piece returns how many of r's first threads go together, and whether they have p.places.
@@ -107,7 +114,7 @@ func (p *planner) piece(r layout.Run) (n int, ok bool) {
 	for _, need := range p.needs {
 		if need.Interior {
 			threads := span.Line{At: r.First, Step: layout.Index{2: r.Step}}
-			if r.N, ok = threads.Within(need.Halo.route.interior, r.N); !ok {
+			if r.N, ok = threads.Within(need.Halo.Route.interior, r.N); !ok {
 				return r.N, false
 			}
 		}
@@ -137,8 +144,8 @@ func (p *planner) piece(r layout.Run) (n int, ok bool) {
 func (p *planner) trace(k int, r layout.Run) (n int, ok bool) {
 	read := p.reads[k]
 	halo := p.needs[read.need].Halo
-	if p.lines[k], n, ok = halo.route.pattern.Along(read.ordinal, r); ok && !p.lines[k].Unread {
-		return p.lines[k].Within(halo.share.Whole(), n)
+	if p.lines[k], n, ok = halo.Route.pattern.Along(read.ordinal, r); ok && !p.lines[k].Unread {
+		return p.lines[k].Within(halo.shard.Whole(), n)
 	}
 	return n, ok
 }
@@ -147,13 +154,13 @@ func (p *planner) trace(k int, r layout.Run) (n int, ok bool) {
 func (p *planner) locate(k, n int) (at place, count int, ok bool) {
 	read := p.reads[k]
 	halo := p.needs[read.need].Halo
-	at, count, ok = halo.route.locate(halo.share.Layout, p.lines[k], n)
-	at.packs = at.in == nowhere || at.step != 1 && halo.route.pattern.Moves(read.ordinal)
+	at, count, ok = halo.Route.locate(halo.shard.Layout, p.lines[k], n)
+	at.packs = at.in == nowhere || at.step != 1 && halo.Route.pattern.Moves(read.ordinal)
 	return at, count, ok
 }
 
 // locate returns the place of as many of a line's first n elements as have one together.
-func (r *route) locate(array *layout.Layout, line span.Line, n int) (_ place, count int, ok bool) {
+func (r *Route) locate(array *layout.Layout, line span.Line, n int) (_ place, count int, ok bool) {
 	if line.Unread {
 		return place{in: nowhere}, n, true
 	}
@@ -170,7 +177,7 @@ func (r *route) locate(array *layout.Layout, line span.Line, n int) (_ place, co
 		return p, count, true
 	case step == layout.Index{2: 1} && adjacent > 1:
 		return p, min(n, adjacent), true
-	case p.in == inShare && step == layout.Index{2: step[2]} && step[2] > 0:
+	case p.in == inShard && step == layout.Index{2: step[2]} && step[2] > 0:
 		if count, apart := array.Axes[2].Along(at[2], step[2], n); count > 1 {
 			p.step = apart
 			return p, count, true
@@ -192,12 +199,12 @@ func (r *route) locate(array *layout.Layout, line span.Line, n int) (_ place, co
 }
 
 // find returns the place of an element, and how many from it on are known to be adjacent there.
-func (r *route) find(array *layout.Layout, at layout.Index) (p place, adjacent int, ok bool) {
+func (r *Route) find(array *layout.Layout, at layout.Index) (p place, adjacent int, ok bool) {
 	if slot, adjacent := r.finder.Find(array.Flat(at[0], at[1], at[2])); adjacent > 0 {
 		return place{in: inTable, offset: slot, step: 1}, adjacent, true
 	}
 	offset := array.Position(at[0], at[1], at[2]) - array.Base
-	return place{in: inShare, offset: offset, step: 1}, 1, uint(offset) < uint(array.Share())
+	return place{in: inShard, offset: offset, step: 1}, 1, uint(offset) < uint(array.Share())
 }
 
 // addToTile puts a piece under a tile that it continues, or begins a new one.
@@ -210,7 +217,7 @@ func (p *planner) addToTile(b block) {
 		return
 	}
 	packs := slices.ContainsFunc(p.places, func(at place) bool { return at.packs })
-	p.row, p.tiles = append(p.row, len(p.tiles)), append(p.tiles, tile{b, slices.Clone(p.places), packs, false})
+	p.row, p.tiles = append(p.row, len(p.tiles)), append(p.tiles, tile{block: b, places: slices.Clone(p.places), packs: packs})
 }
 
 func (t *tile) extend(b block, places []place) bool {

@@ -1,4 +1,4 @@
-package engine
+package schedule
 
 import (
 	"iter"
@@ -196,7 +196,7 @@ func (s *staging) pieces(window int) iter.Seq2[int, int] {
 
 // renumber makes the sources of the array's remote windows lead into the table, which
 // holds only the elements in demand. That costs about as much as it saves each time.
-func (s *staging) renumber(d *demand, array *layout.Layout) {
+func (s *staging) renumber(d *Demand, array *layout.Layout) {
 	for window := range s.windows {
 		if holdsWindow(array, window, s.stretch) {
 			continue
@@ -216,13 +216,13 @@ func windowOf(t *element.Type, table element.Items, first, n int) element.Items 
 	return values
 }
 
-// holdsWindow reports whether one of the array's windows lies in this rank's share.
+// holdsWindow reports whether one of the array's windows lies in this rank's shard.
 func holdsWindow(array *layout.Layout, window, stretch int) bool {
 	return window*stretch >= array.Base && min((window+1)*stretch, array.Len()) <= array.Base+array.Share()
 }
 
 // stageByPosition plans the reads with the array's windows, and finds the demand for those that are not local.
-func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
+func (d *Demand) stageByPosition(wants []Wants, array *layout.Layout) {
 	d.openBitmap(array.Len())
 	stretch := stretchFor(array.Len())
 	for k := range wants {
@@ -238,7 +238,7 @@ func (d *demand) stageByPosition(wants []Wants, array *layout.Layout) {
 }
 
 // inWindow returns the words of the bitmap for one of the array's windows.
-func (d *demand) inWindow(window, stretch int) []uint64 {
+func (d *Demand) inWindow(window, stretch int) []uint64 {
 	first := window * stretch / 64
 	return d.bitmap.Items[first:min(first+stretch/64, len(d.bitmap.Items))]
 }

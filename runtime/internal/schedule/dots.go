@@ -1,4 +1,4 @@
-package engine
+package schedule
 
 import (
 	"cmp"
@@ -13,23 +13,23 @@ import (
 // A row of a sparse product is a chain of additions, each of which waits for the
 // one before. Four rows at once keep the processor busy, and give the same bits.
 // So a schedule that is used again has its rows sorted by length, a panel at a
-// time, and each four of them woven together as far as the shortest goes.
+// time, and each four of them interleaved as far as the shortest goes.
 
 // panel is how many rows are sorted, and summed, together.
 const panel = 256
 
-// A weave is how a read's slots and kept values are divided into rows.
-type weave struct {
+// An interleaving is how a read's slots and kept values are divided into rows.
+type interleaving struct {
 	lengths  element.Pooled[uint32] // of the rows, as their first use finds them
-	order    element.Pooled[uint8]  // of each panel's rows, once they are woven
+	order    element.Pooled[uint8]  // of each panel's rows, once they are interleaved
 	total    int                    // of the lengths
 	hopeless bool                   // it has no gain
 	sums     []float64              // of the present panel
 }
 
-func (v *weave) woven() bool { return v.order.Items != nil }
+func (v *interleaving) interleaved() bool { return v.order.Items != nil }
 
-func (v *weave) releaseWeave() {
+func (v *interleaving) releaseInterleaving() {
 	v.lengths.Release()
 	v.order.Release()
 }
@@ -51,10 +51,10 @@ type Dots struct {
 // Dots returns the sums of a read of floats, after Wait.
 func (g Gathered) Dots(read int) Dots {
 	w := &g.wants[read]
-	if !w.woven() && !w.hopeless && w.windows == 0 && w.total == w.len() && w.total > 0 {
+	if !w.interleaved() && !w.hopeless && w.windows == 0 && w.total == w.len() && w.total > 0 {
 		w.sortRows()
-		w.rearrange(g.share.Type.Size, true)
-	} else if !w.woven() {
+		w.rearrange(g.table.shard.Type.Size, true)
+	} else if !w.interleaved() {
 		w.lengths.Items, w.total = w.lengths.Items[:0], 0
 	}
 	return Dots{gathered: g, read: read, table: g.Table(read)}
@@ -63,7 +63,7 @@ func (g Gathered) Dots(read int) Dots {
 // Add returns sum plus the products of the next row, which has n. A float32 is
 // passed as a float64, and is added to as a float32.
 func (d *Dots) Add(sum float64, n int) float64 {
-	if d.gathered.share.Type.Size == 4 {
+	if d.gathered.table.shard.Type.Size == 4 {
 		return float64(addRow(d, float32(sum), n))
 	}
 	return addRow(d, sum, n)
@@ -72,7 +72,7 @@ func (d *Dots) Add(sum float64, n int) float64 {
 func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	w := &d.gathered.wants[d.read]
 	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
-	if w.woven() && len(d.Lengths) == 0 && d.row < len(w.lengths.Items) {
+	if w.interleaved() && len(d.Lengths) == 0 && d.row < len(w.lengths.Items) {
 		lengths, order := w.panelAt(d.row)
 		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.Items[d.next:])
 		d.Lengths, d.Sums, d.row = lengths, w.sums[:len(lengths)], d.row+len(lengths)
@@ -85,7 +85,7 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 		d.next -= int(unused)
 	}
 	d.Lengths, d.Sums = nil, nil
-	d.gathered.unweave(d.read)
+	d.gathered.deinterleave(d.read)
 
 	first := d.next
 	if d.next += n; d.next > w.len() {
@@ -101,21 +101,21 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	return dot(sum, kept[first:d.next], table, w.narrow.Items[first:d.next])
 }
 
-// unweave puts a read's slots back in the order of its threads, for good.
-func (g Gathered) unweave(read int) {
-	if w := &g.wants[read]; w.woven() {
-		w.rearrange(g.share.Type.Size, false)
-		w.releaseWeave()
+// deinterleave puts a read's slots back in the order of its threads, for good.
+func (g Gathered) deinterleave(read int) {
+	if w := &g.wants[read]; w.interleaved() {
+		w.rearrange(g.table.shard.Type.Size, false)
+		w.releaseInterleaving()
 		w.hopeless = true
 	}
 }
 
-func (v *weave) panelAt(row int) (lengths []uint32, order []uint8) {
+func (v *interleaving) panelAt(row int) (lengths []uint32, order []uint8) {
 	end := min(row+panel, len(v.lengths.Items))
 	return v.lengths.Items[row:end], v.order.Items[row:end]
 }
 
-func (v *weave) sortRows() {
+func (v *interleaving) sortRows() {
 	v.order.Resize(len(v.lengths.Items))
 	v.sums = make([]float64, panel)
 	for row := 0; row < len(v.lengths.Items); row += panel {
@@ -127,17 +127,17 @@ func (v *weave) sortRows() {
 	}
 }
 
-// rearrange weaves the rows, or undoes that.
-func (w *Wants) rearrange(valueSize int, weaving bool) {
-	rearrange(&w.weave, w.narrow.Items, weaving)
+// rearrange interleaves the rows, or undoes that.
+func (w *Wants) rearrange(valueSize int, forward bool) {
+	rearrange(&w.interleaving, w.narrow.Items, forward)
 	if valueSize == 4 {
-		rearrange(&w.weave, element.ValuesIn[uint32](w.kept.Items, w.len()), weaving)
+		rearrange(&w.interleaving, element.ValuesIn[uint32](w.kept.Items, w.len()), forward)
 	} else {
-		rearrange(&w.weave, element.ValuesIn[uint64](w.kept.Items, w.len()), weaving)
+		rearrange(&w.interleaving, element.ValuesIn[uint64](w.kept.Items, w.len()), forward)
 	}
 }
 
-func rearrange[T any](v *weave, items []T, weaving bool) {
+func rearrange[T any](v *interleaving, items []T, forward bool) {
 	var before element.Pooled[T]
 	defer before.Release()
 	for row := 0; row < len(v.lengths.Items); row += panel {
@@ -150,7 +150,7 @@ func rearrange[T any](v *weave, items []T, weaving bool) {
 		copy(before.Items, items)
 		next := 0
 		move := func(plain int) {
-			if weaving {
+			if forward {
 				items[next] = before.Items[plain]
 			} else {
 				items[plain] = before.Items[next]
@@ -167,7 +167,7 @@ func rearrange[T any](v *weave, items []T, weaving bool) {
 			}
 		}
 		for place, r := range order {
-			for k := wovenLength(lengths, order, place); k < int(lengths[r]); k++ {
+			for k := interleavedLength(lengths, order, place); k < int(lengths[r]); k++ {
 				move(starts[r] + k)
 			}
 		}
@@ -175,15 +175,15 @@ func rearrange[T any](v *weave, items []T, weaving bool) {
 	}
 }
 
-// wovenLength returns how much is woven of the row that has a place in the order.
-func wovenLength(lengths []uint32, order []uint8, place int) int {
+// interleavedLength returns how much is interleaved of the row that has a place in the order.
+func interleavedLength(lengths []uint32, order []uint8, place int) int {
 	if place|3 >= len(order) {
 		return 0
 	}
 	return int(lengths[order[place&^3]])
 }
 
-// passesFor returns the logarithm of the number of passes over a panel's woven rows.
+// passesFor returns the logarithm of the number of passes over a panel's interleaved rows.
 // Columns mostly ascend, so that a pass reads a part of the table, which stays in the first cache.
 func passesFor(lengths []uint32, order []uint8) uint {
 	const leastPerPass, mostPasses = 12, 16
@@ -203,7 +203,7 @@ func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uin
 		}
 	}
 	for place, r := range order {
-		if rest := int(lengths[r]) - wovenLength(lengths, order, place); rest > 0 {
+		if rest := int(lengths[r]) - interleavedLength(lengths, order, place); rest > 0 {
 			sorted[place] = dot(sorted[place], kept[next:][:rest], table, slots[next:][:rest])
 			next += rest
 		}

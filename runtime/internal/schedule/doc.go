@@ -1,0 +1,25 @@
+// Package schedule works out which elements a rank's threads read from which other
+// ranks, and where the threads then find them.
+//
+// A [Route] lists what a rank sends and the parts that it receives, and a [Table] is
+// the memory that those parts fill. There are two ways to a route.
+//
+// For indices in closed form, such as a.Get(i-1), every rank computes its own with
+// [ClosedRoute]. A [Sweep] then takes the threads in runs for which each read is a
+// plain slice, of the rank's shard or of the table.
+//
+// For other indices, such as a.Get(column[k]), an inspector records the positions in
+// an [Inspection]. That finds the [Demand], which is the distinct positions in order,
+// and gives each read its slot in the table:
+//
+//	positions  7 2 7 9
+//	demand     2 7 9
+//	slots      1 0 1 2
+//
+// [Demand.Request] makes the message for each owner, who reads it with [SelectionIn].
+// Once the table is filled, a [Gathered] has the slots and the values. It stages
+// scattered reads of a large table through the cache, and sums the rows of a sparse
+// product four at a time as [Dots].
+//
+// The package does no I/O and takes no lock: the caller sends the messages.
+package schedule

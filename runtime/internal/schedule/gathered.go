@@ -1,0 +1,109 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
+
+// A Gathered is the values of some irregular reads.
+type Gathered struct {
+	table *Table
+	*Inspection
+}
+
+// Gathered returns the values of the reads, which t has once it is filled.
+func (in *Inspection) Gathered(t *Table) Gathered { return Gathered{t, in} }
+
+// Table returns the values that one read's slots lead to.
+func (g Gathered) Table(read int) element.Items {
+	t, w := g.table, &g.wants[read]
+	switch {
+	case w.windows == 0 && g.inPlace:
+		return t.shard.Data
+	case w.windows == 0:
+		return t.Values.Items
+	}
+	for len(t.strips) <= read {
+		t.strips = append(t.strips, element.PooledItems{})
+	}
+	strips := &t.strips[read]
+	if strips.Buffer == nil {
+		*strips = t.shard.Type.Borrow(w.len())
+		g.deal(w, strips.Items)
+	}
+	return strips.Items
+}
+
+func (g Gathered) deal(w *Wants, strips element.Items) {
+	s, t, stretch := g.table.shard, g.table.shard.Type, w.stretch
+	remote, loops := t.Borrow(stretch), stagerFor(t.Size)
+	defer remote.Release()
+	if w.deals++; w.deals == 2 && g.byPosition {
+		w.renumber(&g.wanted, s.Layout)
+	}
+	loops.deal(&w.staging, strips, func(window int) element.Items {
+		switch {
+		case !g.byPosition:
+			return windowOf(t, g.table.Values.Items, window*stretch, stretch)
+		case holdsWindow(s.Layout, window, stretch):
+			return windowOf(t, s.Data, window*stretch-s.Base, stretch)
+		}
+		first := g.wanted.below(window * stretch)
+		if w.deals > 1 {
+			return windowOf(t, g.table.Values.Items, first, g.wanted.below(min((window+1)*stretch, s.Len()))-first)
+		}
+		loops.spread(remote.Items, t.From(g.table.Values.Items, first), g.wanted.inWindow(window, stretch))
+		return remote.Items
+	})
+}
+
+// Slots returns one read's slots from its first, at least up to end if there are
+// as many. The loop has used those before next, and will use the others now.
+func (g Gathered) Slots(read, next, end int) []uint32 {
+	g.deinterleave(read)
+	w := &g.wants[read]
+	if w.windows == 0 {
+		return slices.Clip(w.narrow.Items)
+	}
+	stretch := w.stretch
+	end = min((end+stretch-1)&^(stretch-1), w.len())
+	t := g.table.shard.Type
+	element.Load(t.Bytes(t.Cut(g.table.strips[read].Items, next&^(stretch-1), end)))
+	return w.narrow.Items[:end:end]
+}
+
+// Kept returns what Keep has recorded for one read.
+func Kept[T any](g Gathered, read int) []T {
+	g.deinterleave(read)
+	w := &g.wants[read]
+	return element.ValuesIn[T](w.kept.Items, w.len())
+}
+
+// Inspected reports whether the reads have slots, which they lack if their inspector gave up.
+func (g Gathered) Inspected() bool { return !g.gaveUp }
+
+// A Cursor finds one read's values in its table, whether or not they have slots.
+type Cursor struct {
+	gathered Gathered
+	read     int
+	slots    []uint32
+	next     int
+}
+
+// Cursor returns that of a read, after Wait.
+func (g Gathered) Cursor(read int) Cursor { return Cursor{gathered: g, read: read} }
+
+// Next returns the place of the read's next value, which is that of the given index.
+func (c *Cursor) Next(i, j, k int) int {
+	g := &c.gathered
+	if g.gaveUp {
+		return g.table.shard.Position(i, j, k)
+	}
+	if c.next++; c.next > len(c.slots) {
+		if c.slots = g.Slots(c.read, c.next-1, c.next); c.next > len(c.slots) {
+			panic(ErrRanDry)
+		}
+	}
+	return int(c.slots[c.next-1])
+}

@@ -1,0 +1,118 @@
+package schedule
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
+
+// An Inspection says where in a table each read finds its values.
+type Inspection struct {
+	wants []Wants // by read
+
+	wanted Demand // kept only by position
+
+	// inPlace says that the table is the shard itself, as on a single rank.
+	inPlace bool
+	// byPosition says that all reads are staged with the array's windows.
+	byPosition bool
+
+	// Failure is a panic of the inspector, which ran ahead of the threads. It
+	// is reported only if no thread fails on the way there.
+	Failure error
+	// gaveUp says that the inspector went past its budget, and that the table is the whole array.
+	gaveUp bool
+}
+
+// Begin returns an empty Wants for each of the reads that some threads make of an array.
+func (in *Inspection) Begin(array *layout.Layout, reads, threads int) []Wants {
+	narrow := int64(array.Len()) <= element.MaxNarrow
+	in.wants, in.Failure, in.inPlace = slices.Grow(in.wants[:0], reads)[:reads], nil, narrow && array.Ranks() == 1
+	for k := range in.wants {
+		w := &in.wants[k]
+		if *w = (Wants{layout: array}); narrow {
+			w.narrow.Resize(threads)
+			w.narrow.Items = w.narrow.Items[:0]
+		}
+		if narrow && array.Dims == 1 && array.Contiguous() {
+			w.Direct = uint(array.Len())
+		}
+	}
+	in.gaveUp = false
+	return in.wants
+}
+
+// GiveUp drops what has been recorded, and wants the whole array instead.
+func (in *Inspection) GiveUp() {
+	in.Release()
+	in.gaveUp = true
+}
+
+// Requested says that the requests are made, after which few reads need the demand.
+func (in *Inspection) Requested() {
+	if !in.byPosition {
+		in.wanted.release()
+	}
+}
+
+// Number turns the positions into slots, and returns the demand.
+func (in *Inspection) Number(array *layout.Layout, valueSize int) *Demand {
+	d := &in.wanted
+	if in.gaveUp {
+		if in.byPosition = false; !in.inPlace {
+			d.everything(array.Len())
+		}
+		return d
+	}
+	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !paysToStage(w.narrow.Items, array.Len(), valueSize) })
+	if in.byPosition {
+		d.stageByPosition(in.wants, array)
+		return d
+	}
+	if in.inPlace {
+		return d
+	}
+	if d.number(in.wants, array.Len()); int64(d.N) > math.MaxUint32 {
+		panic(errors.New("par: one rank's threads read more than 2^32 distinct elements through one arc"))
+	}
+	for k := range in.wants {
+		if w := &in.wants[k]; paysToStage(w.narrow.Items, d.N, valueSize) {
+			w.plan(w.narrow.Items, d.N, nil)
+		}
+	}
+	return d
+}
+
+// ErrRanDry is the panic of a loop that wants a row of slots, and finds too few.
+var ErrRanDry = errors.New("par: the threads make more reads than were worked out for them; " +
+	"what an index depends on must not change during the block")
+
+// RanDry reports whether a panic is that of a thread that has got as far as the
+// inspector did before it failed, and finds no more slots.
+func (in *Inspection) RanDry(value any) bool {
+	if value == ErrRanDry {
+		return true
+	}
+	err, ok := value.(runtime.Error)
+	return ok && slices.ContainsFunc(in.wants, func(w Wants) bool {
+		return strings.HasSuffix(err.Error(), fmt.Sprintf("index out of range [%d] with length %[1]d", w.len()))
+	})
+}
+
+// Release returns the memory of the slots to the pool.
+func (in *Inspection) Release() {
+	in.wanted.release()
+	for k := range in.wants {
+		in.wants[k].narrow.Release()
+		in.wants[k].wide.Release()
+		in.wants[k].kept.Release()
+		in.wants[k].releaseStaging()
+		in.wants[k].releaseInterleaving()
+	}
+}
