@@ -6,6 +6,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/number"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // An Array has one element of T for each index, on the rank that owns the index.
@@ -37,13 +38,13 @@ func (a *Array2[T]) Get(i, j int) T { return engine.Get[T](&a.store.Share, 0, i,
 func (a *Array3[T]) Get(i, j, k int) T { return engine.Get[T](&a.store.Share, i, j, k) }
 
 // Set replaces an element.
-func (a *Array[T]) Set(i int, v T) { a.store.Update(engine.Set, 0, 0, i, v) }
+func (a *Array[T]) Set(i int, v T) { a.store.Update(update.Set, 0, 0, i, v) }
 
 // Set replaces an element.
-func (a *Array2[T]) Set(i, j int, v T) { a.store.Update(engine.Set, 0, i, j, v) }
+func (a *Array2[T]) Set(i, j int, v T) { a.store.Update(update.Set, 0, i, j, v) }
 
 // Set replaces an element.
-func (a *Array3[T]) Set(i, j, k int, v T) { a.store.Update(engine.Set, i, j, k, v) }
+func (a *Array3[T]) Set(i, j, k int, v T) { a.store.Update(update.Set, i, j, k, v) }
 
 // At names an element for [Add], [Min] and [Max], which check the index.
 func (a *Array[T]) At(i int) Elem[T] { return Elem[T]{a.store, 0, 0, i} }
@@ -97,13 +98,13 @@ type Ordered interface{ number.Ordered }
 type Number interface{ number.Number }
 
 // Add adds v to an element. Additions take effect in order of thread index.
-func Add[T Number](e Elem[T], v T) { e.store.Update(engine.Add, e.i, e.j, e.k, v) }
+func Add[T Number](e Elem[T], v T) { e.store.Update(update.Add, e.i, e.j, e.k, v) }
 
 // Min lowers an element to v, as Go's min does: a NaN wins, and -0 is below +0.
-func Min[T Ordered](e Elem[T], v T) { e.store.Update(engine.Min, e.i, e.j, e.k, v) }
+func Min[T Ordered](e Elem[T], v T) { e.store.Update(update.Min, e.i, e.j, e.k, v) }
 
 // Max raises an element to v, as Go's max does: a NaN wins, and +0 is above -0.
-func Max[T Ordered](e Elem[T], v T) { e.store.Update(engine.Max, e.i, e.j, e.k, v) }
+func Max[T Ordered](e Elem[T], v T) { e.store.Update(update.Max, e.i, e.j, e.k, v) }
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
 func Scan[T Integer](a *Array[T]) T { return engine.Scan(a.store) }
@@ -127,7 +128,7 @@ func (l *Lists[T]) RowLen(i int) int {
 func (l *Lists[T]) SetRow(i int, row []T) { l.store.Share.SetRow(i, element.ItemsOf(row)) }
 
 // Append adds v to the end of a row. Appends take effect in order of thread index.
-func (l *Lists[T]) Append(i int, v T) { l.store.Update(engine.Append, 0, 0, i, v) }
+func (l *Lists[T]) Append(i int, v T) { l.store.Update(update.Append, 0, 0, i, v) }
 
 // Clear empties every row. It must be called outside blocks.
 func (l *Lists[T]) Clear() { l.store.Share.ClearRows() }

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/update"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -11,13 +12,13 @@ import (
 // the array's own methods. They must be of one kind, and no thread may read its
 // own. Unless they are integer Adds, Mins or Maxes, they must come in the order of
 // the threads.
-type Outbox[T any] struct{ outbox engine.Outbox[T] }
+type Outbox[T any] struct{ outbox update.Outbox[T] }
 
 // A Kind is a kind of update.
-type Kind struct{ op engine.Op }
+type Kind struct{ op update.Op }
 
 // The kinds of update.
-var Sets, Adds, Mins, Maxes = Kind{engine.Set}, Kind{engine.Add}, Kind{engine.Min}, Kind{engine.Max}
+var Sets, Adds, Mins, Maxes = Kind{update.Set}, Kind{update.Add}, Kind{update.Min}, Kind{update.Max}
 
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
 func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
@@ -26,10 +27,10 @@ func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
 
 // Appends is Updates for a Lists.
 func Appends[T any](x *Exec, l *par.Lists[T]) *Outbox[T] {
-	return outboxOf[T](x, rows[T]{l}.share(), engine.Append, false)
+	return outboxOf[T](x, rows[T]{l}.share(), update.Append, false)
 }
 
-func outboxOf[T any](x *Exec, s *engine.Share, op engine.Op, private bool) *Outbox[T] {
+func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool) *Outbox[T] {
 	if s == nil {
 		return nil
 	}
@@ -62,7 +63,7 @@ func MaxAt[T par.Ordered](o *Outbox[T], flat int, v T) { maxAt(&o.outbox, flat, 
 
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
-func setAt[T any](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
+func setAt[T any](o *update.Outbox[T], flat int, v T, post func(int, T)) {
 	if uint(flat) < uint(len(o.Cells)) {
 		o.Cells[flat] = v
 	} else {
@@ -70,7 +71,7 @@ func setAt[T any](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
 	}
 }
 
-func addAt[T par.Number](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
+func addAt[T par.Number](o *update.Outbox[T], flat int, v T, post func(int, T)) {
 	if uint(flat) < uint(len(o.Cells)) {
 		o.Cells[flat] += v
 	} else {
@@ -78,7 +79,7 @@ func addAt[T par.Number](o *engine.Outbox[T], flat int, v T, post func(int, T)) 
 	}
 }
 
-func countAt[T par.Integer](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
+func countAt[T par.Integer](o *update.Outbox[T], flat int, v T, post func(int, T)) {
 	if uint(flat) < uint(len(o.Cells)) {
 		o.Cells[flat] += v
 	} else if uint(flat) < uint(len(o.Tallies)) && uint64(o.Tallies[flat])+uint64(v) < 1<<8 {
@@ -88,7 +89,7 @@ func countAt[T par.Integer](o *engine.Outbox[T], flat int, v T, post func(int, T
 	}
 }
 
-func minAt[T par.Ordered](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
+func minAt[T par.Ordered](o *update.Outbox[T], flat int, v T, post func(int, T)) {
 	if uint(flat) < uint(len(o.Cells)) {
 		o.Cells[flat] = min(o.Cells[flat], v)
 	} else {
@@ -96,7 +97,7 @@ func minAt[T par.Ordered](o *engine.Outbox[T], flat int, v T, post func(int, T))
 	}
 }
 
-func maxAt[T par.Ordered](o *engine.Outbox[T], flat int, v T, post func(int, T)) {
+func maxAt[T par.Ordered](o *update.Outbox[T], flat int, v T, post func(int, T)) {
 	if uint(flat) < uint(len(o.Cells)) {
 		o.Cells[flat] = max(o.Cells[flat], v)
 	} else {

@@ -2,8 +2,10 @@ package engine
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // A Store is a Share that takes updates of T.
@@ -24,7 +26,7 @@ func NewLists[T any](d Domain) *Store[T] {
 }
 
 // Update logs a change for the running thread or, outside blocks, makes it once.
-func (s *Store[T]) Update(op Op, i, j, k int, v T) {
+func (s *Store[T]) Update(op update.Op, i, j, k int, v T) {
 	*(*T)(s.Share.logUpdate(op, i, j, k)) = v
 	if s.Share.world.thread == nil {
 		s.Share.updateNow()
@@ -33,13 +35,31 @@ func (s *Store[T]) Update(op Op, i, j, k int, v T) {
 
 //go:noinline
 func (s *Share) initArray(d Domain, value reflect.Type) {
-	t := element.Plain(int(value.Size()))
-	s.init(d, "NewArray", t, newStore(s, value, t, arithmeticOf(value.Kind(), t)))
+	s.init(d, "NewArray", element.Plain(int(value.Size())), value)
 }
 
 //go:noinline
 func (s *Share) initLists(d Domain, value reflect.Type) {
-	t := element.RowsOf(int(value.Size()))
-	s.init(d, "NewLists", t, newStore(s, value, t.Row, arithmetic{logged: rowUpdates{t.Row}.applyToRows, posted: rowUpdates{t.Row}.postAppends}))
+	s.init(d, "NewLists", element.RowsOf(int(value.Size())), value)
 	s.addLengths()
+}
+
+// logUpdate returns where the update's value goes.
+func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
+	position, thread := s.Position(i, j, k), 0
+	if t := s.world.thread; t != nil {
+		if thread, t.updated = t.ID, t.updated|s.bit(); s.store.LogIsEmpty() {
+			s.world.phase.logTo(s)
+		}
+	}
+	if s.store.LogIsFull() {
+		s.store.GrowLog()
+	}
+	return s.store.Log(thread, position, op)
+}
+
+// updateNow applies the one update in the log.
+func (s *Share) updateNow() {
+	defer s.store.DropLog()
+	s.overwrite("an update", s.store.WithLogged(s.print()), func() { s.store.ApplyLogged(s.version) })
 }

@@ -1,35 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
-
-func TestMergeIsAStableSortByThread(t *testing.T) {
-	rng := rand.New(rand.NewPCG(7, 8))
-	for range 500 {
-		// The target is a serial number.
-		logs := slices.Repeat([]log{{stride: logStride(0)}}, 1+rng.IntN(4))
-		var want, got []update
-		for serial := range rng.IntN(60) {
-			u := update{rng.IntN(12), serial}
-			l := &logs[u.thread%len(logs)]
-			l.bytes, want = append(l.bytes, element.BytesOf(&u)...), append(want, u)
-		}
-		slices.SortStableFunc(want, func(a, b update) int { return cmp.Compare(a.thread, b.thread) })
-		inThreadOrder(logs, func(l log) { got = append(got, element.ValuesIn[update](l.bytes, l.len())...) })
-		if !slices.Equal(got, want) {
-			t.Fatalf("got %v\nwant %v", got, want)
-		}
-	}
-}
 
 func runRanks(t *testing.T, ranks int, body func(*World) error) {
 	t.Helper()
@@ -42,9 +21,9 @@ func runRanks(t *testing.T, ranks int, body func(*World) error) {
 func reversed(w *World, d Domain, a *Store[uint8], at func(k int) int) error {
 	const n = 20
 	for k := range n {
-		a.Update(Set, 0, 0, at(k), uint8(k))
+		a.Update(update.Set, 0, 0, at(k), uint8(k))
 	}
-	Batched(d.Slice(2, 0, n), 0, func(_, _, k int) { a.Update(Set, 0, 0, at(k), Get[uint8](&a.Share, 0, 0, at(n-1-k))) })
+	Batched(d.Slice(2, 0, n), 0, func(_, _, k int) { a.Update(update.Set, 0, 0, at(k), Get[uint8](&a.Share, 0, 0, at(n-1-k))) })
 	for k := range n {
 		if got := Get[uint8](&a.Share, 0, 0, at(k)); int(got) != n-1-k {
 			return fmt.Errorf("rank %d: element %d is %d", w.Rank(), at(k), got)
@@ -70,7 +49,7 @@ func TestIndicesPast32Bits(t *testing.T) {
 		var batch []int
 		last.Batch = &batch
 		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {
-			empty.Update(Set, 0, 0, n-i, Get[struct{}](&empty.Share, 0, 0, i-n/2))
+			empty.Update(update.Set, 0, 0, n-i, Get[struct{}](&empty.Share, 0, 0, i-n/2))
 			last.MakeRoom()
 			batch = append(batch, i)
 		})

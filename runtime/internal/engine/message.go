@@ -31,7 +31,7 @@ type envelope struct {
 	kind    kind
 	flag    uint32 // how a request or updates are laid out; a fence's threads live on
 	share   uint64
-	version uint64 // of the share; the length of a letter
+	version uint64 // of the share; the number of updates
 	serial  uint64 // the schedule to keep a request for; otherwise the number of a fence
 }
 

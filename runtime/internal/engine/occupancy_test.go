@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // A row that is planted behind the engine's back shows whether anything looks at all the rows.
@@ -16,9 +17,9 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 		l.Share.ClearRows()
 		element.As[[]int](l.Share.Data)[n/4] = []int{-1}
 		for step := range 5 {
-			l.Update(Append, 0, 0, step, 1)
+			l.Update(update.Append, 0, 0, step, 1)
 			l.Share.SetRow(n-1-step, element.ItemsOf([]int{1}))
-			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) { l.Update(Append, 0, 0, i*n/2+9, 1) })
+			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) { l.Update(update.Append, 0, 0, i*n/2+9, 1) })
 			if got := ElementsOf(l).Values; len(got) != 2 {
 				return fmt.Errorf("step %d has the elements %v", step, got)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // A phase is what must be completed when the threads have reached their Syncs.
@@ -19,12 +20,12 @@ type phase struct {
 	viewed []*Share
 
 	// What the end of a phase works with, kept for the next.
-	parcels    []parcel
-	acks       []expected
-	oneWay     []traffic
-	deliveries []delivery
-	ids        []uint64
-	written    []*Share
+	messages []update.Message
+	acks     []expected
+	oneWay   []traffic
+	received []receivedUpdates
+	ids      []uint64
+	written  []*Share
 }
 
 var errUnplanned = errors.New("par: compiled code met an access or Sync that it was not generated for; report this as a bug in commopt")
@@ -77,25 +78,25 @@ func (w *World) endPhase(alive bool) bool {
 	for _, s := range p.viewed {
 		s.commitView()
 	}
-	if len(p.deliveries) > 1 {
-		slices.SortStableFunc(p.deliveries, func(a, b delivery) int { return a.from - b.from })
+	if len(p.received) > 1 {
+		slices.SortStableFunc(p.received, func(a, b receivedUpdates) int { return a.from - b.from })
 	}
 	for _, s := range written {
 		s.quiesce()
-		s.store.applyUpdates(p.deliveries)
+		s.store.Apply(s.version, p.receivedFor(s))
 		s.publish()
 	}
-	for _, d := range p.deliveries {
+	for _, d := range p.received {
 		d.message.Release()
 	}
 	for _, s := range p.logged {
-		s.store.outbox.shut()
+		s.store.EndPhase()
 		s.arc, s.announcements, s.owners, s.updaters = nil, 0, s.owners[:0], s.updaters[:0]
 	}
-	clear(p.parcels[:cap(p.parcels)])
-	clear(p.deliveries)
+	clear(p.messages[:cap(p.messages)])
+	clear(p.received)
 	clear(p.written)
-	p.deliveries, p.written = p.deliveries[:0], p.written[:0]
+	p.received, p.written = p.received[:0], p.written[:0]
 	clear(p.logged)
 	clear(p.viewed)
 	p.open, p.logged, p.viewed = false, p.logged[:0], p.viewed[:0]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // Log announces that the phase may log updates to s, at any index or only at the threads' own.
@@ -35,10 +36,26 @@ func (w *World) updatesHeader(s *Share) envelope {
 	return envelope{stamp: w.now, kind: updatesKind, share: s.id, serial: w.lastFence + 1}
 }
 
-// parcelsOf returns the messages of s's updates, until it is called again.
-func (w *World) parcelsOf(s *Share) []parcel {
-	w.phase.parcels = s.store.divideUpdates(w.phase.parcels[:0], w.updatesHeader(s))
-	return w.phase.parcels
+// messagesOf returns the messages of s's updates, until it is called again.
+func (w *World) messagesOf(s *Share) []update.Message {
+	w.phase.messages = s.store.Divide(w.phase.messages[:0])
+	header := w.updatesHeader(s)
+	for _, m := range w.phase.messages {
+		header.version, header.flag = uint64(m.Count), uint32(m.Width)
+		*headerOf[envelope](m.Buffer) = header
+	}
+	return w.phase.messages
+}
+
+// receivedFor returns the phase's messages of updates for s, until it is called again.
+func (p *phase) receivedFor(s *Share) []update.Message {
+	p.messages = p.messages[:0]
+	for _, d := range p.received {
+		if d.share == s.id {
+			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.message, Count: int(d.version), Width: int(d.flag)})
+		}
+	}
+	return p.messages
 }
 
 type traffic struct{ to, bytes int }
@@ -49,11 +66,11 @@ func (w *World) exchangeUpdates() {
 	p.oneWay = p.oneWay[:0]
 	for _, s := range p.logged {
 		s.owners, s.updaters = distinct(s.owners), distinct(s.updaters)
-		parcels := w.parcelsOf(s)
+		messages := w.messagesOf(s)
 		for _, owner := range s.owners {
 			var b *buffer.Buffer
-			if len(parcels) > 0 && parcels[0].to == owner {
-				b, parcels = parcels[0].message, parcels[1:]
+			if len(messages) > 0 && messages[0].Peer == owner {
+				b, messages = messages[0].Buffer, messages[1:]
 			} else {
 				b, _ = newMessage[byte](w.updatesHeader(s), 0)
 			}
@@ -62,14 +79,14 @@ func (w *World) exchangeUpdates() {
 			}
 			w.post(s.arc, unasked, owner, b)
 		}
-		if len(parcels) > 0 {
+		if len(messages) > 0 {
 			panic(errors.New("par: an update is not among those worked out for the block; a number captured into an index must not change during it"))
 		}
 	}
 	for _, s := range p.logged {
 		for _, from := range s.updaters {
 			b := w.receive(w.expect(s.arc, unasked, from))
-			if p.deliveries = append(p.deliveries, delivery{*headerOf[envelope](b), from, b}); !slices.Contains(s.owners, from) {
+			if p.received = append(p.received, receivedUpdates{*headerOf[envelope](b), from, b}); !slices.Contains(s.owners, from) {
 				w.consume(from, len(b.Bytes))
 			}
 		}
@@ -89,13 +106,13 @@ func (w *World) sendUpdates() (written []uint64) {
 	p := &w.phase
 	p.ids, p.acks = p.ids[:0], p.acks[:0]
 	for _, s := range p.logged {
-		if !s.store.hasUpdates() {
+		if !s.store.HasUpdates() {
 			continue
 		}
 		p.ids = append(p.ids, s.id)
-		for _, out := range w.parcelsOf(s) {
-			p.acks = append(p.acks, w.expect(s.arc, answer, out.to))
-			w.post(s.arc, service, out.to, out.message)
+		for _, out := range w.messagesOf(s) {
+			p.acks = append(p.acks, w.expect(s.arc, answer, out.Peer))
+			w.post(s.arc, service, out.Peer, out.Buffer)
 		}
 	}
 	for _, ack := range p.acks {
@@ -114,11 +131,23 @@ func (w *World) collectUpdates(ids []uint64) (written []*Share) {
 			p.written = append(p.written, s)
 		}
 	}
-	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
+	w.inbox = slices.DeleteFunc(w.inbox, func(d receivedUpdates) bool {
 		if d.serial == w.lastFence {
-			p.deliveries = append(p.deliveries, d)
+			p.received = append(p.received, d)
 		}
 		return d.serial == w.lastFence
 	})
 	return p.written
+}
+
+// OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
+// phase's announcements. If private, no thread reads s in this phase.
+func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool) *update.Outbox[T] {
+	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
+		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1,
+	})
+	if direct {
+		s.quiesce()
+	}
+	return o
 }

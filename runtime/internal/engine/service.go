@@ -18,8 +18,8 @@ type request struct {
 	owner   *Share // once it can be answered
 }
 
-// A delivery is a peer's updates to one array, which wait for the fence.
-type delivery struct {
+// A receivedUpdates is a peer's updates to one array, which wait for the fence.
+type receivedUpdates struct {
 	envelope
 	from    int
 	message *buffer.Buffer
@@ -42,7 +42,7 @@ func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
 		return
 	case updatesKind:
 		w.mu.Lock()
-		w.inbox = append(w.inbox, delivery{e, from, b})
+		w.inbox = append(w.inbox, receivedUpdates{e, from, b})
 		w.mu.Unlock()
 		ack, _ := newMessage[byte](e.stamp, 0)
 		w.post(w.arcNamed(name), answer, from, ack)

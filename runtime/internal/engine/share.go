@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // A Share is this rank's shard of a distributed array or Lists, whatever its type,
@@ -21,15 +23,14 @@ type Share struct {
 	missArc *arc   // of the misses in this round
 	lengths *Share // of the rows, in a Lists
 
-	store   *store
-	overlay func(position int) // applies the running thread's updates to seen
-	seen    element.Items      // one element
+	store   *update.Store
+	overlay func(thread, position int, seen element.Items) // applies a thread's updates to seen
+	seen    element.Items                                  // one element
 	cache   cache
 	copies  []*Copy // of remote elements, at the current version
 	spare   []*Copy
 	view    view
 
-	occupancy occupancy   // of a Lists
 	elements  any         // of a Lists, as its last ForEach took them
 	schedules scheduleSet // of schedules whose indices come from it
 
@@ -39,12 +40,13 @@ type Share struct {
 	owners, updaters []int
 }
 
-func (s *Share) init(d Domain, what string, t *element.Type, updates *store) {
+func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type) {
+	s.Type = t
+	s.store = update.NewStore(&s.Shard, value, element.SizeOf[envelope](), s.logUpdate)
 	w := d.world()
-	w.collective(what, d.space.print.Ints(updates.value.Size))
-	s.store, s.overlay = updates, updates.withOwnUpdates
-	s.space, s.id, s.seq, s.Type = d.space, uint64(w.now.print), w.now.seq, t
-	s.Layout, s.world = d.space.Layout, w
+	w.collective(what, d.space.print.Ints(int(value.Size())))
+	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay
+	s.id, s.seq = uint64(w.now.print), w.now.seq
 	s.space.plans() // which last as long as any array of the layout
 	s.Data = t.Make(s.Share())
 	s.register()
@@ -94,22 +96,39 @@ func (s *Share) outdate() {
 // Get returns an element, as the running thread sees it or, outside blocks, on every rank.
 func Get[V any](s *Share, i, j, k int) V { return *(*V)(s.find(i, j, k)) }
 
-func (s *Share) find(i, j, k int) (element unsafe.Pointer) {
+func (s *Share) find(i, j, k int) (found unsafe.Pointer) {
 	position, t := s.Position(i, j, k), s.world.thread
 	if t == nil {
 		return s.broadcast(position)
 	}
 	if s.Holds(position) {
-		element = s.Type.At(s.Data, position-s.Base)
+		found = s.Type.At(s.Data, position-s.Base)
 	} else {
-		element = s.remote(position)
+		found = s.remote(position)
 	}
 	if t.updated&s.bit() == 0 {
-		return element
+		return found
 	}
-	s.Type.Mover.Assign(s.seen.First, element)
-	s.overlay(position)
+	s.Type.Mover.Assign(s.seen.First, found)
+	s.overlay(t.ID, position, s.seen)
 	return s.seen.First
 }
 
 func (s *Share) bit() uint64 { return 1 << (s.seq % 64) }
+
+// overwrite is a collective call that changes s.
+func (s *Share) overwrite(what string, args digest.Digest, change func()) {
+	s.world.collective(what, args)
+	s.quiesce()
+	change()
+	s.publish()
+}
+
+// Seen returns v, the value that an element began the phase with, after the
+// running thread's logged updates to it.
+func Seen[V any](s *Share, v V, i, j, k int) V {
+	seen := (*V)(s.seen.First)
+	*seen = v
+	s.overlay(s.world.thread.ID, s.Position(i, j, k), s.seen)
+	return *seen
+}

@@ -12,7 +12,7 @@ import (
 // Fill sets every element of an array to v.
 func Fill[T any](a *Store[T], v T) {
 	s := &a.Share
-	s.overwrite("Fill", s.withValues(s.print(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
+	s.overwrite("Fill", s.store.WithValues(s.print(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
 }
 
 // CopyArray sets every element of an array to that of another, of any layout.

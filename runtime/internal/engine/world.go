@@ -66,7 +66,7 @@ type World struct {
 	shares      registry[Share]
 	arcs        map[arcName]*arc
 	early       []request // for a version that is yet to come
-	inbox       []delivery
+	inbox       []receivedUpdates
 	kept        map[uint64][]schedule.Send             // what readers asked for, of schedules that this rank has yet to make
 	open        map[uint64]weak.Pointer[scheduleState] // of those that it has made and not closed
 	fenced      []hold

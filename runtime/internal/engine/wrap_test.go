@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // skip moves every counter of a rank on by n, as a long run would. All ranks call it.
@@ -49,11 +51,11 @@ func TestRepliesThatPassEachOther(t *testing.T) {
 			older := NewArray[int](d)
 			w.skip(apart)
 			newer := NewArray[int](d)
-			newer.Update(Set, 0, 0, 3, 222)
+			newer.Update(update.Set, 0, 0, 3, 222)
 			if w.Rank() == 1 {
 				w.awaitAnswerBehindRequest()
 			}
-			older.Update(Set, 0, 0, 2, 111)
+			older.Update(update.Set, 0, 0, 2, 111)
 			got := make([]int, 2)
 			Batched(d.Slice(2, 0, 2), 0, func(_, _, i int) {
 				got[i] = Get[int]([]*Share{&older.Share, &newer.Share}[i], 0, 0, 2+i)

@@ -1,7 +1,6 @@
-package engine
+package update
 
 import (
-	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/number"
@@ -13,38 +12,40 @@ import (
 
 // combining is what that needs to know of an integer type.
 type combining struct {
-	empty      func(cells element.Items, op Op)                                 // fills them with the identity
-	pack       func(header envelope, op Op, cells element.Items) *buffer.Buffer // nil if no cell has changed
-	merge      func(data element.Items, op Op, packed *buffer.Buffer)
+	empty      func(cells element.Items, op Op)                     // fills them with the identity
+	pack       func(header int, op Op, cells element.Items) Message // without a buffer if no cell has changed
+	merge      func(data element.Items, op Op, width int, packed []byte)
 	mergeCells func(data element.Items, op Op, cells element.Items)
 
 	newCounter   func(*outbox) counting
-	packTallies  func(header envelope, tallies []uint8) *buffer.Buffer
+	packTallies  func(header int, tallies []uint8) Message
 	mergeTallies func(data element.Items, tallies []uint8)
 }
 
 func combiningOf[T number.Integer]() *combining {
 	return &combining{
 		empty: func(cells element.Items, op Op) { element.Fill(element.As[T](cells), identityOf[T](op)) },
-		pack: func(header envelope, op Op, cells element.Items) *buffer.Buffer {
+		pack: func(header int, op Op, cells element.Items) Message {
 			return packCells[T](header, op, element.As[T](cells))
 		},
-		merge: func(data element.Items, op Op, packed *buffer.Buffer) { mergePacked(element.As[T](data), op, packed) },
+		merge: func(data element.Items, op Op, width int, packed []byte) {
+			mergePacked(element.As[T](data), op, width, packed)
+		},
 		mergeCells: func(data element.Items, op Op, cells element.Items) {
 			mergeCells(element.As[T](data), op, element.As[T](cells))
 		},
 
 		newCounter:   newCounter[T],
-		packTallies:  func(header envelope, tallies []uint8) *buffer.Buffer { return packCells[T](header, Add, tallies) },
+		packTallies:  func(header int, tallies []uint8) Message { return packCells[T](header, Add, tallies) },
 		mergeTallies: func(data element.Items, tallies []uint8) { mergeCells(element.As[T](data), Add, tallies) },
 	}
 }
 
 // planCombining settles after how many updates an outbox goes over to cells. They
 // cost time and memory for the whole array, so it waits until it has spent as
-// much on letters, or has a sign that each of enough threads will bring an update.
+// much on scatters, or has a sign that each of enough threads will bring an update.
 func (o *outbox) planCombining(threads int) {
-	elements := o.share.Len()
+	elements := o.shard.Len()
 	if o.toDense = elements/2 + 1; elements <= 2*threads {
 		o.toDense = elements/32 + 1
 	}
@@ -54,39 +55,40 @@ func (o *outbox) planCombining(threads int) {
 }
 
 func (o *outbox) openCells() {
-	if o.Cells = o.share.Data; !o.own {
-		o.cells = o.share.Type.Borrow(o.share.Len())
+	if o.Cells = o.shard.Data; !o.own {
+		o.cells = o.shard.Type.Borrow(o.shard.Len())
 		o.Cells = o.cells.Items
 		o.combine.empty(o.Cells, o.op)
 	}
 }
 
-func (o *outbox) divideCells(parcels []parcel, header envelope) []parcel {
-	s := o.share
+func (o *outbox) divideCells(messages []Message) []Message {
+	s := o.shard
 	if !o.ordered {
 		o.orderCells()
 	}
-	for owner := range o.drafts {
+	for owner := range o.outgoing {
 		if owner == s.Rank {
 			continue
 		}
-		if b := o.packFor(owner, header); b != nil {
-			parcels = append(parcels, parcel{owner, b})
+		if m := o.packFor(owner); m.Buffer != nil {
+			m.Peer = owner
+			messages = append(messages, m)
 		}
 	}
-	return parcels
+	return messages
 }
 
-// packFor brings an owner's cells, tallies and letter together.
-func (o *outbox) packFor(owner int, header envelope) *buffer.Buffer {
-	base, end, d := o.share.Bases()[owner], o.share.Bases()[owner+1], &o.drafts[owner]
-	t := o.share.Type
+// packFor brings an owner's cells, tallies and scatter together.
+func (o *outbox) packFor(owner int) Message {
+	base, end, d := o.shard.Bases()[owner], o.shard.Bases()[owner+1], &o.outgoing[owner]
+	t := o.shard.Type
 	var cells element.Items
 	switch {
 	case o.cells.N > 0:
 		cells = t.Cut(o.cells.Items, base, end)
 	case d.N == 0:
-		return o.combine.packTallies(header, o.Tallies[base:end])
+		return o.combine.packTallies(o.store.header, o.Tallies[base:end])
 	default:
 		sums := t.Borrow(end - base)
 		defer sums.Release()
@@ -96,14 +98,14 @@ func (o *outbox) packFor(owner int, header envelope) *buffer.Buffer {
 	if o.Tallies != nil {
 		o.combine.mergeTallies(cells, o.Tallies[base:end])
 	}
-	o.mail = append(o.mail[:0], d.Scatter)
-	o.share.store.posted(cells, o.op, o.mail)
-	return o.combine.pack(header, o.op, cells)
+	o.scatters = append(o.scatters[:0], d.Scatter)
+	o.store.posted(cells, o.op, o.scatters)
+	return o.combine.pack(o.store.header, o.op, cells)
 }
 
 // orderCells moves the cells from their flat indices to their positions.
 func (o *outbox) orderCells() {
-	s, t := o.share, o.share.Type
+	s, t := o.shard, o.shard.Type
 	ordered := t.Borrow(s.Len())
 	var runs []layout.Run
 	for owner := range s.Ranks() {
@@ -123,8 +125,8 @@ func identityOf[T number.Integer](op Op) T {
 }
 
 // packCells returns all the cells, in as few bytes each as they fit, with that
-// number as the flag; or a letter of those that have changed, if that is shorter.
-func packCells[T, C number.Integer](header envelope, op Op, cells []C) *buffer.Buffer {
+// number as the width; or a scatter of those that have changed, if that is shorter.
+func packCells[T, C number.Integer](header int, op Op, cells []C) Message {
 	identity, changed, set := identityOf[C](op), 0, uint64(0)
 	for _, cell := range cells {
 		set |= uint64(cell)
@@ -138,16 +140,16 @@ func packCells[T, C number.Integer](header envelope, op Op, cells []C) *buffer.B
 	}
 	switch {
 	case changed == 0:
-		return nil
+		return Message{}
 	case changed*element.SizeOf[element.Pair[T]]()/2 < len(cells)*width:
-		var d draft
-		d.grow(changed, element.SizeOf[T]())
+		var d openMessage
+		d.grow(header, changed, element.SizeOf[T]())
 		for offset, cell := range cells {
 			if cell != identity {
 				*(*T)(d.Add(offset)) = T(cell)
 			}
 		}
-		return d.seal(header)
+		return d.seal(0)
 	case width == element.SizeOf[T]():
 		return narrowed[T](header, cells)
 	case width == 1:
@@ -158,25 +160,24 @@ func packCells[T, C number.Integer](header envelope, op Op, cells []C) *buffer.B
 	return narrowed[uint32](header, cells)
 }
 
-func narrowed[N, T number.Integer](header envelope, cells []T) *buffer.Buffer {
-	header.flag = uint32(element.SizeOf[N]())
-	b, values := newMessage[N](header, len(cells))
+func narrowed[N, T number.Integer](header int, cells []T) Message {
+	b, values := element.WithHeader[N](header, len(cells))
 	for k, cell := range cells[:len(values)] {
 		values[k] = N(cell)
 	}
-	return b
+	return Message{Buffer: b, Width: element.SizeOf[N]()}
 }
 
-func mergePacked[T number.Integer](data []T, op Op, packed *buffer.Buffer) {
-	switch int(headerOf[envelope](packed).flag) {
+func mergePacked[T number.Integer](data []T, op Op, width int, packed []byte) {
+	switch width {
 	case element.SizeOf[T]():
-		mergeCells(data, op, payloadOf[T, envelope](packed))
+		mergeCells(data, op, element.AllIn[T](packed))
 	case 1:
-		mergeCells(data, op, payloadOf[uint8, envelope](packed))
+		mergeCells(data, op, element.AllIn[uint8](packed))
 	case 2:
-		mergeCells(data, op, payloadOf[uint16, envelope](packed))
+		mergeCells(data, op, element.AllIn[uint16](packed))
 	default:
-		mergeCells(data, op, payloadOf[uint32, envelope](packed))
+		mergeCells(data, op, element.AllIn[uint32](packed))
 	}
 }
 

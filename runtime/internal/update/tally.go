@@ -1,4 +1,4 @@
-package engine
+package update
 
 import (
 	"math"
@@ -20,7 +20,7 @@ const (
 var cachedCells, cachedTallies = 256 << 10, 2 << 20
 
 func (o *outbox) suitsTallies(threads int) bool {
-	elements, size := o.share.Len(), o.share.Type.Size
+	elements, size := o.shard.Len(), o.shard.Type.Size
 	return o.op == Add && o.ordered && elements <= 8*threads && size > 1 && elements > cachedCells/size
 }
 
@@ -58,7 +58,7 @@ func (c *counter[T]) first(flat int, v T) {
 		*(*T)(c.post(flat)) = v
 		return
 	}
-	c.tallies.Resize(c.share.Len())
+	c.tallies.Resize(c.shard.Len())
 	c.all = c.tallies.Items
 	clear(c.all)
 	if len(c.all) <= cachedTallies {

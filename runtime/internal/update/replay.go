@@ -1,4 +1,4 @@
-package engine
+package update
 
 import (
 	"slices"
@@ -19,18 +19,9 @@ type ownUpdates struct {
 // longChain is how many updates a read replays before it remembers the result.
 const longChain = 4
 
-// Seen returns v, the value that an element began the phase with, after the
-// running thread's logged updates to it.
-func Seen[V any](s *Share, v V, i, j, k int) V {
-	seen := (*V)(s.seen.First)
-	*seen = v
-	s.overlay(s.Position(i, j, k))
-	return *seen
-}
-
-// latestOwnUpdate returns the place in the log of the running thread's last update of an element, or -1.
-func (s *store) latestOwnUpdate(position int) int {
-	o, l := &s.own, s.log()
+// latestOwnUpdate returns the place in the log of a thread's last update of an element, or -1.
+func (s *Store) latestOwnUpdate(thread, position int) int {
+	o, l := &s.own, s.entries()
 	if o.latest == nil && len(l.bytes) > 0 {
 		o.latest, o.results, o.lengths = make(map[[2]int]int), make(map[int]element.Items), make(map[int]int)
 	}
@@ -39,15 +30,16 @@ func (s *store) latestOwnUpdate(position int) int {
 		o.previous = append(o.previous, o.latest[key]-1)
 		o.latest[key] = k + 1
 	}
-	return o.latest[[2]int{s.share.world.thread.ID, position}] - 1
+	return o.latest[[2]int{thread, position}] - 1
 }
 
-func (s *store) withOwnUpdates(position int) {
-	o, l, latest := &s.own, s.log(), s.latestOwnUpdate(position)
+// Replay applies a thread's logged updates of a position to seen, which is a copy of that element.
+func (s *Store) Replay(thread, position int, seen element.Items) {
+	o, l, latest := &s.own, s.entries(), s.latestOwnUpdate(thread, position)
 	if latest < 0 {
 		return
 	}
-	t, seen := s.share.Type, s.share.seen
+	t := s.shard.Type
 	if t.Row != nil {
 		row := &element.As[element.Items](seen)[0]
 		row.Room = row.N
@@ -72,16 +64,16 @@ func (s *store) withOwnUpdates(position int) {
 	}
 }
 
-// ownLength returns the length of a row after the running thread's updates of it.
-func (s *store) ownLength(length, position int) int {
-	latest := s.latestOwnUpdate(position)
+// ReplayLength returns the length of a row after a thread's updates of it.
+func (s *Store) ReplayLength(thread, position, length int) int {
+	latest := s.latestOwnUpdate(thread, position)
 	o, appended := &s.own, 0
 	for k := latest; k >= 0; k = o.previous[k] {
 		if known, ok := o.lengths[k]; ok {
 			length = known
 			break
 		}
-		op := s.log().at(k).op()
+		op := s.entries().at(k).op()
 		if op != empty {
 			appended++
 		}

@@ -1,4 +1,4 @@
-package engine
+package update
 
 import (
 	"reflect"
@@ -7,10 +7,10 @@ import (
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
-// An arithmetic applies updates, in order, to a share's elements or rows.
+// An arithmetic applies updates, in order, to a shard's elements or rows.
 type arithmetic struct {
 	logged  func(data element.Items, base int, updates log) // data starts at position base
-	posted  func(data element.Items, op Op, letters []element.Scatter)
+	posted  func(data element.Items, op Op, scatters []element.Scatter)
 	combine *combining // for integers
 }
 
@@ -93,13 +93,13 @@ func (f plainUpdates) applySets(data element.Items, base int, l log) {
 	}
 }
 
-func postOrdered[T number.Ordered](items element.Items, op Op, letters []element.Scatter) {
+func postOrdered[T number.Ordered](items element.Items, op Op, scatters []element.Scatter) {
 	if op == Set || op == Add {
-		postNumbers[T](items, op, letters)
+		postNumbers[T](items, op, scatters)
 		return
 	}
 	data := element.As[T](items)
-	for _, l := range letters {
+	for _, l := range scatters {
 		pairs := element.PairsOf[T](l)
 		for k := range l.N {
 			if offset, v := pairs[k>>1].Offsets[k&1], pairs[k>>1].Values[k&1]; op == Min {
@@ -111,9 +111,9 @@ func postOrdered[T number.Ordered](items element.Items, op Op, letters []element
 	}
 }
 
-func postNumbers[T number.Number](items element.Items, op Op, letters []element.Scatter) {
+func postNumbers[T number.Number](items element.Items, op Op, scatters []element.Scatter) {
 	data := element.As[T](items)
-	for _, l := range letters {
+	for _, l := range scatters {
 		pairs := element.PairsOf[T](l)
 		for k := range l.N {
 			if offset, v := pairs[k>>1].Offsets[k&1], pairs[k>>1].Values[k&1]; op == Set {
@@ -125,8 +125,8 @@ func postNumbers[T number.Number](items element.Items, op Op, letters []element.
 	}
 }
 
-func (f plainUpdates) postSets(data element.Items, _ Op, letters []element.Scatter) {
-	for _, l := range letters {
+func (f plainUpdates) postSets(data element.Items, _ Op, scatters []element.Scatter) {
+	for _, l := range scatters {
 		for k := range l.N {
 			offset, value := l.At(k)
 			f.Mover.Assign(f.At(data, int(*offset)), value)

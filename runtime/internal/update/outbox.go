@@ -1,10 +1,11 @@
-package engine
+package update
 
 import (
 	"slices"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // An Outbox takes a phase's updates of one array in place of the log, when they
@@ -27,7 +28,8 @@ type outbox struct {
 	Tallies []uint8
 	Post    poster
 
-	share   *Share
+	store   *Store
+	shard   *element.Shard
 	combine *combining
 	plainly poster // without tallies
 	counter counting
@@ -36,13 +38,13 @@ type outbox struct {
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
 
-	drafts  []draft // by owner
-	owners  []int   // whose drafts are begun
-	mail    []element.Scatter
-	cells   element.PooledItems
-	own     bool // the share can stand in for cells
-	tallies element.Pooled[uint8]
-	toDense int // how many more updates make cells worth their cost
+	outgoing []openMessage // by owner
+	owners   []int         // whose messages are begun
+	scatters []element.Scatter
+	cells    element.PooledItems
+	own      bool // the shard can stand in for cells
+	tallies  element.Pooled[uint8]
+	toDense  int // how many more updates make cells worth their cost
 }
 
 // A poster is a Post of whatever type.
@@ -56,58 +58,64 @@ const (
 	shut    outboxState = iota
 	logging             // a condition has failed, and updates go to the log after all
 	posting
-	inPlace // the cells are the share
+	inPlace // the cells are the shard
 )
 
-// OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
-// phase's announcements. If private, no thread reads s in this phase.
-func OutboxOf[T any](x *Exec, s *Share, op Op, private bool) *Outbox[T] {
-	o := s.store.outbox.open(x, op, private)
+// A Phase is what decides the way that an outbox takes.
+type Phase struct {
+	Domain   *layout.Layout // of the threads
+	Threads  int            // on this rank
+	Private  bool           // no thread reads the array
+	Repeated bool           // more than one place in the block updates it
+}
+
+// OpenOutbox returns the outbox of a store whose updates are of type T. If direct, it
+// writes to the shard itself, which no other rank may then still be reading.
+func OpenOutbox[T any](s *Store, op Op, phase Phase) (_ *Outbox[T], direct bool) {
+	o, direct := s.outbox.open(op, phase)
 	if o.plainly == nil {
 		o.plainly = posterOf(func(flat int, v T) { *(*T)(o.post(flat)) = v })
 	}
 	if o.Post == nil {
 		o.Post = o.plainly
 	}
-	return (*Outbox[T])(unsafe.Pointer(o))
+	return (*Outbox[T])(unsafe.Pointer(o)), direct
 }
 
-func (o *outbox) open(x *Exec, op Op, private bool) *outbox {
-	s := o.share
+func (o *outbox) open(op Op, phase Phase) (_ *outbox, direct bool) {
+	s := o.shard
 	if o.state != shut && o.op != op {
 		// The array has two names, and another kind of update under each.
-		return &outbox{share: s, op: op, state: logging}
+		return &outbox{store: o.store, shard: s, op: op, state: logging}, false
 	}
 	if o.state != shut {
-		return o
+		return o, false
 	}
 	o.op, o.ordered, o.toDense = op, s.RankOrdered(), -1
 	commutes := o.combine != nil && op != Set
 	switch {
-	case s.announcements > 1 || int64(s.Len()) > element.MaxNarrow:
+	case phase.Repeated || int64(s.Len()) > element.MaxNarrow:
 		o.state = logging
-	case !commutes && !x.domain.space.RankOrdered():
+	case !commutes && !phase.Domain.RankOrdered():
 		o.state = logging
-	case private && s.Ranks() == 1 && s.Type.Row == nil && (!commutes || !o.suitsTallies(x.Threads())):
-		s.quiesce()
-		o.state, o.Cells = inPlace, s.Data
+	case phase.Private && s.Ranks() == 1 && s.Type.Row == nil && (!commutes || !o.suitsTallies(phase.Threads)):
+		o.state, o.Cells, direct = inPlace, s.Data, true
 	default:
-		if o.state = posting; o.drafts == nil {
-			o.drafts = make([]draft, s.Ranks())
+		if o.state = posting; o.outgoing == nil {
+			o.outgoing = make([]openMessage, s.Ranks())
 		}
 		if commutes {
-			o.planCombining(x.Threads())
+			o.planCombining(phase.Threads)
 		}
-		if o.own = commutes && private && s.Ranks() == 1; o.own {
-			s.quiesce()
-		}
+		o.own = commutes && phase.Private && s.Ranks() == 1
+		direct = o.own
 	}
-	return o
+	return o, direct
 }
 
 // Flat returns the flat index of an index, and panics if it is out of range.
 func (o *Outbox[T]) Flat(i, j, k int) int {
-	s := (*outbox)(unsafe.Pointer(o)).share
+	s := (*outbox)(unsafe.Pointer(o)).shard
 	if !s.Has(i, j, k) {
 		panic(s.OutOfRange(i, j, k))
 	}
@@ -116,19 +124,19 @@ func (o *Outbox[T]) Flat(i, j, k int) int {
 
 // post returns where the value of an update goes.
 func (o *outbox) post(flat int) unsafe.Pointer {
-	s, position := o.share, flat
+	s, position := o.shard, flat
 	if uint(flat) >= uint(s.Len()) {
 		panic(s.OutOfRange(0, 0, flat))
 	}
 	if !o.ordered || o.state == logging {
 		at := s.Unflat(flat)
 		if o.state == logging {
-			return s.logUpdate(o.op, at[0], at[1], at[2])
+			return o.store.record(o.op, at[0], at[1], at[2])
 		}
 		position = s.Position(at[0], at[1], at[2])
 	}
 	owner, offset := s.Holder(position)
-	d := &o.drafts[owner]
+	d := &o.outgoing[owner]
 	if d.N == d.room {
 		o.makeRoom(owner)
 	}
@@ -139,12 +147,12 @@ func (o *outbox) post(flat int) unsafe.Pointer {
 }
 
 func (o *outbox) makeRoom(owner int) {
-	d := &o.drafts[owner]
+	d := &o.outgoing[owner]
 	room := 2 * d.N
 	if d.N == 0 {
 		o.owners, room = append(o.owners, owner), d.last+d.last/16+16
 	}
-	d.grow(room, o.share.store.value.Size)
+	d.grow(o.store.header, room, o.store.value.Size)
 }
 
 func (o *outbox) hasUpdates() bool {
@@ -152,26 +160,26 @@ func (o *outbox) hasUpdates() bool {
 }
 
 // divide appends a message for each other owner that has updates, and keeps this rank's.
-func (o *outbox) divide(parcels []parcel, header envelope) []parcel {
+func (o *outbox) divide(messages []Message) []Message {
 	if o.tallies.Items != nil {
 		o.counter.finish()
 	}
 	if o.cells.N > 0 || o.Tallies != nil {
-		return o.divideCells(parcels, header)
+		return o.divideCells(messages)
 	}
 	slices.Sort(o.owners)
 	for _, owner := range o.owners {
-		if owner != o.share.Rank {
-			parcels = append(parcels, parcel{owner, o.drafts[owner].seal(header)})
+		if owner != o.shard.Rank {
+			messages = append(messages, o.outgoing[owner].seal(owner))
 		}
 	}
-	return parcels
+	return messages
 }
 
-// letters merges in the updates that were combined, and returns the others. They are,
-// like the deliveries, in the order of their ranks.
-func (o *outbox) letters(deliveries []delivery) []element.Scatter {
-	s, letters := o.share, o.mail[:0]
+// collect merges in the updates that were combined, and returns the others. They are,
+// like the messages, in the order of their ranks.
+func (o *outbox) collect(received []Message) []element.Scatter {
+	s, scatters := o.shard, o.scatters[:0]
 	if o.cells.N > 0 {
 		o.combine.mergeCells(s.Data, o.op, s.Type.Cut(o.cells.Items, s.Base, s.Base+s.Data.N))
 	}
@@ -179,28 +187,29 @@ func (o *outbox) letters(deliveries []delivery) []element.Scatter {
 		o.combine.mergeTallies(s.Data, o.Tallies[s.Base:][:s.Data.N])
 	}
 	before := 0
-	for _, d := range deliveries {
-		switch {
-		case d.share != s.id:
-		case d.flag != 0:
-			o.combine.merge(s.Data, o.op, d.message)
-		default:
-			if letters = append(letters, element.Scatter{N: int(d.version), Size: s.store.value.Size, Bytes: payloadOf[byte, envelope](d.message)}); d.from < s.Rank {
-				before++
-			}
+	for _, m := range received {
+		payload := m.Buffer.Bytes[o.store.header:]
+		if m.Width != 0 {
+			o.combine.merge(s.Data, o.op, m.Width, payload)
+			continue
+		}
+		if scatters = append(scatters, element.Scatter{N: m.Count, Size: o.store.value.Size, Bytes: payload}); m.Peer < s.Rank {
+			before++
 		}
 	}
-	o.mail = slices.Insert(letters, before, o.drafts[s.Rank].Scatter)
-	return o.mail
+	o.scatters = slices.Insert(scatters, before, o.outgoing[s.Rank].Scatter)
+	return o.scatters
 }
 
-func (o *outbox) shut() {
+// EndPhase shuts the outbox, and returns its memory to the pool.
+func (s *Store) EndPhase() {
+	o := &s.outbox
 	for _, owner := range o.owners {
-		if d := &o.drafts[owner]; d.message != nil {
-			d.seal(envelope{}).Release()
+		if d := &o.outgoing[owner]; d.buffer != nil {
+			d.seal(owner).Buffer.Release()
 		}
 	}
-	clear(o.mail)
+	clear(o.scatters)
 	o.cells.Release()
 	o.tallies.Release()
 	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, element.Items{}, nil, nil, o.owners[:0]

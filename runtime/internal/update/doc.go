@@ -1,0 +1,20 @@
+// Package update keeps the changes that threads make to an array during a phase, and
+// applies them as if the threads had run in order.
+//
+// Each shard has a [Store]. A phase goes through it like this:
+//
+//	s.Log(thread, position, Add) // for each update, or Post to an Outbox
+//	out := s.Divide(nil)         // a Message for each other owner; the caller sends them
+//	s.Apply(version, received)   // this rank's updates, and those of the others
+//	s.EndPhase()
+//
+// The log takes any update, with the number of its thread, and the owner merges the
+// logs by that number. [Store.Replay] shows a thread its own updates meanwhile.
+//
+// An [Outbox] is quicker, where all updates are of one kind and need no thread
+// numbers. It writes each straight into its owner's message. Integer additions, minima
+// and maxima commute, so many of them are first combined in a cell for each element,
+// and small counts in tallies of one byte.
+//
+// The package does no I/O and takes no lock.
+package update
