@@ -1,6 +1,11 @@
 package par
 
-import "github.com/commopt/commopt/runtime/internal/engine"
+import (
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/reduce"
+)
 
 // A Reducer combines the values that threads put into it. Making one sends nothing.
 type Reducer[T any] struct {
@@ -8,28 +13,30 @@ type Reducer[T any] struct {
 	state *engine.Reducer[T]
 }
 
-func newReducer[T any](state *engine.Reducer[T]) *Reducer[T] {
-	r := &Reducer[T]{state: state}
-	state.Batch = &r.batch
+func newReducer[T any](w *World, what string, fold reduce.Fold) *Reducer[T] {
+	r := &Reducer[T]{state: engine.NewReducer[T](w.engine, what, fold)}
+	r.state.Batch = &r.batch
 	return r
 }
 
 // NewSum returns a reducer that adds. A floating-point sum is exact, and is
 // rounded once, by Take.
-func NewSum[T Number](w *World) *Reducer[T] { return newReducer(engine.NewSum[T](w.engine)) }
+func NewSum[T Number](w *World) *Reducer[T] {
+	return newReducer[T](w, "NewSum", reduce.Sum(reflect.TypeFor[T]()))
+}
 
 // NewMin returns a reducer for the least value. Of no values, that is the
 // greatest T, which is +Inf for floats.
-func NewMin[T Ordered](w *World) *Reducer[T] { return newReducer(engine.NewMin[T](w.engine)) }
+func NewMin[T Ordered](w *World) *Reducer[T] { return newReducer[T](w, "NewMin", reduce.Min[T]()) }
 
 // NewMax returns a reducer for the greatest value. Of no values, that is the
 // least T, which is -Inf for floats.
-func NewMax[T Ordered](w *World) *Reducer[T] { return newReducer(engine.NewMax[T](w.engine)) }
+func NewMax[T Ordered](w *World) *Reducer[T] { return newReducer[T](w, "NewMax", reduce.Max[T]()) }
 
 // NewReducer returns a reducer for op, which must be associative and
 // commutative. Floating-point addition is not: use [NewSum].
 func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
-	return newReducer(engine.NewReducer(w.engine, identity, op))
+	return newReducer[T](w, "NewReducer", reduce.Of(identity, op))
 }
 
 // Put adds a value. It must be called inside a block.

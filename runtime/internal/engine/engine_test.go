@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -45,7 +46,7 @@ func TestIndicesPast32Bits(t *testing.T) {
 	const n = 1 << 35
 	runRanks(t, 3, func(w *World) error {
 		d := w.Line(n, 0)
-		empty, last := NewArray[struct{}](d), NewMax[int](w)
+		empty, last := NewArray[struct{}](d), NewReducer[int](w, "NewMax", reduce.Max[int]())
 		var batch []int
 		last.Batch = &batch
 		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {

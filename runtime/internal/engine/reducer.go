@@ -9,6 +9,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/reduce"
 )
 
 // A Reducer combines values. Its operation is commutative, so Put only
@@ -22,7 +23,7 @@ type Reducer[T any] struct {
 
 	reducer
 	memory element.Pooled[T]
-	fold   fold
+	fold   reduce.Fold
 	result T
 }
 
@@ -31,23 +32,8 @@ type reducer struct {
 	world   *World
 	id      uint64
 	pending bool // it has a partial result
-	partial partial
+	partial reduce.Partial
 	drain   func()
-}
-
-// A partial is the result of what has been put since the last round.
-type partial interface {
-	bytes() []byte
-	replace(other []byte)
-	merge(other []byte, otherFirst bool)
-	commit() // adds it to the total, and empties it
-}
-
-// A fold is a partial of some type of value.
-type fold interface {
-	partial
-	add(element.Items)
-	take(into unsafe.Pointer) // the total, which it empties
 }
 
 // reductions is a rank's reducers. One round combines all that are pending, so
@@ -61,7 +47,8 @@ type reductions struct {
 
 const batchBytes = 4096
 
-func newReducer[T any](w *World, what string, f fold) *Reducer[T] {
+// NewReducer returns a reducer for a fold of values of type T. What names the call in reports.
+func NewReducer[T any](w *World, what string, f reduce.Fold) *Reducer[T] {
 	element.Check(reflect.TypeFor[T]())
 	w.collective(what, digest.Digest(element.SizeOf[T]()))
 	r := &Reducer[T]{fold: f}
@@ -82,11 +69,11 @@ func (r *Reducer[T]) makeRoom() {
 	}
 	full := *r.Batch
 	*r.Batch = r.memory.Items[:0]
-	r.fold.add(element.ItemsOf(full))
+	r.fold.Add(element.ItemsOf(full))
 }
 
 func (r *Reducer[T]) drainBatch() {
-	r.fold.add(element.ItemsOf(*r.Batch))
+	r.fold.Add(element.ItemsOf(*r.Batch))
 	*r.Batch = nil
 	r.memory.Release()
 }
@@ -110,7 +97,7 @@ func (rs *reductions) endBlock() {
 func (r *Reducer[T]) Take() T {
 	r.world.collective("Take", digest.Digest(r.id))
 	r.world.settleReductions()
-	r.fold.take(unsafe.Pointer(&r.result))
+	r.fold.Take(unsafe.Pointer(&r.result))
 	return r.result
 }
 
@@ -119,7 +106,7 @@ func (w *World) settleReductions() {
 	if rs := &w.reductions; rs.unsettled {
 		w.combinePartials()
 		for _, p := range rs.pending {
-			p.partial.commit()
+			p.partial.Commit()
 			p.pending = false
 		}
 		clear(rs.pending)
@@ -154,11 +141,11 @@ const partialHeader = 16
 func (w *World) sendPartials(to int) {
 	size := 0
 	for _, r := range w.reductions.pending {
-		size += partialHeader + len(r.partial.bytes())
+		size += partialHeader + len(r.partial.Bytes())
 	}
 	b, payload := newMessage[byte](w.now, size)
 	for _, r := range w.reductions.pending {
-		state := r.partial.bytes()
+		state := r.partial.Bytes()
 		binary.LittleEndian.PutUint64(payload, r.id)
 		binary.LittleEndian.PutUint64(payload[8:], uint64(len(state)))
 		payload = payload[partialHeader+copy(payload[partialHeader:], state):]
@@ -176,9 +163,9 @@ func (w *World) receivePartials(from int, final bool) {
 		// One that has been collected here is never taken anywhere.
 		if r := w.reductions.all.find(id); r != nil {
 			if final || !r.pending {
-				r.partial.replace(state)
+				r.partial.Replace(state)
 			} else {
-				r.partial.merge(state, from < w.rank)
+				r.partial.Merge(state, from < w.rank)
 			}
 			r.markPending()
 		}

@@ -3,13 +3,11 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"reflect"
-	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
-	"github.com/commopt/commopt/runtime/internal/exact"
 	"github.com/commopt/commopt/runtime/internal/number"
+	"github.com/commopt/commopt/runtime/internal/reduce"
 )
 
 // maxSums keeps the accumulators, which every rank has all of, within a few GiB.
@@ -17,12 +15,8 @@ const maxSums = 1 << 20
 
 // Sums is a vector of sums. It takes part in the reducers' rounds.
 type Sums[T number.Number] struct {
+	reduce.Vector[T]
 	reducer
-	n      int
-	open   int // n once a thread of this block has put, and otherwise 0
-	kind   reflect.Kind
-	floats *exactSums // by component; nil for integers
-	whole  *integerSums[T]
 }
 
 // NewSums returns n sums that do not round.
@@ -31,54 +25,21 @@ func NewSums[T number.Number](w *World, n int) *Sums[T] {
 		panic(fmt.Errorf("par: NewSums takes a length from 0 to %d, not %d; for more, Add to an array", maxSums, n))
 	}
 	w.collective("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n))
-	s := &Sums[T]{n: n, kind: reflect.TypeFor[T]().Kind()}
-	s.reducer = reducer{world: w, id: w.now.seq, drain: func() { s.open = 0 }}
-	switch s.kind {
-	case reflect.Float32, reflect.Float64:
-		s.floats = &exactSums{part: make([]exact.Sum, n)}
-		s.partial = s.floats
-	case reflect.Complex64, reflect.Complex128:
-		s.floats = &exactSums{part: make([]exact.Sum, 2*n)}
-		s.partial = s.floats
-	default:
-		s.whole = &integerSums[T]{make([]T, n), make([]T, n)}
-		s.partial = s.whole
-	}
+	s := new(Sums[T])
+	s.reducer = reducer{world: w, id: w.now.seq, partial: s.Init(n, s.beginPutting), drain: s.EndBlock}
 	w.reductions.all.add(s.id, &s.reducer)
 	return s
 }
 
-// Len returns the number of sums.
-func (s *Sums[T]) Len() int { return s.n }
-
-// Put adds v to the k-th sum.
-func (s *Sums[T]) Put(k int, v T) {
-	if uint(k) >= uint(s.open) {
-		s.begin(k)
-	}
-	switch at := unsafe.Pointer(&v); s.kind {
-	case reflect.Float64:
-		s.floats.part[k].Add(*(*float64)(at))
-	case reflect.Float32:
-		s.floats.part[k].Add(float64(*(*float32)(at)))
-	case reflect.Complex128:
-		s.floats.addComplex(k, *(*complex128)(at))
-	case reflect.Complex64:
-		s.floats.addComplex(k, complex128(*(*complex64)(at)))
-	default:
-		s.whole.part[k] += v
-	}
-}
-
-func (s *Sums[T]) begin(k int) {
+func (s *Sums[T]) beginPutting(k int) {
 	w := s.world
 	if w.thread == nil {
 		panic(errors.New("par: Put must be called inside a block"))
 	}
-	if uint(k) >= uint(s.n) {
-		panic(fmt.Errorf("par: index %d out of range with length %d", k, s.n))
+	if uint(k) >= uint(s.Len()) {
+		panic(fmt.Errorf("par: index %d out of range with length %d", k, s.Len()))
 	}
-	s.open, w.reductions.filling = s.n, append(w.reductions.filling, &s.reducer)
+	w.reductions.filling = append(w.reductions.filling, &s.reducer)
 	s.markPending()
 }
 
@@ -86,87 +47,5 @@ func (s *Sums[T]) begin(k int) {
 func (s *Sums[T]) Take() []T {
 	s.world.collective("Take", digest.Digest(s.id))
 	s.world.settleReductions()
-	results := make([]T, s.n)
-	switch s.kind {
-	case reflect.Float64, reflect.Complex128:
-		takeRounded(s.floats, results, (*exact.Sum).Float64)
-	case reflect.Float32, reflect.Complex64:
-		takeRounded(s.floats, results, (*exact.Sum).Float32)
-	default:
-		copy(results, s.whole.total)
-		clear(s.whole.total)
-	}
-	return results
-}
-
-type integerSums[T number.Number] struct{ part, total []T }
-
-func (s *integerSums[T]) bytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s.part))), len(s.part)*element.SizeOf[T]())
-}
-
-func (s *integerSums[T]) replace(other []byte) { copy(s.bytes(), other) }
-
-func (s *integerSums[T]) merge(other []byte, _ bool) {
-	var v T // since other need not be aligned
-	for k := range s.part {
-		other = other[copy(element.BytesOf(&v), other):]
-		s.part[k] += v
-	}
-}
-
-func (s *integerSums[T]) commit() {
-	for k, v := range s.part {
-		s.total[k] += v
-	}
-	clear(s.part)
-}
-
-// exactSums keeps its total packed, which is a small fraction of the size.
-type exactSums struct {
-	part   []exact.Sum
-	packed []byte // part, if it is not empty
-	total  []byte // empty for zeros
-}
-
-func (s *exactSums) addComplex(k int, v complex128) {
-	s.part[2*k].Add(real(v))
-	s.part[2*k+1].Add(imag(v))
-}
-
-// bytes is called in a round only, where no Put can outdate packed.
-func (s *exactSums) bytes() []byte {
-	if len(s.packed) == 0 {
-		for k := range s.part {
-			s.packed = s.part[k].Pack(s.packed)
-		}
-	}
-	return s.packed
-}
-
-func (s *exactSums) replace(other []byte) {
-	clear(s.part)
-	s.merge(other, false)
-}
-
-func (s *exactSums) merge(other []byte, _ bool) {
-	for k := 0; len(other) > 0; k++ {
-		other, s.packed = s.part[k].AddPacked(other), s.packed[:0]
-	}
-}
-
-func (s *exactSums) commit() {
-	s.merge(s.total, false)
-	s.total, s.packed = s.bytes(), s.total[:0]
-	clear(s.part)
-}
-
-func takeRounded[T any, F float32 | float64](s *exactSums, results []T, round func(*exact.Sum) F) {
-	components, packed := unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(results))), len(s.part)), s.total
-	// After a round, part is all zeros and free for use.
-	for k := 0; len(packed) > 0; k++ {
-		packed = s.part[k].AddPacked(packed)
-		components[k], s.part[k] = round(&s.part[k]), exact.Sum{}
-	}
-	s.total = s.total[:0]
+	return s.TakeTotals()
 }

@@ -1,10 +1,32 @@
-package engine
+package reduce
 
 import (
 	"math"
 
 	"github.com/commopt/commopt/runtime/internal/number"
 )
+
+// Min returns the fold for the least value.
+func Min[T number.Ordered]() Fold {
+	_, greatest := number.Extremes[T]()
+	return plain(greatest, func(least T, values []T) T {
+		for _, v := range values {
+			least = min(least, v)
+		}
+		return least
+	})
+}
+
+// Max returns the fold for the greatest value.
+func Max[T number.Ordered]() Fold {
+	least, _ := number.Extremes[T]()
+	return plain(least, func(greatest T, values []T) T {
+		for _, v := range values {
+			greatest = max(greatest, v)
+		}
+		return greatest
+	})
+}
 
 // A Candidate is a value and where it was found.
 type Candidate[T number.Ordered] struct {
@@ -13,20 +35,20 @@ type Candidate[T number.Ordered] struct {
 	Real  bool // false in the result of no candidates
 }
 
-// NewArgMin returns a reducer for the candidate whose value Go's min would give.
-func NewArgMin[T number.Ordered](w *World) *Reducer[Candidate[T]] {
+// ArgMin returns the fold for the candidate whose value Go's min would give.
+func ArgMin[T number.Ordered]() Fold {
 	_, greatest := number.Extremes[T]()
-	return newExtremum(w, "NewArgMin", greatest, false)
+	return extremum(greatest, false)
 }
 
-// NewArgMax returns a reducer for the candidate whose value Go's max would give.
-func NewArgMax[T number.Ordered](w *World) *Reducer[Candidate[T]] {
+// ArgMax returns the fold for the candidate whose value Go's max would give.
+func ArgMax[T number.Ordered]() Fold {
 	least, _ := number.Extremes[T]()
-	return newExtremum(w, "NewArgMax", least, true)
+	return extremum(least, true)
 }
 
-func newExtremum[T number.Ordered](w *World, what string, none T, greatest bool) *Reducer[Candidate[T]] {
-	return newReducer[Candidate[T]](w, what, plain(Candidate[T]{Index: -1, Value: none}, func(best Candidate[T], all []Candidate[T]) Candidate[T] {
+func extremum[T number.Ordered](none T, greatest bool) Fold {
+	return plain(Candidate[T]{Index: -1, Value: none}, func(best Candidate[T], all []Candidate[T]) Candidate[T] {
 		for _, c := range all {
 			if greatest && c.Value < best.Value || !greatest && c.Value > best.Value {
 				continue
@@ -36,7 +58,7 @@ func newExtremum[T number.Ordered](w *World, what string, none T, greatest bool)
 			}
 		}
 		return best
-	}))
+	})
 }
 
 // beats is a total order, so the winner does not depend on who meets whom.

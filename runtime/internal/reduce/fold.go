@@ -1,0 +1,92 @@
+package reduce
+
+import (
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+)
+
+// A Partial is the result of what has been put since the last round.
+type Partial interface {
+	// Bytes returns it as it travels.
+	Bytes() []byte
+	// Replace makes it that of another rank.
+	Replace(other []byte)
+	// Merge combines it with that of another rank, whose operands may come first.
+	Merge(other []byte, otherFirst bool)
+	// Commit adds it to the total, and empties it.
+	Commit()
+}
+
+// A Fold is a partial of some type of value.
+type Fold interface {
+	Partial
+	// Add folds in some values, and may overwrite them.
+	Add(element.Items)
+	// Take stores the total, and empties it.
+	Take(into unsafe.Pointer)
+}
+
+// A monoid is a fold whose state, of type S, holds no pointers.
+type monoid[T, S any] struct {
+	identity, part, other, total S
+	committed                    bool
+
+	accumulate func(*S, []T) // may overwrite the values
+	combine    func(into, later *S)
+	result     func(*S) T
+}
+
+func (m *monoid[T, S]) Bytes() []byte { return element.BytesOf(&m.part) }
+
+func (m *monoid[T, S]) Add(values element.Items) { m.accumulate(&m.part, element.As[T](values)) }
+
+func (m *monoid[T, S]) Replace(other []byte) { copy(element.BytesOf(&m.part), other) }
+
+// Merge keeps the operands in rank order, so that both partners get the same
+// bits even from an operation that is not quite commutative.
+func (m *monoid[T, S]) Merge(other []byte, otherFirst bool) {
+	copy(element.BytesOf(&m.other), other)
+	if otherFirst {
+		m.part, m.other = m.other, m.part
+	}
+	m.combine(&m.part, &m.other)
+}
+
+func (m *monoid[T, S]) Commit() {
+	if m.committed {
+		m.combine(&m.total, &m.part)
+	} else {
+		m.total = m.part
+	}
+	m.part, m.committed = m.identity, true
+}
+
+func (m *monoid[T, S]) Take(into unsafe.Pointer) {
+	if !m.committed {
+		m.total = m.identity
+	}
+	m.committed = false
+	*(*T)(into) = m.result(&m.total)
+}
+
+// plain returns the fold whose state is its result.
+func plain[T any](identity T, accumulate func(T, []T) T) Fold {
+	return &monoid[T, [1]T]{
+		identity:   [1]T{identity},
+		part:       [1]T{identity},
+		accumulate: func(s *[1]T, values []T) { s[0] = accumulate(s[0], values) },
+		combine:    func(into, later *[1]T) { into[0] = accumulate(into[0], later[:]) },
+		result:     func(s *[1]T) T { return s[0] },
+	}
+}
+
+// Of returns the fold of an associative and commutative operation.
+func Of[T any](identity T, op func(a, b T) T) Fold {
+	return plain(identity, func(result T, values []T) T {
+		for _, v := range values {
+			result = op(result, v)
+		}
+		return result
+	})
+}

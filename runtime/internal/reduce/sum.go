@@ -1,0 +1,87 @@
+package reduce
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exact"
+	"github.com/commopt/commopt/runtime/internal/number"
+)
+
+// Sum returns the fold that adds numbers of a type without rounding. It is neither
+// generic nor inlined, so that no other package compiles all these again.
+//
+//go:noinline
+func Sum(t reflect.Type) Fold {
+	switch t.Kind() {
+	case reflect.Float32:
+		return realSum[float32]((*exact.Sum).Float32)
+	case reflect.Float64:
+		return realSum[float64]((*exact.Sum).Float64)
+	case reflect.Complex64:
+		return complexSum[complex64]((*exact.Sum).Float32)
+	case reflect.Complex128:
+		return complexSum[complex128]((*exact.Sum).Float64)
+	}
+	switch t.Size() {
+	case 1:
+		return wrappingSum[uint8]()
+	case 2:
+		return wrappingSum[uint16]()
+	case 4:
+		return wrappingSum[uint32]()
+	}
+	return wrappingSum[uint64]()
+}
+
+func wrappingSum[T number.Integer]() Fold {
+	return plain(0, func(sum T, values []T) T {
+		for _, v := range values {
+			sum += v
+		}
+		return sum
+	})
+}
+
+func realSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
+	return &monoid[T, exact.Sum]{
+		accumulate: func(s *exact.Sum, values []T) {
+			if element.SizeOf[F]() == 8 {
+				s.Consume(element.Recast[float64](values))
+				return
+			}
+			consumeWidened(s, element.Recast[F](values), 1)
+		},
+		combine: (*exact.Sum).Merge,
+		result:  func(s *exact.Sum) T { return element.Recast[T]([]F{round(s)})[0] },
+	}
+}
+
+func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
+	return &monoid[T, [2]exact.Sum]{
+		accumulate: func(s *[2]exact.Sum, values []T) {
+			if len(values) > 0 {
+				parts := unsafe.Slice(&element.Recast[F](values)[0], 2*len(values))
+				consumeWidened(&s[0], parts, 2)
+				consumeWidened(&s[1], parts[1:], 2)
+			}
+		},
+		combine: func(into, later *[2]exact.Sum) {
+			into[0].Merge(&later[0])
+			into[1].Merge(&later[1])
+		},
+		result: func(s *[2]exact.Sum) T { return element.Recast[T]([][2]F{{round(&s[0]), round(&s[1])}})[0] },
+	}
+}
+
+// consumeWidened adds every step-th of the values to s.
+func consumeWidened[F float32 | float64](s *exact.Sum, values []F, step int) {
+	terms := element.Pooled[float64]{}
+	terms.Resize((len(values) + step - 1) / step)
+	for k := range terms.Items {
+		terms.Items[k] = float64(values[k*step])
+	}
+	s.Consume(terms.Items)
+	terms.Release()
+}
