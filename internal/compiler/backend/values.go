@@ -108,7 +108,7 @@ func operationOf(e *ir.Expr) loop.Op {
 		return loop.Blank{}
 	}
 	text := &loop.Opaque{Text: e.Text, Prec: e.Prec, Part: e.Kind == ir.Field, Literal: e.Name == ir.Literal, Closure: e.Kind == ir.Closure}
-	if e.Kind == ir.Call && (e.Name == ir.Abs || e.Name == ir.Sqrt || e.Name == ir.Put) {
+	if e.Kind == ir.Call && (e.Name == ir.Abs || e.Name == ir.Sqrt || e.Name == ir.Put) || e.Kind == ir.Builtin && e.Name == loop.Panic {
 		text.Intrinsic = e.Name
 	}
 	return text

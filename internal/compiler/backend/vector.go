@@ -147,7 +147,7 @@ func intrinsic(e *loop.Expr) string {
 }
 
 func (v *vectorizer) put(e *loop.Expr) *loop.Expr {
-	if intrinsic(e) != ir.Put || len(e.Args) != 2 || !v.isSteady(e.Args[0]) || v.isSteady(e.Args[1]) {
+	if intrinsic(e) != loop.Put || len(e.Args) != 2 || !v.isSteady(e.Args[0]) || v.isSteady(e.Args[1]) {
 		v.failed = true
 		return e
 	}
@@ -175,7 +175,7 @@ func (v *vectorizer) value(e *loop.Expr) *loop.Expr {
 		return v.value(e.Args[0]).Method("Neg", v.vector())
 	case loop.Is[loop.Convert](e), e.Op == loop.Unary{Token: token.ADD}:
 		return v.value(e.Args[0])
-	case intrinsic(e) == ir.Abs, intrinsic(e) == ir.Sqrt:
+	case intrinsic(e) == loop.Abs, intrinsic(e) == loop.Sqrt:
 		return v.value(e.Args[len(e.Args)-1]).Method(intrinsic(e), v.vector())
 	}
 	v.failed = true

@@ -92,8 +92,11 @@ type Opaque struct {
 	Part      bool   // it is a field of its operand
 	Literal   bool   // it is a composite literal
 	Closure   bool   // it has statements, which may declare and assign variables
-	Intrinsic string // ir.Abs, ir.Sqrt or ir.Put, for a call that has a vector form
+	Intrinsic string // for a call that passes know
 }
+
+// The intrinsics. All but Panic have a vector form.
+const Abs, Sqrt, Put, Panic = "Abs", "Sqrt", "Put", "panic"
 
 // A Func is a function literal.
 type Func struct {

@@ -151,6 +151,32 @@ func Each(list []*Stmt, visit func(*Stmt)) {
 	Any(list, func(s *Stmt) bool { visit(s); return false })
 }
 
+// Leaves returns the test for a Break of a label.
+func Leaves(label *Label) func(*Stmt) bool {
+	return func(s *Stmt) bool { return s.Kind == Break && s.Label == label }
+}
+
+// Ends reports whether control never reaches the end of a list.
+func Ends(list []*Stmt) bool {
+	if len(list) == 0 {
+		return false
+	}
+	switch s := list[len(list)-1]; s.Kind {
+	case Break, Continue, Return:
+		return true
+	case Eval:
+		text, ok := s.Rhs[0].Op.(*Opaque)
+		return ok && text.Intrinsic == Panic
+	case If:
+		return Ends(s.Body) && Ends(s.Else)
+	case For:
+		return len(s.Rhs) == 0 && !Any(s.Body, Leaves(s.Label))
+	case Scope:
+		return Ends(s.Body) && !Any(s.Body, Leaves(s.Label))
+	}
+	return false
+}
+
 // Replace returns a list with each statement replaced, after those inside it have been.
 func Replace(list []*Stmt, replace func(*Stmt) []*Stmt) (result []*Stmt) {
 	for _, s := range list {
