@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/edit"
-	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // useSum turns "total += x" into a reducer, if the block does nothing else with total.
@@ -28,7 +28,7 @@ func useSum(pass *analysis.Pass, f trace.Fault) []analysis.SuggestedFix {
 	if !isBasic || number.Info()&types.IsNumeric == 0 || !isStatement || !edit.InList(block.Parent(2)) || !usedOnlyHere(write, total) {
 		return nil
 	}
-	par, edits, ok := block.Import(sketch.Par)
+	par, edits, ok := block.Import(knowledge.Par)
 	world, sum := worldAt(block), block.Fresh(name.Name+"Sum")
 	if !ok || world == "" {
 		return nil
@@ -53,7 +53,7 @@ func useSum(pass *analysis.Pass, f trace.Fault) []analysis.SuggestedFix {
 
 // mayCombineRanks is true of a package that may add up the ranks' totals by itself.
 func mayCombineRanks(pkg *types.Package) bool {
-	return slices.ContainsFunc(pkg.Imports(), func(p *types.Package) bool { return p.Path() == sketch.Comm })
+	return slices.ContainsFunc(pkg.Imports(), func(p *types.Package) bool { return p.Path() == knowledge.Comm })
 }
 
 // usedOnlyHere reports whether v is local, is never pointed to, and is mentioned
@@ -80,7 +80,7 @@ func usedOnlyHere(write edit.Place, v types.Object) bool {
 func worldAt(p edit.Place) string {
 	for s := p.Scope(); s != nil && s != p.Pkg.Scope(); s = s.Parent() {
 		for _, name := range s.Names() {
-			if v, ok := s.Lookup(name).(*types.Var); ok && p.Lookup(name) == v && v.Type().String() == "*"+sketch.Par+".World" {
+			if v, ok := s.Lookup(name).(*types.Var); ok && p.Lookup(name) == v && v.Type().String() == "*"+knowledge.Par+".World" {
 				return name
 			}
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/parcheck"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
@@ -26,15 +27,15 @@ var Analyzer = parcheck.Check{
 	Describe: describe,
 }.Analyzer()
 
-var advice = map[trace.Source]string{
-	trace.Rank:    "make the call on every rank, and decide by a value that all share, such as a reducer's",
-	trace.Clock:   "count steps instead, or let rank 0 decide and share that with comm.Bcast",
-	trace.Chance:  "use a generator with the same seed on every rank",
-	trace.Process: "make the call on every rank",
+var advice = map[knowledge.Source]string{
+	knowledge.Rank:    "make the call on every rank, and decide by a value that all share, such as a reducer's",
+	knowledge.Clock:   "count steps instead, or let rank 0 decide and share that with comm.Bcast",
+	knowledge.Chance:  "use a generator with the same seed on every rank",
+	knowledge.Process: "make the call on every rank",
 }
 
 func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
-	if f.Cause.Source == trace.MapOrder {
+	if f.Cause.Source == knowledge.MapOrder {
 		return parcheck.Words{
 			Problem: f.What + " is collective, but is in a range over a map, whose order differs between ranks",
 			Advice:  "range over slices.Sorted(maps.Keys(m))",

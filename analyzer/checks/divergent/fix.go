@@ -13,6 +13,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/internal/edit"
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // results has the calls that only fetch something, and a name for that.
@@ -66,7 +67,7 @@ func isRankZero(info *types.Info, cond ast.Expr) bool {
 		return false
 	}
 	call, ok := test.X.(*ast.CallExpr)
-	return ok && typeutil.StaticCallee(info, call) != nil && sketch.Name(typeutil.StaticCallee(info, call)) == sketch.Par+" World.Rank"
+	return ok && typeutil.StaticCallee(info, call) != nil && sketch.Name(typeutil.StaticCallee(info, call)) == knowledge.Par+" World.Rank"
 }
 
 // movable reports whether the branch, after printing at most, makes the
@@ -96,8 +97,8 @@ func movable(at edit.Place, call *ast.CallExpr, branch *ast.IfStmt) bool {
 func prints(info *types.Info, s ast.Stmt) bool {
 	if statement, ok := s.(*ast.ExprStmt); ok {
 		if call, ok := statement.X.(*ast.CallExpr); ok {
-			f := typeutil.StaticCallee(info, call)
-			return f != nil && f.Pkg() != nil && (f.Pkg().Path() == "fmt" || f.Pkg().Path() == "log") && slices.Contains([]string{"Print", "Printf", "Println"}, f.Name())
+			known := knowledge.Of(typeutil.StaticCallee(info, call))
+			return known.Is(knowledge.Formats) && known.IsAny(knowledge.Prints|knowledge.Logs)
 		}
 	}
 	return false

@@ -16,8 +16,8 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/edit"
 	"github.com/commopt/commopt/analyzer/checks/internal/parcheck"
-	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
@@ -48,7 +48,7 @@ func useSum(pass *analysis.Pass, f trace.Fault) []analysis.SuggestedFix {
 		return nil
 	}
 	at := edit.At(pass, call)
-	par, edits, ok := at.Import(sketch.Par)
+	par, edits, ok := at.Import(knowledge.Par)
 	if !ok {
 		return nil
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/finding"
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
@@ -47,8 +48,6 @@ type elements struct{ Params []int }
 
 func (*elements) AFact() {}
 
-var constructors = []string{"NewArray", "NewArray2", "NewArray3", "NewLists", "NewReducer", "Broadcast", "BroadcastSlice"}
-
 // A use is a mention of a generic function or of a generic type's method.
 type use struct {
 	name   *ast.Ident
@@ -67,7 +66,7 @@ func find(pass *analysis.Pass) (result any, err error) {
 	paramsOf := func(f *types.Func) []int {
 		var imported elements
 		switch {
-		case f.Pkg().Path() == sketch.Par && slices.Contains(constructors, f.Name()):
+		case knowledge.Of(f).Is(knowledge.Ships):
 			return []int{0}
 		case f.Pkg() != pass.Pkg && pass.ImportObjectFact(f, &imported):
 			return imported.Params
@@ -189,7 +188,7 @@ func diagnostic(pkg *types.Package, u use, element, part types.Type) analysis.Di
 		problem += " (in " + types.TypeString(part, short) + ")"
 	}
 	advice := "use numbers, bools, and arrays and structs of them"
-	if u.callee.Name() == "Broadcast" && u.callee.Pkg().Path() == sketch.Par {
+	if known := knowledge.Of(u.callee); known.Is(knowledge.Broadcasts) && !known.Is(knowledge.Indirect) {
 		advice += ", or par.BroadcastSlice for a slice or the bytes of a string"
 	} else if _, ok := element.Underlying().(*types.Slice); ok {
 		advice += ", or par.NewLists for rows that vary in length"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/parcheck"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
@@ -22,7 +23,7 @@ var Analyzer = parcheck.Check{
 
 func describe(_ *analysis.Pass, f trace.Fault) parcheck.Words {
 	advice := "pass the same on every rank, and do a rank's own work in a block"
-	if f.Cause.Source != trace.Rank {
+	if f.Cause.Source != knowledge.Rank {
 		advice = "pass the same on every rank, from a fixed seed or from comm.Bcast"
 	}
 	return parcheck.Words{

@@ -14,6 +14,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/parcheck"
 	"github.com/commopt/commopt/analyzer/checks/internal/trace"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
@@ -26,7 +27,7 @@ var Analyzer = parcheck.Check{
 
 func describe(_ *analysis.Pass, f trace.Fault) parcheck.Words {
 	advice := "compute it in the thread, as with d.Owner(i), or capture the same on every rank"
-	if f.Cause.Source != trace.Rank {
+	if f.Cause.Source != knowledge.Rank {
 		advice = "capture the same on every rank, from a fixed seed or from comm.Bcast"
 	}
 	if f.Kind == trace.VaryingSync {

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A variable has one node, whenever it is read. But one that rank 0 alone has set
@@ -23,7 +23,8 @@ type beforeAgreement struct{ variable *ssa.Alloc }
 
 func findAgreements(f *function, before map[ssa.Instruction]node) {
 	for _, c := range f.calls {
-		if callee := outsideCallee(c); callee == nil || c.Value() == nil || !view.In(callee, view.Par) || callee.Name() != "Broadcast" {
+		// The elements of a slice are no part of its variable.
+		if known := knowledge.Of(outsideCallee(c)); c.Value() == nil || !known.Is(knowledge.Broadcasts) || known.Is(knowledge.Indirect) {
 			continue
 		}
 		for _, user := range *c.Value().Referrers() {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -64,7 +65,7 @@ func returnsFailure(b *ssa.BasicBlock) bool {
 	case *ssa.MakeInterface:
 		return true
 	case *ssa.Call:
-		if callee := err.Call.StaticCallee(); callee != nil && (callee.String() == "fmt.Errorf" || callee.String() == "errors.New") {
+		if callee := err.Call.StaticCallee(); callee != nil && knowledge.Of(callee.Object()).Is(knowledge.MakesError) {
 			return true
 		}
 	case *ssa.UnOp:

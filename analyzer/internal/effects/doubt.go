@@ -4,11 +4,10 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -232,7 +231,7 @@ func (d *doubter) builtin(x ssa.CallInstruction, name string) {
 }
 
 func (d *doubter) call(c *call) {
-	common, callee := c.Common(), outsideCallee(c)
+	common, known := c.Common(), knowledge.Of(outsideCallee(c))
 	if c.Value() != nil {
 		d.edge(c, c.Value())
 	}
@@ -241,12 +240,12 @@ func (d *doubter) call(c *call) {
 			d.sources = append(d.sources, f)
 		}
 	}
-	if callee != nil && isUniform(callee) {
-		d.collective(c, callee)
+	if isUniform(known) {
+		d.collective(c, known)
 		return
 	}
 	d.edge(common.Value, c)
-	d.flag(c, callee)
+	d.flag(c, known)
 	for _, f := range c.callees {
 		d.enter(c, f)
 	}
@@ -255,31 +254,39 @@ func (d *doubter) call(c *call) {
 		return
 	}
 	// Its code is not in view, or has other types for the memory that it is given.
-	if c.outside != 0 && !isDeterministic(callee) && (!common.IsInvoke() || d.view.File(common.Method.Pos()) == nil) {
+	if c.outside != 0 && !isDeterministic(known) && (!common.IsInvoke() || d.view.File(common.Method.Pos()) == nil) {
 		d.sources = append(d.sources, c)
 	}
-	for _, arg := range common.Args {
+	for k, arg := range common.Args {
 		d.edge(arg, c)
 		d.join(d.reachable(arg), c)
-		if c.effects()&ir.Writes != 0 && !onlyReads(callee) && (!common.IsInvoke() || common.Method.Name() != "Write") {
+		if c.effects()&ir.Writes != 0 && mayWriteThrough(common, known, k) {
 			d.edge(c, d.reachable(arg)...)
 			d.edge(c.Block(), d.reachable(arg)...)
 		}
 	}
 }
 
+// mayWriteThrough reports whether a call may change what its k'th argument refers to.
+func mayWriteThrough(call *ssa.CallCommon, known knowledge.Func, k int) bool {
+	if call.IsInvoke() { // whose receiver is not among the arguments
+		return !knowledge.Guess(call.Method.Name()).Is(knowledge.ReadOnly)
+	}
+	return !known.Is(knowledge.ReadOnly) || k == 0 && known.IsAny(knowledge.Emits|knowledge.Collects)
+}
+
 // flags is the variables that package flag has been given, or has made.
 var flags node = heap{"flags"}
 
 // flag lets a call that sets flags reach those that have declared them.
-func (d *doubter) flag(c *call, callee *types.Func) {
+func (d *doubter) flag(c *call, known knowledge.Func) {
 	if c.Common().IsInvoke() {
-		callee = c.Common().Method
+		known = knowledge.Of(c.Common().Method)
 	}
-	if callee == nil || !view.In(callee, "flag") {
+	if !known.Is(knowledge.Flags) {
 		return
 	}
-	if d.edge(flags, c); callee.Name() == "Set" || callee.Name() == "Parse" {
+	if d.edge(flags, c); known.Is(knowledge.SetsFlags) {
 		d.join([]node{c, c.Block()}, flags)
 	}
 }
@@ -315,18 +322,15 @@ func (d *doubter) enter(c *call, f *function) {
 }
 
 // collective follows a call whose results are the same on all ranks.
-func (d *doubter) collective(c *call, callee *types.Func) {
-	if !view.In(callee, view.Par) {
-		return
-	}
-	if strings.HasPrefix(callee.Name(), "For") {
+func (d *doubter) collective(c *call, known knowledge.Func) {
+	if known.Role == knowledge.Block {
 		for _, f := range c.callees {
 			d.sources = append(d.sources, f)
 			for _, p := range f.Params {
 				d.sources = append(d.sources, p)
 			}
 		}
-	} else if slices.Contains([]string{"Block", "Block2", "Block3", "Cyclic", "BlockCyclic", "Cuts"}, callee.Name()) {
+	} else if known.Role == knowledge.Domain && !known.Is(knowledge.Narrows) {
 		for _, arg := range c.Common().Args {
 			if load, ok := arg.(*ssa.UnOp); ok && load.Op == token.MUL {
 				if variable, ok := load.X.(*ssa.Alloc); ok {

@@ -7,15 +7,12 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Revealed reports whether the program could tell a type from a copy of its
 // declaration: by an interface that holds it, an assertion, or reflection.
 func (o *Oracle) Revealed(obj *types.TypeName) bool { return o.revealed()[obj.Pos()] }
-
-// discreet are the packages whose generic code does not look at its type arguments.
-var discreet = []string{"cmp", "iter", "maps", "slices", view.Par}
 
 func (o *Oracle) findRevealed() map[token.Pos]bool {
 	revealed, generically := make(map[token.Pos]bool), false
@@ -43,7 +40,7 @@ func (o *Oracle) findRevealed() map[token.Pos]bool {
 			for t := range instance.TypeArgs.Types() {
 				if o.view.File(generic.Pos()) != nil {
 					passed = append(passed, t)
-				} else if !slices.Contains(discreet, generic.Pkg().Path()) {
+				} else if !knowledge.Of(generic).Is(knowledge.BlindToTypeArgs) {
 					reveal(t)
 				}
 			}
@@ -61,7 +58,7 @@ func (o *Oracle) findRevealed() map[token.Pos]bool {
 func isOnlySorted(boxed *ssa.MakeInterface) bool {
 	return !slices.ContainsFunc(*boxed.Referrers(), func(user ssa.Instruction) bool {
 		call, ok := user.(*ssa.Call)
-		return !ok || call.Call.StaticCallee() == nil || !view.In(call.Call.StaticCallee().Object(), "sort")
+		return !ok || call.Call.StaticCallee() == nil || !knowledge.Of(call.Call.StaticCallee().Object()).Is(knowledge.BlindToBoxes)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -238,7 +239,7 @@ func (fl *flow) parMethod(method *types.Func) (all ir.Effects) {
 			if t, ok := p.Pkg.Scope().Lookup(name).(*types.TypeName); ok {
 				obj, _, _ := types.LookupFieldOrMethod(t.Type(), true, nil, method.Name())
 				if m, ok := obj.(*types.Func); ok && view.Compatible(m.Signature(), method.Signature()) {
-					all |= parEffects(m)
+					all |= parEffects(knowledge.Of(m))
 				}
 			}
 		}

@@ -3,10 +3,10 @@ package effects
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -34,9 +34,9 @@ func (o *Oracle) findVarying() {
 	t, inBlock := taint{o, make(map[node][]node), make(map[ssa.Instruction]node)}, make(map[*function]bool)
 	for _, f := range o.ordered {
 		for _, c := range f.calls {
-			if callee := outsideCallee(c); differsByRank(callee) {
+			if known := knowledge.Of(outsideCallee(c)); known.Differs != "" {
 				work = append(work, c)
-			} else if callee != nil && view.In(callee, view.Par) && strings.HasPrefix(callee.Name(), "For") {
+			} else if known.Role == knowledge.Block {
 				work = t.writtenByThreads(work, c, inBlock)
 			}
 		}
@@ -246,7 +246,7 @@ func (t taint) escape(v ssa.Value) {
 
 func (t taint) call(c *call) {
 	args, callee := c.Common().Args, outsideCallee(c)
-	if callee != nil && view.In(callee, view.Par) && isUniform(callee) {
+	if callee != nil && view.In(callee, view.Par) && isUniform(knowledge.Of(callee)) {
 		return
 	}
 	if c.Value() != nil {

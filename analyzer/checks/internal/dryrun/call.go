@@ -6,11 +6,11 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun/shape"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // operands returns what a call calls, and its arguments with the receiver first.
@@ -79,9 +79,9 @@ func (p *process) external(fn *ssa.Function, args []value, from *site) value {
 	switch {
 	case isLaunch(fn) && !p.launched && p.frame.steered && from.instr == p.job.root.launch[p.frame.depth-1]:
 		p.launch(args)
-	case pkg == commPath && !isLaunch(fn):
+	case pkg == knowledge.Comm && !isLaunch(fn):
 		return p.communicate(fn, args, from)
-	case pkg == parPath && isPointerTo(fn.Signature.Recv(), parPath, "World") && p.launched:
+	case pkg == knowledge.Par && isPointerTo(fn.Signature.Recv(), knowledge.Par, "World") && p.launched:
 		switch name {
 		case "Comm":
 			return p.worldComm()
@@ -99,7 +99,7 @@ func (p *process) external(fn *ssa.Function, args []value, from *site) value {
 		return p.standard(fn, pkg, name, args)
 	}
 	p.ordersUnseen = true
-	return p.outOfSight(fn.Signature, args, p.lent > 0 && pkg != parPath)
+	return p.outOfSight(fn.Signature, args, p.lent > 0 && pkg != knowledge.Par)
 }
 
 func declaredName(fn *ssa.Function) string { return cmp.Or(fn.Origin(), fn).Name() }
@@ -109,9 +109,10 @@ func (p *process) standard(fn *ssa.Function, pkg, name string, args []value) val
 	if result := p.fold(pkg+"."+name, args); result != nil {
 		return result
 	}
+	known := knowledge.Of(fn.Object())
 	plain := !slices.ContainsFunc(args, func(v value) bool { return !isConstant(v) && !isUnknown(v) })
 	switch {
-	case plain && fn.Signature.Recv() == nil && isPure(pkg, name):
+	case plain && fn.Signature.Recv() == nil && known.IsAny(knowledge.Pure|knowledge.Setting):
 		result := p.terms.Apply(pkg+"."+name, nil, nil)
 		result.Shared, result.Free = true, true
 		for _, arg := range args {
@@ -122,7 +123,7 @@ func (p *process) standard(fn *ssa.Function, pkg, name string, args []value) val
 		} else if fn.Signature.Results().Len() == 1 {
 			return result
 		}
-	case pkg == "flag" && strings.HasSuffix(name, "Var") && name != "Var":
+	case known.Is(knowledge.Binds):
 		for _, arg := range args {
 			if variable, ok := arg.(pointer); ok {
 				if p.smudge(variable.to); variable.to.origin != nil {
@@ -131,11 +132,11 @@ func (p *process) standard(fn *ssa.Function, pkg, name string, args []value) val
 			}
 		}
 		return nil
-	case pkg == "flag" && plain && fn.Signature.Results().Len() == 1:
+	case known.Is(knowledge.Flags) && plain && fn.Signature.Results().Len() == 1:
 		result := p.fresh()
 		result.Free = true
 		return result
-	case prints(pkg, name):
+	case known.Is(knowledge.Formats):
 		if operands, ok := args[len(args)-1].(slice); ok {
 			for _, c := range p.contents(operands) {
 				if box, ok := c.value.(boxed); ok {
@@ -144,27 +145,26 @@ func (p *process) standard(fn *ssa.Function, pkg, name string, args []value) val
 			}
 			args = args[:len(args)-1]
 		}
-	case (pkg == "slices" || pkg == "sort" || pkg == "bytes") && len(args) > 0 && fn.Signature.Recv() == nil:
-		writes := pkg == "sort" && !strings.Contains(name, "Sorted") && !strings.HasPrefix(name, "Search") ||
-			name == "Sort" || name == "SortFunc" || name == "Reverse"
-		if name != "Clip" && name != "Chunk" && name != "NewReader" {
-			p.touchValue(args[0], fn.Signature.Params().At(0).Type(), writes)
-		}
-	case pkg == "sync" || pkg == "sync/atomic":
+	case known.IsAny(knowledge.Reads | knowledge.Reorders):
+		p.touchArguments(fn.Signature, args, known.Is(knowledge.Reorders))
+	case known.Is(knowledge.Synchronizes):
 		p.ordersUnseen = true
 	}
 	return p.outOfSight(fn.Signature, args, false)
 }
 
-func isPure(pkg, name string) bool {
-	return pkg == "math" || pkg == "math/bits" || pkg == "strconv" || pkg == "strings" ||
-		pkg == "os" && name == "Getenv" || pkg == "flag" && (name == "Arg" || name == "NArg")
-}
-
-func prints(pkg, name string) bool {
-	name = strings.ToLower(name)
-	return pkg == "fmt" && strings.Contains(name, "print") || pkg == "log" && strings.HasPrefix(name, "print") ||
-		pkg == "testing" && (strings.HasPrefix(name, "log") || strings.HasPrefix(name, "error"))
+// touchArguments reads the slices that a function is given, and perhaps writes the first.
+func (p *process) touchArguments(sig *types.Signature, args []value, writesFirst bool) {
+	if sig.Recv() != nil {
+		return
+	}
+	for i, arg := range args {
+		t := sig.Params().At(i).Type()
+		if box, ok := arg.(boxed); ok { // as for sort.Slice
+			arg, t = box.value, box.typ
+		}
+		p.touchValue(arg, t, writesFirst && i == 0)
+	}
 }
 
 // The functions by which programs work out a grid of ranks, or a tree's depth.

@@ -10,11 +10,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun/shape"
-)
-
-const (
-	commPath = "github.com/commopt/commopt/runtime/comm"
-	parPath  = "github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // code is what is known of a package without running it.
@@ -142,7 +138,7 @@ func (c *code) index(instr ssa.Instruction, changed map[*ssa.Global]bool) {
 				c.users[origin] = append(c.users[origin], fn)
 			}
 		case *ssa.Global:
-			if used.Pkg != nil && used.Pkg.Pkg.Path() == commPath {
+			if used.Pkg != nil && used.Pkg.Pkg.Path() == knowledge.Comm {
 				c.expected[fn] = append(c.expected[fn], used.Name())
 			}
 			if load, ok := instr.(*ssa.UnOp); ok && load.Op == token.MUL {
@@ -152,7 +148,7 @@ func (c *code) index(instr ssa.Instruction, changed map[*ssa.Global]bool) {
 			if store != nil && private && fn == c.pkg.Func("init") {
 				c.constants[used], _ = store.Val.(*ssa.Const)
 				call, _ := store.Val.(*ssa.Call)
-				c.flags[used] = call != nil && call.Call.StaticCallee() != nil && shape.Package(call.Call.StaticCallee()) == "flag"
+				c.flags[used] = call != nil && call.Call.StaticCallee() != nil && knowledge.Of(call.Call.StaticCallee().Object()).Is(knowledge.Flags)
 			} else {
 				changed[used] = true
 			}
@@ -191,13 +187,13 @@ func signatureKey(sig *types.Signature) string {
 
 // lends returns the effects of giving a communicator or a request to code out of sight.
 func lends(call *ssa.CallCommon) (e effects) {
-	if callee := call.StaticCallee(); callee != nil && (len(callee.Blocks) > 0 || shape.Package(callee) == commPath) {
+	if callee := call.StaticCallee(); callee != nil && (len(callee.Blocks) > 0 || shape.Package(callee) == knowledge.Comm) {
 		return 0
 	}
 	for _, arg := range call.Args {
 		if isComm(arg.Type()) {
 			e |= talks
-		} else if isNamedPointer(arg.Type(), commPath, "Request") {
+		} else if isNamedPointer(arg.Type(), knowledge.Comm, "Request") {
 			e |= talks | waits
 		}
 	}
@@ -259,14 +255,11 @@ var standardRoots = strings.Fields(`archive bufio bytes cmp compress container c
 	hash image io iter log maps math net os path reflect regexp runtime slices sort strconv strings sync syscall
 	testing text time unicode unique unsafe`)
 
-func isLaunch(fn *ssa.Function) bool {
-	pkg := shape.Package(fn)
-	return (pkg == commPath || pkg == parPath) && fn.Signature.Recv() == nil && (fn.Name() == "Main" || fn.Name() == "Run")
-}
+func isLaunch(fn *ssa.Function) bool { return knowledge.Of(fn.Object()).Role == knowledge.Launch }
 
 func isExported(fn *ssa.Function) bool { return fn.Object() != nil && fn.Object().Exported() }
 
-func isComm(t types.Type) bool { return isNamedPointer(t, commPath, "Comm") }
+func isComm(t types.Type) bool { return isNamedPointer(t, knowledge.Comm, "Comm") }
 
 func isPointerTo(v *types.Var, path, name string) bool {
 	return v != nil && isNamedPointer(v.Type(), path, name)

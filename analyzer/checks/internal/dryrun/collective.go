@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun/shape"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A group is what the ranks of a communicator share.
@@ -38,32 +39,32 @@ func (a *arrival) family() string { return strings.TrimSuffix(a.name, "v") }
 
 // rootArg returns nil if the collective has no root.
 func (a *arrival) rootArg() value {
-	if a.root == 0 {
+	if a.Root == 0 {
 		return nil
 	}
-	return a.args[a.root]
+	return a.args[a.Root]
 }
 
 // sendsAndReceives says which of the call's buffers this rank is known to use.
 func (a *arrival) sendsAndReceives() (sends, receives bool) {
 	root, rank := a.rootArg(), a.comm.rank
-	switch isRoot, isOther := root == rank, isConstant(root) && isConstant(rank) && root != rank; a.family() {
-	case "Bcast":
+	switch isRoot, isOther := root == rank, isConstant(root) && isConstant(rank) && root != rank; {
+	case a.Is(knowledge.FromRoot) && a.Send == a.Recv:
 		return !isOther, isOther
-	case "Scatter":
+	case a.Is(knowledge.FromRoot):
 		return isRoot, true
-	case "Reduce", "Gather":
+	case a.Is(knowledge.ToRoot):
 		return true, isRoot
-	case "Exscan":
+	case a.name == "Exscan":
 		return true, rank != int64(0)
 	}
-	return a.send != 0, a.recv != 0
+	return a.Send != 0, a.Recv != 0
 }
 
 func (p *process) collective(c *commCall) value {
 	a := &arrival{commCall: c, owner: p}
-	if c.send != 0 {
-		a.sent, a.into = p.asSlice(c.args[c.send]), p.asSlice(c.args[c.recv])
+	if c.Send != 0 {
+		a.sent, a.into = p.asSlice(c.args[c.Send]), p.asSlice(c.args[c.Recv])
 	}
 	if p.job.solo {
 		return p.collectiveAlone(a)
@@ -71,7 +72,7 @@ func (p *process) collective(c *commCall) value {
 	if root, known := a.rootArg().(int64); known && !p.inRange(c, root, nil, false) {
 		return null{}
 	}
-	if c.send != 0 {
+	if c.Send != 0 {
 		a.contents = p.contents(a.sent)
 	}
 	p.clock.tick(p.id)
@@ -85,7 +86,7 @@ func (p *process) collective(c *commCall) value {
 	}
 	if c.name == "Dup" || c.name == "Split" {
 		return p.succeed(c.fn.Signature, p.derive(a))
-	} else if c.recv != 0 {
+	} else if c.Recv != 0 {
 		p.collect(a)
 	}
 	return null{}
@@ -94,14 +95,14 @@ func (p *process) collective(c *commCall) value {
 // hears reports whether a cannot return before the other has begun.
 func (a *arrival) hears(other *arrival) bool {
 	root := a.rootArg()
-	switch a.family() {
-	case "Dup":
+	switch {
+	case a.name == "Dup":
 		return other.comm.rank == int64(0)
-	case "Bcast", "Scatter":
+	case a.Is(knowledge.FromRoot):
 		return isUnknown(root) || other.comm.rank == root
-	case "Reduce", "Gather":
+	case a.Is(knowledge.ToRoot):
 		return isUnknown(root) || a.comm.rank == root
-	case "Scan", "Exscan":
+	case a.Is(knowledge.Prefix):
 		return other.comm.rank.(int64) < a.comm.rank.(int64)
 	}
 	return true
@@ -120,7 +121,7 @@ func (p *process) collect(a *arrival) {
 			share(c)
 		}
 		p.fill(a.into, a.round.arrivals[root].contents)
-	case short && (a.name == "Bcast" || a.name == "Allreduce" || a.family() == "Allgather"):
+	case short && a.Differs == "":
 		for i, c := range cells {
 			p.write(c, p.terms.Part(a.round.result, int64(i)))
 		}
@@ -214,7 +215,7 @@ func (a *arrival) block() value {
 
 // operator returns the name of one of comm's own operators, or "".
 func (a *arrival) operator() string {
-	if op, ok := a.args[a.op].(*closure); ok && shape.Package(op.fn) == commPath {
+	if op, ok := a.args[a.Op].(*closure); ok && shape.Package(op.fn) == knowledge.Comm {
 		return declaredName(op.fn)
 	}
 	return ""

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // conclude turns a run's evidence into faults. A run that is not the whole of a
@@ -229,7 +231,7 @@ func (c cycle) advice() string {
 		return "put the send and its receive on the same side of the collective, or start one early and wait for it afterwards"
 	case sends && receives:
 		return "receive the messages in the order in which they are sent, or send with Isend"
-	case transfers[0].class == starting:
+	case transfers[0].Role == knowledge.Start:
 		return "start both the send and the receive before waiting for either"
 	case sends:
 		return "use Sendrecv, or post an Irecv before the send"

@@ -26,6 +26,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // The limits count steps and not time, so that findings repeat.
@@ -103,11 +105,11 @@ func (r *Result) guard(work func()) {
 }
 
 func usesComm(pass *analysis.Pass) bool {
-	if !slices.ContainsFunc(pass.Pkg.Imports(), func(pkg *types.Package) bool { return pkg.Path() == commPath || pkg.Path() == parPath }) {
+	if !slices.ContainsFunc(pass.Pkg.Imports(), func(pkg *types.Package) bool { return pkg.Path() == knowledge.Comm || pkg.Path() == knowledge.Par }) {
 		return false
 	}
 	for _, used := range pass.TypesInfo.Uses {
-		if fn, ok := used.(*types.Func); ok && fn.Pkg() != nil && fn.Pkg().Path() == commPath && operations[fn.Name()].class != 0 {
+		if operationOf(used).Role != 0 {
 			return true
 		}
 	}

@@ -10,8 +10,8 @@ import (
 // rank or tag in any job.
 func (c *code) constantEnvelopes() (faults []*fault) {
 	for _, fn := range c.functions {
-		op, name := operationOf(fn), declaredName(fn)
-		if op.class == 0 {
+		op, name := operationOf(fn.Object()), declaredName(fn)
+		if op.Role == 0 {
 			continue
 		}
 		for _, call := range c.calls[fn] {
@@ -22,15 +22,15 @@ func (c *code) constantEnvelopes() (faults []*fault) {
 				return nil
 			}
 			at := c.siteOf(nil, call)
-			for _, place := range []int{op.to, op.from, op.root} {
+			for _, place := range []int{op.To, op.From, op.Root} {
 				if place == 0 {
 					continue
 				}
-				if rank, known := constant(place).(int64); known && rank < least(place == op.from) {
-					faults = append(faults, newFault(Envelope, at, "%s is given rank %d, which no job has: %s", name, rank, rankAdvice(rank, place == op.from)))
-				} else if place == op.root {
+				if rank, known := constant(place).(int64); known && rank < least(place == op.From) {
+					faults = append(faults, newFault(Envelope, at, "%s is given rank %d, which no job has: %s", name, rank, rankAdvice(rank, place == op.From)))
+				} else if place == op.Root {
 					continue
-				} else if f := badTag(name, at, constant(place+1), place == op.from); f != nil {
+				} else if f := badTag(name, at, constant(place+1), place == op.From); f != nil {
 					faults = append(faults, f)
 				}
 			}

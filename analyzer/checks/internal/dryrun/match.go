@@ -3,6 +3,8 @@ package dryrun
 import (
 	"go/types"
 	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A mailbox is a rank's part in matching.
@@ -106,7 +108,7 @@ func (j *job) fits(m, r *transfer) bool {
 // pair matches a message with a receive or a probe, and reports whether it is used up.
 func (j *job) pair(m, r *transfer) bool {
 	j.checkContents(m, r)
-	if r.match = m; r.class == probing {
+	if r.match = m; r.Role == knowledge.Probe {
 		m.probed = true
 		j.matched[r.site]++
 		return false

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun/shape"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 const (
@@ -13,65 +14,22 @@ const (
 	maxTag   = 1<<31 - 1
 )
 
-// An operation describes a function of comm. Its numbers are the places of
-// arguments, after the communicator's, which is 0.
-type operation struct {
-	class class
-	// The halves of a point-to-point call: the place of the peer, which the tag
-	// follows and any buffer precedes.
-	to, from int
-	// The arguments of a collective.
-	send, recv, root, op int
-}
-
-type class int
-
-const (
-	blocking class = iota + 1
-	starting
-	probing
-	completing
-	collective
-)
-
-var operations = map[string]operation{
-	"Send": {class: blocking, to: 2}, "Ssend": {class: blocking, to: 2},
-	"Bsend": {class: blocking, to: 2}, "Rsend": {class: blocking, to: 2},
-	"Recv": {class: blocking, from: 2}, "RecvNew": {class: blocking, from: 1},
-	"Sendrecv": {class: blocking, to: 2, from: 5},
-
-	"Isend": {class: starting, to: 2}, "Issend": {class: starting, to: 2}, "Irecv": {class: starting, from: 2},
-	"Probe": {class: probing, from: 1}, "Iprobe": {class: probing, from: 1},
-	"Wait": {class: completing}, "Test": {class: completing}, "WaitAll": {class: completing}, "WaitAny": {class: completing},
-
-	"Barrier": {class: collective}, "Dup": {class: collective}, "Split": {class: collective},
-	"Bcast":      {class: collective, send: 1, recv: 1, root: 2},
-	"Reduce":     {class: collective, send: 1, recv: 2, op: 3, root: 4},
-	"Allreduce":  {class: collective, send: 1, recv: 2, op: 3},
-	"Scan":       {class: collective, send: 1, recv: 2, op: 3},
-	"Exscan":     {class: collective, send: 1, recv: 2, op: 3},
-	"Gather":     {class: collective, send: 1, recv: 2, root: 3},
-	"Gatherv":    {class: collective, send: 1, recv: 2, root: 4},
-	"Scatter":    {class: collective, send: 1, recv: 2, root: 3},
-	"Scatterv":   {class: collective, send: 1, recv: 3, root: 4},
-	"Allgather":  {class: collective, send: 1, recv: 2},
-	"Allgatherv": {class: collective, send: 1, recv: 2},
-	"Alltoall":   {class: collective, send: 1, recv: 2},
-	"Alltoallv":  {class: collective, send: 1, recv: 3},
-}
-
-func operationOf(fn *ssa.Function) operation {
-	if shape.Package(fn) != commPath {
-		return operation{}
+// operationOf returns the row of a function of comm that passes messages or waits for them, and else the zero row.
+func operationOf(fn types.Object) knowledge.Func {
+	switch known := knowledge.Of(fn); known.Role {
+	case knowledge.Transfer, knowledge.Start, knowledge.Probe, knowledge.Complete, knowledge.Collective:
+		if fn.Pkg().Path() == knowledge.Comm {
+			return known
+		}
 	}
-	return operations[declaredName(fn)]
+	return knowledge.Func{}
 }
 
 func commEffects(fn *ssa.Function) effects {
-	switch {
-	case len(fn.FreeVars) > 0, operationOf(fn).class == 0: // a method value gets its method's by calling it
+	switch role := operationOf(fn.Object()).Role; {
+	case len(fn.FreeVars) > 0, role == 0: // a method value gets its method's by calling it
 		return 0
-	case operationOf(fn).class == completing:
+	case role == knowledge.Complete:
 		return talks | waits
 	}
 	return talks
@@ -86,7 +44,7 @@ type communicator struct {
 
 // A commCall is a call of an operation.
 type commCall struct {
-	operation
+	knowledge.Func
 	name string
 	site *site
 	comm *communicator
@@ -133,31 +91,31 @@ func (p *process) asComm(v value) *communicator {
 
 // communicate evaluates a call of comm. Its error is nil, since any other ends the job.
 func (p *process) communicate(fn *ssa.Function, args []value, from *site) value {
-	c := &commCall{operation: operationOf(fn), name: declaredName(fn), site: from, args: args, fn: fn}
-	if c.name == "Rank" || c.name == "Size" {
+	c := &commCall{Func: operationOf(fn.Object()), name: declaredName(fn), site: from, args: args, fn: fn}
+	if known := knowledge.Of(fn.Object()); known.Is(knowledge.Local) {
 		switch c.comm = p.asComm(args[0]); {
 		case c.comm == nil:
 			return p.fresh()
-		case c.name == "Size":
+		case known.Differs == "":
 			return c.comm.size
 		}
 		p.job.askedRank = true
 		return c.comm.rank
-	} else if c.class == 0 {
+	} else if c.Role == 0 {
 		return p.results(fn.Signature)
 	}
-	if c.class != completing {
+	if c.Role != knowledge.Complete {
 		c.comm = p.asComm(args[0])
 	}
-	if p.blurred > 0 || !p.launched || c.comm == nil && c.class != completing {
+	if p.blurred > 0 || !p.launched || c.comm == nil && c.Role != knowledge.Complete {
 		return p.unseen(c)
 	}
 	p.spend(p.job.size)
 	p.job.reached[from], p.visited[from] = true, true
-	switch c.class {
-	case completing:
+	switch c.Role {
+	case knowledge.Complete:
 		return p.complete(c)
-	case collective:
+	case knowledge.Collective:
 		return p.collective(c)
 	}
 	return p.pointToPoint(c)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun/shape"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A path is what a rank that runs alone has left open.
@@ -169,7 +170,7 @@ func (p *process) checkPath(c *commCall, in, out *transfer) {
 		return
 	}
 	p.checkTag(in)
-	if c.class == probing {
+	if c.Role == knowledge.Probe {
 		p.probe = in
 		return
 	}

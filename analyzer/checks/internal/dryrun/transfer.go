@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A transfer is one half of a message, or a probe.
@@ -28,7 +30,7 @@ type transfer struct {
 
 func (t *transfer) complete() bool { return t.match != nil || t.released }
 
-func (t *transfer) synchronous() bool { return t.name == "Ssend" || t.name == "Issend" }
+func (t *transfer) synchronous() bool { return t.Is(knowledge.Synchronous) }
 
 // mayBuffer reports whether t is a send that can complete without its receive.
 func (t *transfer) mayBuffer() bool { return t.sends && !t.synchronous() }
@@ -64,11 +66,11 @@ func (t *transfer) title() string { return fmt.Sprintf("rank %d's %s %v", t.owne
 
 func (p *process) pointToPoint(c *commCall) value {
 	var in, out *transfer
-	if c.to != 0 {
-		out = p.newTransfer(c, c.to, 0)
+	if c.To != 0 {
+		out = p.newTransfer(c, c.To, 0)
 	}
-	if c.from != 0 {
-		in = p.newTransfer(c, c.from, len(c.fn.TypeArgs())-1)
+	if c.From != 0 {
+		in = p.newTransfer(c, c.From, len(c.fn.TypeArgs())-1)
 	}
 	halves := slices.DeleteFunc([]*transfer{in, out}, func(t *transfer) bool { return t == nil })
 	if p.job.solo {
@@ -82,7 +84,7 @@ func (p *process) pointToPoint(c *commCall) value {
 	for _, t := range halves {
 		p.post(t)
 	}
-	if c.class == starting {
+	if c.Role == knowledge.Start {
 		return p.newRequest(halves[0])
 	}
 	for _, t := range halves {
@@ -92,14 +94,14 @@ func (p *process) pointToPoint(c *commCall) value {
 	switch {
 	case in == nil:
 		return null{}
-	case c.name == "RecvNew":
+	case c.Is(knowledge.Indirect):
 		return p.succeed(c.fn.Signature, in.buffer, p.status(in))
 	}
 	return p.succeed(c.fn.Signature, p.status(in))
 }
 
 func (p *process) newTransfer(c *commCall, peer, typeArg int) *transfer {
-	t := &transfer{commCall: c, owner: p, sends: peer == c.to, peer: c.args[peer], tag: c.args[peer+1], element: c.element(max(typeArg, 0))}
+	t := &transfer{commCall: c, owner: p, sends: peer == c.To, peer: c.args[peer], tag: c.args[peer+1], element: c.element(max(typeArg, 0))}
 	t.source, t.count = t.peer, p.terms.Len(p.fresh())
 	if t.peer == wildcard {
 		t.source = p.fresh()
@@ -124,10 +126,10 @@ func (p *process) observe(t *transfer) {
 		}
 	}
 	t.seen = p.clock.tick(p.id)
-	if t.name == "RecvNew" {
+	if t.Is(knowledge.Indirect) {
 		t.buffer = slice{&cell{}, int64(0), t.count, t.count}
 	}
-	if !t.sends && t.class != probing {
+	if !t.sends && t.Role != knowledge.Probe {
 		filled := t.buffer
 		if p.terms.Less(t.count, filled.len) == true {
 			filled.len = t.count

@@ -24,6 +24,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Fix is a [dryrun.Fixer].
@@ -240,8 +241,11 @@ func isPureFunction(pass *analysis.Pass, callee types.Object, depth int) bool {
 			}
 		}
 	}
-	return (callee.Pkg() == nil || callee.Pkg().Name() == "comm") &&
-		slices.Contains([]string{"make", "len", "cap", "min", "max", "Rank", "Size"}, callee.Name())
+	if callee.Pkg() == nil {
+		return slices.Contains([]string{"make", "len", "cap", "min", "max"}, callee.Name())
+	}
+	known := knowledge.Of(callee)
+	return known.Role == knowledge.Query && known.Is(knowledge.Local)
 }
 
 // removal returns the edit that takes the send's statements away.

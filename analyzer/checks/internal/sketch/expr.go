@@ -9,6 +9,8 @@ import (
 	"hash/fnv"
 	"strconv"
 	"strings"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // maxElements is how many elements of a literal are kept, so that tables cost nothing.
@@ -239,7 +241,7 @@ func (l *lowerer) call(e *ast.CallExpr) *Node {
 	}
 	call, args := l.at(e, node(Call, l.expr(e.Fun))), e.Args
 	call.Flags = flag(Spread, e.Ellipsis.IsValid())
-	if path, _ := Split(call.Kids[0].Name); path == Par {
+	if path, _ := Split(call.Kids[0].Name); path == knowledge.Par {
 		call.Flags |= flag(Narrow, adjacent(args)) | l.elementFlags(t)
 	}
 	if len(args) == 1 {

@@ -18,13 +18,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/finding"
-)
-
-// The import paths of the language and of explicit messages.
-const (
-	runtime = "github.com/commopt/commopt/runtime/"
-	Par     = runtime + "par"
-	Comm    = runtime + "comm"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer reports nothing. Its result is a *Program, which is nil for a package
@@ -121,7 +115,7 @@ func run(pass *analysis.Pass) (result any, err error) {
 	defer finding.Recover(&err)
 	var program *Program
 	path := pass.Pkg.Path()
-	if strings.HasPrefix(path, runtime) && !strings.HasSuffix(path, "_test") {
+	if strings.HasPrefix(path, knowledge.RuntimePath) && !strings.HasSuffix(path, "_test") {
 		return program, nil // its calls are known by name
 	}
 	imported := importedFacts(pass)
@@ -161,7 +155,7 @@ func importedFacts(pass *analysis.Pass) (all fact) {
 	for _, dep := range pass.Pkg.Imports() {
 		var f fact
 		pass.ImportPackageFact(dep, &f)
-		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == Par || dep.Path() == Comm
+		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == knowledge.Par || dep.Path() == knowledge.Comm
 		for _, p := range f.Packages {
 			if p.Path == dep.Path() {
 				direct[p.Path] = p.Funcs

@@ -23,7 +23,7 @@ func (m *machine) builtin(n *sketch.Node, args []value) value {
 	case "close":
 		m.locked = true
 	case "print", "println":
-		m.useOutput(n, n.Name, args, remark)
+		m.useOutput(n, callee{name: n.Name}, args, remark)
 	case "append":
 		return m.append(n, args)
 	case "copy":

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A closure is a function value. It has code, a name without code, or a native body.
@@ -102,21 +103,17 @@ func (m *machine) invoke(n *sketch.Node, fn value, args []value) value {
 	}
 	passesFunction := slices.ContainsFunc(args, func(v value) bool { return v.fn != nil })
 	switch path, member := sketch.Split(f.name); {
-	case path == sketch.Par:
-		return m.parCall(n, member, args)
-	case path == parfilePath:
-		m.wait()
-		return m.parfileCall(n, member, args)
-	case path == checkpointPath:
-		m.wait()
-		return m.checkpointCall(n, member, args)
-	case path == sketch.Comm:
-		return m.commCall(n, member, args)
+	case path == knowledge.Par:
+		return m.parCall(n, newCallee(path, member), args)
+	case path == knowledge.Parfile, path == knowledge.Checkpoint:
+		return m.fileCall(n, newCallee(path, member), args)
+	case path == knowledge.Comm:
+		return m.commCall(n, newCallee(path, member), args)
 	case f.code == nil:
 		if f.dynamic || m.program.Sketched(path) {
 			m.unseen()
 		}
-		return m.libraryCall(n, path, member, args)
+		return m.libraryCall(n, newCallee(path, member), args)
 	case m.plain[f.code] && !passesFunction:
 		return m.unseenCall(n, args)
 	case m.frame.depth == maxCallDepth || m.running(f.code) > truth(passesFunction):

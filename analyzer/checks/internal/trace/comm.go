@@ -1,38 +1,22 @@
 package trace
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
-)
-
-var (
-	// The argument into which all the ranks that make a call receive.
-	receiveBuffers = map[string]int{
-		"Recv": 1, "Irecv": 1, "Bcast": 1, "Sendrecv": 4,
-		"Allreduce": 2, "Allgather": 2, "Allgatherv": 2, "Alltoall": 2, "Alltoallv": 3, "Scatter": 2, "Scatterv": 3, "Scan": 2, "Exscan": 2,
-	}
-	// These give every rank the same.
-	unanimous = []string{"Bcast", "Allreduce", "Allgather", "Allgatherv"}
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // commCall stands for a function or method of comm.
-func (m *machine) commCall(n *sketch.Node, member string, args []value) value {
-	name := strings.TrimPrefix(member, "Comm.")
-	switch name {
-	case "Rank", "Size":
-		return m.rankOrSize(n, name)
-	case "Sum", "Product", "Min", "Max":
+func (m *machine) commCall(n *sketch.Node, f callee, args []value) value {
+	switch {
+	case f.Is(knowledge.Local):
+		return m.rankOrSize(n, f)
+	case f.Is(knowledge.Derived):
 		return m.mix(args)
-	case "Main", "Run":
-		m.launch(n, name, args)
+	case f.Role == knowledge.Launch:
+		m.launch(n, f.member, args)
 		return m.received()
-	case "Unexpected":
-	default:
-		if m.context.block != nil && !strings.HasPrefix(name, "With") {
-			m.noteInBlock(CommInBlock, "comm."+member, m.site(n))
-		}
+	case m.context.block != nil && f.Role != knowledge.Query && f.Role != knowledge.Option:
+		m.noteInBlock(CommInBlock, f.name, m.site(n))
 	}
 	for _, arg := range args {
 		if arg.symbol != nil && arg.fn == nil {
@@ -40,15 +24,15 @@ func (m *machine) commCall(n *sketch.Node, member string, args []value) value {
 		}
 	}
 	m.combine(args)
-	if k, ok := receiveBuffers[name]; ok && k < len(args) && !args[k].zero() && m.context.block == nil {
-		m.noteRankWrite(m.elements(args[k]), n, "comm."+name)
+	if k := f.Recv; k != 0 && !f.Is(knowledge.ToRoot) && k < len(args) && !args[k].zero() && m.context.block == nil {
+		m.noteRankWrite(m.elements(args[k]), n, f.name)
 	}
 	// A message that only some ranks wait for may be a token, by which they take turns.
-	m.locked = m.locked || (name == "Recv" || name == "RecvNew") && m.guardRanks().tested()
+	m.locked = m.locked || f.Role == knowledge.Transfer && f.To == 0 && m.guardRanks().tested()
 	m.wait()
 	m.unknownCall(n, args)
 	result := m.received()
-	if result.ranked = !slices.Contains(unanimous, name); result.ranked {
+	if result.ranked = f.Role != knowledge.Collective || f.Differs != ""; result.ranked {
 		for _, arg := range args {
 			if p := arg.target(); p != nil {
 				contents := m.read(p)

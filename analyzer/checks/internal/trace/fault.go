@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A Kind is a way to break the rules.
@@ -55,21 +56,9 @@ func (all Faults) Of(kinds ...Kind) []Fault {
 	return slices.DeleteFunc(slices.Clone(all), func(f Fault) bool { return !slices.Contains(kinds, f.Kind) })
 }
 
-// A Source is something that differs between ranks.
-type Source string
-
-// The sources, as a message names them.
-const (
-	Rank     Source = "the rank"
-	Clock    Source = "the clock"
-	Chance   Source = "an unseeded random number"
-	Process  Source = "the process"
-	MapOrder Source = "the order of a map"
-)
-
 // A Cause says how a value came to differ between ranks.
 type Cause struct {
-	Source Source
+	Source knowledge.Source
 	Site   *Site
 	born   int
 }

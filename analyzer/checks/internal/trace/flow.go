@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A scope is code whose end can be jumped to.
@@ -97,7 +98,7 @@ func (m *machine) branch(n *sketch.Node, cond value, then, otherwise func()) {
 func (f *fork) taint() taint {
 	t := taint{marks: marks{partial: f.cond.partial}, cause: f.cause, spread: f.cond.spread,
 		looped: f.loop, aware: f.cond.aware || f.cond.ranked}
-	if f.cause != nil && f.cause.Source == MapOrder {
+	if f.cause != nil && f.cause.Source == knowledge.MapOrder {
 		t.cause = nil // most loops over a map have one result in any order
 	}
 	if f.cond.picks != 0 {
@@ -240,7 +241,7 @@ func (m *machine) rangeLoop(n *sketch.Node) {
 		more.cause = nil
 	}
 	if unordered && (key.Op == sketch.Declare || element.Op == sketch.Declare) {
-		more.cause = m.newCause(MapOrder, n)
+		more.cause = m.newCause(knowledge.MapOrder, n)
 	}
 	m.loop(n, func() value { return m.unknown(more) }, func() {
 		k, v := m.unknown(taint{}), m.opaque()

@@ -3,6 +3,8 @@ package trace
 import (
 	"cmp"
 	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A fork is one evaluation of a condition, and what happens on its two sides.
@@ -27,6 +29,7 @@ type side struct {
 // A call of par, as a side remembers it.
 type call struct {
 	name    string
+	access  bool
 	site    *Site
 	context *context
 	outside *Site // what showed it to be outside blocks when it was made
@@ -83,15 +86,15 @@ func (m *machine) picked(since int) bool {
 
 // together notes a call that all ranks have to make alike. In a block, that is
 // Sync, and only conditions on captured values count.
-func (m *machine) together(name string, site *Site) {
+func (m *machine) together(f callee, site *Site) {
 	if m.alone() {
 		return
 	}
 	for _, g := range m.conditions(m.context.born) {
-		if g.cause == nil || m.context.block != nil && g.cause.born > m.context.born || g.cause.Source == MapOrder && m.picked(g.born) {
+		if g.cause == nil || m.context.block != nil && g.cause.born > m.context.born || g.cause.Source == knowledge.MapOrder && m.picked(g.born) {
 			continue
 		}
-		g.side().calls = append(g.side().calls, call{name, site, m.context, m.outside})
+		g.side().calls = append(g.side().calls, call{f.name, f.isAccess(), site, m.context, m.outside})
 	}
 }
 
@@ -129,17 +132,18 @@ func (m *machine) compareSides(f *fork, this, other *side) {
 		matched[c.name] = true
 	}
 	var (
-		fault Fault
-		sign  *Site
+		fault  Fault
+		sign   *Site
+		access bool // the fault is at one
 	)
 	for _, c := range this.calls {
 		outside := cmp.Or(c.outside, c.context.outside)
-		if matched[c.name] || roles[c.name] == access && outside == nil {
+		if matched[c.name] || c.access && outside == nil {
 			continue
 		}
 		if fault.Site == nil {
 			fault = Fault{Kind: Divergent, What: c.name, Site: c.site, At: c.site.seenFrom(f.site), Context: f.site, Cause: f.cause}
-			if sign = outside; c.context.block != nil {
+			if sign, access = outside, c.access; c.context.block != nil {
 				fault.Kind = VaryingSync
 			}
 		}
@@ -149,7 +153,7 @@ func (m *machine) compareSides(f *fork, this, other *side) {
 		return
 	}
 	// By itself, the package of an access may have been unable to tell that it is outside blocks.
-	if roles[fault.What] == access && sign.Home() != fault.Site.Home() {
+	if access && sign.Home() != fault.Site.Home() {
 		m.note(fault, fault.At)
 	} else {
 		m.note(fault, f.site, f.cause.Site)

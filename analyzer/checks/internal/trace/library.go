@@ -2,93 +2,68 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
-// What the standard library does, as far as the rules care. Names are as in [sketch.Name].
-var (
-	sources = map[string]Source{
-		"time Now": Clock, "time Since": Clock, "time Until": Clock,
-		"time After": Clock, "time Tick": Clock, "time NewTimer": Clock, "time NewTicker": Clock,
-		"crypto/rand Int": Chance, "crypto/rand Text": Chance, "hash/maphash MakeSeed": Chance,
-		"os Getpid": Process, "os Hostname": Process,
-	}
-	// A result of these packages depends on the arguments alone, which stay as they are.
-	pure = []string{"cmp", "math", "math/bits", "math/cmplx", "math/rand", "math/rand/v2", "time", "hash/maphash"}
-	// These read the elements of a slice, and keep no hold of it.
-	readers = []string{
-		"slices Clone", "slices Contains", "slices ContainsFunc", "slices Index", "slices IndexFunc", "slices Equal",
-		"slices Min", "slices Max", "slices BinarySearch", "slices BinarySearchFunc", "slices Concat", "slices Values",
-		"slices All", "slices Backward", "sort SearchInts", "sort SearchFloat64s",
-		"fmt Sprint", "fmt Sprintf", "fmt Sprintln", "fmt Print", "fmt Printf", "fmt Println", "fmt Errorf",
-	}
-	// These write the elements of their first argument.
-	writers = []string{
-		"slices Sort", "slices SortFunc", "slices SortStableFunc", "slices Reverse", "slices Compact", "slices CompactFunc",
-		"slices Delete", "slices DeleteFunc", "sort Ints", "sort Float64s", "sort Strings", "sort Slice", "sort SliceStable",
-	}
-	stoppers = []string{"Exit", "Goexit", "Fatal", "Fatalf", "Fatalln", "Panic", "Panicf", "Panicln", "FailNow", "Skip", "Skipf", "SkipNow"}
-	// After a call with such a name, a thread may have the memory to itself.
-	lockers = []string{"Lock", "TryLock", "Acquire", "TryAcquire", "CompareAndSwap", "Swap"}
-)
-
-func (m *machine) newCause(source Source, n *sketch.Node) *Cause {
+func (m *machine) newCause(source knowledge.Source, n *sketch.Node) *Cause {
 	return &Cause{source, m.site(n), m.tick()}
 }
 
-func (m *machine) source(source Source, n *sketch.Node) value {
+func (m *machine) source(source knowledge.Source, n *sketch.Node) value {
 	v := m.opaque()
-	v.cause, v.ranked = m.newCause(source, n), source == Rank || source == Process
+	v.cause, v.ranked = m.newCause(source, n), source == knowledge.Rank || source == knowledge.Process
 	return v
 }
 
 // result moves v's cause to its contents, if it is a slice or a pointer.
-func (m *machine) result(function string, v value) value {
-	if function == "Perm" || function == "NewTimer" || function == "NewTicker" {
+func (m *machine) result(f callee, v value) value {
+	if f.Is(knowledge.Indirect) {
 		return m.allocate(v, m.opaque())
 	}
 	return v
 }
 
+// evidentlyDiffers is true if ranks will hardly ever get the same results.
+// What goroutines leave in memory may well be the same.
+func (m *machine) evidentlyDiffers(f callee) bool {
+	return f.Differs != "" && f.Differs != knowledge.Goroutines && !f.Is(knowledge.Fills) && !(f.Is(knowledge.Seedable) && m.seeded)
+}
+
 // libraryEffects does what a function whose code is not in view does to values and memory.
-func (m *machine) libraryEffects(n *sketch.Node, path, member string, args []value) value {
-	name, method := path+" "+member, member[strings.LastIndexByte(member, '.')+1:]
-	random := path == "math/rand" || path == "math/rand/v2"
+func (m *machine) libraryEffects(n *sketch.Node, f callee, args []value) value {
 	switch {
-	case sources[name] != "":
-		return m.result(method, m.source(sources[name], n))
-	case name == "math/rand Seed":
+	case m.evidentlyDiffers(f):
+		if f.Is(knowledge.Seedable) {
+			m.unknownCall(n, args) // Shuffle calls back
+		}
+		return m.result(f, m.source(f.Differs, n))
+	case f.Is(knowledge.Seeds):
 		m.seeded = true
-	case random && member == method && !strings.HasPrefix(member, "New") && !m.seeded:
-		m.unknownCall(n, args)
-		return m.result(method, m.source(Chance, n))
-	case random && strings.HasPrefix(member, "Rand.") && len(args) > 0:
-		m.noteWrite(m.pointee(args[0]), n, member, marks{threaded: true})
+	case f.Is(knowledge.Advances) && len(args) > 0:
+		m.noteWrite(m.pointee(args[0]), n, f.member, marks{threaded: true})
 		m.unknownCall(n, args[1:])
 		v := m.opaque()
 		v.cause = m.mix(args).cause
-		return m.result(method, v)
-	case slices.Contains(pure, path) && !strings.HasSuffix(member, "Func"):
+		return m.result(f, v)
+	case f.Is(knowledge.Derived):
 		return m.pureCall(args)
-	case path == "maps" && (member == "Keys" || member == "Values" || member == "All"):
+	case f.Is(knowledge.Unordered):
 		v := m.opaque()
 		v.made = true
 		return v
-	case slices.Contains(stoppers, method) || path == "testing" && strings.HasPrefix(method, "Error"):
-		if slices.Contains([]string{"os", "runtime", "log", "testing"}, path) {
-			m.dead = true
-		}
-	case slices.Contains(writers, name) && len(args) > 0:
-		m.noteWrite(m.elements(args[0]), n, path+"."+member, marks{})
-	case slices.Contains(readers, name):
+	case f.IsAny(knowledge.Exits | knowledge.FailsTest):
+		m.dead = true
+	case f.Is(knowledge.Reorders) && len(args) > 0:
+		m.noteWrite(m.elements(args[0]), n, f.name, marks{})
+	case f.Is(knowledge.NoEffects), f.Is(knowledge.Formats) && !f.Is(knowledge.Emits):
 		for _, arg := range args {
 			m.useRow(arg.at, n)
 		}
 		m.unknownCall(n, slices.DeleteFunc(slices.Clone(args), func(v value) bool { return v.fn == nil }))
 		return m.opaque()
-	case path == "sync/atomic" && !strings.HasPrefix(method, "Add") || slices.Contains(lockers, method):
+	case f.Is(knowledge.Locks):
 		m.locked = true
 	}
 	return m.unknownCall(n, args)

@@ -206,7 +206,7 @@ func (m *machine) store(p *place, v value, n *sketch.Node, what string) {
 	m.noteWrite(p, n, what, v.marks)
 	if c := m.context; c.block == nil {
 		if c.process != nil && p.cell.born < c.start && !p.ranked && !m.locked {
-			m.useOutput(n, what, []value{v}, remark) // it is handed out of Run
+			m.useOutput(n, callee{name: what}, []value{v}, remark) // it is handed out of Run
 		}
 		p.cell.usage.clear(p.path)
 		if m.marked && p.cell.guessed && p.partial == nil && m.read(p).partial == nil && m.whole(v, 1).sent {

@@ -2,130 +2,105 @@ package trace
 
 import (
 	"go/token"
-	"slices"
-	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
-)
-
-// A role is what the rules say of a call.
-type role int
-
-const (
-	anywhere   role = iota
-	access          // a thread's own affair in a block, and collective outside
-	collective      // only outside blocks
-	starts          // a block
-	threads         // only in blocks
-)
-
-// roles has the calls of par by their last name.
-var roles = map[string]role{
-	"Get": access, "Set": access, "Add": access, "Min": access, "Max": access, "Row": access, "Append": access,
-	"RowLen": access, "SetRow": access,
-	"Take": collective, "Gather": collective, "Scan": collective, "Clear": collective,
-	"NewArray": collective, "NewArray2": collective, "NewArray3": collective, "NewLists": collective,
-	"NewSum": collective, "NewMin": collective, "NewMax": collective, "NewReducer": collective,
-	"NewSums": collective, "NewArgMin": collective, "NewArgMax": collective, "NewScratch": collective,
-	"Fill": collective, "Copy": collective, "GatherSlice": collective, "GatherTo": collective,
-	"Broadcast": collective, "BroadcastSlice": collective, "Barrier": collective, "Clock": collective, "Signalled": collective,
-	"Make": threads, "Fail": threads,
-	"For": starts, "For2": starts, "For3": starts, "ForEach": starts,
-	"checkpoint.Save": collective, "checkpoint.Restore": collective,
-	"Sync": threads, "Put": threads,
-}
-
-var (
-	domains = []string{"Block", "Cyclic", "BlockCyclic", "Block2", "Block3", "Cuts", "Slice"}
-	// Outside blocks, a rank may wait in these for another.
-	waits = []string{
-		"Barrier", "Clock", "Signalled", "Take", "Scan", "Get", "Row", "RowLen", "Gather", "GatherSlice", "GatherTo", "Broadcast", "BroadcastSlice",
-	}
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // parCall stands for a function or method of par. A receiver is the first argument.
-func (m *machine) parCall(n *sketch.Node, member string, args []value) value {
-	name := member[strings.LastIndexByte(member, '.')+1:]
+func (m *machine) parCall(n *sketch.Node, f callee, args []value) value {
 	if len(args) == 0 {
 		return m.opaque()
 	}
-	if roles[name] != anywhere {
-		m.checkPlace(m.site(n), name, args)
+	placed := f.isAccess() || f.isCollective() || f.isForThreads() || f.Role == knowledge.Block
+	if placed {
+		m.checkPlace(m.site(n), f, args)
 	}
-	if roles[name] != anywhere && name != "Fail" && name != "Make" || slices.Contains(domains, name) {
-		m.usePar(n, name, args)
+	if placed && f.Role != knowledge.Fail && f.Role != knowledge.Borrow || f.Role == knowledge.Domain {
+		m.usePar(n, f, args)
 	}
-	if m.context.block == nil && slices.Contains(waits, name) {
+	if m.context.block == nil && f.Is(knowledge.Waits) {
 		m.wait()
 	}
-	switch last := args[len(args)-1]; name {
-	case "Main", "Run":
-		m.launch(n, name, args)
-	case "For", "For2", "For3":
-		m.block(n, name, args[0], last, taint{spread: unique})
-	case "ForEach":
-		m.block(n, name, args[0], last, taint{spread: mixed, binned: true})
-	case "Sync":
+	switch last := args[len(args)-1]; f.Role {
+	case knowledge.Launch:
+		m.launch(n, f.name, args)
+	case knowledge.Block:
+		indices := taint{spread: unique}
+		if f.name == "ForEach" {
+			indices = taint{spread: mixed, binned: true}
+		}
+		m.block(n, f.name, args[0], last, indices)
+	case knowledge.Sync:
 		m.endPhase(m.site(n))
-	case "Row":
-		return m.newRow(n)
-	case "Make":
+	case knowledge.Read:
+		if f.Is(knowledge.Indirect) {
+			return m.newRow(n)
+		}
+		return m.received().asKey()
+	case knowledge.Borrow:
 		return m.newLoan(n, args[0], last)
-	case "Fail":
+	case knowledge.Fail:
 		m.dead = m.dead || m.context.block != nil
-	case "Broadcast", "BroadcastSlice":
+	case knowledge.Domain:
+		return m.domain(n, f, args)
+	case knowledge.Create:
+		if f.name == "NewReducer" {
+			m.reducer(n, last)
+		}
+		v := value{symbol: m.newSymbol(m.tick()), made: true}
+		v.symbol.layout, v.symbol.extreme = args[0].layout(), f.Is(knowledge.Extreme)
+		return v
+	}
+	switch {
+	case f.Is(knowledge.Derived):
+		return m.derived(f, args)
+	case f.Role == knowledge.Query:
+		return m.rankOrSize(n, f)
+	case f.Differs != "":
+		return m.source(f.Differs, n)
+	case f.Is(knowledge.Broadcasts):
 		v := m.received()
 		v.sent, m.broadcast = true, m.tick()
 		return v
-	case "GatherTo":
-		return m.source(Rank, n)
-	case "Stream", "Uint64", "Float64", "NormFloat64":
-		return m.mix(args)
-	case "IntN":
-		return m.mix(args).asKey()
-	case "Rank", "Size":
-		return m.rankOrSize(n, name)
-	case "Printf":
+	case f.Is(knowledge.Prints):
 		m.printf(n)
-		m.useOutput(n, name, args, printed)
-	case "NewReducer":
-		m.reducer(n, last)
-	case "Block", "Cyclic", "BlockCyclic", "Block2", "Block3", "Slice":
-		return m.domain(n, name, args)
-	case "Cuts":
-		d := m.unknown(m.blend(m.mix(args).taint, m.whole(last, 2)))
-		d.marks = marks{}
-		return d
-	case "Product", "At", "Owner", "Len", "Dims", "Domain":
-		v := m.mix(args)
-		if v.ranked = v.ranked || name == "Owner"; name == "Domain" {
-			v.symbol.layout = args[0].layout()
-		}
-		return v
-	}
-	if strings.HasPrefix(name, "New") {
-		v := value{symbol: m.newSymbol(m.tick()), made: true}
-		v.symbol.layout, v.symbol.extreme = args[0].layout(), name == "NewMin" || name == "NewMax"
-		return v
-	}
-	if name == "Get" || name == "RowLen" {
-		return m.received().asKey()
+		m.useOutput(n, f, args, printed)
 	}
 	return m.received()
 }
 
-func (m *machine) rankOrSize(n *sketch.Node, name string) value {
+// derived returns a result that par makes from the arguments.
+func (m *machine) derived(f callee, args []value) value {
+	v := m.mix(args)
+	switch f.name {
+	case "IntN":
+		return v.asKey()
+	case "Owner":
+		v.ranked = true
+	case "Domain":
+		v.symbol.layout = args[0].layout()
+	}
+	return v
+}
+
+func (m *machine) rankOrSize(n *sketch.Node, f callee) value {
 	v := m.unknown(taint{aware: true})
-	if v.number = (number{lanes: &sizeLanes, exact: true}); name == "Rank" {
-		v.lanes, v.cause, v.ranked = &rankLanes, m.newCause(Rank, n), true
+	if v.number = (number{lanes: &sizeLanes, exact: true}); f.Differs == knowledge.Rank {
+		v.lanes, v.cause, v.ranked = &rankLanes, m.newCause(knowledge.Rank, n), true
 	}
 	return v
 }
 
 // domain notes the layout, and whether a rank has one thread at most.
-func (m *machine) domain(n *sketch.Node, name string, args []value) value {
+func (m *machine) domain(n *sketch.Node, f callee, args []value) value {
+	if f.Is(knowledge.Reads) { // its layout is in a slice
+		d := m.unknown(m.blend(m.mix(args).taint, m.whole(args[len(args)-1], 2)))
+		d.marks = marks{}
+		return d
+	}
 	d, single, where := m.mix(args), true, first
-	if name == "Slice" {
+	if f.Is(knowledge.Narrows) {
 		for k := 1; k+1 < len(args); k += 2 {
 			width := m.binary(token.SUB, sketch.Integer, args[k+1], args[k])
 			single = single && width.lanes == nil && width.n <= 1 && width.n >= 0
@@ -144,62 +119,62 @@ func (m *machine) domain(n *sketch.Node, name string, args []value) value {
 				where = everyRank
 			}
 		}
-		if d.symbol.layout = (&layout{maker: name}); name == "Block" && len(args) > 1 && args[1].constant() {
+		if d.symbol.layout = (&layout{maker: f.name}); f.name == "Block" && len(args) > 1 && args[1].constant() {
 			d.symbol.layout.length = args[1].n
 		}
 	}
-	if d.marks = (marks{}); single || n.Is(sketch.Narrow) && name == "Slice" {
+	if d.marks = (marks{}); single || n.Is(sketch.Narrow) && f.Is(knowledge.Narrows) {
 		d.picks = oneIfTrue | where
 	}
 	return d
 }
 
 // checkPlace holds a call to its role.
-func (m *machine) checkPlace(site *Site, name string, args []value) {
-	role, block := roles[name], m.context.block
+func (m *machine) checkPlace(site *Site, f callee, args []value) {
+	name, block := f.name, m.context.block
 	switch {
-	case block != nil && role == starts:
+	case block != nil && f.Role == knowledge.Block:
 		m.noteInBlock(NestedBlock, name, site)
-	case block != nil && role == collective:
+	case block != nil && f.isCollective():
 		m.noteInBlock(CollectiveInBlock, name, site)
-	case block != nil && role == access:
-		m.checkIndex(site, name, args)
-	case block != nil && name == "Sync":
-		m.together(name, site)
+	case block != nil && f.isAccess():
+		m.checkIndex(site, f, args)
+	case block != nil && f.Role == knowledge.Sync:
+		m.together(f, site)
 	case block != nil:
-	case role == threads:
+	case f.isForThreads():
 		m.ifOutside(func(sign *Site) {
 			m.note(Fault{Kind: OutsideBlock, What: name, Site: site, At: site.seenFrom(sign), Context: sign}, sign)
 		})
 	default:
-		if role != access {
+		if !f.isAccess() {
 			m.passOutside(site)
 		}
-		m.together(name, site)
-		m.checkArguments(site, name, args)
+		m.together(f, site)
+		m.checkArguments(site, f, args)
 	}
 }
 
-func (m *machine) checkArguments(site *Site, name string, args []value) {
+func (m *machine) checkArguments(site *Site, f callee, args []value) {
 	if m.alone() {
 		return
 	}
-	if roles[name] == starts || name == "NewReducer" || strings.HasPrefix(name, "Broadcast") {
+	if f.Role == knowledge.Block || f.name == "NewReducer" || f.Is(knowledge.Broadcasts) {
 		args = args[:len(args)-1] // a function, or rank 0's value
 	}
 	for _, g := range m.conditions(m.context.born) {
-		if g.cause != nil && g.cause.Source != MapOrder {
+		if g.cause != nil && g.cause.Source != knowledge.MapOrder {
 			return // each side may pass what the other does, and if not, the condition is reported
 		}
 	}
 	for k, arg := range args {
 		depth := 1
-		if name == "SetRow" && k == len(args)-1 {
+		if f.name == "SetRow" && k == len(args)-1 {
 			depth++ // the elements of the slice
 		}
 		if cause := m.varying(m.whole(arg, depth)); cause != nil {
 			m.ifOutside(func(*Site) {
-				m.note(Fault{Kind: VaryingArgument, What: name, Site: site, At: site.seenFrom(cause.Site), Cause: cause}, cause.Site)
+				m.note(Fault{Kind: VaryingArgument, What: f.name, Site: site, At: site.seenFrom(cause.Site), Cause: cause}, cause.Site)
 			})
 			return
 		}
@@ -207,14 +182,14 @@ func (m *machine) checkArguments(site *Site, name string, args []value) {
 }
 
 // checkIndex looks at the array and the indices of a thread's access.
-func (m *machine) checkIndex(site *Site, name string, args []value) {
-	if name != "Get" && name != "Row" && name != "RowLen" {
+func (m *machine) checkIndex(site *Site, f callee, args []value) {
+	if f.Role == knowledge.Update {
 		args = args[:len(args)-1] // the value
 	}
 	for _, arg := range args {
 		if cause := m.varying(arg.taint); cause != nil && cause.born < m.context.born && !m.alone() {
 			at := site.seenFrom(m.context.body)
-			m.note(Fault{Kind: VaryingIndex, What: name, Site: site, At: at, Context: m.context.block, Cause: cause}, cause.Site, m.context.ownCode(site))
+			m.note(Fault{Kind: VaryingIndex, What: f.name, Site: site, At: at, Context: m.context.block, Cause: cause}, cause.Site, m.context.ownCode(site))
 			return
 		}
 	}
@@ -225,7 +200,7 @@ func (m *machine) printf(n *sketch.Node) {
 		return
 	}
 	for _, g := range m.conditions(m.context.born) {
-		if g.cond.picks.one(g.outcome) && g.cond.picks&first != 0 || g.cause != nil && g.cause.Source == Rank {
+		if g.cond.picks.one(g.outcome) && g.cond.picks&first != 0 || g.cause != nil && g.cause.Source == knowledge.Rank {
 			return // thread 0 is on rank 0, and who tests the rank knows
 		}
 	}
@@ -239,7 +214,7 @@ func (m *machine) reducer(n *sketch.Node, op value) {
 	site, result := m.site(n), value{}
 	m.elsewhere(func() {
 		m.context.floats = n.Is(sketch.Float)
-		if op.fn != nil && op.fn.name == sketch.Comm+" Sum" && m.context.floats {
+		if op.fn != nil && op.fn.name == knowledge.Comm+" Sum" && m.context.floats {
 			result.rounded = site
 		} else {
 			result = m.invoke(n, op, []value{m.unknown(taint{operands: 1}), m.unknown(taint{operands: 2})})

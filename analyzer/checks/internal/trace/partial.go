@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Some data is only partly there on a rank: Go memory that threads have filled,
@@ -194,7 +195,7 @@ func (m *machine) decidedBy() *partial {
 
 // usePar looks at a call of par, which takes what it is given to be the same
 // whatever the number of ranks.
-func (m *machine) usePar(n *sketch.Node, name string, args []value) {
+func (m *machine) usePar(n *sketch.Node, f callee, args []value) {
 	c := m.context
 	if !m.marked || m.alone() || c.oneThread || c.block != nil && m.picked(c.born) || m.guardRanks().tested() {
 		return // a thread that stands for its rank is how ranks put in their parts
@@ -202,17 +203,16 @@ func (m *machine) usePar(n *sketch.Node, name string, args []value) {
 	given := m.marksIn(args...)
 	if p := given.partial; p != nil && p.holder == Threads {
 		// To put in a rank's best does no harm, however many of its threads do.
-		extreme := name == "Min" || name == "Max" || args[0].symbol != nil && args[0].symbol.extreme
+		extreme := f.Role == knowledge.Update && f.Is(knowledge.Extreme) || args[0].symbol != nil && args[0].symbol.extreme
 		if given.ranked || c.block != nil && extreme && !p.memory.Elements {
 			return
 		}
 	}
-	broadcast := name == "Broadcast" || name == "BroadcastSlice"
-	if given.partial == nil && (c.block != nil || roles[name] == starts || roles[name] == access) {
+	if given.partial == nil && (c.block != nil || f.Role == knowledge.Block || f.isAccess()) {
 		given.partial = m.decidedBy()
 	}
-	if p := given.partial; p != nil && (!broadcast || p.holder == Threads) {
-		m.notePartial(n, name, p)
+	if p := given.partial; p != nil && (!f.Is(knowledge.Broadcasts) || p.holder == Threads) {
+		m.notePartial(n, f.name, p)
 	}
 }
 
@@ -226,9 +226,9 @@ const (
 )
 
 // useOutput looks at code that prints or saves some values.
-func (m *machine) useOutput(n *sketch.Node, name string, args []value, kind output) {
+func (m *machine) useOutput(n *sketch.Node, f callee, args []value, kind output) {
 	if m.context.block != nil && len(args) > 0 {
-		m.usePar(n, name, args)
+		m.usePar(n, f, args)
 		return
 	}
 	if !m.marked || m.alone() {
@@ -246,7 +246,7 @@ func (m *machine) useOutput(n *sketch.Node, name string, args []value, kind outp
 		return
 	}
 	if p := given.partial; p != nil && p.holder == Threads {
-		m.notePartial(n, name, p)
+		m.notePartial(n, f.name, p)
 	}
 }
 

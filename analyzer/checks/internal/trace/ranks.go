@@ -1,5 +1,7 @@
 package trace
 
+import "github.com/commopt/commopt/analyzer/internal/knowledge"
+
 // A rankSet has a bit for each lane.
 type rankSet uint32
 
@@ -58,7 +60,7 @@ func (f *fork) presence(outcome bool) presence {
 	if here, there := f.cond.excludes(outcome), f.cond.excludes(!outcome); here|there != 0 {
 		return presence{absent: here}
 	}
-	return presence{divided: f.cond.ranked && !f.cond.exact || f.cause != nil && f.cause.Source == Rank && f.cond.partial == nil}
+	return presence{divided: f.cond.ranked && !f.cond.exact || f.cause != nil && f.cause.Source == knowledge.Rank && f.cond.partial == nil}
 }
 
 // guardRanks returns the ranks that the conditions around the current code let through.

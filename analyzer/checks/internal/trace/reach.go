@@ -1,6 +1,9 @@
 package trace
 
-import "github.com/commopt/commopt/analyzer/checks/internal/sketch"
+import (
+	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
+)
 
 // reachPar returns the functions, among the given ones and all that they name,
 // from which a chain of names leads to par or to comm.Run. No other can be the root of a fault.
@@ -15,7 +18,7 @@ func reachPar(program *sketch.Program, funcs []*sketch.Func) map[*sketch.Func]bo
 	scan = func(f *sketch.Func, n *sketch.Node) {
 		callee := n.Func
 		if n.Op == sketch.Named || n.Op == sketch.Method {
-			if path, _ := sketch.Split(n.Name); path == sketch.Par || path == checkpointPath || path == parfilePath || n.Name == sketch.Comm+" Run" {
+			if path, _ := sketch.Split(n.Name); path == knowledge.Par || path == knowledge.Checkpoint || path == knowledge.Parfile || n.Name == knowledge.Comm+" Run" {
 				direct = append(direct, f)
 			}
 			callee = program.Func(n.Name)

@@ -5,38 +5,11 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
-// How data moves through the standard library. Each entry is the start of a name,
-// as in [sketch.Name]. Beyond this, a result has the marks of all the arguments.
-var (
-	// These write their other arguments to the first, which is a file unless it is seen to be memory.
-	emitters = []string{
-		"fmt Fprint", "io WriteString", "io Copy", "os WriteFile", "os File.Write", "bufio Writer.Write", " Write",
-		"encoding/binary Write", "encoding/csv Writer.Write", "encoding/json Encoder.Encode", "encoding/gob Encoder.Encode",
-		"encoding/xml Encoder.Encode", "image/png Encode", "image/jpeg Encode", "image/gif Encode",
-	}
-	loggers = []string{"log Print", "log Logger.Print", "log/slog Info", "log/slog Logger.Info"}
-	// These put their other arguments into the memory that the first refers to.
-	collectors = []string{
-		"bytes Buffer.Write", "strings Builder.Write", "container/list List.Push", "container/heap Push",
-		"sync Map.Store", "sync Map.LoadOrStore", "maps Copy", "image RGBA.Set", "image NRGBA.Set", "image Gray.Set", "image Gray16.Set", "image Paletted.Set",
-	}
-	// By their last name, these fill their other arguments from the first.
-	decoders = []string{"Scan", "Fscan", "Sscan", "Read", "Decode", "Unmarshal"}
-	// These open the file that their first argument names.
-	openers    = []string{"os Open", "os ReadFile", "io/ioutil ReadFile"}
-	inputNames = []int64{sketch.Hash("/dev/stdin"), sketch.Hash("/dev/fd/0"), sketch.Hash("/proc/self/fd/0")}
-	// These call their last argument with the contents of the first, before they return.
-	walkers = []string{
-		"sync Map.Range", "maps DeleteFunc", "slices ContainsFunc", "slices IndexFunc", "slices DeleteFunc",
-		"strings ContainsFunc", "strings IndexFunc", "strings FieldsFunc", "bytes ContainsFunc", "bytes IndexFunc", "bytes FieldsFunc",
-	}
-)
-
-func startsWithAny(name string, starts []string) bool {
-	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
-}
+// inputNames are the paths of standard input.
+var inputNames = []int64{sketch.Hash("/dev/stdin"), sketch.Hash("/dev/fd/0"), sketch.Hash("/proc/self/fd/0")}
 
 // standardInput returns a new mention of standard input.
 func (m *machine) standardInput(n *sketch.Node) value {
@@ -51,44 +24,43 @@ func (m *machine) mayPassMessages(path string) bool {
 }
 
 // libraryCall stands for a function whose code is not in view, and follows marks through it.
-func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value) value {
-	name, method := path+" "+member, member[strings.LastIndexByte(member, '.')+1:]
-	shown, decodes := path[strings.LastIndexByte(path, '/')+1:]+"."+member, startsWithAny(method, decoders)
-	if m.mayPassMessages(path) && (path != "" || !decodes && method != "Write") {
+// Unless the table says more, a result has the marks of all the arguments.
+func (m *machine) libraryCall(n *sketch.Node, f callee, args []value) value {
+	if m.mayPassMessages(f.path) && (f.path != "" || !f.IsAny(knowledge.Decodes|knowledge.ReadOnly)) {
 		m.combine(args)
 		m.wait()
-		result := m.libraryEffects(n, path, member, args)
+		result := m.libraryEffects(n, f, args)
 		result.ranked = m.marksIn(args...).ranked
 		return result
 	}
-	if path == "fmt" && strings.HasPrefix(member, "Scan") {
-		result := m.libraryEffects(n, path, member, args)
+	if f.Is(knowledge.ReadsInput) {
+		result := m.libraryEffects(n, f, args)
 		result.marks = m.standardInput(n).marks
 		m.deposit(args, result.marks)
 		return result
 	}
 	given := m.marksIn(args...)
-	if last := len(args) - 1; given.partial != nil && slices.Contains(walkers, name) && args[last].fn != nil {
-		m.walk(n, path, args[0], args[last], given.partial)
+	if last := len(args) - 1; given.partial != nil && f.Is(knowledge.Walks) && args[last].fn != nil {
+		m.walk(n, f.path, args[0], args[last], given.partial)
 		args = args[:last]
 	}
 	var into []value // the arguments whose memory gets the marks
 	switch {
-	case strings.HasPrefix(name, "fmt Print"):
-		m.useOutput(n, shown, args, written)
-	case startsWithAny(name, loggers) || startsWithAny(name, emitters) && len(n.Kids) > 1 && n.Kids[1].Name == "os Stderr":
-		m.useOutput(n, shown, args, remark)
+	case f.Is(knowledge.Prints):
+		m.useOutput(n, f, args, written)
+	case f.Is(knowledge.Logs) || f.Is(knowledge.Emits) && len(n.Kids) > 1 && n.Kids[1].Name == "os Stderr":
+		m.useOutput(n, f, args, remark)
 	case len(args) == 0:
-	case args[0].constant() && (startsWithAny(name, openers) && slices.Contains(inputNames, args[0].n) || name == "os NewFile" && args[0].zero()):
+	case args[0].constant() && (f.Is(knowledge.Opens) && slices.Contains(inputNames, args[0].n) || f.Is(knowledge.Adopts) && args[0].zero()):
 		given = m.standardInput(n).marks
-	case path == "sync/atomic":
-		given = m.atomic(n, method, args)
-	case startsWithAny(name, collectors) || startsWithAny(name, emitters) && args[0].at != nil:
+	case f.Is(knowledge.Atomic):
+		given = m.atomic(n, f, args)
+	case f.Is(knowledge.Collects) || f.Is(knowledge.Emits) && args[0].at != nil:
 		into = args[:1]
-		m.collect(n, shown, args[0], m.marksIn(args[1:]...), path != "sync")
-	case startsWithAny(name, emitters):
-		m.useOutput(n, strings.TrimPrefix(shown, "."), args, written)
-	case decodes:
+		m.collect(n, f.name, args[0], m.marksIn(args[1:]...), !f.Is(knowledge.Keyed))
+	case f.Is(knowledge.Emits):
+		m.useOutput(n, f, args, written)
+	case f.Is(knowledge.Decodes):
 		if into = args[1:]; len(into) > 0 && into[len(into)-1].at != nil { // its old contents do not count
 			given = m.marksIn(args[0])
 		}
@@ -97,19 +69,19 @@ func (m *machine) libraryCall(n *sketch.Node, path, member string, args []value)
 				arg.at.cell.usage.clear(arg.at.path)
 			}
 		}
-	case slices.Contains(writers, name):
+	case f.Is(knowledge.Reorders):
 		into = args[:1]
-	case name == "slices Clone" && given.partial != nil && args[0].partial == nil: // its length is not partial
+	case f.Is(knowledge.Clones) && given.partial != nil && args[0].partial == nil: // its length is not partial
 		m.useRow(args[0].at, n)
 		return m.allocate(m.with(constant(0), []string{anyElement}, m.load(m.elements(args[0]), n)), m.length(args[0]))
 	}
-	result := m.libraryEffects(n, path, member, args)
+	result := m.libraryEffects(n, f, args)
 	m.deposit(into, given)
 	result.marks = given
 	switch {
-	case strings.HasPrefix(name, "bytes NewBuffer"):
+	case f.Is(knowledge.Buffers):
 		result.at = &place{cell: m.newCell(m.opaque())}
-	case (strings.HasPrefix(member, "NewEncoder") || strings.HasPrefix(member, "NewWriter")) && len(args) > 0:
+	case f.Is(knowledge.Wraps) && len(args) > 0:
 		result.at = args[0].at // it writes to memory if what it wraps does
 	}
 	return result
@@ -157,16 +129,16 @@ func (m *machine) collect(n *sketch.Node, what string, container value, given ma
 }
 
 // atomic stands for a call of sync/atomic, and returns the marks of its result.
-func (m *machine) atomic(n *sketch.Node, method string, args []value) marks {
+func (m *machine) atomic(n *sketch.Node, f callee, args []value) marks {
 	p, given := m.pointee(args[0]), m.marksIn(args[1:]...)
 	old, locked := m.observe(p, m.opaque()).marks, m.locked
 	switch {
-	case strings.HasPrefix(method, "Load"):
+	case f.Is(knowledge.Loads):
 	case m.context.block != nil:
 		m.locked = true
-		m.noteFill(p, n, "an atomic "+method, given, strings.HasPrefix(method, "Add"))
+		m.noteFill(p, n, "an atomic "+f.lastName(), given, f.Is(knowledge.Adds))
 		m.locked = locked
-	case strings.HasPrefix(method, "Store") || strings.HasPrefix(method, "Swap"):
+	case f.Is(knowledge.Stores):
 		p.cell.usage.clear(p.path)
 	}
 	return old

@@ -4,9 +4,10 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // failing marks the blocks from which every path panics, exits or returns an error.
@@ -115,22 +116,11 @@ var errorType = types.Universe.Lookup("error").Type()
 func MakesError(fn *ssa.Function) bool {
 	results := fn.Signature.Results()
 	return len(fn.Blocks) == 0 && results.Len() == 1 && IsError(results.At(0).Type()) &&
-		(fn.Name() == "New" || fn.Name() == "Errorf" || fn.Name() == "Error")
+		knowledge.Guess(fn.Name()).Is(knowledge.MakesError)
 }
 
 // Exits reports whether fn is known not to return.
-func Exits(fn *ssa.Function) bool {
-	name := fn.Name()
-	switch Package(fn) {
-	case "os":
-		return name == "Exit"
-	case "runtime":
-		return name == "Goexit"
-	case "log", "testing":
-		return strings.HasPrefix(name, "Fatal") || strings.HasPrefix(name, "Panic") || name == "FailNow"
-	}
-	return false
-}
+func Exits(fn *ssa.Function) bool { return knowledge.Of(fn.Object()).Is(knowledge.Exits) }
 
 // Package returns the path of the package that declares fn, if it is declared.
 func Package(fn *ssa.Function) string {
