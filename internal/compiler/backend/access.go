@@ -12,13 +12,13 @@ import (
 // ofThread restates the expressions that depend on the loop that they are in, and returns nil for others.
 func (t *threadBuilder) ofThread(e *ir.Expr) *loop.Expr {
 	switch {
-	case e.Kind == ir.Local && t.isSpilled(e.Var):
-		return t.spilled(e.Var)
-	case e.Kind == ir.Touch && e.Access.Route != ir.Logged && e.Access.Route != ir.Awaited:
+	case e.Kind == ir.Local && t.isSpilled(e.AsVar()):
+		return t.spilled(e.AsVar())
+	case e.Kind == ir.Touch && e.AsAccess().Route != ir.Logged && e.AsAccess().Route != ir.Awaited:
 		return t.read(e)
 	case e.Kind == ir.Field:
 		for _, row := range t.rows {
-			if kept := row.Kept; kept != nil && e.Object == kept.Object && e.Args[0].Var == kept.Args[0].Var {
+			if kept := row.Kept; kept != nil && e.Declared() == kept.Declared() && e.Args[0].AsVar() == kept.Args[0].AsVar() {
 				return loop.New(loop.Kept{Access: row.Reads[0]}, e.Type, t.handles[row.Reads[0].Transfer])
 			}
 		}
@@ -27,7 +27,7 @@ func (t *threadBuilder) ofThread(e *ir.Expr) *loop.Expr {
 }
 
 func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
-	a := e.Access
+	a := e.AsAccess()
 	switch handle := t.handles[a.Transfer]; {
 	case a.Route == ir.Own:
 		value = t.own(a)
@@ -98,7 +98,7 @@ func (b *builder) unrivalled(write ir.Write) *loop.Expr {
 
 // eval returns the statement for an expression whose value, if any, is dropped.
 func (t *threadBuilder) eval(e *ir.Expr) *loop.Stmt {
-	a := e.Access
+	a := e.AsAccess()
 	switch {
 	case e.Kind == ir.Element, e.Kind == ir.Touch && a.Op.IsRead():
 		return loop.Discard(unclipped(t.expr(e)))
@@ -121,7 +121,7 @@ var outboxKinds = map[ir.Op]string{ir.Set: "Sets", ir.Add: "Adds", ir.Min: "Mins
 
 // post returns an update that goes to an outbox.
 func (t *threadBuilder) post(e *ir.Expr) *loop.Expr {
-	a := e.Access
+	a := e.AsAccess()
 	open := t.call("Appends", loop.Handle, t.exec, t.expr(a.Array.Expr))
 	if a.Op != ir.Append {
 		open = t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, outboxKinds[a.Op]), t.unrivalled(*a.Transfer.Outbox))

@@ -156,7 +156,7 @@ func (b *builder) request(t *ir.Transfer) *loop.Stmt {
 		return s
 	}
 	start := func(function string, args ...*loop.Expr) *loop.Expr {
-		head := []*loop.Expr{b.exec, loop.Number(t.Tag), b.dataFor(t.Array.Expr, t.Sinks[0].Access)}
+		head := []*loop.Expr{b.exec, loop.Number(t.Tag), b.dataFor(t.Array.Expr, t.Sinks[0].AsAccess())}
 		return b.call(function, loop.Handle, append(head, args...)...).Doing(ir.Writes)
 	}
 	var call *loop.Expr

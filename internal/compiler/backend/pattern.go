@@ -14,7 +14,7 @@ import (
 // pattern returns the node that stands for a transfer's reaches. Its operands keep their numbers alive.
 func (v *values) pattern(t *ir.Transfer) *loop.Expr {
 	for _, sink := range t.Sinks {
-		v.reachNumber(t, sink.Access.Forms)
+		v.reachNumber(t, sink.AsAccess().Forms)
 	}
 	return loop.New(loop.Pattern{Transfer: t}, nil, v.reaches(t)...)
 }

@@ -73,7 +73,7 @@ func (b *builder) inspector(plan *ir.Loop) *loop.Expr {
 	t := &threadBuilder{builder: b, indexed: true, want: want.Ref(), private: make(map[*ir.Var]bool)}
 	ir.Each(plan.Body, func(s *ir.Stmt) {
 		for _, target := range s.Lhs {
-			t.private[target.Var] = t.private[target.Var] || s.Defines()
+			t.private[target.AsVar()] = t.private[target.AsVar()] || s.Defines()
 		}
 	})
 	l := b.newLoop(plan)
@@ -169,7 +169,7 @@ func (t *threadBuilder) assignment(source *ir.Stmt) []*loop.Stmt {
 		list := []*loop.Stmt{s}
 		for k, target := range s.Lhs {
 			if isField(target) {
-				s.Lhs[k] = loop.NewVar(target.Type, source.Lhs[k].Var.Name).Ref()
+				s.Lhs[k] = loop.NewVar(target.Type, source.Lhs[k].AsVar().Name).Ref()
 				list = append(list, loop.Assignment(target, token.ASSIGN, s.Lhs[k]))
 			}
 		}
@@ -191,8 +191,8 @@ func (t *threadBuilder) end(returns bool) (list []*loop.Stmt) {
 
 // record is an inspector's statement for a read, with the value to keep beside it if there is one.
 func (t *threadBuilder) record(read *ir.Expr, kept []*ir.Expr) []*loop.Stmt {
-	want := loop.New(loop.Index{}, loop.Handle, t.want, loop.Number(read.Access.Ordinal))
-	list := []*loop.Stmt{loop.Do(want.Method("At"+suffix(read.Access.Dims), nil, t.exprs(read.Indices())...).Doing(ir.Panics))}
+	want := loop.New(loop.Index{}, loop.Handle, t.want, loop.Number(read.AsAccess().Ordinal))
+	list := []*loop.Stmt{loop.Do(want.Method("At"+suffix(read.AsAccess().Dims), nil, t.exprs(read.Indices())...).Doing(ir.Panics))}
 	for _, value := range kept {
 		list = append(list, loop.Do(t.call("Keep", nil, want.Address(), t.expr(value))))
 	}

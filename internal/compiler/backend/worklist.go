@@ -70,6 +70,6 @@ func (t *threadBuilder) transition(s *ir.Stmt) []*loop.Stmt {
 		return stop("Sync")
 	}
 	read := s.Rhs[0]
-	args := append([]*loop.Expr{t.work, loop.Number(read.Access.Transfer.Tag), t.dataFor(read.Args[0], read.Access)}, t.exprs(read.Indices())...)
+	args := append([]*loop.Expr{t.work, loop.Number(read.AsAccess().Transfer.Tag), t.dataFor(read.Args[0], read.AsAccess())}, t.exprs(read.Indices())...)
 	return []*loop.Stmt{loop.When(t.call("AtHand", loop.Bool, args...).Doing(ir.Panics).Not(), stop("Suspend")...)}
 }
