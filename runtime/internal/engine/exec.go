@@ -149,7 +149,7 @@ func (x *Exec) Start() {
 	if x.started, w.thread = true, &x.Thread; d.space.elements != nil {
 		x.threads = d.space.elements.runs
 	} else if x.threads == nil {
-		x.threads = d.space.plans().threads.get(x.print, d.runs)
+		x.threads = d.space.plans().threads.Get(x.print, d.runs)
 		d.space.last.threads = x.threads
 	}
 	x.Pattern.Reset()

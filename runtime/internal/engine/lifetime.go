@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -12,9 +13,9 @@ import (
 // plans is what has been worked out for one layout. Each rank can do that again
 // by itself, so the ranks need not lose it at the same time.
 type plans struct {
-	routes    recent[digest.Digest, *schedule.Route] // to arrays of the layout
-	threads   recent[digest.Digest, []layout.Run]
-	sweeps    recent[digest.Digest, *schedule.SweepPlan]
+	routes    lookup.Recent[digest.Digest, *schedule.Route] // to arrays of the layout
+	threads   lookup.Recent[digest.Digest, []layout.Run]
+	sweeps    lookup.Recent[digest.Digest, *schedule.SweepPlan]
 	schedules scheduleSet
 }
 
@@ -22,10 +23,10 @@ type plans struct {
 func (s *indexSpace) plans() *plans {
 	if s.planned == nil {
 		all := &s.world.plans
-		if s.planned = all.find(uint64(s.print)); s.planned == nil {
+		if s.planned = all.Find(uint64(s.print)); s.planned == nil {
 			s.planned = new(plans)
-			s.planned.routes.limit, s.planned.sweeps.limit, s.planned.threads.limit = 256, 256, 64
-			all.add(uint64(s.print), s.planned)
+			s.planned.routes.Limit, s.planned.sweeps.Limit, s.planned.threads.Limit = 256, 256, 64
+			all.Add(uint64(s.print), s.planned)
 		}
 	}
 	return s.planned

@@ -13,7 +13,7 @@ func (s *Share) patternRoute(x *Exec) *schedule.Route {
 	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
 	w.step("the indices used by the block", key.With(s.id))
 	defer x.Pattern.Reset()
-	return s.space.plans().routes.get(key, func() *schedule.Route {
+	return s.space.plans().routes.Get(key, func() *schedule.Route {
 		return schedule.ClosedRoute(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
 	})
 }

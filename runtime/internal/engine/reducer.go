@@ -9,6 +9,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 )
 
@@ -39,7 +40,7 @@ type reducer struct {
 // reductions is a rank's reducers. One round combines all that are pending, so
 // consecutive Takes share it.
 type reductions struct {
-	all       registry[reducer]
+	all       lookup.Weak[reducer]
 	filling   []*reducer // in this block
 	pending   []*reducer
 	unsettled bool // a block has run since the last round
@@ -54,7 +55,7 @@ func NewReducer[T any](w *World, what string, f reduce.Fold) *Reducer[T] {
 	r := &Reducer[T]{fold: f}
 	r.MakeRoom = r.makeRoom
 	r.reducer = reducer{world: w, id: w.now.seq, partial: f, drain: r.drainBatch}
-	w.reductions.all.add(r.id, &r.reducer)
+	w.reductions.all.Add(r.id, &r.reducer)
 	return r
 }
 
@@ -161,7 +162,7 @@ func (w *World) receivePartials(from int, final bool) {
 		state := payload[partialHeader:][:size]
 		payload = payload[partialHeader+size:]
 		// One that has been collected here is never taken anywhere.
-		if r := w.reductions.all.find(id); r != nil {
+		if r := w.reductions.all.Find(id); r != nil {
 			if final || !r.pending {
 				r.partial.Replace(state)
 			} else {

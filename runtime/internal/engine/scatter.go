@@ -127,7 +127,7 @@ func (w *World) collectUpdates(ids []uint64) (written []*Share) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, id := range ids {
-		if s := w.shares.find(id); s != nil {
+		if s := w.shares.Find(id); s != nil {
 			p.written = append(p.written, s)
 		}
 	}

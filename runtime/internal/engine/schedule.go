@@ -47,7 +47,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 	w, a := x.world, x.world.arcIn(x.space, tag)
 	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
-	known := w.schedules.get(place, func() *[]*scheduleRef { return new([]*scheduleRef) })
+	known := w.schedules.Get(place, func() *[]*scheduleRef { return new([]*scheduleRef) })
 	k := slices.IndexFunc(*known, func(p *scheduleRef) bool { return p.key.Identity == key.Identity })
 
 	var p *scheduleRef

@@ -71,7 +71,7 @@ func (w *World) answerFrom(first int) {
 	var room [4]request
 	due := room[:0]
 	rest := slices.DeleteFunc(w.early[first:], func(r request) bool {
-		s := w.shares.find(r.share)
+		s := w.shares.Find(r.share)
 		if w.contradicts(r.stamp) || s != nil && s.version > r.version {
 			due = append(due, r)
 			return true

@@ -55,7 +55,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 func (s *Share) register() {
 	s.seen = s.Type.Make(1)
 	s.world.mu.Lock()
-	s.world.shares.add(s.id, s)
+	s.world.shares.Add(s.id, s)
 	s.world.answerEarly()
 }
 

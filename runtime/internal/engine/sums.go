@@ -27,7 +27,7 @@ func NewSums[T number.Number](w *World, n int) *Sums[T] {
 	w.collective("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n))
 	s := new(Sums[T])
 	s.reducer = reducer{world: w, id: w.now.seq, partial: s.Init(n, s.beginPutting), drain: s.EndBlock}
-	w.reductions.all.add(s.id, &s.reducer)
+	w.reductions.all.Add(s.id, &s.reducer)
 	return s
 }
 

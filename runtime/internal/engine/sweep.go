@@ -34,7 +34,7 @@ func (x *Exec) Sweep(needs []Need) *Sweep {
 		}
 		s.needs, s.halos = append(s.needs, n), append(s.halos, need.Halo)
 	}
-	plan := x.domain.space.plans().sweeps.get(schedule.SweepKey(x.print, s.needs), func() *schedule.SweepPlan { return schedule.PlanSweep(runs, s.needs) })
+	plan := x.domain.space.plans().sweeps.Get(schedule.SweepKey(x.print, s.needs), func() *schedule.SweepPlan { return schedule.PlanSweep(runs, s.needs) })
 	s.blocks.Start(plan, runs, s.needs)
 	return s
 }

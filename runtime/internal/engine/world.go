@@ -28,6 +28,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -49,8 +50,8 @@ type World struct {
 	spaces     map[string]*space
 	own        *space
 	inFlight   []*Copy
-	plans      registry[plans]
-	schedules  recent[digest.Digest, *[]*scheduleRef]
+	plans      lookup.Weak[plans]
+	schedules  lookup.Recent[digest.Digest, *[]*scheduleRef]
 	lastKeep   uint64
 	unfenced   []*claim
 	lastFence  uint64
@@ -63,7 +64,7 @@ type World struct {
 	mu          sync.Mutex // guards the rest, which the body alone may read unlocked if it alone writes it
 	now         stamp
 	history     [remembered]step
-	shares      registry[Share]
+	shares      lookup.Weak[Share]
 	arcs        map[arcName]*arc
 	early       []request // for a version that is yet to come
 	inbox       []receivedUpdates
@@ -92,7 +93,7 @@ func Run(n *node.Node, body func(*World) error) error {
 	}
 	w.own = w.space("")
 	w.startRecording()
-	w.schedules.limit, w.schedules.evict = 256, w.dropSchedules
+	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	n.Serve(w.serve)
 	n.ShareSteps(w.latestStep, w.compareStep)
 	defer w.reportArcs()

@@ -1,36 +1,15 @@
-package engine
+package lookup
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"weak"
 )
 
-// A registry finds things by id without keeping them alive.
-type registry[T any] struct {
-	items   map[uint64]weak.Pointer[T]
-	sweepAt int
-}
-
-func (r *registry[T]) add(id uint64, item *T) {
-	if r.items == nil {
-		r.items = make(map[uint64]weak.Pointer[T])
-	}
-	if len(r.items) >= r.sweepAt {
-		maps.DeleteFunc(r.items, func(_ uint64, p weak.Pointer[T]) bool { return p.Value() == nil })
-		r.sweepAt = 2*len(r.items) + 64
-	}
-	r.items[id] = weak.Make(item)
-}
-
-func (r *registry[T]) find(id uint64) *T { return r.items[id].Value() }
-
-// recent is a cache that drops its least recently used entry. It goes by count
+// Recent is a cache that drops its least recently used entries. It goes by count
 // and not by size, so that every rank drops the same one.
-type recent[K comparable, V any] struct {
-	limit   int
-	evict   func(V)
+type Recent[K comparable, V any] struct {
+	Limit   int
+	Evict   func(V)
 	entries map[K]*recentEntry[V]
 	clock   uint64
 	last    *recentEntry[V]
@@ -42,7 +21,8 @@ type recentEntry[V any] struct {
 	used  uint64
 }
 
-func (c *recent[K, V]) get(key K, create func() V) V {
+// Get returns the value of a key, which it creates if there is none.
+func (c *Recent[K, V]) Get(key K, create func() V) V {
 	if c.last != nil && c.lastKey == key {
 		return c.last.value
 	}
@@ -50,7 +30,7 @@ func (c *recent[K, V]) get(key K, create func() V) V {
 	if e == nil {
 		if c.entries == nil {
 			c.entries = make(map[K]*recentEntry[V])
-		} else if len(c.entries) >= c.limit {
+		} else if len(c.entries) >= c.Limit {
 			c.dropOlderHalf()
 		}
 		e = &recentEntry[V]{value: create()}
@@ -61,14 +41,14 @@ func (c *recent[K, V]) get(key K, create func() V) V {
 	return e.value
 }
 
-func (c *recent[K, V]) dropOlderHalf() {
+func (c *Recent[K, V]) dropOlderHalf() {
 	keys, uses := make([]K, 0, len(c.entries)), make([]uint64, 0, len(c.entries))
 	for key, e := range c.entries {
 		keys, uses = append(keys, key), append(uses, e.used)
 	}
 	for _, k := range leastFirst(uses)[:len(keys)/2] {
-		if c.evict != nil {
-			c.evict(c.entries[keys[k]].value)
+		if c.Evict != nil {
+			c.Evict(c.entries[keys[k]].value)
 		}
 		delete(c.entries, keys[k])
 	}
