@@ -10,11 +10,12 @@ import (
 // A Reducer combines the values that threads put into it. Making one sends nothing.
 type Reducer[T any] struct {
 	batch []T // values not yet folded; without room outside blocks
-	state *engine.Reducer[T]
+	state *reduce.Reducer[T]
+	world *engine.World
 }
 
 func newReducer[T any](w *World, what string, fold reduce.Fold) *Reducer[T] {
-	r := &Reducer[T]{state: engine.NewReducer[T](w.engine, what, fold)}
+	r := &Reducer[T]{state: engine.NewReducer[T](w.engine, what, fold), world: w.engine}
 	r.state.Batch = &r.batch
 	return r
 }
@@ -50,4 +51,7 @@ func (r *Reducer[T]) Put(v T) {
 
 // Take returns the result on every rank, and resets r. It must be called
 // outside blocks. Takes with no block between them share one round of messages.
-func (r *Reducer[T]) Take() T { return r.state.Take() }
+func (r *Reducer[T]) Take() T {
+	r.world.PrepareTake(r.state.ID)
+	return r.state.Take()
+}

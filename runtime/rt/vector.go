@@ -3,7 +3,7 @@ package rt
 import (
 	"unsafe"
 
-	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/vector"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -27,10 +27,10 @@ var (
 	Float64s vector.Maker[float64]
 )
 
-// reducer is a par.Reducer.
+// reducer is the start of a par.Reducer.
 type reducer[T any] struct {
 	batch []T
-	state *engine.Reducer[T]
+	state *reduce.Reducer[T]
 }
 
 // Room returns where to Store a Vector's worth of values that are put into r.

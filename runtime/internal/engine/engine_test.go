@@ -54,6 +54,7 @@ func TestIndicesPast32Bits(t *testing.T) {
 			last.MakeRoom()
 			batch = append(batch, i)
 		})
+		w.PrepareTake(last.ID)
 		if got := last.Take(); got != n-1 {
 			return fmt.Errorf("the last thread is %d", got)
 		}

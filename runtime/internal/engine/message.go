@@ -68,11 +68,15 @@ func itemsIn(b *buffer.Buffer, t *element.Type, n int) element.Items {
 	return t.View(b.Bytes[element.SizeOf[stamp]():], n)
 }
 
-// pack returns a message for the body with some of the elements of s.
-func (s *Share) pack(at stamp, elements element.Selection) *buffer.Buffer {
-	b := s.Encode(element.SizeOf[stamp](), &elements)
+// stamped fills in the header of a message for the body.
+func stamped(b *buffer.Buffer, at stamp) *buffer.Buffer {
 	*headerOf[stamp](b) = at
 	return b
+}
+
+// pack returns a message for the body with some of the elements of s.
+func (s *Share) pack(at stamp, elements element.Selection) *buffer.Buffer {
+	return stamped(s.Encode(element.SizeOf[stamp](), &elements), at)
 }
 
 // A space is one package's tags. The engine has one of its own.

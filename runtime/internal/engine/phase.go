@@ -56,7 +56,7 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 
 func (w *World) endBlock() {
 	w.thread, w.phase.site = nil, nil
-	w.reductions.endBlock()
+	w.reductions.EndBlock()
 }
 
 // endPhase makes the phase's updates take effect. In an open phase it reports

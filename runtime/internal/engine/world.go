@@ -31,6 +31,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/record"
+	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -57,7 +58,7 @@ type World struct {
 	lastFence  uint64
 	replies    []expected
 	debts      map[int]*debt
-	reductions reductions
+	reductions reduce.Set
 
 	fencesDone atomic.Uint64
 
@@ -92,6 +93,7 @@ func Run(n *node.Node, body func(*World) error) error {
 		credits: make(map[int]*atomic.Int64),
 	}
 	w.own = w.space("")
+	w.reductions.InBlock = func() bool { return w.thread != nil }
 	w.startRecording()
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	n.Serve(w.serve)

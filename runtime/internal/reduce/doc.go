@@ -1,14 +1,14 @@
 // Package reduce folds the values that threads put into a reducer, so that the result
 // does not depend on which rank had which.
 //
-// Each rank has a [Fold]. It adds its own values, merges in what the other ranks have,
-// and commits that to its total:
+// Each rank has a [Set], and each [Reducer] in it a [Fold]:
 //
-//	f := reduce.Max[int]()
-//	f.Add(element.ItemsOf([]int{3, 9}))
-//	f.Merge(other.Bytes(), false) // the caller carries the bytes between ranks
-//	f.Commit()
-//	f.Take(unsafe.Pointer(&greatest))
+//	r := reduce.NewReducer[int](set, id, reduce.Max[int]())
+//	// ... threads append to *r.Batch ...
+//	set.EndBlock()
+//	set.Merge(theirs, false, false) // what another rank's Encode made; the caller carries it
+//	set.Commit()
+//	greatest := r.Take()
 //
 // Sums of floats are exact until they are taken, both a single [Sum] and a [Vector] of
 // them. [ArgMin] and [ArgMax] break ties by index.

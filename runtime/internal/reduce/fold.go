@@ -6,25 +6,25 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 )
 
-// A Partial is the result of what has been put since the last round.
-type Partial interface {
-	// Bytes returns it as it travels.
-	Bytes() []byte
-	// Replace makes it that of another rank.
-	Replace(other []byte)
-	// Merge combines it with that of another rank, whose operands may come first.
-	Merge(other []byte, otherFirst bool)
-	// Commit adds it to the total, and empties it.
-	Commit()
+// A partial is the result of what has been put since the last round.
+type partial interface {
+	// bytes returns it as it travels.
+	bytes() []byte
+	// replace makes it that of another rank.
+	replace(other []byte)
+	// merge combines it with that of another rank, whose operands may come first.
+	merge(other []byte, otherFirst bool)
+	// commit adds it to the total, and empties it.
+	commit()
 }
 
 // A Fold is a partial of some type of value.
 type Fold interface {
-	Partial
-	// Add folds in some values, and may overwrite them.
-	Add(element.Items)
-	// Take stores the total, and empties it.
-	Take(into unsafe.Pointer)
+	partial
+	// add folds in some values, and may overwrite them.
+	add(element.Items)
+	// take stores the total, and empties it.
+	take(into unsafe.Pointer)
 }
 
 // A monoid is a fold whose state, of type S, holds no pointers.
@@ -37,15 +37,15 @@ type monoid[T, S any] struct {
 	result     func(*S) T
 }
 
-func (m *monoid[T, S]) Bytes() []byte { return element.BytesOf(&m.part) }
+func (m *monoid[T, S]) bytes() []byte { return element.BytesOf(&m.part) }
 
-func (m *monoid[T, S]) Add(values element.Items) { m.accumulate(&m.part, element.As[T](values)) }
+func (m *monoid[T, S]) add(values element.Items) { m.accumulate(&m.part, element.As[T](values)) }
 
-func (m *monoid[T, S]) Replace(other []byte) { copy(element.BytesOf(&m.part), other) }
+func (m *monoid[T, S]) replace(other []byte) { copy(element.BytesOf(&m.part), other) }
 
-// Merge keeps the operands in rank order, so that both partners get the same
+// merge keeps the operands in rank order, so that both partners get the same
 // bits even from an operation that is not quite commutative.
-func (m *monoid[T, S]) Merge(other []byte, otherFirst bool) {
+func (m *monoid[T, S]) merge(other []byte, otherFirst bool) {
 	copy(element.BytesOf(&m.other), other)
 	if otherFirst {
 		m.part, m.other = m.other, m.part
@@ -53,7 +53,7 @@ func (m *monoid[T, S]) Merge(other []byte, otherFirst bool) {
 	m.combine(&m.part, &m.other)
 }
 
-func (m *monoid[T, S]) Commit() {
+func (m *monoid[T, S]) commit() {
 	if m.committed {
 		m.combine(&m.total, &m.part)
 	} else {
@@ -62,7 +62,7 @@ func (m *monoid[T, S]) Commit() {
 	m.part, m.committed = m.identity, true
 }
 
-func (m *monoid[T, S]) Take(into unsafe.Pointer) {
+func (m *monoid[T, S]) take(into unsafe.Pointer) {
 	if !m.committed {
 		m.total = m.identity
 	}

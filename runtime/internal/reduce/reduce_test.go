@@ -15,12 +15,12 @@ func checkEverySplit[T comparable](t *testing.T, newFold func() Fold, want T, va
 	t.Helper()
 	for cut := range len(values) + 1 {
 		first, second := newFold(), newFold()
-		first.Add(element.ItemsOf(slices.Clone(values[:cut])))
-		second.Add(element.ItemsOf(slices.Clone(values[cut:])))
-		second.Merge(first.Bytes(), true)
-		second.Commit()
+		first.add(element.ItemsOf(slices.Clone(values[:cut])))
+		second.add(element.ItemsOf(slices.Clone(values[cut:])))
+		second.merge(first.bytes(), true)
+		second.commit()
 		var got T
-		if second.Take(unsafe.Pointer(&got)); got != want {
+		if second.take(unsafe.Pointer(&got)); got != want {
 			t.Errorf("%v, cut at %d: got %v, want %v", values, cut, got, want)
 		}
 	}
@@ -38,17 +38,22 @@ func TestFoldsDoNotDependOnTheSplit(t *testing.T) {
 	checkEverySplit(t, ArgMax[int], c{2, 9, true}, c{5, 9, true}, c{2, 9, true}, c{1, 3, true})
 }
 
-func TestAVectorBeginsOnceInEachBlock(t *testing.T) {
-	var v Vector[float64]
-	begun := 0
-	partial := v.Init(2, func(int) { begun++ })
+func TestARoundCombinesAllThatAnyRankHasPut(t *testing.T) {
+	inBlock := func() bool { return true }
+	mine, theirs := &Set{InBlock: inBlock}, &Set{InBlock: inBlock}
+	both, their := NewVector[float64](mine, 1, 2), NewVector[float64](theirs, 1, 2)
+	idle, busy := NewVector[int](mine, 2, 1), NewVector[int](theirs, 2, 1)
 	for _, large := range []float64{1e100, -1e100} {
-		v.Put(1, large)
-		v.Put(1, 1)
-		v.EndBlock()
-		partial.Commit()
+		both.Put(1, large)
+		their.Put(1, 1)
+		busy.Put(0, 7)
+		mine.EndBlock()
+		theirs.EndBlock()
+		mine.Merge(theirs.Encode(0).Bytes, false, false)
+		mine.Commit()
+		theirs.Commit()
 	}
-	if got := v.TakeTotals(); begun != 2 || !slices.Equal(got, []float64{0, 2}) {
-		t.Errorf("got %v after %d beginnings, want [0 2] after 2", got, begun)
+	if floats, ints := both.Take(), idle.Take(); !slices.Equal(floats, []float64{0, 2}) || ints[0] != 14 {
+		t.Errorf("got %v and %v, want [0 2] and [14]", floats, ints)
 	}
 }

@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -11,32 +12,40 @@ import (
 
 // A Vector is some sums that do not round.
 type Vector[T number.Number] struct {
+	member
 	n      int
 	open   int // n once a thread of this block has put, and otherwise 0
-	begin  func(k int)
 	kind   reflect.Kind
 	floats *exactSums // by component; nil for integers
 	whole  *integerSums[T]
 }
 
-// Init makes n sums, and returns their partial result. The first Put of each block calls
-// begin, and so does one whose index is out of range, for which begin must panic.
-func (s *Vector[T]) Init(n int, begin func(k int)) Partial {
-	s.n, s.begin, s.kind = n, begin, reflect.TypeFor[T]().Kind()
+// NewVector adds n sums to a set.
+func NewVector[T number.Number](set *Set, id uint64, n int) *Vector[T] {
+	s := &Vector[T]{n: n, kind: reflect.TypeFor[T]().Kind()}
+	var p partial
 	switch s.kind {
 	case reflect.Float32, reflect.Float64:
 		s.floats = &exactSums{part: make([]exact.Sum, n)}
+		p = s.floats
 	case reflect.Complex64, reflect.Complex128:
 		s.floats = &exactSums{part: make([]exact.Sum, 2*n)}
+		p = s.floats
 	default:
 		s.whole = &integerSums[T]{make([]T, n), make([]T, n)}
-		return s.whole
+		p = s.whole
 	}
-	return s.floats
+	s.join(set, id, p, func() { s.open = 0 })
+	return s
 }
 
-// EndBlock has the next Put call begin again.
-func (s *Vector[T]) EndBlock() { s.open = 0 }
+func (s *Vector[T]) begin(k int) {
+	if s.checkInBlock(); uint(k) >= uint(s.n) {
+		panic(fmt.Errorf("par: index %d out of range with length %d", k, s.n))
+	}
+	s.open = s.n
+	s.startFilling()
+}
 
 // Len returns the number of sums.
 func (s *Vector[T]) Len() int { return s.n }
@@ -45,7 +54,6 @@ func (s *Vector[T]) Len() int { return s.n }
 func (s *Vector[T]) Put(k int, v T) {
 	if uint(k) >= uint(s.open) {
 		s.begin(k)
-		s.open = s.n
 	}
 	switch at := unsafe.Pointer(&v); s.kind {
 	case reflect.Float64:
@@ -61,8 +69,8 @@ func (s *Vector[T]) Put(k int, v T) {
 	}
 }
 
-// TakeTotals returns the committed sums, rounded, and empties them.
-func (s *Vector[T]) TakeTotals() []T {
+// Take returns the committed sums, rounded, and empties them.
+func (s *Vector[T]) Take() []T {
 	results := make([]T, s.n)
 	switch s.kind {
 	case reflect.Float64, reflect.Complex128:
@@ -78,13 +86,13 @@ func (s *Vector[T]) TakeTotals() []T {
 
 type integerSums[T number.Number] struct{ part, total []T }
 
-func (s *integerSums[T]) Bytes() []byte {
+func (s *integerSums[T]) bytes() []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s.part))), len(s.part)*element.SizeOf[T]())
 }
 
-func (s *integerSums[T]) Replace(other []byte) { copy(s.Bytes(), other) }
+func (s *integerSums[T]) replace(other []byte) { copy(s.bytes(), other) }
 
-func (s *integerSums[T]) Merge(other []byte, _ bool) {
+func (s *integerSums[T]) merge(other []byte, _ bool) {
 	var v T // since other need not be aligned
 	for k := range s.part {
 		other = other[copy(element.BytesOf(&v), other):]
@@ -92,7 +100,7 @@ func (s *integerSums[T]) Merge(other []byte, _ bool) {
 	}
 }
 
-func (s *integerSums[T]) Commit() {
+func (s *integerSums[T]) commit() {
 	for k, v := range s.part {
 		s.total[k] += v
 	}
@@ -111,8 +119,8 @@ func (s *exactSums) addComplex(k int, v complex128) {
 	s.part[2*k+1].Add(imag(v))
 }
 
-// Bytes is called in a round only, where no Put can outdate packed.
-func (s *exactSums) Bytes() []byte {
+// bytes is called in a round only, where no Put can outdate packed.
+func (s *exactSums) bytes() []byte {
 	if len(s.packed) == 0 {
 		for k := range s.part {
 			s.packed = s.part[k].Pack(s.packed)
@@ -121,20 +129,20 @@ func (s *exactSums) Bytes() []byte {
 	return s.packed
 }
 
-func (s *exactSums) Replace(other []byte) {
+func (s *exactSums) replace(other []byte) {
 	clear(s.part)
-	s.Merge(other, false)
+	s.merge(other, false)
 }
 
-func (s *exactSums) Merge(other []byte, _ bool) {
+func (s *exactSums) merge(other []byte, _ bool) {
 	for k := 0; len(other) > 0; k++ {
 		other, s.packed = s.part[k].AddPacked(other), s.packed[:0]
 	}
 }
 
-func (s *exactSums) Commit() {
-	s.Merge(s.total, false)
-	s.total, s.packed = s.Bytes(), s.total[:0]
+func (s *exactSums) commit() {
+	s.merge(s.total, false)
+	s.total, s.packed = s.bytes(), s.total[:0]
 	clear(s.part)
 }
 

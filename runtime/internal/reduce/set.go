@@ -1,0 +1,115 @@
+package reduce
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/lookup"
+)
+
+// A Set is a rank's reducers and vectors. One round of messages combines all that
+// are pending, so consecutive Takes share it.
+type Set struct {
+	// InBlock reports whether a thread is running, as one must be for a Put.
+	InBlock func() bool
+
+	all       lookup.Weak[member]
+	filling   []*member // in this block
+	pending   []*member
+	unsettled bool
+}
+
+// A member is what a Set knows of a reducer or a vector, whatever its type.
+type member struct {
+	ID uint64 // the same on all ranks
+
+	set     *Set
+	pending bool // it has a partial result
+	partial partial
+	drain   func() // at the end of a block in which it was put to
+}
+
+func (m *member) join(s *Set, id uint64, p partial, drain func()) {
+	*m = member{ID: id, set: s, partial: p, drain: drain}
+	s.all.Add(id, m)
+}
+
+func (m *member) checkInBlock() {
+	if !m.set.InBlock() {
+		panic(errors.New("par: Put must be called inside a block"))
+	}
+}
+
+func (m *member) startFilling() {
+	m.set.filling = append(m.set.filling, m)
+	m.markPending()
+}
+
+func (m *member) markPending() {
+	if !m.pending {
+		m.pending = true
+		m.set.pending = append(m.set.pending, m)
+	}
+}
+
+// EndBlock brings the partial results up to date.
+func (s *Set) EndBlock() {
+	for _, m := range s.filling {
+		m.drain()
+	}
+	clear(s.filling)
+	s.filling, s.unsettled = s.filling[:0], true
+}
+
+// Unsettled reports whether a block has run since the last Commit.
+func (s *Set) Unsettled() bool { return s.unsettled }
+
+// A message of partial results has, for each, its id, its length and its bytes.
+const partialHeader = 16
+
+// Encode returns a message of the partial results, after a header of so many bytes that the caller fills in.
+func (s *Set) Encode(header int) *buffer.Buffer {
+	size := 0
+	for _, m := range s.pending {
+		size += partialHeader + len(m.partial.bytes())
+	}
+	b, payload := element.WithHeader[byte](header, size)
+	for _, m := range s.pending {
+		state := m.partial.bytes()
+		binary.LittleEndian.PutUint64(payload, m.ID)
+		binary.LittleEndian.PutUint64(payload[8:], uint64(len(state)))
+		payload = payload[partialHeader+copy(payload[partialHeader:], state):]
+	}
+	return b
+}
+
+// Merge takes in the partial results of another rank, which may be a lower one.
+// If they are final, they replace this rank's.
+func (s *Set) Merge(payload []byte, lower, final bool) {
+	for len(payload) > 0 {
+		id, size := binary.LittleEndian.Uint64(payload), binary.LittleEndian.Uint64(payload[8:])
+		state := payload[partialHeader:][:size]
+		payload = payload[partialHeader+size:]
+		// One that has been collected here is never taken anywhere.
+		if m := s.all.Find(id); m != nil {
+			if final || !m.pending {
+				m.partial.replace(state)
+			} else {
+				m.partial.merge(state, lower)
+			}
+			m.markPending()
+		}
+	}
+}
+
+// Commit adds the partial results, which are by now those of all ranks, to the totals.
+func (s *Set) Commit() {
+	for _, m := range s.pending {
+		m.partial.commit()
+		m.pending = false
+	}
+	clear(s.pending)
+	s.pending, s.unsettled = s.pending[:0], false
+}
