@@ -31,7 +31,7 @@ type Exec struct {
 	owesVote   bool
 	ballot     [1]uint64
 	inspecting bool
-	budget     budget                 // of the running inspector
+	budget     schedule.Budget        // of the running inspector
 	failed     []*schedule.Inspection // whose failures wait for the threads to get there
 	gathers    []*gather
 	worklist   weak.Pointer[Worklist] // the last, for its memory
@@ -161,18 +161,18 @@ func (x *Exec) Dims() int { return x.domain.space.Dims }
 // Sync ends the phase.
 func (x *Exec) Sync() { x.endPhase(false) }
 
-// firstCensus is the phase at which ranks first ask whether any thread lives.
-const firstCensus = 1 << 16
+// firstPoll is the phase at which ranks first ask whether any thread lives.
+const firstPoll = 1 << 16
 
 // SyncUnlessEnded is Sync for a loop that the threads may all have left. Finding
 // that out takes a fence, so it is done late, and at doubling intervals.
 func (x *Exec) SyncUnlessEnded() bool {
 	x.phases++
-	census := x.phases >= firstCensus && x.phases&(x.phases-1) == 0
-	if census {
+	poll := x.phases >= firstPoll && x.phases&(x.phases-1) == 0
+	if poll {
 		x.Open()
 	}
-	return x.endPhase(x.Returned < x.Threads()) || !census
+	return x.endPhase(x.Returned < x.Threads()) || !poll
 }
 
 func (x *Exec) endPhase(alive bool) bool {

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/commopt/commopt/runtime/internal/schedule"
+import (
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/schedule"
+)
 
 // A gather is what an arc has asked for once. Its memory is released when the
 // arc runs again or the block ends.
@@ -43,4 +46,28 @@ func (s *Share) inspectAndRequest(x *Exec, a *arc, in *schedule.Inspection, r *s
 	c.request(wanted, serial)
 	in.Requested()
 	return c
+}
+
+// Trip counts a trip of an inspector's loop, and stops the inspector if that is one too many.
+func (x *Exec) Trip() {
+	if x.budget.Left--; x.budget.Left == 0 {
+		x.budget.EndRound(x.Thread.ID)
+	}
+}
+
+// inspect runs an inspector within its budget, and holds back its panic.
+func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
+	wants := in.Begin(array, reads, x.Threads())
+	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
+	func() {
+		defer func() {
+			if value := recover(); value == schedule.ErrOverBudget {
+				in.GiveUp()
+			} else if value != nil {
+				in.Failure = threadFailure(x.domain.space, x.Thread.ID, value)
+			}
+		}()
+		inspector(wants)
+	}()
+	x.Thread.ID, x.inspecting = unknownThread, false
 }

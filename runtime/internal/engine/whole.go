@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // Fill sets every element of an array to v.
@@ -32,50 +33,21 @@ func CopyArray(to, from *Share) {
 	})
 }
 
-// redistribute sends no indices: both ends go through their elements in row-major order.
 func redistribute(to, from *Share) {
-	w, t := to.world, to.Type
-	counts, streams := make([]int, w.size), make([]element.Items, w.size)
-	messages := make([]*buffer.Buffer, w.size)
-
-	from.eachStretch(to.Layout, func(peer, _, _, n int) { counts[peer] += n })
-	for peer, n := range counts {
-		if n > 0 && peer != w.rank {
-			messages[peer], streams[peer] = itemsMessage(w.now, t, n)
-		}
-	}
-	from.eachStretch(to.Layout, func(peer, here, there, n int) {
-		if peer == w.rank {
-			t.Copy(to.Data, there, from.Data, here, n)
-		} else {
-			t.Copy(streams[peer], 0, from.Data, here, n)
-			streams[peer] = t.From(streams[peer], n)
-		}
-	})
+	w, header := to.world, element.SizeOf[stamp]()
+	messages := schedule.PackFor(&to.Shard, &from.Shard, header)
 	for peer, b := range messages {
 		if b != nil {
-			w.sendOneWay(peer, b)
+			w.sendOneWay(peer, stamped(b, w.now))
 		}
 	}
-
-	clear(counts)
 	clear(messages)
-	to.eachStretch(from.Layout, func(peer, _, _, n int) { counts[peer] += n })
-	for peer, n := range counts {
-		if n > 0 && peer != w.rank {
+	for peer, n := range schedule.Overlaps(to.Layout, from.Layout) {
+		if n > 0 {
 			messages[peer] = w.receiveOneWay(peer)
-			streams[peer] = itemsIn(messages[peer], t, n)
 		}
 	}
-	to.eachStretch(from.Layout, func(peer, here, _, n int) {
-		if peer != w.rank {
-			t.Copy(to.Data, here, streams[peer], 0, n)
-			streams[peer] = t.From(streams[peer], n)
-		}
-	})
-	for _, b := range messages {
-		b.Release()
-	}
+	schedule.UnpackFrom(&to.Shard, from.Layout, messages, header)
 }
 
 func (w *World) sendOneWay(to int, b *buffer.Buffer) {
@@ -88,30 +60,6 @@ func (w *World) receiveOneWay(from int) *buffer.Buffer {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	w.consume(from, len(b.Bytes))
 	return b
-}
-
-// eachStretch cuts this rank's elements into stretches that are adjacent in
-// another layout too, and gives their owner in that and their offsets in both.
-func (s *Share) eachStretch(other *layout.Layout, visit func(peer, here, there, n int)) {
-	for _, r := range s.Runs(nil, s.world.rank, s.Whole()) {
-		holder := func(k int) (rank, offset int) {
-			return other.Holder(other.Position(r.First[0], r.First[1], r.First[2]+k*r.Step))
-		}
-		for k := 0; k < r.N; {
-			peer, there := holder(k)
-			// If the ends of n consecutive indices are n-1 apart in a share, it has all between.
-			n := 1
-			for r.Step == 1 && k+n < r.N {
-				longer := min(2*n, r.N-k)
-				if rank, offset := holder(k + longer - 1); rank != peer || offset != there+longer-1 {
-					break
-				}
-				n = longer
-			}
-			visit(peer, r.Offset+k, there, n)
-			k += n
-		}
-	}
 }
 
 // GatherSlice returns the elements at d's indices, row-major, on every rank.

@@ -21,5 +21,7 @@
 // scattered reads of a large table through the cache, and sums the rows of a sparse
 // product four at a time as [Dots].
 //
+// [PackFor] and [UnpackFrom] copy a whole array from one layout to another.
+//
 // The package does no I/O and takes no lock: the caller sends the messages.
 package schedule
