@@ -4,7 +4,7 @@ import "github.com/commopt/commopt/runtime/internal/engine"
 
 // An array's section is its elements, row-major.
 type array[T any] struct {
-	engine.Holding[T]
+	engine.Shard[T]
 	*codec
 }
 

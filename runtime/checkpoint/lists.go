@@ -10,7 +10,7 @@ import (
 
 // The section of lists is the length of each row, and then the rows.
 type lists[T any] struct {
-	engine.Holding[[]T]
+	engine.Shard[[]T]
 	*codec
 }
 

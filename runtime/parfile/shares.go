@@ -24,7 +24,7 @@ func join(w *par.World, call string) *comm.Comm {
 
 // shareIn relies, as package rt does, on each of par's containers being a pointer to its store.
 func shareIn[V any](container unsafe.Pointer) share[V] {
-	h := engine.HoldingOf[V](*(**engine.Share)(container))
+	h := engine.ShardOf[V](*(**engine.Share)(container))
 	fill := func(fill func([]V)) { h.Replace("reading a file", func() { fill(h.Elements()) }) }
 	return share[V]{h.Layout(), fill, h.Elements}
 }

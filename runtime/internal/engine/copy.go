@@ -17,7 +17,7 @@ type Copy struct {
 	sent     []int      // bytes, by send
 	waited   bool
 	closed   bool
-	staked   bool         // a fence covers its requests
+	leased   bool         // a fence covers its requests
 	schedule *scheduleRef // that its requests establish
 }
 
@@ -159,20 +159,20 @@ func (c *Copy) Wait() {
 	}
 	if k := slices.Index(w.inFlight, c); k >= 0 {
 		w.inFlight = slices.Delete(w.inFlight, k, k+1)
-		c.stake()
+		c.grantLeases()
 	}
 }
 
-// stake has the next fence cover c's requests, and reports whether none did before.
-func (c *Copy) stake() (replies []expected, fresh bool) {
-	if c.closed || c.staked {
+// grantLeases has the next fence cover c's requests, and reports whether none did before.
+func (c *Copy) grantLeases() (replies []expected, fresh bool) {
+	if c.closed || c.leased {
 		return nil, false
 	}
 	w := c.share.world
-	c.staked = true
-	w.stake(&c.share.readers)
+	c.leased = true
+	w.grant(&c.share.readers)
 	if c.schedule != nil {
-		w.stake(&c.schedule.lists)
+		w.grant(&c.schedule.lists)
 	}
 	return c.expected, true
 }

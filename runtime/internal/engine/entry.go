@@ -20,12 +20,12 @@ func (e *entry) notice() int { return 1 + int(e.number%(4*maxOpenFences)) }
 // fenceRequests starts a fence for the requests that are in flight, if they have none.
 func (w *World) fenceRequests() {
 	w.replies = w.replies[:0]
-	staked := false
+	leased := false
 	for _, t := range w.inFlight {
-		replies, fresh := t.stake()
-		w.replies, staked = append(w.replies, replies...), staked || fresh
+		replies, fresh := t.grantLeases()
+		w.replies, leased = append(w.replies, replies...), leased || fresh
 	}
-	if staked {
+	if leased {
 		w.enterFenceAfter(w.replies, verdict{}, controlTag)
 	}
 }

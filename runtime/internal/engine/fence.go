@@ -34,26 +34,26 @@ type arrival struct {
 	at   stamp
 }
 
-// A claim is the right of other ranks to read something until a fence is complete.
-type claim struct {
+// A lease is the right of other ranks to read something until a fence is complete.
+type lease struct {
 	unfenced bool
 	fence    uint64
 }
 
-// stake notes that the next fence must cover c. Every rank does so at the same step.
-func (w *World) stake(c *claim) {
-	if !c.unfenced {
-		c.unfenced = true
-		w.unfenced = append(w.unfenced, c)
+// grant notes that the next fence must cover l. Every rank does so at the same step.
+func (w *World) grant(l *lease) {
+	if !l.unfenced {
+		l.unfenced = true
+		w.unfenced = append(w.unfenced, l)
 	}
 }
 
-// settle waits until no rank can still use c.
-func (w *World) settle(c *claim) {
-	if c.unfenced {
+// settle waits until no rank can still use l.
+func (w *World) settle(l *lease) {
+	if l.unfenced {
 		w.enterFence(verdict{}, controlTag)
 	}
-	w.awaitFence(c.fence, "the other ranks to finish reading an array")
+	w.awaitFence(l.fence, "the other ranks to finish reading an array")
 }
 
 // enterFence returns the number of the fence.
@@ -63,9 +63,9 @@ func (w *World) enterFence(v verdict, tag int) uint64 { return w.enterFenceAfter
 func (w *World) enterFenceAfter(replies []expected, v verdict, tag int) uint64 {
 	w.lastFence++
 	w.mu.Lock()
-	for _, c := range w.unfenced {
-		*c = claim{fence: w.lastFence}
-		w.fenced = append(w.fenced, hold{c, w.lastFence})
+	for _, l := range w.unfenced {
+		*l = lease{fence: w.lastFence}
+		w.fenced = append(w.fenced, hold{l, w.lastFence})
 	}
 	w.mu.Unlock()
 	clear(w.unfenced)

@@ -39,9 +39,9 @@ type lastBlock struct {
 	threads []layout.Run
 }
 
-// A hold keeps a claim's array from being collected while other ranks may read it.
+// A hold keeps a lease's array from being collected while other ranks may read it.
 type hold struct {
-	*claim
+	*lease
 	until uint64 // a fence
 }
 

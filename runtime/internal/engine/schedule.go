@@ -35,7 +35,7 @@ type scheduleRef struct {
 	key    Key    // without its array
 	arc    *arc
 	serial uint64
-	lists  claim // the owners have all the requests once this is settled
+	lists  lease // the owners have all the requests once this is settled
 	closed bool
 }
 

@@ -18,7 +18,7 @@ type Share struct {
 	id      uint64 // the print of its creation, so the same on ranks that agree
 	seq     uint64
 	version uint64
-	readers claim
+	readers lease
 	arc     *arc   // of its logged updates in this phase
 	missArc *arc   // of the misses in this round
 	lengths *Share // of the rows, in a Lists

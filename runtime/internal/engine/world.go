@@ -54,7 +54,7 @@ type World struct {
 	plans      lookup.Weak[plans]
 	schedules  lookup.Recent[digest.Digest, *[]*scheduleRef]
 	lastKeep   uint64
-	unfenced   []*claim
+	unfenced   []*lease
 	lastFence  uint64
 	replies    []expected
 	debts      map[int]*debt

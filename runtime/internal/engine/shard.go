@@ -6,24 +6,24 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
-// A Holding opens a Share to code that moves all of it, outside blocks.
-type Holding[V any] struct{ share *Share }
+// A Shard opens the shard of a Share, with its type, to code that moves all of it outside blocks.
+type Shard[V any] struct{ share *Share }
 
-// HoldingOf opens s.
-func HoldingOf[V any](s *Share) Holding[V] { return Holding[V]{s} }
+// ShardOf opens s.
+func ShardOf[V any](s *Share) Shard[V] { return Shard[V]{s} }
 
 // Layout says which elements each rank holds.
-func (h Holding[V]) Layout() *layout.Layout { return h.share.Layout }
+func (s Shard[V]) Layout() *layout.Layout { return s.share.Layout }
 
 // Identity is the same on ranks that mean the same array.
-func (h Holding[V]) Identity() digest.Digest { return h.share.print() }
+func (s Shard[V]) Identity() digest.Digest { return s.share.print() }
 
 // Elements returns this rank's elements. They may be changed only within Replace.
-func (h Holding[V]) Elements() []V { return element.As[V](h.share.Data) }
+func (s Shard[V]) Elements() []V { return element.As[V](s.share.Data) }
 
 // Replace is a collective call in which change may overwrite the elements.
-func (h Holding[V]) Replace(what string, change func()) {
-	h.share.overwrite(what, h.share.print(), change)
+func (s Shard[V]) Replace(what string, change func()) {
+	s.share.overwrite(what, s.share.print(), change)
 }
 
 // Note records a collective call that sends its messages by other means.
