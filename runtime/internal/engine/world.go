@@ -15,6 +15,10 @@
 // A closed transfer, whose traffic every rank can derive, needs no request
 // and no fence.
 //
+// The engine has the lock and does the I/O. What needs neither is in the packages
+// element (typed memory), schedule (who reads what), update (who changes what) and
+// reduce, which work on layouts and elements and hand back payloads to send.
+//
 // Two goroutines touch a World: the body's, with its coroutines, and whichever
 // runs the service handler.
 package engine
