@@ -34,13 +34,13 @@ var layers = []layer{
 	{"rewrite", "internal/compiler analyzer"},
 
 	// The tool.
-	{"internal/command", "internal/atomicfile internal/job analyzer rewrite"},
+	{"internal/command", "internal/atomicfile internal/job internal/compiler analyzer rewrite"},
 	{"internal/command/starter/template", "runtime"}, // the program that init writes
 	{".", "internal/command"},
 	{"cmd", "internal/atomicfile internal/job analyzer rewrite internal/command ."},
 
 	// Beside these two, only _test.go files may import the test tools.
-	{"internal/testtools", "internal/job runtime analyzer internal/command"},
+	{"internal/testtools", "internal/job runtime internal/compiler analyzer internal/command"},
 	{"bench", "internal/job runtime examples internal/command internal/testtools"},
 }
 
