@@ -38,6 +38,7 @@ type Tally struct {
 	Blocks, Compiled int
 	Fallbacks        int64 // guards that failed, over all runs
 	Strategies       map[plan.Strategy]int
+	Optimizations    map[string]int // the loops that each has changed
 	Reasons          map[string]int // why blocks stayed batched
 	Failures         []Failure
 }
@@ -49,7 +50,7 @@ func (t *Tally) String() string {
 
 func (t *Tally) count(b *plan.Block) {
 	if t.Strategies == nil {
-		t.Strategies, t.Reasons = map[plan.Strategy]int{}, map[string]int{}
+		t.Strategies, t.Optimizations, t.Reasons = map[plan.Strategy]int{}, map[string]int{}, map[string]int{}
 	}
 	t.Blocks++
 	if b.Mode != plan.Compiled {
@@ -59,6 +60,9 @@ func (t *Tally) count(b *plan.Block) {
 	t.Compiled++
 	for _, arc := range b.Arcs {
 		t.Strategies[arc.Strategy]++
+	}
+	for _, note := range b.Loops {
+		t.Optimizations[note.Optimization]++
 	}
 }
 

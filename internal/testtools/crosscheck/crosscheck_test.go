@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/backend"
 	"github.com/commopt/commopt/internal/testtools/crosscheck/driver"
 	"github.com/commopt/commopt/internal/testtools/randprog"
 )
@@ -45,6 +46,11 @@ func TestRandomPrograms(t *testing.T) {
 	for _, s := range []plan.Strategy{plan.Local, plan.Push, plan.Broadcast, plan.Schedule, plan.Gather, plan.Rounds, plan.Scatter} {
 		if tally.Strategies[s] == 0 {
 			t.Errorf("no arc has the strategy %s", s)
+		}
+	}
+	for _, name := range backend.Optional() {
+		if tally.Optimizations[name] == 0 {
+			t.Errorf("no loop has the optimization %s", name)
 		}
 	}
 }

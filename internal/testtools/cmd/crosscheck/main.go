@@ -64,6 +64,7 @@ func run() error {
 		fmt.Printf("seeds %d to %d: %v\n", *first, seed-1, &tally)
 	}
 	printCounts("arcs", tally.Strategies)
+	printCounts("loops", tally.Optimizations)
 	printCounts("batched blocks", tally.Reasons)
 	printCounts("failures", found)
 	if len(found) == 0 {
