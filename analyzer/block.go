@@ -118,7 +118,7 @@ func (p *planner) expanded(b *block, context lower.Context) (best *version) {
 			v.context.Scope = scope.At(p.view, p.edits, b.call.Pos())
 		}
 		v.lowered = lower.Body(v.context, b.call, b.dims)
-		v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable)
+		v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, p.afterBlockPass)
 		best = v
 	}
 	attempt()
@@ -134,6 +134,12 @@ func (p *planner) expanded(b *block, context lower.Context) (best *version) {
 		}
 	}
 	return best
+}
+
+func (p *planner) afterBlockPass(pass string, k *ir.Kernel) {
+	if p.AfterBlockPass != nil {
+		p.AfterBlockPass(pass, k)
+	}
 }
 
 // guarded returns why a step of planning gave up, if it did.

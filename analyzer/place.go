@@ -32,6 +32,7 @@ func (p *planner) place(b *block, tag int) int {
 			p.edits.Of(there.File).Labels[there.File.Offset(literal.Pos())] = ir.NameTag{RT: there.Import(view.RT, "rt"), Name: name}
 		}
 		tag = p.placeArcs(b, v, tag)
+		p.afterBlockPass("place", v.Kernel)
 		b.Compared = append(b.Compared, v.Compared...)
 	}
 	slices.Sort(b.Compared)

@@ -25,6 +25,9 @@ import (
 type Options struct {
 	// Disable turns optimizations off.
 	Disable plan.Optimizations
+	// AfterBlockPass, if set, sees the block IR of each kernel after "lower", after each
+	// pass that compiles it, and after "place". A block may be lowered several times.
+	AfterBlockPass func(pass string, k *ir.Kernel)
 	// AfterPass, if set, sees the loop IR of each kernel after each pass of the back end.
 	AfterPass func(pass string, f *loop.Func)
 	// ReadFile returns a source file as it was parsed. The default is os.ReadFile.

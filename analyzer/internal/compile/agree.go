@@ -28,7 +28,7 @@ func (c *compiler) planAgreement() {
 			}
 		}
 	}
-	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		for _, index := range e.Indices() {
 			g.promise(index, seen)
 		}

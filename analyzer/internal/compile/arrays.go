@@ -14,7 +14,7 @@ import (
 func (c *compiler) resolveArrays() {
 	var unknown []*ir.Access
 	origins := make(map[*ir.Expr]*ir.Expr)
-	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.Access.Dims > 0 && !c.varies(lifted) {
 			origins[e] = lifted
 			return
@@ -22,7 +22,7 @@ func (c *compiler) resolveArrays() {
 		unknown = append(unknown, e.Access)
 		c.suggestUnrolling(e.Args[0], make(map[*ir.Var]bool))
 	})
-	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		a := e.Access
 		if slices.ContainsFunc(unknown, func(other *ir.Access) bool { return mayBeSame(arrayLike(a), arrayLike(other)) }) {
 			return

@@ -105,7 +105,7 @@ func (c *compiler) planBudgets() {
 		}
 		l := step.Loop
 		t := newTree(l.Body)
-		indices, needed := t.slice(0, executed), t.slice(0, inspected)
+		indices, needed := t.slice(0, executed), t.slice(0, (*ir.Expr).Evaluated)
 		eachAccess(l.Body, func(s *ir.Stmt, e *ir.Expr) {
 			if e.IsBudgeted() {
 				l.Budgeted = union(l.Budgeted, []*ir.Transfer{e.Access.Transfer})

@@ -85,7 +85,6 @@ type compiler struct {
 	off    plan.Optimizations
 	scope  *scope.Scope
 	block  *lower.Block
-	body   []*ir.Stmt
 	kernel *ir.Kernel
 	result *Result
 
@@ -101,33 +100,40 @@ type compiler struct {
 	covered     map[*ir.Stmt]bool // an inspector runs it too
 }
 
-// passes run in this order, for the reasons given.
-var passes = []func(*compiler){
-	(*compiler).normalize,     // the rest need every access in a statement
-	(*compiler).findSkeleton,  // says which variables are shared, which arrays and forms may use
-	(*compiler).resolveArrays, //
-	(*compiler).findForms,     // before temporaries hide the shape of an index
-	(*compiler).chooseRoutes,  // needs forms, and the phases of the skeleton
-	(*compiler).isolateReads,  // last change to the body: a slice refers to its statements
-	(*compiler).placeRequests, // may demote a read to Awaited
-	(*compiler).planAgreement, // needs the forms and keys that the arcs use
-	(*compiler).buildSteps,    // drops what only inspectors needed, so after them
-	(*compiler).trackThreads,  // needs the final loops
-	(*compiler).planScratch,   // needs the variables that outlive a loop
-	(*compiler).planBudgets,   // keeps the variables that outlive a loop
-	(*compiler).planRowLoops,  // in the bodies that have streams
-	(*compiler).findOmissions, // names the statements of the final loops
+// passes run in this order, for the reasons given. Each has a file in testdata that shows what it does.
+var passes = []struct {
+	name string
+	run  func(*compiler)
+}{
+	{"normalize", (*compiler).normalize},     // the rest need every access in a statement
+	{"skeleton", (*compiler).findSkeleton},   // says which variables are shared, which arrays and forms may use
+	{"arrays", (*compiler).resolveArrays},    //
+	{"forms", (*compiler).findForms},         // before temporaries hide the shape of an index
+	{"routes", (*compiler).chooseRoutes},     // needs forms, and the phases of the skeleton
+	{"isolate", (*compiler).isolateReads},    // last change to the body: a slice refers to its statements
+	{"requests", (*compiler).placeRequests},  // may demote a read to Awaited
+	{"agreement", (*compiler).planAgreement}, // needs the forms and keys that the arcs use
+	{"steps", (*compiler).buildSteps},        // drops what only inspectors needed, so after them
+	{"threads", (*compiler).trackThreads},    // needs the final loops
+	{"scratch", (*compiler).planScratch},     // needs the variables that outlive a loop
+	{"budgets", (*compiler).planBudgets},     // keeps the variables that outlive a loop
+	{"rows", (*compiler).planRowLoops},       // in the bodies that have streams
+	{"omissions", (*compiler).findOmissions}, // names the statements of the final loops
 }
 
-// Block compiles a lowered block, or refuses to.
-func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizations) *Result {
+// Block compiles a lowered block, or refuses to. It shows afterPass the kernel as
+// lowering left it, under the name "lower", and then after each pass.
+func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizations, afterPass func(pass string, k *ir.Kernel)) *Result {
 	if block.Element != nil {
 		// Only a row's owner knows whether it has threads, and they share the row's index.
 		off |= plan.Pushing
 	}
 	c := &compiler{
-		Facts: facts, off: off, scope: s, block: block, body: block.Body,
-		kernel:      &ir.Kernel{Index: block.Index, Element: block.Element, Outside: s.Used, RT: s.Import(view.RT, "rt")},
+		Facts: facts, off: off, scope: s, block: block,
+		kernel: &ir.Kernel{
+			Index: block.Index, Element: block.Element, Body: block.Body,
+			Types: s.TypeDecls, Outside: s.Used, RT: s.Import(view.RT, "rt"),
+		},
 		definitions: make(map[*ir.Var]definition),
 		lifted:      make(map[liftKey]*ir.Expr),
 		hoisted:     make(map[string]*ir.Expr),
@@ -143,10 +149,11 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 	if c.kernel.Len = "len"; !s.Sees(types.Universe.Lookup("len")) {
 		c.kernel.Len = c.kernel.RT + ".Len"
 	}
+	afterPass("lower", c.kernel)
 	for _, pass := range passes {
-		pass(c)
+		pass.run(c)
+		afterPass(pass.name, c.kernel)
 	}
-	c.kernel.Types = s.TypeDecls
 	return c.result
 }
 

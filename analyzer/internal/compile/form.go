@@ -32,7 +32,7 @@ func (c *compiler) findForms() {
 	for axis, v := range c.block.Index {
 		f.values[v] = &ir.Form{Op: ir.Axis, N: axis}
 	}
-	f.list(c.body)
+	f.list(c.kernel.Body)
 }
 
 func (f *former) fork() *former {

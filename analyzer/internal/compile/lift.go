@@ -143,7 +143,7 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 		lifted = c.lift(d.value, need)
 		switch {
 		case lifted == nil:
-		case lifted.Any(allocates) && ir.Any(c.body, func(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 }):
+		case lifted.Any(allocates) && ir.Any(c.kernel.Body, func(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 }):
 			lifted = nil // each thread has its own, and may change it
 		case c.varies(lifted) && (d.index >= 0 || c.skeleton.holds[d.stmt] || size(lifted) > maxLifted || !isPlace(lifted)):
 			lifted = nil // by the time it is used, a shared variable may have moved on

@@ -16,14 +16,15 @@ type definition struct {
 // normalize turns inlined calls into statements, and an update through a
 // par.Elem into one of an array.
 func (c *compiler) normalize() {
-	c.body = c.flatten(c.body)
-	c.body = c.pinElements(c.body)
-	c.noteDefinitions(c.body)
-	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+	c.kernel.Body = c.flatten(c.kernel.Body)
+	c.kernel.Body = c.pinElements(c.kernel.Body)
+	c.noteDefinitions(c.kernel.Body)
+	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		if e.Access.Dims == 0 {
 			c.resolveElement(e)
 		}
 	})
+	c.kernel.Stage = ir.Flat
 }
 
 func (c *compiler) flatten(list []*ir.Stmt) []*ir.Stmt {

@@ -36,6 +36,7 @@ func (c *compiler) placeRequests() {
 	if !c.off.Has(plan.Hoisting) {
 		c.riseOverSyncs()
 	}
+	c.kernel.Stage = ir.Routed
 }
 
 func streamedReads(list []*ir.Stmt) (reads []*ir.Expr) {

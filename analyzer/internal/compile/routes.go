@@ -41,7 +41,7 @@ func isOwn(e *ir.Expr) bool {
 }
 
 func (c *compiler) chooseRoutes() {
-	c.followUpdates(c.body, nil, make(map[*ir.Label][]*ir.Array))
+	c.followUpdates(c.kernel.Body, nil, make(map[*ir.Label][]*ir.Array))
 	c.cut()
 	for _, s := range c.segments {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
@@ -61,7 +61,7 @@ func (c *compiler) chooseRoutes() {
 	for _, s := range c.segments {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) { c.route(e, s.class) })
 	}
-	eachAccess(c.body, func(_ *ir.Stmt, e *ir.Expr) {
+	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		if a := e.Access; a.Route == ir.Own && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
 			a.Checked, e.Effects = false, e.Effects&^ir.Panics
 		}
@@ -158,7 +158,7 @@ func (c *compiler) isolateReads() {
 			isolated[e.Access] = true
 		}
 	}
-	ir.Each(c.body, func(s *ir.Stmt) {
+	ir.Each(c.kernel.Body, func(s *ir.Stmt) {
 		if s.Kind == ir.For {
 			s.EachExpr(streamed)
 			ir.EachExpr(s.Post, streamed)
@@ -175,14 +175,14 @@ func (c *compiler) isolateReads() {
 	})
 	if len(isolated) > 0 {
 		extractor := ir.Extractor{NewVar: c.scope.NewVar, Reads: func(a *ir.Access) bool { return isolated[a] }}
-		old, together := c.segments, extractor.List(c.body[:c.skeleton.end])
-		c.body = slices.Concat(together, extractor.List(c.body[c.skeleton.end:]))
+		old, together := c.segments, extractor.List(c.kernel.Body[:c.skeleton.end])
+		c.kernel.Body = slices.Concat(together, extractor.List(c.kernel.Body[c.skeleton.end:]))
 		c.skeleton.end = len(together)
-		c.noteDefinitions(c.body)
+		c.noteDefinitions(c.kernel.Body)
 		c.cut()
 		for k, s := range c.segments {
 			s.class = old[k].class
 		}
 	}
-	c.tree = newTree(c.body)
+	c.tree = newTree(c.kernel.Body)
 }

@@ -85,7 +85,7 @@ func onlyField(v *ir.Var, list []*ir.Stmt) (field *ir.Expr) {
 		case e.Var == v:
 			alone = false
 		default:
-			for _, operand := range inspected(e) {
+			for _, operand := range e.Evaluated() {
 				walk(operand)
 			}
 		}

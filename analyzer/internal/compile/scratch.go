@@ -10,7 +10,7 @@ import (
 // planScratch lets all threads use the same scratch memory, unless one may still
 // refer to it when the next runs. Only a variable that outlives a loop can.
 func (c *compiler) planScratch() {
-	borrows := ir.Any(c.body, func(s *ir.Stmt) bool { return s.Effects()&ir.Borrows != 0 })
+	borrows := ir.Any(c.kernel.Body, func(s *ir.Stmt) bool { return s.Effects()&ir.Borrows != 0 })
 	c.kernel.ReusesScratch = borrows && !slices.ContainsFunc(c.kernel.Spilled, func(v *ir.Var) bool { return mayRefer(v.Type) })
 }
 

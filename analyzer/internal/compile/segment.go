@@ -30,9 +30,9 @@ func (c *compiler) cut() {
 	c.segments = nil
 	end := c.skeleton.end
 	var last *class
-	c.nodes, last = c.cutList(c.body[:end], new(class), false, nil)
-	if end < len(c.body) {
-		rest := &segment{stmts: c.body[end:], phases: true, class: last}
+	c.nodes, last = c.cutList(c.kernel.Body[:end], new(class), false, nil)
+	if end < len(c.kernel.Body) {
+		rest := &segment{stmts: c.kernel.Body[end:], phases: true, class: last}
 		if n := len(c.nodes) - 1; n >= 0 && c.nodes[n].segment != nil {
 			rest.stmts, rest.after = slices.Concat(c.nodes[n].segment.stmts, rest.stmts), c.nodes[n].segment.after
 			c.nodes, c.segments = c.nodes[:n], c.segments[:len(c.segments)-1]

@@ -20,15 +20,15 @@ func syncs(s *ir.Stmt) bool { return s.Any(ir.Is(ir.Sync)) }
 
 // findSkeleton takes as much of the body as it can.
 func (c *compiler) findSkeleton() {
-	end := slices.IndexFunc(c.body, func(s *ir.Stmt) bool { return !c.structured(s, false) })
+	end := slices.IndexFunc(c.kernel.Body, func(s *ir.Stmt) bool { return !c.structured(s, false) })
 	if end < 0 {
-		end = len(c.body)
+		end = len(c.kernel.Body)
 	}
 	for !c.trySkeleton(end) {
 		for v := range c.skeleton.variables {
 			v.Shared = false
 		}
-		for end--; c.body[end].Kind == ir.Sync || !syncs(c.body[end]); {
+		for end--; c.kernel.Body[end].Kind == ir.Sync || !syncs(c.kernel.Body[end]); {
 			end--
 		}
 	}
@@ -86,7 +86,7 @@ func (c *compiler) trySkeleton(end int) bool {
 			}
 		}
 	}
-	mark(c.body[:end])
+	mark(c.kernel.Body[:end])
 	if !c.shareCounters(order) {
 		return false
 	}
@@ -148,7 +148,7 @@ func (c *compiler) shareCounters(order []*ir.Stmt) bool {
 			return false
 		}
 	}
-	return !ir.Any(c.body, func(s *ir.Stmt) bool {
+	return !ir.Any(c.kernel.Body, func(s *ir.Stmt) bool {
 		return slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool {
 			return e.Name != "_" && k.variables[e.Root()] != k.stmts[s]
 		})

@@ -87,15 +87,7 @@ func executed(e *ir.Expr) []*ir.Expr {
 	if e.IsBudgeted() {
 		return e.Args
 	}
-	return inspected(e)
-}
-
-// inspected is the same, where no inspector has given up.
-func inspected(e *ir.Expr) []*ir.Expr {
-	if a := e.Access; e.Kind == ir.Touch && !a.Seen && (a.Route == ir.Own || a.Route == ir.Streamed) {
-		return e.Args[1+a.Dims:]
-	}
-	return e.Args
+	return e.Evaluated()
 }
 
 func written(e *ir.Expr) []*ir.Expr { return e.Args }

@@ -18,7 +18,7 @@ type builder struct {
 
 func (c *compiler) buildSteps() {
 	b := &builder{c, c.liveCode(), make(map[*ir.Transfer]bool), make(map[*ir.Transfer]*Arc)}
-	c.kernel.Steps = b.steps(c.nodes)
+	c.kernel.Steps, c.kernel.Stage = b.steps(c.nodes), ir.Cut
 	c.findSources()
 	for array, updates := range c.result.Updates {
 		if slices.ContainsFunc(updates, c.overwrites) {

@@ -41,6 +41,7 @@ func (c *compiler) trackThreads() {
 		}
 	})
 	c.markReturns(c.kernel.Steps, loops, false, false)
+	c.kernel.Stage = ir.Spilled
 }
 
 func eachVariable(list []*ir.Stmt, visit func(*ir.Var, *ir.Stmt)) {
@@ -107,7 +108,7 @@ func (c *compiler) markReturns(steps []*ir.Step, loops []*ir.Loop, ended, repeat
 			c.kernel.CountsReturns = c.kernel.CountsReturns || s.MayBeLast
 		case s.Kind == ir.Threads:
 			s.Loop.SkipsEnded = ended
-			s.Loop.MarksEnded = returns(s) && (repeated || s.Loop != loops[len(loops)-1] || ir.Any(c.body, c.repeatsSyncs))
+			s.Loop.MarksEnded = returns(s) && (repeated || s.Loop != loops[len(loops)-1] || ir.Any(c.kernel.Body, c.repeatsSyncs))
 		case s.Kind == ir.Control && s.Stmt.IsLoop():
 			c.markReturns(s.Steps, loops, ended || returns(s), true)
 		default:

@@ -273,12 +273,14 @@ func (e *Expr) operandPrec(k int) int {
 }
 
 // String returns e on one line, as the user would write it.
-func (e *Expr) String() string {
+func (e *Expr) String() string { return e.format(func(v *Var) string { return v.Name }) }
+
+func (e *Expr) format(name func(*Var) string) string {
 	var plain func(*Expr) string
 	plain = func(x *Expr) string {
 		switch x.Kind {
 		case Local:
-			return x.Var.Name
+			return name(x.Var)
 		case Outer:
 			return x.Object.Name()
 		case Field:
@@ -287,6 +289,8 @@ func (e *Expr) String() string {
 				operand = operand.Args[0]
 			}
 			return operand.PrintAbove(token.HighestPrec, plain) + "." + x.Object.Name()
+		case Line:
+			return " "
 		case Inline:
 			return x.Name + "(...)"
 		}

@@ -95,6 +95,15 @@ func (a *Access) ReadsLengths() bool { return a.Op == RowLen && a.Route != Own }
 // Indices returns the index operands of a Touch.
 func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.Access.Dims] }
 
+// Evaluated returns the operands that a thread computes, unless an inspector has given up.
+// It needs no array and no index for its own element, or for one that was asked for.
+func (e *Expr) Evaluated() []*Expr {
+	if a := e.AsAccess(); a != nil && !a.Seen && (a.Route == Own || a.Route == Streamed) {
+		return e.Args[1+a.Dims:]
+	}
+	return e.Args
+}
+
 // An Array is an array or Lists that is the same for all of a block's threads.
 type Array struct {
 	Expr    *Expr  // an Outer or a shared variable
@@ -264,8 +273,23 @@ type Guard struct {
 	Arrays []*Array
 }
 
+// A Stage says how far the passes have taken a kernel, and so which invariants hold.
+type Stage uint8
+
+// The stages, in order.
+const (
+	Lowered Stage = iota
+	Flat          // no expression is an Inline
+	Routed        // each access has what its route needs, and its transfer
+	Cut           // Steps have taken the place of Body, and wait for what they read
+	Spilled       // a loop uses no variable of another, unless that is spilled
+)
+
 // A Kernel is the compiled form of a block, or of the requests hoisted out of one.
 type Kernel struct {
+	Stage Stage
+	Body  []*Stmt // what a thread runs, until it is Cut
+
 	Index         []*Var   // the thread's
 	Element       *Var     // the thread's, in a block over the elements of a Lists
 	Types         []string // declarations of the local types
