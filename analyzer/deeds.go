@@ -226,8 +226,8 @@ func (p *planner) subjectOf(a *ir.Array) subject {
 	s := subject{name: a.Name, own: make(map[token.Pos]bool), roots: make(variables)}
 	a.Origin.Each(func(e *ir.Expr) {
 		if e.Kind == ir.Outer && mayLeadToArray(e.Type) {
-			s.own[e.Object.Pos()], s.global = true, s.global || e.Object.Parent() == e.Object.Pkg().Scope()
-			p.addRoot(s.roots, e.Object)
+			s.own[e.Declared().Pos()], s.global = true, s.global || e.Declared().Parent() == e.Declared().Pkg().Scope()
+			p.addRoot(s.roots, e.Declared())
 		}
 	})
 	return s

@@ -56,7 +56,7 @@ func (f facts) Covered(a *ir.Array) bool {
 	if a.Origin.Kind != ir.Outer {
 		return false
 	}
-	made, ok := f.view.Variable(a.Origin.Object).Value.(*ast.CallExpr)
+	made, ok := f.view.Variable(a.Origin.Declared()).Value.(*ast.CallExpr)
 	return ok && createsData(f.view.File(made.Pos()).Info, made) && f.wholeDomain(made.Args[0]) == whole
 }
 

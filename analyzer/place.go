@@ -173,13 +173,13 @@ type needs struct {
 func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
 	var note func(e *ir.Expr)
 	note = func(e *ir.Expr) {
-		if e.Object != nil {
+		if e.Declared() != nil {
 			n.objects = append(n.objects, e)
-		} else if e.Kind == ir.Touch && !slices.Contains(n.arrays, e.Access.Array) {
-			n.arrays = append(n.arrays, e.Access.Array)
+		} else if e.Kind == ir.Touch && !slices.Contains(n.arrays, e.AsAccess().Array) {
+			n.arrays = append(n.arrays, e.AsAccess().Array)
 		}
 		for _, s := range k.Prologue {
-			if e.Var != nil && e.Var.Shared && slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return target.Var == e.Var }) {
+			if e.AsVar() != nil && e.AsVar().Shared && slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return target.AsVar() == e.AsVar() }) {
 				s.Rhs[0].Each(note)
 			}
 		}
@@ -195,7 +195,7 @@ func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
 		return n
 	}
 	for _, sink := range t.Sinks {
-		for _, form := range sink.Access.Forms {
+		for _, form := range sink.AsAccess().Forms {
 			form.Any(func(part *ir.Form) bool {
 				if part.K != nil {
 					part.K.Each(note)
@@ -219,8 +219,8 @@ func (n needs) conflict(d *deeds) string {
 		}
 	}
 	for _, e := range n.objects {
-		if d.assigned[e.Object.Pos()] {
-			return "sets " + e.Object.Name()
+		if d.assigned[e.Declared().Pos()] {
+			return "sets " + e.Declared().Name()
 		}
 	}
 	return d.barrier

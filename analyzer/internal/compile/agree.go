@@ -14,12 +14,12 @@ import (
 
 type agreement struct {
 	*compiler
-	promised map[string]bool // by the rules
-	open     bool            // the present arc relies on a comparison
+	promised []*ir.Expr // by the rules
+	open     bool       // the present arc relies on a comparison
 }
 
 func (c *compiler) planAgreement() {
-	g := &agreement{compiler: c, promised: make(map[string]bool)}
+	g := &agreement{compiler: c}
 	seen := make(map[*ir.Var]bool)
 	for s := range c.skeleton.stmts {
 		if syncs(s) {
@@ -56,7 +56,7 @@ func (r *request) numbers() (all []*ir.Expr) {
 		return r.Key.Values
 	}
 	for _, sink := range r.Sinks {
-		for _, form := range sink.Access.Forms {
+		for _, form := range sink.AsAccess().Forms {
 			form.Any(func(part *ir.Form) bool {
 				if part.K != nil && (r.Route == ir.Closed || r.Bounded) {
 					all = append(all, part.K)
@@ -72,25 +72,25 @@ func (r *request) numbers() (all []*ir.Expr) {
 func (g *agreement) promise(e *ir.Expr, seen map[*ir.Var]bool) {
 	if isPath(e) {
 		if lifted := g.lift(e, onAllRanks); lifted != nil {
-			g.eachPath(lifted, func(path *ir.Expr) { g.promised[canonical(path)] = true })
+			g.eachPath(lifted, func(path *ir.Expr) { g.promised = including(g.promised, path) })
 		}
 		if e.Kind != ir.Call {
 			return
 		}
 	}
-	if m := e.Meaning; m != nil {
-		ir.Each(m.Body[1:], func(s *ir.Stmt) {
+	if m := e.Meaning(); m != nil {
+		ir.Each(m.Body, func(s *ir.Stmt) {
 			for _, value := range s.Rhs {
 				if s.Kind == ir.Assign && !s.Init {
 					g.promise(value, seen)
 				}
 			}
 		})
-		for _, result := range m.Args {
+		for _, result := range m.Results {
 			g.promise(result, seen)
 		}
 	}
-	if v := e.Var; v != nil && !seen[v] {
+	if v := e.AsVar(); v != nil && !seen[v] {
 		seen[v] = true
 		for _, s := range slices.Concat(g.tree.assigns[v], g.kernel.Prologue) {
 			if s.Kind == ir.Assign && (!s.Init || v.Shared) && assigns(s, v) {
@@ -113,7 +113,7 @@ func assigns(s *ir.Stmt, v *ir.Var) bool {
 
 // isPath reports whether e takes a value from the block's surroundings.
 func isPath(e *ir.Expr) bool {
-	return e.Kind == ir.Outer || e.Kind == ir.Field || e.Kind == ir.Index || e.Kind == ir.Unary && e.Op == token.MUL ||
+	return e.Kind == ir.Outer || e.Kind == ir.Field || e.Kind == ir.Index || e.Kind == ir.Unary && e.Operator() == token.MUL ||
 		e.Kind == ir.Call && e.Effects&(ir.Reads|ir.Varies) != 0
 }
 
@@ -133,8 +133,8 @@ func (g *agreement) eachPath(e *ir.Expr, visit func(*ir.Expr)) {
 	if isPath(e) {
 		visit(e)
 		return
-	} else if e.Var != nil && !g.skeleton.variables[e.Var] {
-		operands = g.definitionsOf(e.Var)
+	} else if e.AsVar() != nil && !g.skeleton.variables[e.AsVar()] {
+		operands = g.definitionsOf(e.AsVar())
 	}
 	for _, operand := range operands {
 		g.eachPath(operand, visit)
@@ -144,7 +144,7 @@ func (g *agreement) eachPath(e *ir.Expr, visit func(*ir.Expr)) {
 // doubts returns the paths in a lifted expression that may differ between ranks without breaking a rule.
 func (g *agreement) doubts(e *ir.Expr) (paths []*ir.Expr) {
 	g.eachPath(e, func(path *ir.Expr) {
-		if !g.promised[canonical(path)] && g.isDoubtful(path) {
+		if !ir.Contains(g.promised, path) && g.isDoubtful(path) {
 			paths = append(paths, path)
 		}
 	})
@@ -153,16 +153,16 @@ func (g *agreement) doubts(e *ir.Expr) (paths []*ir.Expr) {
 
 func (g *agreement) isDoubtful(e *ir.Expr) bool {
 	switch {
-	case isDistributed(e.Type) || e.Table != nil:
+	case isDistributed(e.Type) || e.Table() != nil:
 		return false
-	case e.Object != nil && g.Doubtful(e.Object), e.Kind == ir.Unary && e.Op == token.MUL && g.PointeeDoubtful(e.Type):
+	case e.Declared() != nil && g.Doubtful(e.Declared()), e.Kind == ir.Unary && e.Operator() == token.MUL && g.PointeeDoubtful(e.Type):
 		return true
 	case e.Kind == ir.Index && e.Effects&ir.Varies != 0 && g.tableOf(e.Args[0]) == nil && g.PointeeDoubtful(e.Args[0].Type):
 		return true
-	case e.Var != nil && e.Var.Shared && !g.skeleton.variables[e.Var]:
-		return slices.ContainsFunc(g.definitionsOf(e.Var), g.isDoubtful)
+	case e.AsVar() != nil && e.AsVar().Shared && !g.skeleton.variables[e.AsVar()]:
+		return slices.ContainsFunc(g.definitionsOf(e.AsVar()), g.isDoubtful)
 	case e.Kind == ir.Call && e.Effects&(ir.Reads|ir.Varies) != 0:
-		if m := e.Meaning; m == nil || slices.ContainsFunc(m.Args, g.isDoubtful) || ir.Any(m.Body[1:], func(s *ir.Stmt) bool {
+		if m := e.Meaning(); m == nil || slices.ContainsFunc(m.Results, g.isDoubtful) || ir.Any(m.Body, func(s *ir.Stmt) bool {
 			return slices.ContainsFunc(s.Rhs, g.isDoubtful)
 		}) {
 			return true
@@ -178,8 +178,8 @@ func (g *agreement) relyOn(e *ir.Expr) {
 			g.refuse(e)
 		}
 		operands := e.Args
-		if e.Var != nil && !e.Var.Mutated {
-			operands = g.definitionsOf(e.Var)
+		if e.AsVar() != nil && !e.AsVar().Mutated {
+			operands = g.definitionsOf(e.AsVar())
 		}
 		for _, operand := range operands {
 			g.relyOn(operand)
@@ -189,9 +189,7 @@ func (g *agreement) relyOn(e *ir.Expr) {
 			g.refuse(e)
 		}
 		g.compare(doubts)
-		if value := g.hoistAhead(e); !slices.ContainsFunc(g.kernel.Agreed, func(known *ir.Expr) bool { return canonical(known) == canonical(value) }) {
-			g.kernel.Agreed = append(g.kernel.Agreed, value)
-		}
+		g.kernel.Agreed = including(g.kernel.Agreed, g.hoistAhead(e))
 	}
 }
 

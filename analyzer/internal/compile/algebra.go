@@ -128,7 +128,7 @@ func compare(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 	}
 	test := &ir.Form{A: a, K: b.K, B: yes, C: no}
 	test.Op = map[token.Token]ir.FormOp{
-		token.LSS: ir.Below, token.GEQ: ir.Below, token.GTR: ir.Above, token.LEQ: ir.Above, token.EQL: ir.Equal, token.NEQ: ir.Equal,
+		token.LSS: ir.Below, token.GEQ: ir.Below, token.GTR: ir.Above, token.LEQ: ir.Above, token.EQL: ir.EqualTo, token.NEQ: ir.EqualTo,
 	}[op]
 	if op == token.GEQ || op == token.LEQ || op == token.NEQ {
 		test.B, test.C = no, yes

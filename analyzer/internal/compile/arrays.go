@@ -3,7 +3,6 @@ package compile
 import (
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -15,15 +14,15 @@ func (c *compiler) resolveArrays() {
 	var unknown []*ir.Access
 	origins := make(map[*ir.Expr]*ir.Expr)
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
-		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.Access.Dims > 0 && !c.varies(lifted) {
+		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.AsAccess().Dims > 0 && !c.varies(lifted) {
 			origins[e] = lifted
 			return
 		}
-		unknown = append(unknown, e.Access)
+		unknown = append(unknown, e.AsAccess())
 		c.suggestUnrolling(e.Args[0], make(map[*ir.Var]bool))
 	})
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
-		a := e.Access
+		a := e.AsAccess()
 		if slices.ContainsFunc(unknown, func(other *ir.Access) bool { return mayBeSame(arrayLike(a), arrayLike(other)) }) {
 			return
 		}
@@ -36,13 +35,11 @@ func (c *compiler) resolveArrays() {
 	})
 	for _, assertion := range c.block.Assumed {
 		lifted := c.lift(assertion, onThisRank)
-		if lifted == nil || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool { return e.Object != nil && c.Varies(e.Object) }) {
+		if lifted == nil || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool { return e.Declared() != nil && c.Varies(e.Declared()) }) {
 			ir.Refuse(assertion.Pos, "choose it outside the block, the same on every rank",
 				"a call through %s touches distributed data, and what it reaches is not known when the block starts", assertion.Args[0])
 		}
-		if key := "assumed " + canonical(lifted); c.hoisted[key] == nil {
-			c.hoisted[key], c.kernel.Assumed = lifted, append(c.kernel.Assumed, lifted)
-		}
+		c.kernel.Assumed = including(c.kernel.Assumed, lifted)
 	}
 }
 
@@ -51,21 +48,19 @@ func arrayLike(a *ir.Access) *ir.Array {
 }
 
 func (c *compiler) array(origin *ir.Expr, a *ir.Access) *ir.Array {
-	key := canonical(origin)
-	if c.arrays[key] == nil {
+	return c.arrays.Ensure(origin, func() *ir.Array {
 		array := arrayLike(a)
 		array.Expr, array.Origin, array.Name = origin, origin, origin.String()
-		if origin.Kind != ir.Outer || strings.HasPrefix(origin.Text[0], "(") {
+		if origin.Kind != ir.Outer || origin.IsBridged() {
 			array.Expr = c.hoistAs(nameFor(origin), origin)
 		}
-		c.arrays[key] = array
-	}
-	return c.arrays[key]
+		return array
+	})
 }
 
 func (c *compiler) suggestUnrolling(e *ir.Expr, seen map[*ir.Var]bool) {
 	e.Each(func(x *ir.Expr) {
-		if v := x.Var; v != nil && !seen[v] {
+		if v := x.AsVar(); v != nil && !seen[v] {
 			seen[v] = true
 			if c.block.Unrollable[v] != nil {
 				c.result.Unroll = append(c.result.Unroll, v)
@@ -95,7 +90,7 @@ func shapeOf(t types.Type) string {
 
 // mayAlias reports whether two names may be one array.
 func (c *compiler) mayAlias(a, b *ir.Array) bool {
-	fresh := func(a *ir.Array) bool { return a.Origin.Kind == ir.Outer && c.Fresh(a.Origin.Object) }
+	fresh := func(a *ir.Array) bool { return a.Origin.Kind == ir.Outer && c.Fresh(a.Origin.Declared()) }
 	return a != b && mayBeSame(a, b) && (!fresh(a) || !fresh(b))
 }
 

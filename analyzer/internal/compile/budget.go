@@ -57,14 +57,14 @@ func (c *compiler) constantTrips(s *ir.Stmt) (trips int64, ok bool) {
 	if s.Kind != ir.For || len(s.Rhs) == 0 || len(s.Post) != 1 || s.Rhs[0].Kind != ir.Binary {
 		return 0, false
 	}
-	test, step, counter := s.Rhs[0], s.Post[0], s.Rhs[0].Args[0].Var
+	test, step, counter := s.Rhs[0], s.Post[0], s.Rhs[0].Args[0].AsVar()
 	start := c.definitions[counter].value
-	if start == nil || step.Op != token.INC || step.Lhs[0].Var != counter || len(c.tree.assigns[counter]) != 2 || !ir.IsInt(counter.Type) {
+	if start == nil || step.Op != token.INC || step.Lhs[0].AsVar() != counter || len(c.tree.assigns[counter]) != 2 || !ir.IsInt(counter.Type) {
 		return 0, false
 	}
 	first, known := start.IntValue()
 	last, bounded := test.Args[1].IntValue()
-	return last - first + 1, known && bounded && max(first, -first, last, -last) < 1<<31 && (test.Op == token.LSS || test.Op == token.LEQ)
+	return last - first + 1, known && bounded && max(first, -first, last, -last) < 1<<31 && (test.Operator() == token.LSS || test.Operator() == token.LEQ)
 }
 
 func (c *compiler) isOverOwnRow(s *ir.Stmt) bool {
@@ -72,10 +72,10 @@ func (c *compiler) isOverOwnRow(s *ir.Stmt) bool {
 		return false
 	}
 	row := s.Rhs[0]
-	if d, fixed := c.valueOf(row.Var); fixed {
+	if d, fixed := c.valueOf(row.AsVar()); fixed {
 		row = d.value
 	}
-	return row.Kind == ir.Touch && row.Access.Op == ir.Row && row.Access.Route == ir.Own
+	return row.Kind == ir.Touch && row.AsAccess().Op == ir.Row && row.AsAccess().Route == ir.Own
 }
 
 // isUnbounded reports whether a slice may take any time or memory, in a way that no Trip counts.
@@ -108,7 +108,7 @@ func (c *compiler) planBudgets() {
 		indices, needed := t.slice(0, executed), t.slice(0, (*ir.Expr).Evaluated)
 		eachAccess(l.Body, func(s *ir.Stmt, e *ir.Expr) {
 			if e.IsBudgeted() {
-				l.Budgeted = union(l.Budgeted, []*ir.Transfer{e.Access.Transfer})
+				l.Budgeted = union(l.Budgeted, []*ir.Transfer{e.AsAccess().Transfer})
 				for _, index := range e.Indices() {
 					indices.use(index, s)
 				}

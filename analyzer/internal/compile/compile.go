@@ -88,16 +88,17 @@ type compiler struct {
 	kernel *ir.Kernel
 	result *Result
 
-	definitions map[*ir.Var]definition
-	lifted      map[liftKey]*ir.Expr
-	hoisted     map[string]*ir.Expr
-	skeleton    skeleton
-	arrays      map[string]*ir.Array
-	before      map[*ir.Access][]*ir.Array // updated earlier in the phase, by the same thread
-	tree        *tree
-	nodes       []*node
-	segments    []*segment
-	covered     map[*ir.Stmt]bool // an inspector runs it too
+	definitions    map[*ir.Var]definition
+	lifted         map[liftKey]*ir.Expr
+	hoisted        ir.Map[*ir.Expr]
+	hoistedResults ir.Map[[]*ir.Expr]
+	skeleton       skeleton
+	arrays         ir.Map[*ir.Array]          // by origin
+	before         map[*ir.Access][]*ir.Array // updated earlier in the phase, by the same thread
+	tree           *tree
+	nodes          []*node
+	segments       []*segment
+	covered        map[*ir.Stmt]bool // an inspector runs it too
 }
 
 // passes run in this order, for the reasons given. Each has a file in testdata that shows what it does.
@@ -136,8 +137,6 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 		},
 		definitions: make(map[*ir.Var]definition),
 		lifted:      make(map[liftKey]*ir.Expr),
-		hoisted:     make(map[string]*ir.Expr),
-		arrays:      make(map[string]*ir.Array),
 		before:      make(map[*ir.Access][]*ir.Array),
 		covered:     make(map[*ir.Stmt]bool),
 	}
@@ -145,7 +144,7 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 	for _, name := range []string{"bool", "int", "uint"} {
 		c.builtin(name, token.Position{})
 	}
-	c.kernel.True = s.Bool(true).Text[0]
+	c.kernel.True = s.BoolName(true)
 	if c.kernel.Len = "len"; !s.Sees(types.Universe.Lookup("len")) {
 		c.kernel.Len = c.kernel.RT + ".Len"
 	}
@@ -178,6 +177,6 @@ func eachAccess(list []*ir.Stmt, visit func(s *ir.Stmt, e *ir.Expr)) {
 // takes returns the test for a statement with a read that takes a route.
 func takes(route ir.Route) func(*ir.Stmt) bool {
 	return func(s *ir.Stmt) bool {
-		return s.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.Access.Route == route })
+		return s.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.AsAccess().Route == route })
 	}
 }

@@ -1,6 +1,10 @@
 package compile_test
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -19,6 +23,26 @@ func TestEachPassHasAGoldenFile(t *testing.T) {
 			t.Error(err)
 		} else if !slices.ContainsFunc(archive.Files, func(f txtar.File) bool { return f.Name == pass }) {
 			t.Errorf("testdata/%s.txtar has no section for the dump after that pass", pass)
+		}
+	}
+}
+
+// How the user spelled an expression must not decide how it is compiled.
+func TestNoPassReadsTheUsersText(t *testing.T) {
+	names, err := filepath.Glob("*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fset := token.NewFileSet()
+	for _, name := range names {
+		file, err := parser.ParseFile(fset, name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for n := range ast.Preorder(file) {
+			if id, ok := n.(*ast.Ident); ok && slices.Contains([]string{"Source", "Spelling", "Code"}, id.Name) {
+				t.Errorf("%s uses %s", fset.Position(id.Pos()), id.Name)
+			}
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"fmt"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -12,7 +11,7 @@ import (
 
 // typedConstant returns an integer constant that fits its type, or nil.
 func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr {
-	n, exact := (&ir.Expr{Kind: ir.Constant, Value: value}).IntValue()
+	n, exact := constant.Int64Val(constant.ToInt(value))
 	switch {
 	case !exact || !ir.IsBasic(t, types.IsInteger):
 		return nil
@@ -21,7 +20,7 @@ func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr
 	case typeText == "" || n < 0 || n > 127:
 		return nil
 	}
-	return &ir.Expr{Kind: ir.Constant, Text: []string{fmt.Sprintf("%s(%d)", typeText, n)}, Type: t, Value: constant.MakeInt64(n)}
+	return ir.Integer(n, t, typeText)
 }
 
 // folded returns e with new operands. Where variables have become constants it
@@ -29,34 +28,34 @@ func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr
 func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 	switch {
 	case e.Kind == ir.Field:
-		if args[0].Kind == ir.Unary && (args[0].Op == token.AND || args[0].Op == token.MUL) {
+		if args[0].Kind == ir.Unary && (args[0].Operator() == token.AND || args[0].Operator() == token.MUL) {
 			args[0] = args[0].Args[0]
 		}
-		if k := slices.Index(args[0].Fields, e.Object.Name()); k >= 0 {
+		if k := slices.Index(args[0].Fields(), e.Declared().Name()); k >= 0 {
 			return fieldValue(args[0].Args[k], e.Type)
-		} else if args[0].Fields != nil || args[0].Name == ir.Literal {
+		} else if args[0].Kind == ir.Composite {
 			return nil
 		}
-	case e.Kind == ir.Unary && e.Op == token.AND && args[0].Fields != nil && args[0].Name != ir.Literal && e.Text[0] == "&":
+	case e.Kind == ir.Unary && e.Operator() == token.AND && args[0].Kind == ir.Composite && args[0].IsBridged() && e.Args[0].Kind != ir.Composite:
 		return nil // a call stands for the literal, and has no address
-	case e.Kind == ir.Unary && e.Op == token.MUL && args[0].Kind == ir.Unary && args[0].Op == token.AND:
+	case e.Kind == ir.Unary && e.Operator() == token.MUL && args[0].Kind == ir.Unary && args[0].Operator() == token.AND:
 		return args[0].Args[0]
 	case e.Kind == ir.Binary:
-		return operation(args[0], e.Op, args[1], e.With(args))
+		return operation(args[0], e.Operator(), args[1], e.With(args))
 	case e.Kind == ir.Index:
 		n, known := args[1].IntValue()
 		array, isArray := ir.Core(args[0].Type).(*types.Array)
 		if known && (n < 0 || isArray && n >= array.Len()) {
 			return nil
 		}
-		if known && n < int64(len(args[0].Fields)) && isDistributed(e.Type) {
+		if known && n < int64(len(args[0].Fields())) && isDistributed(e.Type) {
 			return fieldValue(args[0].Args[n], e.Type)
 		}
-	case e.Kind != ir.Call && e.Name != ir.Literal && e.Fields == nil && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
-		if n, ok := args[0].IntValue(); ok && e.Kind == ir.Unary && e.Op == token.SUB && ir.IsInt(e.Type) {
+	case e.Kind != ir.Call && e.Kind != ir.Composite && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
+		if n, ok := args[0].IntValue(); ok && e.Kind == ir.Unary && e.Operator() == token.SUB && ir.IsInt(e.Type) {
 			return ir.Int(-n)
 		} else if e.Kind == ir.Convert {
-			return typedConstant(args[0].Value, e.Type, e.Text[0][:len(e.Text[0])-1])
+			return typedConstant(args[0].Value(), e.Type, e.TypeText())
 		}
 		return nil
 	}
@@ -65,7 +64,7 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 
 func fieldValue(value *ir.Expr, t types.Type) *ir.Expr {
 	if value.Kind == ir.Constant {
-		return typedConstant(value.Value, t, "")
+		return typedConstant(value.Value(), t, "")
 	}
 	if value.Type == nil || !types.Identical(value.Type, t) {
 		return nil
@@ -77,7 +76,7 @@ func fieldValue(value *ir.Expr, t types.Type) *ir.Expr {
 func isPlace(e *ir.Expr) bool {
 	switch ir.Core(e.Type).(type) {
 	case *types.Struct, *types.Array:
-		return e.Kind == ir.Outer || e.Kind == ir.Local || e.Fields != nil || e.Name == ir.Literal || e.Kind == ir.Unary ||
+		return e.Kind == ir.Outer || e.Kind == ir.Local || e.Kind == ir.Composite || e.Kind == ir.Unary ||
 			(e.Kind == ir.Field || e.Kind == ir.Index) && isPlace(e.Args[0])
 	}
 	return true

@@ -74,13 +74,13 @@ func (f *former) assign(s *ir.Stmt) {
 		for k, e := range s.Rhs {
 			values[k] = f.form(e)
 		}
-	case s.Rhs[0].Meaning != nil:
+	case s.Rhs[0].Meaning() != nil:
 		values = f.call(s.Rhs[0])
 	}
 	for k, target := range s.Lhs {
 		if v := target.Root(); v != nil && v.Shared {
 			f.forget(v)
-		} else if target.Var != nil {
+		} else if target.AsVar() != nil {
 			f.values[v] = values[k]
 		}
 	}
@@ -88,7 +88,7 @@ func (f *former) assign(s *ir.Stmt) {
 
 // forget drops what is stated in terms of a shared variable that changes.
 func (f *former) forget(v *ir.Var) {
-	mentions := func(form *ir.Form) bool { return form.K.Any(func(e *ir.Expr) bool { return e.Var == v }) }
+	mentions := func(form *ir.Form) bool { return form.K.Any(func(e *ir.Expr) bool { return e.AsVar() == v }) }
 	maps.DeleteFunc(f.values, func(_ *ir.Var, form *ir.Form) bool { return form.Any(mentions) })
 	if f.path.Any(mentions) {
 		f.path = yes
@@ -161,8 +161,8 @@ func (f *former) loop(s *ir.Stmt) {
 	post.list(s.Post)
 	f.forgetAssigned(s)
 	for _, target := range s.Lhs {
-		if target.Var != nil && target.Var.Shared {
-			f.forget(target.Var)
+		if target.AsVar() != nil && target.AsVar().Shared {
+			f.forget(target.AsVar())
 		}
 	}
 }
@@ -171,15 +171,15 @@ func (f *former) loop(s *ir.Stmt) {
 func (f *former) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 	switch {
 	case s.Kind == ir.Range && len(s.Lhs) > 0:
-		counter, first = s.Lhs[0].Var, uniform(ir.Int(0))
+		counter, first = s.Lhs[0].AsVar(), uniform(ir.Int(0))
 	case s.Kind == ir.For && len(s.Rhs) > 0 && len(s.Post) == 1 && s.Rhs[0].Kind == ir.Binary && len(s.Post[0].Lhs) == 1:
-		if counter = s.Post[0].Lhs[0].Var; counter != s.Rhs[0].Args[0].Var {
+		if counter = s.Post[0].Lhs[0].AsVar(); counter != s.Rhs[0].Args[0].AsVar() {
 			return nil, nil
 		}
 		first = f.values[counter]
 	}
 	if counter == nil || first == nil || !ir.IsInt(counter.Type) || ir.Any(s.Body, func(inner *ir.Stmt) bool {
-		return slices.ContainsFunc(inner.Lhs, func(e *ir.Expr) bool { return e.Var == counter })
+		return slices.ContainsFunc(inner.Lhs, func(e *ir.Expr) bool { return e.AsVar() == counter })
 	}) {
 		return nil, nil
 	}
@@ -204,7 +204,7 @@ func (f *former) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 		step, _ := post.Rhs[0].IntValue()
 		up, down = post.Op == token.ADD_ASSIGN && 0 < step && step <= 2, post.Op == token.SUB_ASSIGN && 0 < step && step <= 2
 	}
-	switch op := s.Rhs[0].Op; {
+	switch op := s.Rhs[0].Operator(); {
 	case up && op == token.LSS:
 		return between(first, combine(bound, token.SUB, one))
 	case up && op == token.LEQ:
@@ -231,7 +231,7 @@ func (f *former) form(e *ir.Expr) *ir.Form {
 	if lifted := f.lift(e, onAllRanks); lifted != nil && (!f.conditional || !f.risky(lifted)) {
 		if !ir.IsInt(e.Type) {
 			// Only as a shift count does another type meet an int.
-			return uniform(folded(ir.Apply(ir.Convert, "int", types.Typ[types.Int], e), []*ir.Expr{lifted}))
+			return uniform(folded(ir.Conversion(e, types.Typ[types.Int], "int"), []*ir.Expr{lifted}))
 		}
 		return uniform(lifted)
 	}
@@ -250,35 +250,41 @@ func (f *former) form(e *ir.Expr) *ir.Form {
 
 func (f *former) compute(e *ir.Expr) *ir.Form {
 	switch {
-	case e.Kind == ir.Local && !e.Var.Escapes:
-		return f.values[e.Var]
+	case e.Kind == ir.Local && !e.AsVar().Escapes:
+		return f.values[e.AsVar()]
 	case e.Kind == ir.Binary:
-		return combine(f.form(e.Args[0]), e.Op, f.form(e.Args[1]))
-	case e.Kind == ir.Unary && e.Op == token.SUB:
+		return combine(f.form(e.Args[0]), e.Operator(), f.form(e.Args[1]))
+	case e.Kind == ir.Unary && e.Operator() == token.SUB:
 		return combine(uniform(ir.Int(0)), token.SUB, f.form(e.Args[0]))
 	case e.Kind == ir.Convert && ir.IsInt(e.Args[0].Type):
 		return f.form(e.Args[0])
-	case e.Kind == ir.Builtin && (e.Name == "min" || e.Name == "max"):
-		result := f.form(e.Args[0])
-		for _, arg := range e.Args[1:] {
-			result = clamp(result, map[string]ir.FormOp{"min": "Min", "max": "Max"}[e.Name], f.form(arg))
-		}
-		return result
-	case e.Meaning != nil:
+	case e.IsBuiltin("min"):
+		return f.extreme("Min", e.Args)
+	case e.IsBuiltin("max"):
+		return f.extreme("Max", e.Args)
+	case e.Meaning() != nil:
 		return f.call(e)[0]
 	}
 	return nil
+}
+
+func (f *former) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
+	result := f.form(args[0])
+	for _, arg := range args[1:] {
+		result = clamp(result, op, f.form(arg))
+	}
+	return result
 }
 
 // call runs the meaning of a pure call.
 func (f *former) call(e *ir.Expr) (results []*ir.Form) {
 	inner := f.fork()
 	inner.path = yes
-	for k, param := range e.Meaning.Body[0].Lhs {
-		inner.values[param.Var] = f.form(e.Args[k])
+	for k, param := range e.Meaning().Bind.Lhs {
+		inner.values[param.AsVar()] = f.form(e.Args[k])
 	}
-	inner.list(e.Meaning.Body[1:])
-	for _, result := range e.Meaning.Args {
+	inner.list(e.Meaning().Body)
+	for _, result := range e.Meaning().Results {
 		results = append(results, inner.form(result))
 	}
 	return results
@@ -286,16 +292,16 @@ func (f *former) call(e *ir.Expr) (results []*ir.Form) {
 
 func (f *former) truth(e *ir.Expr) (result *ir.Form) {
 	switch {
-	case e.Kind == ir.Constant && e.Value.String() == "true":
+	case e.IsTrue():
 		result = yes
 	case e.Kind == ir.Constant:
 		result = no
-	case e.Kind == ir.Unary && e.Op == token.NOT:
+	case e.Kind == ir.Unary && e.Operator() == token.NOT:
 		result = choose(f.truth(e.Args[0]), no, yes)
 	case e.ShortCircuits():
 		a, b := f.truth(e.Args[0]), f.fork().truth(e.Args[1])
 		decisive, despiteUnknown := no, decide(b, nil, no)
-		if e.Op == token.LOR {
+		if e.Operator() == token.LOR {
 			decisive, despiteUnknown = yes, decide(b, yes, nil)
 		}
 		result = replaceLeaves(a, func(leaf *ir.Form) *ir.Form {
@@ -308,8 +314,8 @@ func (f *former) truth(e *ir.Expr) (result *ir.Form) {
 			return b
 		})
 	case e.Kind == ir.Binary && ir.IsInt(e.Args[0].Type) && ir.IsInt(e.Args[1].Type):
-		result = compare(f.form(e.Args[0]), e.Op, f.form(e.Args[1]))
-	case e.Kind == ir.Local || e.Meaning != nil:
+		result = compare(f.form(e.Args[0]), e.Operator(), f.form(e.Args[1]))
+	case e.Kind == ir.Local || e.Meaning() != nil:
 		result = f.compute(e)
 	}
 	if weight(result) > maxForm {
@@ -331,18 +337,18 @@ func (f *former) visitExpr(e *ir.Expr) {
 	for k, arg := range e.Args {
 		if e.ShortCircuits() && k == 1 {
 			inner := f.fork()
-			inner.narrow(f.truth(e.Args[0]), e.Op == token.LAND)
+			inner.narrow(f.truth(e.Args[0]), e.Operator() == token.LAND)
 			inner.visitExpr(arg)
 		} else {
 			f.visitExpr(arg)
 		}
 	}
-	if e.Kind == ir.Touch && e.Access.Array != nil {
+	if e.Kind == ir.Touch && e.AsAccess().Array != nil {
 		var forms []*ir.Form
 		for _, index := range e.Indices() {
 			forms = append(forms, f.form(index))
 		}
-		e.Access.Checked = f.conditional
-		e.Access.Forms, e.Access.Offsets = closedForms(forms, f.path, len(f.block.Index))
+		e.AsAccess().Checked = f.conditional
+		e.AsAccess().Forms, e.AsAccess().Offsets = closedForms(forms, f.path, len(f.block.Index))
 	}
 }

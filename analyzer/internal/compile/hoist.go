@@ -1,28 +1,12 @@
 package compile
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
-
-// canonical is the same for lifted expressions that mean the same.
-func canonical(e *ir.Expr) string {
-	var name func(*ir.Expr) string
-	name = func(x *ir.Expr) string {
-		switch x.Kind {
-		case ir.Local:
-			return fmt.Sprintf("%p", x.Var)
-		case ir.Field:
-			return x.Args[0].PrintAbove(token.HighestPrec, name) + "." + x.Object.Name()
-		}
-		return ""
-	}
-	return e.Print(name)
-}
 
 // hoist returns a lifted expression that cannot panic, but through a variable
 // of the skeleton. The parts that could are computed before the block starts.
@@ -45,7 +29,9 @@ func (c *compiler) risky(e *ir.Expr) bool {
 	return e.Any(func(x *ir.Expr) bool { return x.Effects&ir.Panics != 0 && !isShift(x) && c.varies(x) })
 }
 
-func isShift(e *ir.Expr) bool { return e.Kind == ir.Binary && (e.Op == token.SHL || e.Op == token.SHR) }
+func isShift(e *ir.Expr) bool {
+	return e.Kind == ir.Binary && (e.Operator() == token.SHL || e.Operator() == token.SHR)
+}
 
 // hoistAhead is hoist for what is computed ahead of the threads. A negative
 // shift count panics in a thread that gets to it, and must not before.
@@ -60,7 +46,7 @@ func (c *compiler) hoistAhead(e *ir.Expr) *ir.Expr {
 			e.Args[k] = unsigned(arg)
 		}
 		if isShift(e) && e.Hazard() != 0 {
-			e.Args[1], e.Effects = ir.Apply(ir.Convert, "uint", types.Typ[types.Uint], e.Args[1]), 0
+			e.Args[1], e.Effects = ir.Conversion(e.Args[1], types.Typ[types.Uint], "uint"), 0
 		}
 		return e
 	}
@@ -68,33 +54,31 @@ func (c *compiler) hoistAhead(e *ir.Expr) *ir.Expr {
 }
 
 func (c *compiler) hoistAs(name string, e *ir.Expr) *ir.Expr {
-	key := canonical(e)
-	if c.hoisted[key] == nil {
+	return c.hoisted.Ensure(e, func() *ir.Expr {
 		v := &ir.Var{Name: name, Type: e.Type, Shared: true}
-		c.hoisted[key] = ir.Ref(v)
 		c.kernel.Prologue = append(c.kernel.Prologue, ir.Define(v, e))
-	}
-	return c.hoisted[key]
+		return ir.Ref(v)
+	})
 }
 
+func (c *compiler) isHoisted(e *ir.Expr) bool { return c.hoisted.Has(e) || c.hoistedResults.Has(e) }
+
 func (c *compiler) hoistResults(call *ir.Expr, targets []*ir.Expr) []*ir.Expr {
-	key := canonical(call)
-	if c.hoisted[key] == nil {
+	results := c.hoistedResults.Ensure(call, func() []*ir.Expr {
 		s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE, Rhs: []*ir.Expr{call}}
 		for _, target := range targets {
 			v := &ir.Var{Name: "size", Type: target.Type, Shared: true}
-			if target.Var != nil {
-				v.Name = target.Var.Name
+			if target.AsVar() != nil {
+				v.Name = target.AsVar().Name
 			}
 			s.Lhs = append(s.Lhs, ir.Ref(v))
 		}
-		c.hoisted[key] = &ir.Expr{Args: s.Lhs}
 		c.kernel.Prologue = append(c.kernel.Prologue, s)
-	}
-	results := c.hoisted[key].Args
+		return s.Lhs
+	})
 	for k, target := range targets {
 		if results[k].Type == nil {
-			results[k].Type, results[k].Var.Type = target.Type, target.Type
+			results[k].Type, results[k].AsVar().Type = target.Type, target.Type
 		}
 	}
 	return results
@@ -103,8 +87,8 @@ func (c *compiler) hoistResults(call *ir.Expr, targets []*ir.Expr) []*ir.Expr {
 // nameFor suggests a name for the value of a path.
 func nameFor(e *ir.Expr) string {
 	switch {
-	case e.Object != nil:
-		name := []rune(e.Object.Name())
+	case e.Declared() != nil:
+		name := []rune(e.Declared().Name())
 		if name[0] >= 'A' && name[0] <= 'Z' {
 			name[0] += 'a' - 'A'
 		}
@@ -112,10 +96,14 @@ func nameFor(e *ir.Expr) string {
 			return "shared"
 		}
 		return string(name)
-	case e.Kind == ir.Call && len(e.Args) == 1 && e.Text[1] == ".Len()":
+	case e.Kind == ir.Call && len(e.Args) == 1 && isLenMethod(e.AsCall().Func):
 		return nameFor(e.Args[0]) + "Len"
 	case e.Kind == ir.Index || e.Kind == ir.Unary:
 		return nameFor(e.Args[0])
 	}
 	return "shared"
+}
+
+func isLenMethod(fn *types.Func) bool {
+	return fn != nil && fn.Name() == "Len" && fn.Signature().Recv() != nil
 }

@@ -7,10 +7,10 @@ import (
 // level returns 1 more than the longest chain of irregular reads that a read's
 // indices depend on, or 0 if they cannot be computed ahead from a statement.
 func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int {
-	if level, ok := levels[read.Access]; ok {
+	if level, ok := levels[read.AsAccess()]; ok {
 		return level
 	}
-	levels[read.Access] = 0 // if it depends on itself
+	levels[read.AsAccess()] = 0 // if it depends on itself
 	sl := c.tree.slice(from, executed)
 	if sl.want(read); !c.repeatable(sl) {
 		return 0
@@ -25,7 +25,7 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 	}
 	level := 1
 	for _, e := range sl.exprs {
-		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
+		if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed {
 			below := c.level(e, from, levels)
 			if below == 0 {
 				return 0
@@ -33,7 +33,7 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 			level = max(level, below+1)
 		}
 	}
-	levels[read.Access] = level
+	levels[read.AsAccess()] = level
 	return level
 }
 
@@ -48,11 +48,11 @@ func (c *compiler) repeatable(sl *slice) bool {
 		memory = memory || s.Kind == ir.Range && ir.RangeEffects(s.Rhs[0].Type) != 0 && !c.readOnly(s.Rhs[0])
 	}
 	for _, e := range sl.exprs {
-		if e.Effects&ir.Impure != 0 || e.Kind == ir.Closure || e.Var != nil && e.Var.Escapes {
+		if e.Effects&ir.Impure != 0 || e.Kind == ir.Closure || e.AsVar() != nil && e.AsVar().Escapes {
 			return false
 		}
-		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && !c.readOnly(e) && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Object)
-		if e.Kind == ir.Touch && (e.Access.Seen || e.Access.Route == ir.Awaited || len(c.updatesAhead(sl, e.Access, true)) > 0) {
+		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && !c.readOnly(e) && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Declared())
+		if e.Kind == ir.Touch && (e.AsAccess().Seen || e.AsAccess().Route == ir.Awaited || len(c.updatesAhead(sl, e.AsAccess(), true)) > 0) {
 			return false
 		}
 	}
@@ -73,10 +73,10 @@ func (c *compiler) repeatable(sl *slice) bool {
 
 // readOnly reports whether e is a Row or a table of constants, or a part of one.
 func (c *compiler) readOnly(e *ir.Expr) bool {
-	if d, fixed := c.valueOf(e.Var); fixed && e.Table == nil {
-		return d.value.Name != ir.Literal && c.readOnly(d.value)
+	if d, fixed := c.valueOf(e.AsVar()); fixed && e.Table() == nil {
+		return d.value.Kind != ir.Composite && c.readOnly(d.value)
 	}
-	return e.Kind == ir.Touch || e.Table != nil || (e.Kind == ir.Index || e.Name == ir.Reslice) && c.readOnly(e.Args[0])
+	return e.Kind == ir.Touch || e.Table() != nil || (e.Kind == ir.Index || e.Kind == ir.Reslice) && c.readOnly(e.Args[0])
 }
 
 // updatesAhead returns the arrays that the threads update before a read, within
@@ -104,11 +104,11 @@ func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 		if e.Kind != ir.Touch {
 			continue
 		}
-		for _, array := range c.updatesAhead(r.slice, e.Access, false) {
-			c.guardDistinct(array, e.Access.Array)
+		for _, array := range c.updatesAhead(r.slice, e.AsAccess(), false) {
+			c.guardDistinct(array, e.AsAccess().Array)
 		}
-		if e.Access.Route != ir.Own {
-			r.needs = union(r.needs, []*ir.Transfer{e.Access.Transfer})
+		if e.AsAccess().Route != ir.Own {
+			r.needs = union(r.needs, []*ir.Transfer{e.AsAccess().Transfer})
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (c *compiler) keyOf(r *request, s *segment) (key *ir.Key, whyNot string) {
 	if !c.repeatable(sl) {
 		return nil, "depends on the thread's side effects or updates"
 	}
-	k := &keyer{compiler: c, key: new(ir.Key), seen: make(map[string]bool)}
+	k := &keyer{compiler: c, key: new(ir.Key)}
 	first, last := c.tree.number(s.stmts[0]), c.tree.place[s.stmts[len(s.stmts)-1]].last
 	for _, stmt := range c.tree.all {
 		inside := first <= sl.number(stmt) && sl.number(stmt) <= last
@@ -73,13 +73,13 @@ type keyer struct {
 	*compiler
 	key    *ir.Key
 	whyNot string
-	seen   map[string]bool
+	seen   []*ir.Expr
 }
 
 func (k *keyer) stmt(s *ir.Stmt) {
 	if !s.Defines() {
 		k.all(s.Lhs)
-	} else if !slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.Var != nil && k.lift(e, onThisRank) == nil }) && s.Kind != ir.Range {
+	} else if !slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.AsVar() != nil && k.lift(e, onThisRank) == nil }) && s.Kind != ir.Range {
 		return // the uses of a copy of something outside stand for it
 	}
 	k.all(s.Rhs)
@@ -92,39 +92,39 @@ func (k *keyer) all(list []*ir.Expr) {
 }
 
 func (k *keyer) expr(e *ir.Expr) {
-	if e.Kind == ir.Constant || e.Kind == ir.TypeName && !ir.Generic(e.Type) || e.Table != nil {
+	if e.Kind == ir.Constant || e.Kind == ir.TypeName && !ir.Generic(e.Type) || e.Table() != nil {
 		return
 	}
 	if lifted := k.lift(e, onAllRanks); lifted != nil && isPlainData(e.Type) && !k.risky(lifted) {
-		if text := canonical(lifted); lifted.Kind != ir.Constant && !k.seen[text] {
-			k.seen[text], k.key.Values = true, append(k.key.Values, k.hoistAhead(lifted))
+		if lifted.Kind != ir.Constant && !ir.Contains(k.seen, lifted) {
+			k.seen, k.key.Values = append(k.seen, lifted), append(k.key.Values, k.hoistAhead(lifted))
 		}
 		return
 	}
 	switch {
 	case e.Kind == ir.Touch:
-		if array := e.Access.Array; len(k.result.Updates[array]) > 0 {
+		if array := e.AsAccess().Array; len(k.result.Updates[array]) > 0 {
 			k.whyNot = "reads " + array.Name + ", which the block updates"
 		}
-		k.key.Contents = union(k.key.Contents, []*ir.Array{e.Access.Array})
+		k.key.Contents = union(k.key.Contents, []*ir.Array{e.AsAccess().Array})
 		k.all(e.Indices())
 	case e.Kind == ir.Local:
 		// A copy of something outside is that thing.
 		if k.lift(e, onThisRank) != nil && k.tableOf(e) == nil {
-			if d, ok := k.valueOf(e.Var); ok && d.index < 0 {
+			if d, ok := k.valueOf(e.AsVar()); ok && d.index < 0 {
 				k.expr(d.value)
 			} else {
 				k.refuse(e)
 			}
 		}
-	case e.Meaning != nil && e.Effects&(ir.Reads|ir.Varies) != 0:
-		for n, param := range e.Meaning.Body[0].Lhs {
-			k.stmt(ir.Define(param.Var, e.Args[n]))
+	case e.Meaning() != nil && e.Effects&(ir.Reads|ir.Varies) != 0:
+		for n, param := range e.Meaning().Bind.Lhs {
+			k.stmt(ir.Define(param.AsVar(), e.Args[n]))
 		}
-		ir.Each(e.Meaning.Body[1:], k.stmt)
-		k.all(e.Meaning.Args)
+		ir.Each(e.Meaning().Body, k.stmt)
+		k.all(e.Meaning().Results)
 	case e.Kind == ir.Outer, e.Kind == ir.TypeName, e.Kind == ir.Closure, e.Type != nil && e.Kind != ir.Field && e.Kind != ir.Index && ir.Generic(e.Type),
-		e.Kind == ir.Call && (e.Effects&ir.Reads != 0 || e.Effects&ir.Varies != 0 && e.Name != ir.Reader):
+		e.Kind == ir.Call && (e.Effects&ir.Reads != 0 || e.Effects&ir.Varies != 0 && !e.AsCall().Reader):
 		k.refuse(e)
 	default:
 		k.all(e.Args)

@@ -66,13 +66,13 @@ func isDistributed(t types.Type) bool {
 
 // steady reports whether a node gives the same value whenever its operands do.
 func (c *compiler) steady(e *ir.Expr, need sameness) bool {
-	if e.Effects&(ir.Impure|ir.Gets|ir.Loops) != 0 || e.Kind == ir.Builtin && (e.Name == "make" || e.Name == "new" || e.Name == "panic") {
+	if e.Effects&(ir.Impure|ir.Gets|ir.Loops) != 0 || e.IsBuiltin("make", "new", "panic") {
 		return false
 	}
-	if e.Object != nil && (c.Written(e.Object) || need == onAllRanks && c.Varies(e.Object)) {
+	if e.Declared() != nil && (c.Written(e.Declared()) || need == onAllRanks && c.Varies(e.Declared())) {
 		return false
 	}
-	if e.Kind == ir.Unary && e.Op == token.MUL && !isDistributed(e.Type) {
+	if e.Kind == ir.Unary && e.Operator() == token.MUL && !isDistributed(e.Type) {
 		if _, aggregate := e.Type.Underlying().(*types.Struct); !aggregate && c.Written(nil) || need == onAllRanks && c.PointeeVaries(e.Type) {
 			return false
 		}
@@ -83,7 +83,7 @@ func (c *compiler) steady(e *ir.Expr, need sameness) bool {
 	if e.Kind == ir.Index && e.Effects&ir.Varies != 0 && c.containerVaries(e.Args[0]) {
 		return false
 	}
-	if need == onThisRank || e.Table != nil {
+	if need == onThisRank || e.Table() != nil {
 		return true
 	}
 	switch ir.Core(e.Type).(type) {
@@ -96,16 +96,16 @@ func (c *compiler) steady(e *ir.Expr, need sameness) bool {
 // containerVaries reports whether a slice or map evidently differs between
 // ranks, as the rules allow even for one that holds arrays.
 func (c *compiler) containerVaries(e *ir.Expr) bool {
-	if d, fixed := c.valueOf(e.Var); fixed {
+	if d, fixed := c.valueOf(e.AsVar()); fixed {
 		return c.containerVaries(d.value)
 	}
-	return c.tableOf(e) == nil && (e.Object != nil && c.Varies(e.Object) || c.PointeeVaries(e.Type.Underlying()))
+	return c.tableOf(e) == nil && (e.Declared() != nil && c.Varies(e.Declared()) || c.PointeeVaries(e.Type.Underlying()))
 }
 
 func (c *compiler) readsVarying(call *ir.Expr) bool {
-	return call.Meaning == nil || ir.Any(call.Meaning.Body[1:], func(s *ir.Stmt) bool {
+	return call.Meaning() == nil || ir.Any(call.Meaning().Body, func(s *ir.Stmt) bool {
 		return s.HasExpr(func(e *ir.Expr) bool {
-			return e.Object != nil && c.Varies(e.Object) || e.Kind == ir.Call && e.Effects&ir.Reads != 0 && c.readsVarying(e)
+			return e.Declared() != nil && c.Varies(e.Declared()) || e.Kind == ir.Call && e.Effects&ir.Reads != 0 && c.readsVarying(e)
 		})
 	})
 }
@@ -113,15 +113,15 @@ func (c *compiler) readsVarying(call *ir.Expr) bool {
 // tableOf returns the bounds of the integers in e, if it is part of a table of constants.
 func (c *compiler) tableOf(e *ir.Expr) *ir.Bounds {
 	switch {
-	case e.Table != nil:
-		return e.Table
+	case e.Table() != nil:
+		return e.Table()
 	case e.Kind == ir.Index && !ir.IsBasic(e.Args[0].Type, types.IsString), e.Kind == ir.Field, e.Kind == ir.Convert && ir.IsInt(e.Type) && ir.IsBasic(e.Args[0].Type, types.IsInteger):
 		return c.tableOf(e.Args[0])
-	case e.Kind != ir.Local || e.Var.Mutated || e.Var.Escapes:
+	case e.Kind != ir.Local || e.AsVar().Mutated || e.AsVar().Escapes:
 		return nil
 	}
-	d := c.definitions[e.Var]
-	if d.stmt != nil && d.stmt.Kind == ir.Range && d.stmt.Lhs[0].Var != e.Var {
+	d := c.definitions[e.AsVar()]
+	if d.stmt != nil && d.stmt.Kind == ir.Range && d.stmt.Lhs[0].AsVar() != e.AsVar() {
 		return c.tableOf(d.stmt.Rhs[0])
 	}
 	if _, isSlice := ir.Core(e.Type).(*types.Slice); d.value != nil && !isSlice {
@@ -131,15 +131,15 @@ func (c *compiler) tableOf(e *ir.Expr) *ir.Bounds {
 }
 
 func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
-	if e.Var.Shared {
+	if e.AsVar().Shared {
 		return e
 	}
-	key := liftKey{e.Var, need}
+	key := liftKey{e.AsVar(), need}
 	if lifted, known := c.lifted[key]; known {
 		return lifted
 	}
 	var lifted *ir.Expr
-	if d, ok := c.valueOf(e.Var); ok {
+	if d, ok := c.valueOf(e.AsVar()); ok {
 		lifted = c.lift(d.value, need)
 		switch {
 		case lifted == nil:
@@ -150,9 +150,9 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 		case d.index >= 0:
 			lifted = c.hoistResults(lifted, d.stmt.Lhs)[d.index]
 		case size(lifted) > maxLifted || !isPlace(lifted):
-			lifted = c.hoistAs(e.Var.Name, lifted)
+			lifted = c.hoistAs(e.AsVar().Name, lifted)
 		case lifted.Kind == ir.Constant:
-			lifted = typedConstant(lifted.Value, e.Var.Type, e.Var.TypeText)
+			lifted = typedConstant(lifted.Value(), e.AsVar().Type, e.AsVar().TypeText)
 		}
 	}
 	c.lifted[key] = lifted
@@ -163,9 +163,9 @@ func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
 func allocates(e *ir.Expr) bool {
 	switch ir.Core(e.Type).(type) {
 	case *types.Slice, *types.Map:
-		return e.Name == ir.Literal || e.Kind == ir.Call
+		return e.Kind == ir.Composite || e.Kind == ir.Call
 	case *types.Pointer:
-		return e.Kind == ir.Call && !isDistributed(e.Type) || e.Kind == ir.Unary && e.Op == token.AND && (e.Args[0].Fields != nil || e.Args[0].Name == ir.Literal)
+		return e.Kind == ir.Call && !isDistributed(e.Type) || e.Kind == ir.Unary && e.Operator() == token.AND && e.Args[0].Kind == ir.Composite
 	}
 	return false
 }
@@ -177,5 +177,5 @@ func size(e *ir.Expr) (n int) {
 
 // varies reports whether a lifted expression changes as the skeleton runs.
 func (c *compiler) varies(e *ir.Expr) bool {
-	return e.Any(func(x *ir.Expr) bool { return c.skeleton.variables[x.Var] })
+	return e.Any(func(x *ir.Expr) bool { return c.skeleton.variables[x.AsVar()] })
 }

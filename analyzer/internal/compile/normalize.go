@@ -20,7 +20,7 @@ func (c *compiler) normalize() {
 	c.kernel.Body = c.pinElements(c.kernel.Body)
 	c.noteDefinitions(c.kernel.Body)
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.Access.Dims == 0 {
+		if e.AsAccess().Dims == 0 {
 			c.resolveElement(e)
 		}
 	})
@@ -30,13 +30,13 @@ func (c *compiler) normalize() {
 func (c *compiler) flatten(list []*ir.Stmt) []*ir.Stmt {
 	list = ir.Extractor{NewVar: c.scope.NewVar}.List(list)
 	ir.EachExpr(list, func(call *ir.Expr) {
-		m := call.Meaning
-		if m == nil || m.Body[0].Rhs != nil {
+		m := call.Meaning()
+		if m == nil || m.Bind.Rhs != nil {
 			return
 		}
-		head := m.Body[0]
-		head.Rhs = slices.Clip(append([]*ir.Expr{}, call.Args...))
-		m.Body = append([]*ir.Stmt{head}, c.flatten(m.Body[1:])...)
+		m.Bind.Rhs = append([]*ir.Expr{}, call.Args...) // never nil, so that it is flattened once
+		m.Body = c.flatten(m.Body)
+		c.noteDefinitions([]*ir.Stmt{m.Bind})
 		c.noteDefinitions(m.Body)
 	})
 	return list
@@ -45,7 +45,7 @@ func (c *compiler) flatten(list []*ir.Stmt) []*ir.Stmt {
 func (c *compiler) noteDefinitions(list []*ir.Stmt) {
 	ir.Each(list, func(s *ir.Stmt) {
 		for k, target := range s.Lhs {
-			if !s.Defines() || target.Var == nil {
+			if !s.Defines() || target.AsVar() == nil {
 				continue
 			}
 			d := definition{stmt: s, index: -1}
@@ -54,7 +54,7 @@ func (c *compiler) noteDefinitions(list []*ir.Stmt) {
 			} else if s.Kind == ir.Assign {
 				d.value, d.index = s.Rhs[0], k
 			}
-			c.definitions[target.Var] = d
+			c.definitions[target.AsVar()] = d
 		}
 	})
 }
@@ -74,9 +74,9 @@ func (c *compiler) pinElements(list []*ir.Stmt) (result []*ir.Stmt) {
 		if s.Defines() && len(s.Rhs) == 1 && s.Rhs[0].Kind == ir.Element {
 			args := slices.Clone(s.Rhs[0].Args)
 			for k, arg := range args {
-				if arg.Kind != ir.Constant && (arg.Kind != ir.Local || arg.Var.Mutated || arg.Var.Escapes) {
+				if arg.Kind != ir.Constant && (arg.Kind != ir.Local || arg.AsVar().Mutated || arg.AsVar().Escapes) {
 					args[k] = ir.Ref(c.scope.NewVar(ir.OperandName(k), arg.Type))
-					result = append(result, ir.Define(args[k].Var, arg).At(s))
+					result = append(result, ir.Define(args[k].AsVar(), arg).At(s))
 				}
 			}
 			s.Rhs[0] = s.Rhs[0].With(args)
@@ -89,7 +89,7 @@ func (c *compiler) pinElements(list []*ir.Stmt) (result []*ir.Stmt) {
 func (c *compiler) resolveElement(update *ir.Expr) {
 	element := update.Args[0]
 	for element.Kind == ir.Local {
-		d, ok := c.valueOf(element.Var)
+		d, ok := c.valueOf(element.AsVar())
 		if !ok {
 			return
 		}
@@ -98,9 +98,6 @@ func (c *compiler) resolveElement(update *ir.Expr) {
 	if element.Kind != ir.Element {
 		return
 	}
-	text := slices.Clone(element.Text)
-	text[0] = update.Text[0]
-	text[len(text)-1] += update.Text[1]
-	update.Text, update.Args = append(text, update.Text[2]), append(slices.Clip(element.Args), update.Args[1])
-	update.Access.Dims = len(element.Args) - 1
+	update.Args = append(slices.Clip(element.Args), update.Args[1])
+	update.AsAccess().Dims = len(element.Args) - 1
 }

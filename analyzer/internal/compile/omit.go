@@ -61,24 +61,24 @@ func (o *omission) allowsExpr(e *ir.Expr) bool {
 	case e.Effects&ir.Panics == 0:
 		return o.allows(e.Args...)
 	case e.Kind == ir.Binary:
-		return o.allows(e.Args...) && o.defuses(e.Op, e.Args[1])
+		return o.allows(e.Args...) && o.defuses(e.Operator(), e.Args[1])
 	}
 	// What the threads share has been computed for the form, before the block started.
-	if lifted := o.lift(e, onAllRanks); lifted != nil && o.hoisted[canonical(lifted)] != nil {
+	if lifted := o.lift(e, onAllRanks); lifted != nil && o.isHoisted(lifted) {
 		return true
 	}
-	if e.Meaning == nil || !o.allows(e.Args...) {
+	if e.Meaning() == nil || !o.allows(e.Args...) {
 		return false
 	}
-	for k, parameter := range e.Meaning.Body[0].Lhs {
-		o.arguments[parameter.Var] = e.Args[k]
+	for k, parameter := range e.Meaning().Bind.Lhs {
+		o.arguments[parameter.AsVar()] = e.Args[k]
 	}
-	return !ir.Any(e.Meaning.Body[1:], func(s *ir.Stmt) bool { return !o.allowsStmt(s) }) && o.allows(e.Meaning.Args...)
+	return !ir.Any(e.Meaning().Body, func(s *ir.Stmt) bool { return !o.allowsStmt(s) }) && o.allows(e.Meaning().Results...)
 }
 
 // defuses adds the condition on its right operand under which an operator does not panic.
 func (o *omission) defuses(op token.Token, operand *ir.Expr) bool {
-	for v := operand.Var; v != nil && !v.Mutated && !v.Escapes && o.arguments[v] != nil; v = operand.Var {
+	for v := operand.AsVar(); v != nil && !v.Mutated && !v.Escapes && o.arguments[v] != nil; v = operand.AsVar() {
 		operand = o.arguments[v]
 	}
 	test := map[token.Token]token.Token{token.QUO: token.NEQ, token.REM: token.NEQ, token.SHL: token.GEQ, token.SHR: token.GEQ}[op]
@@ -89,12 +89,9 @@ func (o *omission) defuses(op token.Token, operand *ir.Expr) bool {
 	if n, known := lifted.IntValue(); known {
 		return n > 0
 	}
-	if lifted.Any(func(e *ir.Expr) bool { return e.Effects&ir.Panics != 0 && !isShift(e) }) && o.hoisted[canonical(lifted)] == nil {
+	if lifted.Any(func(e *ir.Expr) bool { return e.Effects&ir.Panics != 0 && !isShift(e) }) && !o.isHoisted(lifted) {
 		return false
 	}
-	condition := ir.Operation(o.hoistAhead(lifted), test, ir.Int(0))
-	if !slices.ContainsFunc(o.provided, func(e *ir.Expr) bool { return canonical(e) == canonical(condition) }) {
-		o.provided = append(o.provided, condition)
-	}
+	o.provided = including(o.provided, ir.Operation(o.hoistAhead(lifted), test, ir.Int(0)))
 	return true
 }

@@ -21,7 +21,7 @@ func (c *compiler) findOutboxes(s *segment, loops []*ir.Loop) {
 		r.Outbox = &ir.Write{Array: r.Array}
 		for _, other := range c.segments {
 			eachAccess(other.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-				a := e.Access
+				a := e.AsAccess()
 				switch {
 				case other.class.root() != s.class.root() || !a.Op.IsRead():
 				case a.Array == nil || a.Array == r.Array:
@@ -48,13 +48,13 @@ func (c *compiler) logsAlone(s *segment) bool {
 }
 
 func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment, loops []*ir.Loop) bool {
-	first := t.Sinks[0].Access
-	if first.Op == ir.SetRow || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.Access.Op != first.Op || e.Access.Dims == 0 }) {
+	first := t.Sinks[0].AsAccess()
+	if first.Op == ir.SetRow || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op != first.Op || e.AsAccess().Dims == 0 }) {
 		return false
 	}
 	// A read through the array's own Get looks for the thread's updates too.
 	readsOwn := func(e *ir.Expr) bool {
-		a := e.Access
+		a := e.AsAccess()
 		return e.Kind == ir.Touch && (a.Seen || a.Route == ir.Awaited) && (a.Array == nil || a.Array == t.Array || c.mayAlias(a.Array, t.Array))
 	}
 	if slices.ContainsFunc(c.segments, func(other *segment) bool {
@@ -67,7 +67,7 @@ func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment, loops []*ir.Loop) boo
 	}
 	updating := slices.DeleteFunc(slices.Clone(loops), func(l *ir.Loop) bool {
 		return !ir.Any(l.Statements(), func(stmt *ir.Stmt) bool {
-			return stmt.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.Access.Transfer == t })
+			return stmt.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.AsAccess().Transfer == t })
 		})
 	})
 	return len(updating) == 1 && updating[0].States == nil && len(updating[0].Split) == 0

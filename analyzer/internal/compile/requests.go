@@ -41,7 +41,7 @@ func (c *compiler) placeRequests() {
 
 func streamedReads(list []*ir.Stmt) (reads []*ir.Expr) {
 	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.Access.Route == ir.Streamed {
+		if e.AsAccess().Route == ir.Streamed {
 			reads = append(reads, e)
 		}
 	})
@@ -54,7 +54,7 @@ func (c *compiler) divide(s *segment) {
 	add := func(stmts []*ir.Stmt, worklist bool) {
 		if worklist {
 			for _, read := range streamedReads(stmts) {
-				read.Access.Route = ir.Awaited
+				read.AsAccess().Route = ir.Awaited
 			}
 		}
 		// Plain code beside a worklist joins it, which saves keeping its variables.
@@ -99,7 +99,7 @@ type grouper struct {
 }
 
 func (g *grouper) add(e *ir.Expr, strategy plan.Strategy, detail int) *request {
-	a := e.Access
+	a := e.AsAccess()
 	key := group{a.Array, e.Args[0].String(), strategy, detail, a.ReadsLengths()}
 	if a.Array != nil {
 		key.name = a.Array.Name
@@ -121,10 +121,10 @@ func (c *compiler) groupClosed(s *segment) {
 	var g grouper
 	scattered := make(map[*ir.Array]bool)
 	eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-		scattered[e.Access.Array] = scattered[e.Access.Array] || e.Access.Route == ir.Logged && !isOwn(e)
+		scattered[e.AsAccess().Array] = scattered[e.AsAccess().Array] || e.AsAccess().Route == ir.Logged && !isOwn(e)
 	})
 	eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-		switch a := e.Access; {
+		switch a := e.AsAccess(); {
 		case a.Route == ir.Closed:
 			if broadcast, used := isBroadcast(a.Forms, len(c.block.Index)); broadcast {
 				g.add(e, plan.Broadcast, int(used))
@@ -152,11 +152,11 @@ func (c *compiler) groupClosed(s *segment) {
 		c.describeStart(r, s, nil)
 		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !c.off.Has(plan.Pushing) && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
 			// A long range could mean an empty message to every rank.
-			return e.Access.Forms == nil || slices.ContainsFunc(e.Access.Forms, isLongRange)
+			return e.AsAccess().Forms == nil || slices.ContainsFunc(e.AsAccess().Forms, isLongRange)
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {
-				c.hoistForms(update.Access)
+				c.hoistForms(update.AsAccess())
 			}
 		}
 	}

@@ -66,7 +66,7 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 	if r.Route == ir.Streamed {
 		sl := c.sliceFor(r, s.stmts[0])
 		remote := slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool {
-			return e.Kind == ir.Touch && e.Access.Route != ir.Own || e.Var != nil && c.skeleton.variables[e.Var]
+			return e.Kind == ir.Touch && e.AsAccess().Route != ir.Own || e.AsVar() != nil && c.skeleton.variables[e.AsVar()]
 		})
 		if remote || !c.repeatable(sl) {
 			why = fmt.Sprintf("its index depends on the phase that ends at line %d", s.stmts[len(s.stmts)-1].Site.Line)
@@ -77,13 +77,13 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 		}
 		for _, e := range sl.exprs {
 			if e.Kind == ir.Touch {
-				arrays = append(arrays, e.Access.Array)
+				arrays = append(arrays, e.AsAccess().Array)
 			}
 		}
 	}
 	eachAccess(s.stmts, func(stmt *ir.Stmt, e *ir.Expr) {
-		updated := e.Access.Array
-		if e.Access.Op.IsRead() || updated == nil {
+		updated := e.AsAccess().Array
+		if e.AsAccess().Op.IsRead() || updated == nil {
 			return
 		}
 		if slices.Contains(arrays, updated) {
@@ -129,7 +129,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	if r.slice == nil || c.off.Has(plan.Hoisting) {
 		return
 	}
-	sink := c.outermost(c.tree.holder[r.Sinks[0].Access]).Site
+	sink := c.outermost(c.tree.holder[r.Sinks[0].AsAccess()]).Site
 	for kept := range r.slice.kept {
 		if stmt := c.outermost(kept); stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
 			r.Request, r.afterIndex = stmt.Site, len(r.needs) == 0 && s.after != nil
@@ -149,7 +149,7 @@ func (c *compiler) outermost(s *ir.Stmt) *ir.Stmt {
 }
 
 func (c *compiler) followsSkeleton(read *ir.Expr) bool {
-	return slices.ContainsFunc(read.Access.Forms, func(f *ir.Form) bool {
+	return slices.ContainsFunc(read.AsAccess().Forms, func(f *ir.Form) bool {
 		return f.Any(func(part *ir.Form) bool { return part.K != nil && c.varies(part.K) })
 	})
 }

@@ -35,8 +35,8 @@ func (k *class) arrays(test func(*usage) bool) []*ir.Array {
 }
 
 func isOwn(e *ir.Expr) bool {
-	return e.Access.Offsets != nil &&
-		!slices.ContainsFunc(e.Access.Offsets, func(k *ir.Expr) bool { n, ok := k.IntValue(); return !ok || n != 0 }) &&
+	return e.AsAccess().Offsets != nil &&
+		!slices.ContainsFunc(e.AsAccess().Offsets, func(k *ir.Expr) bool { n, ok := k.IntValue(); return !ok || n != 0 }) &&
 		!slices.ContainsFunc(e.Indices(), func(index *ir.Expr) bool { return index.AllEffects() != 0 })
 }
 
@@ -45,7 +45,7 @@ func (c *compiler) chooseRoutes() {
 	c.cut()
 	for _, s := range c.segments {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-			a := e.Access
+			a := e.AsAccess()
 			if a.Array == nil {
 				return
 			}
@@ -62,14 +62,14 @@ func (c *compiler) chooseRoutes() {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) { c.route(e, s.class) })
 	}
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
-		if a := e.Access; a.Route == ir.Own && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
+		if a := e.AsAccess(); a.Route == ir.Own && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
 			a.Checked, e.Effects = false, e.Effects&^ir.Panics
 		}
 	})
 }
 
 func (c *compiler) route(e *ir.Expr, k *class) {
-	a := e.Access
+	a := e.AsAccess()
 	switch {
 	case a.Array == nil && a.Op.IsRead():
 		a.Route = ir.Awaited
@@ -110,7 +110,7 @@ func (c *compiler) followUpdates(list []*ir.Stmt, updated []*ir.Array, jumps map
 	for _, s := range list {
 		header := func() {
 			s.EachExpr(func(e *ir.Expr) {
-				if a := e.Access; e.Kind == ir.Touch && a.Array != nil && a.Op.IsRead() {
+				if a := e.AsAccess(); e.Kind == ir.Touch && a.Array != nil && a.Op.IsRead() {
 					c.before[a] = union(c.before[a], updated)
 				} else if e.Kind == ir.Touch && a.Array != nil {
 					updated = union(updated, []*ir.Array{a.Array})
@@ -149,13 +149,21 @@ func union[T comparable](a, b []T) []T {
 	return a
 }
 
+// including returns a list with e in it, unless an equal expression is.
+func including(list []*ir.Expr, e *ir.Expr) []*ir.Expr {
+	if ir.Contains(list, e) {
+		return list
+	}
+	return append(list, e)
+}
+
 // isolateReads gives a statement of its own to a read that an inspector could
 // not otherwise follow, or whose index is needed twice.
 func (c *compiler) isolateReads() {
 	isolated := make(map[*ir.Access]bool)
 	streamed := func(e *ir.Expr) {
-		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
-			isolated[e.Access] = true
+		if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed {
+			isolated[e.AsAccess()] = true
 		}
 	}
 	ir.Each(c.kernel.Body, func(s *ir.Stmt) {
@@ -166,8 +174,8 @@ func (c *compiler) isolateReads() {
 		s.EachExpr(func(e *ir.Expr) {
 			if e.ShortCircuits() {
 				e.Args[1].Each(streamed)
-			} else if e.Kind == ir.Touch && e.Access.Seen {
-				isolated[e.Access] = true
+			} else if e.Kind == ir.Touch && e.AsAccess().Seen {
+				isolated[e.AsAccess()] = true
 			} else if e.AllEffects()&ir.Impure != 0 {
 				streamed(e)
 			}

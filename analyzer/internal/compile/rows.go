@@ -23,8 +23,8 @@ func (c *compiler) planRowLoops() {
 			row := new(ir.RowLoop)
 			for _, inner := range s.Body {
 				inner.EachExpr(func(e *ir.Expr) {
-					if e.Kind == ir.Touch && e.Access.Route == ir.Streamed && !e.Access.Seen {
-						row.Reads = append(row.Reads, e.Access)
+					if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed && !e.AsAccess().Seen {
+						row.Reads = append(row.Reads, e.AsAccess())
 					}
 				})
 			}
@@ -49,21 +49,21 @@ func leaves(s *ir.Stmt) bool {
 
 func (c *compiler) keepField(loop *ir.Stmt) {
 	read, row := loop.Row.Reads[0], loop.Rhs[0]
-	if d, fixed := c.valueOf(row.Var); fixed {
+	if d, fixed := c.valueOf(row.AsVar()); fixed {
 		row = d.value
 	}
-	if len(loop.Lhs) < 2 || loop.Lhs[1].Var == nil || row.Kind != ir.Touch || row.Access.Route != ir.Own ||
-		read.Transfer.Key == nil || !slices.Contains(read.Transfer.Key.Contents, row.Access.Array) {
+	if len(loop.Lhs) < 2 || loop.Lhs[1].AsVar() == nil || row.Kind != ir.Touch || row.AsAccess().Route != ir.Own ||
+		read.Transfer.Key == nil || !slices.Contains(read.Transfer.Key.Contents, row.AsAccess().Array) {
 		return
 	}
-	field := onlyField(loop.Lhs[1].Var, loop.Body)
+	field := onlyField(loop.Lhs[1].AsVar(), loop.Body)
 	if field == nil {
 		return
 	}
 	typeText, named := c.scope.Type(field.Type)
 	// The inspector has a copy of the loop, which it runs as the threads would.
 	ir.Each(read.Transfer.Inspector.Body, func(s *ir.Stmt) {
-		if named && s.Kind == ir.Want && s.Rhs[0].Access == read {
+		if named && s.Kind == ir.Want && s.Rhs[0].AsAccess() == read {
 			s.Rhs = append(s.Rhs, field)
 			loop.Row.Kept, loop.Row.KeptType = field, typeText
 		}
@@ -80,9 +80,9 @@ func onlyField(v *ir.Var, list []*ir.Stmt) (field *ir.Expr) {
 	var walk func(e *ir.Expr)
 	walk = func(e *ir.Expr) {
 		switch {
-		case e.Kind == ir.Field && e.Args[0].Var == v && (field == nil || field.Object == e.Object):
+		case e.Kind == ir.Field && e.Args[0].AsVar() == v && (field == nil || field.Declared() == e.Declared()):
 			field = e
-		case e.Var == v:
+		case e.AsVar() == v:
 			alone = false
 		default:
 			for _, operand := range e.Evaluated() {

@@ -58,9 +58,9 @@ func (c *compiler) structured(s *ir.Stmt, repeated bool) bool {
 func (c *compiler) readsData(s *ir.Stmt) bool {
 	var reads func(e *ir.Expr) bool
 	reads = func(e *ir.Expr) bool {
-		if d, fixed := c.valueOf(e.Var); e.Var != nil && fixed {
+		if d, fixed := c.valueOf(e.AsVar()); e.AsVar() != nil && fixed {
 			return d.value.Any(reads)
-		} else if e.Var != nil && d.stmt != nil {
+		} else if e.AsVar() != nil && d.stmt != nil {
 			return !d.stmt.Init && d.stmt.Kind != ir.Range
 		}
 		return e.Effects&(ir.Impure|ir.Gets) != 0
@@ -104,7 +104,7 @@ func (c *compiler) trySkeleton(end int) bool {
 		}
 		if !k.stmts[s] && s.Kind == ir.Assign && s.Defines() && len(s.Lhs) == 1 && allSafe {
 			// What follows from the counters is shared too, so that indices can use it.
-			if v := s.Lhs[0].Var; v != nil && !v.Mutated && !v.Escapes && c.varies(c.lift(s.Rhs[0], onAllRanks)) {
+			if v := s.Lhs[0].AsVar(); v != nil && !v.Mutated && !v.Escapes && c.varies(c.lift(s.Rhs[0], onAllRanks)) {
 				k.stmts[s], k.variables[v], v.Shared = true, true, true
 			}
 		}
@@ -131,7 +131,7 @@ func (c *compiler) shareCounters(order []*ir.Stmt) bool {
 				continue
 			}
 			s.EachExpr(func(e *ir.Expr) {
-				if v := e.Var; v != nil && !k.variables[v] && (s.Defines() && c.definitions[v].stmt == s || c.lift(e, onThisRank) == nil) {
+				if v := e.AsVar(); v != nil && !k.variables[v] && (s.Defines() && c.definitions[v].stmt == s || c.lift(e, onThisRank) == nil) {
 					clear(c.lifted)
 					k.variables[v], v.Shared, grown = true, true, true
 				}
@@ -150,7 +150,7 @@ func (c *compiler) shareCounters(order []*ir.Stmt) bool {
 	}
 	return !ir.Any(c.kernel.Body, func(s *ir.Stmt) bool {
 		return slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool {
-			return e.Name != "_" && k.variables[e.Root()] != k.stmts[s]
+			return e.Kind != ir.Underscore && k.variables[e.Root()] != k.stmts[s]
 		})
 	})
 }

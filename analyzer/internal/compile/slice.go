@@ -28,7 +28,7 @@ func newTree(body []*ir.Stmt) *tree {
 		targets: make(map[*ir.Label]*ir.Stmt), holder: make(map[*ir.Access]*ir.Stmt),
 	}
 	t.add(body, nil)
-	eachAccess(body, func(s *ir.Stmt, e *ir.Expr) { t.holder[e.Access] = s })
+	eachAccess(body, func(s *ir.Stmt, e *ir.Expr) { t.holder[e.AsAccess()] = s })
 	return t
 }
 
@@ -94,7 +94,7 @@ func written(e *ir.Expr) []*ir.Expr { return e.Args }
 
 // want adds what the indices of a read depend on.
 func (sl *slice) want(read *ir.Expr) {
-	s := sl.holder[read.Access]
+	s := sl.holder[read.AsAccess()]
 	sl.wanted[s] = append(sl.wanted[s], read)
 	sl.reach(s)
 	for _, index := range read.Indices() {
@@ -113,10 +113,10 @@ func (sl *slice) keep(s *ir.Stmt) {
 	}
 	for _, target := range s.Lhs {
 		switch {
-		case target.Var == nil || s.Kind == ir.Assign && !s.Defines() && s.Op != token.ASSIGN:
+		case target.AsVar() == nil || s.Kind == ir.Assign && !s.Defines() && s.Op != token.ASSIGN:
 			sl.use(target, s)
 		case !s.Defines():
-			sl.declare(target.Var)
+			sl.declare(target.AsVar())
 		}
 	}
 }
@@ -134,8 +134,8 @@ func (sl *slice) use(e *ir.Expr, at *ir.Stmt) {
 	for _, operand := range sl.operands(e) {
 		sl.use(operand, at)
 	}
-	if e.Var != nil && !e.Var.Shared {
-		sl.need(e.Var, at)
+	if e.AsVar() != nil && !e.AsVar().Shared {
+		sl.need(e.AsVar(), at)
 	}
 }
 

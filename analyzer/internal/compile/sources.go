@@ -12,12 +12,12 @@ func (c *compiler) findSources() {
 	whole := c.tree.slice(0, written)
 	for _, arc := range c.result.Arcs {
 		for _, sink := range arc.Sinks {
-			if !sink.Access.Op.IsRead() {
+			if !sink.AsAccess().Op.IsRead() {
 				arc.Sources, arc.Complete = append(arc.Sources, sink.Pos), true
 				continue
 			}
 			for _, update := range c.result.Updates[arc.Array] {
-				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.Access]) && (len(c.segments) > 1 || c.segments[0].phases || c.segments[0].repeated || sink.Access.Seen) {
+				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.AsAccess()]) && (len(c.segments) > 1 || c.segments[0].phases || c.segments[0].repeated || sink.AsAccess().Seen) {
 					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
 					arc.Complete = arc.Complete || c.overwrites(update)
 				}

@@ -66,12 +66,12 @@ func (c *compiler) liveCode() *slice {
 }
 
 func (c *compiler) matters(s *ir.Stmt) bool {
-	if s.Effects()&ir.Impure != 0 || s.HasExpr(func(e *ir.Expr) bool { return e.Var != nil && e.Var.Escapes }) {
+	if s.Effects()&ir.Impure != 0 || s.HasExpr(func(e *ir.Expr) bool { return e.AsVar() != nil && e.AsVar().Escapes }) {
 		return true
 	}
 	var fails func(e *ir.Expr) bool
 	fails = func(e *ir.Expr) bool {
-		if e.Kind == ir.Touch && e.Access.Route == ir.Streamed {
+		if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed {
 			return e.IsBudgeted()
 		}
 		return e.Effects&(ir.Panics|ir.Loops) != 0 || slices.ContainsFunc(e.Args, fails)
@@ -151,8 +151,8 @@ func (b *builder) segment(s *segment) (steps []*ir.Step) {
 // transfersIn returns the transfers that must have arrived for a list to run.
 func transfersIn(list []*ir.Stmt) (transfers []*ir.Transfer) {
 	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.Access.Route == ir.Closed || e.Access.Route == ir.Streamed {
-			transfers = union(transfers, []*ir.Transfer{e.Access.Transfer})
+		if e.AsAccess().Route == ir.Closed || e.AsAccess().Route == ir.Streamed {
+			transfers = union(transfers, []*ir.Transfer{e.AsAccess().Transfer})
 		}
 	})
 	return transfers
@@ -188,7 +188,7 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 		// A stream follows the threads in order, so they cannot be split.
 		if !ir.Any(piece, takes(ir.Streamed)) {
 			eachAccess(piece, func(_ *ir.Stmt, e *ir.Expr) {
-				if a := e.Access; a.Route == ir.Closed && (a.Lane(len(b.block.Index)) != ir.NoLane || b.arcs[a.Transfer].Strategy == plan.Push) {
+				if a := e.AsAccess(); a.Route == ir.Closed && (a.Lane(len(b.block.Index)) != ir.NoLane || b.arcs[a.Transfer].Strategy == plan.Push) {
 					loop.Split = union(loop.Split, []*ir.Transfer{a.Transfer})
 				}
 			})
@@ -207,15 +207,15 @@ func isWork(s *ir.Stmt) bool {
 
 func (b *builder) spillable(list []*ir.Stmt) bool {
 	return !slices.ContainsFunc(list, func(s *ir.Stmt) bool {
-		return s.Defines() && slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.Var != nil && e.Var.TypeText == "" })
+		return s.Defines() && slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.AsVar() != nil && e.AsVar().TypeText == "" })
 	})
 }
 
 func (b *builder) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
 	var arrays []*ir.Array
 	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.Access.Route == ir.Own && !e.Access.Op.IsRead() {
-			arrays = union(arrays, []*ir.Array{e.Access.Array})
+		if e.AsAccess().Route == ir.Own && !e.AsAccess().Op.IsRead() {
+			arrays = union(arrays, []*ir.Array{e.AsAccess().Array})
 		}
 	})
 	for _, array := range arrays {

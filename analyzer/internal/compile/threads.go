@@ -48,8 +48,8 @@ func eachVariable(list []*ir.Stmt, visit func(*ir.Var, *ir.Stmt)) {
 	ir.Each(list, func(s *ir.Stmt) {
 		var walk func(e *ir.Expr)
 		walk = func(e *ir.Expr) {
-			if e.Var != nil {
-				visit(e.Var, s)
+			if e.AsVar() != nil {
+				visit(e.AsVar(), s)
 			}
 			for _, operand := range executed(e) {
 				walk(operand)
@@ -78,7 +78,7 @@ func (c *compiler) spill(v *ir.Var, at *ir.Stmt) {
 // outlivesLoop reports whether an assignment may matter after the thread's part in its loop.
 func (c *compiler) outlivesLoop(target *ir.Expr) bool {
 	v := target.Root()
-	return target.Name != "_" && (v == nil || v.Shared || v.Escapes || slices.Contains(c.kernel.Spilled, v))
+	return target.Kind != ir.Underscore && (v == nil || v.Shared || v.Escapes || slices.Contains(c.kernel.Spilled, v))
 }
 
 func (c *compiler) inLoop(s *ir.Stmt) bool {

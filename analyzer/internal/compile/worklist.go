@@ -154,21 +154,21 @@ func (m *machine) counted(s *ir.Stmt) []*ir.Stmt {
 	if ir.IsBasic(ir.Core(over.Type), types.IsInteger) {
 		items.Name, integer = "count", items.Type
 	} else {
-		count = ir.Apply(ir.Builtin, m.builtin("len", s.Pos), integer, count)
+		count = &ir.Expr{Kind: ir.Builtin, Payload: ir.BuiltinName(m.builtin("len", s.Pos)), Args: []*ir.Expr{count}, Type: integer}
 	}
 	if over.Kind == ir.Constant {
-		over = ir.Apply(ir.Convert, items.TypeText, items.Type, over)
+		over = ir.Conversion(over, items.Type, items.TypeText)
 	}
 	position := ir.Ref(m.scope.NewVar("trip", integer))
-	position.Var.Mutated = true
+	position.AsVar().Mutated = true
 
 	var body []*ir.Stmt
 	for k, target := range s.Lhs {
-		if value := position; target.Var != nil {
+		if value := position; target.AsVar() != nil {
 			if k == 1 {
-				value = &ir.Expr{Kind: ir.Index, Text: []string{"", "[", "]"}, Args: []*ir.Expr{ir.Ref(items), position}, Type: target.Type}
+				value = ir.Indexing(ir.Ref(items), position, target.Type)
 			}
-			body = append(body, ir.Define(target.Var, value).At(s))
+			body = append(body, ir.Define(target.AsVar(), value).At(s))
 		}
 	}
 	return []*ir.Stmt{

@@ -17,7 +17,7 @@ func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
 		x := l.conversion(l.expr(e.Args[0]), l.typeOf(e))
 		if x.Kind == ir.Constant {
 			// Go computes constants differently, and this was none while its type was a parameter.
-			return ir.Apply(ir.Other, l.rt()+".Variable", x.Type, x)
+			return applied(l.rt()+".Variable", x.Type, x)
 		}
 		if x.Kind == ir.Convert && !ir.IsBasic(ir.Core(x.Type), types.IsNumeric|types.IsBoolean) && !types.IsInterface(x.Type) {
 			x.Effects = ir.RangeEffects(x.Args[0].Type)&ir.Varies | ir.Panics
@@ -79,20 +79,21 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 	if l.opaque == 0 && len(e.Args) == 1 && isTuple(l.typeOf(e.Args[0])) {
 		var args []*ir.Expr
 		spread = l.collect(func() { args = l.values(e.Args) })
-		x = ir.Apply(ir.Call, "", nil, args...)
+		x = &ir.Expr{Kind: ir.Call, Source: ir.List("(", len(args), ")"), Args: args}
 	} else {
 		x = l.template(ir.Call, span{e.Lparen, e.End()}, e.Args...)
 	}
-	x.Type, x.Effects, x.Pos = l.typeOf(e), effects, l.position(e)
+	known := new(ir.Callee)
+	if fn != nil && fn.object != nil && spread == nil {
+		known.Func, known.Intrinsic = fn.object, intrinsics[fn.object.Origin().FullName()]
+	}
+	x.Payload, x.Type, x.Effects, x.Pos = known, l.typeOf(e), effects, l.position(e)
 	operand := func(first *ir.Expr, text string) {
-		x.Text[0] = text + x.Text[0]
-		x.Text, x.Args = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, first)
+		x.Source, x.Args = x.Source.After(text), slices.Insert(x.Args, 0, first)
 	}
 	if id := l.namedFunc(e.Fun); id != nil {
-		x.Text[0] = l.funcName(e.Fun, id, false) + x.Text[0]
-		if (fn.body == nil || fn.file.Model) && effects == ir.Varies|ir.Panics && !strings.HasSuffix(fn.name, "Func") {
-			x.Name = ir.Reader
-		}
+		x.Source.Text[0] = l.funcName(e.Fun, id, false) + x.Source.Text[0]
+		known.Reader = (fn.body == nil || fn.file.Model) && effects == ir.Varies|ir.Panics && !strings.HasSuffix(fn.name, "Func")
 	} else if method := l.selectedMethod(e.Fun); method != nil && fn != nil && fn.receiver != nil {
 		operand(fn.receiver, "."+l.methodName(fn.object, e)+l.typeArguments(method.Sel))
 		if v := fn.receiver.Root(); v != nil && wantsPointer(fn) {
@@ -102,17 +103,14 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 		operand(l.expr(e.Fun), "")
 		x.Effects |= ir.Panics
 	}
-	if fn != nil && fn.object != nil && vectorCalls[fn.object.Origin().FullName()] != "" && spread == nil {
-		x.Name = vectorCalls[fn.object.Origin().FullName()]
-	}
-	x.Meaning = l.meaning(e, fn, x)
+	known.Meaning = l.meaning(e, fn, x)
 	if spread != nil {
-		return &ir.Expr{Kind: ir.Inline, Name: l.source(e.Fun), Body: spread, Args: []*ir.Expr{x}, Type: x.Type}
+		return ir.Inlining(l.source(e.Fun), spread, x.Type, x)
 	}
 	return x
 }
 
-var vectorCalls = map[string]string{"math.Abs": ir.Abs, "math.Sqrt": ir.Sqrt, "(*" + view.Par + ".Reducer[T]).Put": ir.Put}
+var intrinsics = map[string]string{"math.Abs": ir.Abs, "math.Sqrt": ir.Sqrt, "(*" + view.Par + ".Reducer[T]).Put": ir.Put}
 
 func isTuple(t types.Type) bool {
 	_, ok := t.(*types.Tuple)
@@ -126,7 +124,7 @@ func wantsPointer(fn *callee) bool {
 }
 
 // meaning inlines a pure call for the passes that reason about indices.
-func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *ir.Expr) {
+func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *ir.Meaning) {
 	if fn == nil || fn.body == nil || fn.file.Model || l.opaque > 0 || call.Effects&ir.Impure != 0 || fn.signature().Variadic() ||
 		call.Effects&(ir.Reads|ir.Varies) == 0 && !ir.IsInt(call.Type) && !ir.IsBasic(call.Type, types.IsBoolean) && !isTuple(call.Type) {
 		return nil
@@ -147,8 +145,8 @@ func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *
 	depth := len(l.active)
 	l.explaining++
 	ir.Try(func() {
-		meaning = l.inline(&explained, func() []argument { return args }, e)
-		meaning.Body = slices.Insert(meaning.Body, 0, head)
+		inlined := l.inline(&explained, func() []argument { return args }, e)
+		meaning = &ir.Meaning{Bind: head, Body: inlined.Body(), Results: inlined.Args}
 	})
 	l.explaining--
 	l.active = l.active[:depth]
@@ -164,7 +162,7 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 		name = l.Scope.Import("unsafe", "unsafe") + "." + fun.Sel.Name
 	}
 	x := l.template(ir.Builtin, span{e.Lparen, e.End()}, e.Args...)
-	x.Text[0], x.Name, x.Type = name+x.Text[0], name, l.typeOf(e)
+	x.Source.Text[0], x.Payload, x.Type = name+x.Source.Text[0], ir.BuiltinName(name), l.typeOf(e)
 	switch name {
 	case "min", "max", "real", "imag", "complex", "new":
 	case "len", "cap":
@@ -195,29 +193,26 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	}
 	if fn.name == "Sync" {
 		body := l.collect(func() { l.emit(&ir.Stmt{Kind: ir.Sync}) })
-		return &ir.Expr{Kind: ir.Inline, Name: "Sync", Body: body}
+		return ir.Inlining("Sync", body, nil)
 	}
 	var args []*ir.Expr
 	spread := l.collect(func() { args = l.values(e.Args) })
-	var x *ir.Expr
+	x := &ir.Expr{Kind: ir.Touch, Args: args, Effects: l.Oracle.Outside(fn.object), Pos: l.position(e)}
+	access := &ir.Access{Op: op, Pos: x.Pos}
 	if fn.receiver == nil {
-		x = ir.Apply(ir.Touch, l.Scope.Import(view.Par, "par")+"."+fn.name, nil, args...)
-		x.Access = &ir.Access{Op: op, Element: scope.NamedOf(args[0].Type).TypeArgs().At(0)}
+		access.Package = l.Scope.Import(view.Par, "par")
 	} else {
-		x = ir.Apply(ir.Touch, "."+fn.name, l.typeOf(e), args...)
-		x.Text, x.Args = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, fn.receiver)
-		x.Access = &ir.Access{Op: op, Dims: len(args), Element: scope.NamedOf(fn.receiver.Type).TypeArgs().At(0)}
+		x.Args, x.Type, access.Dims = slices.Insert(args, 0, fn.receiver), l.typeOf(e), len(args)
 	}
-	x.Pos, x.Effects = l.position(e), l.Oracle.Outside(fn.object)
-	x.Access.Pos = x.Pos
+	x.Payload, access.Element = access, scope.NamedOf(x.Args[0].Type).TypeArgs().At(0)
 	switch op {
 	case "At":
-		x.Kind, x.Access, x.Effects = ir.Element, nil, 0
+		x.Kind, x.Payload, x.Effects = ir.Element, nil, 0
 	case ir.Set, ir.SetRow, ir.Append:
-		x.Access.Dims--
+		access.Dims--
 	}
 	if spread != nil {
-		return &ir.Expr{Kind: ir.Inline, Name: fn.name, Body: spread, Args: []*ir.Expr{x}, Type: x.Type}
+		return ir.Inlining(fn.name, spread, x.Type, x)
 	}
 	return x
 }

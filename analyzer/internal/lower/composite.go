@@ -10,9 +10,6 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// constructor is the Name of a call that stands for a composite literal.
-const constructor = "constructor"
-
 func (l *lowerer) composite(e *ast.CompositeLit) *ir.Expr {
 	t := l.typeOf(e)
 	if pointer, elided := t.Underlying().(*types.Pointer); elided {
@@ -49,21 +46,22 @@ func (l *lowerer) compositeOf(e *ast.CompositeLit, t types.Type) *ir.Expr {
 		if !ok {
 			l.refuse(e, "give the struct a name at package level", "the fields of this literal are out of the block's reach")
 		}
-		x := ir.Apply(ir.Other, name, t, l.exprs(operands)...)
-		x.Name, x.Fields = constructor, names
+		x := applied(name, t, l.exprs(operands)...)
+		x.Kind, x.Payload = ir.Composite, &ir.Literal{Fields: names, Bridged: true}
 		return x
 	}
-	x := l.template(ir.Other, span{e.Lbrace, e.End()}, operands...)
+	x := l.template(ir.Composite, span{e.Lbrace, e.End()}, operands...)
 	// Vet objects to fields without keys in a struct of another package.
 	if fields != nil && len(e.Elts) > 0 && operands[0] == e.Elts[0] && l.file.Types.Path() != l.Scope.File.Types.Path() {
 		for k := range x.Args {
-			x.Text[k] += fields.Field(k).Name() + ": "
+			x.Source.Text[k] += fields.Field(k).Name() + ": "
 		}
 	}
-	x.Text[0], x.Type, x.Name = l.typeText(t)+x.Text[0], t, ir.Literal
-	if x.Table, x.Fields = view.LiteralBounds(l.file.Info, e), names; fields == nil && !view.HasKeys(e) {
-		x.Fields = positions(len(e.Elts))
+	if fields == nil && !view.HasKeys(e) {
+		names = positions(len(e.Elts))
 	}
+	x.Source.Text[0], x.Type = l.typeText(t)+x.Source.Text[0], t
+	x.Payload = &ir.Literal{Fields: names, Table: view.LiteralBounds(l.file.Info, e)}
 	return x
 }
 

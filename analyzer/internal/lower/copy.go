@@ -71,14 +71,14 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 		}
 	}
 	if fn.receiver == nil {
-		keep = "\n_ = " + l.expr(call.Fun).Print(func(*ir.Expr) string { return "" }) + " // this is a copy, compiled for the call's arguments"
+		keep = "\n_ = " + l.expr(call.Fun).Code() + " // this is a copy, compiled for the call's arguments"
 	}
 
 	first, last := fn.body.List[0], fn.body.List[len(fn.body.List)-1]
 	lines := [2]*ir.Expr{{Kind: ir.Line, Pos: l.View.Fset.Position(first.Pos())}, {Kind: ir.Line, Pos: l.View.Fset.Position(call.Lparen)}}
 	l.within(f, func() {
 		literal = &ir.Expr{
-			Kind: ir.Closure, Text: []string{"func(" + params + ") (" + results + ") {" + keep, "", "", "}"},
+			Kind: ir.Closure, Source: ir.Written("func("+params+") ("+results+") {"+keep, "", "", "}"),
 			Args: []*ir.Expr{lines[0], l.verbatimPart(fn.body, span{first.Pos(), last.End()}), lines[1]},
 		}
 	})
@@ -90,7 +90,7 @@ func (l *lowerer) copiedParam(name *ast.Ident, v *types.Var, variadic bool) stri
 	if variadic {
 		text = "..." + text[len("[]"):]
 	}
-	return l.declare(name).Text[0] + " " + text + ", "
+	return l.declare(name).Code() + " " + text + ", "
 }
 
 // withArgument adds to a parameter's binding what the call shows of its value.
@@ -114,9 +114,9 @@ func (l *lowerer) declareCopied(id *ast.Ident) *ir.Expr {
 	if l.names[id.Name] == "" {
 		l.names[id.Name] = l.Scope.Local(id.Name)
 	}
-	x := &ir.Expr{Text: []string{l.names[id.Name]}}
+	x := opaque(nil, l.names[id.Name])
 	if obj := l.file.Info.Defs[id]; obj != nil {
-		x.Kind, x.Object, x.Type = ir.Outer, obj, l.substitute(obj.Type())
+		x.Kind, x.Payload, x.Type = ir.Outer, &ir.OuterVar{Object: obj, Table: l.View.Table(obj)}, l.substitute(obj.Type())
 	}
 	l.bindings[id.Pos()] = binding{value: x, copied: true, frame: l.frame}
 	return x
@@ -130,28 +130,28 @@ func (l *lowerer) copiedVariable(b binding, id *ast.Ident) *ir.Expr {
 	if l.copier != nil {
 		return &x
 	}
-	l.Scope.Used[x.Text[0]] = true
+	l.Scope.Used[x.Code()] = true
 	if b.concrete == nil {
 		return &x
 	}
-	return l.conversion(&ir.Expr{Text: []string{"", ".(" + l.typeText(b.concrete) + ")"}, Args: []*ir.Expr{&x}, Type: b.concrete}, x.Type)
+	return l.conversion(l.asserted(&x, b.concrete), x.Type)
 }
 
 // copiedCall lowers a call in a copied function, outside its blocks.
 func (l *lowerer) copiedCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if fn != nil && fn.body != nil && l.copier.Wanted(fn.syntax) {
 		literal, receiver := l.copyOf(fn, e)
-		x := l.template(ir.Other, span{e.Lparen, e.End()}, e.Args...)
+		x := l.template(ir.Opaque, span{e.Lparen, e.End()}, e.Args...)
 		if receiver != nil {
-			x.Text, x.Args = slices.Insert(x.Text, 1, ", "), slices.Insert(x.Args, 0, receiver)
+			x.Source.Text, x.Args = slices.Insert(x.Source.Text, 1, ", "), slices.Insert(x.Args, 0, receiver)
 		}
-		x.Text, x.Args, x.Type = slices.Insert(x.Text, 0, ""), slices.Insert(x.Args, 0, literal), l.typeOf(e)
+		x.Source, x.Args, x.Type = x.Source.After(""), slices.Insert(x.Args, 0, literal), l.typeOf(e)
 		return x
 	}
 	c := l.Context
 	c.host = l.frame
 	if kernels := l.copier.Block(e, c); kernels != nil {
-		return &ir.Expr{Kernels: kernels, Args: l.exprs(e.Args), Pos: l.View.Fset.Position(e.Rparen)}
+		return &ir.Expr{Kind: ir.Compiled, Payload: ir.Versions(kernels), Args: l.exprs(e.Args), Pos: l.View.Fset.Position(e.Rparen)}
 	}
 	return l.plainCall(e, fn, 0)
 }

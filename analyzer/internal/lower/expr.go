@@ -30,10 +30,10 @@ func (l *lowerer) expr(e ast.Expr) *ir.Expr {
 		return l.constant(e, tv.Value)
 	case tv.IsType():
 		t := l.typeOf(e)
-		return &ir.Expr{Kind: ir.TypeName, Text: []string{l.typeText(t)}, Type: t}
+		return &ir.Expr{Kind: ir.TypeName, Source: ir.Written(l.typeText(t)), Type: t}
 	}
 	if fn := l.namedFunc(e); fn != nil {
-		return &ir.Expr{Text: []string{l.funcName(e, fn, true)}, Type: l.typeOf(e)}
+		return opaque(l.typeOf(e), l.funcName(e, fn, true))
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
@@ -57,16 +57,29 @@ func (l *lowerer) expr(e ast.Expr) *ir.Expr {
 		x.Effects = indexEffects(x)
 		return x
 	case *ast.SliceExpr:
-		x := l.template(ir.Other, e, e.X, e.Low, e.High, e.Max)
-		x.Name, x.Effects = ir.Reslice, ir.Panics
+		x := l.template(ir.Reslice, e, e.X, e.Low, e.High, e.Max)
+		x.Effects = ir.Panics
 		return x
 	case *ast.TypeAssertExpr:
-		x := l.template(ir.Other, e, e.X, e.Type)
+		x := l.template(ir.Opaque, e, e.X, e.Type)
 		x.Effects = ir.Panics
 		return x
 	}
 	l.refuse(e, "move it into a function that does not touch distributed data", "commopt does not know the expression %s", l.source(e))
 	return nil
+}
+
+// opaque returns an expression that is all text.
+func opaque(t types.Type, text string) *ir.Expr { return &ir.Expr{Source: ir.Written(text), Type: t} }
+
+// applied returns a call of a function that the passes need not know of.
+func applied(function string, t types.Type, args ...*ir.Expr) *ir.Expr {
+	return &ir.Expr{Source: ir.List(function+"(", len(args), ")"), Args: args, Type: t}
+}
+
+// asserted returns "x.(t)".
+func (l *lowerer) asserted(x *ir.Expr, t types.Type) *ir.Expr {
+	return &ir.Expr{Source: ir.Written("", ".("+l.typeText(t)+")"), Args: []*ir.Expr{x}, Type: t}
 }
 
 // template keeps the user's text around the operands, which may be nil.
@@ -78,11 +91,11 @@ func (l *lowerer) template(kind ir.Kind, n ast.Node, operands ...ast.Expr) *ir.E
 	from := n.Pos()
 	for _, operand := range operands {
 		if operand != nil {
-			x.Text, x.Args = append(x.Text, l.file.Text(from, operand.Pos())), append(x.Args, l.expr(operand))
+			x.Source.Text, x.Args = append(x.Source.Text, l.file.Text(from, operand.Pos())), append(x.Args, l.expr(operand))
 			from = operand.End()
 		}
 	}
-	x.Text = append(x.Text, l.file.Text(from, n.End()))
+	x.Source.Text = append(x.Source.Text, l.file.Text(from, n.End()))
 	return x
 }
 
@@ -125,11 +138,10 @@ func (l *lowerer) unary(e *ast.UnaryExpr) *ir.Expr {
 }
 
 func (l *lowerer) addressOf(operand *ir.Expr) *ir.Expr {
-	if operand.Name != constructor {
-		return address(operand)
+	x := address(operand)
+	if operand.Kind == ir.Composite && operand.IsBridged() {
+		x.Source = ir.List(l.builtinName("new")+"(", 1, ")")
 	}
-	x := ir.Apply(ir.Unary, l.builtinName("new"), types.NewPointer(operand.Type), operand)
-	x.Op = token.AND
 	return x
 }
 
@@ -142,13 +154,13 @@ func (l *lowerer) builtinName(name string) string {
 
 func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 	if l.file.Info.Types[e.Y].IsNil() && l.boundFunc(e.X) != nil {
-		return l.Scope.Bool(e.Op == token.NEQ)
+		return l.boolean(e.Op == token.NEQ)
 	}
 	x := l.template(ir.Binary, e, e.X, e.Y)
-	x.Op, x.Prec = e.Op, e.Op.Precedence()
+	x.Payload, x.Source.Prec = ir.Token(e.Op), e.Op.Precedence()
 	x.Effects = x.Hazard()
-	if x.ShortCircuits() && looksRepeated(x.Args[0], x.Op, x.Args[1]) {
-		x.Args[1] = ir.Apply(ir.Other, l.rt()+".Variable", x.Type, x.Args[1])
+	if x.ShortCircuits() && looksRepeated(x.Args[0], x.Operator(), x.Args[1]) {
+		x.Args[1] = applied(l.rt()+".Variable", x.Type, x.Args[1])
 	}
 	return x
 }
@@ -157,14 +169,14 @@ func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 // as it may once two of a helper's names stand for one variable.
 func looksRepeated(a *ir.Expr, op token.Token, b *ir.Expr) bool {
 	switch {
-	case a.Op == op:
+	case a.Operator() == op:
 		return looksRepeated(a.Args[0], op, b) || looksRepeated(a.Args[1], op, b)
-	case b.Op == op:
+	case b.Operator() == op:
 		return looksRepeated(a, op, b.Args[0]) || looksRepeated(a, op, b.Args[1])
-	case a.Op == b.Op && (op == token.LAND && a.Op == token.EQL || op == token.LOR && a.Op == token.NEQ) && b.Args[1].Kind == ir.Constant:
+	case a.Operator() == b.Operator() && (op == token.LAND && a.Operator() == token.EQL || op == token.LOR && a.Operator() == token.NEQ) && b.Args[1].Kind == ir.Constant:
 		a, b = a.Args[0], b.Args[0]
 	}
-	return a.Kind == b.Kind && a.String() == b.String()
+	return ir.Equal(a, b)
 }
 
 func (l *lowerer) boundFunc(e ast.Expr) *thunk {
@@ -180,7 +192,7 @@ func (l *lowerer) ident(id *ast.Ident) *ir.Expr {
 	case *types.Var:
 		return l.variable(id, obj)
 	case *types.Nil:
-		return &ir.Expr{Text: []string{l.builtinName("nil")}, Type: obj.Type()}
+		return opaque(obj.Type(), l.builtinName("nil"))
 	}
 	return l.declare(id)
 }
@@ -200,20 +212,25 @@ func (l *lowerer) variable(id *ast.Ident, obj *types.Var) *ir.Expr {
 		if x = *b.value; x.Type == nil {
 			x.Type = l.typeOf(id)
 		}
-		if x.Var != nil && x.Var.Mutated && l.opaque > 0 {
-			x.Var.Escapes = true
+		if x.AsVar() != nil && x.AsVar().Mutated && l.opaque > 0 {
+			x.AsVar().Escapes = true
 		}
 	default:
-		name, ok := l.Scope.Variable(obj)
-		if !ok {
-			l.refuse(id, "rename one of the two", "the variable %s is shadowed at the block, or out of its reach", id.Name)
-		}
-		x = ir.Expr{Kind: ir.Outer, Text: []string{name}, Object: obj, Type: obj.Type()}
-	}
-	if x.Table == nil {
-		x.Table = l.View.Table(obj)
+		return l.outer(id, obj)
 	}
 	return &x
+}
+
+func (l *lowerer) outer(id *ast.Ident, obj *types.Var) *ir.Expr {
+	name, direct := l.Scope.Direct(obj)
+	if !direct {
+		var ok bool
+		if name, ok = l.Scope.VariableBridge(obj); !ok {
+			l.refuse(id, "rename one of the two", "the variable %s is shadowed at the block, or out of its reach", id.Name)
+		}
+	}
+	v := &ir.OuterVar{Object: obj, Bridged: !direct, Table: l.View.Table(obj)}
+	return &ir.Expr{Kind: ir.Outer, Payload: v, Source: ir.Written(name), Type: obj.Type()}
 }
 
 func (l *lowerer) selector(e *ast.SelectorExpr) *ir.Expr {
@@ -243,10 +260,11 @@ func (l *lowerer) selectedMethod(e ast.Expr) *ast.SelectorExpr {
 func (l *lowerer) methodValue(e *ast.SelectorExpr, t types.Type) *ir.Expr {
 	s := l.file.Info.Selections[e]
 	if s.Kind() == types.MethodExpr {
-		return &ir.Expr{Text: []string{"(" + l.typeText(l.typeOf(e.X)) + ")." + l.methodName(s.Obj().(*types.Func), e) + l.typeArguments(e.Sel)}, Type: t}
+		return opaque(t, "("+l.typeText(l.typeOf(e.X))+")."+l.methodName(s.Obj().(*types.Func), e)+l.typeArguments(e.Sel))
 	}
 	receiver, method := l.method(l.expr(e.X), s.Obj().(*types.Func), l.file.Info.Types[e.X].Addressable(), e)
-	return &ir.Expr{Text: []string{"", "." + l.methodName(method, e) + l.typeArguments(e.Sel)}, Args: []*ir.Expr{receiver}, Type: t, Effects: ir.Reads | ir.Panics}
+	source := ir.Written("", "."+l.methodName(method, e)+l.typeArguments(e.Sel))
+	return &ir.Expr{Source: source, Args: []*ir.Expr{receiver}, Type: t, Effects: ir.Reads | ir.Panics}
 }
 
 // fields selects a path of fields, through embedded ones too.
@@ -261,9 +279,9 @@ func (l *lowerer) fields(x *ir.Expr, path []int, addressable bool, at ast.Node) 
 		if !ok {
 			l.refuse(at, "export it, or give its struct a name at package level", "the field %s is out of the block's reach", field.Name())
 		}
-		x = &ir.Expr{Kind: ir.Field, Text: []string{before, after}, Args: []*ir.Expr{x}, Type: field.Type(), Object: field, Effects: effects}
+		x = &ir.Expr{Kind: ir.Field, Payload: ir.Member{Field: field}, Source: ir.Written(before, after), Args: []*ir.Expr{x}, Type: field.Type(), Effects: effects}
 		if before != "" {
-			x.Prec = token.UnaryPrec
+			x.Source.Prec = token.UnaryPrec
 		}
 	}
 	return x

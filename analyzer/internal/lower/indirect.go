@@ -21,7 +21,8 @@ import (
 // maxTargets is how many functions a call through a value is specialized for.
 const maxTargets = 8
 
-// choose returns which of n possibilities to assume for a value.
+// choose returns which of n possibilities to assume for a value. It goes by name, since
+// each lowering has its own variables. Two values of one name are each tested on entry.
 func (l *lowerer) choose(value *ir.Expr, n int) int {
 	l.block.Alternatives[value.String()] = n
 	return min(l.Choices[value.String()], n-1)
@@ -38,7 +39,8 @@ func (l *lowerer) implementation(e *ast.CallExpr, fn *callee) *callee {
 			"the method %s touches distributed data, and the type that has it is not known", l.source(e.Fun))
 	}
 	t := candidates[l.choose(fn.receiver, len(candidates))]
-	asserted := &ir.Expr{Text: []string{"", ".(" + l.typeText(t) + ")"}, Args: []*ir.Expr{fn.receiver}, Type: t, Effects: ir.Panics, Pos: l.position(e)}
+	asserted := l.asserted(fn.receiver, t)
+	asserted.Effects, asserted.Pos = ir.Panics, l.position(e)
 	l.block.Assumed = append(l.block.Assumed, asserted)
 	receiver, method := l.method(asserted, fn.object, false, e)
 	return l.bound(receiver, method, nil)
@@ -47,7 +49,7 @@ func (l *lowerer) implementation(e *ast.CallExpr, fn *callee) *callee {
 // dynamicTypes returns the types in view that the receiver of an interface's method may have.
 func (l *lowerer) dynamicTypes(fn *callee) (candidates []types.Type) {
 	if fn.receiver.Kind == ir.Outer {
-		if v := l.View.Variable(fn.receiver.Object); v.Value != nil && v.Fixed() {
+		if v := l.View.Variable(fn.receiver.Declared()); v.Value != nil && v.Fixed() {
 			if t := l.View.File(v.Value.Pos()).Info.TypeOf(v.Value); !types.IsInterface(t) && isComposite(t) && !ir.Generic(t) {
 				return []types.Type{t}
 			}
@@ -86,7 +88,7 @@ func (l *lowerer) sharesCaptures(literal *ast.FuncLit, value ast.Expr) bool {
 	holder, _ := view.Root(l.file.Info, value)
 	if holder != nil {
 		if b, bound := l.lookup(holder); bound && b.value != nil && b.value.Kind == ir.Outer && !b.copied {
-			holder = b.value.Object.(*types.Var)
+			holder = b.value.Declared().(*types.Var)
 		} else if bound {
 			holder = nil
 		}
@@ -124,7 +126,7 @@ func (l *lowerer) target(e *ast.CallExpr, t effects.Target, value *ir.Expr, sole
 	} else {
 		l.refuse(e, "export the functions that it may be", "%s may be %s, which is out of the block's reach", value, fn.name)
 	}
-	test = ir.Apply(ir.Other, l.rt()+method, types.Typ[types.Bool], value, &ir.Expr{Text: []string{operand}})
+	test = applied(l.rt()+method, types.Typ[types.Bool], value, opaque(nil, operand))
 	test.Pos = l.position(e)
 	return fn, test
 }
@@ -142,8 +144,8 @@ func (l *lowerer) assumeTarget(call *ast.CallExpr, e ast.Expr, targets []effects
 // dispatch inlines each function that a value may be, for one that differs between threads.
 func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
 	targets := l.targets(e, e.Fun, e.Lparen)
-	x := &ir.Expr{Kind: ir.Inline, Name: l.source(e.Fun), Type: l.typeOf(e)}
-	x.Body = l.collect(func() {
+	var results []*ir.Expr
+	body := l.collect(func() {
 		value := l.temporary("fn", l.expr(e.Fun))
 		signature := ir.Core(value.Type).(*types.Signature)
 		if signature.Variadic() {
@@ -156,17 +158,17 @@ func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
 			args = append(args, argument{value: values[k]})
 		}
 		for result := range signature.Results().Variables() {
-			x.Args = append(x.Args, l.declareResult("result", result.Type()))
+			results = append(results, l.declareResult("result", result.Type()))
 		}
 		var chain func(targets []effects.Target)
 		chain = func(targets []effects.Target) {
 			if len(targets) == 0 {
 				// What is left touches nothing, or is nil.
-				call := ir.Apply(ir.Call, "", x.Type, values...)
-				call.Text, call.Args = slices.Insert(call.Text, 0, ""), slices.Insert(call.Args, 0, value)
+				call := &ir.Expr{Kind: ir.Call, Payload: new(ir.Callee), Args: append([]*ir.Expr{value}, values...), Type: l.typeOf(e)}
+				call.Source = ir.List("(", len(values), ")").After("")
 				call.Effects = l.Oracle.Call(e.Lparen)&^ir.Touches | ir.Panics | ir.Reads
 				l.checkEffects(e, call.Effects)
-				l.assignOrEval(x.Args, call)
+				l.assignOrEval(results, call)
 				return
 			}
 			fn, test := l.target(e, targets[0], value, false)
@@ -177,10 +179,10 @@ func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
 				return
 			}
 			branch := l.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{test}})
-			branch.Body = l.collect(func() { l.assignOrEval(x.Args, l.inline(fn, func() []argument { return args }, e)) })
+			branch.Body = l.collect(func() { l.assignOrEval(results, l.inline(fn, func() []argument { return args }, e)) })
 			branch.Else = l.collect(func() { chain(targets[1:]) })
 		}
 		chain(targets)
 	})
-	return x
+	return ir.Inlining(l.source(e.Fun), body, l.typeOf(e), results...)
 }

@@ -109,12 +109,9 @@ func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
 		rest = append(rest, arg.value)
 	}
 	t := (&frame{typeArgs: fn.typeArgs}).substitute(fn.signature().Params().At(fixed).Type())
-	packed := ir.Apply(ir.Other, "", t, rest...)
-	if rest == nil {
-		packed.Text[0] = l.typeText(t) + "(" + l.builtinName("nil") + ")"
-	} else {
-		packed.Text[0], packed.Text[len(rest)], packed.Name = l.typeText(t)+"{", "}", ir.Literal
-		packed.Fields = positions(len(rest))
+	packed := &ir.Expr{Kind: ir.Composite, Payload: &ir.Literal{Fields: positions(len(rest))}, Args: rest, Type: t}
+	if packed.Source = ir.List(l.typeText(t)+"{", len(rest), "}"); rest == nil {
+		packed = opaque(t, l.typeText(t)+"("+l.builtinName("nil")+")")
 	}
 	return append(args[:fixed], argument{value: packed})
 }
@@ -190,7 +187,7 @@ func (l *lowerer) bind(s *ir.Stmt, name *ast.Ident, t types.Type, arg argument) 
 		}
 	}
 	define(l.declare(name), l.convert(value, t))
-	if length := int64(len(value.Fields)); value.Name == ir.Literal && length > 0 && l.View.Variable(l.file.Info.Defs[name]).Fixed() {
+	if length := int64(len(value.Fields())); length > 0 && l.View.Variable(l.file.Info.Defs[name]).Fixed() {
 		l.bindings[name.Pos()] = binding{value: l.bindings[name.Pos()].value, length: &length}
 	}
 }
@@ -235,12 +232,14 @@ func hasDefer(body *ast.BlockStmt) (found bool) {
 
 // inline returns the body of fn, with its results.
 func (l *lowerer) inline(fn *callee, args func() []argument, call *ast.CallExpr) *ir.Expr {
-	x := &ir.Expr{Kind: ir.Inline, Name: l.source(call.Fun), Type: l.typeOf(call), Pos: l.position(call)}
-	x.Body = l.collect(func() {
+	var results []*ir.Expr
+	body := l.collect(func() {
 		f := l.enter(fn, args(), call)
-		l.within(f, func() { x.Args = l.functionBody(fn) })
+		l.within(f, func() { results = l.functionBody(fn) })
 		l.leave()
 	})
+	x := ir.Inlining(l.source(call.Fun), body, l.typeOf(call), results...)
+	x.Pos = l.position(call)
 	return x
 }
 
@@ -255,10 +254,10 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 			l.moveTo(last)
 			s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
 			for k, value := range l.values(last.Results) {
-				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.Var.Result || value.Var.Escapes || !l.declaredHere(value.Var) && value.Var.Mutated {
+				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.AsVar().Result || value.AsVar().Escapes || !l.declaredHere(value.AsVar()) && value.AsVar().Mutated {
 					s.Lhs, s.Rhs = append(s.Lhs, ir.Ref(l.Scope.NewVar(name, resultType(k)))), append(s.Rhs, value)
 					value = s.Lhs[len(s.Lhs)-1]
-					value.Var.Result = true
+					value.AsVar().Result = true
 				}
 				results = append(results, value)
 			}
@@ -275,7 +274,7 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 			continue
 		}
 		results = append(results, l.declare(id))
-		results[k].Var.Mutated = true
+		results[k].AsVar().Mutated = true
 		l.emitDeclare(results[k])
 	}
 	l.results, l.exit = results, &ir.Label{Name: name}
@@ -285,7 +284,7 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 
 func (f *frame) declaredHere(v *ir.Var) bool {
 	for _, b := range f.bindings {
-		if b.value != nil && b.value.Var == v {
+		if b.value != nil && b.value.AsVar() == v {
 			return true
 		}
 	}
@@ -294,13 +293,13 @@ func (f *frame) declaredHere(v *ir.Var) bool {
 
 func (l *lowerer) declareResult(name string, t types.Type) *ir.Expr {
 	result := ir.Ref(l.Scope.NewVar(name, t))
-	result.Var.Mutated = true
+	result.AsVar().Mutated = true
 	l.emitDeclare(result)
 	return result
 }
 
 func (l *lowerer) emitDeclare(v *ir.Expr) {
-	if v.Var != nil {
+	if v.AsVar() != nil {
 		l.typeText(v.Type)
 		l.emit(&ir.Stmt{Kind: ir.Declare, Lhs: []*ir.Expr{v}})
 	}

@@ -33,7 +33,7 @@ func (l *lowerer) rangeFunc(s *ast.RangeStmt, label string) {
 	}
 	y := &yield{s, label, l.frame, &ir.Label{Name: labelName(label, "loop")}, promptCalls(iterator.body)}
 	call := &ast.CallExpr{Fun: s.X, Lparen: s.For}
-	body := l.inline(iterator, func() []argument { return []argument{{fn: &thunk{yield: y}}} }, call).Body
+	body := l.inline(iterator, func() []argument { return []argument{{fn: &thunk{yield: y}}} }, call).Body()
 	// Jumps of the loop's body must not stay hidden in the iterator's expressions.
 	l.emitScope(y.exit, ir.Extractor{NewVar: l.Scope.NewVar}.List(body))
 }
@@ -84,9 +84,8 @@ func promptCalls(body *ast.BlockStmt) map[*ast.CallExpr]bool {
 
 // yieldTo inlines the loop's body. If control comes back, the loop goes on.
 func (l *lowerer) yieldTo(y *yield, call *ast.CallExpr) *ir.Expr {
-	x := &ir.Expr{Kind: ir.Inline, Name: l.source(call.Fun), Type: types.Typ[types.Bool], Args: []*ir.Expr{l.Scope.Bool(true)}}
 	next := &ir.Label{Name: "trip"}
-	x.Body = l.collect(func() {
+	body := l.collect(func() {
 		s := &ir.Stmt{Kind: ir.Assign, Op: y.loop.Tok, Rhs: l.values(call.Args)}
 		params := ir.Core(l.typeOf(call.Fun)).(*types.Signature).Params()
 		l.active = append(l.active, y.loop)
@@ -109,8 +108,8 @@ func (l *lowerer) yieldTo(y *yield, call *ast.CallExpr) *ir.Expr {
 		})
 		l.leave()
 	})
-	if !y.prompt[call] && ir.JumpsOut(x.Body) {
-		l.refuse(call, "write it as: if !"+x.Name+"(...) { return }", "the loop may stop early, and the iterator does more after that")
+	if !y.prompt[call] && ir.JumpsOut(body) {
+		l.refuse(call, "write it as: if !"+l.source(call.Fun)+"(...) { return }", "the loop may stop early, and the iterator does more after that")
 	}
-	return x
+	return ir.Inlining(l.source(call.Fun), body, types.Typ[types.Bool], l.boolean(true))
 }

@@ -23,7 +23,7 @@ func (l *lowerer) forStmt(s *ast.ForStmt, label string) {
 		(*l.out)[len(*l.out)-1].Init = !shared
 	}
 	if counter != nil {
-		l.block.Unrollable[l.bindings[counter.Pos()].value.Var] = s
+		l.block.Unrollable[l.bindings[counter.Pos()].value.AsVar()] = s
 	}
 	loop := &ir.Stmt{Kind: ir.For}
 	if s.Cond != nil {
@@ -35,7 +35,7 @@ func (l *lowerer) forStmt(s *ast.ForStmt, label string) {
 	// The counter will be declared before the loop, so it is no longer one per trip.
 	if init, ok := s.Init.(*ast.AssignStmt); ok && init.Tok == token.DEFINE && !shared {
 		for _, name := range init.Lhs {
-			if b := l.bindings[name.Pos()]; b.value != nil && b.value.Var != nil && b.value.Var.Escapes && l.outlivesTrip(s.Body, name.Pos()) {
+			if b := l.bindings[name.Pos()]; b.value != nil && b.value.AsVar() != nil && b.value.AsVar().Escapes && l.outlivesTrip(s.Body, name.Pos()) {
 				l.refuse(name, "copy it to a variable in the loop's body", "a closure or pointer may keep the loop variable %s", l.source(name))
 			}
 		}
@@ -146,9 +146,9 @@ func (l *lowerer) unroll(body *ast.BlockStmt, label string, trips int64, start f
 // defineAs sets a variable of an unrolled trip.
 func (l *lowerer) defineAs(name ast.Expr, value *ir.Expr) {
 	id, _ := name.(*ast.Ident)
-	if target := l.declare(id); target.Var != nil {
-		target.Var.Mutated = target.Var.Mutated && value.Kind != ir.Constant
-		l.emit(ir.Define(target.Var, l.convert(value, target.Type)))
+	if target := l.declare(id); target.AsVar() != nil {
+		target.AsVar().Mutated = target.AsVar().Mutated && value.Kind != ir.Constant
+		l.emit(ir.Define(target.AsVar(), l.convert(value, target.Type)))
 	}
 }
 
@@ -176,7 +176,7 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 		if shared {
 			l.emitDeclare(target)
 		}
-		if (s.Tok == token.ASSIGN || shared) && target.Name != "_" {
+		if (s.Tok == token.ASSIGN || shared) && target.Kind != ir.Underscore {
 			if loop.Rhs[0].Kind == ir.Constant {
 				loop.Rhs[0] = l.convert(loop.Rhs[0], loop.Rhs[0].Type)
 			}
@@ -184,7 +184,7 @@ func (l *lowerer) rangeStmt(s *ast.RangeStmt, label string) {
 			copies.Rhs = append(copies.Rhs, target)
 		}
 		if loop.Lhs = append(loop.Lhs, target); few {
-			l.block.Unrollable[target.Var] = s
+			l.block.Unrollable[target.AsVar()] = s
 		}
 	}
 	l.loopBody(l.emit(loop), s.Body, label)
@@ -229,7 +229,7 @@ func (l *lowerer) lengthOf(e ast.Expr) (int64, bool) {
 	if b.length != nil {
 		return *b.length, true
 	} else if bound && b.value.Kind == ir.Outer {
-		obj = b.value.Object
+		obj = b.value.Declared()
 	}
 	return l.View.Length(obj)
 }
@@ -244,8 +244,8 @@ func (l *lowerer) unrollRange(s *ast.RangeStmt, label string, trips int64) {
 	} else {
 		array := l.temporary("items", l.expr(s.X))
 		for trip := range trips {
-			item := &ir.Expr{Kind: ir.Index, Text: []string{"", "[", "]"}, Args: []*ir.Expr{array, ir.Int(trip)}}
-			item.Type, item.Effects = ir.Core(array.Type).(interface{ Elem() types.Type }).Elem(), indexEffects(item)
+			item := ir.Indexing(array, ir.Int(trip), ir.Core(array.Type).(interface{ Elem() types.Type }).Elem())
+			item.Effects = indexEffects(item)
 			items = append(items, item)
 		}
 	}

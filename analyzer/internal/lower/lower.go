@@ -241,7 +241,7 @@ func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 	if obj := l.file.Info.Defs[id]; obj != nil {
 		facts := l.View.Variable(obj)
 		v = l.Scope.NewVar(id.Name, l.substitute(obj.Type()))
-		v.Mutated, v.Escapes = !facts.Fixed(), facts.Addressed
+		v.Mutated, v.Escapes, v.Table = !facts.Fixed(), facts.Addressed, l.View.Table(obj)
 	}
 	l.bindings[id.Pos()] = binding{value: ir.Ref(v)}
 	return ir.Ref(v)
@@ -251,10 +251,10 @@ func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 func (l *lowerer) stable(e *ir.Expr) bool {
 	switch e.Kind {
 	case ir.Local:
-		return !e.Var.Mutated && !e.Var.Escapes
+		return !e.AsVar().Mutated && !e.AsVar().Escapes
 	case ir.Outer:
 		// Threads do not write what other threads read.
-		return l.View.Variable(e.Object).Fixed() || scope.NamedOf(e.Type) != nil && view.In(scope.NamedOf(e.Type).Obj(), view.Par)
+		return l.View.Variable(e.Declared()).Fixed() || scope.NamedOf(e.Type) != nil && view.In(scope.NamedOf(e.Type).Obj(), view.Par)
 	}
 	return false
 }

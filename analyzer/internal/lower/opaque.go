@@ -70,7 +70,7 @@ func (l *lowerer) verbatimPart(root, stretch ast.Node) *ir.Expr {
 	for k, operand := range operands {
 		// They may be there for a composite literal in a header.
 		if _, ok := operand.(*ast.ParenExpr); ok {
-			x.Text[k], x.Text[k+1] = x.Text[k]+"(", ")"+x.Text[k+1]
+			x.Source.Text[k], x.Source.Text[k+1] = x.Source.Text[k]+"(", ")"+x.Source.Text[k+1]
 		}
 	}
 	return x

@@ -97,7 +97,7 @@ func (l *lowerer) thunkOf(id *ast.Ident) *thunk {
 	}
 	b, bound := l.lookup(obj)
 	if bound && b.fn == nil && b.value.Kind == ir.Outer {
-		obj = b.value.Object.(*types.Var)
+		obj = b.value.Declared().(*types.Var)
 	} else if bound {
 		return b.fn
 	}
@@ -201,7 +201,7 @@ func (l *lowerer) neverChanges(e ast.Expr) bool {
 		return false
 	}
 	if b, bound := l.lookup(obj); bound && b.value != nil && b.value.Kind == ir.Outer {
-		obj = b.value.Object.(*types.Var)
+		obj = b.value.Declared().(*types.Var)
 	}
 	return l.View.Variable(obj).Fixed()
 }

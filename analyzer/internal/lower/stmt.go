@@ -109,7 +109,7 @@ func (l *lowerer) assign(lhs []ast.Expr, op token.Token, rhs []ast.Expr, declare
 		if result, ok := l.produce(rhs[0]); ok {
 			l.bindings[v.Pos()] = binding{fn: result.fn}
 			if result.fn == nil {
-				l.emit(ir.Define(l.declare(lhs[0].(*ast.Ident)).Var, l.convert(result.value, l.substitute(v.Type()))))
+				l.emit(ir.Define(l.declare(lhs[0].(*ast.Ident)).AsVar(), l.convert(result.value, l.substitute(v.Type()))))
 			}
 			return
 		}
@@ -135,8 +135,8 @@ func (l *lowerer) assign(lhs []ast.Expr, op token.Token, rhs []ast.Expr, declare
 		if slices.ContainsFunc(lhs, isOld) || declared != nil && len(lhs) != len(rhs) {
 			s.Op = token.ASSIGN
 			for k, e := range lhs {
-				if defined(e) != nil && s.Lhs[k].Var != nil {
-					s.Lhs[k].Var.Mutated = true
+				if defined(e) != nil && s.Lhs[k].AsVar() != nil {
+					s.Lhs[k].AsVar().Mutated = true
 					l.emitDeclare(s.Lhs[k])
 				}
 			}
@@ -210,7 +210,7 @@ func (l *lowerer) returnStmt(s *ast.ReturnStmt) {
 	}
 	if s.Results != nil {
 		values := l.exprs(s.Results)
-		if !slices.EqualFunc(values, l.results, func(a, b *ir.Expr) bool { return a.Var == b.Var }) {
+		if !slices.EqualFunc(values, l.results, func(a, b *ir.Expr) bool { return a.AsVar() == b.AsVar() }) {
 			l.emit(&ir.Stmt{Kind: ir.Assign, Op: token.ASSIGN, Lhs: slices.Clone(l.results), Rhs: values})
 		}
 	}

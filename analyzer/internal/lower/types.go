@@ -90,9 +90,9 @@ func (l *lowerer) conversion(e *ir.Expr, t types.Type) *ir.Expr {
 	if strings.HasPrefix(text, "*") || strings.HasPrefix(text, "func") || strings.Contains(text, "chan") {
 		text = "(" + text + ")"
 	}
-	converted := ir.Apply(ir.Convert, text, t, e)
+	converted := ir.Conversion(e, t, text)
 	if e.Kind == ir.Constant && ir.IsBasic(t, types.IsConstType) {
-		return &ir.Expr{Kind: ir.Constant, Text: []string{converted.String()}, Type: t, Value: e.Value}
+		return spelledConstant(e.Value(), t, converted.Code())
 	}
 	return converted
 }
@@ -103,9 +103,10 @@ func hasType(e *ir.Expr, t types.Type) bool {
 	case e.Type == nil || !types.Identical(types.Default(e.Type), t):
 		return false
 	case e.Kind == ir.Constant:
-		_, err := strconv.Atoi(e.Text[0])
+		text := e.Code()
+		_, err := strconv.Atoi(text)
 		return ir.IsInt(t) && err == nil || t == types.Typ[types.Bool] ||
-			t == types.Typ[types.Float64] && strings.Contains(e.Text[0], ".") && strings.Trim(e.Text[0], "0123456789.-") == ""
+			t == types.Typ[types.Float64] && strings.Contains(text, ".") && strings.Trim(text, "0123456789.-") == ""
 	case e.Kind == ir.Binary || e.Kind == ir.Unary:
 		return ir.IsInt(t) || t == types.Typ[types.Bool] || !ir.IsBasic(t, types.IsBoolean) && !e.Any(shiftsConstant)
 	}
@@ -113,7 +114,15 @@ func hasType(e *ir.Expr, t types.Type) bool {
 }
 
 func shiftsConstant(e *ir.Expr) bool {
-	return (e.Op == token.SHL || e.Op == token.SHR) && e.Args[0].Kind == ir.Constant
+	return (e.Operator() == token.SHL || e.Operator() == token.SHR) && e.Args[0].Kind == ir.Constant
+}
+
+func spelledConstant(value constant.Value, t types.Type, text string) *ir.Expr {
+	return &ir.Expr{Kind: ir.Constant, Payload: ir.Value{Value: value}, Source: ir.Written(text), Type: t}
+}
+
+func (l *lowerer) boolean(b bool) *ir.Expr {
+	return spelledConstant(constant.MakeBool(b), types.Typ[types.Bool], l.Scope.BoolName(b))
 }
 
 // constant keeps the user's text if it means the same at the block.
@@ -133,23 +142,22 @@ func (l *lowerer) constant(e ast.Expr, value constant.Value) *ir.Expr {
 		}
 		return verbatim
 	})
-	c := &ir.Expr{Kind: ir.Constant, Type: t, Value: value}
 	if verbatim {
-		c.Text = []string{l.file.Text(e.Pos(), e.End())}
+		c := spelledConstant(value, t, l.file.Text(e.Pos(), e.End()))
 		switch e := e.(type) {
 		case *ast.BinaryExpr:
-			c.Prec = e.Op.Precedence()
+			c.Source.Prec = e.Op.Precedence()
 		case *ast.UnaryExpr:
-			c.Prec = token.UnaryPrec
+			c.Source.Prec = token.UnaryPrec
 		}
 		return c
 	}
 	if value.Kind() == constant.Bool {
-		return l.convert(l.Scope.Bool(constant.BoolVal(value)), types.Default(t))
+		return l.convert(l.boolean(constant.BoolVal(value)), types.Default(t))
 	}
-	c.Text, c.Prec = []string{literal(value, t)}, token.ADD.Precedence()
-	if _, err := strconv.ParseUint(c.Text[0], 10, 64); err == nil {
-		c.Prec = 0
+	c := spelledConstant(value, t, literal(value, t))
+	if _, err := strconv.ParseUint(c.Code(), 10, 64); err != nil {
+		c.Source.Prec = token.ADD.Precedence()
 	}
 	if basic, ok := t.(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 {
 		return c

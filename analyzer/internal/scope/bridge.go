@@ -56,11 +56,8 @@ func (s *Scope) typeBridge(obj *types.TypeName) (string, bool) {
 	})
 }
 
-// Variable returns a primary expression for a variable declared outside the block.
-func (s *Scope) Variable(obj *types.Var) (string, bool) {
-	if name, ok := s.Direct(obj); ok {
-		return name, true
-	}
+// VariableBridge returns a primary expression for a variable that the block cannot name.
+func (s *Scope) VariableBridge(obj *types.Var) (string, bool) {
 	name, ok := s.globalBridge(obj, []string{obj.Name()}, func(w *typeWriter, name string) string {
 		return fmt.Sprintf("func %s() *%s { return &%s }", name, w.text(obj.Type()), obj.Name())
 	})

@@ -5,7 +5,6 @@ package scope
 
 import (
 	"fmt"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"strconv"
@@ -68,15 +67,15 @@ func (s *Scope) Sees(obj types.Object) bool {
 	return true
 }
 
-// Bool returns a constant, even where its name is shadowed.
-func (s *Scope) Bool(b bool) *ir.Expr {
-	text := strconv.FormatBool(b)
-	if !s.Sees(types.Universe.Lookup(text)) {
-		if text = "(0 != 0)"; b {
-			text = "(0 == 0)"
-		}
+// BoolName returns how to write true or false, even where that name is shadowed.
+func (s *Scope) BoolName(b bool) string {
+	switch name := strconv.FormatBool(b); {
+	case s.Sees(types.Universe.Lookup(name)):
+		return name
+	case b:
+		return "(0 == 0)"
 	}
-	return &ir.Expr{Kind: ir.Constant, Text: []string{text}, Type: types.Typ[types.Bool], Value: constant.MakeBool(b)}
+	return "(0 != 0)"
 }
 
 // Local returns a name for a variable of a function that is copied here. It

@@ -181,7 +181,7 @@ func HasKeys(literal *ast.CompositeLit) bool {
 
 // Table returns the bounds of the integers in a variable that is a literal of
 // constants and never changes, such as a list of neighbour offsets.
-func (v *View) Table(obj *types.Var) *ir.Bounds {
+func (v *View) Table(obj types.Object) *ir.Bounds {
 	facts := v.Variable(obj)
 	if facts.Value == nil || facts.leaked || !facts.Fixed() {
 		return nil

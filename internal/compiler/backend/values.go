@@ -69,9 +69,9 @@ func (v *values) expr(e *ir.Expr) *loop.Expr {
 	}
 	switch {
 	case e.Kind == ir.Local:
-		return v.variable(e.Var)
-	case e.Kernels != nil:
-		edit := v.file.block(e.Kernels)
+		return v.variable(e.AsVar())
+	case e.Kind == ir.Compiled:
+		edit := v.file.block(e.Payload.(ir.Versions))
 		edit.Last[len(edit.Last)-1].Op.(*loop.Func).End = e.Pos
 		return edit.Callee.Call(nil, append(append(edit.First, v.exprs(e.Args)...), edit.Last...)...)
 	case e.Kind == ir.Closure:
@@ -79,37 +79,43 @@ func (v *values) expr(e *ir.Expr) *loop.Expr {
 		v.inText = true
 	}
 	x := &loop.Expr{Op: operationOf(e), Type: e.Type, Args: v.exprs(e.Args), Effects: e.Effects, Safe: v.proviso(e)}
-	if loop.Is[loop.Binary](x) && strings.Contains(e.Text[1], "\n") {
+	if loop.Is[loop.Binary](x) && strings.Contains(e.Spelling().Text[1], "\n") {
 		x.Args[1] = wrapped(x.Args[1])
-	} else if e.Kind == ir.Builtin && e.Name == "len" {
+	} else if e.IsBuiltin("len") {
 		x.Args[0] = unclipped(x.Args[0])
 	}
 	return x
 }
 
 func operationOf(e *ir.Expr) loop.Op {
+	source := e.Spelling()
 	switch {
 	case e.Kind == ir.Outer:
-		return loop.Outer{Text: e.Text[0], Object: e.Object}
+		return loop.Outer{Text: source.Text[0], Object: e.Declared()}
 	case e.Kind == ir.Constant:
 		n, isInt := e.IntValue()
-		return loop.Const{Text: e.Text[0], Prec: e.Prec, Int: n, IsInt: isInt && ir.IsBasic(e.Type, types.IsInteger)}
+		return loop.Const{Text: source.Text[0], Prec: source.Prec, Int: n, IsInt: isInt && ir.IsBasic(e.Type, types.IsInteger)}
 	case e.Kind == ir.Binary:
-		return loop.Binary{Token: e.Op}
-	case e.Kind == ir.Unary && e.Prec == token.UnaryPrec:
-		return loop.Unary{Token: e.Op}
+		return loop.Binary{Token: e.Operator()}
+	case e.Kind == ir.Unary && source.Prec == token.UnaryPrec:
+		return loop.Unary{Token: e.Operator()}
 	case e.Kind == ir.Convert:
-		return loop.Convert{To: strings.TrimSuffix(e.Text[0], "(")}
+		return loop.Convert{To: e.TypeText()}
 	case e.Kind == ir.Index:
 		return loop.Index{}
 	case e.Kind == ir.Line:
 		return loop.Line{Pos: e.Pos}
-	case e.Name == "_":
+	case e.Kind == ir.Underscore:
 		return loop.Blank{}
 	}
-	text := &loop.Opaque{Text: e.Text, Prec: e.Prec, Part: e.Kind == ir.Field, Literal: e.Name == ir.Literal, Closure: e.Kind == ir.Closure}
-	if e.Kind == ir.Call && (e.Name == ir.Abs || e.Name == ir.Sqrt || e.Name == ir.Put) || e.Kind == ir.Builtin && e.Name == loop.Panic {
-		text.Intrinsic = e.Name
+	text := &loop.Opaque{
+		Text: source.Text, Prec: source.Prec,
+		Part: e.Kind == ir.Field, Literal: e.Kind == ir.Composite && !e.IsBridged(), Closure: e.Kind == ir.Closure,
+	}
+	if e.Kind == ir.Call {
+		text.Intrinsic = e.AsCall().Intrinsic
+	} else if e.IsBuiltin(loop.Panic) {
+		text.Intrinsic = loop.Panic
 	}
 	return text
 }
@@ -184,10 +190,10 @@ func valueType(a *ir.Access) types.Type {
 func (v *values) base(a *ir.Array) string {
 	if v.bases[a] == "" {
 		var name string
-		if a.Expr.Var != nil {
-			name = a.Expr.Var.Name
+		if a.Expr.AsVar() != nil {
+			name = a.Expr.AsVar().Name
 		} else {
-			name = a.Expr.Object.Name()
+			name = a.Expr.Declared().Name()
 		}
 		taken := slices.Collect(maps.Values(v.bases))
 		v.bases[a] = firstFree([]string{name}, func(name string) bool { return !slices.Contains(taken, name) })

@@ -132,11 +132,19 @@ func (d *dumper) row(r *RowLoop) string {
 	return ", by rows"
 }
 
+// brief names an access. An update leaves out its operands, which are in the line above.
+func (d *dumper) brief(e *Expr) string {
+	if op := e.AsAccess().Op; !op.IsRead() {
+		return d.expr(e.Args[0]) + "." + string(op)
+	}
+	return d.expr(e)
+}
+
 // notes writes what the text of some expressions does not show.
 func (d *dumper) notes(list []*Expr) {
 	for _, e := range list {
 		if e.Kind == Inline {
-			d.section(d.expr(e)+" runs", e.Body)
+			d.section(d.expr(e)+" runs", e.Body())
 			if len(e.Args) > 0 {
 				d.line("%s yields %s", d.expr(e), d.exprs(e.Args))
 			}
@@ -145,27 +153,9 @@ func (d *dumper) notes(list []*Expr) {
 		if a := e.AsAccess(); a != nil && a.Transfer != nil {
 			d.transfer(a.Transfer)
 		} else if a != nil && a.Array != nil {
-			d.access(e)
+			d.access(d.brief(e), a)
 		} else if e.Kind == Call && e.Effects != 0 {
 			d.line("%s: %s", d.expr(e), e.Effects)
 		}
 	}
-}
-
-var effectNames = []string{
-	"reads", "varies", "writes", "panics", "raises", "loops", "puts", "borrows", "gets", "updates", "syncs", "collective", "messages", "unknown",
-}
-
-// String lists the effects in a set.
-func (e Effects) String() string {
-	var names []string
-	for bit, name := range effectNames {
-		if e&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	if names == nil {
-		return "none"
-	}
-	return strings.Join(names, ", ")
 }

@@ -153,7 +153,7 @@ func (d *dumper) describe(t *Transfer) {
 	d.line("%s", r.after(d.transfer(t)))
 	d.under(indent, func() {
 		for _, sink := range t.Sinks {
-			d.access(sink)
+			d.access(d.expr(sink), sink.AsAccess())
 		}
 		if key := t.Key; key != nil {
 			d.line("key: values (%s), contents (%s)", d.exprs(key.Values), join(key.Contents, arrayName))
@@ -166,8 +166,7 @@ func (d *dumper) describe(t *Transfer) {
 
 var routeNames = [...]string{Logged: "logged", Own: "own", Closed: "closed", Streamed: "streamed", Awaited: "awaited"}
 
-func (d *dumper) access(e *Expr) {
-	a := e.AsAccess()
+func (d *dumper) access(name string, a *Access) {
 	var r remarks
 	if a.Transfer == nil {
 		r.add(true, "array "+a.Array.Name)
@@ -177,7 +176,7 @@ func (d *dumper) access(e *Expr) {
 	r.add(a.Offsets != nil, "offset "+d.exprs(a.Offsets))
 	r.add(a.Checked, "conditional")
 	r.add(a.Seen, "sees the thread's updates")
-	d.line("%s", r.after(d.expr(e)))
+	d.line("%s", r.after(name))
 }
 
 func (d *dumper) form(f *Form) string {

@@ -29,7 +29,7 @@ func (x Extractor) List(list []*Stmt) []*Stmt {
 }
 
 func (x *Extractor) wanted(e *Expr) bool {
-	return e.Kind == Inline || e.Kind == Touch && x.Reads != nil && e.Access.Op.IsRead() && x.Reads(e.Access)
+	return e.Kind == Inline || e.Kind == Touch && x.Reads != nil && e.AsAccess().Op.IsRead() && x.Reads(e.AsAccess())
 }
 
 func (x *Extractor) emit(s *Stmt) {
@@ -46,7 +46,7 @@ func (x *Extractor) stmt(s *Stmt) {
 		x.loop(s)
 		return
 	case !s.HasExpr(x.wanted):
-	case s.Kind == If && len(s.Else) == 0 && s.Rhs[0].Op == token.LAND && s.Rhs[0].Args[1].Any(x.wanted):
+	case s.Kind == If && len(s.Else) == 0 && s.Rhs[0].Operator() == token.LAND && s.Rhs[0].Args[1].Any(x.wanted):
 		both := s.Rhs[0].Args
 		s.Rhs, s.Body = both[:1:1], []*Stmt{(&Stmt{Kind: If, Rhs: []*Expr{both[1]}, Body: s.Body}).At(s)}
 		s.Rhs = x.operands(s.Rhs, 1)
@@ -85,8 +85,8 @@ func (x *Extractor) stmt(s *Stmt) {
 
 // isOnlyCopy reports whether s does no more than give a name to the result that the statement before defines.
 func isOnlyCopy(s, before *Stmt) bool {
-	v := s.Rhs[0].Var
-	return len(s.Rhs) == 1 && v != nil && v.Result && before.Op == token.DEFINE && len(before.Lhs) == 1 && before.Lhs[0].Var == v
+	v := s.Rhs[0].AsVar()
+	return len(s.Rhs) == 1 && v != nil && v.Result && before.Op == token.DEFINE && len(before.Lhs) == 1 && before.Lhs[0].AsVar() == v
 }
 
 func constantTest(s *Stmt) (truth, ok bool) {
@@ -94,13 +94,13 @@ func constantTest(s *Stmt) (truth, ok bool) {
 		return false, false
 	}
 	e, truth := s.Rhs[0], true
-	if e.Kind == Unary && e.Op == token.NOT {
+	if e.Kind == Unary && e.Operator() == token.NOT {
 		e, truth = e.Args[0], false
 	}
 	if e.Kind != Constant {
 		return false, false
 	}
-	return truth == (e.Value.String() == "true"), true
+	return truth == e.IsTrue(), true
 }
 
 // loop moves a condition or a post statement that needs statements into the body.
@@ -149,12 +149,12 @@ func (x *Extractor) disturbs(earlier *Expr) func(*Expr) bool {
 func changesAnything(e *Expr) bool {
 	own := make(map[*Var]bool)
 	var inList func([]*Stmt) bool
-	inExpr := func(e *Expr) bool { return inList(e.Body) }
+	inExpr := func(e *Expr) bool { return inList(e.Body()) }
 	inList = func(list []*Stmt) bool {
 		return Any(list, func(s *Stmt) bool {
 			for _, target := range s.Lhs {
 				if s.Defines() {
-					own[target.Var] = true
+					own[target.AsVar()] = true
 				} else if !own[target.Root()] {
 					return true
 				}
@@ -173,9 +173,9 @@ func (x *Extractor) expr(e *Expr) *Expr {
 		return x.inline(e)[0]
 	case e.ShortCircuits() && e.Args[1].Any(x.wanted):
 		holds := x.pin("holds", x.expr(e.Args[0]))
-		holds.Var.Mutated = true
+		holds.AsVar().Mutated = true
 		test := holds
-		if e.Op == token.LOR {
+		if e.Operator() == token.LOR {
 			test = Not(holds)
 		}
 		x.emit((&Stmt{Kind: If, Rhs: []*Expr{test}, Body: x.List([]*Stmt{Store(holds, e.Args[1]).At(x.at)})}).At(x.at))
@@ -188,7 +188,7 @@ func (x *Extractor) expr(e *Expr) *Expr {
 
 func (x *Extractor) inline(e *Expr) []*Expr {
 	at := x.at
-	for _, s := range x.List(e.Body) {
+	for _, s := range x.List(e.Body()) {
 		x.emit(s)
 	}
 	x.at = at

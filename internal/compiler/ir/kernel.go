@@ -42,6 +42,7 @@ type Access struct {
 	Op      Op
 	Dims    int        // 0 for an update through a par.Elem of unknown origin
 	Element types.Type // of the array, or of a row
+	Package string     // what par is called at the block, if Op is a function of it
 	Pos     token.Position
 
 	Array    *Array // nil if it is known only when the thread gets here
@@ -93,7 +94,7 @@ func (a *Access) IsLists() bool {
 func (a *Access) ReadsLengths() bool { return a.Op == RowLen && a.Route != Own }
 
 // Indices returns the index operands of a Touch.
-func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.Access.Dims] }
+func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.AsAccess().Dims] }
 
 // Evaluated returns the operands that a thread computes, unless an inspector has given up.
 // It needs no array and no index for its own element, or for one that was asked for.
@@ -126,7 +127,7 @@ const (
 	Nowhere FormOp = "None"
 	Below   FormOp = "Below" // if A < K then B else C
 	Above   FormOp = "Above"
-	Equal   FormOp = "Is"
+	EqualTo FormOp = "Is"
 	Plus    FormOp = "Plus"
 	Times   FormOp = "Times"
 )
@@ -155,7 +156,7 @@ func (f *Form) Axes() uint {
 }
 
 // IsChoice reports whether f picks B or C by a test.
-func (f *Form) IsChoice() bool { return f.Op == Below || f.Op == Above || f.Op == Equal }
+func (f *Form) IsChoice() bool { return f.Op == Below || f.Op == Above || f.Op == EqualTo }
 
 // Any reports whether f or a part of it satisfies test.
 func (f *Form) Any(test func(*Form) bool) bool {
@@ -187,7 +188,7 @@ type Transfer struct {
 
 // IsBudgeted reports whether e is a read whose inspector may give up.
 func (e *Expr) IsBudgeted() bool {
-	return e.Kind == Touch && e.Access.Transfer != nil && e.Access.Transfer.Budgeted
+	return e.Kind == Touch && e.AsAccess().Transfer != nil && e.AsAccess().Transfer.Budgeted
 }
 
 // A Key lists all that some indices depend on, besides the thread.
@@ -343,7 +344,7 @@ type Support struct {
 // A Replacement compiles the call of par.For whose parenthesis is at Offset.
 type Replacement struct {
 	Offset  int
-	Kernels []*Kernel // the first whose guards hold is run
+	Kernels Versions
 }
 
 // A NameTag lets compiled code recognize a function literal's values.

@@ -108,7 +108,7 @@ func (s *Stmt) HasExpr(f func(*Expr) bool) bool {
 func (s *Stmt) Effects() (all Effects) {
 	s.EachExpr(func(e *Expr) { all |= e.Effects })
 	for _, target := range s.Lhs {
-		if v := target.Root(); target.Name != "_" && (v == nil || v.Escapes) {
+		if v := target.Root(); target.Kind != Underscore && (v == nil || v.Escapes) {
 			all |= Writes
 		}
 	}
@@ -168,7 +168,7 @@ func Ends(list []*Stmt) bool {
 	case Break, Continue, Return, Goto, SyncAt, Finish:
 		return true
 	case Eval:
-		return s.Rhs[0].Kind == Builtin && s.Rhs[0].Name == "panic"
+		return s.Rhs[0].IsBuiltin("panic")
 	case If:
 		return Ends(s.Body) && Ends(s.Else)
 	case For:
@@ -228,6 +228,6 @@ func jumpsOut(list []*Stmt, inside map[*Label]bool) bool {
 			inside[s.Target] = true
 		}
 		return s.Kind == Return || (s.Kind == Break || s.Kind == Continue) && !inside[s.Target] ||
-			s.HasExpr(func(e *Expr) bool { return jumpsOut(e.Body, inside) })
+			s.HasExpr(func(e *Expr) bool { return jumpsOut(e.Body(), inside) })
 	})
 }

@@ -54,7 +54,7 @@ func IsInt(t types.Type) bool {
 func (e *Expr) Hazard() Effects {
 	left, right := e.Args[0], e.Args[1]
 	safe := true
-	switch e.Op {
+	switch e.Operator() {
 	case token.ADD:
 		if IsBasic(Core(left.Type), types.IsString) {
 			return Loops

@@ -185,6 +185,9 @@ func (v *verifier) exprs(list []*Expr) {
 }
 
 func (v *verifier) expr(e *Expr) {
+	if !v.require(e.wellShaped(), "malformed expression of kind %d, with %d operands", e.Kind, len(e.Args)) {
+		return
+	}
 	operands := e.Args
 	switch e.Kind {
 	case Local:
@@ -195,7 +198,7 @@ func (v *verifier) expr(e *Expr) {
 	case Inline:
 		v.require(v.Stage < Flat, "%s is still an expression", e)
 		at := v.at
-		v.stmts(e.Body)
+		v.stmts(e.Body())
 		v.at = at
 	case Touch:
 		if v.access(e); v.context != inBody {
@@ -203,6 +206,36 @@ func (v *verifier) expr(e *Expr) {
 		}
 	}
 	v.exprs(operands)
+}
+
+func (e *Expr) wellShaped() bool {
+	if e.Payload != nil && !e.Payload.isFor(e.Kind) || e.Source.Text != nil && len(e.Source.Text) != len(e.Args)+1 {
+		return false
+	}
+	has, written, n := e.Payload != nil, e.Source.Text != nil, len(e.Args)
+	switch e.Kind {
+	case Local, Constant:
+		return has && n == 0
+	case Outer:
+		return has && written && n == 0
+	case Unary, Convert:
+		return has && n == 1
+	case Field:
+		return has && written && n == 1
+	case Binary:
+		return has && n == 2
+	case Index:
+		return n == 2
+	case Composite, Call:
+		return has && written
+	case Builtin, Inline, Compiled:
+		return has
+	case Element:
+		return n > 1
+	case Touch:
+		return has && n > e.AsAccess().Dims
+	}
+	return written || e.Kind == Underscore || e.Kind == Line
 }
 
 func (v *verifier) inScope(x *Var) bool {

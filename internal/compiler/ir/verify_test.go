@@ -36,6 +36,7 @@ func TestVerifyFindsFaults(t *testing.T) {
 		"x is defined twice":                  func(k *ir.Kernel) { add(k, ir.Define(k.Spilled[0], ir.Int(0))) },
 		"x is assigned, and not marked":       func(k *ir.Kernel) { add(k, ir.Store(ir.Ref(k.Spilled[0]), ir.Int(0))) },
 		"one assignment is in two places":     func(k *ir.Kernel) { add(k, first(k).Body[0]) },
+		"malformed expression":                func(k *ir.Kernel) { read(k).Payload = ir.Token(0) },
 		"malformed if":                        func(k *ir.Kernel) { add(k, &ir.Stmt{Kind: ir.If}) },
 		"break is not inside elsewhere":       func(k *ir.Kernel) { add(k, &ir.Stmt{Kind: ir.Break, Target: &ir.Label{Name: "elsewhere"}}) },
 		"sync does not belong here":           func(k *ir.Kernel) { add(k, &ir.Stmt{Kind: ir.Sync}) },
