@@ -43,12 +43,12 @@ func (p *planner) place(b *block, tag int) int {
 func (p *planner) placeArcs(b *block, v *version, tag int) int {
 	edits := p.edits.Of(b.file)
 	repeats, prefetches := p.oracle.Repeats(b.call.Lparen), make(map[ast.Stmt]*ir.Prefetch)
-	for _, arc := range v.Arcs {
+	for _, arc := range v.Dependences {
 		tag++
 		if !arc.Request.IsValid() {
 			arc.Request = b.Pos
 		}
-		raised := arc.Floats && !b.copied && len(v.Kernel.Assumed) == 0 && p.raise(b, v, arc, prefetches)
+		raised := arc.CanRaise && !b.copied && len(v.Kernel.Assumed) == 0 && p.raise(b, v, arc, prefetches)
 		if again := repeats || arc.Repeats; arc.Key != nil && again {
 			arc.Strategy = plan.Schedule
 		} else if !raised {
@@ -90,7 +90,7 @@ func before(list []ast.Stmt, s ast.Node) []ast.Stmt {
 
 // raise moves a request above the statements before its block, as far as they
 // leave its array and its indices alone.
-func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[ast.Stmt]*ir.Prefetch) bool {
+func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetches map[ast.Stmt]*ir.Prefetch) bool {
 	depth := len(b.stack) - 1
 	own, isStatement := b.stack[depth].(*ast.ExprStmt)
 	if !isStatement {
@@ -107,7 +107,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[a
 	}
 	needs := needsOf(v.Kernel, arc.Transfer, domain)
 	for _, array := range needs.arrays {
-		needs.subjects = append(needs.subjects, p.subjectOf(array))
+		needs.aliases = append(needs.aliases, p.aliasesOf(array))
 	}
 	earlier := before(statementsOf(b.stack[depth-1]), own)
 	var top ast.Stmt
@@ -117,12 +117,12 @@ func (p *planner) raise(b *block, v *version, arc *compile.Arc, prefetches map[a
 		arc.Stop = fmt.Sprintf("the limit of %d statements", lookBack)
 	}
 	for _, s := range slices.Backward(earlier) {
-		d, at := p.deedsOf(b.file, s), p.view.Fset.Position(s.Pos())
-		if why := needs.conflict(d); why != "" {
+		effects, at := p.effectsOf(b.file, s), p.view.Fset.Position(s.Pos())
+		if why := needs.conflict(effects); why != "" {
 			request, arc.Stop = at, fmt.Sprintf("line %d %s", at.Line, why)
 			break
 		}
-		top, work = s, work || d.work
+		top, work = s, work || effects.work
 	}
 	if !work {
 		return false
@@ -165,9 +165,9 @@ func describe(n ast.Node) string {
 
 // needs is what a request depends on.
 type needs struct {
-	arrays   []*ir.Array
-	subjects []subject  // the same
-	objects  []*ir.Expr // variables and fields outside the block
+	arrays  []*ir.Array
+	aliases []aliases  // of each of them
+	objects []*ir.Expr // variables and fields outside the block
 }
 
 func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
@@ -179,7 +179,7 @@ func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
 			n.arrays = append(n.arrays, e.AsAccess().Array)
 		}
 		for _, s := range k.Prologue {
-			if e.AsVar() != nil && e.AsVar().Shared && slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return target.AsVar() == e.AsVar() }) {
+			if v := e.AsVar(); v != nil && v.Shared && slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool { return target.AsVar() == v }) {
 				s.Rhs[0].Each(note)
 			}
 		}
@@ -208,9 +208,9 @@ func needsOf(k *ir.Kernel, t *ir.Transfer, domain *ir.Expr) (n needs) {
 }
 
 // conflict says why a request cannot rise above a statement.
-func (n needs) conflict(d *deeds) string {
-	for _, u := range d.updates {
-		for _, array := range n.subjects {
+func (n needs) conflict(effects *stmtEffects) string {
+	for _, u := range effects.updates {
+		for _, array := range n.aliases {
 			if u.changes(array) && u.name == array.name {
 				return "updates " + array.name
 			} else if u.changes(array) {
@@ -219,9 +219,9 @@ func (n needs) conflict(d *deeds) string {
 		}
 	}
 	for _, e := range n.objects {
-		if d.assigned[e.Declared().Pos()] {
+		if effects.assigned[e.Declared().Pos()] {
 			return "sets " + e.Declared().Name()
 		}
 	}
-	return d.barrier
+	return effects.barrier
 }

@@ -57,18 +57,18 @@ func importsPar(p *types.Package) bool {
 
 type planner struct {
 	Options
-	view   *view.View
-	oracle *effects.Oracle
-	edits  scope.Edits
-	blocks []*block
-	byCall map[*ast.CallExpr]*block
-	deeds  map[ast.Node]*deeds
+	view    *view.View
+	oracle  *effects.Oracle
+	edits   scope.Edits
+	blocks  []*block
+	byCall  map[*ast.CallExpr]*block
+	effects map[ast.Node]*stmtEffects
 }
 
 func newPlanner(v *view.View, opts Options) *planner {
 	return &planner{
 		Options: opts, view: v, oracle: effects.Build(v), edits: make(scope.Edits),
-		byCall: make(map[*ast.CallExpr]*block), deeds: make(map[ast.Node]*deeds),
+		byCall: make(map[*ast.CallExpr]*block), effects: make(map[ast.Node]*stmtEffects),
 	}
 }
 

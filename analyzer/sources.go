@@ -13,7 +13,7 @@ import (
 // sources returns the updates that can reach an arc's reads: in its block, in
 // earlier statements, in an earlier trip of a loop, or else the place where the
 // array is made or enters the function.
-func (p *planner) sources(b *block, arc *compile.Arc) []token.Position {
+func (p *planner) sources(b *block, arc *compile.Dependence) []token.Position {
 	sources := slices.Clone(arc.Sources)
 	if arc.Complete {
 		return sources
@@ -26,12 +26,12 @@ func (p *planner) sources(b *block, arc *compile.Arc) []token.Position {
 			sources = append(sources, pos)
 		}
 	}
-	array := p.subjectOf(arc.Array)
+	array := p.aliasesOf(arc.Array)
 	// scan goes backwards, and reports whether nothing earlier can reach the block.
 	scan := func(list []ast.Stmt) (complete bool) {
 		for _, s := range slices.Backward(list) {
-			d := p.deedsOf(b.file, s)
-			for _, u := range d.updates {
+			effects := p.effectsOf(b.file, s)
+			for _, u := range effects.updates {
 				if u.changes(array) {
 					add(u.pos)
 					complete = complete || u.complete && u.name == arc.Array.Name

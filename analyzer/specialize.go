@@ -103,18 +103,18 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 			if original == nil {
 				return nil
 			}
-			twin := &block{file: original.file, call: inner, dims: original.dims, stack: original.stack, home: context.Scope.File, copied: true}
-			s.compile(twin, context)
-			twin.Caller, c.blocks = s.view.Fset.Position(call.Pos()), append(c.blocks, twin)
-			return twin.kernels()
+			clone := &block{file: original.file, call: inner, dims: original.dims, stack: original.stack, home: context.Scope.File, copied: true}
+			s.compile(clone, context)
+			clone.Caller, c.blocks = s.view.Fset.Position(call.Pos()), append(c.blocks, clone)
+			return clone.kernels()
 		},
 	}
 	context := lower.Context{View: s.view, Oracle: s.oracle, Scope: scope.At(s.view, s.edits, call.Pos())}
 	if guarded(func() { c.edit.Literal, c.edit.Receiver = copier.Copy(context, call, host) }) != nil {
 		return false
 	}
-	twins := slices.DeleteFunc(slices.Clone(c.blocks), func(twin *block) bool { return twin.call != b.call })
-	if len(twins) == 0 || slices.ContainsFunc(twins, func(twin *block) bool { return twin.versions == nil }) {
+	clones := slices.DeleteFunc(slices.Clone(c.blocks), func(clone *block) bool { return clone.call != b.call })
+	if len(clones) == 0 || slices.ContainsFunc(clones, func(clone *block) bool { return clone.versions == nil }) {
 		return false
 	}
 	s.copies[call.Lparen] = c

@@ -36,13 +36,13 @@ func (c *compiler) planAgreement() {
 	c.eachRequest(func(r *request) {
 		g.open = false
 		if r.Key != nil && !r.Repeats && !c.Repeats() && slices.ContainsFunc(r.Key.Values, g.isDoubtful) {
-			r.Key, r.Floats = nil, false // only a prefetch would use it
+			r.Key, r.CanRaise = nil, false // only a prefetch would use it
 		}
 		for _, e := range r.numbers() {
 			g.relyOn(e)
 		}
-		if g.open && r.Floats {
-			r.Floats, r.Stop = false, "the start of the block, where the ranks compare the numbers that it depends on"
+		if g.open && r.CanRaise {
+			r.CanRaise, r.Stop = false, "the start of the block, where the ranks compare the numbers that it depends on"
 		}
 	})
 	for _, test := range c.kernel.Assumed {

@@ -75,7 +75,8 @@ func (c *compiler) isOverOwnRow(s *ir.Stmt) bool {
 	if d, fixed := c.valueOf(row.AsVar()); fixed {
 		row = d.value
 	}
-	return row.Kind == ir.Touch && row.AsAccess().Op == ir.Row && row.AsAccess().Route == ir.Own
+	a := row.AsAccess()
+	return a != nil && a.Op == ir.Row && a.Route == ir.Own
 }
 
 // isUnbounded reports whether a slice may take any time or memory, in a way that no Trip counts.

@@ -10,6 +10,11 @@
 //	Closed    its index has a closed form
 //	Streamed  its index can be computed ahead, by a pure slice of the code
 //	Awaited   otherwise: the thread stops there, and is resumed from a worklist
+//
+// A new strategy is a constant of [plan.Strategy]. If it only sends the elements of a route
+// in another way, as Broadcast does for Closed, groupClosed or groupIrregular in requests.go
+// picks it. If threads reach their elements in another way, it is also an [ir.Route], with
+// a case in the function route in routes.go, and the back end builds its reads.
 package compile
 
 import (
@@ -48,8 +53,8 @@ type Facts interface {
 
 // A Result is a compiled block.
 type Result struct {
-	Kernel *ir.Kernel
-	Arcs   []*Arc // in the order of their requests
+	Kernel      *ir.Kernel
+	Dependences []*Dependence // in the order of their requests
 	// Updates are the block's updates of each of the Updated arrays.
 	Updated []*ir.Array
 	Updates map[*ir.Array][]*ir.Access
@@ -64,8 +69,9 @@ type Result struct {
 	Inline []token.Position
 }
 
-// An Arc is a transfer, with what explain says about it.
-type Arc struct {
+// A Dependence is a transfer, with what is known in the block of its sources and its
+// request. With what lies before the block, it becomes a [plan.Arc].
+type Dependence struct {
 	*ir.Transfer
 	Strategy plan.Strategy
 	Name     string
@@ -76,8 +82,8 @@ type Arc struct {
 	Stop    string
 	// Repeats says that the block itself may make the request again.
 	Repeats bool
-	// Floats says that only the block's start stops the request.
-	Floats bool
+	// CanRaise says that only the block's start stops the request.
+	CanRaise bool
 }
 
 type compiler struct {

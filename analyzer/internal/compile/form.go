@@ -18,7 +18,7 @@ var yes, no = &ir.Form{Op: "yes"}, &ir.Form{Op: "no"}
 // maxForm bounds the nodes of a form as it is written out.
 const maxForm = 48
 
-type former struct {
+type formFinder struct {
 	*compiler
 	values map[*ir.Var]*ir.Form
 	// path is no for the threads that cannot be here.
@@ -28,20 +28,20 @@ type former struct {
 }
 
 func (c *compiler) findForms() {
-	f := &former{compiler: c, values: make(map[*ir.Var]*ir.Form), path: yes}
+	f := &formFinder{compiler: c, values: make(map[*ir.Var]*ir.Form), path: yes}
 	for axis, v := range c.block.Index {
 		f.values[v] = &ir.Form{Op: ir.Axis, N: axis}
 	}
 	f.list(c.kernel.Body)
 }
 
-func (f *former) fork() *former {
+func (f *formFinder) fork() *formFinder {
 	g := *f
 	g.values, g.conditional = maps.Clone(f.values), true
 	return &g
 }
 
-func (f *former) list(list []*ir.Stmt) {
+func (f *formFinder) list(list []*ir.Stmt) {
 	for k, s := range list {
 		f.visitAccesses(s)
 		switch s.Kind {
@@ -57,7 +57,7 @@ func (f *former) list(list []*ir.Stmt) {
 	}
 }
 
-func (f *former) assign(s *ir.Stmt) {
+func (f *formFinder) assign(s *ir.Stmt) {
 	values := make([]*ir.Form, len(s.Lhs))
 	switch {
 	case s.Kind == ir.Declare:
@@ -87,7 +87,7 @@ func (f *former) assign(s *ir.Stmt) {
 }
 
 // forget drops what is stated in terms of a shared variable that changes.
-func (f *former) forget(v *ir.Var) {
+func (f *formFinder) forget(v *ir.Var) {
 	mentions := func(form *ir.Form) bool { return form.K.Any(func(e *ir.Expr) bool { return e.AsVar() == v }) }
 	maps.DeleteFunc(f.values, func(_ *ir.Var, form *ir.Form) bool { return form.Any(mentions) })
 	if f.path.Any(mentions) {
@@ -95,7 +95,7 @@ func (f *former) forget(v *ir.Var) {
 	}
 }
 
-func (f *former) forgetAssigned(s *ir.Stmt) {
+func (f *formFinder) forgetAssigned(s *ir.Stmt) {
 	ir.Each(slices.Concat(s.Body, s.Else, s.Post), func(inner *ir.Stmt) {
 		for _, target := range inner.Lhs {
 			if v := target.Root(); v != nil && v.Shared {
@@ -107,7 +107,7 @@ func (f *former) forgetAssigned(s *ir.Stmt) {
 	})
 }
 
-func (f *former) branch(s *ir.Stmt) {
+func (f *formFinder) branch(s *ir.Stmt) {
 	test := f.form(s.Rhs[0])
 	then, otherwise := f.fork(), f.fork()
 	then.narrow(test, true)
@@ -128,7 +128,7 @@ func (f *former) branch(s *ir.Stmt) {
 	}
 }
 
-func (f *former) narrow(test *ir.Form, holds bool) {
+func (f *formFinder) narrow(test *ir.Form, holds bool) {
 	narrowed := replaceLeaves(test, func(leaf *ir.Form) *ir.Form {
 		if leaf == nil || (leaf == yes) == holds {
 			return f.path
@@ -140,7 +140,7 @@ func (f *former) narrow(test *ir.Form, holds bool) {
 	}
 }
 
-func (f *former) loop(s *ir.Stmt) {
+func (f *formFinder) loop(s *ir.Stmt) {
 	counter, first := f.counterOf(s)
 	if s.Kind != ir.Scope {
 		f.forgetAssigned(s)
@@ -168,7 +168,7 @@ func (f *former) loop(s *ir.Stmt) {
 }
 
 // counterOf returns the variable that a loop counts with, and its first value.
-func (f *former) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
+func (f *formFinder) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 	switch {
 	case s.Kind == ir.Range && len(s.Lhs) > 0:
 		counter, first = s.Lhs[0].AsVar(), uniform(ir.Int(0))
@@ -186,7 +186,7 @@ func (f *former) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 	return counter, first
 }
 
-func (f *former) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
+func (f *formFinder) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 	one := uniform(ir.Int(1))
 	if s.Kind == ir.Range {
 		count := f.form(s.Rhs[0])
@@ -218,7 +218,7 @@ func (f *former) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 }
 
 // form returns the abstract value of e.
-func (f *former) form(e *ir.Expr) *ir.Form {
+func (f *formFinder) form(e *ir.Expr) *ir.Form {
 	if ir.IsBasic(e.Type, types.IsBoolean) {
 		return f.truth(e)
 	}
@@ -228,7 +228,7 @@ func (f *former) form(e *ir.Expr) *ir.Form {
 	if n, ok := e.IntValue(); ok {
 		return uniform(ir.Int(n))
 	}
-	if lifted := f.lift(e, onAllRanks); lifted != nil && (!f.conditional || !f.risky(lifted)) {
+	if lifted := f.lift(e, onAllRanks); lifted != nil && (!f.conditional || !f.mayPanicLater(lifted)) {
 		if !ir.IsInt(e.Type) {
 			// Only as a shift count does another type meet an int.
 			return uniform(folded(ir.Conversion(e, types.Typ[types.Int], "int"), []*ir.Expr{lifted}))
@@ -242,13 +242,13 @@ func (f *former) form(e *ir.Expr) *ir.Form {
 		return between(uniform(ir.Int(table.Lo)), uniform(ir.Int(table.Hi)))
 	}
 	result := f.compute(e)
-	if weight(result) > maxForm || f.conditional && result.Any(func(part *ir.Form) bool { return part.K != nil && f.risky(part.K) }) {
+	if weight(result) > maxForm || f.conditional && result.Any(func(part *ir.Form) bool { return part.K != nil && f.mayPanicLater(part.K) }) {
 		return nil
 	}
 	return result
 }
 
-func (f *former) compute(e *ir.Expr) *ir.Form {
+func (f *formFinder) compute(e *ir.Expr) *ir.Form {
 	switch {
 	case e.Kind == ir.Local && !e.AsVar().Escapes:
 		return f.values[e.AsVar()]
@@ -268,7 +268,7 @@ func (f *former) compute(e *ir.Expr) *ir.Form {
 	return nil
 }
 
-func (f *former) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
+func (f *formFinder) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
 	result := f.form(args[0])
 	for _, arg := range args[1:] {
 		result = clamp(result, op, f.form(arg))
@@ -277,7 +277,7 @@ func (f *former) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
 }
 
 // call runs the meaning of a pure call.
-func (f *former) call(e *ir.Expr) (results []*ir.Form) {
+func (f *formFinder) call(e *ir.Expr) (results []*ir.Form) {
 	inner := f.fork()
 	inner.path = yes
 	for k, param := range e.Meaning().Bind.Lhs {
@@ -290,7 +290,7 @@ func (f *former) call(e *ir.Expr) (results []*ir.Form) {
 	return results
 }
 
-func (f *former) truth(e *ir.Expr) (result *ir.Form) {
+func (f *formFinder) truth(e *ir.Expr) (result *ir.Form) {
 	switch {
 	case e.IsTrue():
 		result = yes
@@ -324,13 +324,13 @@ func (f *former) truth(e *ir.Expr) (result *ir.Form) {
 	return result
 }
 
-func (f *former) visitAccesses(s *ir.Stmt) {
+func (f *formFinder) visitAccesses(s *ir.Stmt) {
 	for _, e := range slices.Concat(s.Lhs, s.Rhs) {
 		f.visitExpr(e)
 	}
 }
 
-func (f *former) visitExpr(e *ir.Expr) {
+func (f *formFinder) visitExpr(e *ir.Expr) {
 	if e.AllEffects()&ir.Touches == 0 {
 		return
 	}
@@ -343,12 +343,12 @@ func (f *former) visitExpr(e *ir.Expr) {
 			f.visitExpr(arg)
 		}
 	}
-	if e.Kind == ir.Touch && e.AsAccess().Array != nil {
+	if a := e.AsAccess(); a != nil && a.Array != nil {
 		var forms []*ir.Form
 		for _, index := range e.Indices() {
 			forms = append(forms, f.form(index))
 		}
-		e.AsAccess().Checked = f.conditional
-		e.AsAccess().Forms, e.AsAccess().Offsets = closedForms(forms, f.path, len(f.block.Index))
+		a.Checked = f.conditional
+		a.Forms, a.Offsets = closedForms(forms, f.path, len(f.block.Index))
 	}
 }

@@ -24,8 +24,8 @@ func (c *compiler) hoist(e *ir.Expr) *ir.Expr {
 	return e.With(args)
 }
 
-// risky reports whether hoisting would leave something that may panic.
-func (c *compiler) risky(e *ir.Expr) bool {
+// mayPanicLater reports whether hoisting would leave something that may panic.
+func (c *compiler) mayPanicLater(e *ir.Expr) bool {
 	return e.Any(func(x *ir.Expr) bool { return x.Effects&ir.Panics != 0 && !isShift(x) && c.varies(x) })
 }
 

@@ -52,7 +52,7 @@ func (c *compiler) repeatable(sl *slice) bool {
 			return false
 		}
 		memory = memory || e.Effects&(ir.Reads|ir.Varies) != 0 && !c.readOnly(e) && c.lift(e, onAllRanks) == nil || e.Kind == ir.Outer && c.Written(e.Declared())
-		if e.Kind == ir.Touch && (e.AsAccess().Seen || e.AsAccess().Route == ir.Awaited || len(c.updatesAhead(sl, e.AsAccess(), true)) > 0) {
+		if a := e.AsAccess(); a != nil && (a.Seen || a.Route == ir.Awaited || len(c.updatesAhead(sl, a, true)) > 0) {
 			return false
 		}
 	}

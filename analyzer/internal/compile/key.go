@@ -23,7 +23,7 @@ func (c *compiler) keyOf(r *request, s *segment) (key *ir.Key, whyNot string) {
 	if !c.repeatable(sl) {
 		return nil, "depends on the thread's side effects or updates"
 	}
-	k := &keyer{compiler: c, key: new(ir.Key)}
+	k := &keyBuilder{compiler: c, key: new(ir.Key)}
 	first, last := c.tree.number(s.stmts[0]), c.tree.place[s.stmts[len(s.stmts)-1]].last
 	for _, stmt := range c.tree.all {
 		inside := first <= sl.number(stmt) && sl.number(stmt) <= last
@@ -69,14 +69,14 @@ func (c *compiler) outlasts(s *ir.Stmt, segmentStart int) bool {
 	})
 }
 
-type keyer struct {
+type keyBuilder struct {
 	*compiler
 	key    *ir.Key
 	whyNot string
 	seen   []*ir.Expr
 }
 
-func (k *keyer) stmt(s *ir.Stmt) {
+func (k *keyBuilder) stmt(s *ir.Stmt) {
 	if !s.Defines() {
 		k.all(s.Lhs)
 	} else if !slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.AsVar() != nil && k.lift(e, onThisRank) == nil }) && s.Kind != ir.Range {
@@ -85,17 +85,17 @@ func (k *keyer) stmt(s *ir.Stmt) {
 	k.all(s.Rhs)
 }
 
-func (k *keyer) all(list []*ir.Expr) {
+func (k *keyBuilder) all(list []*ir.Expr) {
 	for _, e := range list {
 		k.expr(e)
 	}
 }
 
-func (k *keyer) expr(e *ir.Expr) {
+func (k *keyBuilder) expr(e *ir.Expr) {
 	if e.Kind == ir.Constant || e.Kind == ir.TypeName && !ir.Generic(e.Type) || e.Table() != nil {
 		return
 	}
-	if lifted := k.lift(e, onAllRanks); lifted != nil && isPlainData(e.Type) && !k.risky(lifted) {
+	if lifted := k.lift(e, onAllRanks); lifted != nil && isPlainData(e.Type) && !k.mayPanicLater(lifted) {
 		if lifted.Kind != ir.Constant && !ir.Contains(k.seen, lifted) {
 			k.seen, k.key.Values = append(k.seen, lifted), append(k.key.Values, k.hoistAhead(lifted))
 		}
@@ -131,7 +131,7 @@ func (k *keyer) expr(e *ir.Expr) {
 	}
 }
 
-func (k *keyer) refuse(e *ir.Expr) {
+func (k *keyBuilder) refuse(e *ir.Expr) {
 	if k.whyNot == "" {
 		k.whyNot = fmt.Sprintf("reads %s, which may change unseen or differ between ranks", e)
 	}

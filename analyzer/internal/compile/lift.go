@@ -12,26 +12,26 @@ import (
 // Lifting finds the expressions that are the same for all threads, and
 // restates them without the threads' variables.
 
-// A sameness is how far a lifted value must be the same.
-type sameness uint8
+// A uniformity is how far a lifted value must be the same.
+type uniformity uint8
 
 const (
 	// onThisRank is enough for a path to distributed data, which the rules
 	// make the same everywhere.
-	onThisRank sameness = iota
+	onThisRank uniformity = iota
 	onAllRanks
 )
 
 type liftKey struct {
 	v    *ir.Var
-	need sameness
+	need uniformity
 }
 
 // maxLifted bounds the nodes of an expression, which substitution could double at each step.
 const maxLifted = 64
 
 // lift returns e in terms of the block's surroundings and shared variables, or nil.
-func (c *compiler) lift(e *ir.Expr, need sameness) *ir.Expr {
+func (c *compiler) lift(e *ir.Expr, need uniformity) *ir.Expr {
 	if isDistributed(e.Type) {
 		need = onThisRank
 	}
@@ -43,7 +43,7 @@ func (c *compiler) lift(e *ir.Expr, need sameness) *ir.Expr {
 	case ir.Closure, ir.Touch, ir.Element:
 		return nil
 	}
-	if !c.steady(e, need) {
+	if !c.isInvariant(e, need) {
 		return nil
 	}
 	args := make([]*ir.Expr, len(e.Args))
@@ -64,8 +64,8 @@ func isDistributed(t types.Type) bool {
 	return named != nil && view.In(named.Obj(), view.Par) && !ir.IsBasic(named, types.IsNumeric)
 }
 
-// steady reports whether a node gives the same value whenever its operands do.
-func (c *compiler) steady(e *ir.Expr, need sameness) bool {
+// isInvariant reports whether a node gives the same value whenever its operands do.
+func (c *compiler) isInvariant(e *ir.Expr, need uniformity) bool {
 	if e.Effects&(ir.Impure|ir.Gets|ir.Loops) != 0 || e.IsBuiltin("make", "new", "panic") {
 		return false
 	}
@@ -103,7 +103,8 @@ func (c *compiler) containerVaries(e *ir.Expr) bool {
 }
 
 func (c *compiler) readsVarying(call *ir.Expr) bool {
-	return call.Meaning() == nil || ir.Any(call.Meaning().Body, func(s *ir.Stmt) bool {
+	m := call.Meaning()
+	return m == nil || ir.Any(m.Body, func(s *ir.Stmt) bool {
 		return s.HasExpr(func(e *ir.Expr) bool {
 			return e.Declared() != nil && c.Varies(e.Declared()) || e.Kind == ir.Call && e.Effects&ir.Reads != 0 && c.readsVarying(e)
 		})
@@ -115,7 +116,8 @@ func (c *compiler) tableOf(e *ir.Expr) *ir.Bounds {
 	switch {
 	case e.Table() != nil:
 		return e.Table()
-	case e.Kind == ir.Index && !ir.IsBasic(e.Args[0].Type, types.IsString), e.Kind == ir.Field, e.Kind == ir.Convert && ir.IsInt(e.Type) && ir.IsBasic(e.Args[0].Type, types.IsInteger):
+	case e.Kind == ir.Index && !ir.IsBasic(e.Args[0].Type, types.IsString), e.Kind == ir.Field,
+		e.Kind == ir.Convert && ir.IsInt(e.Type) && ir.IsBasic(e.Args[0].Type, types.IsInteger):
 		return c.tableOf(e.Args[0])
 	case e.Kind != ir.Local || e.AsVar().Mutated || e.AsVar().Escapes:
 		return nil
@@ -130,7 +132,7 @@ func (c *compiler) tableOf(e *ir.Expr) *ir.Bounds {
 	return nil
 }
 
-func (c *compiler) liftVariable(e *ir.Expr, need sameness) *ir.Expr {
+func (c *compiler) liftVariable(e *ir.Expr, need uniformity) *ir.Expr {
 	if e.AsVar().Shared {
 		return e
 	}

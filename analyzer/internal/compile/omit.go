@@ -41,7 +41,7 @@ func (c *compiler) newOmission() *omission {
 }
 
 func (o *omission) allowsStmt(s *ir.Stmt) bool {
-	if s.Hazard() != 0 && !o.defuses(ir.Operator(s.Op), s.Rhs[0]) {
+	if s.Hazard() != 0 && !o.requireSafe(ir.Operator(s.Op), s.Rhs[0]) {
 		return false
 	}
 	return !s.IsLoop() && o.allows(slices.Concat(s.Lhs, s.Rhs)...)
@@ -61,29 +61,30 @@ func (o *omission) allowsExpr(e *ir.Expr) bool {
 	case e.Effects&ir.Panics == 0:
 		return o.allows(e.Args...)
 	case e.Kind == ir.Binary:
-		return o.allows(e.Args...) && o.defuses(e.Operator(), e.Args[1])
+		return o.allows(e.Args...) && o.requireSafe(e.Operator(), e.Args[1])
 	}
 	// What the threads share has been computed for the form, before the block started.
 	if lifted := o.lift(e, onAllRanks); lifted != nil && o.isHoisted(lifted) {
 		return true
 	}
-	if e.Meaning() == nil || !o.allows(e.Args...) {
+	m := e.Meaning()
+	if m == nil || !o.allows(e.Args...) {
 		return false
 	}
-	for k, parameter := range e.Meaning().Bind.Lhs {
+	for k, parameter := range m.Bind.Lhs {
 		o.arguments[parameter.AsVar()] = e.Args[k]
 	}
-	return !ir.Any(e.Meaning().Body, func(s *ir.Stmt) bool { return !o.allowsStmt(s) }) && o.allows(e.Meaning().Results...)
+	return !ir.Any(m.Body, func(s *ir.Stmt) bool { return !o.allowsStmt(s) }) && o.allows(m.Results...)
 }
 
-// defuses adds the condition on its right operand under which an operator does not panic.
-func (o *omission) defuses(op token.Token, operand *ir.Expr) bool {
+// requireSafe adds the condition on its right operand under which an operator does not panic.
+func (o *omission) requireSafe(op token.Token, operand *ir.Expr) bool {
 	for v := operand.AsVar(); v != nil && !v.Mutated && !v.Escapes && o.arguments[v] != nil; v = operand.AsVar() {
 		operand = o.arguments[v]
 	}
 	test := map[token.Token]token.Token{token.QUO: token.NEQ, token.REM: token.NEQ, token.SHL: token.GEQ, token.SHR: token.GEQ}[op]
 	lifted := o.lift(operand, onAllRanks)
-	if test == 0 || lifted == nil || o.risky(lifted) || !ir.IsBasic(operand.Type, types.IsInteger) {
+	if test == 0 || lifted == nil || o.mayPanicLater(lifted) || !ir.IsBasic(operand.Type, types.IsInteger) {
 		return false
 	}
 	if n, known := lifted.IntValue(); known {

@@ -17,7 +17,7 @@ type part struct {
 
 // A request is an arc, at the place where it starts.
 type request struct {
-	*Arc
+	*Dependence
 	level      int            // how many replies in a row its indices need, plus one
 	needs      []*ir.Transfer // whose values its inspector reads
 	slice      *slice
@@ -106,7 +106,7 @@ func (g *grouper) add(e *ir.Expr, strategy plan.Strategy, detail int) *request {
 	}
 	r := g.byGroup[key]
 	if r == nil {
-		r = &request{Arc: &Arc{Transfer: &ir.Transfer{Route: a.Route, Array: a.Array}, Strategy: strategy, Name: key.name}}
+		r = &request{Dependence: &Dependence{Transfer: &ir.Transfer{Route: a.Route, Array: a.Array}, Strategy: strategy, Name: key.name}}
 		if g.byGroup == nil {
 			g.byGroup = make(map[group]*request)
 		}
@@ -121,7 +121,8 @@ func (c *compiler) groupClosed(s *segment) {
 	var g grouper
 	scattered := make(map[*ir.Array]bool)
 	eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-		scattered[e.AsAccess().Array] = scattered[e.AsAccess().Array] || e.AsAccess().Route == ir.Logged && !isOwn(e)
+		a := e.AsAccess()
+		scattered[a.Array] = scattered[a.Array] || a.Route == ir.Logged && !isOwn(e)
 	})
 	eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
 		switch a := e.AsAccess(); {
@@ -152,7 +153,8 @@ func (c *compiler) groupClosed(s *segment) {
 		c.describeStart(r, s, nil)
 		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !c.off.Has(plan.Pushing) && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
 			// A long range could mean an empty message to every rank.
-			return e.AsAccess().Forms == nil || slices.ContainsFunc(e.AsAccess().Forms, isLongRange)
+			forms := e.AsAccess().Forms
+			return forms == nil || slices.ContainsFunc(forms, isLongRange)
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {

@@ -123,7 +123,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	case r.Route == ir.Streamed && r.slice.isUnbounded():
 		r.Stop = "the start of the block: " + endless
 	default:
-		r.Floats = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))
+		r.CanRaise = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))
 		r.Stop = "the start of the block"
 	}
 	if r.slice == nil || c.off.Has(plan.Hoisting) {

@@ -23,8 +23,8 @@ func (c *compiler) planRowLoops() {
 			row := new(ir.RowLoop)
 			for _, inner := range s.Body {
 				inner.EachExpr(func(e *ir.Expr) {
-					if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed && !e.AsAccess().Seen {
-						row.Reads = append(row.Reads, e.AsAccess())
+					if a := e.AsAccess(); a != nil && a.Route == ir.Streamed && !a.Seen {
+						row.Reads = append(row.Reads, a)
 					}
 				})
 			}

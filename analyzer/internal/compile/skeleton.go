@@ -96,7 +96,7 @@ func (c *compiler) trySkeleton(end int) bool {
 		// With no thread left, the skeleton must not fail in their stead.
 		safe := func(e *ir.Expr) bool {
 			lifted := c.lift(e, onAllRanks)
-			return lifted != nil && (!returned || !c.risky(lifted))
+			return lifted != nil && (!returned || !c.mayPanicLater(lifted))
 		}
 		allSafe := !slices.ContainsFunc(s.Rhs, func(e *ir.Expr) bool { return !safe(e) })
 		if k.stmts[s] && !allSafe {

@@ -10,14 +10,16 @@ import (
 // findSources gives each arc the updates in this block that reach it.
 func (c *compiler) findSources() {
 	whole := c.tree.slice(0, written)
-	for _, arc := range c.result.Arcs {
+	phased := len(c.segments) > 1 || slices.ContainsFunc(c.segments, func(s *segment) bool { return s.phases || s.repeated })
+	for _, arc := range c.result.Dependences {
 		for _, sink := range arc.Sinks {
-			if !sink.AsAccess().Op.IsRead() {
+			a := sink.AsAccess()
+			if !a.Op.IsRead() {
 				arc.Sources, arc.Complete = append(arc.Sources, sink.Pos), true
 				continue
 			}
 			for _, update := range c.result.Updates[arc.Array] {
-				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[sink.AsAccess()]) && (len(c.segments) > 1 || c.segments[0].phases || c.segments[0].repeated || sink.AsAccess().Seen) {
+				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[a]) && (phased || a.Seen) {
 					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
 					arc.Complete = arc.Complete || c.overwrites(update)
 				}

@@ -13,11 +13,11 @@ type builder struct {
 	*compiler
 	live   *slice
 	waited map[*ir.Transfer]bool
-	arcs   map[*ir.Transfer]*Arc
+	arcs   map[*ir.Transfer]*Dependence
 }
 
 func (c *compiler) buildSteps() {
-	b := &builder{c, c.liveCode(), make(map[*ir.Transfer]bool), make(map[*ir.Transfer]*Arc)}
+	b := &builder{c, c.liveCode(), make(map[*ir.Transfer]bool), make(map[*ir.Transfer]*Dependence)}
 	c.kernel.Steps, c.kernel.Stage = b.steps(c.nodes), ir.Cut
 	c.findSources()
 	for array, updates := range c.result.Updates {
@@ -103,15 +103,15 @@ func (b *builder) segment(s *segment) (steps []*ir.Step) {
 	}
 	start := func(requests []*request) {
 		// Those that need no reply go first.
-		for _, needy := range []bool{false, true} {
+		for _, dependent := range []bool{false, true} {
 			for _, r := range requests {
-				if needy != (len(r.needs) > 0) {
+				if dependent != (len(r.needs) > 0) {
 					continue
 				}
 				for _, t := range r.needs {
 					wait(t)
 				}
-				b.arcs[r.Transfer], b.result.Arcs = r.Arc, append(b.result.Arcs, r.Arc)
+				b.arcs[r.Transfer], b.result.Dependences = r.Dependence, append(b.result.Dependences, r.Dependence)
 				if r.Route != ir.Own && r.Route != ir.Awaited {
 					steps = append(steps, &ir.Step{Kind: ir.Request, Transfer: r.Transfer})
 				}
@@ -151,8 +151,8 @@ func (b *builder) segment(s *segment) (steps []*ir.Step) {
 // transfersIn returns the transfers that must have arrived for a list to run.
 func transfersIn(list []*ir.Stmt) (transfers []*ir.Transfer) {
 	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.AsAccess().Route == ir.Closed || e.AsAccess().Route == ir.Streamed {
-			transfers = union(transfers, []*ir.Transfer{e.AsAccess().Transfer})
+		if a := e.AsAccess(); a.Route == ir.Closed || a.Route == ir.Streamed {
+			transfers = union(transfers, []*ir.Transfer{a.Transfer})
 		}
 	})
 	return transfers
@@ -214,8 +214,8 @@ func (b *builder) spillable(list []*ir.Stmt) bool {
 func (b *builder) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
 	var arrays []*ir.Array
 	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if e.AsAccess().Route == ir.Own && !e.AsAccess().Op.IsRead() {
-			arrays = union(arrays, []*ir.Array{e.AsAccess().Array})
+		if a := e.AsAccess(); a.Route == ir.Own && !a.Op.IsRead() {
+			arrays = union(arrays, []*ir.Array{a.Array})
 		}
 	})
 	for _, array := range arrays {

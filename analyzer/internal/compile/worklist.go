@@ -8,10 +8,10 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// A machine rewrites statements as numbered states, so that a thread can stop
+// A stateMachine rewrites statements as numbered states, so that a thread can stop
 // before a read or at a Sync and later go on from there. Only the statements
 // around those points are taken apart.
-type machine struct {
+type stateMachine struct {
 	*compiler
 	states [][]*ir.Stmt
 	number []int // of each mark's state, once it is placed
@@ -22,7 +22,7 @@ type machine struct {
 
 func (c *compiler) states(body []*ir.Stmt) [][]*ir.Stmt {
 	body = ir.Extractor{NewVar: c.scope.NewVar, Reads: func(a *ir.Access) bool { return a.Route == ir.Awaited }}.List(body)
-	m := &machine{compiler: c, states: make([][]*ir.Stmt, 1), exits: make(map[*ir.Label]int), nexts: make(map[*ir.Label]int)}
+	m := &stateMachine{compiler: c, states: make([][]*ir.Stmt, 1), exits: make(map[*ir.Label]int), nexts: make(map[*ir.Label]int)}
 	m.list(body)
 	m.emit(&ir.Stmt{Kind: ir.Finish})
 	for _, state := range m.states {
@@ -37,26 +37,26 @@ func (c *compiler) states(body []*ir.Stmt) [][]*ir.Stmt {
 
 func stops(s *ir.Stmt) bool { return s.Kind == ir.Sync || takes(ir.Awaited)(s) }
 
-func (m *machine) mark() int {
+func (m *stateMachine) mark() int {
 	m.number, m.used = append(m.number, 0), append(m.used, false)
 	return len(m.number) - 1
 }
 
-func (m *machine) jump(kind ir.StmtKind, mark int) *ir.Stmt {
+func (m *stateMachine) jump(kind ir.StmtKind, mark int) *ir.Stmt {
 	m.used[mark] = true
 	return &ir.Stmt{Kind: kind, State: mark}
 }
 
-func (m *machine) current() []*ir.Stmt { return m.states[len(m.states)-1] }
+func (m *stateMachine) current() []*ir.Stmt { return m.states[len(m.states)-1] }
 
-func (m *machine) emit(s *ir.Stmt) {
+func (m *stateMachine) emit(s *ir.Stmt) {
 	if !ir.Ends(m.current()) {
 		m.states[len(m.states)-1] = append(m.current(), s)
 	}
 }
 
 // place starts the state of a mark, if anything jumps there or will.
-func (m *machine) place(mark int) {
+func (m *stateMachine) place(mark int) {
 	if !m.used[mark] {
 		return
 	}
@@ -67,7 +67,7 @@ func (m *machine) place(mark int) {
 	m.number[mark] = len(m.states) - 1
 }
 
-func (m *machine) list(list []*ir.Stmt) {
+func (m *stateMachine) list(list []*ir.Stmt) {
 	for _, s := range list {
 		if ir.Ends(m.current()) {
 			return
@@ -102,7 +102,7 @@ func (m *machine) list(list []*ir.Stmt) {
 }
 
 // redirected turns the jumps out of a statement that stays whole into changes of state.
-func (m *machine) redirected(s *ir.Stmt) *ir.Stmt {
+func (m *stateMachine) redirected(s *ir.Stmt) *ir.Stmt {
 	ir.Each([]*ir.Stmt{s}, func(jump *ir.Stmt) {
 		marks := map[ir.StmtKind]map[*ir.Label]int{ir.Break: m.exits, ir.Continue: m.nexts}[jump.Kind]
 		if mark, ok := marks[jump.Target]; ok {
@@ -112,11 +112,11 @@ func (m *machine) redirected(s *ir.Stmt) *ir.Stmt {
 	return s
 }
 
-func (m *machine) unless(test *ir.Expr, mark int, at *ir.Stmt) {
+func (m *stateMachine) unless(test *ir.Expr, mark int, at *ir.Stmt) {
 	m.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{ir.Not(test)}, Body: []*ir.Stmt{m.jump(ir.Goto, mark)}, Pos: at.Pos, Comments: at.Comments})
 }
 
-func (m *machine) branch(s *ir.Stmt) {
+func (m *stateMachine) branch(s *ir.Stmt) {
 	otherwise, end := m.mark(), m.mark()
 	m.unless(s.Rhs[0], otherwise, s)
 	m.list(s.Body)
@@ -128,7 +128,7 @@ func (m *machine) branch(s *ir.Stmt) {
 	m.place(end)
 }
 
-func (m *machine) loop(s *ir.Stmt) {
+func (m *stateMachine) loop(s *ir.Stmt) {
 	head, next, exit := m.mark(), m.mark(), m.mark()
 	m.exits[s.Target], m.nexts[s.Target], m.used[head] = exit, next, true
 	m.place(head)
@@ -143,7 +143,7 @@ func (m *machine) loop(s *ir.Stmt) {
 }
 
 // counted rewrites a range as a loop whose position is in a variable.
-func (m *machine) counted(s *ir.Stmt) []*ir.Stmt {
+func (m *stateMachine) counted(s *ir.Stmt) []*ir.Stmt {
 	over := s.Rhs[0]
 	if !ir.Countable(over.Type) {
 		ir.Refuse(s.Pos, "range over a slice or an integer", "a loop over %s, which cannot be resumed, has a Sync or a read that needs rounds", over)

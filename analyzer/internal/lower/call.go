@@ -135,20 +135,20 @@ func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *
 		head.Lhs = append(head.Lhs, ir.Ref(&ir.Var{Name: "arg", Type: arg.Type}))
 		args = append(args, argument{value: head.Lhs[len(head.Lhs)-1]})
 	}
-	explained := *fn
+	analyzed := *fn
 	if len(args) > len(fn.params()) {
 		if l.selectedMethod(e.Fun) != nil && fn.receiver != nil {
-			explained.receiver = args[0].value
+			analyzed.receiver = args[0].value
 		}
 		args = args[1:]
 	}
 	depth := len(l.active)
-	l.explaining++
+	l.inMeanings++
 	ir.Try(func() {
-		inlined := l.inline(&explained, func() []argument { return args }, e)
+		inlined := l.inline(&analyzed, func() []argument { return args }, e)
 		meaning = &ir.Meaning{Bind: head, Body: inlined.Body(), Results: inlined.Args}
 	})
-	l.explaining--
+	l.inMeanings--
 	l.active = l.active[:depth]
 	return meaning
 }

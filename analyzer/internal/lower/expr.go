@@ -168,12 +168,12 @@ func (l *lowerer) binary(e *ast.BinaryExpr) *ir.Expr {
 // looksRepeated reports whether vet would object to two operands of && or ||,
 // as it may once two of a helper's names stand for one variable.
 func looksRepeated(a *ir.Expr, op token.Token, b *ir.Expr) bool {
-	switch {
-	case a.Operator() == op:
+	switch left, right := a.Operator(), b.Operator(); {
+	case left == op:
 		return looksRepeated(a.Args[0], op, b) || looksRepeated(a.Args[1], op, b)
-	case b.Operator() == op:
+	case right == op:
 		return looksRepeated(a, op, b.Args[0]) || looksRepeated(a, op, b.Args[1])
-	case a.Operator() == b.Operator() && (op == token.LAND && a.Operator() == token.EQL || op == token.LOR && a.Operator() == token.NEQ) && b.Args[1].Kind == ir.Constant:
+	case left == right && (op == token.LAND && left == token.EQL || op == token.LOR && left == token.NEQ) && b.Args[1].Kind == ir.Constant:
 		a, b = a.Args[0], b.Args[0]
 	}
 	return ir.Equal(a, b)

@@ -254,7 +254,8 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 			l.moveTo(last)
 			s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
 			for k, value := range l.values(last.Results) {
-				if value = l.convert(value, resultType(k)); value.Kind != ir.Local || value.AsVar().Result || value.AsVar().Escapes || !l.declaredHere(value.AsVar()) && value.AsVar().Mutated {
+				value = l.convert(value, resultType(k))
+				if v := value.AsVar(); v == nil || v.Result || v.Escapes || !l.declaredHere(v) && v.Mutated {
 					s.Lhs, s.Rhs = append(s.Lhs, ir.Ref(l.Scope.NewVar(name, resultType(k)))), append(s.Rhs, value)
 					value = s.Lhs[len(s.Lhs)-1]
 					value.AsVar().Result = true

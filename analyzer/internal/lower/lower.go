@@ -63,14 +63,14 @@ type lowerer struct {
 	block *Block
 	*frame
 
-	out        *[]*ir.Stmt
-	at         *ir.Stmt // the positions for what is emitted
-	statements int
-	explained  int // statements in Meanings
-	opaque     int // depth of code that is kept as text
-	explaining int // depth of Meanings
-	active     []ast.Node
-	copier     *Copier // while lowering the text of a copied function
+	out               *[]*ir.Stmt
+	at                *ir.Stmt // the positions for what is emitted
+	statements        int
+	meaningStatements int // statements in Meanings
+	opaque            int // depth of code that is kept as text
+	inMeanings        int // depth of Meanings
+	active            []ast.Node
+	copier            *Copier // while lowering the text of a copied function
 }
 
 // A frame is one function's body being lowered.
@@ -195,8 +195,8 @@ func (l *lowerer) within(f *frame, lower func()) {
 
 func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
 	count := &l.statements
-	if l.explaining > 0 {
-		count = &l.explained
+	if l.inMeanings > 0 {
+		count = &l.meaningStatements
 	}
 	if *count++; *count > MaxStatements {
 		ir.Refuse(l.at.Site, "split the block, or keep distributed data out of its largest helpers",

@@ -27,14 +27,6 @@ func (k *Kernel) Dump() string {
 	return d.out.String()
 }
 
-// params returns the variables that a thread starts with.
-func (k *Kernel) params() []*Var {
-	if k.Element != nil {
-		return append(slices.Clip(k.Index), k.Element)
-	}
-	return k.Index
-}
-
 func (d *dumper) lineIf(holds bool, format string, args ...any) {
 	if holds {
 		d.line(format, args...)

@@ -29,7 +29,8 @@ func (x Extractor) List(list []*Stmt) []*Stmt {
 }
 
 func (x *Extractor) wanted(e *Expr) bool {
-	return e.Kind == Inline || e.Kind == Touch && x.Reads != nil && e.AsAccess().Op.IsRead() && x.Reads(e.AsAccess())
+	a := e.AsAccess()
+	return e.Kind == Inline || a != nil && x.Reads != nil && a.Op.IsRead() && x.Reads(a)
 }
 
 func (x *Extractor) emit(s *Stmt) {

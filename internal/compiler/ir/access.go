@@ -1,0 +1,116 @@
+package ir
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// An Op is a method of distributed data, named as in package par.
+type Op string
+
+// The accesses.
+const (
+	Get    Op = "Get"
+	Row    Op = "Row"
+	RowLen Op = "RowLen"
+	Set    Op = "Set"
+	SetRow Op = "SetRow"
+	Append Op = "Append"
+	Add    Op = "Add"
+	Min    Op = "Min"
+	Max    Op = "Max"
+)
+
+// IsRead reports whether op returns an element.
+func (op Op) IsRead() bool { return op == Get || op == Row || op == RowLen }
+
+// A Route is how compiled code reaches an element.
+type Route uint8
+
+// The routes.
+const (
+	Logged   Route = iota // an update through the array's own methods
+	Own                   // a slice of the threads' own elements
+	Closed                // a halo, which the owners push
+	Streamed              // the next of the values that an inspector asked for
+	Awaited               // the array's own Get, once a worklist has fetched the element
+)
+
+// An Access is one read or update in the code.
+type Access struct {
+	Op      Op
+	Dims    int        // 0 for an update through a par.Elem of unknown origin
+	Element types.Type // of the array, or of a row
+	Package string     // what par is called at the block, if Op is a function of it
+	Pos     token.Position
+
+	Array    *Array // nil if it is known only when the thread gets here
+	Route    Route
+	Transfer *Transfer
+	Ordinal  int  // among the transfer's reads
+	Seen     bool // a read that must look for the thread's own logged updates
+
+	// Checked says that only threads under some condition get here, so that the
+	// array may be nil, or smaller than the domain.
+	Checked bool
+
+	Forms   []*Form // of the indices, if all have one
+	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
+}
+
+// A Lane says how a closed read gets its element in a sweep, without its index.
+type Lane uint8
+
+// The kinds of lane.
+const (
+	NoLane Lane = iota
+	Moving      // from a slice, at the thread's place in its run
+	Fixed       // once for the run
+)
+
+// Lane returns the kind that a read can have, in a block with so many indices.
+func (a *Access) Lane(dims int) Lane {
+	moves := func(f *Form) bool { return f.Op == Axis && f.N == dims-1 }
+	jumps := func(f *Form) bool {
+		return f.Op == Between || f.Axes()>>(dims-1)&1 != 0 && slices.Contains([]FormOp{"Div", "Shr", "Xor", "Or"}, f.Op)
+	}
+	switch {
+	case a.Route != Closed || a.Seen || slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(jumps) }):
+		return NoLane
+	case slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(moves) }):
+		return Moving
+	}
+	return Fixed
+}
+
+// IsLists reports whether the access is to a Lists.
+func (a *Access) IsLists() bool {
+	return a.Op == Row || a.Op == RowLen || a.Op == SetRow || a.Op == Append
+}
+
+// ReadsLengths reports whether the access takes the lengths of a Lists in place of its rows.
+// The threads' own rows are at hand anyway.
+func (a *Access) ReadsLengths() bool { return a.Op == RowLen && a.Route != Own }
+
+// Indices returns the index operands of a Touch.
+func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.AsAccess().Dims] }
+
+// Evaluated returns the operands that a thread computes, unless an inspector has given up.
+// It needs no array and no index for its own element, or for one that was asked for.
+func (e *Expr) Evaluated() []*Expr {
+	if a := e.AsAccess(); a != nil && !a.Seen && (a.Route == Own || a.Route == Streamed) {
+		return e.Args[1+a.Dims:]
+	}
+	return e.Args
+}
+
+// An Array is an array or Lists that is the same for all of a block's threads.
+type Array struct {
+	Expr    *Expr  // an Outer or a shared variable
+	Name    string // as the user would write it
+	Origin  *Expr  // in terms of the block's surroundings
+	Lists   bool
+	Dims    int
+	Element types.Type
+}
