@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -69,7 +70,7 @@ func (d *doubter) reachable(v ssa.Value) (cells []node) {
 
 // appendReachable adds what a value of type t refers to and, if that is itself in memory, its fields.
 func (d *doubter) appendReachable(cells []node, t types.Type, inMemory bool, seen map[types.Type]bool) []node {
-	if named, ok := types.Unalias(t).(*types.Named); ok && view.In(named.Obj(), view.Par) || inMemory && seen[t] {
+	if named, ok := types.Unalias(t).(*types.Named); ok && view.In(named.Obj(), knowledge.Par) || inMemory && seen[t] {
 		return cells
 	}
 	seen[t] = inMemory

@@ -232,7 +232,7 @@ func (fl *flow) parMethod(method *types.Func) (all ir.Effects) {
 		return 0
 	}
 	for _, p := range fl.program.AllPackages() {
-		if p.Pkg.Path() != view.Par {
+		if p.Pkg.Path() != knowledge.Par {
 			continue
 		}
 		for _, name := range p.Pkg.Scope().Names() {
@@ -298,7 +298,7 @@ func (fl *flow) enterOutside(c *call, fn *types.Func, args []ssa.Value) {
 			fl.mayWrite(c, own, boxed.X)
 		}
 		fl.mayWrite(c, own, arg)
-		if methods, ok := arg.Type().Underlying().(*types.Interface); ok && fn != nil && !view.In(fn, view.Par) {
+		if methods, ok := arg.Type().Underlying().(*types.Interface); ok && fn != nil && !view.In(fn, knowledge.Par) {
 			for m := range methods.Methods() {
 				fl.invoke(c, m, nil)
 			}

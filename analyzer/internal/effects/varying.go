@@ -246,7 +246,7 @@ func (t taint) escape(v ssa.Value) {
 
 func (t taint) call(c *call) {
 	args, callee := c.Common().Args, outsideCallee(c)
-	if callee != nil && view.In(callee, view.Par) && isUniform(knowledge.Of(callee)) {
+	if callee != nil && view.In(callee, knowledge.Par) && isUniform(knowledge.Of(callee)) {
 		return
 	}
 	if c.Value() != nil {
@@ -266,7 +266,7 @@ func (t taint) call(c *call) {
 		}
 		t.edge(arg, c)
 		t.edge(t.cell(arg), c)
-		if callee != nil && view.In(callee, view.Comm) {
+		if callee != nil && view.In(callee, knowledge.Comm) {
 			if _, buffer := arg.Type().Underlying().(*types.Slice); buffer {
 				t.edge(c, t.cell(arg))
 			}

@@ -20,6 +20,7 @@ package knowledge
 import (
 	"go/types"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -42,19 +43,38 @@ type entry struct {
 	Func
 }
 
+// An index finds the row for a name.
+type index struct {
+	section
+	named    map[string]Func
+	patterns []entry
+}
+
 var (
-	sections, entries = index(runtimeTable, standardTable)
-	guesses           = entriesOf(conventions)
+	indexes = indexAll(runtimeTable, standardTable)
+	guesses = newIndex(section{rows: conventions})
 )
 
-func index(tables ...map[string]section) (map[string]section, map[string][]entry) {
-	sections, entries := make(map[string]section), make(map[string][]entry)
+func indexAll(tables ...map[string]section) map[string]*index {
+	all := make(map[string]*index)
 	for _, table := range tables {
 		for pkg, s := range table {
-			sections[pkg], entries[pkg] = s, entriesOf(s.rows)
+			all[pkg] = newIndex(s)
 		}
 	}
-	return sections, entries
+	return all
+}
+
+func newIndex(s section) *index {
+	x := &index{section: s, named: make(map[string]Func)}
+	for _, e := range entriesOf(s.rows) {
+		if strings.Contains(e.pattern, "*") {
+			x.patterns = append(x.patterns, e)
+		} else {
+			x.named[e.pattern] = e.Func
+		}
+	}
+	return x
 }
 
 func entriesOf(rows []row) (all []entry) {
@@ -82,40 +102,44 @@ func expand(names string) (all []string) {
 }
 
 func (e entry) matches(member string) bool {
-	if !strings.Contains(e.pattern, "*") {
-		return e.pattern == member
-	}
 	matched, _ := path.Match(e.pattern, member)
 	return matched && strings.Contains(e.pattern, ".") == strings.Contains(member, ".")
 }
 
-func find(among []entry, member string, otherwise Func) Func {
-	for _, e := range among {
-		if e.matches(member) {
-			return e.Func
+func (x *index) find(member string) Func {
+	f, found := x.named[member]
+	if !found {
+		f = x.rest
+		if k := slices.IndexFunc(x.patterns, func(e entry) bool { return e.matches(member) }); k >= 0 {
+			f = x.patterns[k].Func
 		}
 	}
-	return otherwise
+	f.Facts |= x.all
+	return f
 }
 
 // Lookup returns what is known of a member of a package, such as "Sort" or "Buffer.Write".
 func Lookup(pkg, member string) Func {
-	s := sections[pkg]
-	f := find(entries[pkg], member, s.rest)
-	f.Facts |= s.all
-	return f
+	if x := indexes[pkg]; x != nil {
+		return x.find(member)
+	}
+	return Func{}
 }
 
-// Of returns what is known of an object, which may be nil.
+// Of returns what is known of an object, which may be nil. Of a type or a variable, that is what holds for its whole package.
 func Of(obj types.Object) Func {
 	fn, isFunc := obj.(*types.Func)
 	if obj == nil || isFunc && fn == nil || obj.Pkg() == nil {
 		return Func{}
 	}
-	if !isFunc {
-		return Func{Facts: sections[obj.Pkg().Path()].all}
+	switch x := indexes[obj.Pkg().Path()]; {
+	case x == nil:
+		return Func{}
+	case isFunc:
+		return x.find(memberName(fn))
+	default:
+		return Func{Facts: x.all}
 	}
-	return Lookup(fn.Pkg().Path(), memberName(fn))
 }
 
 func memberName(fn *types.Func) string {
@@ -134,4 +158,4 @@ func memberName(fn *types.Func) string {
 }
 
 // Guess returns what Go's conventions suggest of any function or method with this name.
-func Guess(name string) Func { return find(guesses, name, Func{}) }
+func Guess(name string) Func { return guesses.find(name) }

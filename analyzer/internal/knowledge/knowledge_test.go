@@ -36,13 +36,13 @@ func functions(pkg *types.Package) map[string]*types.Func {
 }
 
 func TestTableMatchesPackages(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, slices.Collect(maps.Keys(sections))...)
-	if err != nil || packages.PrintErrors(loaded) > 0 || len(loaded) != len(sections) {
-		t.Fatalf("loaded %d of %d packages: %v", len(loaded), len(sections), err)
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, slices.Collect(maps.Keys(indexes))...)
+	if err != nil || packages.PrintErrors(loaded) > 0 || len(loaded) != len(indexes) {
+		t.Fatalf("loaded %d of %d packages: %v", len(loaded), len(indexes), err)
 	}
 	for _, pkg := range loaded {
 		_, ofRuntime := runtimeTable[pkg.PkgPath]
-		rows, used := entries[pkg.PkgPath], make(map[int]bool)
+		rows, used := entriesOf(indexes[pkg.PkgPath].rows), make(map[int]bool)
 		for name, fn := range functions(pkg.Types) {
 			k := slices.IndexFunc(rows, func(e entry) bool { return e.matches(name) })
 			used[k] = true
