@@ -4,6 +4,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"os"
 	"slices"
 	"sort"
 	"time"
@@ -67,10 +68,25 @@ func sendIf(c *comm.Comm, yes bool) {
 	}
 }
 
-// Each rank has its own clock, so what one gets from it says nothing of the others.
+// All ranks have the same environment, but each has its own clock.
 func clocks() {
 	comm.Main(func(c *comm.Comm) error {
-		sendIf(c, len(time.After(time.Second)) == 0)
+		sendIf(c, time.After(0) == time.After(1)) // the results themselves, since what is received is never known
+		return nil
+	})
+	comm.Main(func(c *comm.Comm) error {
+		select {
+		case <-time.After(0):
+			sendIf(c, true)
+		default:
+			sendIf(c, false)
+		}
+		return nil
+	})
+	comm.Main(func(c *comm.Comm) error {
+		if os.Getenv("LATE") == "" && c.Rank() == 1 {
+			comm.Recv(c, []int{0}, 0, 0) // vet: unmatched
+		}
 		return nil
 	})
 }
