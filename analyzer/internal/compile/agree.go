@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -92,7 +93,7 @@ func (g *agreement) promise(e *ir.Expr, seen map[*ir.Var]bool) {
 	}
 	if v := e.AsVar(); v != nil && !seen[v] {
 		seen[v] = true
-		for _, s := range slices.Concat(g.tree.assigns[v], g.kernel.Prologue) {
+		for _, s := range slices.Concat(g.tree.Assigns[v], g.kernel.Prologue) {
 			if s.Kind == ir.Assign && (!s.Init || v.Shared) && assigns(s, v) {
 				for _, value := range s.Rhs {
 					g.promise(value, seen)
@@ -119,7 +120,7 @@ func isPath(e *ir.Expr) bool {
 
 // definitionsOf returns what is assigned to a shared variable.
 func (g *agreement) definitionsOf(v *ir.Var) (values []*ir.Expr) {
-	for _, s := range slices.Concat(g.tree.assigns[v], g.kernel.Prologue) {
+	for _, s := range slices.Concat(g.tree.Assigns[v], g.kernel.Prologue) {
 		if assigns(s, v) {
 			values = append(values, s.Rhs...)
 		}
@@ -153,7 +154,7 @@ func (g *agreement) doubts(e *ir.Expr) (paths []*ir.Expr) {
 
 func (g *agreement) isDoubtful(e *ir.Expr) bool {
 	switch {
-	case isDistributed(e.Type) || e.Table() != nil:
+	case scope.IsDistributed(e.Type) || e.Table() != nil:
 		return false
 	case e.Declared() != nil && g.Doubtful(e.Declared()), e.Kind == ir.Unary && e.Operator() == token.MUL && g.PointeeDoubtful(e.Type):
 		return true

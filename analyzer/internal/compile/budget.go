@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -59,7 +60,7 @@ func (c *compiler) constantTrips(s *ir.Stmt) (trips int64, ok bool) {
 	}
 	test, step, counter := s.Rhs[0], s.Post[0], s.Rhs[0].Args[0].AsVar()
 	start := c.definitions[counter].value
-	if start == nil || step.Op != token.INC || step.Lhs[0].AsVar() != counter || len(c.tree.assigns[counter]) != 2 || !ir.IsInt(counter.Type) {
+	if start == nil || step.Op != token.INC || step.Lhs[0].AsVar() != counter || len(c.tree.Assigns[counter]) != 2 || !ir.IsInt(counter.Type) {
 		return 0, false
 	}
 	first, known := start.IntValue()
@@ -79,24 +80,6 @@ func (c *compiler) isOverOwnRow(s *ir.Stmt) bool {
 	return a != nil && a.Op == ir.Row && a.Route == ir.Own
 }
 
-// isUnbounded reports whether a slice may take any time or memory, in a way that no Trip counts.
-func (sl *slice) isUnbounded() bool {
-	return slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool { return e.Effects&ir.Loops != 0 }) ||
-		slices.ContainsFunc(sl.all, func(s *ir.Stmt) bool { return sl.kept[s] && s.Hazard()&ir.Loops != 0 })
-}
-
-// dropsCheck reports whether a thread may fail, from the slice's start on, where the slice would not.
-func (sl *slice) dropsCheck() bool {
-	return slices.ContainsFunc(sl.all[sl.from:], func(s *ir.Stmt) bool {
-		if sl.kept[s] {
-			return false
-		}
-		return s.Hazard() != 0 || s.Kind == ir.Range && ir.RangeEffects(s.Rhs[0].Type)&ir.Panics != 0 || s.HasExpr(func(e *ir.Expr) bool {
-			return e.Effects&ir.Panics != 0 && !slices.Contains(sl.wanted[s], e) && !slices.Contains(sl.exprs, e)
-		})
-	})
-}
-
 // planBudgets keeps a loop with budgeted reads as it is for when an inspector gives
 // up, and gives it a body without their indices for when none does.
 func (c *compiler) planBudgets() {
@@ -105,24 +88,24 @@ func (c *compiler) planBudgets() {
 			return
 		}
 		l := step.Loop
-		t := newTree(l.Body)
-		indices, needed := t.slice(0, executed), t.slice(0, (*ir.Expr).Evaluated)
+		t := slicing.NewTree(l.Body)
+		indices, needed := t.Slice(0, slicing.Executed), t.Slice(0, (*ir.Expr).Evaluated)
 		eachAccess(l.Body, func(s *ir.Stmt, e *ir.Expr) {
 			if e.IsBudgeted() {
 				l.Budgeted = union(l.Budgeted, []*ir.Transfer{e.AsAccess().Transfer})
 				for _, index := range e.Indices() {
-					indices.use(index, s)
+					indices.Use(index, s)
 				}
 			}
 		})
 		if l.Budgeted == nil {
 			return
 		}
-		for _, s := range t.all {
-			if !indices.kept[s] || slices.ContainsFunc(s.Lhs, c.outlivesLoop) {
-				needed.keep(s)
+		for _, s := range t.All {
+			if !indices.Kept[s] || slices.ContainsFunc(s.Lhs, c.outlivesLoop) {
+				needed.Keep(s)
 			}
 		}
-		l.Body, l.Indexed = needed.filter(l.Body), l.Body
+		l.Body, l.Indexed = needed.Filter(l.Body), l.Body
 	})
 }

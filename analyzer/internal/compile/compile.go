@@ -23,6 +23,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -101,7 +102,7 @@ type compiler struct {
 	skeleton       skeleton
 	arrays         ir.Map[*ir.Array]          // by origin
 	before         map[*ir.Access][]*ir.Array // updated earlier in the phase, by the same thread
-	tree           *tree
+	tree           *slicing.Tree
 	nodes          []*node
 	segments       []*segment
 	covered        map[*ir.Stmt]bool // an inspector runs it too

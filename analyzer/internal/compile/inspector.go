@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -11,12 +12,12 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 		return level
 	}
 	levels[read.AsAccess()] = 0 // if it depends on itself
-	sl := c.tree.slice(from, executed)
-	if sl.want(read); !c.repeatable(sl) {
+	sl := c.tree.Slice(from, slicing.Executed)
+	if sl.Want(read); !c.repeatable(sl) {
 		return 0
 	}
-	if sl.isUnbounded() && sl.dropsCheck() {
-		for _, e := range sl.exprs {
+	if sl.IsUnbounded() && sl.DropsCheck() {
+		for _, e := range sl.Exprs {
 			if e.Kind == ir.Call && e.Effects&ir.Loops != 0 {
 				c.result.Inline = append(c.result.Inline, e.Pos)
 			}
@@ -24,7 +25,7 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 		return 0
 	}
 	level := 1
-	for _, e := range sl.exprs {
+	for _, e := range sl.Exprs {
 		if e.Kind == ir.Touch && e.AsAccess().Route == ir.Streamed {
 			below := c.level(e, from, levels)
 			if below == 0 {
@@ -39,15 +40,15 @@ func (c *compiler) level(read *ir.Expr, from int, levels map[*ir.Access]int) int
 
 // repeatable reports whether a slice computes the same alone, ahead of the
 // statements that it leaves out, and changes nothing.
-func (c *compiler) repeatable(sl *slice) bool {
+func (c *compiler) repeatable(sl *slicing.Slice) bool {
 	memory := false
-	for s := range sl.kept {
+	for s := range sl.Kept {
 		if s.Effects()&ir.Impure != 0 && !c.skeleton.stmts[s] {
 			return false
 		}
 		memory = memory || s.Kind == ir.Range && ir.RangeEffects(s.Rhs[0].Type) != 0 && !c.readOnly(s.Rhs[0])
 	}
-	for _, e := range sl.exprs {
+	for _, e := range sl.Exprs {
 		if e.Effects&ir.Impure != 0 || e.Kind == ir.Closure || e.AsVar() != nil && e.AsVar().Escapes {
 			return false
 		}
@@ -59,10 +60,10 @@ func (c *compiler) repeatable(sl *slice) bool {
 	if !memory {
 		return true
 	}
-	for _, s := range sl.all[sl.from:] {
+	for _, s := range sl.All[sl.From:] {
 		if s.Effects()&ir.Writes != 0 {
-			for user := range sl.reached {
-				if sl.mayPrecede(s, user) || s == user {
+			for user := range sl.Reached {
+				if sl.MayPrecede(s, user) || s == user {
 					return false
 				}
 			}
@@ -81,13 +82,13 @@ func (c *compiler) readOnly(e *ir.Expr) bool {
 
 // updatesAhead returns the arrays that the threads update before a read, within
 // a slice's range: its own array, or else the others that may be the same.
-func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays []*ir.Array) {
+func (c *compiler) updatesAhead(sl *slicing.Slice, read *ir.Access, same bool) (arrays []*ir.Array) {
 	for _, array := range c.result.Updated {
 		if same && array != read.Array || !same && !c.mayAlias(array, read.Array) {
 			continue
 		}
 		for _, update := range c.result.Updates[array] {
-			if sl.mayPrecede(sl.holder[update], sl.holder[read]) {
+			if sl.MayPrecede(sl.Holder[update], sl.Holder[read]) {
 				arrays = union(arrays, []*ir.Array{array})
 			}
 		}
@@ -98,9 +99,9 @@ func (c *compiler) updatesAhead(sl *slice, read *ir.Access, same bool) (arrays [
 // inspect gives an arc the inspector that starts at the first of some statements.
 func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 	r.slice, r.needs = c.sliceFor(r, stmts[0]), nil
-	r.Inspector = &ir.Loop{Body: r.slice.filter(stmts)}
+	r.Inspector = &ir.Loop{Body: r.slice.Filter(stmts)}
 	r.Budgeted = c.countTrips(r.Inspector.Body, 1, false)
-	for _, e := range r.slice.exprs {
+	for _, e := range r.slice.Exprs {
 		if e.Kind != ir.Touch {
 			continue
 		}
@@ -113,10 +114,10 @@ func (c *compiler) inspect(r *request, stmts []*ir.Stmt) {
 	}
 }
 
-func (c *compiler) sliceFor(r *request, first *ir.Stmt) *slice {
-	sl := c.tree.slice(c.tree.number(first), executed)
+func (c *compiler) sliceFor(r *request, first *ir.Stmt) *slicing.Slice {
+	sl := c.tree.Slice(c.tree.Number(first), slicing.Executed)
 	for _, read := range r.Sinks {
-		sl.want(read)
+		sl.Want(read)
 	}
 	return sl
 }

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -16,21 +17,21 @@ func (c *compiler) keyOf(r *request, s *segment) (key *ir.Key, whyNot string) {
 	if c.off.Has(plan.Schedules) {
 		return nil, "has no schedule, since those are turned off"
 	}
-	sl := c.tree.slice(0, written)
+	sl := c.tree.Slice(0, slicing.Written)
 	for _, read := range r.Sinks {
-		sl.want(read)
+		sl.Want(read)
 	}
 	if !c.repeatable(sl) {
 		return nil, "depends on the thread's side effects or updates"
 	}
 	k := &keyBuilder{compiler: c, key: new(ir.Key)}
-	first, last := c.tree.number(s.stmts[0]), c.tree.place[s.stmts[len(s.stmts)-1]].last
-	for _, stmt := range c.tree.all {
-		inside := first <= sl.number(stmt) && sl.number(stmt) <= last
-		for _, read := range sl.wanted[stmt] {
+	first, last := c.tree.Number(s.stmts[0]), c.tree.Last(s.stmts[len(s.stmts)-1])
+	for _, stmt := range c.tree.All {
+		inside := first <= sl.Number(stmt) && sl.Number(stmt) <= last
+		for _, read := range sl.Wanted[stmt] {
 			k.all(read.Indices())
 		}
-		if !sl.kept[stmt] || c.skeleton.stmts[stmt] && sl.number(stmt) < first && last <= sl.place[stmt].last {
+		if !sl.Kept[stmt] || c.skeleton.stmts[stmt] && sl.Number(stmt) < first && last <= sl.Last(stmt) {
 			continue
 		}
 		// The key cannot tell how often, or with which counters, earlier code has run.
@@ -53,7 +54,7 @@ func (c *compiler) keyOf(r *request, s *segment) (key *ir.Key, whyNot string) {
 }
 
 func (c *compiler) underSkeleton(s *ir.Stmt) bool {
-	for ; s != nil; s = c.tree.place[s].parent {
+	for ; s != nil; s = c.tree.Parent(s) {
 		if c.skeleton.stmts[s] {
 			return true
 		}
@@ -65,7 +66,7 @@ func (c *compiler) underSkeleton(s *ir.Stmt) bool {
 func (c *compiler) outlasts(s *ir.Stmt, segmentStart int) bool {
 	return s.Kind == ir.Return || slices.ContainsFunc(s.Lhs, func(target *ir.Expr) bool {
 		v := target.Root()
-		return v != nil && c.tree.number(c.tree.assigns[v][0]) < segmentStart
+		return v != nil && c.tree.Number(c.tree.Assigns[v][0]) < segmentStart
 	})
 }
 

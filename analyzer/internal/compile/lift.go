@@ -4,8 +4,9 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/commopt/commopt/analyzer/internal/closed"
+	"github.com/commopt/commopt/analyzer/internal/fold"
 	"github.com/commopt/commopt/analyzer/internal/scope"
-	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -30,9 +31,16 @@ type liftKey struct {
 // maxLifted bounds the nodes of an expression, which substitution could double at each step.
 const maxLifted = 64
 
+func (c *compiler) findForms() {
+	closed.Find(&closed.Block{
+		Index: c.block.Index, Body: c.kernel.Body, Skeleton: c.skeleton.stmts,
+		Lift: func(e *ir.Expr) *ir.Expr { return c.lift(e, onAllRanks) }, MayPanicLater: c.mayPanicLater, Table: c.tableOf,
+	})
+}
+
 // lift returns e in terms of the block's surroundings and shared variables, or nil.
 func (c *compiler) lift(e *ir.Expr, need uniformity) *ir.Expr {
-	if isDistributed(e.Type) {
+	if scope.IsDistributed(e.Type) {
 		need = onThisRank
 	}
 	switch e.Kind {
@@ -52,16 +60,7 @@ func (c *compiler) lift(e *ir.Expr, need uniformity) *ir.Expr {
 			return nil
 		}
 	}
-	return folded(e, args)
-}
-
-func isDistributed(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	named := scope.NamedOf(t)
-	// A seed is a number like any other, which may differ between ranks.
-	return named != nil && view.In(named.Obj(), view.Par) && !ir.IsBasic(named, types.IsNumeric)
+	return fold.Expr(e, args)
 }
 
 // isInvariant reports whether a node gives the same value whenever its operands do.
@@ -72,7 +71,7 @@ func (c *compiler) isInvariant(e *ir.Expr, need uniformity) bool {
 	if e.Declared() != nil && (c.Written(e.Declared()) || need == onAllRanks && c.Varies(e.Declared())) {
 		return false
 	}
-	if e.Kind == ir.Unary && e.Operator() == token.MUL && !isDistributed(e.Type) {
+	if e.Kind == ir.Unary && e.Operator() == token.MUL && !scope.IsDistributed(e.Type) {
 		if _, aggregate := e.Type.Underlying().(*types.Struct); !aggregate && c.Written(nil) || need == onAllRanks && c.PointeeVaries(e.Type) {
 			return false
 		}
@@ -154,11 +153,21 @@ func (c *compiler) liftVariable(e *ir.Expr, need uniformity) *ir.Expr {
 		case size(lifted) > maxLifted || !isPlace(lifted):
 			lifted = c.hoistAs(e.AsVar().Name, lifted)
 		case lifted.Kind == ir.Constant:
-			lifted = typedConstant(lifted.Value(), e.AsVar().Type, e.AsVar().TypeText)
+			lifted = fold.Constant(lifted.Value(), e.AsVar().Type, e.AsVar().TypeText)
 		}
 	}
 	c.lifted[key] = lifted
 	return lifted
+}
+
+// isPlace reports whether a lifted value can stand where a variable did, whose address may be needed.
+func isPlace(e *ir.Expr) bool {
+	switch ir.Core(e.Type).(type) {
+	case *types.Struct, *types.Array:
+		return e.Kind == ir.Outer || e.Kind == ir.Local || e.Kind == ir.Composite || e.Kind == ir.Unary ||
+			(e.Kind == ir.Field || e.Kind == ir.Index) && isPlace(e.Args[0])
+	}
+	return true
 }
 
 // allocates reports whether e may refer to new memory.
@@ -167,7 +176,7 @@ func allocates(e *ir.Expr) bool {
 	case *types.Slice, *types.Map:
 		return e.Kind == ir.Composite || e.Kind == ir.Call
 	case *types.Pointer:
-		return e.Kind == ir.Call && !isDistributed(e.Type) || e.Kind == ir.Unary && e.Operator() == token.AND && e.Args[0].Kind == ir.Composite
+		return e.Kind == ir.Call && !scope.IsDistributed(e.Type) || e.Kind == ir.Unary && e.Operator() == token.AND && e.Args[0].Kind == ir.Composite
 	}
 	return false
 }

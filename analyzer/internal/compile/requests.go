@@ -3,6 +3,8 @@ package compile
 import (
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/closed"
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -20,7 +22,7 @@ type request struct {
 	*Dependence
 	level      int            // how many replies in a row its indices need, plus one
 	needs      []*ir.Transfer // whose values its inspector reads
-	slice      *slice
+	slice      *slicing.Slice
 	unkeyed    string // why its index has no key
 	afterIndex bool   // its index is known later than its source has run
 }
@@ -73,7 +75,7 @@ func (c *compiler) divide(s *segment) {
 		levels := make(map[*ir.Access]int)
 		n := slices.IndexFunc(rest, func(stmt *ir.Stmt) bool {
 			return stmt.Any(takes(ir.Awaited)) || slices.ContainsFunc(streamedReads([]*ir.Stmt{stmt}), func(read *ir.Expr) bool {
-				return c.level(read, c.tree.number(rest[0]), levels) == 0
+				return c.level(read, c.tree.Number(rest[0]), levels) == 0
 			})
 		})
 		if n < 0 {
@@ -127,7 +129,7 @@ func (c *compiler) groupClosed(s *segment) {
 	eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
 		switch a := e.AsAccess(); {
 		case a.Route == ir.Closed:
-			if broadcast, used := isBroadcast(a.Forms, len(c.block.Index)); broadcast {
+			if broadcast, used := closed.IsBroadcast(a.Forms, len(c.block.Index)); broadcast {
 				g.add(e, plan.Broadcast, int(used))
 			} else {
 				g.add(e, plan.Push, 0)
@@ -154,7 +156,7 @@ func (c *compiler) groupClosed(s *segment) {
 		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !c.off.Has(plan.Pushing) && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
 			// A long range could mean an empty message to every rank.
 			forms := e.AsAccess().Forms
-			return forms == nil || slices.ContainsFunc(forms, isLongRange)
+			return forms == nil || slices.ContainsFunc(forms, closed.IsLongRange)
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {
@@ -181,7 +183,7 @@ func (c *compiler) groupIrregular(s *segment, p *part) {
 	var g grouper
 	levels := make(map[*ir.Access]int)
 	for _, read := range streamedReads(p.stmts) {
-		level := c.level(read, c.tree.number(p.stmts[0]), levels)
+		level := c.level(read, c.tree.Number(p.stmts[0]), levels)
 		g.add(read, plan.Gather, level).level = level
 	}
 	p.requests = g.requests

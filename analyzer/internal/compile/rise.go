@@ -65,17 +65,17 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 	arrays := []*ir.Array{r.Array}
 	if r.Route == ir.Streamed {
 		sl := c.sliceFor(r, s.stmts[0])
-		remote := slices.ContainsFunc(sl.exprs, func(e *ir.Expr) bool {
+		remote := slices.ContainsFunc(sl.Exprs, func(e *ir.Expr) bool {
 			return e.Kind == ir.Touch && e.AsAccess().Route != ir.Own || e.AsVar() != nil && c.skeleton.variables[e.AsVar()]
 		})
 		if remote || !c.repeatable(sl) {
 			why = fmt.Sprintf("its index depends on the phase that ends at line %d", s.stmts[len(s.stmts)-1].Site.Line)
 		}
 		// Other inspectors already rely on whether this one has a budget.
-		if why == "" && (sl.isUnbounded() && sl.dropsCheck() || !r.Budgeted && c.countTrips(sl.filter(s.stmts), 1, false)) {
+		if why == "" && (sl.IsUnbounded() && sl.DropsCheck() || !r.Budgeted && c.countTrips(sl.Filter(s.stmts), 1, false)) {
 			why = endless
 		}
-		for _, e := range sl.exprs {
+		for _, e := range sl.Exprs {
 			if e.Kind == ir.Touch {
 				arrays = append(arrays, e.AsAccess().Array)
 			}
@@ -120,7 +120,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 		r.Stop = fmt.Sprintf("the Syncs under the statement at line %d", s.after.Site.Line)
 	case r.Route == ir.Streamed && r.Key == nil:
 		r.Stop = "the start of the block: its index " + r.unkeyed
-	case r.Route == ir.Streamed && r.slice.isUnbounded():
+	case r.Route == ir.Streamed && r.slice.IsUnbounded():
 		r.Stop = "the start of the block: " + endless
 	default:
 		r.CanRaise = !slices.ContainsFunc(r.Sinks, c.followsSkeleton) && (r.Key == nil || !slices.ContainsFunc(r.Key.Values, c.varies))
@@ -129,8 +129,8 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 	if r.slice == nil || c.off.Has(plan.Hoisting) {
 		return
 	}
-	sink := c.outermost(c.tree.holder[r.Sinks[0].AsAccess()]).Site
-	for kept := range r.slice.kept {
+	sink := c.outermost(c.tree.Holder[r.Sinks[0].AsAccess()]).Site
+	for kept := range r.slice.Kept {
 		if stmt := c.outermost(kept); stmt.Site.Filename == sink.Filename && stmt.Site.Offset < sink.Offset && stmt.Site.Offset > r.Request.Offset {
 			r.Request, r.afterIndex = stmt.Site, len(r.needs) == 0 && s.after != nil
 		}
@@ -142,7 +142,7 @@ func (c *compiler) describeStart(r *request, s *segment, p *part) {
 
 // outermost returns the statement of a segment that holds another.
 func (c *compiler) outermost(s *ir.Stmt) *ir.Stmt {
-	for parent := c.tree.place[s].parent; parent != nil && !c.skeleton.stmts[parent]; parent = c.tree.place[s].parent {
+	for parent := c.tree.Parent(s); parent != nil && !c.skeleton.stmts[parent]; parent = c.tree.Parent(s) {
 		s = parent
 	}
 	return s

@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -192,5 +193,5 @@ func (c *compiler) isolateReads() {
 			s.class = old[k].class
 		}
 	}
-	c.tree = newTree(c.kernel.Body)
+	c.tree = slicing.NewTree(c.kernel.Body)
 }

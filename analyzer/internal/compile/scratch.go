@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -22,7 +23,7 @@ func mayRefer(t types.Type) bool {
 	case *types.Array:
 		return mayRefer(u.Elem())
 	case *types.Struct:
-		return !isDistributed(t) && slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return mayRefer(f.Type()) })
+		return !scope.IsDistributed(t) && slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return mayRefer(f.Type()) })
 	}
-	return !isDistributed(t) && !ir.IsBasic(t, types.IsNumeric)
+	return !scope.IsDistributed(t) && !ir.IsBasic(t, types.IsNumeric)
 }

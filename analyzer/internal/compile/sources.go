@@ -4,12 +4,13 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // findSources gives each arc the updates in this block that reach it.
 func (c *compiler) findSources() {
-	whole := c.tree.slice(0, written)
+	whole := c.tree.Slice(0, slicing.Written)
 	phased := len(c.segments) > 1 || slices.ContainsFunc(c.segments, func(s *segment) bool { return s.phases || s.repeated })
 	for _, arc := range c.result.Dependences {
 		for _, sink := range arc.Sinks {
@@ -19,7 +20,7 @@ func (c *compiler) findSources() {
 				continue
 			}
 			for _, update := range c.result.Updates[arc.Array] {
-				if s := c.tree.holder[update]; whole.mayPrecede(s, c.tree.holder[a]) && (phased || a.Seen) {
+				if s := c.tree.Holder[update]; whole.MayPrecede(s, c.tree.Holder[a]) && (phased || a.Seen) {
 					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
 					arc.Complete = arc.Complete || c.overwrites(update)
 				}
@@ -30,7 +31,7 @@ func (c *compiler) findSources() {
 
 // overwrites reports whether every thread sets its own element.
 func (c *compiler) overwrites(update *ir.Access) bool {
-	s := c.tree.holder[update]
-	return update.Op == ir.Set && update.Route == ir.Own && c.tree.place[s].parent == nil &&
-		!slices.ContainsFunc(c.tree.all[:c.tree.number(s)], ir.Is(ir.Return))
+	s := c.tree.Holder[update]
+	return update.Op == ir.Set && update.Route == ir.Own && c.tree.Parent(s) == nil &&
+		!slices.ContainsFunc(c.tree.All[:c.tree.Number(s)], ir.Is(ir.Return))
 }

@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -11,7 +12,7 @@ import (
 // A builder writes the steps of the kernel.
 type builder struct {
 	*compiler
-	live   *slice
+	live   *slicing.Slice
 	waited map[*ir.Transfer]bool
 	arcs   map[*ir.Transfer]*Dependence
 }
@@ -42,24 +43,24 @@ func (c *compiler) eachRequest(visit func(*request)) {
 
 // liveCode drops what was needed only for the indices that inspectors compute.
 // A panic there is not lost, since the inspector meets it.
-func (c *compiler) liveCode() *slice {
-	live := c.tree.slice(0, executed)
+func (c *compiler) liveCode() *slicing.Slice {
+	live := c.tree.Slice(0, slicing.Executed)
 	c.eachRequest(func(r *request) {
 		if r.slice == nil {
 			return
 		}
-		for s := range r.slice.kept {
+		for s := range r.slice.Kept {
 			c.covered[s] = c.covered[s] || !r.Budgeted
 		}
-		start := c.tree.all[r.slice.from]
-		live.reach(start)
-		for _, v := range r.slice.free {
-			live.need(v, start)
+		start := c.tree.All[r.slice.From]
+		live.Reach(start)
+		for _, v := range r.slice.Free {
+			live.Need(v, start)
 		}
 	})
-	for _, s := range c.tree.all {
+	for _, s := range c.tree.All {
 		if c.skeleton.stmts[s] || c.matters(s) {
-			live.keep(s)
+			live.Keep(s)
 		}
 	}
 	return live
@@ -160,7 +161,7 @@ func transfersIn(list []*ir.Stmt) (transfers []*ir.Transfer) {
 
 // loops returns the loop of a part, or two if there is work to do while its requests travel.
 func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
-	body := b.live.filter(p.stmts)
+	body := b.live.Filter(p.stmts)
 	if p.worklist {
 		loop := &ir.Loop{States: b.states(body)}
 		loop.Writes = b.writes(loop.Statements(), k)

@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/slicing"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -35,8 +36,8 @@ func (c *compiler) trackThreads() {
 	})
 	c.eachRequest(func(r *request) {
 		if r.slice != nil {
-			for _, v := range r.slice.free {
-				c.spill(v, c.tree.all[r.slice.from])
+			for _, v := range r.slice.Free {
+				c.spill(v, c.tree.All[r.slice.From])
 			}
 		}
 	})
@@ -51,7 +52,7 @@ func eachVariable(list []*ir.Stmt, visit func(*ir.Var, *ir.Stmt)) {
 			if e.AsVar() != nil {
 				visit(e.AsVar(), s)
 			}
-			for _, operand := range executed(e) {
+			for _, operand := range slicing.Executed(e) {
 				walk(operand)
 			}
 		}
@@ -82,7 +83,7 @@ func (c *compiler) outlivesLoop(target *ir.Expr) bool {
 }
 
 func (c *compiler) inLoop(s *ir.Stmt) bool {
-	for ; s != nil; s = c.tree.place[s].parent {
+	for ; s != nil; s = c.tree.Parent(s) {
 		if s.IsLoop() {
 			return true
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
+
+	"github.com/commopt/commopt/analyzer/internal/view"
 )
 
 // Type returns how to write t here.
@@ -153,4 +155,14 @@ func (w *typeWriter) typeParams(params *types.TypeParamList) (declared, used str
 		declarations = append(declarations, p.Obj().Name()+" "+w.text(p.Constraint()))
 	}
 	return "[" + strings.Join(declarations, ", ") + "]", w.list("[", params.Len(), func(k int) types.Type { return params.At(k) }, "]")
+}
+
+// IsDistributed reports whether t is one of par's types that stand for the same thing on all ranks.
+func IsDistributed(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	named := NamedOf(t)
+	// A seed is a number like any other, which may differ between ranks.
+	return named != nil && view.In(named.Obj(), view.Par) && !ir.IsBasic(named, types.IsNumeric)
 }

@@ -1,9 +1,10 @@
-package compile
+package closed
 
 import (
 	"go/token"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/fold"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -44,9 +45,9 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 	case a == nil || b == nil:
 		return nil
 	case a.Op == ir.Uniform && b.Op == ir.Uniform:
-		return uniform(arithmetic(a.K, op, b.K))
+		return uniform(fold.Arithmetic(a.K, op, b.K))
 	case op == token.SUB && b.Op == ir.Uniform:
-		return plus(a, negative(b.K))
+		return plus(a, fold.Negative(b.K))
 	case op == token.SUB:
 		return combine(a, token.ADD, combine(b, token.MUL, uniform(ir.Int(-1))))
 	case a.Op == ir.Uniform && slices.Contains([]token.Token{token.ADD, token.MUL, token.XOR, token.AND, token.OR}, op):
@@ -58,9 +59,9 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 	case b.Op != ir.Uniform:
 		return nil
 	case op == token.SHL:
-		return combine(a, token.MUL, uniform(arithmetic(ir.Int(1), token.SHL, b.K)))
+		return combine(a, token.MUL, uniform(fold.Arithmetic(ir.Int(1), token.SHL, b.K)))
 	case op == token.AND_NOT:
-		return combine(a, token.AND, uniform(arithmetic(ir.Int(-1), token.SUB, b.K)))
+		return combine(a, token.AND, uniform(fold.Arithmetic(ir.Int(-1), token.SUB, b.K)))
 	case methods[op] == "" || op != token.MUL && op != token.QUO && op != token.SHR && spread(a):
 		return nil
 	}
@@ -69,7 +70,7 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 
 func plus(a *ir.Form, k *ir.Expr) *ir.Form {
 	if a.Op == ir.Plus {
-		a, k = a.A, arithmetic(a.K, token.ADD, k)
+		a, k = a.A, fold.Arithmetic(a.K, token.ADD, k)
 	}
 	if k == nil {
 		return nil
@@ -193,7 +194,7 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 		offsets = nil
 	}
 	// A halo is small, so it is not worth a test. A far offset may be no halo.
-	if path == no || offsets != nil && !slices.ContainsFunc(offsets, isVariable) || isWrapped(forms) {
+	if path == no || offsets != nil && !slices.ContainsFunc(offsets, fold.IsVariable) || isWrapped(forms) {
 		return forms, offsets
 	}
 	if path != yes {
@@ -206,8 +207,8 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 // isWrapped holds for neighbours in a window that is constant, wrapped or clamped.
 func isWrapped(forms []*ir.Form) bool {
 	for dim, f := range forms {
-		if f.Axes() != 1<<dim || isLongRange(f) || f.Any(func(part *ir.Form) bool {
-			return part.Op == ir.Plus && isVariable(part.K) && f.Op != "Mod" || part.Op == ir.Times || part.Op == "Xor" || part.Op == "Div"
+		if f.Axes() != 1<<dim || IsLongRange(f) || f.Any(func(part *ir.Form) bool {
+			return part.Op == ir.Plus && fold.IsVariable(part.K) && f.Op != "Mod" || part.Op == ir.Times || part.Op == "Xor" || part.Op == "Div"
 		}) {
 			return false
 		}
@@ -215,20 +216,21 @@ func isWrapped(forms []*ir.Form) bool {
 	return true
 }
 
-func isLongRange(f *ir.Form) bool {
+// IsLongRange reports whether f ranges between bounds that are not both constants.
+func IsLongRange(f *ir.Form) bool {
 	return f.Any(func(part *ir.Form) bool {
-		return part.Op == ir.Between && (part.A.Op != ir.Uniform || part.B.Op != ir.Uniform || isVariable(part.A.K) || isVariable(part.B.K))
+		return part.Op == ir.Between && (part.A.Op != ir.Uniform || part.B.Op != ir.Uniform || fold.IsVariable(part.A.K) || fold.IsVariable(part.B.K))
 	})
 }
 
 func shareLongRange(a, b *ir.Form) bool {
 	return a.Any(func(part *ir.Form) bool {
-		return part.Op == ir.Between && isLongRange(part) && b.Any(func(other *ir.Form) bool { return other == part })
+		return part.Op == ir.Between && IsLongRange(part) && b.Any(func(other *ir.Form) bool { return other == part })
 	})
 }
 
-// isBroadcast reports whether many threads read the same elements through these forms.
-func isBroadcast(forms []*ir.Form, dims int) (broadcast bool, used uint) {
+// IsBroadcast reports whether many threads read the same elements through these forms.
+func IsBroadcast(forms []*ir.Form, dims int) (broadcast bool, used uint) {
 	for _, f := range forms {
 		used |= f.Axes()
 		// A window that moves with the thread is a halo, however wide.
@@ -238,7 +240,7 @@ func isBroadcast(forms []*ir.Form, dims int) (broadcast bool, used uint) {
 			case f == nil, f.Op == ir.Sum && f.Axes() != 0:
 				return false
 			case f.Op == ir.Between:
-				return isLongRange(f) && (f.A.Axes() == 0 || f.B.Axes() == 0)
+				return IsLongRange(f) && (f.A.Axes() == 0 || f.B.Axes() == 0)
 			case f.IsChoice():
 				return whole(f.B) || whole(f.C)
 			}

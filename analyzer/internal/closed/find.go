@@ -1,4 +1,13 @@
-package compile
+// Package closed finds the closed forms of a block's indices: the sets of elements that
+// every rank can derive, for any thread, from shared numbers alone.
+//
+//	u.Get((i + 1) % n)                   Mod(Plus(i, 1), n)
+//	for p := range 3 { u.Get(i + p) }    Sum(i, Between(0, 2))
+//	u.Get(next.Get(i))                   none
+//
+// It runs the block abstractly. An int is an [ir.Form] or unknown (nil), and a bool is
+// a tree of choices whose leaves are yes, no or unknown.
+package closed
 
 import (
 	"go/token"
@@ -6,20 +15,31 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/fold"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
-
-// Finding forms is an abstract run of the block, in which an int is a Form or
-// unknown (nil), and a bool is a tree of choices whose leaves are yes, no or
-// unknown.
 
 var yes, no = &ir.Form{Op: "yes"}, &ir.Form{Op: "no"}
 
 // maxForm bounds the nodes of a form as it is written out.
 const maxForm = 48
 
-type formFinder struct {
-	*compiler
+// A Block is some statements, with what is known of the values that they use.
+type Block struct {
+	Index []*ir.Var
+	Body  []*ir.Stmt
+	// Skeleton has the statements that a rank runs once, for all its threads.
+	Skeleton map[*ir.Stmt]bool
+	// Lift restates a value that is the same on all ranks without the threads' variables, or returns nil.
+	Lift func(*ir.Expr) *ir.Expr
+	// MayPanicLater reports whether a lifted value may panic after the block's guards have passed.
+	MayPanicLater func(*ir.Expr) bool
+	// Table returns the bounds of an entry of a table of constants, or nil.
+	Table func(*ir.Expr) *ir.Bounds
+}
+
+type finder struct {
+	*Block
 	values map[*ir.Var]*ir.Form
 	// path is no for the threads that cannot be here.
 	path        *ir.Form
@@ -27,21 +47,22 @@ type formFinder struct {
 	ended       bool
 }
 
-func (c *compiler) findForms() {
-	f := &formFinder{compiler: c, values: make(map[*ir.Var]*ir.Form), path: yes}
-	for axis, v := range c.block.Index {
+// Find sets the Forms, Offsets and Checked of each access whose array is known.
+func Find(b *Block) {
+	f := &finder{Block: b, values: make(map[*ir.Var]*ir.Form), path: yes}
+	for axis, v := range b.Index {
 		f.values[v] = &ir.Form{Op: ir.Axis, N: axis}
 	}
-	f.list(c.kernel.Body)
+	f.list(b.Body)
 }
 
-func (f *formFinder) fork() *formFinder {
+func (f *finder) fork() *finder {
 	g := *f
 	g.values, g.conditional = maps.Clone(f.values), true
 	return &g
 }
 
-func (f *formFinder) list(list []*ir.Stmt) {
+func (f *finder) list(list []*ir.Stmt) {
 	for k, s := range list {
 		f.visitAccesses(s)
 		switch s.Kind {
@@ -57,7 +78,7 @@ func (f *formFinder) list(list []*ir.Stmt) {
 	}
 }
 
-func (f *formFinder) assign(s *ir.Stmt) {
+func (f *finder) assign(s *ir.Stmt) {
 	values := make([]*ir.Form, len(s.Lhs))
 	switch {
 	case s.Kind == ir.Declare:
@@ -87,7 +108,7 @@ func (f *formFinder) assign(s *ir.Stmt) {
 }
 
 // forget drops what is stated in terms of a shared variable that changes.
-func (f *formFinder) forget(v *ir.Var) {
+func (f *finder) forget(v *ir.Var) {
 	mentions := func(form *ir.Form) bool { return form.K.Any(func(e *ir.Expr) bool { return e.AsVar() == v }) }
 	maps.DeleteFunc(f.values, func(_ *ir.Var, form *ir.Form) bool { return form.Any(mentions) })
 	if f.path.Any(mentions) {
@@ -95,7 +116,7 @@ func (f *formFinder) forget(v *ir.Var) {
 	}
 }
 
-func (f *formFinder) forgetAssigned(s *ir.Stmt) {
+func (f *finder) forgetAssigned(s *ir.Stmt) {
 	ir.Each(slices.Concat(s.Body, s.Else, s.Post), func(inner *ir.Stmt) {
 		for _, target := range inner.Lhs {
 			if v := target.Root(); v != nil && v.Shared {
@@ -107,7 +128,7 @@ func (f *formFinder) forgetAssigned(s *ir.Stmt) {
 	})
 }
 
-func (f *formFinder) branch(s *ir.Stmt) {
+func (f *finder) branch(s *ir.Stmt) {
 	test := f.form(s.Rhs[0])
 	then, otherwise := f.fork(), f.fork()
 	then.narrow(test, true)
@@ -119,7 +140,7 @@ func (f *formFinder) branch(s *ir.Stmt) {
 		*f = *otherwise
 	case otherwise.ended:
 		*f = *then
-	case f.skeleton.stmts[s]:
+	case f.Skeleton[s]:
 		f.forgetAssigned(s)
 	default:
 		for v := range f.values {
@@ -128,7 +149,7 @@ func (f *formFinder) branch(s *ir.Stmt) {
 	}
 }
 
-func (f *formFinder) narrow(test *ir.Form, holds bool) {
+func (f *finder) narrow(test *ir.Form, holds bool) {
 	narrowed := replaceLeaves(test, func(leaf *ir.Form) *ir.Form {
 		if leaf == nil || (leaf == yes) == holds {
 			return f.path
@@ -140,13 +161,13 @@ func (f *formFinder) narrow(test *ir.Form, holds bool) {
 	}
 }
 
-func (f *formFinder) loop(s *ir.Stmt) {
+func (f *finder) loop(s *ir.Stmt) {
 	counter, first := f.counterOf(s)
 	if s.Kind != ir.Scope {
 		f.forgetAssigned(s)
 	}
 	inner := f.fork()
-	inner.conditional = f.conditional || !f.skeleton.stmts[s] || s.Any(ir.Is(ir.Return))
+	inner.conditional = f.conditional || !f.Skeleton[s] || s.Any(ir.Is(ir.Return))
 	if s.Kind == ir.For {
 		inner.visitAccesses(s) // the condition is evaluated on later trips too
 	}
@@ -168,7 +189,7 @@ func (f *formFinder) loop(s *ir.Stmt) {
 }
 
 // counterOf returns the variable that a loop counts with, and its first value.
-func (f *formFinder) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
+func (f *finder) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 	switch {
 	case s.Kind == ir.Range && len(s.Lhs) > 0:
 		counter, first = s.Lhs[0].AsVar(), uniform(ir.Int(0))
@@ -186,7 +207,7 @@ func (f *formFinder) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 	return counter, first
 }
 
-func (f *formFinder) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
+func (f *finder) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 	one := uniform(ir.Int(1))
 	if s.Kind == ir.Range {
 		count := f.form(s.Rhs[0])
@@ -218,7 +239,7 @@ func (f *formFinder) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 }
 
 // form returns the abstract value of e.
-func (f *formFinder) form(e *ir.Expr) *ir.Form {
+func (f *finder) form(e *ir.Expr) *ir.Form {
 	if ir.IsBasic(e.Type, types.IsBoolean) {
 		return f.truth(e)
 	}
@@ -228,27 +249,27 @@ func (f *formFinder) form(e *ir.Expr) *ir.Form {
 	if n, ok := e.IntValue(); ok {
 		return uniform(ir.Int(n))
 	}
-	if lifted := f.lift(e, onAllRanks); lifted != nil && (!f.conditional || !f.mayPanicLater(lifted)) {
+	if lifted := f.Lift(e); lifted != nil && (!f.conditional || !f.MayPanicLater(lifted)) {
 		if !ir.IsInt(e.Type) {
 			// Only as a shift count does another type meet an int.
-			return uniform(folded(ir.Conversion(e, types.Typ[types.Int], "int"), []*ir.Expr{lifted}))
+			return uniform(fold.Expr(ir.Conversion(e, types.Typ[types.Int], "int"), []*ir.Expr{lifted}))
 		}
 		return uniform(lifted)
 	}
 	if !ir.IsInt(e.Type) {
 		return nil
 	}
-	if table := f.tableOf(e); table != nil {
+	if table := f.Table(e); table != nil {
 		return between(uniform(ir.Int(table.Lo)), uniform(ir.Int(table.Hi)))
 	}
 	result := f.compute(e)
-	if weight(result) > maxForm || f.conditional && result.Any(func(part *ir.Form) bool { return part.K != nil && f.mayPanicLater(part.K) }) {
+	if weight(result) > maxForm || f.conditional && result.Any(func(part *ir.Form) bool { return part.K != nil && f.MayPanicLater(part.K) }) {
 		return nil
 	}
 	return result
 }
 
-func (f *formFinder) compute(e *ir.Expr) *ir.Form {
+func (f *finder) compute(e *ir.Expr) *ir.Form {
 	switch {
 	case e.Kind == ir.Local && !e.AsVar().Escapes:
 		return f.values[e.AsVar()]
@@ -268,7 +289,7 @@ func (f *formFinder) compute(e *ir.Expr) *ir.Form {
 	return nil
 }
 
-func (f *formFinder) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
+func (f *finder) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
 	result := f.form(args[0])
 	for _, arg := range args[1:] {
 		result = clamp(result, op, f.form(arg))
@@ -277,7 +298,7 @@ func (f *formFinder) extreme(op ir.FormOp, args []*ir.Expr) *ir.Form {
 }
 
 // call runs the meaning of a pure call.
-func (f *formFinder) call(e *ir.Expr) (results []*ir.Form) {
+func (f *finder) call(e *ir.Expr) (results []*ir.Form) {
 	inner := f.fork()
 	inner.path = yes
 	for k, param := range e.Meaning().Bind.Lhs {
@@ -290,7 +311,7 @@ func (f *formFinder) call(e *ir.Expr) (results []*ir.Form) {
 	return results
 }
 
-func (f *formFinder) truth(e *ir.Expr) (result *ir.Form) {
+func (f *finder) truth(e *ir.Expr) (result *ir.Form) {
 	switch {
 	case e.IsTrue():
 		result = yes
@@ -324,13 +345,13 @@ func (f *formFinder) truth(e *ir.Expr) (result *ir.Form) {
 	return result
 }
 
-func (f *formFinder) visitAccesses(s *ir.Stmt) {
+func (f *finder) visitAccesses(s *ir.Stmt) {
 	for _, e := range slices.Concat(s.Lhs, s.Rhs) {
 		f.visitExpr(e)
 	}
 }
 
-func (f *formFinder) visitExpr(e *ir.Expr) {
+func (f *finder) visitExpr(e *ir.Expr) {
 	if e.AllEffects()&ir.Touches == 0 {
 		return
 	}
@@ -349,6 +370,6 @@ func (f *formFinder) visitExpr(e *ir.Expr) {
 			forms = append(forms, f.form(index))
 		}
 		a.Checked = f.conditional
-		a.Forms, a.Offsets = closedForms(forms, f.path, len(f.block.Index))
+		a.Forms, a.Offsets = closedForms(forms, f.path, len(f.Index))
 	}
 }

@@ -1,4 +1,7 @@
-package compile
+// Package fold computes with the constants of the block IR, as Go would have with
+// variables. Go refuses 1/0 and an overflow between constants, so where substitution
+// would give one of those, a function here returns nil.
+package fold
 
 import (
 	"go/constant"
@@ -6,11 +9,12 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// typedConstant returns an integer constant that fits its type, or nil.
-func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr {
+// Constant returns an integer constant that fits its type, or nil.
+func Constant(value constant.Value, t types.Type, typeText string) *ir.Expr {
 	n, exact := constant.Int64Val(constant.ToInt(value))
 	switch {
 	case !exact || !ir.IsBasic(t, types.IsInteger):
@@ -23,9 +27,9 @@ func typedConstant(value constant.Value, t types.Type, typeText string) *ir.Expr
 	return ir.Integer(n, t, typeText)
 }
 
-// folded returns e with new operands. Where variables have become constants it
+// Expr returns e with new operands. Where variables have become constants it
 // computes the result, or gives up, since Go rejects some operations on constants.
-func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
+func Expr(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 	switch {
 	case e.Kind == ir.Field:
 		if args[0].Kind == ir.Unary && (args[0].Operator() == token.AND || args[0].Operator() == token.MUL) {
@@ -48,14 +52,14 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 		if known && (n < 0 || isArray && n >= array.Len()) {
 			return nil
 		}
-		if known && n < int64(len(args[0].Fields())) && isDistributed(e.Type) {
+		if known && n < int64(len(args[0].Fields())) && scope.IsDistributed(e.Type) {
 			return fieldValue(args[0].Args[n], e.Type)
 		}
-	case e.Kind != ir.Call && e.Kind != ir.Composite && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, isVariable):
+	case e.Kind != ir.Call && e.Kind != ir.Composite && !slices.Equal(args, e.Args) && !slices.ContainsFunc(args, IsVariable):
 		if n, ok := args[0].IntValue(); ok && e.Kind == ir.Unary && e.Operator() == token.SUB && ir.IsInt(e.Type) {
 			return ir.Int(-n)
 		} else if e.Kind == ir.Convert {
-			return typedConstant(args[0].Value(), e.Type, e.TypeText())
+			return Constant(args[0].Value(), e.Type, e.TypeText())
 		}
 		return nil
 	}
@@ -64,7 +68,7 @@ func folded(e *ir.Expr, args []*ir.Expr) *ir.Expr {
 
 func fieldValue(value *ir.Expr, t types.Type) *ir.Expr {
 	if value.Kind == ir.Constant {
-		return typedConstant(value.Value(), t, "")
+		return Constant(value.Value(), t, "")
 	}
 	if value.Type == nil || !types.Identical(value.Type, t) {
 		return nil
@@ -72,17 +76,8 @@ func fieldValue(value *ir.Expr, t types.Type) *ir.Expr {
 	return value
 }
 
-// isPlace reports whether a lifted value can stand where a variable did, whose address may be needed.
-func isPlace(e *ir.Expr) bool {
-	switch ir.Core(e.Type).(type) {
-	case *types.Struct, *types.Array:
-		return e.Kind == ir.Outer || e.Kind == ir.Local || e.Kind == ir.Composite || e.Kind == ir.Unary ||
-			(e.Kind == ir.Field || e.Kind == ir.Index) && isPlace(e.Args[0])
-	}
-	return true
-}
-
-func isVariable(e *ir.Expr) bool { return e.Kind != ir.Constant }
+// IsVariable reports whether e is anything but a constant.
+func IsVariable(e *ir.Expr) bool { return e.Kind != ir.Constant }
 
 // operation returns "a op b", which is whole unless that can be folded.
 func operation(a *ir.Expr, op token.Token, b, whole *ir.Expr) *ir.Expr {
@@ -97,19 +92,19 @@ func operation(a *ir.Expr, op token.Token, b, whole *ir.Expr) *ir.Expr {
 			return nil
 		}
 		if shift {
-			return typedConstant(constant.Shift(constant.MakeInt64(x), op, uint(y)), whole.Type, "")
+			return Constant(constant.Shift(constant.MakeInt64(x), op, uint(y)), whole.Type, "")
 		}
 		if op == token.QUO {
 			op = token.QUO_ASSIGN // as go/constant names integer division
 		}
-		return typedConstant(constant.BinaryOp(constant.MakeInt64(x), op, constant.MakeInt64(y)), whole.Type, "")
+		return Constant(constant.BinaryOp(constant.MakeInt64(x), op, constant.MakeInt64(y)), whole.Type, "")
 	}
 	whole.Effects = whole.Hazard()
 	return whole
 }
 
-// arithmetic is operation for two lifted ints, either of which may be nil.
-func arithmetic(a *ir.Expr, op token.Token, b *ir.Expr) *ir.Expr {
+// Arithmetic returns "a op b" for two ints, either of which may be nil.
+func Arithmetic(a *ir.Expr, op token.Token, b *ir.Expr) *ir.Expr {
 	if a == nil || b == nil {
 		return nil
 	}
@@ -126,12 +121,13 @@ func arithmetic(a *ir.Expr, op token.Token, b *ir.Expr) *ir.Expr {
 	return operation(a, op, b, whole)
 }
 
-func negative(e *ir.Expr) *ir.Expr {
+// Negative returns -e for an int, or nil for nil.
+func Negative(e *ir.Expr) *ir.Expr {
 	switch {
 	case e == nil:
 		return nil
 	case e.Kind == ir.Constant:
-		return arithmetic(ir.Int(0), token.SUB, e)
+		return Arithmetic(ir.Int(0), token.SUB, e)
 	}
 	return ir.Prefix(token.SUB, e, e.Type)
 }
