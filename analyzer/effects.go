@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -108,7 +109,7 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 		return
 	}
 	called, callee := p.oracle.Call(call.Lparen), typeutil.Callee(f.Info, call)
-	effects.work = effects.work || !view.In(callee, view.Par) || p.byCall[call] != nil || callee.Name() == "Take" || callee.Name() == "Printf"
+	effects.work = effects.work || !view.In(callee, view.Par) || p.byCall[call] != nil || knowledge.Of(callee).IsAny(knowledge.Reduces|knowledge.Prints)
 	if called&(ir.Messages|ir.Unknown) != 0 {
 		effects.barrier = "may send or wait for messages"
 	}
@@ -124,7 +125,7 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 		}
 	} else if called&ir.Updates != 0 {
 		u, reach := update{pos: p.view.Fset.Position(call.Pos()), roots: make(variables)}, ast.Expr(call)
-		if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && replacesAll(callee) && f.Info.Selections[method].Kind() == types.MethodVal {
+		if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && knowledge.Of(callee).Is(knowledge.Replaces) && f.Info.Selections[method].Kind() == types.MethodVal {
 			reach, u.name, u.complete = method.X, types.ExprString(method.X), always
 		}
 		if p.addRoots(u.roots, reach) {
@@ -132,11 +133,6 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 		}
 		effects.updates = append(effects.updates, u)
 	}
-}
-
-// replacesAll reports whether a method overwrites all of its array, and no other.
-func replacesAll(callee types.Object) bool {
-	return view.In(callee, view.Par) && (callee.Name() == "Fill" || callee.Name() == "Copy")
 }
 
 func hasUnknownArrays(v *version) bool {
@@ -153,7 +149,7 @@ func isSliced(v *view.View, f *view.File, domain ast.Expr) bool {
 	switch e := ast.Unparen(domain).(type) {
 	case *ast.CallExpr:
 		callee := typeutil.Callee(f.Info, e)
-		return !view.In(callee, view.Par) || callee.Name() == "Slice"
+		return !view.In(callee, view.Par) || knowledge.Of(callee).Is(knowledge.Narrows)
 	case *ast.Ident:
 		if facts := v.Variable(f.Info.Uses[e]); facts.Value != nil && facts.Fixed() && v.File(facts.Value.Pos()) == f {
 			return isSliced(v, f, facts.Value)

@@ -4,11 +4,11 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -65,7 +65,7 @@ func (f facts) wholeDomain(e ast.Expr) ast.Expr {
 	info := f.view.File(e.Pos()).Info
 	switch x := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
-		if method, ok := x.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "Slice" && view.In(info.Uses[method.Sel], view.Par) {
+		if method, ok := x.Fun.(*ast.SelectorExpr); ok && knowledge.Of(info.Uses[method.Sel]).Is(knowledge.Narrows) {
 			return f.wholeDomain(method.X)
 		}
 	case *ast.Ident:
@@ -77,6 +77,5 @@ func (f facts) wholeDomain(e ast.Expr) ast.Expr {
 }
 
 func createsData(info *types.Info, call *ast.CallExpr) bool {
-	callee := typeutil.Callee(info, call)
-	return view.In(callee, view.Par) && strings.HasPrefix(callee.Name(), "New")
+	return knowledge.Of(typeutil.Callee(info, call)).Role == knowledge.Create
 }

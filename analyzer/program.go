@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
@@ -133,16 +134,14 @@ func (p *planner) findBlocks(f *view.File) {
 	}
 	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
 		if call, ok := n.(*ast.CallExpr); ok {
-			if callee := typeutil.Callee(f.Info, call); view.In(callee, view.Par) && dimensions[callee.Name()] > 0 {
-				b := &block{file: f, home: f, call: call, dims: dimensions[callee.Name()], stack: slices.Clone(stack)}
+			if known := knowledge.Of(typeutil.Callee(f.Info, call)); known.Role == knowledge.Block {
+				b := &block{file: f, home: f, call: call, dims: known.Axes, stack: slices.Clone(stack)}
 				p.blocks, p.byCall[call] = append(p.blocks, b), b
 			}
 		}
 		return true
 	})
 }
-
-var dimensions = map[string]int{"For": 1, "For2": 2, "For3": 3, "ForEach": 1}
 
 // idleImport returns a use of package par for a file that would be left without one.
 func idleImport(f *view.File, compiled int) (declaration string) {

@@ -135,6 +135,8 @@ const (
 	Waits       // outside blocks, a rank may wait in it for another
 	Barrier     // no rank returns before all have called it
 	Overwrites  // all of its array or lists
+	Replaces    // every element of its receiver, an array, whatever it held
+	Reduces     // it returns what threads have put
 	Broadcasts  // it returns rank 0's last argument
 	Extreme     // it keeps a minimum or a maximum, so a value that comes twice does no harm
 	Narrows     // it returns a part of its domain

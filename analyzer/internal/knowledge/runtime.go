@@ -41,7 +41,8 @@ var runtimeTable = map[string]section{
 		{"Array{,2,3}.Set Lists.{SetRow,Append} Add", Func{Role: Update}},
 		{"Min Max", Func{Role: Update, Facts: Extreme}},
 		{"Array{,2,3}.At", Func{Role: Element, Facts: Derived | NoPanic}},
-		{"Array{,2,3}.{Fill,Copy} Lists.Clear", Func{Role: Collective, Facts: Overwrites}},
+		{"Array{,2,3}.{Fill,Copy}", Func{Role: Collective, Facts: Overwrites | Replaces}},
+		{"Lists.Clear", Func{Role: Collective, Facts: Overwrites}},
 		{"Scan", Func{Role: Collective, Facts: Overwrites | Waits}},
 		{"Array{,2,3}.{Gather,GatherSlice}", Func{Role: Collective, Facts: Waits}},
 		{"Array{,2,3}.GatherTo", Func{Role: Collective, Facts: Waits, Differs: Rank}},
@@ -51,7 +52,7 @@ var runtimeTable = map[string]section{
 		{"NewReducer", Func{Role: Create, Facts: Ships}},
 		{"{Reducer,Extremum}.Put", Func{Role: Put, Facts: NoPanic}},
 		{"Sums.Put", Func{Role: Put}},
-		{"{Reducer,Extremum,Sums}.Take", Func{Role: Collective, Facts: Waits}},
+		{"{Reducer,Extremum,Sums}.Take", Func{Role: Collective, Facts: Waits | Reduces}},
 		{"Scratch.Make", Func{Role: Borrow}},
 
 		{"Random.{Stream,Uint64,Float64,NormFloat64}", Func{Facts: Derived | PerIndex | NoPanic}},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -191,7 +192,7 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if l.opaque > 0 {
 		l.refuseOpaque(e)
 	}
-	if fn.name == "Sync" {
+	if knowledge.Of(fn.object).Role == knowledge.Sync {
 		body := l.collect(func() { l.emit(&ir.Stmt{Kind: ir.Sync}) })
 		return ir.Inlining("Sync", body, nil)
 	}
