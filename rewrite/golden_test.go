@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/commopt/commopt/internal/command/gocmd"
@@ -38,6 +39,7 @@ func must[T any](v T, err error) T {
 
 // TestGolden compares the listings with the golden files, and then builds and runs those.
 func TestGolden(t *testing.T) {
+	t.Parallel()
 	ctx, root, dir := t.Context(), must(scratch.Root()), t.TempDir()
 	var packages []string
 	for _, name := range programs {
@@ -62,25 +64,39 @@ func TestGolden(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	must(0, reference.Build(ctx, gocmd.Args{Dir: root, Packages: packages, Flags: []gocmd.Flag{{Name: "o", Value: dir + "/reference/"}}}))
+	must(0, reference.Build(ctx, gocmd.Args{Dir: root, Packages: packages, Flags: scratch.Output(dir + "/reference/")}))
 
+	// Jitter makes a job mostly wait, so they run side by side whatever -parallel says.
+	var running sync.WaitGroup
 	for _, name := range programs {
-		want := output(t, filepath.Join(dir, "reference", name))
-		for _, mode := range []string{"compiled", "batched", "naive"} {
-			for _, ranks := range []int{1, 2, 4, 7} {
-				file := filepath.Join(dir, "stats.json")
-				got := output(t, filepath.Join(dir, "golden", name), "MODE="+mode, fmt.Sprint("N=", ranks), fmt.Sprint("JITTER=", ranks), "STATS="+file)
-				if got != want {
-					t.Errorf("%s, %s, %d ranks:\n%s\nwant:\n%s", name, mode, ranks, got, want)
-				}
-				var stats comm.Stats
-				must(0, json.Unmarshal(must(os.ReadFile(file)), &stats))
-				if mode == "compiled" && name != "batched" && stats.Parks+stats.Barriers+stats.Fallbacks > 0 {
-					t.Errorf("%s, %d ranks: %d parks, %d barriers, %d fallbacks", name, ranks, stats.Parks, stats.Barriers, stats.Fallbacks)
-				}
+		running.Go(func() { t.Run(name, func(t *testing.T) { compareWithReference(t, dir, name) }) })
+	}
+	running.Wait()
+}
+
+func compareWithReference(t *testing.T, dir, name string) {
+	want, file := output(t, filepath.Join(dir, "reference", name)), filepath.Join(t.TempDir(), "stats.json")
+	for _, mode := range []string{"compiled", "batched", "naive"} {
+		for _, ranks := range []int{1, 2, 4, 7} {
+			got := output(t, filepath.Join(dir, "golden", name), "MODE="+mode, fmt.Sprint("N=", ranks), fmt.Sprint("JITTER=", ranks), "STATS="+file)
+			if got != want {
+				t.Errorf("%s, %d ranks:\n%s\nwant:\n%s", mode, ranks, got, want)
+			}
+			var stats comm.Stats
+			must(0, json.Unmarshal(must(os.ReadFile(file)), &stats))
+			if mode == "compiled" && name != "batched" && stats.Parks+stats.Barriers+stats.Fallbacks > 0 {
+				t.Errorf("%d ranks: %d parks, %d barriers, %d fallbacks", ranks, stats.Parks, stats.Barriers, stats.Fallbacks)
 			}
 		}
 	}
+}
+
+// build rewrites and builds a program of testdata/src, and returns its binary.
+func build(t *testing.T, name string) string {
+	binary := filepath.Join(t.TempDir(), name+".exe")
+	args := gocmd.Args{Dir: must(scratch.Root()), Packages: []string{"./testdata/src/" + name}, Flags: scratch.Output(binary)}
+	must(0, optimize.Go(t.Context(), "build", args, 0, t.Output(), t.Output()))
+	return binary
 }
 
 func output(t *testing.T, binary string, settings ...string) string {
@@ -99,13 +115,12 @@ func output(t *testing.T, binary string, settings ...string) string {
 
 // TestFailures checks that compiled code fails where the user's does, and nowhere else.
 func TestFailures(t *testing.T) {
-	root, dir := must(scratch.Root()), t.TempDir()
-	args := gocmd.Args{Dir: root, Packages: []string{"./testdata/src/failures"}, Flags: []gocmd.Flag{{Name: "o", Value: dir + "/"}}}
-	must(0, optimize.Go(t.Context(), "build", args, 0, t.Output(), t.Output()))
-	got := output(t, filepath.Join(dir, "failures"), "MODE=compiled")
+	t.Parallel()
+	binary := build(t, "failures")
+	got := output(t, binary, "MODE=compiled")
 
 	want := []string{`guarded: <nil>`}
-	for n, line := range strings.Split(string(must(os.ReadFile(filepath.Join(root, "testdata/src/failures/main.go")))), "\n") {
+	for n, line := range strings.Split(string(must(os.ReadFile("../testdata/src/failures/main.go"))), "\n") {
 		if m := regexp.MustCompile(`// (\w+): (thread \d+|element \d+ of row \d+|panic)$`).FindStringSubmatch(line); m != nil {
 			want = append(want, fmt.Sprintf(`%s: .*rank \d.*%s at .*failures/main.go:%d:`, m[1], m[2], n+1))
 		}
@@ -122,6 +137,7 @@ func TestFailures(t *testing.T) {
 
 // A large file is rewritten in pieces, which must not show.
 func TestLargeFile(t *testing.T) {
+	t.Parallel()
 	source := "package main\n\nimport \"github.com/commopt/commopt/runtime/par\"\n"
 	for k := range 150 {
 		source += fmt.Sprintf("\n// f%d shifts.\nfunc f%[1]d(a *par.Array[int]) {\n\tpar.For(a.Domain(), func(i int) { a.Set(i, a.Get(i+1)) })\n}\n", k)
@@ -138,7 +154,7 @@ func TestLargeFile(t *testing.T) {
 			}
 		}
 	}
-	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: []gocmd.Flag{{Name: "gcflags", Value: "-N -l"}}}, 0, t.Output(), t.Output()))
+	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: append(scratch.Output(dir+"/"), gocmd.Flag{Name: "gcflags", Value: "large=-N -l"})}, 0, t.Output(), t.Output()))
 	if out, _ := exec.Command(filepath.Join(dir, "large")).CombinedOutput(); !bytes.Contains(out, fmt.Appendf(nil, "main.go:%d: par: index 9", line)) {
 		t.Errorf("the panic does not name line %d:\n%s", line, out)
 	}
@@ -146,11 +162,10 @@ func TestLargeFile(t *testing.T) {
 
 // A steady step allocates the closure of its block's body, which is the user's, and nothing else.
 func TestSteadyStepsDoNotAllocate(t *testing.T) {
-	root, dir := must(scratch.Root()), t.TempDir()
-	args := gocmd.Args{Dir: root, Packages: []string{"./testdata/src/steady"}, Flags: []gocmd.Flag{{Name: "o", Value: dir + "/"}}}
-	must(0, optimize.Go(t.Context(), "build", args, 0, t.Output(), t.Output()))
+	t.Parallel()
+	binary := build(t, "steady")
 	const ranks, kinds = 2, 10
-	lines := slices.Collect(strings.Lines(output(t, filepath.Join(dir, "steady"), "MODE=compiled", fmt.Sprint("N=", ranks))))
+	lines := slices.Collect(strings.Lines(output(t, binary, "MODE=compiled", fmt.Sprint("N=", ranks))))
 	if len(lines) != kinds {
 		t.Fatalf("got %q", lines)
 	}

@@ -18,6 +18,7 @@ import (
 
 // testProgram rewrites and runs the program of an archive, whose blocks all have to compile, and which has to print its want.txt.
 func testProgram(t *testing.T, archive string, replaced ...string) {
+	t.Parallel()
 	dir := t.TempDir()
 	must(0, errors.Join(os.CopyFS(dir, must(txtar.FS(must(txtar.ParseFile(archive))))), scratch.Module(dir, "user")))
 	mod := must(modfile.Parse("go.mod", must(os.ReadFile(filepath.Join(dir, "go.mod"))), nil))

@@ -77,14 +77,14 @@ func (t *Tally) check(ctx context.Context, programs []randprog.Program, runsOf f
 	if runsOf == nil {
 		return nil
 	}
-	if err := reference.Build(ctx, gocmd.Args{Dir: dir, Flags: []gocmd.Flag{{Name: "o", Value: referenceBinary}, unoptimized}}); err != nil {
+	if err := reference.Build(ctx, gocmd.Args{Dir: dir, Flags: append(scratch.Output(referenceBinary), unoptimized)}); err != nil {
 		return err
 	}
 	return t.compare(ctx, dir, programs, runsOf)
 }
 
 // unoptimized halves the time that a build takes. Go's own optimizer is not under test.
-var unoptimized = gocmd.Flag{Name: "gcflags", Value: "./...=-N -l"}
+var unoptimized = gocmd.Flag{Name: "gcflags", Value: "./...=-N -l -dwarf=false"}
 
 // blame records a failure for each program that r names, and returns the others.
 // If it names none, it returns halves to try apart.
@@ -115,8 +115,8 @@ func buildRewritten(ctx context.Context, dir string) ([]*plan.Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	g = g.WithoutFusing().WithVectors()
-	blocks, files, err := rewrite(ctx, g)
+	g = g.WithoutFusing()
+	blocks, files, err := rewrite(ctx, g.WithVectors())
 	if err != nil {
 		return nil, err
 	}
@@ -139,11 +139,13 @@ func buildRewritten(ctx context.Context, dir string) ([]*plan.Block, error) {
 		return nil, err
 	}
 	g = g.With(gocmd.Flag{Name: "overlay", Value: overlay})
-	for _, command := range [][]string{{"build", "-o", rewrittenBinary, "."}, {"vet", "./..."}} {
-		var output strings.Builder
-		if err := g.Run(ctx, &output, &output, command[0], command[1:]...); err != nil {
-			return nil, rejection{command[0], fmt.Sprint(&output, err)}
-		}
+	var output strings.Builder
+	if err := g.WithVectors().With(scratch.Output(rewrittenBinary)...).Run(ctx, &output, &output, "build", "."); err != nil {
+		return nil, rejection{"build", fmt.Sprint(&output, err)}
+	}
+	// The code is the same without vectors, and with them the standard library would be vetted again.
+	if err := g.Run(ctx, &output, &output, "vet", "./..."); err != nil {
+		return nil, rejection{"vet", fmt.Sprint(&output, err)}
 	}
 	return blocks, nil
 }

@@ -109,7 +109,7 @@ func build(ctx context.Context) (err error) {
 	for folder, packages := range byFolder {
 		into := func(kind string) gocmd.Args {
 			dir := filepath.Join(binaries, kind, folder) + string(filepath.Separator)
-			return gocmd.Args{Dir: root, Packages: packages, Flags: []gocmd.Flag{{Name: "o", Value: dir}, {Name: "ldflags", Value: "-s"}}}
+			return gocmd.Args{Dir: root, Packages: packages, Flags: scratch.Output(dir)}
 		}
 		if err := optimize.Go(ctx, "build", into("rewritten"), 0, os.Stderr, os.Stderr); err != nil {
 			return err

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/commopt/commopt/internal/command/gocmd"
 )
 
 // Commopt is the path of this module.
@@ -53,6 +55,12 @@ func Module(dir, path string) error {
 		return err
 	}
 	return Write(dir, map[string][]byte{"go.mod": modfile.Format(mod.Syntax), "go.sum": sum})
+}
+
+// Output returns the flags of go build for a binary that is run and thrown away.
+// It has no symbols, which halves the time of a link and leaves tracebacks as they are.
+func Output(name string) []gocmd.Flag {
+	return []gocmd.Flag{{Name: "o", Value: name}, {Name: "ldflags", Value: "-s"}}
 }
 
 // Write creates files below dir, by slash-separated relative name.
