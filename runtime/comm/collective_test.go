@@ -125,6 +125,7 @@ func TestCollectivesAtEverySize(t *testing.T) {
 	for _, ranks := range sizes {
 		for _, count := range []int{0, 1, 5, 3001} {
 			t.Run(fmt.Sprintf("%d ranks, %d elements", ranks, count), func(t *testing.T) {
+				t.Parallel()
 				run(t, ranks, func(c *comm.Comm) { checkCollectives(c, count) }, comm.WithSyncSends())
 			})
 		}

@@ -86,13 +86,15 @@ func with(opts []comm.Option, more ...comm.Option) []comm.Option {
 }
 
 func TestConformance(t *testing.T) {
+	tests := make(map[string]func(t *testing.T))
 	for name, opts := range carriers() {
-		t.Run(name, func(t *testing.T) {
+		tests[name] = func(t *testing.T) {
 			for _, r := range rules {
 				t.Run(r.name, func(t *testing.T) { runWithoutLeaks(t, r.body, opts) })
 			}
-		})
+		}
 	}
+	together(t, tests)
 }
 
 func TestConformanceWithoutBuffering(t *testing.T) {
@@ -103,14 +105,15 @@ func TestConformanceWithoutBuffering(t *testing.T) {
 		"little-room": comm.WithUnexpected(64 << 10),
 		"no-room":     comm.WithUnexpected(0),
 	}
-	all := carriers()
+	all, tests := carriers(), make(map[string]func(t *testing.T))
 	for _, carrier := range []string{"in-process", "jitter", "tcp-tree", "shm-roomy-static"} {
 		for name, setting := range settings {
-			t.Run(carrier+"/"+name, func(t *testing.T) {
+			tests[carrier+"/"+name] = func(t *testing.T) {
 				runWithoutLeaks(t, func(c *comm.Comm) { must(conformToAll(c)) }, with(all[carrier], setting))
-			})
+			}
 		}
 	}
+	together(t, tests)
 }
 
 func TestConformanceAcrossProcesses(t *testing.T) {
@@ -118,6 +121,7 @@ func TestConformanceAcrossProcesses(t *testing.T) {
 	for _, transport := range []string{"tcp", "shm"} {
 		for _, topology := range topologies {
 			t.Run(transport+"-"+string(topology), func(t *testing.T) {
+				t.Parallel()
 				var options launch.Options
 				var flags flag.FlagSet
 				options.AddFlags(&flags)
