@@ -48,7 +48,8 @@ func TestScripts(t *testing.T) {
 				env.Setenv(name, values[i])
 			}
 			env.Setenv("GOPROXY", "off")
-			env.Setenv("GOFLAGS", "-buildvcs=false")
+			env.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
+			env.Setenv("GOGC", "400")
 			// Scripts that run side by side would each compile the standard library again for vectors.
 			env.Setenv("GOEXPERIMENT", "nosimd")
 			env.Setenv("COMMOPT", self)
