@@ -101,17 +101,21 @@ func build(ctx context.Context) (err error) {
 	if root, err = scratch.Root(); err != nil {
 		return err
 	}
+	overlay, err := inProcessOverlay(binaries)
+	if err != nil {
+		return err
+	}
 	byFolder := map[string][]string{} // since two folders have a pagerank
 	for p := range small {
 		folder := path.Dir(string(p))
 		byFolder[folder] = append(byFolder[folder], "./"+string(p))
 	}
 	for folder, packages := range byFolder {
-		into := func(kind string) gocmd.Args {
+		into := func(kind string, flags ...gocmd.Flag) gocmd.Args {
 			dir := filepath.Join(binaries, kind, folder) + string(filepath.Separator)
-			return gocmd.Args{Dir: root, Packages: packages, Flags: scratch.Output(dir)}
+			return gocmd.Args{Dir: root, Packages: packages, Flags: append(scratch.Output(dir), flags...)}
 		}
-		if err := optimize.Go(ctx, "build", into("rewritten"), 0, os.Stderr, os.Stderr); err != nil {
+		if err := optimize.Go(ctx, "build", into("rewritten", overlay), 0, os.Stderr, os.Stderr); err != nil {
 			return err
 		}
 		if err := reference.Build(ctx, into("reference")); err != nil {
@@ -154,7 +158,7 @@ func (p program) output(t *testing.T, kind, args string, settings ...string) str
 func (p program) stats(t *testing.T, mode string, ranks int, args string) (stats comm.Stats) {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "stats.json")
-	p.output(t, "rewritten", args, "MODE="+mode, fmt.Sprint("N=", ranks), "STATS="+file)
+	p.output(t, "rewritten", args, "MODE="+mode, fmt.Sprint("TEST_IN_PROCESS=", ranks), "STATS="+file)
 	if err := json.Unmarshal([]byte(contents(t, file)), &stats); err != nil {
 		t.Fatal(err)
 	}
