@@ -38,9 +38,9 @@ type Options struct {
 // Plan plans some packages together. They need syntax and types from one
 // file set, and should include their dependencies that use par, since a block
 // is compiled only if all the code that it reaches is in view.
-func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
+func Plan(pkgs []*packages.Package, opts Options) *plan.Program {
 	if !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return importsPar(p.Types) }) {
-		return new(plan.Program), nil
+		return new(plan.Program)
 	}
 	var inView []*view.Package
 	for _, p := range pkgs {
@@ -49,7 +49,7 @@ func Plan(pkgs []*packages.Package, opts Options) (*plan.Program, error) {
 	if opts.ReadFile == nil {
 		opts.ReadFile = os.ReadFile
 	}
-	return newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts).plan(), nil
+	return newPlanner(view.New(pkgs[0].Fset, inView, opts.ReadFile), opts).plan()
 }
 
 func importsPar(p *types.Package) bool {

@@ -53,10 +53,7 @@ func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) 
 }
 
 func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
-	program, err := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, AfterPass: opts.AfterPass, ReadFile: g.Overlay.ReadFile})
-	if err != nil {
-		return nil, err
-	}
+	program := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, AfterPass: opts.AfterPass, ReadFile: g.Overlay.ReadFile})
 	p := &Plan{Packages: view.Packages, Plans: program.Packages, program: program}
 	for _, pkg := range program.Packages {
 		if view.Named[pkg.Path] {

@@ -109,9 +109,5 @@ func (p *Program) Plan(t testing.TB, opts analyzer.Options) *plan.Program {
 	if err := opts.Disable.Set(p.Setting("disable")); err != nil {
 		t.Fatal(err)
 	}
-	planned, err := analyzer.Plan(p.Packages, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return planned
+	return analyzer.Plan(p.Packages, opts)
 }

@@ -57,11 +57,7 @@ func (s *surveyor) addHints(r *report, draft *load.Draft, wanted func(file strin
 	if len(draft.Packages) == 0 {
 		return
 	}
-	program, err := analyzer.Plan(draft.Packages, analyzer.Options{ReadFile: r.read})
-	if err != nil {
-		r.fault(err)
-		return
-	}
+	program := analyzer.Plan(draft.Packages, analyzer.Options{ReadFile: r.read})
 	h := hinter{newLocator(r, draft.Packages), s.Root, wanted}
 	for _, pkg := range program.Packages {
 		if draft.Named[pkg.Path] {
