@@ -4,6 +4,7 @@
 // Tools:
 //
 //	scratch    throwaway modules that use this checkout
+//	irtest     small programs for golden tests of passes, which build nothing
 //	reference  par as a sequential program, to compare results with
 //	randprog   random programs that keep the rules
 //	testnet    hosts that are network namespaces
