@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
 // Broadcast returns a copy of rank 0's values on every rank.
@@ -18,7 +19,7 @@ func Broadcast[T any](w *World, what string, values []T) []T {
 
 // counted is the header of values whose number the receiver does not know.
 type counted struct {
-	stamp
+	protocol.Stamp
 	n int64
 }
 
@@ -26,7 +27,7 @@ func spreadValues[T any](w *World, root int, values []T) []T {
 	var b *buffer.Buffer
 	if w.rank == root {
 		var payload []T
-		b, payload = newMessage[T](counted{w.now, int64(len(values))}, len(values))
+		b, payload = newMessage[T](counted{w.now(), int64(len(values))}, len(values))
 		copy(payload, values)
 	}
 	b = w.spread(root, b)
@@ -37,12 +38,12 @@ func spreadValues[T any](w *World, root int, values []T) []T {
 // Barrier returns when every rank has called it.
 func (w *World) Barrier() {
 	w.collective("Barrier", 0)
-	w.awaitFence(w.enterFence(verdict{}, controlTag), "the other ranks to call Barrier")
+	w.awaitFence(w.enterFence(protocol.Verdict{}, controlTag), "the other ranks to call Barrier")
 }
 
 // Clock returns how long rank 0 had run when the last rank called it.
 func (w *World) Clock() time.Duration {
 	w.collective("Clock", 0)
-	w.awaitFence(w.enterFence(verdict{}, controlTag), "the other ranks to call Clock")
+	w.awaitFence(w.enterFence(protocol.Verdict{}, controlTag), "the other ranks to call Clock")
 	return spreadValues(w, 0, []time.Duration{time.Since(w.began)})[0]
 }

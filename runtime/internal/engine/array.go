@@ -61,5 +61,5 @@ func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
 // updateNow applies the one update in the log.
 func (s *Share) updateNow() {
 	defer s.store.DropLog()
-	s.overwrite("an update", s.store.WithLogged(s.print()), func() { s.store.ApplyLogged(s.version) })
+	s.overwrite("an update", s.store.WithLogged(s.print()), func() { s.store.ApplyLogged(s.state.Version()) })
 }

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -21,38 +22,33 @@ const cacheLimit = 1 << 16
 func (c *cache) forget() { c.values = nil }
 
 // misses lists the arrays with elements to fetch.
-type misses []*Share
+type misses struct{ round protocol.Round[*arc, *Share] }
 
 // fetch is one round: a request and a reply per array and owner, all in flight at once.
 func (m *misses) fetch() {
-	for _, s := range *m {
-		s.requestMissed()
+	reads := m.round.Take()
+	for _, read := range reads {
+		read.Array.requestMissed(read.Tag)
 	}
-	for _, s := range *m {
-		s.cacheMissed()
+	for _, read := range reads {
+		read.Array.cacheMissed()
 	}
-	*m = (*m)[:0]
 }
 
 // miss adds an element to the next round. The arc is nil if the read has none.
 func (s *Share) miss(m *misses, a *arc, position int) {
-	c := &s.cache
+	c, w := &s.cache, s.world
 	if len(c.missed) == 0 {
-		// An owner answers for each array when that is ready, so replies with one tag could
-		// pass each other. No reply outlasts its round, and a place in the round is a safe tag.
-		if a == nil || slices.ContainsFunc(*m, func(other *Share) bool { return other.missArc == a }) {
-			a = s.world.arcIn(s.world.own, firstMissTag+len(*m))
-		}
-		s.missArc, *m = a, append(*m, s)
+		m.round.Add(s, a, func(place int) *arc { return w.arcIn(w.own, firstMissTag+place) })
 	}
 	c.missed = append(c.missed, position)
 }
 
-func (s *Share) requestMissed() {
+func (s *Share) requestMissed(a *arc) {
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
-	c.coming = s.newCopy(s.missArc, new(schedule.Route), len(c.missed))
+	c.coming = s.newCopy(a, new(schedule.Route), len(c.missed))
 	missed := schedule.DemandOf(c.missed)
 	c.coming.request(&missed, 0)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -43,13 +44,10 @@ func (c *Copy) recycle() {
 	c.Route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
 }
 
-// launch returns a new copy that counts as in flight. Messages with one tag
-// are told apart only by their order, so an arc has one such copy at a time.
+// launch returns a new copy that counts as in flight, once the arc's last has arrived.
 func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
-	w := s.world
-	w.finishTransfers(func(t *Copy) bool { return t.arc == a })
 	c := s.newCopy(a, r, size)
-	w.inFlight = append(w.inFlight, c)
+	s.world.inFlight.Begin(a, c, (*Copy).Wait)
 	return c
 }
 
@@ -79,11 +77,11 @@ func (s *Share) keptCopy(r *schedule.Route) *Copy {
 
 func (w *World) finishTransfers(selected func(*Copy) bool) {
 	for {
-		k := slices.IndexFunc(w.inFlight, selected)
+		k := slices.IndexFunc(w.inFlight.All(), selected)
 		if k < 0 {
 			return
 		}
-		w.inFlight[k].Wait()
+		w.inFlight.All()[k].Wait()
 	}
 }
 
@@ -103,7 +101,7 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 		}
 	}
 	for _, out := range r.Sends {
-		b := s.pack(w.now, out.Selection)
+		b := s.pack(w.now(), out.Selection)
 		c.sent = append(c.sent, len(b.Bytes))
 		w.post(a, unasked, out.To, b)
 	}
@@ -117,7 +115,7 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 func (c *Copy) request(d *schedule.Demand, serial uint64) {
 	s, r := c.share, c.Route
 	w := s.world
-	header := envelope{stamp: w.now, kind: requestKind, share: s.id, version: s.version, serial: serial}
+	header := envelope{Stamp: w.now(), kind: requestKind, share: s.id, version: s.state.Version(), serial: serial}
 	for lo := 0; lo < d.N; {
 		p, b, how := d.Request(s.Layout, element.SizeOf[envelope](), lo)
 		if lo = p.Hi; p.Owner == w.rank {
@@ -150,15 +148,14 @@ func (c *Copy) Wait() {
 		if c.closed {
 			w.account(r, p, len(b.Bytes))
 		}
-		c.Fill(p, b, element.SizeOf[stamp]())
+		c.Fill(p, b, element.SizeOf[protocol.Stamp]())
 	}
 	for k, bytes := range c.sent {
 		if to := r.Sends[k].To; !r.HearsFrom[to] {
 			w.spend(to, bytes)
 		}
 	}
-	if k := slices.Index(w.inFlight, c); k >= 0 {
-		w.inFlight = slices.Delete(w.inFlight, k, k+1)
+	if w.inFlight.End(c) {
 		c.grantLeases()
 	}
 }
@@ -170,9 +167,9 @@ func (c *Copy) grantLeases() (replies []expected, fresh bool) {
 	}
 	w := c.share.world
 	c.leased = true
-	w.grant(&c.share.readers)
+	w.monitor.grant(&c.share.state.Readers)
 	if c.schedule != nil {
-		w.grant(&c.schedule.lists)
+		w.monitor.grant(&c.schedule.lists)
 	}
 	return c.expected, true
 }

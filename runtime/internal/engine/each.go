@@ -37,7 +37,7 @@ func ElementsOf[T any](store *Store[T]) *Elements[T] {
 		return e
 	}
 	e.runs, e.Values = e.runs[:0], e.Values[:0]
-	for _, offset := range l.store.OccupiedRows(l.version) {
+	for _, offset := range l.store.OccupiedRows(l.state.Version()) {
 		i, row := l.Axes[2].Global(l.Rank, offset), element.As[[]T](l.Data)[offset]
 		if (len(row)-1)>>e.shift != 0 {
 			panic(fmt.Errorf("par: ForEach takes at most 2^%d elements in each of %d rows", e.shift, l.Len()))

@@ -9,6 +9,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
@@ -136,8 +137,8 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 	}
 	// A fence merges the ranks' lists, without duplicates.
 	x.ballot[0] = uint64(key.Identity)
-	v := x.world.passFence(verdict{alive: !inFavour, written: x.ballot[:]})
-	return !v.alive && len(v.written) == 1
+	v := x.world.passFence(protocol.Verdict{Alive: !inFavour, Written: x.ballot[:]})
+	return !v.Alive && len(v.Written) == 1
 }
 
 // Start commits to the compiled code.
@@ -185,7 +186,7 @@ func (x *Exec) endPhase(alive bool) bool {
 
 // Runs returns this rank's threads, for a loop that is about to begin.
 func (x *Exec) Runs() []layout.Run {
-	if w := x.world; len(w.inFlight) > 0 && !x.inspecting && !w.phase.open {
+	if w := x.world; len(w.inFlight.All()) > 0 && !x.inspecting && !w.phase.open {
 		w.fenceRequests()
 	}
 	return x.threads

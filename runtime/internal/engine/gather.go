@@ -31,7 +31,7 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)
 	if g.copy == nil {
 		x.gathers = append(x.gathers, g)
 	}
-	x.world.finishTransfers(func(t *Copy) bool { return t.arc == a })
+	x.world.inFlight.Free(a, (*Copy).Wait)
 	g.release()
 	c := s.inspectAndRequest(x, a, &g.Inspection, &g.route, 0, reads, inspector)
 	g.copy = c

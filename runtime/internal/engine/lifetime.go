@@ -39,12 +39,6 @@ type lastBlock struct {
 	threads []layout.Run
 }
 
-// A hold keeps a lease's array from being collected while other ranks may read it.
-type hold struct {
-	*lease
-	until uint64 // a fence
-}
-
 // forget drops what refers to the arrays and the domain of a block that has ended.
 func (x *Exec) forget() {
 	s := &x.sweep

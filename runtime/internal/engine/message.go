@@ -9,6 +9,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
 // Ranks run the same binary on the same kind of CPU, so a message is a header
@@ -27,7 +28,7 @@ const (
 )
 
 type envelope struct {
-	stamp
+	protocol.Stamp
 	kind    kind
 	flag    uint32 // how a request or updates are laid out; a fence's threads live on
 	share   uint64
@@ -58,25 +59,25 @@ func payloadOf[T, H any](b *buffer.Buffer) []T {
 }
 
 // itemsMessage returns a message for the body with room for n plain items.
-func itemsMessage(at stamp, t *element.Type, n int) (*buffer.Buffer, element.Items) {
+func itemsMessage(at protocol.Stamp, t *element.Type, n int) (*buffer.Buffer, element.Items) {
 	b, payload := newMessage[byte](at, n*t.Size)
 	return b, t.View(payload, n)
 }
 
 // itemsIn returns the n plain items in a message for the body.
 func itemsIn(b *buffer.Buffer, t *element.Type, n int) element.Items {
-	return t.View(b.Bytes[element.SizeOf[stamp]():], n)
+	return t.View(b.Bytes[element.SizeOf[protocol.Stamp]():], n)
 }
 
 // stamped fills in the header of a message for the body.
-func stamped(b *buffer.Buffer, at stamp) *buffer.Buffer {
-	*headerOf[stamp](b) = at
+func stamped(b *buffer.Buffer, at protocol.Stamp) *buffer.Buffer {
+	*headerOf[protocol.Stamp](b) = at
 	return b
 }
 
 // pack returns a message for the body with some of the elements of s.
-func (s *Share) pack(at stamp, elements element.Selection) *buffer.Buffer {
-	return stamped(s.Encode(element.SizeOf[stamp](), &elements), at)
+func (s *Share) pack(at protocol.Stamp, elements element.Selection) *buffer.Buffer {
+	return stamped(s.Encode(element.SizeOf[protocol.Stamp](), &elements), at)
 }
 
 // A space is one package's tags. The engine has one of its own.
@@ -119,23 +120,11 @@ func (w *World) space(name string) *space {
 func (w *World) arcIn(s *space, tag int) *arc {
 	a := s.arcs[tag]
 	if a == nil {
-		a = w.arcNamed(arcName{s.context, tag})
+		a = w.monitor.arc(arcName{s.context, tag})
 		s.arcs[tag] = a
 		if w.recorder != nil && s != w.own {
 			w.nameChannel(s, tag, trace.Channel{Package: s.name})
 		}
-	}
-	return a
-}
-
-// arcNamed serves the handler too, which may meet an arc before the body does.
-func (w *World) arcNamed(name arcName) *arc {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	a := w.arcs[name]
-	if a == nil {
-		a = &arc{arcName: name}
-		w.arcs[name] = a
 	}
 	return a
 }
@@ -168,13 +157,13 @@ type expected struct {
 	receipt *node.Receipt
 	arc     *arc
 	from    int
-	stamp   stamp
+	at      protocol.Stamp
 	answer  bool
 }
 
 // expect posts the receive for a message of the current step.
 func (w *World) expect(a *arc, via node.Context, from int) expected {
-	return expected{w.node.Expect(a.context|via, from, a.tag), a, from, w.now, via == answer}
+	return expected{w.node.Expect(a.context|via, from, a.tag), a, from, w.now(), via == answer}
 }
 
 // receive waits for an expected message, and checks that it is of the right step.
@@ -193,7 +182,7 @@ func (w *World) receive(e expected) *buffer.Buffer {
 	if w.recorder != nil && e.answer {
 		w.recorder.Charge(int64(len(b.Bytes))) // the handler that sent it knows no line
 	}
-	if *headerOf[stamp](b) != e.stamp {
+	if *headerOf[protocol.Stamp](b) != e.at {
 		w.dispute(e.from)
 		w.await(func() bool { return false }, why)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -19,11 +20,12 @@ type phase struct {
 	logged []*Share // have, or may have, logged updates
 	viewed []*Share
 
-	// What the end of a phase works with, kept for the next.
+	// What a phase works with, kept for the next.
+	replies  []expected
 	messages []update.Message
 	acks     []expected
 	oneWay   []traffic
-	received []receivedUpdates
+	received []inbound
 	ids      []uint64
 	written  []*Share
 }
@@ -65,12 +67,12 @@ func (w *World) endPhase(alive bool) bool {
 	p := &w.phase
 	written := p.logged
 	if p.open {
-		v := w.passFence(verdict{alive, w.sendUpdates()})
-		alive = v.alive
-		written = w.collectUpdates(v.written)
+		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
+		w.monitor.collect(p, v.Written)
+		alive, written = v.Alive, p.written
 	} else {
-		if len(w.unfenced) > 0 {
-			w.enterFence(verdict{}, controlTag)
+		if w.monitor.unfenced() {
+			w.enterFence(protocol.Verdict{}, controlTag)
 		}
 		w.exchangeUpdates()
 	}
@@ -79,11 +81,11 @@ func (w *World) endPhase(alive bool) bool {
 		s.commitView()
 	}
 	if len(p.received) > 1 {
-		slices.SortStableFunc(p.received, func(a, b receivedUpdates) int { return a.from - b.from })
+		slices.SortStableFunc(p.received, func(a, b inbound) int { return a.from - b.from })
 	}
 	for _, s := range written {
 		s.quiesce()
-		s.store.Apply(s.version, p.receivedFor(s))
+		s.store.Apply(s.state.Version(), p.receivedFor(s))
 		s.publish()
 	}
 	for _, d := range p.received {

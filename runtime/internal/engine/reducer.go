@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/number"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 )
 
@@ -15,7 +16,7 @@ import (
 func NewReducer[T any](w *World, what string, f reduce.Fold) *reduce.Reducer[T] {
 	element.Check(reflect.TypeFor[T]())
 	w.collective(what, digest.Digest(element.SizeOf[T]()))
-	return reduce.NewReducer[T](&w.reductions, w.now.seq, f)
+	return reduce.NewReducer[T](&w.reductions, w.now().Seq, f)
 }
 
 // maxSums keeps the accumulators, which every rank has all of, within a few GiB.
@@ -27,7 +28,7 @@ func NewSums[T number.Number](w *World, n int) *reduce.Vector[T] {
 		panic(fmt.Errorf("par: NewSums takes a length from 0 to %d, not %d; for more, Add to an array", maxSums, n))
 	}
 	w.collective("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n))
-	return reduce.NewVector[T](&w.reductions, w.now.seq, n)
+	return reduce.NewVector[T](&w.reductions, w.now().Seq, n)
 }
 
 // PrepareTake is the collective part of a reducer's Take. It brings the totals of all reducers up to date.
@@ -61,11 +62,11 @@ func (w *World) combinePartials() {
 }
 
 func (w *World) sendPartials(to int) {
-	w.post(w.collectiveArc(), unasked, to, stamped(w.reductions.Encode(element.SizeOf[stamp]()), w.now))
+	w.post(w.collectiveArc(), unasked, to, stamped(w.reductions.Encode(element.SizeOf[protocol.Stamp]()), w.now()))
 }
 
 func (w *World) receivePartials(from int, final bool) {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	defer b.Release()
-	w.reductions.Merge(payloadOf[byte, stamp](b), from < w.rank, final)
+	w.reductions.Merge(payloadOf[byte, protocol.Stamp](b), from < w.rank, final)
 }

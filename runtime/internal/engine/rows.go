@@ -12,12 +12,12 @@ func (s *Share) SetRow(i int, row element.Items) {
 }
 
 func (s *Share) setRowNow(position int, row element.Items) {
-	s.overwrite("SetRow", s.store.WithValues(s.print().Ints(position, row.N), row), func() { s.store.SetRow(s.version, position, row) })
+	s.overwrite("SetRow", s.store.WithValues(s.print().Ints(position, row.N), row), func() { s.store.SetRow(s.state.Version(), position, row) })
 }
 
 // ClearRows empties every row.
 func (s *Share) ClearRows() {
-	s.overwrite("Clear", s.print(), func() { s.store.ClearRows(s.version) })
+	s.overwrite("Clear", s.print(), func() { s.store.ClearRows(s.state.Version()) })
 }
 
 // A Length is a row without its elements.

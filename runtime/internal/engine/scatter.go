@@ -33,7 +33,7 @@ func (s *Share) LogWithin(x *Exec, tag int) {
 }
 
 func (w *World) updatesHeader(s *Share) envelope {
-	return envelope{stamp: w.now, kind: updatesKind, share: s.id, serial: w.lastFence + 1}
+	return envelope{Stamp: w.now(), kind: updatesKind, share: s.id, serial: w.monitor.nextFence()}
 }
 
 // messagesOf returns the messages of s's updates, until it is called again.
@@ -51,8 +51,8 @@ func (w *World) messagesOf(s *Share) []update.Message {
 func (p *phase) receivedFor(s *Share) []update.Message {
 	p.messages = p.messages[:0]
 	for _, d := range p.received {
-		if d.share == s.id {
-			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.message, Count: int(d.version), Width: int(d.flag)})
+		if e := headerOf[envelope](d.message); e.share == s.id {
+			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.message, Count: int(e.version), Width: int(e.flag)})
 		}
 	}
 	return p.messages
@@ -86,7 +86,7 @@ func (w *World) exchangeUpdates() {
 	for _, s := range p.logged {
 		for _, from := range s.updaters {
 			b := w.receive(w.expect(s.arc, unasked, from))
-			if p.received = append(p.received, receivedUpdates{*headerOf[envelope](b), from, b}); !slices.Contains(s.owners, from) {
+			if p.received = append(p.received, inbound{from, s.arc, b}); !slices.Contains(s.owners, from) {
 				w.consume(from, len(b.Bytes))
 			}
 		}
@@ -119,25 +119,6 @@ func (w *World) sendUpdates() (written []uint64) {
 		w.receive(ack).Release()
 	}
 	return p.ids
-}
-
-// collectUpdates leaves in the inbox what a faster rank has sent for a later phase.
-func (w *World) collectUpdates(ids []uint64) (written []*Share) {
-	p := &w.phase
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, id := range ids {
-		if s := w.shares.Find(id); s != nil {
-			p.written = append(p.written, s)
-		}
-	}
-	w.inbox = slices.DeleteFunc(w.inbox, func(d receivedUpdates) bool {
-		if d.serial == w.lastFence {
-			p.received = append(p.received, d)
-		}
-		return d.serial == w.lastFence
-	})
-	return p.written
 }
 
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the

@@ -5,6 +5,7 @@ import (
 	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -25,7 +26,7 @@ func (k Key) With(other Key) Key {
 }
 
 // Key returns the key of s's present contents.
-func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.version), s} }
+func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.state.Version()), s} }
 
 // A schedule is a gather whose owners have kept the requests, so that it can be
 // repeated as a closed transfer. A scheduleRef is the part of it that the World keeps.
@@ -35,7 +36,7 @@ type scheduleRef struct {
 	key    Key    // without its array
 	arc    *arc
 	serial uint64
-	lists  lease // the owners have all the requests once this is settled
+	lists  protocol.Lease // the owners have all the requests once this is settled
 	closed bool
 }
 
@@ -85,22 +86,20 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 	if k >= 0 {
 		*known = slices.Delete(*known, k, k+1)
 	}
-	*known, p.used = append(*known, p), w.now.seq
+	*known, p.used = append(*known, p), w.now().Seq
 	x.noteFailure(&state.Inspection)
 	return c, state.Gathered(&c.Table)
 }
 
 // close completes p's route with the requests that this rank has answered.
 func (w *World) close(p *scheduleRef) {
-	w.finishTransfers(func(t *Copy) bool { return t.arc == p.arc })
+	w.inFlight.Free(p.arc, (*Copy).Wait)
 	if p.closed {
 		return
 	}
 	w.settle(&p.lists)
-	w.mu.Lock()
+	w.monitor.closeSchedule(p)
 	p.closed = true
-	delete(w.open, p.serial)
-	w.mu.Unlock()
 	if state := p.state.Value(); state != nil {
 		state.route.Sends, state.asked = state.asked, nil
 		state.route.NotePeers()
@@ -127,7 +126,7 @@ func (w *World) dropSchedules(known *[]*scheduleRef) {
 type scheduleState struct {
 	schedule.Inspection
 	route schedule.Route
-	asked []schedule.Send // by other ranks, until the schedule is closed; under the World's lock
+	asked []schedule.Send // by other ranks, until the schedule is closed; under the monitor's lock
 	set   scheduleSet
 }
 
@@ -146,22 +145,8 @@ func (s *Share) newSchedule(p *scheduleRef, key Key) *scheduleState {
 	}
 	state := &scheduleState{set: *k}
 	state.set[p.serial], p.state = state, weak.Make(state)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	state.asked, w.open[p.serial] = w.kept[p.serial], p.state
-	delete(w.kept, p.serial)
+	w.monitor.openSchedule(p, state)
 	return state
-}
-
-// keepRequest adds to the state of a schedule, which this rank may have yet to make.
-func (w *World) keepRequest(serial uint64, asked schedule.Send) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if made, ok := w.open[serial]; !ok {
-		w.kept[serial] = append(w.kept[serial], asked)
-	} else if state := made.Value(); state != nil {
-		state.asked = append(state.asked, asked)
-	}
 }
 
 // stateOf returns p's, or nil on all ranks if one has lost it. That can be only
@@ -178,5 +163,5 @@ func (w *World) onAnyRank(holds bool) bool {
 	if w.size == 1 {
 		return holds
 	}
-	return w.passFence(verdict{alive: holds}).alive
+	return w.passFence(protocol.Verdict{Alive: holds}).Alive
 }

@@ -1,109 +1,75 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
-// A request asks an owner for elements at one version.
-type request struct {
-	envelope
+// An inbound is a peer's request, or its updates to one array.
+type inbound struct {
 	from    int
 	arc     *arc
-	message *buffer.Buffer
-	owner   *Share // once it can be answered
-}
-
-// A receivedUpdates is a peer's updates to one array, which wait for the fence.
-type receivedUpdates struct {
-	envelope
-	from    int
 	message *buffer.Buffer
 }
 
 // serve is the service handler. It never runs the user's code.
 func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
-	if b == nil {
-		w.replyArrived(tag)
-		return
-	}
-	e := *headerOf[envelope](b)
-	name := arcName{context &^ service, tag}
-	switch e.kind {
-	case requestKind:
-		r := request{envelope: e, from: from, arc: w.arcNamed(name), message: b}
-		w.mu.Lock()
-		w.early = append(w.early, r)
-		w.answerFrom(len(w.early) - 1)
-		return
-	case updatesKind:
-		w.mu.Lock()
-		w.inbox = append(w.inbox, receivedUpdates{e, from, b})
-		w.mu.Unlock()
-		ack, _ := newMessage[byte](e.stamp, 0)
-		w.post(w.arcNamed(name), answer, from, ack)
-		return
-	case fenceUpKind:
-		w.joinFence(e.serial, tag, from, e.stamp, verdictIn(b))
-	case fenceDownKind:
-		w.completeFence(e.serial, tag, verdictIn(b))
-	case creditKind:
-		w.creditFrom(from).Add(creditWindow)
-	case disputeKind:
-		w.node.Fail(w.disagreement(from, string(payloadOf[byte, envelope](b))))
-	}
-	b.Release()
-}
-
-// answerEarly answers the requests whose time has come. It is called with the
-// lock held, and releases it.
-func (w *World) answerEarly() { w.answerFrom(0) }
-
-func (w *World) answerFrom(first int) {
-	if first == len(w.early) {
-		w.mu.Unlock()
-		return
-	}
-	var room [4]request
-	due := room[:0]
-	rest := slices.DeleteFunc(w.early[first:], func(r request) bool {
-		s := w.shares.Find(r.share)
-		if w.contradicts(r.stamp) || s != nil && s.version > r.version {
-			due = append(due, r)
-			return true
-		}
-		if s == nil || s.version < r.version {
-			return false
-		}
-		r.owner = s
-		due = append(due, r)
-		return true
-	})
-	w.early = w.early[:first+len(rest)]
-	w.mu.Unlock()
-	for _, r := range due {
-		w.reply(r)
+	switch m := &w.monitor; {
+	case b == nil:
+		w.perform(m.replied(&m.ofHandler, tag, 1))
+	case headerOf[envelope](b).kind == disputeKind:
+		w.node.Fail(m.history().Disagreement(w.rank, from, string(payloadOf[byte, envelope](b))))
+		b.Release()
+	default:
+		w.perform(m.arrive(arcName{context &^ service, tag}, from, b))
 	}
 }
 
-// reply reads the share without the lock: by rule 3 it cannot change before
-// the reader has this reply.
-func (w *World) reply(r request) {
-	if r.owner == nil {
-		r.message.Release()
-		w.dispute(r.from)
-		return
+// perform does what the protocol asks for, and empties the list. It never waits.
+func (w *World) perform(todo *actions) {
+	for k := range todo.List {
+		switch a := &todo.List[k]; a.Kind {
+		case protocol.Answer:
+			w.reply(a.Array, a.Message)
+		case protocol.Acknowledge:
+			ack, _ := newMessage[byte](a.At, 0)
+			w.post(a.Message.arc, answer, a.Peer, ack)
+		case protocol.FenceUp:
+			w.postControl(a.Peer, a.Tag, fenceMessage(fenceUpKind, a.At, a.Fence, a.Verdict))
+		case protocol.FenceDown:
+			w.postControl(a.Peer, a.Tag, fenceMessage(fenceDownKind, a.At, a.Fence, a.Verdict))
+		case protocol.Complete:
+			raise(&w.fencesDone, a.Fence)
+		case protocol.Credit:
+			b, _ := newMessage[byte](envelope{kind: creditKind}, 0)
+			w.postControl(a.Peer, controlTag, b)
+		case protocol.Resume:
+			w.credited.Store(true)
+		case protocol.Dispute:
+			a.Message.message.Release()
+			w.dispute(a.Peer)
+		}
 	}
-	asked := schedule.SelectionIn(r.message, element.SizeOf[envelope](), schedule.Encoding(r.flag))
-	values := r.owner.pack(r.stamp, asked)
-	if r.serial == 0 {
+	todo.Reset()
+}
+
+// reply reads the share without the lock: it cannot change before the reader has this reply.
+func (w *World) reply(s *Share, request inbound) {
+	e := *headerOf[envelope](request.message)
+	asked := schedule.SelectionIn(request.message, element.SizeOf[envelope](), schedule.Encoding(e.flag))
+	values := s.pack(e.Stamp, asked)
+	if e.serial == 0 {
 		asked.Release()
 	} else {
-		w.keepRequest(r.serial, schedule.Send{To: r.from, Selection: asked})
+		w.monitor.keepRequest(e.serial, schedule.Send{To: request.from, Selection: asked})
 	}
-	w.post(r.arc, answer, r.from, values)
+	w.post(request.arc, answer, request.from, values)
+}
+
+// postControl sends the peer's handler a message that belongs to no arc.
+func (w *World) postControl(to, tag int, b *buffer.Buffer) {
+	w.node.Post(w.own.context|service, to, tag, b)
 }

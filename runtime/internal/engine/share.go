@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -17,11 +18,9 @@ type Share struct {
 	world   *World
 	id      uint64 // the print of its creation, so the same on ranks that agree
 	seq     uint64
-	version uint64
-	readers lease
-	arc     *arc   // of its logged updates in this phase
-	missArc *arc   // of the misses in this round
-	lengths *Share // of the rows, in a Lists
+	state   protocol.Array[*Share] // its version, and the lease of its readers
+	arc     *arc                   // of its logged updates in this phase
+	lengths *Share                 // of the rows, in a Lists
 
 	store   *update.Store
 	overlay func(thread, position int, seen element.Items) // applies a thread's updates to seen
@@ -46,7 +45,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	w := d.world()
 	w.collective(what, d.space.print.Ints(int(value.Size())))
 	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay
-	s.id, s.seq = uint64(w.now.print), w.now.seq
+	s.id, s.seq = uint64(w.now().Print), w.now().Seq
 	s.space.plans() // which last as long as any array of the layout
 	s.Data = t.Make(s.Share())
 	s.register()
@@ -54,9 +53,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 
 func (s *Share) register() {
 	s.seen = s.Type.Make(1)
-	s.world.mu.Lock()
-	s.world.shares.Add(s.id, s)
-	s.world.answerEarly()
+	s.world.perform(s.world.monitor.create(s))
 }
 
 // Domain returns all the indices of s.
@@ -67,7 +64,7 @@ func (s *Share) print() digest.Digest { return digest.Digest(s.id) }
 // quiesce waits until s may be overwritten.
 func (s *Share) quiesce() {
 	s.world.finishTransfers(func(t *Copy) bool { return t.share == s })
-	s.world.settle(&s.readers)
+	s.world.settle(&s.state.Readers)
 	if s.lengths != nil {
 		s.lengths.quiesce()
 	}
@@ -79,9 +76,7 @@ func (s *Share) publish() {
 		s.lengths.publish()
 	}
 	s.outdate()
-	s.world.mu.Lock()
-	s.version++
-	s.world.answerEarly()
+	s.world.perform(s.world.monitor.publish(s))
 }
 
 func (s *Share) outdate() {

@@ -104,7 +104,7 @@ func (c *Copy) sendBack() {
 	s := c.share
 	w, t := s.world, s.Type
 	for _, p := range c.Route.Parts {
-		b, values := itemsMessage(w.now, t, p.Hi-p.Lo)
+		b, values := itemsMessage(w.now(), t, p.Hi-p.Lo)
 		t.Copy(values, 0, c.Values.Items, p.Lo, values.N)
 		w.post(s.realignArc(), unasked, p.Owner, b)
 	}

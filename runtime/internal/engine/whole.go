@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -34,11 +35,11 @@ func CopyArray(to, from *Share) {
 }
 
 func redistribute(to, from *Share) {
-	w, header := to.world, element.SizeOf[stamp]()
+	w, header := to.world, element.SizeOf[protocol.Stamp]()
 	messages := schedule.PackFor(&to.Shard, &from.Shard, header)
 	for peer, b := range messages {
 		if b != nil {
-			w.sendOneWay(peer, stamped(b, w.now))
+			w.sendOneWay(peer, stamped(b, w.now()))
 		}
 	}
 	clear(messages)
@@ -102,7 +103,7 @@ func (s *Share) collect(root int, box layout.Box) element.Items {
 	w, t := s.world, s.Type
 	if w.rank != root {
 		if runs := s.Runs(nil, w.rank, box); len(runs) > 0 {
-			b, values := itemsMessage(w.now, t, indicesIn(runs))
+			b, values := itemsMessage(w.now(), t, indicesIn(runs))
 			for _, r := range runs {
 				t.Copy(values, r.Seq, s.Data, r.Offset, r.N)
 			}

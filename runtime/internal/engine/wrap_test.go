@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -11,13 +12,22 @@ import (
 // skip moves every counter of a rank on by n, as a long run would. All ranks call it.
 func (w *World) skip(n uint64) {
 	w.Barrier()
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.now.seq += n
-	w.lastFence += n
+	w.monitor.mu.Lock()
+	defer w.monitor.mu.Unlock()
+	machine := w.monitor.machine
+	for _, counter := range []reflect.Value{field(machine, "now").FieldByName("Seq"), field(machine, "entered"), field(machine, "complete")} {
+		advance(counter, n)
+	}
 	w.fencesDone.Add(n)
 	w.lastKeep += n
 }
+
+// field reaches into the protocol, which has no use for a way to set its counters.
+func field(pointer any, name string) reflect.Value {
+	return reflect.ValueOf(pointer).Elem().FieldByName(name)
+}
+
+func advance(counter reflect.Value, n uint64) { *(*uint64)(counter.Addr().UnsafePointer()) += n }
 
 func nearWraps(t *testing.T, test func(t *testing.T, n uint64)) {
 	for _, bits := range []int{8, 15, 16, 31, 32} {
@@ -33,7 +43,7 @@ func TestCountersPassEveryWidth(t *testing.T) {
 			d := w.Line(50, 0)
 			a := NewArray[uint8](d)
 			w.skip(n - 8)
-			a.Share.version += n - 8
+			advance(field(&a.Share.state, "version"), n-8)
 			w.Barrier()
 			if err := gatherAndCheck(w, d, 20, func(k int) int { return 7 * k % 50 }); err != nil {
 				return err
@@ -71,11 +81,11 @@ func TestRepliesThatPassEachOther(t *testing.T) {
 // awaitAnswerBehindRequest returns when this rank keeps one request for later, and has answered another.
 func (w *World) awaitAnswerBehindRequest() {
 	w.await(func() bool {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		for name, a := range w.arcs {
+		w.monitor.mu.Lock()
+		defer w.monitor.mu.Unlock()
+		for name, a := range w.monitor.arcs {
 			if name.tag > realignTag && a.messages.Load() > 0 {
-				return len(w.early) > 0
+				return field(w.monitor.machine, "early").Len() > 0
 			}
 		}
 		return false

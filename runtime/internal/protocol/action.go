@@ -10,7 +10,7 @@ const (
 	FenceUp                 // tell Peer, with Tag, that this subtree entered Fence at At, with Verdict
 	FenceDown               // tell Peer, with Tag, that Fence is complete, with Verdict
 	Complete                // let the body go on if it waits for Fence or an earlier one
-	Grant                   // send Peer a window of credit
+	Credit                  // send Peer a window of credit
 	Resume                  // let the body go on, which waits for credit
 	Dispute                 // send Peer this rank's History, and drop Message if there is one
 )

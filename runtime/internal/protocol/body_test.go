@@ -156,7 +156,7 @@ type transfer struct {
 	tag    int
 	at     Stamp
 	owners []int
-	staked bool
+	leased bool
 }
 
 func (r *rank) request(t *transfer, pairs []string) {
@@ -175,8 +175,8 @@ func (r *rank) finish(t *transfer) {
 		}
 		r.logf("reads %s version %d from rank %d", m.array, m.version, owner)
 	}
-	if r.transfers.End(t) && !t.staked {
-		r.machine.Stake(&t.array.Readers)
+	if r.transfers.End(t) && !t.leased {
+		r.machine.Grant(&t.array.Readers)
 	}
 }
 
@@ -192,9 +192,9 @@ func (r *rank) finishAll(a *array) {
 func (r *rank) fenceRequests() {
 	var replies []string
 	for _, t := range r.transfers.All() {
-		if !t.staked {
-			t.staked = true
-			r.machine.Stake(&t.array.Readers)
+		if !t.leased {
+			t.leased = true
+			r.machine.Grant(&t.array.Readers)
 			for _, owner := range t.owners {
 				replies = append(replies, slot(owner, t.tag))
 			}
@@ -210,21 +210,21 @@ const (
 	firstSpareTag
 )
 
-// A chooser returns the tag of the next array in a round, given that of its read or 0.
-type chooser func(round *Round[int], place int, a *array, own int) int
+// A chooser returns the spare tag of an array at a place in its round.
+type chooser func(a *array, place int) int
 
-func byRound(round *Round[int], place int, _ *array, own int) int {
-	round.Add(own, func(place int) int { return firstSpareTag + place })
-	return round.Tag(place)
-}
+func byPlace(_ *array, place int) int { return firstSpareTag + place }
 
 func (r *rank) miss(reads, pairs []string) {
 	r.step("miss")
-	var round Round[int]
-	var all []*transfer
-	for place, read := range reads {
+	var round Round[int, *array]
+	for _, read := range reads {
 		name, arc, _ := strings.Cut(read, "@")
-		t := &transfer{array: r.arrays[name], tag: r.chooser(&round, place, r.arrays[name], number("0"+arc))}
+		round.Add(r.arrays[name], number("0"+arc), func(place int) int { return r.chooser(r.arrays[name], place) })
+	}
+	var all []*transfer
+	for _, read := range round.Take() {
+		t := &transfer{array: read.Array, tag: read.Tag}
 		r.request(t, pairs)
 		all = append(all, t)
 	}

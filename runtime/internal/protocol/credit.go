@@ -39,12 +39,12 @@ func (m *Machine[A, M]) Spend(peer, bytes int) (wait bool) {
 func (m *Machine[A, M]) Consume(out *Actions[A, M], peer, bytes int) {
 	a := m.account(peer)
 	for a.consumed += int64(bytes + messageOverhead); a.consumed >= m.window; a.consumed -= m.window {
-		out.add(Action[A, M]{Kind: Grant, Peer: peer})
+		out.add(Action[A, M]{Kind: Credit, Peer: peer})
 	}
 }
 
-// Grant is the arrival of a peer's Grant.
-func (m *Machine[A, M]) Grant(out *Actions[A, M], from int) {
+// Credit is the arrival of a peer's Credit.
+func (m *Machine[A, M]) Credit(out *Actions[A, M], from int) {
 	a := m.account(from)
 	if a.granted += m.window; a.awaited > 0 && a.granted >= a.awaited {
 		a.awaited = 0

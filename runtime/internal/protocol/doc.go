@@ -24,8 +24,8 @@
 //	rank  event                   actions
 //	0     Request, for version 1  none: it holds version 0
 //	0     Publish                 Answer rank 1
-//	0     Stake, Enter            none: rank 1 may not have its reply
-//	1     Stake, Enter            none: one reply is missing
+//	0     Grant, Enter            none: rank 1 may not have its reply
+//	1     Grant, Enter            none: one reply is missing
 //	1     Replied                 FenceUp to rank 0
 //	0     FenceUp                 FenceDown to rank 1; Complete, so it may write
 //

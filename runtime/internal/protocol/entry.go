@@ -21,7 +21,7 @@ type Ticket struct {
 // until then.
 func (m *Machine[A, M]) Enter(out *Actions[A, M], v Verdict, tag, missing int) Ticket {
 	m.entered++
-	m.coverClaims(m.entered)
+	m.coverLeases(m.entered)
 	m.entries = append(m.entries, entry{Arrival{m.rank, m.now, m.entered, tag, v}, missing})
 	m.makeEntries(out)
 	return Ticket{m.entered, m.notice(m.entered), max(m.entered, m.openFences) - m.openFences}

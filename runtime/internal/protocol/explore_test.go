@@ -27,7 +27,7 @@ func TestEveryOrder(t *testing.T) {
 // Tags that are taken from when an array was made repeat when the counter is cut short.
 func TestExplorationFindsSwappedReplies(t *testing.T) {
 	x := newExplorer(read(t, "testdata/programs/misses.txt"))
-	x.chooser = func(_ *Round[int], _ int, a *array, _ int) int { return firstSpareTag + int(uint16(a.born)) }
+	x.chooser = func(a *array, _ int) int { return firstSpareTag + int(uint16(a.born)) }
 	if x.explore(); !strings.Contains(x.fault, "asked for a version 1, and got 1>0 reply b") {
 		t.Fatalf("the fault is %q", x.fault)
 	}

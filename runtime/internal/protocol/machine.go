@@ -1,6 +1,6 @@
 package protocol
 
-import "weak"
+import "github.com/commopt/commopt/runtime/internal/lookup"
 
 // A Machine is one rank's state. It hands back the caller's arrays, of type A,
 // and messages, of type M, and never looks into them.
@@ -11,12 +11,11 @@ type Machine[A, M any] struct {
 	now     Stamp
 	history [Remembered]Stamp
 
-	arrays  map[uint64]weak.Pointer[Array[A]]
-	sweepAt int          // the number of arrays at which to drop those that are gone
-	early   []Request[M] // for a version that is yet to come
-	inbox   []updates[M]
+	arrays lookup.Weak[Array[A]]
+	early  []Request[M] // for a version that is yet to come
+	inbox  []updates[M]
 
-	unfenced []*Claim
+	unfenced []*Lease
 	held     []hold
 	entries  []entry // this rank's, in order, which wait for replies
 	fences   map[uint64]*fence
@@ -39,7 +38,6 @@ func New[A, M any](rank, size int) *Machine[A, M] {
 	return &Machine[A, M]{
 		rank: rank, size: size,
 		limits:   limits{fanOut: 32, openFences: 64, window: 4 << 20},
-		arrays:   make(map[uint64]weak.Pointer[Array[A]]),
 		fences:   make(map[uint64]*fence),
 		accounts: make(map[int]*account),
 	}

@@ -10,27 +10,27 @@ func TestSteadyStepAllocatesNothing(t *testing.T) {
 	m, a := New[int, int](0, 2), new(Array[int])
 	var out Actions[int, int]
 	var transfers Transfers[int, int]
-	var round Round[int]
+	var round Round[int, int]
 	m.Create(&out, 1, a, 1)
 	written, actions := []uint64{1}, 0
 	allocations := testing.AllocsPerRun(1000, func() {
 		m.Step(&out, 0)
 		transfers.Begin(7, 1, nil)
-		round.Add(0, func(place int) int { return place })
+		round.Add(1, 0, func(place int) int { return place })
 		m.Request(&out, Request[int]{From: 1, At: m.Now(), Array: 1, Version: a.Version() + 1})
 		m.Updates(&out, 1, m.Now(), m.NextFence(), 0)
-		m.Stake(&a.Readers)
+		m.Grant(&a.Readers)
 		ticket := m.Enter(&out, Verdict{Written: written}, 0, 1)
 		m.Replied(&out, ticket.Notice, 1)
 		m.FenceUp(&out, Arrival{From: 1, At: m.Now(), Fence: ticket.Fence})
 		m.Collect(func(int) {})
 		m.Publish(&out, a)
 		m.Spend(1, 100)
-		m.Grant(&out, 1)
+		m.Credit(&out, 1)
 		m.Consume(&out, 1, int(m.window)-messageOverhead)
 		actions = len(out.List)
 		transfers.End(1)
-		round.Reset()
+		round.Take()
 		out.Reset()
 	})
 	if allocations != 0 || actions != 5 {
@@ -59,7 +59,7 @@ func TestArrayLastsUntilItsReadersAreDone(t *testing.T) {
 	}
 	a := new(Array[*int])
 	m.Create(&out, 1, a, nil)
-	m.Stake(&a.Readers)
+	m.Grant(&a.Readers)
 	ticket := m.Enter(&out, Verdict{}, 0, 0)
 	if !lives() {
 		t.Error("the array is gone while other ranks may read it")

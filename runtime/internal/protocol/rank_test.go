@@ -188,7 +188,7 @@ func (r *rank) deliver(m message) {
 	case "down":
 		r.machine.FenceDown(&r.out, m.fence, m.tag, verdict)
 	case "credit":
-		r.machine.Grant(&r.out, m.from)
+		r.machine.Credit(&r.out, m.from)
 	case "notice":
 		r.machine.Replied(&r.out, m.tag, 1)
 	case "dispute":
@@ -223,7 +223,7 @@ func (r *rank) act(byBody bool) {
 			m.kind = "up"
 		case FenceDown:
 			m.kind = "down"
-		case Grant:
+		case Credit:
 			m.kind = "credit"
 		case Dispute:
 			m.kind, m.text = "dispute", r.history().String()
@@ -246,9 +246,9 @@ func (r *rank) unfinished() string {
 	if r.waiting.why != idle {
 		return fmt.Sprintf("rank %d hangs: it waits for %s", m.rank, r.waiting.why)
 	}
-	left := []int{m.Early(), len(m.inbox), len(m.unfenced), len(m.held), len(m.entries), len(m.fences), len(r.mailbox), len(r.transfers.All())}
+	left := []int{len(m.early), len(m.inbox), len(m.unfenced), len(m.held), len(m.entries), len(m.fences), len(r.mailbox), len(r.transfers.All())}
 	if slices.Max(left) > 0 {
-		return fmt.Sprintf("rank %d is left with these requests, updates, claims, holds, entries, fences, messages and transfers: %v", m.rank, left)
+		return fmt.Sprintf("rank %d is left with these requests, updates, leases, holds, entries, fences, messages and transfers: %v", m.rank, left)
 	}
 	return ""
 }

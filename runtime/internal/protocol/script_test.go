@@ -19,7 +19,7 @@ type setting struct {
 	chooser chooser
 }
 
-func newSetting() setting { return setting{3, New[int, int](0, 1).limits, byRound} }
+func newSetting() setting { return setting{3, New[int, int](0, 1).limits, byPlace} }
 
 // set takes a line such as "ranks 2", "fan-out 1" or "open-fences 2", and reports false for any other.
 func (s *setting) set(line string) bool {

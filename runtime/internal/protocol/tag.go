@@ -39,22 +39,28 @@ func (t *Transfers[T, X]) End(x X) bool {
 // All returns the transfers, oldest first, until the next Begin or End.
 func (t *Transfers[T, X]) All() []X { return t.list }
 
-// A Round chooses the tags of requests that go out together, one for each array,
-// and that are all answered before the next round. The zero value is empty.
-type Round[T comparable] struct{ tags []T }
+// A Round is requests that go out together, one for each array of type A, and
+// that are all answered before the next round. The zero value is empty.
+type Round[T comparable, A any] struct{ reads []Read[T, A] }
 
-// Add gives the next array the tag of its read. If that is zero or taken, it gets the
-// spare tag of its place in the round, which unlike a counter cannot wrap.
-func (r *Round[T]) Add(own T, spare func(place int) T) {
-	var none T
-	if own == none || slices.Contains(r.tags, own) {
-		own = spare(len(r.tags))
-	}
-	r.tags = append(r.tags, own)
+// A Read is an array in a round, and the tag of its requests.
+type Read[T, A any] struct {
+	Tag   T
+	Array A
 }
 
-// Tag returns that of the array at a place.
-func (r *Round[T]) Tag(place int) T { return r.tags[place] }
+// Add gives an array the tag of its arc. If that is zero or taken, it gets the spare
+// tag of its place in the round, which unlike a counter cannot wrap.
+func (r *Round[T, A]) Add(array A, tag T, spare func(place int) T) {
+	var none T
+	if tag == none || slices.ContainsFunc(r.reads, func(other Read[T, A]) bool { return other.Tag == tag }) {
+		tag = spare(len(r.reads))
+	}
+	r.reads = append(r.reads, Read[T, A]{tag, array})
+}
 
-// Reset begins the next round.
-func (r *Round[T]) Reset() { r.tags = r.tags[:0] }
+// Take begins the next round, and returns the reads of this one until the next Add.
+func (r *Round[T, A]) Take() (reads []Read[T, A]) {
+	reads, r.reads = r.reads, r.reads[:0]
+	return reads
+}

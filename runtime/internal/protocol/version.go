@@ -1,15 +1,11 @@
 package protocol
 
-import (
-	"maps"
-	"slices"
-	"weak"
-)
+import "slices"
 
 // An Array is the protocol's record of this rank's part of a distributed array.
 // The caller provides it, as a field of its own record.
 type Array[A any] struct {
-	Readers Claim
+	Readers Lease
 	value   A
 	version uint64
 }
@@ -26,19 +22,16 @@ type Request[M any] struct {
 }
 
 // Create makes an array known, by an id that is the same on all ranks. The
-// machine keeps it from the collector only while a claim on it is staked.
+// machine keeps it from the collector only while other ranks have a lease on it.
 func (m *Machine[A, M]) Create(out *Actions[A, M], id uint64, a *Array[A], value A) {
-	if len(m.arrays) >= m.sweepAt {
-		maps.DeleteFunc(m.arrays, func(_ uint64, p weak.Pointer[Array[A]]) bool { return p.Value() == nil })
-		m.sweepAt = 2*len(m.arrays) + 64
-	}
-	a.value, m.arrays[id] = value, weak.Make(a)
+	a.value = value
+	m.arrays.Add(id, a)
 	m.answerEarly(out)
 }
 
 // Find returns the array with an id, unless it is gone or yet to be made.
 func (m *Machine[A, M]) Find(id uint64) (value A, ok bool) {
-	if a := m.arrays[id].Value(); a != nil {
+	if a := m.arrays.Find(id); a != nil {
 		return a.value, true
 	}
 	return value, false
@@ -58,9 +51,6 @@ func (m *Machine[A, M]) Request(out *Actions[A, M], r Request[M]) {
 	}
 }
 
-// Early returns the number of requests that wait for their version.
-func (m *Machine[A, M]) Early() int { return len(m.early) }
-
 func (m *Machine[A, M]) answerEarly(out *Actions[A, M]) {
 	if len(m.early) > 0 {
 		m.early = slices.DeleteFunc(m.early, func(r Request[M]) bool { return m.answer(out, r) })
@@ -70,7 +60,7 @@ func (m *Machine[A, M]) answerEarly(out *Actions[A, M]) {
 // answer reports false if r's time has yet to come. By rule 3 its time cannot
 // have passed, unless the ranks disagree.
 func (m *Machine[A, M]) answer(out *Actions[A, M], r Request[M]) bool {
-	switch a := m.arrays[r.Array].Value(); {
+	switch a := m.arrays.Find(r.Array); {
 	case m.Contradicts(r.At) || a != nil && a.version > r.Version:
 		out.add(Action[A, M]{Kind: Dispute, Peer: r.From, Message: r.Message})
 	case a != nil && a.version == r.Version:
