@@ -171,8 +171,8 @@ func TestSteadyStepsDoNotAllocate(t *testing.T) {
 	}
 	for _, line := range lines {
 		// The pools still grow now and then, when one rank runs further ahead than before.
-		if perStep := must(strconv.ParseFloat(strings.Fields(line)[1], 64)); perStep >= ranks+0.9 {
-			t.Errorf("allocations in a step of %d ranks: %s", ranks, line)
+		if perStep := must(strconv.ParseFloat(strings.Fields(line)[1], 64)); perStep >= 1.9 {
+			t.Errorf("allocations in a step of rank 0's process: %s", line)
 		}
 	}
 }
