@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
@@ -27,12 +28,12 @@ func spreadValues[T any](w *World, root int, values []T) []T {
 	var b *buffer.Buffer
 	if w.rank == root {
 		var payload []T
-		b, payload = newMessage[T](counted{w.now(), int64(len(values))}, len(values))
+		b, payload = message.New[T](counted{w.now(), int64(len(values))}, len(values))
 		copy(payload, values)
 	}
 	b = w.spread(root, b)
 	defer b.Release()
-	return append([]T(nil), element.ValuesIn[T](b.Bytes[element.SizeOf[counted]():], int(headerOf[counted](b).n))...)
+	return append([]T(nil), element.ValuesIn[T](b.Bytes[element.SizeOf[counted]():], int(message.Header[counted](b).n))...)
 }
 
 // Barrier returns when every rank has called it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/number"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
@@ -17,7 +18,7 @@ func sendValues[T any](w *World, to int, parts ...[]T) {
 	for _, part := range parts {
 		n += len(part)
 	}
-	b, values := newMessage[T](w.now(), n)
+	b, values := message.New[T](w.now(), n)
 	for _, part := range parts {
 		values = values[copy(values, part):]
 	}
@@ -26,7 +27,7 @@ func sendValues[T any](w *World, to int, parts ...[]T) {
 
 func receiveValues[T any](w *World, from int, parts ...[]T) {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
-	rest := b.Bytes[element.SizeOf[protocol.Stamp]():]
+	rest := b.Bytes[message.StampSize:]
 	for _, part := range parts {
 		rest = rest[copy(part, element.ValuesIn[T](rest, len(part)))*element.SizeOf[T]():]
 	}
@@ -59,12 +60,12 @@ func (s *Share) broadcast(position int) unsafe.Pointer {
 	owner, offset := s.Holder(position)
 	var b *buffer.Buffer
 	if owner == w.rank {
-		b = s.pack(w.now(), element.Selection{N: 1, Wide: []int{offset}})
+		b = message.Pack(w.now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})
 	}
 	b = w.spread(owner, b)
 	defer b.Release()
 	one := s.Type.Make(1)
-	s.Type.Decode(one, payloadOf[byte, protocol.Stamp](b))
+	s.Type.Decode(one, message.Payload[byte, protocol.Stamp](b))
 	return one.First
 }
 
@@ -142,11 +143,11 @@ func scanRanks[T number.Integer](w *World, own []T) (upTo, totals []T) {
 	var b *buffer.Buffer
 	if w.rank == w.size-1 {
 		var values []T
-		b, values = newMessage[T](w.now(), len(upTo))
+		b, values = message.New[T](w.now(), len(upTo))
 		copy(values, upTo)
 	}
 	b = w.spread(w.size-1, b)
-	copy(totals, payloadOf[T, protocol.Stamp](b))
+	copy(totals, message.Payload[T, protocol.Stamp](b))
 	b.Release()
 	return upTo, totals
 }

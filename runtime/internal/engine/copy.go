@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
-	"github.com/commopt/commopt/runtime/internal/element"
-	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -101,7 +100,7 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 		}
 	}
 	for _, out := range r.Sends {
-		b := s.pack(w.now(), out.Selection)
+		b := message.Pack(w.now(), &s.Shard, out.Selection)
 		c.sent = append(c.sent, len(b.Bytes))
 		w.post(a, unasked, out.To, b)
 	}
@@ -115,15 +114,15 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 func (c *Copy) request(d *schedule.Demand, serial uint64) {
 	s, r := c.share, c.Route
 	w := s.world
-	header := envelope{Stamp: w.now(), kind: requestKind, share: s.id, version: s.state.Version(), serial: serial}
+	header := message.Envelope{Stamp: w.now(), Kind: message.Request, Array: s.id, Version: s.state.Version(), Serial: serial}
 	for lo := 0; lo < d.N; {
-		p, b, how := d.Request(s.Layout, element.SizeOf[envelope](), lo)
+		p, b, how := d.Request(s.Layout, message.EnvelopeSize, lo)
 		if lo = p.Hi; p.Owner == w.rank {
-			r.Own, r.OwnAt = schedule.SelectionIn(b, element.SizeOf[envelope](), how), p.Lo
+			r.Own, r.OwnAt = schedule.SelectionIn(b, message.EnvelopeSize, how), p.Lo
 			continue
 		}
-		header.flag = uint32(how)
-		*headerOf[envelope](b) = header
+		header.Flag = uint32(how)
+		*message.EnvelopeOf(b) = header
 		r.Parts = append(r.Parts, p)
 		c.expected = append(c.expected, w.expect(c.arc, answer, p.Owner))
 		w.post(c.arc, service, p.Owner, b)
@@ -148,7 +147,7 @@ func (c *Copy) Wait() {
 		if c.closed {
 			w.account(r, p, len(b.Bytes))
 		}
-		c.Fill(p, b, element.SizeOf[protocol.Stamp]())
+		c.Fill(p, b, message.StampSize)
 	}
 	for k, bytes := range c.sent {
 		if to := r.Sends[k].To; !r.HearsFrom[to] {

@@ -2,15 +2,10 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
-
-// maxElements bounds a domain, so that a position leaves room for an update's
-// kind, and index arithmetic cannot overflow.
-const maxElements = 1 << 56
 
 // A Domain is a layout, and the box of it that has threads.
 type Domain struct {
@@ -43,16 +38,7 @@ func (w *World) Line(n, cycle int) Domain {
 func (w *World) Grid(sizes ...int) Domain { return w.newDomain(layout.Grid(w.size, sizes...)) }
 
 func (w *World) newDomain(axes []layout.Axis) Domain {
-	total := 1
-	for _, a := range axes {
-		if a.N < 0 {
-			panic(fmt.Errorf("par: a domain cannot have the negative length %d", a.N))
-		}
-		if a.N > maxElements/total {
-			panic(fmt.Errorf("par: a domain holds at most %d indices", maxElements))
-		}
-		total *= max(a.N, 1)
-	}
+	layout.Check(axes)
 	s := &indexSpace{Layout: layout.New(w.rank, axes...), world: w}
 	for _, a := range s.Axes[3-s.Dims:] {
 		s.print = s.print.Ints(a.N, a.Ranks, a.Cycle)
@@ -91,4 +77,23 @@ func (d Domain) Owner(i, j, k int) int {
 		panic(s.OutOfRange(i, j, k))
 	}
 	return s.RankAt(layout.Index{s.Axes[0].Owner(i), s.Axes[1].Owner(j), s.Axes[2].Owner(k)})
+}
+
+// Cuts returns a domain of one dimension, in the pieces that lie between some cuts.
+func (w *World) Cuts(n int, cuts []int) Domain { return w.dealt(layout.Cuts(n, cuts)) }
+
+func (w *World) dealt(deal layout.Deal) Domain {
+	d := w.newDomain([]layout.Axis{deal.Over(w.size)})
+	d.space.deal = deal
+	return d
+}
+
+// Product returns the pairs of indices of two domains of one dimension.
+func Product(rows, columns Domain) Domain {
+	w := rows.world()
+	if columns.world() != w {
+		panic(errors.New("par: the domains of a Product belong to different worlds"))
+	}
+	d := w.newDomain(layout.Product(w.size, rows.space.deal, columns.space.deal))
+	return d.Slice(1, rows.box.Lo[2], rows.box.Hi[2]).Slice(2, columns.box.Lo[2], columns.box.Hi[2])
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"sync/atomic"
 
-	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
@@ -77,19 +76,4 @@ func raise(counter *atomic.Uint64, to uint64) {
 	for old := counter.Load(); old < to && !counter.CompareAndSwap(old, to); {
 		old = counter.Load()
 	}
-}
-
-func fenceMessage(k kind, at protocol.Stamp, number uint64, v protocol.Verdict) *buffer.Buffer {
-	e := envelope{Stamp: at, kind: k, serial: number}
-	if v.Alive {
-		e.flag = 1
-	}
-	b, written := newMessage[uint64](e, len(v.Written))
-	copy(written, v.Written)
-	return b
-}
-
-// verdictIn returns a verdict that lasts as long as its message.
-func verdictIn(b *buffer.Buffer) protocol.Verdict {
-	return protocol.Verdict{Alive: headerOf[envelope](b).flag != 0, Written: payloadOf[uint64, envelope](b)}
 }

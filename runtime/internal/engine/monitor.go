@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -44,24 +45,24 @@ func (m *monitor) grant(l *protocol.Lease) { m.machine.Grant(l) }
 
 // arrive takes a message with an envelope, and releases it unless an action will need it.
 func (m *monitor) arrive(name arcName, from int, b *buffer.Buffer) *actions {
-	e, out := *headerOf[envelope](b), &m.ofHandler
-	if e.kind != requestKind && e.kind != updatesKind {
+	e, out := *message.EnvelopeOf(b), &m.ofHandler
+	if e.Kind != message.Request && e.Kind != message.Updates {
 		defer b.Release()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch e.kind {
-	case requestKind:
+	switch e.Kind {
+	case message.Request:
 		m.machine.Request(out, protocol.Request[inbound]{
-			From: from, At: e.Stamp, Array: e.share, Version: e.version, Message: inbound{from, m.findArc(name), b},
+			From: from, At: e.Stamp, Array: e.Array, Version: e.Version, Message: inbound{from, m.findArc(name), b},
 		})
-	case updatesKind:
-		m.machine.Updates(out, from, e.Stamp, e.serial, inbound{from, m.findArc(name), b})
-	case fenceUpKind:
-		m.machine.FenceUp(out, protocol.Arrival{From: from, At: e.Stamp, Fence: e.serial, Tag: name.tag, Verdict: verdictIn(b)})
-	case fenceDownKind:
-		m.machine.FenceDown(out, e.serial, name.tag, verdictIn(b))
-	case creditKind:
+	case message.Updates:
+		m.machine.Updates(out, from, e.Stamp, e.Serial, inbound{from, m.findArc(name), b})
+	case message.FenceUp:
+		m.machine.FenceUp(out, protocol.Arrival{From: from, At: e.Stamp, Fence: e.Serial, Tag: name.tag, Verdict: message.Verdict(b)})
+	case message.FenceDown:
+		m.machine.FenceDown(out, e.Serial, name.tag, message.Verdict(b))
+	case message.Credit:
 		m.machine.Credit(out, from)
 	}
 	return out

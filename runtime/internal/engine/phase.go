@@ -89,7 +89,7 @@ func (w *World) endPhase(alive bool) bool {
 		s.publish()
 	}
 	for _, d := range p.received {
-		d.message.Release()
+		d.buffer.Release()
 	}
 	for _, s := range p.logged {
 		s.store.EndPhase()

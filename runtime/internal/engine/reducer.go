@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/number"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/reduce"
@@ -62,11 +63,11 @@ func (w *World) combinePartials() {
 }
 
 func (w *World) sendPartials(to int) {
-	w.post(w.collectiveArc(), unasked, to, stamped(w.reductions.Encode(element.SizeOf[protocol.Stamp]()), w.now()))
+	w.post(w.collectiveArc(), unasked, to, message.Stamped(w.reductions.Encode(message.StampSize), w.now()))
 }
 
 func (w *World) receivePartials(from int, final bool) {
 	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
 	defer b.Release()
-	w.reductions.Merge(payloadOf[byte, protocol.Stamp](b), from < w.rank, final)
+	w.reductions.Merge(message.Payload[byte, protocol.Stamp](b), from < w.rank, final)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -32,8 +33,8 @@ func (s *Share) LogWithin(x *Exec, tag int) {
 	}
 }
 
-func (w *World) updatesHeader(s *Share) envelope {
-	return envelope{Stamp: w.now(), kind: updatesKind, share: s.id, serial: w.monitor.nextFence()}
+func (w *World) updatesHeader(s *Share) message.Envelope {
+	return message.Envelope{Stamp: w.now(), Kind: message.Updates, Array: s.id, Serial: w.monitor.nextFence()}
 }
 
 // messagesOf returns the messages of s's updates, until it is called again.
@@ -41,8 +42,8 @@ func (w *World) messagesOf(s *Share) []update.Message {
 	w.phase.messages = s.store.Divide(w.phase.messages[:0])
 	header := w.updatesHeader(s)
 	for _, m := range w.phase.messages {
-		header.version, header.flag = uint64(m.Count), uint32(m.Width)
-		*headerOf[envelope](m.Buffer) = header
+		header.Version, header.Flag = uint64(m.Count), uint32(m.Width)
+		*message.EnvelopeOf(m.Buffer) = header
 	}
 	return w.phase.messages
 }
@@ -51,8 +52,8 @@ func (w *World) messagesOf(s *Share) []update.Message {
 func (p *phase) receivedFor(s *Share) []update.Message {
 	p.messages = p.messages[:0]
 	for _, d := range p.received {
-		if e := headerOf[envelope](d.message); e.share == s.id {
-			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.message, Count: int(e.version), Width: int(e.flag)})
+		if e := message.EnvelopeOf(d.buffer); e.Array == s.id {
+			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.buffer, Count: int(e.Version), Width: int(e.Flag)})
 		}
 	}
 	return p.messages
@@ -72,7 +73,7 @@ func (w *World) exchangeUpdates() {
 			if len(messages) > 0 && messages[0].Peer == owner {
 				b, messages = messages[0].Buffer, messages[1:]
 			} else {
-				b, _ = newMessage[byte](w.updatesHeader(s), 0)
+				b, _ = message.New[byte](w.updatesHeader(s), 0)
 			}
 			if !slices.Contains(s.updaters, owner) {
 				p.oneWay = append(p.oneWay, traffic{owner, len(b.Bytes)})
@@ -91,8 +92,8 @@ func (w *World) exchangeUpdates() {
 			}
 		}
 	}
-	for _, message := range p.oneWay {
-		w.spend(message.to, message.bytes)
+	for _, sent := range p.oneWay {
+		w.spend(sent.to, sent.bytes)
 	}
 }
 

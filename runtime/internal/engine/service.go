@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
-	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -10,9 +10,9 @@ import (
 
 // An inbound is a peer's request, or its updates to one array.
 type inbound struct {
-	from    int
-	arc     *arc
-	message *buffer.Buffer
+	from   int
+	arc    *arc
+	buffer *buffer.Buffer
 }
 
 // serve is the service handler. It never runs the user's code.
@@ -20,8 +20,8 @@ func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
 	switch m := &w.monitor; {
 	case b == nil:
 		w.perform(m.replied(&m.ofHandler, tag, 1))
-	case headerOf[envelope](b).kind == disputeKind:
-		w.node.Fail(m.history().Disagreement(w.rank, from, string(payloadOf[byte, envelope](b))))
+	case message.EnvelopeOf(b).Kind == message.Dispute:
+		w.node.Fail(m.history().Disagreement(w.rank, from, message.History(b)))
 		b.Release()
 	default:
 		w.perform(m.arrive(arcName{context &^ service, tag}, from, b))
@@ -35,21 +35,21 @@ func (w *World) perform(todo *actions) {
 		case protocol.Answer:
 			w.reply(a.Array, a.Message)
 		case protocol.Acknowledge:
-			ack, _ := newMessage[byte](a.At, 0)
+			ack, _ := message.New[byte](a.At, 0)
 			w.post(a.Message.arc, answer, a.Peer, ack)
 		case protocol.FenceUp:
-			w.postControl(a.Peer, a.Tag, fenceMessage(fenceUpKind, a.At, a.Fence, a.Verdict))
+			w.postControl(a.Peer, a.Tag, message.NewFence(message.FenceUp, a.At, a.Fence, a.Verdict))
 		case protocol.FenceDown:
-			w.postControl(a.Peer, a.Tag, fenceMessage(fenceDownKind, a.At, a.Fence, a.Verdict))
+			w.postControl(a.Peer, a.Tag, message.NewFence(message.FenceDown, a.At, a.Fence, a.Verdict))
 		case protocol.Complete:
 			raise(&w.fencesDone, a.Fence)
 		case protocol.Credit:
-			b, _ := newMessage[byte](envelope{kind: creditKind}, 0)
+			b, _ := message.New[byte](message.Envelope{Kind: message.Credit}, 0)
 			w.postControl(a.Peer, controlTag, b)
 		case protocol.Resume:
 			w.credited.Store(true)
 		case protocol.Dispute:
-			a.Message.message.Release()
+			a.Message.buffer.Release()
 			w.dispute(a.Peer)
 		}
 	}
@@ -58,13 +58,13 @@ func (w *World) perform(todo *actions) {
 
 // reply reads the share without the lock: it cannot change before the reader has this reply.
 func (w *World) reply(s *Share, request inbound) {
-	e := *headerOf[envelope](request.message)
-	asked := schedule.SelectionIn(request.message, element.SizeOf[envelope](), schedule.Encoding(e.flag))
-	values := s.pack(e.Stamp, asked)
-	if e.serial == 0 {
+	e := *message.EnvelopeOf(request.buffer)
+	asked := schedule.SelectionIn(request.buffer, message.EnvelopeSize, schedule.Encoding(e.Flag))
+	values := message.Pack(e.Stamp, &s.Shard, asked)
+	if e.Serial == 0 {
 		asked.Release()
 	} else {
-		w.monitor.keepRequest(e.serial, schedule.Send{To: request.from, Selection: asked})
+		w.monitor.keepRequest(e.Serial, schedule.Send{To: request.from, Selection: asked})
 	}
 	w.post(request.arc, answer, request.from, values)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -41,7 +42,7 @@ type Share struct {
 
 func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type) {
 	s.Type = t
-	s.store = update.NewStore(&s.Shard, value, element.SizeOf[envelope](), s.logUpdate)
+	s.store = update.NewStore(&s.Shard, value, message.EnvelopeSize, s.logUpdate)
 	w := d.world()
 	w.collective(what, d.space.print.Ints(int(value.Size())))
 	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay

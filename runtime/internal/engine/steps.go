@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
@@ -66,10 +67,7 @@ func (s *step) String() string {
 
 // dispute sends this rank's history to a peer that has another, for it to report.
 func (w *World) dispute(peer int) {
-	text := w.monitor.history().String()
-	b, payload := newMessage[byte](envelope{kind: disputeKind}, len(text))
-	copy(payload, text)
-	w.postControl(peer, controlTag, b)
+	w.postControl(peer, controlTag, message.NewDispute(w.monitor.history()))
 }
 
 // A site is a block's place in the source.

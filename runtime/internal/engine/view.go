@@ -5,6 +5,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
@@ -104,13 +105,13 @@ func (c *Copy) sendBack() {
 	s := c.share
 	w, t := s.world, s.Type
 	for _, p := range c.Route.Parts {
-		b, values := itemsMessage(w.now(), t, p.Hi-p.Lo)
+		b, values := message.NewItems(w.now(), t, p.Hi-p.Lo)
 		t.Copy(values, 0, c.Values.Items, p.Lo, values.N)
 		w.post(s.realignArc(), unasked, p.Owner, b)
 	}
 	for _, out := range c.Route.Sends {
 		b := w.receive(w.expect(s.realignArc(), unasked, out.To))
-		values, first := itemsIn(b, t, out.N), 0
+		values, first := message.Items(b, t, out.N), 0
 		for _, segment := range out.Segments {
 			t.Copy(s.Data, segment.Offset, values, first, segment.N)
 			first += segment.N

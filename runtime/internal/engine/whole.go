@@ -7,7 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -35,11 +35,11 @@ func CopyArray(to, from *Share) {
 }
 
 func redistribute(to, from *Share) {
-	w, header := to.world, element.SizeOf[protocol.Stamp]()
+	w, header := to.world, message.StampSize
 	messages := schedule.PackFor(&to.Shard, &from.Shard, header)
 	for peer, b := range messages {
 		if b != nil {
-			w.sendOneWay(peer, stamped(b, w.now()))
+			w.sendOneWay(peer, message.Stamped(b, w.now()))
 		}
 	}
 	clear(messages)
@@ -103,7 +103,7 @@ func (s *Share) collect(root int, box layout.Box) element.Items {
 	w, t := s.world, s.Type
 	if w.rank != root {
 		if runs := s.Runs(nil, w.rank, box); len(runs) > 0 {
-			b, values := itemsMessage(w.now(), t, indicesIn(runs))
+			b, values := message.NewItems(w.now(), t, indicesIn(runs))
 			for _, r := range runs {
 				t.Copy(values, r.Seq, s.Data, r.Offset, r.N)
 			}
@@ -125,7 +125,7 @@ func (s *Share) collect(root int, box layout.Box) element.Items {
 		} else if len(runs) > 0 {
 			b := w.receiveOneWay(rank)
 			for _, r := range runs {
-				place(r, t.From(itemsIn(b, t, indicesIn(runs)), r.Seq))
+				place(r, t.From(message.Items(b, t, indicesIn(runs)), r.Seq))
 			}
 			b.Release()
 		}

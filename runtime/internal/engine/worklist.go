@@ -55,21 +55,10 @@ func (l *Worklist) Round() bool {
 func (l *Worklist) Runs() []layout.Run { return l.current }
 
 // Suspend puts a run's k-th thread in the next round.
-func (l *Worklist) Suspend(r *layout.Run, k int) { l.missing = withThread(l.missing, r, k) }
+func (l *Worklist) Suspend(r *layout.Run, k int) { l.missing = layout.AppendThread(l.missing, r, k) }
 
 // Sync puts a run's k-th thread in the next phase.
-func (l *Worklist) Sync(r *layout.Run, k int) { l.synced = withThread(l.synced, r, k) }
-
-func withThread(runs []layout.Run, r *layout.Run, k int) []layout.Run {
-	one := r.Part(k, k+1)
-	if n := len(runs); n > 0 {
-		if last := &runs[n-1]; last.Part(last.N, last.N+1) == one {
-			last.N++
-			return runs
-		}
-	}
-	return append(runs, one)
-}
+func (l *Worklist) Sync(r *layout.Run, k int) { l.synced = layout.AppendThread(l.synced, r, k) }
 
 // AtHand reports whether Get can return an element now. If not, the next round fetches it.
 func (s *Share) AtHand(l *Worklist, tag, i, j, k int) bool {

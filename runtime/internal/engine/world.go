@@ -2,9 +2,9 @@
 // package rt are thin faces of it.
 //
 // The engine has the lock and does the I/O. What needs neither is in the packages
-// protocol (when to answer, overwrite and wait), element (typed memory), schedule
-// (who reads what), update (who changes what) and reduce. The last four work on
-// layouts and elements and hand back payloads to send.
+// protocol (when to answer, overwrite and wait), message (what travels), element (typed
+// memory), schedule (who reads what), update (who changes what) and reduce. The last
+// four work on layouts and elements and hand back payloads to send.
 //
 // Two goroutines touch a World: the body's, with its coroutines, and whichever runs
 // the service handler. Both drive the protocol in the same way. For example, a body

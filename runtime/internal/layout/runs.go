@@ -60,3 +60,15 @@ func (r *Run) Cut(lo, hi int) {
 	r.Seq += lo
 	r.N = hi - lo
 }
+
+// AppendThread adds the k-th thread of r to runs, whose last it extends if it can.
+func AppendThread(runs []Run, r *Run, k int) []Run {
+	one := r.Part(k, k+1)
+	if n := len(runs); n > 0 {
+		if last := &runs[n-1]; last.Part(last.N, last.N+1) == one {
+			last.N++
+			return runs
+		}
+	}
+	return append(runs, one)
+}

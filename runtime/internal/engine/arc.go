@@ -7,34 +7,10 @@ import (
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
-	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
-
-// Ranks run the same binary on the same kind of CPU, so a message is a header
-// followed by values, both as they lie in memory. A message for the body has a
-// stamp as its header, and one for the service handler an envelope.
-
-type kind uint32
-
-const (
-	requestKind kind = iota
-	updatesKind
-	fenceUpKind
-	fenceDownKind
-	creditKind
-	disputeKind
-)
-
-type envelope struct {
-	protocol.Stamp
-	kind    kind
-	flag    uint32 // how a request or updates are laid out; a fence's threads live on
-	share   uint64
-	version uint64 // of the share; the number of updates
-	serial  uint64 // the schedule to keep a request for; otherwise the number of a fence
-}
 
 // An arc's messages go by three ways. Each keeps its own order, so a push from
 // a rank's body cannot be taken for an answer that its handler still owes.
@@ -43,42 +19,6 @@ const (
 	answer  node.Context = 1 << 60 // to a body, from a handler
 	service              = node.Service
 )
-
-// newMessage returns a message with room for n values.
-func newMessage[T, H any](header H, n int) (*buffer.Buffer, []T) {
-	b, values := element.WithHeader[T](element.SizeOf[H](), n)
-	*headerOf[H](b) = header
-	return b, values
-}
-
-func headerOf[H any](b *buffer.Buffer) *H { return &element.ValuesIn[H](b.Bytes, 1)[0] }
-
-// payloadOf returns all the values after a header. They must have a size.
-func payloadOf[T, H any](b *buffer.Buffer) []T {
-	return element.AllIn[T](b.Bytes[element.SizeOf[H]():])
-}
-
-// itemsMessage returns a message for the body with room for n plain items.
-func itemsMessage(at protocol.Stamp, t *element.Type, n int) (*buffer.Buffer, element.Items) {
-	b, payload := newMessage[byte](at, n*t.Size)
-	return b, t.View(payload, n)
-}
-
-// itemsIn returns the n plain items in a message for the body.
-func itemsIn(b *buffer.Buffer, t *element.Type, n int) element.Items {
-	return t.View(b.Bytes[element.SizeOf[protocol.Stamp]():], n)
-}
-
-// stamped fills in the header of a message for the body.
-func stamped(b *buffer.Buffer, at protocol.Stamp) *buffer.Buffer {
-	*headerOf[protocol.Stamp](b) = at
-	return b
-}
-
-// pack returns a message for the body with some of the elements of s.
-func (s *Share) pack(at protocol.Stamp, elements element.Selection) *buffer.Buffer {
-	return stamped(s.Encode(element.SizeOf[protocol.Stamp](), &elements), at)
-}
 
 // A space is one package's tags. The engine has one of its own.
 type space struct {
@@ -182,7 +122,7 @@ func (w *World) receive(e expected) *buffer.Buffer {
 	if w.recorder != nil && e.answer {
 		w.recorder.Charge(int64(len(b.Bytes))) // the handler that sent it knows no line
 	}
-	if *headerOf[protocol.Stamp](b) != e.at {
+	if *message.Header[protocol.Stamp](b) != e.at {
 		w.dispute(e.from)
 		w.await(func() bool { return false }, why)
 	}
