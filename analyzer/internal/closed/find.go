@@ -173,7 +173,10 @@ func (f *finder) loop(s *ir.Stmt) {
 	}
 	if counter != nil && !counter.Shared {
 		trips := inner.counterRange(s, first)
-		if inner.values[counter] = trips; trips != nil && trips.Op == ir.Between {
+		if inner.values[counter] = trips; trips != nil && trips.Op == ir.Sum {
+			trips = trips.B // a window that moves with its base
+		}
+		if trips != nil {
 			trips.Counter = counter
 		}
 	}

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"fmt"
 	"go/constant"
 	"go/token"
@@ -11,8 +12,8 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// unroll writes out the trips of constant inner loops. A read whose form ranged over all
-// trips gets the form of one, and so can have a lane, and the body may be fit for vectors:
+// unroll writes out the trips of inner loops with a constant count. A read whose form ranged
+// over all trips gets the form of one, and so can have a lane, and the body may be fit for vectors:
 //
 //	for p := -1; p <= 1; p++ { if p != 0 { s += u[i+p] } }
 //
@@ -22,31 +23,54 @@ import (
 // The counter stays a variable, since Go computes with constants differently.
 func unroll(k *kernel) {
 	for _, n := range k.nests() {
-		n.threads.Body = k.unrollList(n.threads.Body, nil)
+		indices := counters{}
+		loop.Each(n.threads.Body, func(s *loop.Stmt) {
+			for _, index := range s.Lhs {
+				if len(s.Rhs) == 1 && loop.Is[loop.Indices](s.Rhs[0]) && index.Var() != nil && !changes(index) {
+					indices[index.Var()] = offset{index: index.Var()}
+				}
+			}
+		})
+		n.threads.Body = (&unroller{k, indices}).list(n.threads.Body, indices)
 	}
+}
+
+type unroller struct {
+	*kernel
+	indices counters
 }
 
 // mostUnrolled is how many statements a nest of loops may become.
 const mostUnrolled = 128
 
-// counters has the values of those that have been written out.
-type counters map[*loop.Var]int64
+// An offset is a constant, plus one of the thread's indices if that is set. Neither is near an overflow.
+type offset struct {
+	index *loop.Var
+	n     int64
+}
 
-func (k *kernel) unrollList(list []*loop.Stmt, known counters) (result []*loop.Stmt) {
+// counters has the values of the thread's indices, and of the counters that have been written out.
+type counters map[*loop.Var]offset
+
+func (u *unroller) list(list []*loop.Stmt, known counters) (result []*loop.Stmt) {
 	for at, s := range list {
-		count, counted := countOf(list[:at], s)
-		switch holds, decided := known.truth(s); {
+		count, counted := u.countOf(list[:at], s)
+		holds, decided := false, false
+		if s.Kind == loop.If && len(known) > len(u.indices) {
+			holds, decided = known.truth(s.Rhs[0])
+		}
+		switch {
 		case decided && holds:
-			result = append(result, k.unrollList(s.Body, known)...)
+			result = append(result, u.list(s.Body, known)...)
 		case decided:
-			result = append(result, k.unrollList(s.Else, known)...)
-		case counted && unrolledSize(list[max(at-1, 0):at+1], s) <= mostUnrolled:
+			result = append(result, u.list(s.Else, known)...)
+		case counted && u.size(list[max(at-1, 0):at+1], s) <= mostUnrolled:
 			if s.Kind == loop.For {
 				result = result[:len(result)-1]
 			}
-			result = append(result, k.writeOut(s, count, known)...)
+			result = append(result, u.writeOut(s, count, known)...)
 		default:
-			s.Body, s.Else = k.unrollList(s.Body, known), k.unrollList(s.Else, known)
+			s.Body, s.Else = u.list(s.Body, known), u.list(s.Else, known)
 			result = append(result, s)
 		}
 		if loop.Ends(result) {
@@ -56,22 +80,19 @@ func (k *kernel) unrollList(list []*loop.Stmt, known counters) (result []*loop.S
 	return result
 }
 
-// A count is the values first to end-1 of a loop's counter, which may be nil.
+// A count is the values that a loop's counter takes, which may be nil.
 type count struct {
-	counter    *loop.Var
-	first, end int64
-}
-
-func constantOf(e *loop.Expr) (int64, bool) {
-	c, _ := e.Op.(loop.Const)
-	return c.Int, c.IsInt && ir.IsInt(e.Type) && max(c.Int, -c.Int) < 1<<30
+	counter *loop.Var
+	first   offset
+	trips   int64
 }
 
 // countOf recognizes "for v := range n" and "for v := first; v < end; v++", after the statements before it.
-func countOf(before []*loop.Stmt, s *loop.Stmt) (c count, ok bool) {
+func (u *unroller) countOf(before []*loop.Stmt, s *loop.Stmt) (c count, ok bool) {
 	switch n := len(before) - 1; {
 	case s.Kind == loop.Range:
-		if c.end, ok = constantOf(s.Rhs[0]); len(s.Lhs) > 0 {
+		end, ends := u.indices.valueOf(s.Rhs[0])
+		if c.trips, ok = end.n, ends && end.index == nil; len(s.Lhs) > 0 {
 			c.counter = s.Lhs[0].Var()
 		}
 	case s.Kind == loop.For && len(s.Rhs) == 1 && len(s.Post) == 1 && n >= 0 && before[n].Init && before[n].Token == token.DEFINE && len(before[n].Lhs) == 1:
@@ -80,44 +101,44 @@ func countOf(before []*loop.Stmt, s *loop.Stmt) (c count, ok bool) {
 			s.Rhs[0].Args[0].Var() != c.counter || s.Post[0].Token != token.INC || s.Post[0].Lhs[0].Var() != c.counter {
 			return c, false
 		}
-		first, starts := constantOf(before[n].Rhs[0])
-		end, ends := constantOf(s.Rhs[0].Args[1])
-		if c.first, c.end, ok = first, end, starts && ends; test.Token == token.LEQ {
-			c.end++
+		first, starts := u.indices.valueOf(before[n].Rhs[0])
+		end, ends := u.indices.valueOf(s.Rhs[0].Args[1])
+		if c.first, c.trips, ok = first, end.n-first.n, starts && ends && first.index == end.index; test.Token == token.LEQ {
+			c.trips++
 		}
 	}
 	// A stream has one cursor for each place in the code, and a closure's text cannot be given variables of its own.
-	return c, ok && c.first < c.end && (c.counter == nil || !c.counter.Escapes) && !loop.Any(s.Body, func(inner *loop.Stmt) bool {
+	return c, ok && c.trips > 0 && (c.counter == nil || !c.counter.Escapes) && !loop.Any(s.Body, func(inner *loop.Stmt) bool {
 		return inner.Row != nil || inner.HasExpr(func(e *loop.Expr) bool { return loop.Is[loop.Reply](e) || e.Var() != nil && e.Var().InText }) ||
 			c.counter != nil && slices.ContainsFunc(inner.Lhs, func(target *loop.Expr) bool { return target.Var() == c.counter })
 	})
 }
 
-// unrolledSize returns the statements that s becomes, which is the last of a list.
-func unrolledSize(upTo []*loop.Stmt, s *loop.Stmt) int64 {
+// size returns the statements that s becomes, which is the last of a list.
+func (u *unroller) size(upTo []*loop.Stmt, s *loop.Stmt) int64 {
 	size := int64(0)
 	for _, list := range s.Lists() {
 		for at, inner := range *list {
 			if list != &s.Post && !inner.Init {
-				size += unrolledSize((*list)[:at+1], inner)
+				size += u.size((*list)[:at+1], inner)
 			}
 		}
 	}
-	if c, ok := countOf(upTo[:len(upTo)-1], s); ok {
-		return min(max(size, 1), mostUnrolled+1) * min(c.end-c.first, mostUnrolled+1)
+	if c, ok := u.countOf(upTo[:len(upTo)-1], s); ok {
+		return min(max(size, 1), mostUnrolled+1) * min(c.trips, mostUnrolled+1)
 	}
 	return 1 + size
 }
 
-func (k *kernel) writeOut(s *loop.Stmt, c count, outer counters) []*loop.Stmt {
-	k.note(s.Pos, fmt.Sprintf("writes out the %d trips of a loop", c.end-c.first))
+func (u *unroller) writeOut(s *loop.Stmt, c count, outer counters) []*loop.Stmt {
+	u.note(s.Pos, fmt.Sprintf("writes out the %d trips of a loop", c.trips))
 	if c.counter == nil {
 		c.counter = loop.NewVar(loop.Int, "trip")
 	}
 	whole := &loop.Stmt{Kind: loop.Scope, Label: s.Label}
-	for value := c.first; value < c.end && !loop.Ends(whole.Body); value++ {
+	for value := c.first; value.n < c.first.n+c.trips && !loop.Ends(whole.Body); value.n++ {
 		trip := &loop.Stmt{Kind: loop.Scope, Label: &loop.Label{Name: "trip"}}
-		trip.Body = loop.Clone(append([]*loop.Stmt{loop.Define(c.counter, loop.Number(value)).At(s.Pos)}, s.Body...)...)
+		trip.Body = loop.Clone(append([]*loop.Stmt{loop.Define(c.counter, value.expr()).At(s.Pos)}, s.Body...)...)
 		counter, known := trip.Body[0].Lhs[0].Var(), counters{}
 		maps.Copy(known, outer)
 		counter.Mutated, known[counter] = false, value
@@ -125,12 +146,12 @@ func (k *kernel) writeOut(s *loop.Stmt, c count, outer counters) []*loop.Stmt {
 			if inner.Kind == loop.Continue && inner.Label == s.Label {
 				inner.Kind, inner.Label = loop.Break, trip.Label
 			}
-			if value > c.first {
+			if value != c.first {
 				inner.Comments = nil
 			}
-			inner.Rewrite(func(e *loop.Expr) *loop.Expr { return readInTrip(e, c.counter.Source, value) })
+			inner.Rewrite(func(e *loop.Expr) *loop.Expr { return readInTrip(e, c.counter.Source, value.n) })
 		})
-		trip.Body = k.unrollList(trip.Body, known)
+		trip.Body = u.list(trip.Body, known)
 		whole.Body = append(whole.Body, dissolve(trip)...)
 	}
 	list := dissolve(whole)
@@ -150,37 +171,55 @@ func dissolve(scope *loop.Stmt) []*loop.Stmt {
 	return scope.Body
 }
 
-// truth reports whether s is an If whose test the counters decide, and how.
-func (known counters) truth(s *loop.Stmt) (holds, decided bool) {
-	if s.Kind != loop.If || known == nil {
-		return false, false
+// truth reports whether the counters decide a test, and how.
+func (known counters) truth(test *loop.Expr) (holds, decided bool) {
+	switch op, _ := test.Op.(loop.Binary); {
+	case op.Token == token.LAND || op.Token == token.LOR:
+		if holds, decided = known.truth(test.Args[0]); !decided || holds == (op.Token == token.LOR) {
+			return holds, decided
+		}
+		return known.truth(test.Args[1])
+	case op.Token.Precedence() == token.EQL.Precedence():
+		a, okA := known.valueOf(test.Args[0])
+		b, okB := known.valueOf(test.Args[1])
+		return constant.Compare(constant.MakeInt64(a.n), op.Token, constant.MakeInt64(b.n)), okA && okB && a.index == b.index
 	}
-	value := known.evaluate(s.Rhs[0])
-	return value.Kind() == constant.Bool && constant.BoolVal(value), value.Kind() == constant.Bool
+	return false, false
 }
 
-// evaluate returns an unknown value for anything but a comparison, a sum or a product of small ints.
-func (known counters) evaluate(e *loop.Expr) constant.Value {
-	if n, ok := known[e.Var()]; ok {
-		return constant.MakeInt64(n)
-	} else if n, ok := constantOf(e); ok {
-		return constant.MakeInt64(n)
-	}
-	op, _ := e.Op.(loop.Binary)
-	if op.Token == token.ILLEGAL {
-		return constant.MakeUnknown()
-	}
-	a, b := known.evaluate(e.Args[0]), known.evaluate(e.Args[1])
-	switch {
-	case a.Kind() == constant.Unknown || b.Kind() == constant.Unknown:
-	case op.Token.Precedence() == token.EQL.Precedence():
-		return constant.MakeBool(constant.Compare(a, op.Token, b))
-	case slices.Contains([]token.Token{token.LAND, token.LOR, token.ADD, token.SUB, token.MUL}, op.Token):
-		if value := constant.BinaryOp(a, op.Token, b); value.Kind() == constant.Bool || constant.BitLen(value) < 31 {
-			return value
+// valueOf computes with sums and products of small ints.
+func (known counters) valueOf(e *loop.Expr) (value offset, ok bool) {
+	switch op := e.Op.(type) {
+	case *loop.Var:
+		value, ok = known[op]
+	case loop.Const:
+		value.n, ok = op.Int, op.IsInt && ir.IsInt(e.Type)
+	case loop.Binary:
+		a, okA := known.valueOf(e.Args[0])
+		b, okB := known.valueOf(e.Args[1])
+		switch {
+		case !okA || !okB:
+		case op.Token == token.ADD && (a.index == nil || b.index == nil):
+			value, ok = offset{cmp.Or(a.index, b.index), a.n + b.n}, true
+		case op.Token == token.SUB && b.index == nil:
+			value, ok = offset{a.index, a.n - b.n}, true
+		case op.Token == token.MUL && a.index == nil && b.index == nil:
+			value, ok = offset{n: a.n * b.n}, true
 		}
 	}
-	return constant.MakeUnknown()
+	return value, ok && -1<<30 < value.n && value.n < 1<<30
+}
+
+func (o offset) expr() *loop.Expr {
+	switch {
+	case o.index == nil:
+		return loop.Number(o.n)
+	case o.n < 0:
+		return loop.Operation(o.index.Ref(), token.SUB, loop.Number(-o.n))
+	case o.n > 0:
+		return loop.Operation(o.index.Ref(), token.ADD, loop.Number(o.n))
+	}
+	return o.index.Ref()
 }
 
 // readInTrip gives a closed read the forms that it has in one trip of a loop.
@@ -211,7 +250,7 @@ func readInTrip(e *loop.Expr, counter *ir.Var, value int64) *loop.Expr {
 func formInTrip(f *ir.Form, counter *ir.Var, value int64) *ir.Form {
 	if !f.Any(func(part *ir.Form) bool { return part.Counter == counter }) {
 		return f
-	} else if f.Counter == counter {
+	} else if f.Counter == counter && f.Axes() == 0 {
 		return &ir.Form{Op: ir.Uniform, K: ir.Int(value)}
 	}
 	g := *f

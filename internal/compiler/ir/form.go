@@ -24,7 +24,7 @@ type Form struct {
 	A, B, C *Form
 	K       *Expr
 	N       int
-	Counter *Var // of the loop whose trips a Between stands for, if any
+	Counter *Var // of the loop whose trips a Between stands for, alone or added to a base
 }
 
 // Axes returns a bit for each of the thread's indices that f's values follow.
