@@ -21,16 +21,16 @@ type Report struct {
 
 // A Block reports on one call of par.For, For2, For3 or ForEach.
 type Block struct {
-	Pos       string    `json:"pos"`
-	Func      string    `json:"func"`
-	Caller    string    `json:"caller"`
-	Mode      plan.Mode `json:"mode"`
-	Reason    string    `json:"reason"`
-	ReasonPos string    `json:"reasonPos"`
-	Advice    string    `json:"advice"`
-	Compared  []string  `json:"compared"`
-	Arcs      []Arc     `json:"arcs"`
-	Loops     []Note    `json:"loops"`
+	Pos       string      `json:"pos"`
+	Func      string      `json:"func"`
+	Caller    string      `json:"caller"`
+	Mode      plan.Mode   `json:"mode"`
+	Reason    string      `json:"reason"`
+	ReasonPos string      `json:"reasonPos"`
+	Advice    string      `json:"advice"`
+	Compared  []string    `json:"compared"`
+	Arcs      []ArcReport `json:"arcs"`
+	Loops     []Note      `json:"loops"`
 }
 
 // A Note reports what an optimization has done to a loop.
@@ -40,8 +40,8 @@ type Note struct {
 	Text         string `json:"text"`
 }
 
-// An Arc reports on one tag.
-type Arc struct {
+// An ArcReport is about one tag.
+type ArcReport struct {
 	Tag      int           `json:"tag"`
 	Array    string        `json:"array"`
 	Sources  []string      `json:"sources"`
@@ -60,8 +60,8 @@ func New(blocks []*plan.Block, dir string) Report {
 		}
 		return fmt.Sprintf("%s:%d:%d", save.Relative(dir, pos.Filename), pos.Line, max(pos.Column, 1))
 	}
-	arc := func(a *plan.Arc) Arc {
-		return Arc{
+	arc := func(a *plan.Arc) ArcReport {
+		return ArcReport{
 			Tag: a.Tag, Array: a.Array, Strategy: a.Strategy,
 			Sources: mapped(a.Sources, position), Sink: position(a.Sinks[0]), Sinks: mapped(a.Sinks, position),
 			Request: position(a.Request), Stop: a.Stop,
@@ -164,7 +164,7 @@ type printer struct {
 	lines map[string][]string
 }
 
-func (p *printer) arc(b Block, a Arc) {
+func (p *printer) arc(b Block, a ArcReport) {
 	fmt.Fprintf(p, "  tag %d: %s %s\n", a.Tag, a.Strategy, a.Array)
 	switch a.Strategy {
 	case plan.Local:

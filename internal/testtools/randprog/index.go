@@ -108,7 +108,7 @@ func (s *scope) offset(axis int) term {
 	switch counter := s.counter; {
 	case counter != nil && s.lookup(counter.name) == counter && s.percent(75):
 		by = term{s.ref(counter), integer, counter.span}
-		if counter.span.lo == 0 && counter.span.hi > 2 {
+		if counter.span.hi > 2 && counter.span.lo != -counter.span.hi {
 			return by // it is an index itself
 		}
 	case s.percent(12):

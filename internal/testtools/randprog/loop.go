@@ -21,13 +21,19 @@ func (s *scope) printLoop(header string, inner *scope) {
 
 func (s *scope) countedLoop() {
 	name, header := s.fresh("c"), ""
-	var values span
+	var values, centre span
+	middle := "0"
 	axis := s.pickArray(func(*variable) bool { return true }).shape[0]
 	s.oneOf(
 		option{5, func() { // a stencil's radius
 			values.hi = s.number(1, 1, 1, 2, 3)
 			values.lo = -values.hi
 			header = fmt.Sprintf("%s := %d; %[1]s <= %[3]d; %[1]s++", name, values.lo, values.hi)
+		}},
+		option{when(s.inBlock(), 3), func() { // a window
+			i := s.base(s.between(0, 2))
+			middle, centre, values = i.text, *i.span, span{-s.between(0, 2), s.between(0, 1)}
+			header = fmt.Sprintf("%s := %s%+d; %[1]s < %[2]s%+[4]d; %[1]s++", name, middle, values.lo, values.hi+1)
 		}},
 		option{3, func() {
 			values.hi = s.between(0, 3)
@@ -51,7 +57,10 @@ func (s *scope) countedLoop() {
 		}},
 	)
 	inner := s.loopScope(values.hi - values.lo + 1)
-	inner.useCounter(inner.addInteger(name, &values))
+	if s.percent(20) {
+		inner.printf("if %s == %s {\ncontinue\n}", name, middle)
+	}
+	inner.useCounter(inner.addInteger(name, &span{centre.lo + values.lo, centre.hi + values.hi}))
 	s.printLoop(header, inner)
 }
 

@@ -80,7 +80,7 @@ func (h hinter) block(b *plan.Block) {
 	if b.Caller.IsValid() {
 		home, prefix = b.Caller, "block in "+b.Func+" "
 	}
-	add := func(at token.Position, label string, arcs ...explain.Arc) {
+	add := func(at token.Position, label string, arcs ...explain.ArcReport) {
 		if span, ok := h.position(at); ok && h.wanted(span.File) {
 			owner, _ := h.position(home)
 			h.Hints = append(h.Hints, Hint{span, label, h.detail(described, arcs), owner.File})
@@ -94,7 +94,7 @@ func (h hinter) block(b *plan.Block) {
 		add(b.ReasonPos, fmt.Sprintf("keeps a block in %s batched: %s", b.Func, b.Advice))
 	}
 	var requests []token.Position
-	sentAt := map[token.Position][]explain.Arc{}
+	sentAt := map[token.Position][]explain.ArcReport{}
 	for i, arc := range b.Arcs {
 		for _, sink := range arc.Sinks {
 			add(sink, fmt.Sprintf("tag %d: %s %s", arc.Tag, arc.Strategy, arc.Array), described.Arcs[i])
@@ -115,7 +115,7 @@ func (h hinter) block(b *plan.Block) {
 	}
 }
 
-func tags(arcs []explain.Arc) string {
+func tags(arcs []explain.ArcReport) string {
 	if len(arcs) == 1 {
 		return fmt.Sprint("tag ", arcs[0].Tag)
 	}
@@ -129,7 +129,7 @@ func tags(arcs []explain.Arc) string {
 func sameLine(a, b token.Position) bool { return a.Filename == b.Filename && a.Line == b.Line }
 
 // detail is explain's paragraph on a block, with only some of its arcs.
-func (h hinter) detail(b explain.Block, arcs []explain.Arc) string {
+func (h hinter) detail(b explain.Block, arcs []explain.ArcReport) string {
 	b.Arcs = arcs
 	text := explain.Report{Blocks: []explain.Block{b}}.Text(func(name string) ([]byte, error) {
 		if !filepath.IsAbs(name) {
