@@ -30,6 +30,12 @@ func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
 
 // perform does what the protocol asks for, and empties the list. It never waits.
 func (w *World) perform(todo *actions) {
+	if len(todo.List) > 0 { // most steps have nothing to do, and this much is inlined
+		w.performEach(todo)
+	}
+}
+
+func (w *World) performEach(todo *actions) {
 	for k := range todo.List {
 		switch a := &todo.List[k]; a.Kind {
 		case protocol.Answer:

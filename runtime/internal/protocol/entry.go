@@ -22,8 +22,11 @@ type Ticket struct {
 func (m *Machine[A, M]) Enter(out *Actions[A, M], v Verdict, tag, missing int) Ticket {
 	m.entered++
 	m.coverLeases(m.entered)
-	m.entries = append(m.entries, entry{Arrival{m.rank, m.now, m.entered, tag, v}, missing})
-	m.makeEntries(out)
+	if own := (Arrival{m.rank, m.now, m.entered, tag, v}); missing == 0 && len(m.entries) == 0 {
+		m.FenceUp(out, own)
+	} else {
+		m.entries = append(m.entries, entry{own, missing})
+	}
 	return Ticket{m.entered, m.notice(m.entered), max(m.entered, m.openFences) - m.openFences}
 }
 
@@ -31,16 +34,12 @@ func (m *Machine[A, M]) Enter(out *Actions[A, M], v Verdict, tag, missing int) T
 func (m *Machine[A, M]) Replied(out *Actions[A, M], notice, n int) {
 	k := slices.IndexFunc(m.entries, func(e entry) bool { return m.notice(e.Fence) == notice })
 	m.entries[k].missing -= n
-	m.makeEntries(out)
-}
-
-// notice tells apart the fences that can be open at once.
-func (m *Machine[A, M]) notice(fence uint64) int { return 1 + int(fence%(4*m.openFences)) }
-
-// makeEntries goes in order, since a complete fence must imply the earlier ones.
-func (m *Machine[A, M]) makeEntries(out *Actions[A, M]) {
+	// Entries go in order, since a complete fence must imply the earlier ones.
 	for len(m.entries) > 0 && m.entries[0].missing == 0 {
 		m.FenceUp(out, m.entries[0].Arrival)
 		m.entries = slices.Delete(m.entries, 0, 1)
 	}
 }
+
+// notice tells apart the fences that can be open at once.
+func (m *Machine[A, M]) notice(fence uint64) int { return 1 + int(fence%(4*m.openFences)) }
