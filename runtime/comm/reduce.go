@@ -28,13 +28,13 @@ func Max[T cmp.Ordered](a, b T) T { return max(a, b) }
 const halvingBytes = 16 << 10
 
 // A reduction combines vectors in a tree that depends on the number of ranks
-// alone. The first ranks fold in pairs, which leaves a power of two of seats,
-// and neighbouring runs of seats are then combined.
+// alone. The first ranks fold in pairs, which leaves a power of two of virtual ranks,
+// and neighbouring runs of virtual ranks are then combined.
 type reduction[T any] struct {
 	collective
 	op     func(a, b T) T
-	seats  int
-	folded int // the seats that stand for two ranks
+	vranks int
+	folded int // the virtual ranks that stand for two ranks
 	buffer *node.Buffer
 	theirs []T // in buffer
 }
@@ -43,8 +43,8 @@ func (r *reduction[T]) begin(c *Comm, kind collectiveKind, send []T, op func(a, 
 	elements, err := typeOf[T]()
 	r.init(c, kind, elements, err)
 	r.op = op
-	r.seats = 1 << (bits.Len(uint(c.size)) - 1)
-	r.folded = c.size - r.seats
+	r.vranks = 1 << (bits.Len(uint(c.size)) - 1)
+	r.folded = c.size - r.vranks
 	if r.err == nil {
 		r.buffer = node.NewBuffer(len(send) * r.elements.Size())
 		r.theirs = elementsIn[T](r.buffer.Bytes)
@@ -56,7 +56,7 @@ func (r *reduction[T]) end() error {
 	return r.err
 }
 
-func (r *reduction[T]) rankAt(seat int) int { return seat + min(seat, r.folded) }
+func (r *reduction[T]) rankAt(vrank int) int { return vrank + min(vrank, r.folded) }
 
 // combine merges a peer's vector into mine, the lower rank's on the left.
 func (r *reduction[T]) combine(mine, theirs []T, peer int) {
@@ -77,8 +77,8 @@ func (r *reduction[T]) absorb(mine []T, peer int) {
 	r.combine(mine, r.theirs, peer)
 }
 
-// fold returns this rank's seat, or -1 if it has left its vector with the rank before.
-func (r *reduction[T]) fold(mine []T) (seat int) {
+// fold returns this rank's virtual rank, or -1 if it has left its vector with the rank before.
+func (r *reduction[T]) fold(mine []T) (vrank int) {
 	switch {
 	case r.rank >= 2*r.folded:
 		return r.rank - r.folded
@@ -110,12 +110,12 @@ func Reduce[T any](c *Comm, send, recv []T, op func(a, b T) T, root int) error {
 	partial := node.NewBuffer(len(r.buffer.Bytes))
 	mine := elementsIn[T](partial.Bytes)
 	copy(mine, send)
-	for seat, bit := r.fold(mine), 1; seat >= 0 && bit < r.seats; bit *= 2 {
-		if seat&bit != 0 {
-			r.send(partial.Bytes, r.rankAt(seat-bit))
+	for vrank, bit := r.fold(mine), 1; vrank >= 0 && bit < r.vranks; bit *= 2 {
+		if vrank&bit != 0 {
+			r.send(partial.Bytes, r.rankAt(vrank-bit))
 			break
 		}
-		r.absorb(mine, r.rankAt(seat+bit))
+		r.absorb(mine, r.rankAt(vrank+bit))
 	}
 	switch {
 	case c.rank == 0 && root == 0:
@@ -138,35 +138,35 @@ func Allreduce[T any](c *Comm, send, recv []T, op func(a, b T) T) error {
 		return r.err
 	}
 	copy(recv, send)
-	seat := r.fold(recv)
-	if seat < 0 {
+	vrank := r.fold(recv)
+	if vrank < 0 {
 		r.receive(bytesOf(recv), c.rank-1)
 		return r.end()
 	}
-	r.spread(recv, seat, 1)
-	if seat < r.folded {
+	r.spread(recv, vrank, 1)
+	if vrank < r.folded {
 		r.send(bytesOf(recv), c.rank+1)
 	}
 	return r.end()
 }
 
-// spread completes mine on all seats, of which those that differ only below
+// spread completes mine on all virtual ranks, of which those that differ only below
 // bit are already combined.
-func (r *reduction[T]) spread(mine []T, seat, bit int) {
-	if bit == r.seats {
+func (r *reduction[T]) spread(mine []T, vrank, bit int) {
+	if bit == r.vranks {
 		return
 	}
-	peer := r.rankAt(seat ^ bit)
+	peer := r.rankAt(vrank ^ bit)
 	kept, given := mine, mine
 	halve := len(mine)*r.elements.Size() >= halvingBytes
 	if halve {
-		if kept, given = mine[:len(mine)/2], mine[len(mine)/2:]; seat&bit != 0 {
+		if kept, given = mine[:len(mine)/2], mine[len(mine)/2:]; vrank&bit != 0 {
 			kept, given = given, kept
 		}
 	}
 	r.exchange(bytesOf(given), peer, bytesOf(r.theirs[:len(kept)]), peer)
 	r.combine(kept, r.theirs, peer)
-	r.spread(kept, seat, 2*bit)
+	r.spread(kept, vrank, 2*bit)
 	if halve {
 		r.exchange(bytesOf(kept), peer, bytesOf(given), peer)
 	}

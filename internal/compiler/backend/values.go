@@ -67,14 +67,14 @@ func (v *values) expr(e *ir.Expr) *loop.Expr {
 			return own
 		}
 	}
-	switch {
-	case e.Kind == ir.Local:
+	switch e.Kind {
+	case ir.Local:
 		return v.variable(e.AsVar())
-	case e.Kind == ir.Compiled:
+	case ir.Compiled:
 		edit := v.file.block(e.Payload.(ir.Versions))
 		edit.Last[len(edit.Last)-1].Op.(*loop.Func).End = e.Pos
 		return edit.Callee.Call(nil, append(append(edit.First, v.exprs(e.Args)...), edit.Last...)...)
-	case e.Kind == ir.Closure:
+	case ir.Closure:
 		defer func(inText bool) { v.inText = inText }(v.inText)
 		v.inText = true
 	}

@@ -16,7 +16,7 @@ type gather struct {
 func (g *gather) release() {
 	if g.copy != nil {
 		g.copy.recycle()
-		g.Inspection.Release()
+		g.Release()
 		g.copy, g.route = nil, schedule.Route{Parts: g.route.Parts[:0]}
 	}
 }

@@ -28,7 +28,7 @@ func (m *machine) result(f callee, v value) value {
 // evidentlyDiffers is true if ranks will hardly ever get the same results.
 // What goroutines leave in memory may well be the same.
 func (m *machine) evidentlyDiffers(f callee) bool {
-	return f.Differs != "" && f.Differs != knowledge.Goroutines && !f.Is(knowledge.Fills) && !(f.Is(knowledge.Seedable) && m.seeded)
+	return f.Differs != "" && f.Differs != knowledge.Goroutines && !f.Is(knowledge.Fills) && (!f.Is(knowledge.Seedable) || !m.seeded)
 }
 
 // libraryEffects does what a function whose code is not in view does to values and memory.
