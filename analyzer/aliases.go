@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"strings"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -85,11 +86,11 @@ func (p *planner) addRoot(roots variables, v types.Object) (closure bool) {
 
 func isData(t types.Type) bool {
 	named := scope.NamedOf(t)
-	return named != nil && view.In(named.Obj(), view.Par) && (strings.HasPrefix(named.Obj().Name(), "Array") || named.Obj().Name() == "Lists")
+	return named != nil && view.In(named.Obj(), knowledge.Par) && (strings.HasPrefix(named.Obj().Name(), "Array") || named.Obj().Name() == "Lists")
 }
 
 func mayLeadToArray(t types.Type) bool {
-	if named := scope.NamedOf(t); named != nil && view.In(named.Obj(), view.Par) {
+	if named := scope.NamedOf(t); named != nil && view.In(named.Obj(), knowledge.Par) {
 		return isData(t)
 	}
 	_, basic := t.Underlying().(*types.Basic)

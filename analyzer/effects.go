@@ -109,7 +109,7 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 		return
 	}
 	called, callee := p.oracle.Call(call.Lparen), typeutil.Callee(f.Info, call)
-	effects.work = effects.work || !view.In(callee, view.Par) || p.byCall[call] != nil || knowledge.Of(callee).IsAny(knowledge.Reduces|knowledge.Prints)
+	effects.work = effects.work || !view.In(callee, knowledge.Par) || p.byCall[call] != nil || knowledge.Of(callee).IsAny(knowledge.Reduces|knowledge.Prints)
 	if called&(ir.Messages|ir.Unknown) != 0 {
 		effects.barrier = "may send or wait for messages"
 	}
@@ -149,7 +149,7 @@ func isSliced(v *view.View, f *view.File, domain ast.Expr) bool {
 	switch e := ast.Unparen(domain).(type) {
 	case *ast.CallExpr:
 		callee := typeutil.Callee(f.Info, e)
-		return !view.In(callee, view.Par) || knowledge.Of(callee).Is(knowledge.Narrows)
+		return !view.In(callee, knowledge.Par) || knowledge.Of(callee).Is(knowledge.Narrows)
 	case *ast.Ident:
 		if facts := v.Variable(f.Info.Uses[e]); facts.Value != nil && facts.Fixed() && v.File(facts.Value.Pos()) == f {
 			return isSliced(v, f, facts.Value)

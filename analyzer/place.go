@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/internal/compile"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
-	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -29,7 +29,7 @@ func (p *planner) place(b *block, tag int) int {
 	for _, v := range b.versions {
 		for literal, name := range v.lowered.Labels {
 			there := scope.At(p.view, p.edits, literal.Pos())
-			p.edits.Of(there.File).Labels[there.File.Offset(literal.Pos())] = ir.NameTag{RT: there.Import(view.RT, "rt"), Name: name}
+			p.edits.Of(there.File).Labels[there.File.Offset(literal.Pos())] = ir.NameTag{RT: there.Import(knowledge.RT, "rt"), Name: name}
 		}
 		tag = p.placeArcs(b, v, tag)
 		p.afterBlockPass("place", v.Kernel)

@@ -53,7 +53,7 @@ func Plan(pkgs []*packages.Package, opts Options) *plan.Program {
 }
 
 func importsPar(p *types.Package) bool {
-	return slices.ContainsFunc(p.Imports(), func(dep *types.Package) bool { return dep.Path() == view.Par })
+	return slices.ContainsFunc(p.Imports(), func(dep *types.Package) bool { return dep.Path() == knowledge.Par })
 }
 
 type planner struct {
@@ -148,9 +148,9 @@ func idleImport(f *view.File, compiled int) (declaration string) {
 	uses, qualifier := 0, ""
 	ast.Inspect(f.AST, func(n ast.Node) bool {
 		id, _ := n.(*ast.Ident)
-		if name, ok := f.Info.Uses[id].(*types.PkgName); ok && name.Imported().Path() == view.Par {
+		if name, ok := f.Info.Uses[id].(*types.PkgName); ok && name.Imported().Path() == knowledge.Par {
 			qualifier = name.Name() + "."
-		} else if obj := f.Info.Uses[id]; view.In(obj, view.Par) && obj.Parent() == obj.Pkg().Scope() {
+		} else if obj := f.Info.Uses[id]; view.In(obj, knowledge.Par) && obj.Parent() == obj.Pkg().Scope() {
 			uses++
 		}
 		return true

@@ -21,10 +21,10 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/slicing"
-	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -140,7 +140,7 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 		Facts: facts, off: off, scope: s, block: block,
 		kernel: &ir.Kernel{
 			Index: block.Index, Element: block.Element, Body: block.Body,
-			Types: s.TypeDecls, Outside: s.Used, RT: s.Import(view.RT, "rt"),
+			Types: s.TypeDecls, Outside: s.Used, RT: s.Import(knowledge.RT, "rt"),
 		},
 		definitions: make(map[*ir.Var]definition),
 		lifted:      make(map[liftKey]*ir.Expr),

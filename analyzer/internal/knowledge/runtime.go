@@ -5,6 +5,7 @@ const (
 	RuntimePath = "github.com/commopt/commopt/runtime/"
 	Par         = RuntimePath + "par"
 	Comm        = RuntimePath + "comm"
+	RT          = RuntimePath + "rt"
 	Parfile     = RuntimePath + "parfile"
 	Checkpoint  = RuntimePath + "checkpoint"
 )

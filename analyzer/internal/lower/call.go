@@ -9,7 +9,6 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
-	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -111,7 +110,7 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 	return x
 }
 
-var intrinsics = map[string]string{"math.Abs": ir.Abs, "math.Sqrt": ir.Sqrt, "(*" + view.Par + ".Reducer[T]).Put": ir.Put}
+var intrinsics = map[string]string{"math.Abs": ir.Abs, "math.Sqrt": ir.Sqrt, "(*" + knowledge.Par + ".Reducer[T]).Put": ir.Put}
 
 func isTuple(t types.Type) bool {
 	_, ok := t.(*types.Tuple)
@@ -201,7 +200,7 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	x := &ir.Expr{Kind: ir.Touch, Args: args, Effects: l.Oracle.Outside(fn.object), Pos: l.position(e)}
 	access := &ir.Access{Op: op, Pos: x.Pos}
 	if fn.receiver == nil {
-		access.Package = l.Scope.Import(view.Par, "par")
+		access.Package = l.Scope.Import(knowledge.Par, "par")
 	} else {
 		x.Args, x.Type, access.Dims = slices.Insert(args, 0, fn.receiver), l.typeOf(e), len(args)
 	}

@@ -6,11 +6,11 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-func (l *lowerer) rt() string { return l.Scope.Import(view.RT, "rt") }
+func (l *lowerer) rt() string { return l.Scope.Import(knowledge.RT, "rt") }
 
 func (l *lowerer) exprs(list []ast.Expr) (lowered []*ir.Expr) {
 	for _, e := range list {

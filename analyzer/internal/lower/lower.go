@@ -11,6 +11,7 @@ import (
 	"go/types"
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -254,7 +255,7 @@ func (l *lowerer) stable(e *ir.Expr) bool {
 		return !e.AsVar().Mutated && !e.AsVar().Escapes
 	case ir.Outer:
 		// Threads do not write what other threads read.
-		return l.View.Variable(e.Declared()).Fixed() || scope.NamedOf(e.Type) != nil && view.In(scope.NamedOf(e.Type).Obj(), view.Par)
+		return l.View.Variable(e.Declared()).Fixed() || scope.NamedOf(e.Type) != nil && view.In(scope.NamedOf(e.Type).Obj(), knowledge.Par)
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -297,4 +298,4 @@ func countReturns(body *ast.BlockStmt) (n int) {
 	return n
 }
 
-func (fn *callee) isPar() bool { return fn.object != nil && view.In(fn.object, view.Par) }
+func (fn *callee) isPar() bool { return fn.object != nil && view.In(fn.object, knowledge.Par) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 )
 
@@ -164,5 +165,5 @@ func IsDistributed(t types.Type) bool {
 	}
 	named := NamedOf(t)
 	// A seed is a number like any other, which may differ between ranks.
-	return named != nil && view.In(named.Obj(), view.Par) && !ir.IsBasic(named, types.IsNumeric)
+	return named != nil && view.In(named.Obj(), knowledge.Par) && !ir.IsBasic(named, types.IsNumeric)
 }

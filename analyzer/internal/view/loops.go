@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // noteOldLoops finds the variables that are AcrossTrips. It needs to know which are Addressed.
@@ -43,7 +45,7 @@ func declaresInHeader(n ast.Node, variable token.Pos) bool {
 func (f *File) isInKeptClosure(path []ast.Node) bool {
 	for k, n := range path {
 		if _, ok := n.(*ast.FuncLit); ok {
-			if call, passed := path[k-1].(*ast.CallExpr); !passed || !In(typeutil.Callee(f.Info, call), Par) {
+			if call, passed := path[k-1].(*ast.CallExpr); !passed || !In(typeutil.Callee(f.Info, call), knowledge.Par) {
 				return true
 			}
 		}

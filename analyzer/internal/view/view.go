@@ -12,14 +12,6 @@ import (
 	"strings"
 )
 
-// The import paths that the analyzer knows.
-const (
-	Runtime = "github.com/commopt/commopt/runtime/"
-	Par     = Runtime + "par"
-	Comm    = Runtime + "comm"
-	RT      = Runtime + "rt"
-)
-
 // A Package is type-checked source.
 type Package struct {
 	Types  *types.Package
