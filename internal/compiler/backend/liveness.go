@@ -2,6 +2,7 @@ package backend
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -86,6 +87,14 @@ func prune(k *kernel) {
 	k.Body = without(k.Body, func(s *loop.Stmt) bool { return !live[s] })
 }
 
+// isSelfAssignment reports whether s is an "x = x" that changes nothing. In a map it makes the entry.
+func isSelfAssignment(s *loop.Stmt) bool {
+	return s.Token == token.ASSIGN && slices.EqualFunc(s.Lhs, s.Rhs, loop.Equal) && !s.HasExpr(func(e *loop.Expr) bool {
+		_, isMap := ir.Core(e.Type).(*types.Map)
+		return isMap || e.Effects&(ir.Impure|ir.Borrows) != 0
+	})
+}
+
 // liveness is prune, and then leaves nothing that Go or vet calls unused.
 func liveness(k *kernel) {
 	prune(k)
@@ -101,7 +110,7 @@ func liveness(k *kernel) {
 		}
 	}
 	loop.Each(k.Body, func(s *loop.Stmt) {
-		if s.Token == token.ASSIGN && slices.EqualFunc(s.Lhs, s.Rhs, loop.Equal) {
+		if isSelfAssignment(s) {
 			s.Lhs = slices.Repeat([]*loop.Expr{loop.New(loop.Blank{}, nil)}, len(s.Rhs))
 		} else if s.Kind == loop.If && s.Body == nil && s.Else != nil {
 			s.Rhs[0], s.Body, s.Else = s.Rhs[0].Not(), s.Else, nil
