@@ -81,7 +81,7 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 			}
 		}
 	}
-	eachAccess(s.stmts, func(stmt *ir.Stmt, e *ir.Expr) {
+	eachAccess(c.phaseOf(s), func(stmt *ir.Stmt, e *ir.Expr) {
 		updated := e.AsAccess().Array
 		if e.AsAccess().Op.IsRead() || updated == nil {
 			return
@@ -93,6 +93,17 @@ func (c *compiler) obstacle(r *request, s *segment) (why string) {
 		}
 	})
 	return why
+}
+
+// phaseOf returns the statements that may run in the same phase as a segment's,
+// such as those after the last Sync of a loop before it.
+func (c *compiler) phaseOf(s *segment) (stmts []*ir.Stmt) {
+	for _, other := range c.segments {
+		if other.class.root() == s.class.root() {
+			stmts = append(stmts, other.stmts...)
+		}
+	}
+	return stmts
 }
 
 // describeStart says where a request is made, and what keeps it there.
