@@ -47,6 +47,8 @@ type Loop struct {
 	// Its threads may run in any order, those first that need nothing remote from the halos that Split it.
 	Split []*Transfer
 	Late  []*Transfer // those of them that have not been waited for
+	// InOrder says that its threads run in row-major order all the same.
+	InOrder bool
 
 	// If the inspector of one of the Budgeted transfers gives up, Indexed runs in place of Body.
 	Budgeted []*Transfer
