@@ -5,6 +5,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/schedule"
+	"github.com/commopt/commopt/runtime/internal/span"
 )
 
 // What is worked out for an array can be as large as the array, and has to go when
@@ -16,6 +17,7 @@ type plans struct {
 	routes    lookup.Recent[digest.Digest, *schedule.Route] // to arrays of the layout
 	threads   lookup.Recent[digest.Digest, []layout.Run]
 	sweeps    lookup.Recent[digest.Digest, *schedule.SweepPlan]
+	claims    lookup.Recent[digest.Digest, span.Claim]
 	schedules scheduleSet
 }
 
@@ -26,6 +28,7 @@ func (s *indexSpace) plans() *plans {
 		if s.planned = all.Find(uint64(s.print)); s.planned == nil {
 			s.planned = new(plans)
 			s.planned.routes.Limit, s.planned.sweeps.Limit, s.planned.threads.Limit = 256, 256, 64
+			s.planned.claims.Limit = 256
 			all.Add(uint64(s.print), s.planned)
 		}
 	}
