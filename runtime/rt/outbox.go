@@ -8,17 +8,19 @@ import (
 	"github.com/commopt/commopt/runtime/par"
 )
 
-// An Outbox takes all of a phase's updates of an array, by flat index, in place of
-// the array's own methods. They must be of one kind, and no thread may read its
-// own. Unless they are integer Adds, Mins or Maxes, they must come in the order of
-// the threads.
-type Outbox[T any] struct{ outbox update.Outbox[T] }
+// An Outbox takes all of a phase's updates of an array, in place of the array's own
+// methods. No thread may read its own. Unless they are all integer Adds, all Mins or all
+// Maxes, they must come in the order of the threads. Place, Place2 and Place3 name the element.
+type Outbox[T any] struct{ update.Outbox[T] }
 
 // A Kind is a kind of update.
 type Kind struct{ op update.Op }
 
 // The kinds of update.
-var Sets, Adds, Mins, Maxes = Kind{update.Set}, Kind{update.Add}, Kind{update.Min}, Kind{update.Max}
+var (
+	Sets, Adds, Mins, Maxes = Kind{update.Set}, Kind{update.Add}, Kind{update.Min}, Kind{update.Max}
+	Mixed                   = Kind{update.Mixed}
+)
 
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
 func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
@@ -37,70 +39,64 @@ func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool) *Outb
 	return (*Outbox[T])(unsafe.Pointer(engine.OutboxOf[T](&x.engine, s, op, private)))
 }
 
-// Flat2 returns the flat index of an element.
-func (o *Outbox[T]) Flat2(i, j int) int { return o.outbox.Flat(0, i, j) }
-
-// Flat3 returns the flat index of an element.
-func (o *Outbox[T]) Flat3(i, j, k int) int { return o.outbox.Flat(i, j, k) }
-
 // Append appends to a row.
-func (o *Outbox[T]) Append(i int, v T) { o.outbox.Post(i, v) }
+func (o *Outbox[T]) Append(i int, v T) { o.Post[update.Append](i, v) }
 
 // Set sets an element.
-func (o *Outbox[T]) Set(flat int, v T) { setAt(&o.outbox, flat, v, o.outbox.Post) }
+func (o *Outbox[T]) Set(place int, v T) { setAt(o, place, v, o.Post[update.Set]) }
 
 // AddAt adds to an element.
-func AddAt[T par.Number](o *Outbox[T], flat int, v T) { addAt(&o.outbox, flat, v, o.outbox.Post) }
+func AddAt[T par.Number](o *Outbox[T], place int, v T) { addAt(o, place, v, o.Post[update.Add]) }
 
 // CountAt is AddAt for integers.
-func CountAt[T par.Integer](o *Outbox[T], flat int, v T) { countAt(&o.outbox, flat, v, o.outbox.Post) }
+func CountAt[T par.Integer](o *Outbox[T], place int, v T) { countAt(o, place, v, o.Post[update.Add]) }
 
 // MinAt lowers an element.
-func MinAt[T par.Ordered](o *Outbox[T], flat int, v T) { minAt(&o.outbox, flat, v, o.outbox.Post) }
+func MinAt[T par.Ordered](o *Outbox[T], place int, v T) { minAt(o, place, v, o.Post[update.Min]) }
 
 // MaxAt raises an element.
-func MaxAt[T par.Ordered](o *Outbox[T], flat int, v T) { maxAt(&o.outbox, flat, v, o.outbox.Post) }
+func MaxAt[T par.Ordered](o *Outbox[T], place int, v T) { maxAt(o, place, v, o.Post[update.Max]) }
 
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
-func setAt[T any](o *update.Outbox[T], flat int, v T, post func(int, T)) {
-	if uint(flat) < uint(len(o.Cells)) {
-		o.Cells[flat] = v
+func setAt[T any](o *Outbox[T], place int, v T, post func(int, T)) {
+	if uint(place) < uint(len(o.Cells)) {
+		o.Cells[place] = v
 	} else {
-		post(flat, v)
+		post(place, v)
 	}
 }
 
-func addAt[T par.Number](o *update.Outbox[T], flat int, v T, post func(int, T)) {
-	if uint(flat) < uint(len(o.Cells)) {
-		o.Cells[flat] += v
+func addAt[T par.Number](o *Outbox[T], place int, v T, post func(int, T)) {
+	if uint(place) < uint(len(o.Cells)) {
+		o.Cells[place] += v
 	} else {
-		post(flat, v)
+		post(place, v)
 	}
 }
 
-func countAt[T par.Integer](o *update.Outbox[T], flat int, v T, post func(int, T)) {
-	if uint(flat) < uint(len(o.Cells)) {
-		o.Cells[flat] += v
-	} else if uint(flat) < uint(len(o.Tallies)) && uint64(o.Tallies[flat])+uint64(v) < 1<<8 {
-		o.Tallies[flat] += uint8(v)
+func countAt[T par.Integer](o *Outbox[T], place int, v T, post func(int, T)) {
+	if uint(place) < uint(len(o.Cells)) {
+		o.Cells[place] += v
+	} else if uint(place) < uint(len(o.Tallies)) && uint64(o.Tallies[place])+uint64(v) < 1<<8 {
+		o.Tallies[place] += uint8(v)
 	} else {
-		post(flat, v)
+		post(place, v)
 	}
 }
 
-func minAt[T par.Ordered](o *update.Outbox[T], flat int, v T, post func(int, T)) {
-	if uint(flat) < uint(len(o.Cells)) {
-		o.Cells[flat] = min(o.Cells[flat], v)
+func minAt[T par.Ordered](o *Outbox[T], place int, v T, post func(int, T)) {
+	if uint(place) < uint(len(o.Cells)) {
+		o.Cells[place] = min(o.Cells[place], v)
 	} else {
-		post(flat, v)
+		post(place, v)
 	}
 }
 
-func maxAt[T par.Ordered](o *update.Outbox[T], flat int, v T, post func(int, T)) {
-	if uint(flat) < uint(len(o.Cells)) {
-		o.Cells[flat] = max(o.Cells[flat], v)
+func maxAt[T par.Ordered](o *Outbox[T], place int, v T, post func(int, T)) {
+	if uint(place) < uint(len(o.Cells)) {
+		o.Cells[place] = max(o.Cells[place], v)
 	} else {
-		post(flat, v)
+		post(place, v)
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// findOutboxes lets a segment's updates skip the log, where nothing needs to know
-// their threads. The loops are those that the segment has become.
+// findOutboxes lets a segment's updates skip the log, where no thread reads its own and
+// they can be made in the order in which they apply. The loops are those that the segment has become.
 func (c *compiler) findOutboxes(s *segment, loops []*ir.Loop) {
 	if c.off.Has(plan.Combining) || !c.logsAlone(s) {
 		return
 	}
 	for _, r := range s.requests {
-		if r.Route != ir.Logged || !c.suitsOutbox(r.Transfer, s, loops) {
+		if r.Route != ir.Logged || !c.suitsOutbox(r.Transfer, s) || !commute(r.Sinks) && !runInOrder(r.Transfer, loops) {
 			continue
 		}
 		r.Outbox = &ir.Write{Array: r.Array}
@@ -47,9 +47,8 @@ func (c *compiler) logsAlone(s *segment) bool {
 	})
 }
 
-func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment, loops []*ir.Loop) bool {
-	first := t.Sinks[0].AsAccess()
-	if first.Op == ir.SetRow || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op != first.Op || e.AsAccess().Dims == 0 }) {
+func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment) bool {
+	if slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op == ir.SetRow || e.AsAccess().Dims == 0 }) {
 		return false
 	}
 	// A read through the array's own Get looks for the thread's updates too.
@@ -57,18 +56,28 @@ func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment, loops []*ir.Loop) boo
 		a := e.AsAccess()
 		return e.Kind == ir.Touch && (a.Seen || a.Route == ir.Awaited) && (a.Array == nil || a.Array == t.Array || c.mayAlias(a.Array, t.Array))
 	}
-	if slices.ContainsFunc(c.segments, func(other *segment) bool {
+	return !slices.ContainsFunc(c.segments, func(other *segment) bool {
 		return other.class.root() == s.class.root() && ir.Any(other.stmts, func(stmt *ir.Stmt) bool { return stmt.HasExpr(readsOwn) })
-	}) {
-		return false
-	}
-	if first.Op != ir.Set && first.Op != ir.Append && ir.IsBasic(first.Element, types.IsInteger) {
-		return true
-	}
+	})
+}
+
+// commute reports whether some updates of an array give the same in any order.
+func commute(updates []*ir.Expr) bool {
+	first := updates[0].AsAccess()
+	return first.Op != ir.Set && first.Op != ir.Append && ir.IsBasic(first.Element, types.IsInteger) &&
+		!slices.ContainsFunc(updates, func(e *ir.Expr) bool { return e.AsAccess().Op != first.Op })
+}
+
+// runInOrder has a transfer's updates made in the order of the threads, and reports whether that is possible.
+func runInOrder(t *ir.Transfer, loops []*ir.Loop) bool {
 	updating := slices.DeleteFunc(slices.Clone(loops), func(l *ir.Loop) bool {
 		return !ir.Any(l.Statements(), func(stmt *ir.Stmt) bool {
 			return stmt.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.AsAccess().Transfer == t })
 		})
 	})
-	return len(updating) == 1 && updating[0].States == nil && len(updating[0].Split) == 0
+	if len(updating) != 1 || updating[0].States != nil {
+		return false
+	}
+	updating[0].InOrder, updating[0].Split = true, nil
+	return true
 }

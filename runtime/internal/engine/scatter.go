@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/span"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -14,6 +15,9 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	if !own || !s.aligned(x) {
 		x.Open()
+	} else {
+		rows := x.domain.box.Meet(s.Mine)
+		s.claim, s.claims = span.Claim{Reached: rows, Alone: rows, Count: x.Threads()}, true
 	}
 }
 
@@ -21,6 +25,9 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 // Every rank can tell who may update whom, so they need no fence.
 func (s *Share) LogWithin(x *Exec, tag int) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
+	s.claims, s.claim = true, s.space.plans().claims.Get(x.Pattern.Digest().With(uint64(x.print)), func() span.Claim {
+		return x.Pattern.Claim(x.domain.space.Layout, x.domain.box, s.Layout)
+	})
 	r := s.patternRoute(x)
 	if r.Relayed {
 		x.Open() // many ranks may update the same elements
@@ -125,9 +132,11 @@ func (w *World) sendUpdates() (written []uint64) {
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
 func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool) *update.Outbox[T] {
-	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
-		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1,
-	})
+	phase := update.Phase{Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1}
+	if s.claims {
+		phase.Claim = &s.claim
+	}
+	o, direct := update.OpenOutbox[T](s.store, op, phase)
 	if direct {
 		s.quiesce()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/span"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -35,6 +36,8 @@ type Share struct {
 	schedules scheduleSet // of schedules whose indices come from it
 
 	announcements int // of updates, in this phase
+	claim         span.Claim
+	claims        bool // the updates have closed forms, and so a claim
 
 	// In a closed phase, the ranks that this one may update, and that may update it.
 	owners, updaters []int

@@ -46,7 +46,10 @@ func combiningOf[T number.Integer]() *combining {
 // much on scatters, or has a sign that each of enough threads will bring an update.
 func (o *outbox) planCombining(threads int) {
 	elements := o.shard.Len()
-	if o.toDense = elements/2 + 1; elements <= 2*threads {
+	if o.toDense = elements/2 + 1; !o.patch.box.Empty() {
+		return // most updates are made in place
+	}
+	if o.Frame = frameOf(o.shard.Whole(), o.shard.Size); elements <= 2*threads {
 		o.toDense = elements/32 + 1
 	}
 	if o.suitsTallies(threads) {
@@ -55,6 +58,7 @@ func (o *outbox) planCombining(threads int) {
 }
 
 func (o *outbox) openCells() {
+	o.Frame = frameOf(o.shard.Whole(), o.shard.Size)
 	if o.Cells = o.shard.Data; !o.own {
 		o.cells = o.shard.Type.Borrow(o.shard.Len())
 		o.Cells = o.cells.Items

@@ -11,10 +11,11 @@
 // The log takes any update, with the number of its thread, and the owner merges the
 // logs by that number. [Store.Replay] shows a thread its own updates meanwhile.
 //
-// An [Outbox] is quicker, where all updates are of one kind and need no thread
-// numbers. It writes each straight into its owner's message. Integer additions, minima
-// and maxima commute, so many of them are first combined in a cell for each element,
-// and small counts in tallies of one byte.
+// An [Outbox] is quicker, where no thread reads its own updates. It updates in place
+// the elements that no other rank does, and writes an update that needs no thread
+// number straight into its owner's message. Integer additions, minima and maxima
+// commute, so many of them are first combined in a cell for each element, and small
+// counts in tallies of one byte.
 //
 // The package does no I/O and takes no lock.
 package update

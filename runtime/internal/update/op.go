@@ -9,7 +9,9 @@ const (
 	Add
 	Min
 	Max
+	Mixed // several kinds, in an outbox
 
 	Append = Set
 	opBits = 2
+	ops    = 1 << opBits
 )

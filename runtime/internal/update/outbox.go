@@ -6,37 +6,44 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/span"
 )
 
-// An Outbox takes a phase's updates of one array in place of the log, when they
-// are all of one kind and no thread reads its own. They then need no thread
-// numbers: either they commute, or the threads run in order and so do the ranks.
-// Each goes straight into its owner's message.
+// An Outbox takes a phase's updates of one array, when no thread reads its own, and
+// the rank's threads run in order or their updates commute.
+//
+// An element that no other rank updates then gets its updates in the right order as they
+// come, so it is updated in place. Any other update goes straight into its owner's
+// message, if all are of one kind and need no thread numbers: they commute, or the ranks
+// are in order too. What is left goes to the log.
 type Outbox[T any] struct {
-	// Cells, if there are any, stand for the array by flat index, and are updated
-	// in place of calling Post.
+	Frame
+	// Cells stand for the elements that have places below their length, and are
+	// updated in place of calling Post.
 	Cells []T
 	// Tallies, if there are any, take the additions of integers that fit in them.
 	Tallies []uint8
-	// Post takes an update for which there is no cell.
-	Post func(flat int, v T)
+	// Post takes an update, of each kind, for which there is no cell.
+	Post [ops]func(place int, v T)
 }
 
 // An outbox starts with the fields of an Outbox, of whatever type.
 type outbox struct {
+	Frame
 	Cells   element.Items
 	Tallies []uint8
-	Post    poster
+	Post    [ops]poster
 
 	store   *Store
 	shard   *element.Shard
 	combine *combining
-	plainly poster // without tallies
+	plainly [ops]poster // without tallies
 	counter counting
 
 	op      Op
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
+	patch   patch
 
 	outgoing []openMessage // by owner
 	owners   []int         // whose messages are begun
@@ -50,15 +57,15 @@ type outbox struct {
 // A poster is a Post of whatever type.
 type poster func()
 
-func posterOf[T any](post func(flat int, v T)) poster { return *(*poster)(unsafe.Pointer(&post)) }
+func posterOf[T any](post func(place int, v T)) poster { return *(*poster)(unsafe.Pointer(&post)) }
 
+// An outboxState says where an update goes that has no cell.
 type outboxState uint8
 
 const (
-	shut    outboxState = iota
-	logging             // a condition has failed, and updates go to the log after all
+	shut outboxState = iota
+	logging
 	posting
-	inPlace // the cells are the shard
 )
 
 // A Phase is what decides the way that an outbox takes.
@@ -67,75 +74,93 @@ type Phase struct {
 	Threads  int            // on this rank
 	Private  bool           // no thread reads the array
 	Repeated bool           // more than one place in the block updates it
+	Claim    *span.Claim    // nil on all ranks, unless the indices have closed forms
 }
 
 // OpenOutbox returns the outbox of a store whose updates are of type T. If direct, it
-// writes to the shard itself, which no other rank may then still be reading.
+// writes to the shard itself, which no other rank may then still be reading. That is
+// the same on all ranks.
 func OpenOutbox[T any](s *Store, op Op, phase Phase) (_ *Outbox[T], direct bool) {
-	o, direct := s.outbox.open(op, phase)
-	if o.plainly == nil {
-		o.plainly = posterOf(func(flat int, v T) { *(*T)(o.post(flat)) = v })
+	o := &s.outbox
+	if o.plainly[0] == nil {
+		for op := range Op(ops) {
+			o.plainly[op] = posterOf(func(place int, v T) { *(*T)(o.post(op, place)) = v })
+		}
 	}
-	if o.Post == nil {
-		o.Post = o.plainly
-	}
-	return (*Outbox[T])(unsafe.Pointer(o)), direct
+	return (*Outbox[T])(unsafe.Pointer(o)), o.state == shut && o.open(op, phase)
 }
 
-func (o *outbox) open(op Op, phase Phase) (_ *outbox, direct bool) {
+func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	s := o.shard
-	if o.state != shut && o.op != op {
-		// The array has two names, and another kind of update under each.
-		return &outbox{store: o.store, shard: s, op: op, state: logging}, false
+	o.op, o.ordered, o.toDense, o.Post, o.state = op, s.RankOrdered(), -1, o.plainly, logging
+	if phase.Repeated {
+		return false
 	}
-	if o.state != shut {
-		return o, false
-	}
-	o.op, o.ordered, o.toDense = op, s.RankOrdered(), -1
-	commutes := o.combine != nil && op != Set
-	switch {
-	case phase.Repeated || int64(s.Len()) > element.MaxNarrow:
-		o.state = logging
-	case !commutes && !phase.Domain.RankOrdered():
-		o.state = logging
-	case phase.Private && s.Ranks() == 1 && s.Type.Row == nil && (!commutes || !o.suitsTallies(phase.Threads)):
-		o.state, o.Cells, direct = inPlace, s.Data, true
-	default:
+	commutes := o.combine != nil && op != Set && op != Mixed
+	if op != Mixed && int64(s.Len()) <= element.MaxNarrow && (commutes || phase.Domain.RankOrdered()) {
 		if o.state = posting; o.outgoing == nil {
 			o.outgoing = make([]openMessage, s.Ranks())
 		}
-		if commutes {
-			o.planCombining(phase.Threads)
-		}
-		o.own = commutes && phase.Private && s.Ranks() == 1
-		direct = o.own
 	}
-	return o, direct
+	box, claims := o.claimed(commutes, phase)
+	if !box.Empty() {
+		o.Frame, o.Cells = frameOf(box, s.Count), o.patch.open(s, box, !phase.Private)
+	}
+	if o.own = phase.Private && s.Ranks() == 1; commutes && o.state == posting {
+		o.planCombining(phase.Threads)
+	}
+	return o.own || claims && phase.Private
 }
 
-// Flat returns the flat index of an index, and panics if it is out of range.
-func (o *Outbox[T]) Flat(i, j, k int) int {
-	s := (*outbox)(unsafe.Pointer(o)).shard
-	if !s.Has(i, j, k) {
-		panic(s.OutOfRange(i, j, k))
+// copiedPerUpdate is how many elements can be copied to a shadow in the time that it takes to post one.
+const copiedPerUpdate = 16
+
+// claimed returns the box to update in place, and whether any rank may have one.
+func (o *outbox) claimed(commutes bool, phase Phase) (box layout.Box, claims bool) {
+	s, updates := o.shard, phase.Threads
+	switch c := phase.Claim; {
+	case s.Type.Row != nil || !s.Contiguous():
+		return box, false
+	case c != nil && commutes:
+		box, updates = c.Reached, c.Count
+	case c != nil:
+		box, updates = c.Alone, c.Count
+	case s.Ranks() > 1, commutes && (!phase.Private || o.suitsTallies(phase.Threads)):
+		return box, false
+	default:
+		box = s.Whole()
 	}
-	return s.Flat(i, j, k)
+	if !phase.Private && volume(box)/copiedPerUpdate > updates {
+		return layout.Box{}, true
+	}
+	return box, true
 }
 
 // post returns where the value of an update goes.
-func (o *outbox) post(flat int) unsafe.Pointer {
-	s, position := o.shard, flat
-	if uint(flat) >= uint(s.Len()) {
-		panic(s.OutOfRange(0, 0, flat))
-	}
-	if !o.ordered || o.state == logging {
-		at := s.Unflat(flat)
-		if o.state == logging {
-			return o.store.record(o.op, at[0], at[1], at[2])
+func (o *outbox) post(op Op, place int) unsafe.Pointer {
+	s := o.shard
+	i, j, k, position := o.i, o.j, o.k, place+o.lo2
+	switch {
+	case s.Dims == 1:
+		k = position
+	case place >= 0: // the frame is the whole array's, for combining
+		if o.ordered {
+			return o.postAt(place)
 		}
-		position = s.Position(at[0], at[1], at[2])
+		at := s.Unflat(place)
+		i, j, k = at[0], at[1], at[2]
 	}
-	owner, offset := s.Holder(position)
+	if o.state == logging {
+		return o.store.record(op, i, j, k)
+	}
+	if s.Dims > 1 || !o.ordered || uint(k) >= uint(s.Size[2]) {
+		position = s.Position(i, j, k)
+	}
+	return o.postAt(position)
+}
+
+func (o *outbox) postAt(position int) unsafe.Pointer {
+	owner, offset := o.shard.Holder(position)
 	d := &o.outgoing[owner]
 	if d.N == d.room {
 		o.makeRoom(owner)
@@ -156,7 +181,7 @@ func (o *outbox) makeRoom(owner int) {
 }
 
 func (o *outbox) hasUpdates() bool {
-	return o.state == inPlace || len(o.owners) > 0 || o.tallies.Items != nil
+	return !o.patch.box.Empty() || len(o.owners) > 0 || o.tallies.Items != nil
 }
 
 // divide appends a message for each other owner that has updates, and keeps this rank's.
@@ -212,5 +237,6 @@ func (s *Store) EndPhase() {
 	clear(o.scatters)
 	o.cells.Release()
 	o.tallies.Release()
-	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, element.Items{}, nil, nil, o.owners[:0]
+	o.state, o.Frame, o.Cells, o.Tallies, o.owners = shut, Frame{}, element.Items{}, nil, o.owners[:0]
+	o.patch = patch{shadow: o.patch.shadow}
 }

@@ -109,10 +109,8 @@ func (s *Store) Divide(messages []Message) []Message {
 // Apply applies to a version of the shard this rank's updates and those in
 // some messages, which are in the order of their ranks.
 func (s *Store) Apply(version uint64, received []Message) {
-	switch o := &s.outbox; o.state {
-	case inPlace:
-		return
-	case posting:
+	o := &s.outbox
+	if o.patch.commit(s.shard); o.state == posting {
 		scatters := o.collect(received)
 		s.occupyPosted(version, scatters)
 		s.posted(s.shard.Data, o.op, scatters)

@@ -84,7 +84,7 @@ func TestOutboxesCombineAtEveryWidth(t *testing.T) {
 					if want[flat] += v; o.Cells != nil {
 						o.Cells[flat] += v
 					} else {
-						o.Post(flat, v)
+						o.Post[Add](flat, v)
 					}
 				}
 			}

@@ -37,7 +37,7 @@ func (o *outbox) startCounting() {
 	if o.counter.first == nil {
 		o.counter = o.combine.newCounter(o)
 	}
-	o.Post = o.counter.first
+	o.Post[Add] = o.counter.first
 }
 
 // counting is a counter's methods, whatever its type.
@@ -55,19 +55,19 @@ func isSmall[T number.Integer](v T) bool { return uint64(v) < 16 }
 
 func (c *counter[T]) first(flat int, v T) {
 	if !isSmall(v) {
-		*(*T)(c.post(flat)) = v
+		*(*T)(c.post(Add, flat)) = v
 		return
 	}
 	c.tallies.Resize(c.shard.Len())
 	c.all = c.tallies.Items
 	clear(c.all)
 	if len(c.all) <= cachedTallies {
-		c.Tallies, c.Post = c.all, c.counter.tally
+		c.Tallies, c.Post[Add] = c.all, c.counter.tally
 	} else {
 		c.queues.Resize(len(c.all)>>tallyBits + 1)
 		c.lengths.Resize(len(c.queues.Items))
 		clear(c.lengths.Items)
-		c.Post = c.counter.queue
+		c.Post[Add] = c.counter.queue
 	}
 	c.tally(flat, v)
 }
@@ -81,7 +81,7 @@ func (c *counter[T]) tally(flat int, v T) {
 		}
 		v, *tally = v+T(*tally), 0
 	}
-	*(*T)(c.post(flat)) = v
+	*(*T)(c.post(Add, flat)) = v
 }
 
 // queuer returns a closure, where a method value would cost each count two more calls.

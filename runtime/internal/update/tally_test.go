@@ -30,7 +30,7 @@ func TestCountsThroughTalliesAndQueues(t *testing.T) {
 				for rank, s := range counts {
 					o, _ := OpenOutbox[int32](s, Add, Phase{Domain: s.shard.Layout, Threads: threads / ranks, Private: true})
 					for i := rank; i < threads; i += ranks {
-						o.Post(update(i))
+						o.Post[Add](update(i))
 					}
 					if s.outbox.tallies.Items == nil || (o.Tallies == nil) != (cachedTallies == 0) {
 						t.Errorf("the counts took another way, with a limit of %d", cachedTallies)
