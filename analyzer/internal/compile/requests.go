@@ -154,13 +154,12 @@ func (c *compiler) groupClosed(s *segment) {
 	for _, r := range s.requests {
 		c.describeStart(r, s, nil)
 		r.Bounded = r.Strategy == plan.Scatter && !s.phases && !c.off.Has(plan.Pushing) && !slices.ContainsFunc(r.Sinks, func(e *ir.Expr) bool {
-			// A long range could mean an empty message to every rank.
-			forms := e.AsAccess().Forms
-			return forms == nil || slices.ContainsFunc(forms, closed.IsLongRange)
+			return e.AsAccess().Forms == nil
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {
 				c.hoistForms(update.AsAccess())
+				r.Fenced = r.Fenced || slices.ContainsFunc(update.AsAccess().Forms, closed.IsLongRange)
 			}
 		}
 	}

@@ -164,6 +164,8 @@ func (b *builder) request(t *ir.Transfer) *loop.Stmt {
 	switch {
 	case t.Route == ir.Logged && t.Strategy == ir.LocalArc:
 		return loop.Do(start("Log"))
+	case t.Fenced:
+		return loop.Do(start("ScatterFenced", b.pattern(t)))
 	case t.Bounded:
 		return loop.Do(start("Scatter", b.pattern(t)))
 	case t.Route == ir.Logged:

@@ -138,6 +138,7 @@ func (d *dumper) describe(t *Transfer) {
 	r.add(t.Strategy != "", t.Strategy)
 	r.add(t.Array == nil, "its array is not known")
 	r.add(t.Bounded, "bounded by the forms")
+	r.add(t.Fenced, "fenced")
 	r.add(t.Budgeted, "budgeted")
 	if t.Outbox != nil {
 		r.add(true, "outbox for "+d.write(*t.Outbox))

@@ -15,6 +15,8 @@ type Transfer struct {
 
 	// Bounded says that the Forms of a Logged transfer tell who updates whom.
 	Bounded bool
+	// Fenced says that it takes a fence all the same, since a long range could mean an empty message to every rank.
+	Fenced bool
 	// Outbox is set if its updates need no log. The Rivals are read, anywhere.
 	Outbox *Write
 
