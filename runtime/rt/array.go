@@ -138,7 +138,7 @@ func Scatter[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
 		s.Log(&x.engine, tag, false)
 	default:
 		x.describe(updates)
-		s.LogWithin(&x.engine, tag)
+		s.LogWithin(&x.engine, tag, false)
 	}
 }
 

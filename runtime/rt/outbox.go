@@ -22,6 +22,17 @@ var (
 	Mixed                   = Kind{update.Mixed}
 )
 
+// ScatterFenced is Scatter for closed forms that may reach many ranks in vain. Only
+// those that have updates get a message, and the phase ends with a fence.
+func ScatterFenced[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
+	if s := shareOf(a); s == nil {
+		x.engine.Pattern.Reset()
+	} else {
+		x.describe(updates)
+		s.LogWithin(&x.engine, tag, true)
+	}
+}
+
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
 func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
 	return outboxOf[T](x, shareOf(a), kind.op, private)

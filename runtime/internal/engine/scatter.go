@@ -22,12 +22,19 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 }
 
 // LogWithin is Log for updates at the indices of x.Pattern, which it resets.
-// Every rank can tell who may update whom, so they need no fence.
-func (s *Share) LogWithin(x *Exec, tag int) {
+// Every rank can tell who may update whom, so they need no fence unless they ask for one.
+func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
-	s.claims, s.claim = true, s.space.plans().claims.Get(x.Pattern.Digest().With(uint64(x.print)), func() span.Claim {
+	key := x.Pattern.Digest().With(uint64(x.print))
+	s.claims, s.claim = true, s.space.plans().claims.Get(key, func() span.Claim {
 		return x.Pattern.Claim(x.domain.space.Layout, x.domain.box, s.Layout)
 	})
+	if fenced {
+		x.world.step("the indices used by the block", key.With(s.id))
+		x.Pattern.Reset()
+		x.Open()
+		return
+	}
 	r := s.patternRoute(x)
 	if r.Relayed {
 		x.Open() // many ranks may update the same elements
