@@ -12,4 +12,13 @@ func NewScratch[T any](w *World) *Scratch[T] { return &Scratch[T]{engine.NewScra
 // Make returns n zeroed elements. They last until the thread ends or calls s.Make
 // again, and only the thread's own variables may refer to them. It must be
 // called inside a block.
-func (s *Scratch[T]) Make(n int) []T { return s.state.Make(n) }
+func (s *Scratch[T]) Make(n int) []T { return borrow(s.state, n, s.state.Make) }
+
+// borrow takes its slow path as a parameter, which keeps Make small enough to be inlined.
+func borrow[T any](s *engine.Scratch[T], n int, slowly func(int) []T) []T {
+	if !*s.Reused || uint(n) >= uint(len(s.Memory)) {
+		return slowly(n)
+	}
+	clear(s.Memory[:n])
+	return s.Memory[:n:n]
+}

@@ -42,7 +42,7 @@ type carrier struct {
 	stop   func()
 	yield  func(*[]*carrier) bool
 
-	scratch map[any]any // for a *Scratch[T], a *[]T
+	scratch []loan
 }
 
 // errAbandoned unwinds a waiting thread when the job has failed.
