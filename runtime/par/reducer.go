@@ -41,12 +41,15 @@ func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
 }
 
 // Put adds a value. It must be called inside a block.
-func (r *Reducer[T]) Put(v T) {
-	// This is just small enough to be inlined.
-	if len(r.batch) == cap(r.batch) {
-		r.state.MakeRoom()
+func (r *Reducer[T]) Put(v T) { collect(r, v, r.state.Put) }
+
+// collect takes its slow path as a parameter, which keeps Put small enough to be inlined.
+func collect[T any](r *Reducer[T], v T, slowly func(T)) {
+	if len(r.batch) < cap(r.batch) {
+		r.batch = append(r.batch, v)
+	} else {
+		slowly(v)
 	}
-	r.batch = append(r.batch, v)
 }
 
 // Take returns the result on every rank, and resets r. It must be called

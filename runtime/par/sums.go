@@ -18,7 +18,18 @@ func NewSums[T Number](w *World, n int) *Sums[T] {
 }
 
 // Put adds v to sum k. It must be called inside a block.
-func (s *Sums[T]) Put(k int, v T) { s.state.Put(k, v) }
+func (s *Sums[T]) Put(k int, v T) { addTo(s.state, k, v, s.state.Put) }
+
+// addTo takes its slow path as a parameter, which keeps Put small enough to be inlined.
+func addTo[T Number](s *reduce.Vector[T], k int, v T, slowly func(int, T)) {
+	if uint(k) < uint(len(s.Cells)) {
+		s.Cells[k] += v
+	} else if uint(k) < uint(len(s.Queues)) && len(s.Queues[k]) < cap(s.Queues[k]) {
+		s.Queues[k] = append(s.Queues[k], v)
+	} else {
+		slowly(k, v)
+	}
+}
 
 // Take is [Reducer.Take]. The slice is the caller's.
 func (s *Sums[T]) Take() []T {

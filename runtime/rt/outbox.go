@@ -1,8 +1,6 @@
 package rt
 
 import (
-	"unsafe"
-
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/update"
 	"github.com/commopt/commopt/runtime/par"
@@ -10,8 +8,8 @@ import (
 
 // An Outbox takes all of a phase's updates of an array, in place of the array's own
 // methods. No thread may read its own. Unless they are all integer Adds, all Mins or all
-// Maxes, they must come in the order of the threads. Place, Place2 and Place3 name the element.
-type Outbox[T any] struct{ update.Outbox[T] }
+// Maxes, they must come in the order of the threads.
+type Outbox[T any] update.Outbox[T]
 
 // A Kind is a kind of update.
 type Kind struct{ op update.Op }
@@ -47,7 +45,28 @@ func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool) *Outb
 	if s == nil {
 		return nil
 	}
-	return (*Outbox[T])(unsafe.Pointer(engine.OutboxOf[T](&x.engine, s, op, private)))
+	return (*Outbox[T])(engine.OutboxOf[T](&x.engine, s, op, private))
+}
+
+// Place returns the number by which an update names an element.
+func (o *Outbox[T]) Place(k int) int { return k - o.Lo2 }
+
+// Place2 is Place in two dimensions. The number is valid until the next call.
+func (o *Outbox[T]) Place2(j, k int) int {
+	if uint(j-o.Lo1) < o.N1 && uint(k-o.Lo2) < o.N2 {
+		return (j-o.Lo1)*o.Row + k - o.Lo2
+	}
+	o.J, o.K = j, k
+	return -1
+}
+
+// Place3 is Place2 in three dimensions.
+func (o *Outbox[T]) Place3(i, j, k int) int {
+	if uint(i-o.Lo0) < o.N0 && uint(j-o.Lo1) < o.N1 && uint(k-o.Lo2) < o.N2 {
+		return (i-o.Lo0)*o.Plane + (j-o.Lo1)*o.Row + k - o.Lo2
+	}
+	o.I, o.J, o.K = i, j, k
+	return -1
 }
 
 // Append appends to a row.
@@ -71,16 +90,16 @@ func MaxAt[T par.Ordered](o *Outbox[T], place int, v T) { maxAt(o, place, v, o.P
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
 func setAt[T any](o *Outbox[T], place int, v T, post func(int, T)) {
-	if uint(place) < uint(len(o.Cells)) {
-		o.Cells[place] = v
+	if cells := o.Cells; uint(place) < uint(len(cells)) {
+		cells[place] = v
 	} else {
 		post(place, v)
 	}
 }
 
 func addAt[T par.Number](o *Outbox[T], place int, v T, post func(int, T)) {
-	if uint(place) < uint(len(o.Cells)) {
-		o.Cells[place] += v
+	if cells := o.Cells; uint(place) < uint(len(cells)) {
+		cells[place] += v
 	} else {
 		post(place, v)
 	}
@@ -97,16 +116,16 @@ func countAt[T par.Integer](o *Outbox[T], place int, v T, post func(int, T)) {
 }
 
 func minAt[T par.Ordered](o *Outbox[T], place int, v T, post func(int, T)) {
-	if uint(place) < uint(len(o.Cells)) {
-		o.Cells[place] = min(o.Cells[place], v)
+	if cells := o.Cells; uint(place) < uint(len(cells)) {
+		cells[place] = min(cells[place], v)
 	} else {
 		post(place, v)
 	}
 }
 
 func maxAt[T par.Ordered](o *Outbox[T], place int, v T, post func(int, T)) {
-	if uint(place) < uint(len(o.Cells)) {
-		o.Cells[place] = max(o.Cells[place], v)
+	if cells := o.Cells; uint(place) < uint(len(cells)) {
+		cells[place] = max(cells[place], v)
 	} else {
 		post(place, v)
 	}

@@ -20,6 +20,12 @@ func NewReducer[T any](w *World, what string, f reduce.Fold) *reduce.Reducer[T] 
 	return reduce.NewReducer[T](&w.reductions, w.now().Seq, f)
 }
 
+// NewExtremum returns the search for the greatest value, or else the least.
+func NewExtremum[T number.Ordered](w *World, what string, greatest bool) *reduce.Extremum[T] {
+	w.collective(what, digest.Digest(element.SizeOf[T]()))
+	return reduce.NewExtremum[T](&w.reductions, w.now().Seq, greatest)
+}
+
 // maxSums keeps the accumulators, which every rank has all of, within a few GiB.
 const maxSums = 1 << 20
 

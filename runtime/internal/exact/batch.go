@@ -38,10 +38,6 @@ func (s *Sum) Consume(terms []float64) {
 }
 
 func (s *Sum) consumeBatch(terms []float64) {
-	measure, split := measureScalars, splitScalars
-	if vector.Enabled() {
-		measure, split = measureVectors, splitVectors
-	}
 	magnitude := measure(terms)
 	for pass := 0; pass < maxPasses && magnitude > 0 && magnitude < maxMagnitude; pass++ {
 		// The exponent field alone, of four times the magnitude or of the least normal number.
@@ -58,8 +54,11 @@ func (s *Sum) consumeBatch(terms []float64) {
 	}
 }
 
-// measureScalars returns the sum of the terms' magnitudes, roughly.
-func measureScalars(terms []float64) float64 {
+// measure returns the sum of the terms' magnitudes, roughly.
+func measure(terms []float64) float64 {
+	if vector.Enabled() {
+		return measureVectors(terms)
+	}
 	var a, b, c, d float64
 	for ; len(terms) >= 4; terms = terms[4:] {
 		a, b, c, d = a+math.Abs(terms[0]), b+math.Abs(terms[1]), c+math.Abs(terms[2]), d+math.Abs(terms[3])
@@ -67,8 +66,15 @@ func measureScalars(terms []float64) float64 {
 	return a + b + c + d
 }
 
-// splitScalars takes out of the terms what lies on the grids of two powers. It
+// split takes out of the terms what lies on the grids of two powers. It
 // returns the two sums, and the magnitude of what is left in the terms.
+func split(terms []float64, high, low float64) (coarse, fine, left float64) {
+	if vector.Enabled() {
+		return splitVectors(terms, high, low)
+	}
+	return splitScalars(terms, high, low)
+}
+
 func splitScalars(terms []float64, high, low float64) (coarse, fine, left float64) {
 	for k, v := range terms {
 		onHigh := v + high - high

@@ -11,7 +11,7 @@
 //	greatest := r.Take()
 //
 // Sums of floats are exact until they are taken, both a single [Sum] and a [Vector] of
-// them. [ArgMin] and [ArgMax] break ties by index.
+// them. An [Extremum] breaks ties by index.
 //
 // The package does no I/O and takes no lock.
 package reduce

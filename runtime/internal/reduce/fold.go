@@ -71,7 +71,7 @@ func (m *monoid[T, S]) take(into unsafe.Pointer) {
 }
 
 // plain returns the fold whose state is its result.
-func plain[T any](identity T, accumulate func(T, []T) T) Fold {
+func plain[T any](identity T, accumulate func(T, []T) T) *monoid[T, [1]T] {
 	return &monoid[T, [1]T]{
 		identity:   [1]T{identity},
 		part:       [1]T{identity},

@@ -34,8 +34,6 @@ func TestFoldsDoNotDependOnTheSplit(t *testing.T) {
 	checkEverySplit(t, sumOf[int8], int8(-56), 100, 100)
 	checkEverySplit(t, Min[int], -4, 3, -4, 9)
 	checkEverySplit(t, Max[float64], math.Inf(-1))
-	type c = Candidate[int]
-	checkEverySplit(t, ArgMax[int], c{2, 9, true}, c{5, 9, true}, c{2, 9, true}, c{1, 3, true})
 }
 
 func TestARoundCombinesAllThatAnyRankHasPut(t *testing.T) {
@@ -55,5 +53,25 @@ func TestARoundCombinesAllThatAnyRankHasPut(t *testing.T) {
 	}
 	if floats, ints := both.Take(), idle.Take(); !slices.Equal(floats, []float64{0, 2}) || ints[0] != 14 {
 		t.Errorf("got %v and %v, want [0 2] and [14]", floats, ints)
+	}
+}
+
+func TestQueuesHoldUpNoTerm(t *testing.T) {
+	for _, n := range []int{3, mostQueues + 1} {
+		set := &Set{InBlock: func() bool { return true }}
+		sums, want := NewVector[complex64](set, 1, n), make([]complex64, n)
+		for m := range 5*queueLength + 1 {
+			k, v := m%2, complex(float32(m), -1)
+			if want[k] += v; k < len(sums.Queues) && len(sums.Queues[k]) < cap(sums.Queues[k]) {
+				sums.Queues[k] = append(sums.Queues[k], v)
+			} else {
+				sums.Put(k, v)
+			}
+		}
+		set.EndBlock()
+		set.Commit()
+		if got := sums.Take(); !slices.Equal(got, want) {
+			t.Errorf("of %d sums, the first are %v, want %v", n, got[:3], want[:3])
+		}
 	}
 }

@@ -9,11 +9,12 @@ import (
 // A Reducer combines values. Its operation is commutative, so Put only
 // collects them, and they are folded in batches.
 type Reducer[T any] struct {
-	// Batch has no room until the first Put of a block. Put appends to it,
-	// after MakeRoom if it is full.
+	// Batch has no room until the first Put of a block. A thread appends to it while it has.
 	Batch *[]T
 	// MakeRoom empties the batch.
 	MakeRoom func()
+	// Put appends to it after MakeRoom.
+	Put func(T)
 
 	member
 	memory element.Pooled[T]
@@ -27,6 +28,10 @@ const batchBytes = 4096
 func NewReducer[T any](s *Set, id uint64, f Fold) *Reducer[T] {
 	r := &Reducer[T]{fold: f}
 	r.MakeRoom = r.makeRoom
+	r.Put = func(v T) {
+		r.makeRoom()
+		*r.Batch = append(*r.Batch, v)
+	}
 	r.join(s, id, f, r.drainBatch)
 	return r
 }

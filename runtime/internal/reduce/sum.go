@@ -2,7 +2,7 @@ package reduce
 
 import (
 	"reflect"
-	"unsafe"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/exact"
@@ -37,6 +37,9 @@ func Sum(t reflect.Type) Fold {
 
 func wrappingSum[T number.Integer]() Fold {
 	return plain(0, func(sum T, values []T) T {
+		for ; len(values) >= 4; values = values[4:] {
+			sum += values[0] + values[1] + values[2] + values[3]
+		}
 		for _, v := range values {
 			sum += v
 		}
@@ -51,7 +54,7 @@ func realSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
 				s.Consume(element.Recast[float64](values))
 				return
 			}
-			consumeWidened(s, element.Recast[F](values), 1)
+			consumeWidened(s, element.Recast[float32](values))
 		},
 		combine: (*exact.Sum).Merge,
 		result:  func(s *exact.Sum) T { return element.Recast[T]([]F{round(s)})[0] },
@@ -60,13 +63,7 @@ func realSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
 
 func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
 	return &monoid[T, [2]exact.Sum]{
-		accumulate: func(s *[2]exact.Sum, values []T) {
-			if len(values) > 0 {
-				parts := unsafe.Slice(&element.Recast[F](values)[0], 2*len(values))
-				consumeWidened(&s[0], parts, 2)
-				consumeWidened(&s[1], parts[1:], 2)
-			}
-		},
+		accumulate: func(s *[2]exact.Sum, values []T) { consumeComplex(s, element.Recast[[2]F](values)) },
 		combine: func(into, later *[2]exact.Sum) {
 			into[0].Merge(&later[0])
 			into[1].Merge(&later[1])
@@ -75,13 +72,23 @@ func complexSum[T any, F float32 | float64](round func(*exact.Sum) F) Fold {
 	}
 }
 
-// consumeWidened adds every step-th of the values to s.
-func consumeWidened[F float32 | float64](s *exact.Sum, values []F, step int) {
-	terms := element.Pooled[float64]{}
-	terms.Resize((len(values) + step - 1) / step)
-	for k := range terms.Items {
-		terms.Items[k] = float64(values[k*step])
+func consumeWidened(s *exact.Sum, values []float32) {
+	var terms [exact.Batch]float64
+	for batch := range slices.Chunk(values, len(terms)) {
+		for k, v := range batch {
+			terms[k] = float64(v)
+		}
+		s.Consume(terms[:len(batch)])
 	}
-	s.Consume(terms.Items)
-	terms.Release()
+}
+
+func consumeComplex[F float32 | float64](s *[2]exact.Sum, values [][2]F) {
+	var re, im [exact.Batch / 2]float64
+	for batch := range slices.Chunk(values, len(re)) {
+		for k := range batch {
+			re[k], im[k] = float64(batch[k][0]), float64(batch[k][1])
+		}
+		s[0].Consume(re[:len(batch)])
+		s[1].Consume(im[:len(batch)])
+	}
 }

@@ -12,13 +12,24 @@ import (
 
 // A Vector is some sums that do not round.
 type Vector[T number.Number] struct {
+	// Once a thread of this block has put, there may be Cells for adding integers to, or
+	// Queues for other terms to wait in. Put takes a term that has neither, or finds no room.
+	Cells  []T
+	Queues [][]T
+	Put    func(k int, v T)
+
 	member
-	n      int
-	open   int // n once a thread of this block has put, and otherwise 0
-	kind   reflect.Kind
-	floats *exactSums // by component; nil for integers
-	whole  *integerSums[T]
+	n       int
+	filling bool
+	kind    reflect.Kind
+	floats  *exactSums // by component; nil for integers
+	whole   *integerSums[T]
+	queues  [][]T
 }
+
+// A batch of terms is added much sooner than each alone. With more sums than
+// mostQueues, their queues would not stay in the cache.
+const queueLength, mostQueues = 128, 1 << 10
 
 // NewVector adds n sums to a set.
 func NewVector[T number.Number](set *Set, id uint64, n int) *Vector[T] {
@@ -35,25 +46,27 @@ func NewVector[T number.Number](set *Set, id uint64, n int) *Vector[T] {
 		s.whole = &integerSums[T]{make([]T, n), make([]T, n)}
 		p = s.whole
 	}
-	s.join(set, id, p, func() { s.open = 0 })
+	s.Put = s.put
+	s.join(set, id, p, s.drain)
 	return s
-}
-
-func (s *Vector[T]) begin(k int) {
-	if s.checkInBlock(); uint(k) >= uint(s.n) {
-		panic(fmt.Errorf("par: index %d out of range with length %d", k, s.n))
-	}
-	s.open = s.n
-	s.startFilling()
 }
 
 // Len returns the number of sums.
 func (s *Vector[T]) Len() int { return s.n }
 
-// Put adds v to the k-th sum.
-func (s *Vector[T]) Put(k int, v T) {
-	if uint(k) >= uint(s.open) {
-		s.begin(k)
+func (s *Vector[T]) put(k int, v T) {
+	if !s.filling {
+		s.begin()
+	}
+	if uint(k) >= uint(s.n) {
+		panic(fmt.Errorf("par: index %d out of range with length %d", k, s.n))
+	}
+	if s.whole != nil {
+		s.Cells[k] += v
+		return
+	}
+	if s.Queues != nil {
+		s.flush(k)
 	}
 	switch at := unsafe.Pointer(&v); s.kind {
 	case reflect.Float64:
@@ -62,11 +75,39 @@ func (s *Vector[T]) Put(k int, v T) {
 		s.floats.part[k].Add(float64(*(*float32)(at)))
 	case reflect.Complex128:
 		s.floats.addComplex(k, *(*complex128)(at))
-	case reflect.Complex64:
-		s.floats.addComplex(k, complex128(*(*complex64)(at)))
 	default:
-		s.whole.part[k] += v
+		s.floats.addComplex(k, complex128(*(*complex64)(at)))
 	}
+}
+
+func (s *Vector[T]) begin() {
+	s.checkInBlock()
+	s.startFilling()
+	if s.whole != nil {
+		s.Cells = s.whole.part
+	} else if s.queues == nil && s.n <= mostQueues {
+		s.queues = make([][]T, s.n)
+		const apart = queueLength + 8 // or their ends would compete for a few sets of the cache
+		terms := make([]T, s.n*apart)
+		for k := range s.queues {
+			s.queues[k] = terms[k*apart:][:0:queueLength]
+		}
+	}
+	s.Queues, s.filling = s.queues, true
+}
+
+func (s *Vector[T]) flush(k int) {
+	if q := s.Queues[k]; len(q) > 0 {
+		s.floats.consume(k, s.kind, element.ItemsOf(q))
+		s.Queues[k] = q[:0]
+	}
+}
+
+func (s *Vector[T]) drain() {
+	for k := range s.Queues {
+		s.flush(k)
+	}
+	s.Cells, s.Queues, s.filling = nil, nil, false
 }
 
 // Take returns the committed sums, rounded, and empties them.
@@ -117,6 +158,20 @@ type exactSums struct {
 func (s *exactSums) addComplex(k int, v complex128) {
 	s.part[2*k].Add(real(v))
 	s.part[2*k+1].Add(imag(v))
+}
+
+// consume adds some terms of a kind to the k-th sum, and may overwrite them.
+func (s *exactSums) consume(k int, kind reflect.Kind, terms element.Items) {
+	switch kind {
+	case reflect.Float64:
+		s.part[k].Consume(element.As[float64](terms))
+	case reflect.Float32:
+		consumeWidened(&s.part[k], element.As[float32](terms))
+	case reflect.Complex128:
+		consumeComplex((*[2]exact.Sum)(s.part[2*k:]), element.As[[2]float64](terms))
+	default:
+		consumeComplex((*[2]exact.Sum)(s.part[2*k:]), element.As[[2]float32](terms))
+	}
 }
 
 // bytes is called in a round only, where no Put can outdate packed.

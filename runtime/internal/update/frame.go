@@ -6,42 +6,23 @@ import (
 )
 
 // A Frame numbers the elements of a box as an outbox's cells are numbered. That number is
-// an element's place. Its methods are small enough to be inlined, and make no call.
+// an element's place. In one dimension, an index outside the box has a place too, without
+// a cell. In more, its place is -1, and it is left in I, J and K.
 type Frame struct {
-	lo0, lo1, lo2 int
-	n0, n1, n2    uint
-	plane, row    int // how far apart the places are
-	i, j, k       int // the last index that was outside the box, in two or three dimensions
+	// These are not arrays, so that the code which uses them is small enough to be inlined.
+	Lo0, Lo1, Lo2 int
+	N0, N1, N2    uint
+	Plane, Row    int // how far apart the places are
+	I, J, K       int
 }
 
 // frameOf returns the frame of a box within a row-major array of some size.
 func frameOf(b layout.Box, size layout.Index) Frame {
 	return Frame{
-		lo0: b.Lo[0], lo1: b.Lo[1], lo2: b.Lo[2],
-		n0: uint(b.Hi[0] - b.Lo[0]), n1: uint(b.Hi[1] - b.Lo[1]), n2: uint(b.Hi[2] - b.Lo[2]),
-		plane: size[1] * size[2], row: size[2],
+		Lo0: b.Lo[0], Lo1: b.Lo[1], Lo2: b.Lo[2],
+		N0: uint(b.Hi[0] - b.Lo[0]), N1: uint(b.Hi[1] - b.Lo[1]), N2: uint(b.Hi[2] - b.Lo[2]),
+		Plane: size[1] * size[2], Row: size[2],
 	}
-}
-
-// Place returns the place of an element, which has no cell if it is outside the box.
-func (f *Frame) Place(k int) int { return k - f.lo2 }
-
-// Place2 is Place in two dimensions. It has to be used before the next call.
-func (f *Frame) Place2(j, k int) int {
-	if uint(j-f.lo1) < f.n1 && uint(k-f.lo2) < f.n2 {
-		return (j-f.lo1)*f.row + k - f.lo2
-	}
-	f.j, f.k = j, k
-	return -1
-}
-
-// Place3 is Place2 in three dimensions.
-func (f *Frame) Place3(i, j, k int) int {
-	if uint(i-f.lo0) < f.n0 && uint(j-f.lo1) < f.n1 && uint(k-f.lo2) < f.n2 {
-		return (i-f.lo0)*f.plane + (j-f.lo1)*f.row + k - f.lo2
-	}
-	f.i, f.j, f.k = i, j, k
-	return -1
 }
 
 // A patch is a box of the shard whose elements are updated where they are or, if

@@ -139,10 +139,10 @@ func (o *outbox) claimed(commutes bool, phase Phase) (box layout.Box, claims boo
 // post returns where the value of an update goes.
 func (o *outbox) post(op Op, place int) unsafe.Pointer {
 	s := o.shard
-	i, j, k, position := o.i, o.j, o.k, place+o.lo2
+	i, j, k := o.I, o.J, o.K
 	switch {
 	case s.Dims == 1:
-		k = position
+		k = place + o.Lo2
 	case place >= 0: // the frame is the whole array's, for combining
 		if o.ordered {
 			return o.postAt(place)
@@ -153,10 +153,10 @@ func (o *outbox) post(op Op, place int) unsafe.Pointer {
 	if o.state == logging {
 		return o.store.record(op, i, j, k)
 	}
-	if s.Dims > 1 || !o.ordered || uint(k) >= uint(s.Size[2]) {
-		position = s.Position(i, j, k)
+	if o.ordered && s.Has(i, j, k) {
+		return o.postAt(s.Flat(i, j, k))
 	}
-	return o.postAt(position)
+	return o.postAt(s.Position(i, j, k))
 }
 
 func (o *outbox) postAt(position int) unsafe.Pointer {
