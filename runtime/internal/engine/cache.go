@@ -5,13 +5,14 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // A cache holds the remote elements that threads have missed, at the current version.
 type cache struct {
-	values map[int]unsafe.Pointer // by position
+	values lookup.Table // by position
 	missed []int
 	coming *Copy // of those
 }
@@ -19,7 +20,7 @@ type cache struct {
 // cacheLimit is how many elements outlast the round that fetched them.
 const cacheLimit = 1 << 16
 
-func (c *cache) forget() { c.values = nil }
+func (c *cache) forget() { c.values = lookup.Table{} }
 
 // misses lists the arrays with elements to fetch.
 type misses struct{ round protocol.Round[*arc, *Share] }
@@ -56,13 +57,14 @@ func (s *Share) requestMissed(a *arc) {
 func (s *Share) cacheMissed() {
 	c := &s.cache
 	c.coming.Wait()
-	if c.values == nil || len(c.values) > cacheLimit {
-		c.values = make(map[int]unsafe.Pointer, len(c.missed))
+	if c.values.Len() > cacheLimit {
+		c.forget()
 	}
+	c.values.Grow(len(c.missed))
 	values := s.Type.Make(len(c.missed))
 	s.Type.Copy(values, 0, c.coming.Values.Items, 0, values.N)
 	for k, position := range c.missed {
-		c.values[position] = s.Type.At(values, k)
+		c.values.Set(position, s.Type.At(values, k))
 	}
 	c.coming.recycle()
 	c.missed, c.coming = c.missed[:0], nil
@@ -70,8 +72,8 @@ func (s *Share) cacheMissed() {
 
 // remote returns another rank's element, and parks the thread if it is not at hand.
 func (s *Share) remote(position int) unsafe.Pointer {
-	v, ok := s.cache.values[position]
-	if ok {
+	v := s.cache.values.Get(position)
+	if v != nil {
 		return v
 	}
 	w := s.world
@@ -82,9 +84,9 @@ func (s *Share) remote(position int) unsafe.Pointer {
 	s.miss(&c.batch.misses, nil, position)
 	w.node.Stats().Parks.Add(1)
 	c.wait(&c.batch.parked)
-	v = s.cache.values[position]
+	v = s.cache.values.Get(position)
 	if w.mode == config.Naive {
-		delete(s.cache.values, position)
+		s.cache.values.Set(position, nil)
 	}
 	return v
 }

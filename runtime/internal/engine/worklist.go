@@ -63,10 +63,7 @@ func (l *Worklist) Sync(r *layout.Run, k int) { l.synced = layout.AppendThread(l
 // AtHand reports whether Get can return an element now. If not, the next round fetches it.
 func (s *Share) AtHand(l *Worklist, tag, i, j, k int) bool {
 	position := s.Position(i, j, k)
-	if s.Holds(position) {
-		return true
-	}
-	if _, ok := s.cache.values[position]; ok {
+	if s.Holds(position) || s.cache.values.Get(position) != nil {
 		return true
 	}
 	s.miss(&l.misses, s.world.arcIn(l.x.space, tag), position)

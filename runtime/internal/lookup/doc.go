@@ -4,5 +4,5 @@
 //	routes := lookup.Recent[digest.Digest, *Route]{Limit: 256}
 //	r := routes.Get(key, compute)
 //
-// Neither takes a lock.
+// A [Table] is a flat one, for a look-up that is made for each element. None takes a lock.
 package lookup

@@ -123,5 +123,5 @@ func (s *Store) Apply(version uint64, received []Message) {
 	s.occupyLogged(version, logs)
 	inThreadOrder(logs, func(updates log) { s.logged(s.shard.Data, s.shard.Base, updates) })
 	s.memory.Release()
-	s.own = ownUpdates{}
+	s.own.endPhase()
 }
