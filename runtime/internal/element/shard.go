@@ -15,6 +15,17 @@ type Shard struct {
 // Holds reports whether a position is in s.
 func (s *Shard) Holds(position int) bool { return uint(position-s.Base) < uint(s.Data.N) }
 
+// Bytes returns the size of s. For a Lists it visits the rows.
+func (s *Shard) Bytes() int {
+	n := s.Data.N * s.Type.Size
+	if s.Type.Row != nil {
+		for _, row := range As[Items](s.Data) {
+			n += row.N * s.Type.Row.Size
+		}
+	}
+	return n
+}
+
 // Pick copies the selected elements of s.
 func (s *Shard) Pick(into Items, elements *Selection) {
 	s.Type.Mover.pick(into, s.Data, *elements, s.Base)

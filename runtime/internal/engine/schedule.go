@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
@@ -14,7 +13,7 @@ type Key struct {
 	Identity digest.Digest // numbers, and which arrays
 	State    digest.Digest // the versions of those arrays
 
-	newest *Share // of those arrays
+	newest, largest *Share // of those arrays; a Lists counts as larger than any array
 }
 
 // With returns the key of two things together.
@@ -22,40 +21,48 @@ func (k Key) With(other Key) Key {
 	if k.newest == nil || other.newest != nil && other.newest.seq > k.newest.seq {
 		k.newest = other.newest
 	}
-	return Key{k.Identity.With(uint64(other.Identity)), k.State.With(uint64(other.State)), k.newest}
+	if k.largest == nil || other.largest != nil && k.largest.Type.Row == nil && (other.largest.Type.Row != nil || other.largest.bytes() > k.largest.bytes()) {
+		k.largest = other.largest
+	}
+	return Key{k.Identity.With(uint64(other.Identity)), k.State.With(uint64(other.State)), k.newest, k.largest}
 }
 
 // Key returns the key of s's present contents.
-func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.state.Version()), s} }
+func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.state.Version()), s, s} }
+
+func (s *Share) bytes() int {
+	if s == nil {
+		return 0
+	}
+	return s.Bytes()
+}
 
 // A schedule is a gather whose owners have kept the requests, so that it can be
 // repeated as a closed transfer. A scheduleRef is the part of it that the World keeps.
 type scheduleRef struct {
-	state  weak.Pointer[scheduleState]
-	used   uint64 // the step
-	key    Key    // without its array
-	arc    *arc
-	serial uint64
-	lists  protocol.Lease // the owners have all the requests once this is settled
-	closed bool
+	state    weak.Pointer[scheduleState]
+	used     uint64        // the step
+	versions digest.Digest // of the arrays in its key
+	arc      *arc
+	serial   uint64
+	lists    protocol.Lease // the owners have all the requests once this is settled
+	closed   bool
 }
 
-// schedulesPerArc is how many sets of indices an arc may take turns with, on one layout.
-const schedulesPerArc = 4
+// A shelf has the schedules of one arc, on one layout.
+type shelf = schedule.Shelf[*scheduleRef]
 
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	w, a := x.world, x.world.arcIn(x.space, tag)
 	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
-	known := w.schedules.Get(place, func() *[]*scheduleRef { return new([]*scheduleRef) })
-	k := slices.IndexFunc(*known, func(p *scheduleRef) bool { return p.key.Identity == key.Identity })
+	known := w.schedules.Get(place, func() *shelf { return new(shelf) })
+	p, found := known.Take(key.Identity)
 
-	var p *scheduleRef
 	var state *scheduleState
 	var c *Copy
-	if k >= 0 && (*known)[k].key.State == key.State {
-		p = (*known)[k]
+	if found && p.versions == key.State {
 		w.step("the indices used by the block", s.print().With(p.serial))
 		state = s.stateOf(p, key)
 	}
@@ -66,27 +73,27 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 		}
 	} else {
 		w.step("the indices used by the block", s.print())
-		if k < 0 && len(*known) == schedulesPerArc {
-			k = 0
+		if !found {
+			p, found = known.MakeRoom(key.Identity, func() bool {
+				return !w.onAnyRank(2*bytesOn(known) > schedule.Allowance(s.bytes(), key.largest.bytes()))
+			})
 		}
-		if k >= 0 {
-			if old := w.retire((*known)[k]); old != nil {
+		if found {
+			if old := w.retire(p); old != nil {
 				old.Release()
 				old.route.Release()
 				old.route.Dropped = true
 			}
 		}
 		w.lastKeep++
-		p = &scheduleRef{key: Key{Identity: key.Identity, State: key.State}, arc: a, serial: w.lastKeep}
+		p = &scheduleRef{versions: key.State, arc: a, serial: w.lastKeep}
 		state = s.newSchedule(p, key)
 		c = s.inspectAndRequest(x, a, &state.Inspection, &state.route, p.serial, reads, inspector)
 		c.schedule = p
 		s.keep(c)
 	}
-	if k >= 0 {
-		*known = slices.Delete(*known, k, k+1)
-	}
-	*known, p.used = append(*known, p), w.now().Seq
+	known.Put(key.Identity, p)
+	p.used = w.now().Seq
 	x.noteFailure(&state.Inspection)
 	return c, state.Gathered(&c.Table)
 }
@@ -116,10 +123,19 @@ func (w *World) retire(p *scheduleRef) *scheduleState {
 	return state
 }
 
-func (w *World) dropSchedules(known *[]*scheduleRef) {
-	for _, p := range *known {
+func (w *World) dropSchedules(known *shelf) {
+	for _, p := range known.Schedules {
 		w.retire(p)
 	}
+}
+
+func bytesOn(known *shelf) (n int64) {
+	for _, p := range known.Schedules {
+		if state := p.state.Value(); state != nil {
+			n += state.Bytes(state.route.Size)
+		}
+	}
+	return n
 }
 
 // A scheduleState is the large part of a schedule. It takes all ranks to make one.

@@ -48,7 +48,7 @@ type World struct {
 	own        *space
 	inFlight   protocol.Transfers[*arc, *Copy]
 	plans      lookup.Weak[plans]
-	schedules  lookup.Recent[digest.Digest, *[]*scheduleRef]
+	schedules  lookup.Recent[digest.Digest, *shelf]
 	lastKeep   uint64
 	reductions reduce.Set
 
