@@ -57,7 +57,7 @@ func (x *Exec) Trip() {
 
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
-	wants := in.Begin(array, reads, x.Threads())
+	wants := in.Begin(array, reads, x.Threads(), schedule.Progress{Runs: x.threads, Thread: &x.Thread.ID})
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
 	func() {
 		defer func() {

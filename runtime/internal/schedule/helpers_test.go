@@ -28,7 +28,7 @@ func setAll[V any](a array, value func(i int) V) {
 // inspect records one read of a rank, and returns a function that gathers its present values.
 func (a array) inspect(rank int, inspector func(*Wants)) func() Gathered {
 	in, own := new(Inspection), a[rank]
-	inspector(&in.Begin(own.Layout, 1, 0)[0])
+	inspector(&in.Begin(own.Layout, 1, 0, Progress{})[0])
 	d := in.Number(own.Layout, own.Type.QuickSize())
 	r := &Route{Size: d.N}
 	var asked []element.Selection

@@ -31,12 +31,12 @@ type Inspection struct {
 }
 
 // Begin returns an empty Wants for each of the reads that some threads make of an array.
-func (in *Inspection) Begin(array *layout.Layout, reads, threads int) []Wants {
+func (in *Inspection) Begin(array *layout.Layout, reads, threads int, progress Progress) []Wants {
 	narrow := int64(array.Len()) <= element.MaxNarrow
 	in.wants, in.Failure, in.inPlace = slices.Grow(in.wants[:0], reads)[:reads], nil, narrow && array.Ranks() == 1
 	for k := range in.wants {
 		w := &in.wants[k]
-		if *w = (Wants{layout: array}); narrow {
+		if *w = (Wants{layout: array, progress: progress}); narrow {
 			w.narrow.Resize(threads)
 			w.narrow.Items = w.narrow.Items[:0]
 		}

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"sort"
+
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
@@ -16,7 +18,28 @@ type Wants struct {
 	kept   element.Pooled[byte]   // a value for each position, if the inspector keeps any
 	staging
 	interleaving
-	layout *layout.Layout
+	layout   *layout.Layout
+	progress Progress
+}
+
+// A Progress says how far an inspector has got. The zero value says nothing.
+type Progress struct {
+	Runs   []layout.Run // all its threads
+	Thread *int         // the ID of the present one
+}
+
+// room returns how many positions to make room for, when so many fill what there is. Fresh
+// memory costs more than inspecting, so it expects the other threads to read as these have.
+func (p Progress) room(used int) int {
+	const least, most = 1.5, 8
+	growth := 2.0
+	if n := len(p.Runs); n > 0 {
+		k := max(sort.Search(n, func(k int) bool { return p.Runs[k].Flat > *p.Thread })-1, 0)
+		r, last := &p.Runs[k], &p.Runs[n-1]
+		done := r.Seq + max(*p.Thread-r.Flat, 0)/max(r.Step, 1) + 1
+		growth = min(max(1.1*float64(last.Seq+last.N)/float64(done), least), most)
+	}
+	return max(int(growth*float64(used)), 256)
 }
 
 // Positions returns what has been recorded.
@@ -24,18 +47,23 @@ func (w *Wants) Positions() *[]uint32 { return &w.narrow.Items }
 
 // Add records an element, and panics if it is out of range.
 func (w *Wants) Add(i, j, k int) {
-	if position := w.layout.Position(i, j, k); int64(w.layout.Len()) > element.MaxNarrow {
+	position := w.layout.Position(i, j, k)
+	if int64(w.layout.Len()) > element.MaxNarrow {
 		w.wide.Add(position)
-	} else {
-		w.narrow.Add(uint32(position))
+		return
 	}
+	if used := len(w.narrow.Items); used == cap(w.narrow.Items) {
+		w.narrow.Resize(w.progress.room(used))
+		w.narrow.Items = w.narrow.Items[:used]
+	}
+	w.narrow.Items = append(w.narrow.Items, uint32(position))
 }
 
 // Keep records a value, without pointers, for the position that was added last.
 func Keep[T any](w *Wants, v T) {
 	used, size := len(w.kept.Items), element.SizeOf[T]()
 	if used+size > cap(w.kept.Items) {
-		w.kept.Resize(max(2*used, 256*size))
+		w.kept.Resize(size * max(cap(w.narrow.Items), cap(w.wide.Items)))
 	}
 	w.kept.Items = w.kept.Items[:used+size]
 	element.ValuesIn[T](w.kept.Items[used:], 1)[0] = v

@@ -37,12 +37,20 @@ type rowUpdates struct{ *element.Type }
 
 // applyToRows leaves an empty row nil, as it is when it has travelled.
 func (f rowUpdates) applyToRows(data element.Items, base int, l log) {
-	for k := range l.len() {
+	count := l.len()
+	for k := range count {
 		u := l.at(k)
 		switch row := &element.As[element.Items](data)[u.position()-base]; u.op() {
 		case Append:
 			f.Append(row, l.value(k))
 		case restart:
+			n := 1
+			for k+n < count && l.at(k+n).target == u.position()<<opBits|int(Append) {
+				n++
+			}
+			if row.Room < n {
+				*row = f.Make(n)
+			}
 			row.N = 0
 			f.Append(row, l.value(k))
 		case empty:
