@@ -49,7 +49,7 @@ func (o *outbox) planCombining(threads int) {
 	if o.toDense = elements/2 + 1; !o.patch.box.Empty() {
 		return // most updates are made in place
 	}
-	if o.Frame = frameOf(o.shard.Whole(), o.shard.Size); elements <= 2*threads {
+	if o.frameWhole(); elements <= 2*threads {
 		o.toDense = elements/32 + 1
 	}
 	if o.suitsTallies(threads) {
@@ -58,7 +58,7 @@ func (o *outbox) planCombining(threads int) {
 }
 
 func (o *outbox) openCells() {
-	o.Frame = frameOf(o.shard.Whole(), o.shard.Size)
+	o.frameWhole()
 	if o.Cells = o.shard.Data; !o.own {
 		o.cells = o.shard.Type.Borrow(o.shard.Len())
 		o.Cells = o.cells.Items

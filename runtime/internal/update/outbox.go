@@ -2,6 +2,7 @@ package update
 
 import (
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
@@ -44,6 +45,8 @@ type outbox struct {
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
 	patch   patch
+	direct  uint  // the places below this are positions, and go straight to messages
+	bases   []int // of the shards
 
 	outgoing []openMessage // by owner
 	owners   []int         // whose messages are begun
@@ -84,7 +87,7 @@ func OpenOutbox[T any](s *Store, op Op, phase Phase) (_ *Outbox[T], direct bool)
 	o := &s.outbox
 	if o.plainly[0] == nil {
 		for op := range Op(ops) {
-			o.plainly[op] = posterOf(func(place int, v T) { *(*T)(o.post(op, place)) = v })
+			o.plainly[op] = posterOf(newPost[T](o, op))
 		}
 	}
 	return (*Outbox[T])(unsafe.Pointer(o)), o.state == shut && o.open(op, phase)
@@ -99,17 +102,26 @@ func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	commutes := o.combine != nil && op != Set && op != Mixed
 	if op != Mixed && int64(s.Len()) <= element.MaxNarrow && (commutes || phase.Domain.RankOrdered()) {
 		if o.state = posting; o.outgoing == nil {
-			o.outgoing = make([]openMessage, s.Ranks())
+			o.outgoing, o.bases = make([]openMessage, s.Ranks()), s.Bases()
 		}
 	}
 	box, claims := o.claimed(commutes, phase)
 	if !box.Empty() {
 		o.Frame, o.Cells = frameOf(box, s.Count), o.patch.open(s, box, !phase.Private)
+	} else if o.state == posting && o.ordered {
+		o.frameWhole()
 	}
 	if o.own = phase.Private && s.Ranks() == 1; commutes && o.state == posting {
 		o.planCombining(phase.Threads)
 	}
 	return o.own || claims && phase.Private
+}
+
+// frameWhole makes an element's place its flat index.
+func (o *outbox) frameWhole() {
+	if o.Frame = frameOf(o.shard.Whole(), o.shard.Size); o.ordered {
+		o.direct = uint(o.shard.Len())
+	}
 }
 
 // copiedPerUpdate is how many elements can be copied to a shadow in the time that it takes to post one.
@@ -136,6 +148,27 @@ func (o *outbox) claimed(commutes bool, phase Phase) (box layout.Box, claims boo
 	return box, true
 }
 
+// newPost returns post for values of type T. It spells out the usual case, because the
+// user's package, which compiles it, cannot inline the functions of this one.
+func newPost[T any](o *outbox, op Op) func(place int, v T) {
+	pairSize := element.PairSize(element.SizeOf[T]())
+	return func(place int, v T) {
+		if uint(place) < o.direct && o.toDense != 1 {
+			owner := 0 // as in Layout.Holder
+			for n := len(o.bases) - 1; n > 1; n -= n >> 1 {
+				owner += n >> 1 &^ ((place - o.bases[owner+n>>1]) >> (strconv.IntSize - 1))
+			}
+			if d := &o.outgoing[owner]; d.N < d.room {
+				pair := (*element.Pair[T])(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.Bytes)), d.N>>1*pairSize))
+				pair.Offsets[d.N&1], pair.Values[d.N&1] = uint32(place-o.bases[owner]), v
+				d.N, o.toDense = d.N+1, o.toDense-1
+				return
+			}
+		}
+		*(*T)(o.post(op, place)) = v
+	}
+}
+
 // post returns where the value of an update goes.
 func (o *outbox) post(op Op, place int) unsafe.Pointer {
 	s := o.shard
@@ -143,7 +176,7 @@ func (o *outbox) post(op Op, place int) unsafe.Pointer {
 	switch {
 	case s.Dims == 1:
 		k = place + o.Lo2
-	case place >= 0: // the frame is the whole array's, for combining
+	case place >= 0: // the frame is the whole array's
 		if o.ordered {
 			return o.postAt(place)
 		}
@@ -238,5 +271,5 @@ func (s *Store) EndPhase() {
 	o.cells.Release()
 	o.tallies.Release()
 	o.state, o.Frame, o.Cells, o.Tallies, o.owners = shut, Frame{}, element.Items{}, nil, o.owners[:0]
-	o.patch = patch{shadow: o.patch.shadow}
+	o.patch, o.direct = patch{shadow: o.patch.shadow}, 0
 }
