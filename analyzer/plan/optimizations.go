@@ -18,10 +18,11 @@ const (
 	Pushing                             // owners send unasked what closed forms reach
 	Schedules                           // indices that repeat are inspected once
 	Combining                           // updates whose order cannot matter are merged by their sender
+	Regions                             // a thread updates its own row, column or tile in place
 )
 
 // The back end's passes have the bits after those.
-var optimizationNames = append([]string{"hoist", "push", "schedule", "combine"}, backend.Optional()...)
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", "regions"}, backend.Optional()...)
 
 // Vectors is the one of them that needs something of the go command.
 var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")

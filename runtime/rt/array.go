@@ -5,9 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
-	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -86,46 +84,6 @@ func Covers[V any](x *Exec, a Data[V]) bool { return Exists(x, a) && shareOf(a).
 func Distinct[V, W any](a Data[V], b Data[W]) bool {
 	s := shareOf(a)
 	return s == nil || unsafe.Pointer(s) != unsafe.Pointer(shareOf(b))
-}
-
-// A View is the elements of an array at the threads' own indices, until the phase ends.
-type View[V any] struct {
-	items []V
-	size  layout.Index
-}
-
-// From returns the elements from that of r's first thread on.
-func (v *View[V]) From(r *Run) []V { return v.items[r.run.Offset:] }
-
-// InRange returns the elements of those of r's threads that have one, in an array that may not cover the domain.
-func (v *View[V]) InRange(r *Run) []V {
-	at := r.run.First
-	if at[0] >= v.size[0] || at[1] >= v.size[1] || at[2] >= v.size[2] {
-		return nil
-	}
-	return v.From(r)[:min(r.run.N, (v.size[2]-1-at[2])/r.run.Step+1)]
-}
-
-// Read returns a's view. It must come after any Write of the same loop.
-func Read[V any](x *Exec, a Data[V]) View[V] {
-	s := shareOf(a)
-	if s == nil {
-		return View[V]{}
-	}
-	return View[V]{element.As[V](s.Read(&x.engine)), s.Size}
-}
-
-// The last argument of Write, where it is known without a test.
-const Private, Shared = true, false
-
-// Write returns a's view for updating. Unless private says that no other
-// thread reads a in this phase, the updates are kept aside until it ends.
-func Write[V any](x *Exec, a Data[V], private bool) View[V] {
-	s := shareOf(a)
-	if s == nil {
-		return View[V]{}
-	}
-	return View[V]{element.As[V](s.Write(&x.engine, !private)), s.Size}
 }
 
 // Scatter announces that the phase may update a through its own methods: the

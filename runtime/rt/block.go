@@ -79,7 +79,7 @@ func asRuns(runs []layout.Run) []Run {
 	return unsafe.Slice((*Run)(unsafe.Pointer(unsafe.SliceData(runs))), len(runs))
 }
 
-// Runs returns this rank's threads, in order.
+// Runs lists this rank's threads, in order. A [Sweep] needs no list, but has no threads over elements.
 func (x *Exec) Runs() []Run { return asRuns(x.engine.Runs()) }
 
 // Len returns the number of threads in r.

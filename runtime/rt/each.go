@@ -23,8 +23,8 @@ func BlockEach[T any](p Package, l *par.Lists[T], body func(i int, v T), compile
 func (x *Exec) EnterElement(r *Run, k int) { x.engine.Thread.ID = r.run.Flat + k }
 
 // AtRow returns, in a BlockEach, the one element at the index of r's threads, or none if that is out of range.
-func (v View[V]) AtRow(r *Run) []V {
-	if r.run.First[2] >= v.size[2] {
+func (v *View[V]) AtRow(r *Run) []V {
+	if v.array == nil || r.run.First[2] >= v.array.Size[2] {
 		return nil
 	}
 	return v.From(r)[:1]

@@ -26,10 +26,12 @@ func (x *Exec) describe(all []Reach) {
 
 // A Halo is what some closed-form reads can reach of an array, as the phase began with it.
 type Halo[V any] struct {
-	copy             *engine.Copy
-	local            []V
-	origin           int // the offset that index 0 would have
-	planeLen, rowLen int
+	copy *engine.Copy
+
+	// The rank's share, if that is one box.
+	local                 []V
+	i, j, k               int
+	planes, rows, columns uint
 }
 
 // Push sends other ranks what their threads may read of a, and returns what
@@ -42,9 +44,10 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 	}
 	x.describe(reads)
 	h := Halo[V]{copy: s.Push(&x.engine, tag)}
-	local, l := h.copy.Local()
-	h.local, h.rowLen, h.planeLen = element.As[V](local), l.Count[2], l.Count[1]*l.Count[2]
-	h.origin = -l.Mine.Lo[0]*h.planeLen - l.Mine.Lo[1]*h.rowLen - l.Mine.Lo[2]
+	if lo := s.Mine.Lo; !s.Mine.Empty() {
+		h.local, h.i, h.j, h.k = element.As[V](s.Data), lo[0], lo[1], lo[2]
+		h.planes, h.rows, h.columns = uint(s.Count[0]), uint(s.Count[1]), uint(s.Count[2])
+	}
 	return h
 }
 
@@ -55,20 +58,41 @@ func (h *Halo[V]) Wait() {
 	}
 }
 
-// Get returns an element, after Wait.
-func (h *Halo[V]) Get(i int) V { return *(*V)(h.copy.Element(0, 0, i)) }
+// Get returns an element, and waits for it if it has to.
+func (h *Halo[V]) Get(i int) V { return h.get(i, h.find) }
 
-// Get2 returns an element, after Wait.
-func (h *Halo[V]) Get2(i, j int) V { return *(*V)(h.copy.Element(0, i, j)) }
+// Get2 is Get in two dimensions.
+func (h *Halo[V]) Get2(i, j int) V { return h.get2(uint(i-h.j), uint(j-h.k), h.find2) }
 
-// Get3 returns an element, after Wait.
-func (h *Halo[V]) Get3(i, j, k int) V { return *(*V)(h.copy.Element(i, j, k)) }
+// Get3 is Get in three dimensions.
+func (h *Halo[V]) Get3(i, j, k int) V {
+	if i, j, k := uint(i-h.i), uint(j-h.j), uint(k-h.k); i < h.planes && j < h.rows && k < h.columns {
+		return h.local[(i*h.rows+j)*h.columns+k]
+	}
+	return h.find3(i, j, k)
+}
 
-// Near returns an element for a thread of a sweep that needs the Interior.
-func (h *Halo[V]) Near(i int) V { return h.local[h.origin+i] }
+// These take their slow path as a parameter, which keeps them small enough to be inlined.
 
-// Near2 returns an element for a thread of a sweep that needs the Interior.
-func (h *Halo[V]) Near2(i, j int) V { return h.local[h.origin+i*h.rowLen+j] }
+func (h *Halo[V]) get(i int, find func(int) V) V {
+	if uint(i-h.k) < uint(len(h.local)) {
+		return h.local[i-h.k]
+	}
+	return find(i)
+}
 
-// Near3 returns an element for a thread of a sweep that needs the Interior.
-func (h *Halo[V]) Near3(i, j, k int) V { return h.local[h.origin+i*h.planeLen+j*h.rowLen+k] }
+func (h *Halo[V]) get2(row, column uint, find func(row, column uint) V) V {
+	if row < h.rows && column < h.columns {
+		return h.local[row*h.columns+column]
+	}
+	return find(row, column)
+}
+
+func (h *Halo[V]) find(i int) V { return h.find3(0, 0, i) }
+
+func (h *Halo[V]) find2(row, column uint) V { return h.find3(0, int(row)+h.j, int(column)+h.k) }
+
+func (h *Halo[V]) find3(i, j, k int) V {
+	h.copy.Wait()
+	return *(*V)(h.copy.Element(i, j, k))
+}

@@ -5,66 +5,102 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
-// A Need is a condition for a thread to be in a Sweep.
+// A Need is something that a loop asks of its Sweep.
 type Need struct {
-	need engine.Need
-	met  bool // by every thread
+	need  engine.Need
+	met   bool // by every thread
+	terms sweep.Options
 }
 
-// Lanes is the need that some reads have a Lane. They are numbered as in Push, and
-// are below 64.
+// Lanes is the need that some reads each have a Lane. They are numbered as in Push, ascend, and are below 128.
 func (h *Halo[V]) Lanes(reads ...int) (n Need) {
-	if h.copy != nil {
-		n.need.Halo = h.copy
-	}
+	n.need.Halo = h.copy
 	for _, read := range reads {
-		n.need.Lanes |= 1 << read
+		n.need.Reads[read>>6] |= 1 << (read & 63)
 	}
 	return n
 }
 
-// Interior is the need that all the reads are local and in range.
-func (h *Halo[V]) Interior() Need {
-	n := h.Lanes()
-	n.need.Interior = true
+// Windows is the need that some reads each have a Window.
+func (h *Halo[V]) Windows(reads ...int) Need {
+	n := h.Lanes(reads...)
+	n.need.Window = true
+	return n
+}
+
+// Computing says that the threads compute the index on the axes that have so many after them.
+func (n Need) Computing(later ...int) Need {
+	for _, k := range later {
+		n.need.Computed |= 1 << (2 - k)
+	}
+	return n
+}
+
+// Adjacent says that the loop takes the Step of the windows to be 1.
+func (n Need) Adjacent() Need {
+	n.need.Adjacent = true
 	return n
 }
 
 // Provided is a need that all threads meet, or none.
 func Provided(holds bool) Need { return Need{met: holds} }
 
-// A Sweep takes the threads that meet some needs, a run at a time. It starts with
-// those that read nothing remote, and waits for a Halo when it has to.
+// InOrder is the need that the threads run in row-major order.
+func InOrder() Need { return Need{met: true, terms: sweep.Options{InOrder: true}} }
+
+// JoinRows lets a run be several rows, for a loop that uses no index.
+func JoinRows() Need { return Need{met: true, terms: sweep.Options{Joined: true}} }
+
+// A Sweep takes a rank's threads a run at a time. It starts with those that read nothing
+// remote, and waits for a Halo when it has to. Its lanes and windows are numbered in the order of its needs.
 type Sweep struct{ sweep engine.Sweep }
 
 // Sweep starts a sweep, and ends the previous one.
 func (x *Exec) Sweep(needs ...Need) *Sweep {
-	all := make([]engine.Need, 0, 16)
-	for _, n := range needs {
-		if !n.met {
+	all, opts := make([]engine.Need, 0, 16), sweep.Options{}
+	for k := range needs {
+		n := &needs[k]
+		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met {
 			all = append(all, n.need)
 		}
 	}
-	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(all)))
+	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(all, opts)))
 }
 
-// Next moves to the next run, and reports whether there is one.
-func (s *Sweep) Next() bool {
-	s.sweep.Row++
-	return s.sweep.Row < len(s.sweep.Runs) || s.sweep.NextBlock()
-}
+// Next moves to the next run of threads that meet the needs, and reports whether there is one.
+func (s *Sweep) Next() bool { return s.sweep.Next(false) }
+
+// NextChecked is Next for the other threads, such as those whose index may be out of range.
+func (s *Sweep) NextChecked() bool { return s.sweep.Next(true) }
+
+// More reports whether threads are left. In order, the two kinds may take turns.
+func (s *Sweep) More() bool { return s.sweep.More() }
 
 // Run returns the run, until the next call of Next.
-func (s *Sweep) Run() *Run { return (*Run)(unsafe.Pointer(&s.sweep.Runs[s.sweep.Row])) }
-
-// Rest returns the threads that do not meet the needs.
-func (s *Sweep) Rest() []Run { return asRuns(s.sweep.Rest()) }
+func (s *Sweep) Run() *Run { return (*Run)(unsafe.Pointer(&s.sweep.Run)) }
 
 // Lane returns what a read gets in each thread of the sweep's run. If its index
 // does not depend on the threads' last, only the first element is there.
-func (h *Halo[V]) Lane(s *Sweep, read int) []V {
-	l := &h.copy.Lanes[read]
-	return element.Shifted[V](l.Row, s.sweep.Row*l.RowStep)
+func (h *Halo[V]) Lane(s *Sweep, lane uint8) []V {
+	l := &s.sweep.Lanes[lane]
+	return element.Shifted[V](l.Items, s.sweep.Row*l.RowStep)
 }
+
+// Window returns the memory in which the k-th thread of the run finds a read's element, at
+// Origin + k*Step, plus each index that it computes times its Stride.
+func (h *Halo[V]) Window(s *Sweep, lane uint8) []V { return element.As[V](s.sweep.Lanes[lane].Items) }
+
+// Origin returns that of a window.
+func (s *Sweep) Origin(lane uint8) int {
+	l := &s.sweep.Lanes[lane]
+	return l.Origin + s.sweep.Row*l.RowStep
+}
+
+// Step returns that of a window.
+func (s *Sweep) Step(lane uint8) int { return s.sweep.Lanes[lane].Step }
+
+// Stride returns a window's for the axis that has one or two after it. That of the last is 1.
+func (s *Sweep) Stride(lane uint8, later int) int { return s.sweep.Lanes[lane].Strides[2-later] }

@@ -54,7 +54,7 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 		return combine(b, op, a)
 	case op == token.ADD && b.Op == ir.Uniform:
 		return plus(a, b.K)
-	case op == token.ADD && (a.Axes() == 0 || b.Axes() == 0):
+	case op == token.ADD && a.Axes()&b.Axes() == 0:
 		return &ir.Form{Op: ir.Sum, A: a, B: b}
 	case b.Op != ir.Uniform:
 		return nil
@@ -179,13 +179,13 @@ func choose(test, a, b *ir.Form) *ir.Form {
 // closedForms returns an access's forms, limited to the threads on path, and
 // its offsets if it has those. It returns neither if it has no good closed form.
 func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, offsets []*ir.Expr) {
-	var used uint
 	for dim, f := range forms {
-		// The product of two sets is too much for a diagonal.
-		if f == nil || f.Axes()&used != 0 || slices.ContainsFunc(forms[:dim], func(other *ir.Form) bool { return shareLongRange(f, other) }) {
+		if f == nil || slices.ContainsFunc(forms[:dim], func(other *ir.Form) bool {
+			// The ranks follow a diagonal through each value of one index, which is too long if both come round again.
+			return shareLongRange(f, other) || f.Axes()&other.Axes() != 0 && recurs(f) && recurs(other)
+		}) {
 			return nil, nil
 		}
-		used |= f.Axes()
 		if base, k := offset(f); base.Op == ir.Axis && base.N == dim {
 			offsets = append(offsets, k)
 		}
@@ -202,6 +202,13 @@ func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, 
 	}
 	forms[0] = decide(path, forms[0], &ir.Form{Op: ir.Nowhere})
 	return forms, offsets
+}
+
+// recurs reports whether f may have a value again, after others.
+func recurs(f *ir.Form) bool {
+	return f.Any(func(part *ir.Form) bool {
+		return part.Op == "Mod" || part.Op == "Xor" || part.Op == "And" || part.Op == "Or"
+	})
 }
 
 // isWrapped holds for neighbours in a window that is constant, wrapped or clamped.

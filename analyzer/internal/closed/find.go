@@ -6,7 +6,7 @@
 //	u.Get(next.Get(i))                   none
 //
 // It runs the block abstractly. An int is an [ir.Form] or unknown (nil), and a bool is
-// a tree of choices whose leaves are yes, no or unknown.
+// a tree of choices whose leaves are yes, no or unknown. A slice is its length.
 package closed
 
 import (
@@ -32,6 +32,8 @@ type Block struct {
 	Skeleton map[*ir.Stmt]bool
 	// Lift restates a value that is the same on all ranks without the threads' variables, or returns nil.
 	Lift func(*ir.Expr) *ir.Expr
+	// Length is Lift for the length of a slice.
+	Length func(*ir.Expr) *ir.Expr
 	// MayPanicLater reports whether a lifted value may panic after the block's guards have passed.
 	MayPanicLater func(*ir.Expr) bool
 	// Table returns the bounds of an entry of a table of constants, or nil.
@@ -93,7 +95,9 @@ func (f *finder) assign(s *ir.Stmt) {
 		values[0] = combine(f.form(s.Lhs[0]), ir.Operator(s.Op), f.form(s.Rhs[0]))
 	case len(s.Rhs) == len(s.Lhs):
 		for k, e := range s.Rhs {
-			values[k] = f.form(e)
+			if values[k] = f.form(e); isSlice(e) {
+				values[k] = f.length(e)
+			}
 		}
 	case s.Rhs[0].Meaning() != nil:
 		values = f.call(s.Rhs[0])
@@ -213,11 +217,9 @@ func (f *finder) counterOf(s *ir.Stmt) (counter *ir.Var, first *ir.Form) {
 func (f *finder) counterRange(s *ir.Stmt, first *ir.Form) *ir.Form {
 	one := uniform(ir.Int(1))
 	if s.Kind == ir.Range {
-		count := f.form(s.Rhs[0])
-		if array, ok := ir.Core(s.Rhs[0].Type).(*types.Array); ok {
-			count = uniform(ir.Int(array.Len()))
-		} else if !ir.IsInt(s.Rhs[0].Type) {
-			return nil
+		count := f.length(s.Rhs[0])
+		if ir.IsInt(s.Rhs[0].Type) {
+			count = f.form(s.Rhs[0])
 		}
 		return between(first, combine(count, token.SUB, one))
 	}
@@ -282,6 +284,8 @@ func (f *finder) compute(e *ir.Expr) *ir.Form {
 		return combine(uniform(ir.Int(0)), token.SUB, f.form(e.Args[0]))
 	case e.Kind == ir.Convert && ir.IsInt(e.Args[0].Type):
 		return f.form(e.Args[0])
+	case e.IsBuiltin("len"):
+		return f.length(e.Args[0])
 	case e.IsBuiltin("min"):
 		return f.extreme("Min", e.Args)
 	case e.IsBuiltin("max"):
@@ -305,7 +309,9 @@ func (f *finder) call(e *ir.Expr) (results []*ir.Form) {
 	inner := f.fork()
 	inner.path = yes
 	for k, param := range e.Meaning().Bind.Lhs {
-		inner.values[param.AsVar()] = f.form(e.Args[k])
+		if inner.values[param.AsVar()] = f.form(e.Args[k]); isSlice(e.Args[k]) {
+			inner.values[param.AsVar()] = f.length(e.Args[k])
+		}
 	}
 	inner.list(e.Meaning().Body)
 	for _, result := range e.Meaning().Results {

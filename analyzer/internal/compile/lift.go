@@ -34,8 +34,21 @@ const maxLifted = 64
 func (c *compiler) findForms() {
 	closed.Find(&closed.Block{
 		Index: c.block.Index, Body: c.kernel.Body, Skeleton: c.skeleton.stmts,
-		Lift: func(e *ir.Expr) *ir.Expr { return c.lift(e, onAllRanks) }, MayPanicLater: c.mayPanicLater, Table: c.tableOf,
+		Lift: func(e *ir.Expr) *ir.Expr { return c.lift(e, onAllRanks) }, Length: c.liftLength,
+		MayPanicLater: c.mayPanicLater, Table: c.tableOf,
 	})
+}
+
+// liftLength lifts the length of a slice of the block's surroundings. Unless that is
+// evidently the same on all ranks, they compare it, as they do any other bound of a loop.
+func (c *compiler) liftLength(slice *ir.Expr) *ir.Expr {
+	lifted := c.lift(slice, onThisRank)
+	if lifted == nil || c.kernel.Len != "len" || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool {
+		return e.Kind == ir.Call || allocates(e) || e.Declared() != nil && c.Varies(e.Declared()) || e.Kind == ir.Unary && c.PointeeVaries(e.Type)
+	}) {
+		return nil
+	}
+	return &ir.Expr{Kind: ir.Builtin, Payload: ir.BuiltinName("len"), Args: []*ir.Expr{lifted}, Type: types.Typ[types.Int]}
 }
 
 // lift returns e in terms of the block's surroundings and shared variables, or nil.

@@ -134,8 +134,8 @@ func (c *compiler) groupClosed(s *segment) {
 			} else {
 				g.add(e, plan.Push, 0)
 			}
-			c.hoistForms(a)
-		case a.Route == ir.Own && a.Op.IsRead():
+			c.hoistForms(a.Forms)
+		case a.Route == ir.Own && (a.Op.IsRead() || a.Region != nil):
 			g.add(e, plan.Local, 0).Stop = "the elements are the thread's own"
 		case a.Route == ir.Awaited:
 			stop := "the index is known only when the thread gets there"
@@ -160,13 +160,13 @@ func (c *compiler) groupClosed(s *segment) {
 		})
 		for _, update := range r.Sinks {
 			if r.Bounded {
-				c.hoistForms(update.AsAccess())
+				c.hoistForms(update.AsAccess().Forms)
 			}
 		}
 	}
 }
 
-func (c *compiler) hoistForms(a *ir.Access) {
+func (c *compiler) hoistForms(forms []*ir.Form) {
 	var hoisted func(f *ir.Form) *ir.Form
 	hoisted = func(f *ir.Form) *ir.Form {
 		if f == nil {
@@ -174,8 +174,8 @@ func (c *compiler) hoistForms(a *ir.Access) {
 		}
 		return &ir.Form{Op: f.Op, N: f.N, Counter: f.Counter, A: hoisted(f.A), B: hoisted(f.B), C: hoisted(f.C), K: c.hoistAhead(f.K)}
 	}
-	for k, f := range a.Forms {
-		a.Forms[k] = hoisted(f)
+	for k, f := range forms {
+		forms[k] = hoisted(f)
 	}
 }
 

@@ -8,33 +8,6 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// usage is what the threads do with one array in a class of segments.
-type usage struct {
-	shared  bool // read at an index other than the thread's
-	updated bool
-	logged  bool // its updates cannot go straight to a view
-	order   int
-}
-
-func (k *class) of(a *ir.Array) *usage {
-	if k = k.root(); k.use == nil {
-		k.use = make(map[*ir.Array]*usage)
-	}
-	if k.use[a] == nil {
-		k.use[a] = &usage{order: len(k.use)}
-	}
-	return k.use[a]
-}
-
-// arrays returns those that satisfy a test, in the order of their first use.
-func (k *class) arrays(test func(*usage) bool) []*ir.Array {
-	all := make([]*ir.Array, len(k.root().use))
-	for a, u := range k.root().use {
-		all[u.order] = a
-	}
-	return slices.DeleteFunc(all, func(a *ir.Array) bool { return !test(k.of(a)) })
-}
-
 func isOwn(e *ir.Expr) bool {
 	return e.AsAccess().Offsets != nil &&
 		!slices.ContainsFunc(e.AsAccess().Offsets, func(k *ir.Expr) bool { n, ok := k.IntValue(); return !ok || n != 0 }) &&
@@ -44,26 +17,12 @@ func isOwn(e *ir.Expr) bool {
 func (c *compiler) chooseRoutes() {
 	c.followUpdates(c.kernel.Body, nil, make(map[*ir.Label][]*ir.Array))
 	c.cut()
-	for _, s := range c.segments {
-		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) {
-			a := e.AsAccess()
-			if a.Array == nil {
-				return
-			}
-			switch u := s.class.of(a.Array); {
-			case !a.Op.IsRead():
-				u.updated, u.logged = true, u.logged || a.IsLists() || !isOwn(e) || c.block.Element != nil
-			case !isOwn(e):
-				// Only the log can tell whether the thread has updated this very element.
-				u.shared, u.logged = true, u.logged || slices.Contains(c.before[a], a.Array)
-			}
-		})
-	}
+	c.findViews()
 	for _, s := range c.segments {
 		eachAccess(s.stmts, func(_ *ir.Stmt, e *ir.Expr) { c.route(e, s.class) })
 	}
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
-		if a := e.AsAccess(); a.Route == ir.Own && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
+		if a := e.AsAccess(); a.Route == ir.Own && a.Region == nil && slices.ContainsFunc(c.kernel.Guards, func(g ir.Guard) bool { return g.Test == "Covers" && g.Arrays[0] == a.Array }) {
 			a.Checked, e.Effects = false, e.Effects&^ir.Panics
 		}
 	})
@@ -76,7 +35,9 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 		a.Route = ir.Awaited
 	case a.Array == nil, !a.Op.IsRead() && k.of(a.Array).logged:
 		a.Route = ir.Logged
-	case isOwn(e):
+	case a.Region != nil:
+		a.Route = ir.Own
+	case isOwn(e) && !k.of(a.Array).pushed[a]:
 		a.Route = ir.Own
 		if !a.Checked || c.Covered(a.Array) {
 			c.guard("Covers", a.Array)
@@ -91,14 +52,16 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 		c.guard("Exists", a.Array)
 	}
 	if a.Route == ir.Own && !a.Op.IsRead() {
-		for _, logged := range k.arrays(func(u *usage) bool { return u.logged }) {
-			c.guardDistinct(a.Array, logged)
+		for _, other := range k.arrays(func(u *usage) bool { return u.logged || u.region != nil }) {
+			c.guardDistinct(a.Array, other)
 		}
 	}
 	for _, updated := range c.before[a] {
-		if updated == a.Array {
-			a.Seen = k.of(updated).logged
-		} else if a.Route != ir.Own || k.of(updated).logged {
+		if u := k.of(updated); updated == a.Array {
+			if a.Seen = (u.logged || a.Route != ir.Own) && u.maySee(a); a.Seen && !u.logged {
+				a.InView, a.Region = true, u.region
+			}
+		} else if a.Route != ir.Own || a.Region != nil || u.logged || u.region != nil {
 			// Two views of one array are one view, so only they need no guard.
 			c.guardDistinct(updated, a.Array)
 		}

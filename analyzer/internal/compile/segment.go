@@ -84,6 +84,9 @@ func (c *compiler) cutList(list []*ir.Stmt, current *class, repeated bool, after
 type class struct {
 	into *class
 	use  map[*ir.Array]*usage
+
+	alone    bool // it is one segment, which runs once in its phase
+	inspects bool // an inspector may need some of its reads
 }
 
 func (k *class) root() *class {

@@ -32,6 +32,6 @@ func (c *compiler) findSources() {
 // overwrites reports whether every thread sets its own element.
 func (c *compiler) overwrites(update *ir.Access) bool {
 	s := c.tree.Holder[update]
-	return update.Op == ir.Set && update.Route == ir.Own && c.tree.Parent(s) == nil &&
+	return update.Op == ir.Set && update.Route == ir.Own && update.Region == nil && c.tree.Parent(s) == nil &&
 		!slices.ContainsFunc(c.tree.All[:c.tree.Number(s)], ir.Is(ir.Return))
 }

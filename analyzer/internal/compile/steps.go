@@ -187,9 +187,9 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 		}
 		loop := &ir.Loop{Body: piece, Writes: b.writes(piece, k)}
 		// A stream follows the threads in order, so they cannot be split.
-		if !ir.Any(piece, takes(ir.Streamed)) {
+		if loop.Sweeps = !ir.Any(piece, takes(ir.Streamed)); loop.Sweeps {
 			eachAccess(piece, func(_ *ir.Stmt, e *ir.Expr) {
-				if a := e.AsAccess(); a.Route == ir.Closed && (a.Lane(len(b.block.Index)) != ir.NoLane || b.arcs[a.Transfer].Strategy == plan.Push) {
+				if a := e.AsAccess(); a.Route == ir.Closed {
 					loop.Split = union(loop.Split, []*ir.Transfer{a.Transfer})
 				}
 			})
@@ -210,20 +210,4 @@ func (b *builder) spillable(list []*ir.Stmt) bool {
 	return !slices.ContainsFunc(list, func(s *ir.Stmt) bool {
 		return s.Defines() && slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.AsVar() != nil && e.AsVar().TypeText == "" })
 	})
-}
-
-func (b *builder) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
-	var arrays []*ir.Array
-	eachAccess(list, func(_ *ir.Stmt, e *ir.Expr) {
-		if a := e.AsAccess(); a.Route == ir.Own && !a.Op.IsRead() {
-			arrays = union(arrays, []*ir.Array{a.Array})
-		}
-	})
-	for _, array := range arrays {
-		rivals := slices.DeleteFunc(k.arrays(func(u *usage) bool { return u.shared }), func(other *ir.Array) bool {
-			return other != array && !b.mayAlias(array, other)
-		})
-		writes = append(writes, ir.Write{Array: array, Rivals: rivals})
-	}
-	return writes
 }

@@ -1,9 +1,7 @@
 package backend
 
 import (
-	"go/token"
 	"go/types"
-	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
@@ -14,7 +12,7 @@ func (t *threadBuilder) ofThread(e *ir.Expr) *loop.Expr {
 	switch {
 	case e.Kind == ir.Local && t.isSpilled(e.AsVar()):
 		return t.spilled(e.AsVar())
-	case e.Kind == ir.Touch && e.AsAccess().Route != ir.Logged && e.AsAccess().Route != ir.Awaited:
+	case e.Kind == ir.Touch && e.AsAccess().Route != ir.Logged && (e.AsAccess().Route != ir.Awaited || e.AsAccess().InView):
 		return t.read(e)
 	case e.Kind == ir.Field:
 		for _, row := range t.rows {
@@ -30,7 +28,9 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	a := e.AsAccess()
 	switch handle := t.handles[a.Transfer]; {
 	case a.Route == ir.Own:
-		value = t.own(a)
+		value = t.own(e)
+	case a.Route == ir.Awaited:
+		value = loop.New(operationOf(e), e.Type, t.exprs(e.Args)...).Doing(e.Effects)
 	case a.Route == ir.Closed:
 		value = loop.New(loop.Halo{Access: a}, valueType(a), append([]*loop.Expr{handle}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
 	case t.indexed && e.IsBudgeted():
@@ -39,7 +39,9 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	default:
 		value = loop.New(loop.Reply{Access: a}, valueType(a), handle).Doing(ir.Gets)
 	}
-	if a.Seen {
+	if a.InView {
+		value = t.seenInView(e, value)
+	} else if a.Seen {
 		value = t.call("Seen", value.Type, append([]*loop.Expr{t.dataFor(a.Array.Expr, a), value}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
 	}
 	switch a.Op {
@@ -51,70 +53,18 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	return value
 }
 
-// own returns the thread's own element of an array.
-func (t *threadBuilder) own(a *ir.Access) *loop.Expr {
-	open := t.call("Read", loop.Handle, t.exec, t.data(a.Array))
-	for _, write := range t.loop.Plan.Writes {
-		if write.Array == a.Array {
-			open = t.writeView(write)
-		}
-	}
-	view, slice := t.once(open, t.base(a.Array)+"View"), types.NewSlice(valueType(a))
-	names := []string{t.base(a.Array) + "s", t.base(a.Array) + "Own"}
-	if strings.HasSuffix(t.base(a.Array), "s") {
-		names = names[1:]
-	}
-	method, place := "InRange", t.place()
-	if t.plan.Element != nil {
-		method, place = "AtRow", loop.Number(0)
-	} else if !a.Checked {
-		return t.load(view.Method("From", slice, t.run()), names[0], names[1:]...)
-	}
-	element := loop.New(loop.Index{}, slice.Elem(), t.perRun(view.Method(method, slice, t.run()), names[0], names[1:]...), place).Doing(ir.Varies)
-	if a.Checked {
-		return element.Doing(ir.Panics)
-	}
-	return element
-}
-
-func (b *builder) writeView(write ir.Write) *loop.Expr {
-	return b.call("Write", loop.Handle, b.exec, b.data(write.Array), b.unrivalled(write)).Doing(ir.Writes)
-}
-
-// unrivalled returns the test that no array which others read is the one written.
-func (b *builder) unrivalled(write ir.Write) *loop.Expr {
-	var tests []*loop.Expr
-	for _, rival := range write.Rivals {
-		if rival == write.Array {
-			return runtimeName(b.plan, "Shared")
-		}
-		tests = append(tests, b.distinct(write.Array, rival))
-	}
-	if tests == nil {
-		return runtimeName(b.plan, "Private")
-	}
-	return allOf(tests)
-}
-
-// eval returns the statement for an expression whose value, if any, is dropped.
-func (t *threadBuilder) eval(e *ir.Expr) *loop.Stmt {
+// eval returns the statements for an expression whose value, if any, is dropped.
+func (t *threadBuilder) eval(e *ir.Expr) []*loop.Stmt {
 	a := e.AsAccess()
 	switch {
 	case e.Kind == ir.Element, e.Kind == ir.Touch && a.Op.IsRead():
-		return loop.Discard(unclipped(t.expr(e)))
+		return []*loop.Stmt{loop.Discard(unclipped(t.expr(e)))}
 	case e.Kind == ir.Touch && a.Route == ir.Logged && a.Transfer.Outbox != nil:
-		return loop.Do(t.post(e).Doing(ir.Updates | ir.Panics))
+		return []*loop.Stmt{loop.Do(t.post(e).Doing(ir.Updates | ir.Panics))}
 	case e.Kind != ir.Touch || a.Route != ir.Own:
-		return loop.Do(t.expr(e))
+		return []*loop.Stmt{loop.Do(t.expr(e))}
 	}
-	element, value := t.own(a), t.expr(e.Args[len(e.Args)-1])
-	switch a.Op {
-	case ir.Set:
-		return loop.Assignment(element, token.ASSIGN, value)
-	case ir.Add:
-		return loop.Assignment(element, token.ADD_ASSIGN, value)
-	}
-	return loop.Do(t.call(string(a.Op), nil, element.Address(), value))
+	return t.update(e)
 }
 
 var outboxKinds = map[ir.Op]string{ir.Set: "Sets", ir.Add: "Adds", ir.Min: "Mins", ir.Max: "Maxes"}

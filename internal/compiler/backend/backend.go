@@ -26,6 +26,7 @@ var passes = []pass{
 	{"unroll", unroll, true},      // so that reads in constant loops get lanes
 	{"sweep", sweep, false},       // gives closed reads their slices
 	{"prune", prune, false},       // so that only what matters keeps a loop from vectors
+	{"join", joinRows, true},      // once it is clear whether an index is used
 	{"simd", vectorize, true},     // needs the slices of the sweep
 	{"dots", sumRows, false},      // takes some replies away from streams
 	{"streams", stream, false},    //

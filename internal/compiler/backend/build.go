@@ -15,15 +15,16 @@ type builder struct {
 	*values
 	waits    bool
 	handles  map[*ir.Transfer]*loop.Expr
-	elements *loop.Expr // of a block over a Lists
-	work     *loop.Expr // the worklist, within Phases
+	opened   map[*ir.Array]*loop.Expr // the latest call that opens a view for updating
+	elements *loop.Expr               // of a block over a Lists
+	work     *loop.Expr               // the worklist, within Phases
 	*threadState
 }
 
 func build(v *values, waits bool) *loop.Func {
 	plan, exec := v.plan, loop.NewVar(loop.Handle, "x", "ex", "exec")
 	exec.TypeText, v.exec = "*"+plan.RT+".Exec", exec.Ref()
-	b := &builder{values: v, waits: waits, handles: make(map[*ir.Transfer]*loop.Expr), threadState: newThreadState(plan)}
+	b := &builder{values: v, waits: waits, handles: make(map[*ir.Transfer]*loop.Expr), opened: make(map[*ir.Array]*loop.Expr), threadState: newThreadState(plan)}
 	f := &loop.Func{Params: []*loop.Var{exec}}
 	if plan.Element != nil {
 		elements := loop.NewVar(loop.Handle, "elements")

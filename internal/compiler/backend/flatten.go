@@ -10,7 +10,8 @@ import (
 
 // flatten writes the loops over threads as Go's:
 //
-//	for _, r := range x.Runs() {
+//	for sweep.Next() {
+//		r := sweep.Run()
 //		n := r.Len()
 //		for k := range n {
 func flatten(k *kernel) {
@@ -32,8 +33,12 @@ func overRuns(k *kernel, threads *loop.Stmt) *loop.Stmt {
 	runs, run, n := threads.Rhs[0], threads.Lhs[0], threads.Lhs[1]
 	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(k, threads))
 	if threads.Swept {
+		next := "Next"
+		if threads.Checked {
+			next = "NextChecked"
+		}
 		body = slices.Insert(body, 0, loop.Define(run.Var(), runs.Method("Run", loop.Handle)))
-		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{runs.Method("Next", loop.Bool)}, Body: body}
+		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{runs.Method(next, loop.Bool)}, Body: body}
 	}
 	return &loop.Stmt{Kind: loop.Range, Lhs: []*loop.Expr{loop.New(loop.Blank{}, nil), run}, Rhs: []*loop.Expr{runs}, Body: body}
 }

@@ -36,6 +36,15 @@ func (n nest) run() *loop.Expr {
 	return n.threads.Lhs[0].Address()
 }
 
+// need adds to what the threads ask of their sweep.
+func (n nest) need(needs ...*loop.Expr) {
+	loop.Each(n.loop.Body, func(s *loop.Stmt) {
+		if s.Kind == loop.Assign && s.Lhs[0].Var() == n.threads.Rhs[0].Var() {
+			s.Rhs[0] = s.Rhs[0].With(slices.Concat(s.Rhs[0].Args[:1], wrapLong(slices.Concat(s.Rhs[0].Args[1:], needs)))...)
+		}
+	})
+}
+
 // once returns a variable that gets a value before the loop.
 func (n nest) once(value *loop.Expr, name string) *loop.Expr { return hoist(&n.loop.Head, value, name) }
 

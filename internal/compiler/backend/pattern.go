@@ -39,13 +39,17 @@ func (v *values) sameForm(a, b *ir.Form) bool {
 
 func (v *values) reaches(t *ir.Transfer) (all []*loop.Expr) {
 	for _, forms := range v.file.reaches[t] {
-		var spans []*loop.Expr
-		for _, f := range forms {
-			spans = append(spans, v.span(f))
-		}
-		all = append(all, v.call("At", loop.Handle, spans...))
+		all = append(all, v.reach(forms))
 	}
 	return all
+}
+
+func (v *values) reach(forms []*ir.Form) *loop.Expr {
+	var spans []*loop.Expr
+	for _, f := range forms {
+		spans = append(spans, v.span(f))
+	}
+	return v.call("At", loop.Handle, spans...)
 }
 
 func (v *values) span(f *ir.Form) *loop.Expr {

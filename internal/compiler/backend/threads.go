@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"maps"
@@ -30,7 +31,9 @@ type threadBuilder struct {
 func (b *builder) newLoop(plan *ir.Loop) *loop.Stmt {
 	l := &loop.Stmt{Kind: loop.Loop, Plan: plan}
 	for _, write := range plan.Writes {
-		hoist(&l.Head, b.writeView(write), b.base(write.Array)+"View")
+		write.Overwrites = write.Overwrites && !plan.SkipsEnded
+		b.opened[write.Array] = b.writeView(write)
+		hoist(&l.Head, b.opened[write.Array], b.base(write.Array)+"View")
 	}
 	return l
 }
@@ -39,10 +42,7 @@ func (b *builder) threadLoop(plan *ir.Loop) *loop.Stmt {
 	l := b.newLoop(plan)
 	over := func(list []*ir.Stmt, indexed bool) []*loop.Stmt {
 		t := &threadBuilder{builder: b, indexed: indexed}
-		return []*loop.Stmt{t.copyOf(l, b.exec, func() []*loop.Stmt { return t.list(list) })}
-	}
-	for _, t := range plan.Late {
-		l.Body = append(l.Body, b.wait(t))
+		return t.copyOf(l, nil, func() []*loop.Stmt { return t.list(list) })
 	}
 	switch {
 	case plan.States != nil:
@@ -54,7 +54,10 @@ func (b *builder) threadLoop(plan *ir.Loop) *loop.Stmt {
 		}
 		l.Body = []*loop.Stmt{{Kind: loop.If, Rhs: []*loop.Expr{allOf(tests)}, Body: over(plan.Body, false), Else: over(plan.Indexed, true)}}
 	default:
-		l.Body = append(l.Body, over(plan.Body, false)...)
+		l.Body = over(plan.Body, false)
+	}
+	for _, t := range plan.Late {
+		l.Body = append(l.Body, b.wait(t))
 	}
 	return l
 }
@@ -77,19 +80,23 @@ func (b *builder) inspector(plan *ir.Loop) *loop.Expr {
 		}
 	})
 	l := b.newLoop(plan)
-	l.Body = []*loop.Stmt{t.copyOf(l, b.exec, func() []*loop.Stmt { return t.list(plan.Body) })}
+	l.Body = t.copyOf(l, nil, func() []*loop.Stmt { return t.list(plan.Body) })
 	return loop.New(&loop.Func{Params: []*loop.Var{want}, Body: []*loop.Stmt{l}}, loop.Handle)
 }
 
-// copyOf returns a Threads over the runs of the block or a worklist. Each has variables of its own.
-func (t *threadBuilder) copyOf(l *loop.Stmt, runs *loop.Expr, body func() []*loop.Stmt) *loop.Stmt {
+// copyOf returns a Threads over a worklist or, given none, the whole block. Each has variables of its own.
+func (t *threadBuilder) copyOf(l *loop.Stmt, work *loop.Expr, body func() []*loop.Stmt) (list []*loop.Stmt) {
 	shared := t.vars
 	defer func() { t.vars, t.inThread = shared, nil }()
 	t.vars, t.inThread, t.labels = maps.Clone(shared), t.ofThread, make(map[*ir.Label]*loop.Label)
 	t.nest = nest{l, &loop.Stmt{
-		Kind: loop.Threads, Label: &loop.Label{Name: "nextThread"}, Rhs: []*loop.Expr{runs.Method("Runs", loop.Handle)},
+		Kind: loop.Threads, Label: &loop.Label{Name: "nextThread"}, Rhs: []*loop.Expr{cmp.Or(work, t.exec).Method("Runs", loop.Handle)},
 		Lhs: []*loop.Expr{loop.NewVar(loop.Handle, "r", "run").Ref(), loop.NewVar(loop.Int, "n", "size", "length").Ref(), loop.NewVar(loop.Int, "k", "m", "nth").Ref()},
 	}}
+	if work == nil && t.plan.Element == nil {
+		list = append(list, loop.Define(loop.NewVar(loop.Handle, "sweep"), t.exec.Method("Sweep", loop.Handle)))
+		t.threads.Swept, t.threads.Rhs[0] = true, list[0].Lhs[0]
+	}
 	head := []*loop.Stmt{t.openState()}
 	if l.Plan.SkipsEnded {
 		head = append(head, loop.When(t.spilled(t.ended), t.next()))
@@ -103,7 +110,7 @@ func (t *threadBuilder) copyOf(l *loop.Stmt, runs *loop.Expr, body func() []*loo
 		head = append(head, loop.Define(t.variable(v).Var(), t.load(t.elements.Method("From", types.NewSlice(v.Type), t.run()), v.Name+"Row")))
 	}
 	t.threads.Body = append(head, body()...)
-	return t.threads
+	return append(list, t.threads)
 }
 
 // next returns the jump to the next thread.
@@ -122,7 +129,7 @@ func (t *threadBuilder) stmt(source *ir.Stmt) []*loop.Stmt {
 	var list []*loop.Stmt
 	switch source.Kind {
 	case ir.Eval:
-		list = []*loop.Stmt{t.eval(source.Rhs[0])}
+		list = t.eval(source.Rhs[0])
 	case ir.Return, ir.Finish:
 		return t.end(source.Kind == ir.Return)
 	case ir.Want:
@@ -137,6 +144,9 @@ func (t *threadBuilder) stmt(source *ir.Stmt) []*loop.Stmt {
 		return []*loop.Stmt{t.control(source)}
 	}
 	from(list[0], source)
+	for _, s := range list[1:] {
+		s.Pos = cmp.Or(s.Pos, source.Pos)
+	}
 	return list
 }
 

@@ -31,7 +31,7 @@ func (b *builder) worklist(l *loop.Stmt) (list []*loop.Stmt) {
 	}
 	t := &threadBuilder{builder: b}
 	threads := t.copyOf(l, b.work, func() []*loop.Stmt { return t.states(l.Plan.States) })
-	return append(list, &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{b.work.Method("Round", loop.Bool)}, Body: []*loop.Stmt{threads}})
+	return append(list, &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{b.work.Method("Round", loop.Bool)}, Body: threads})
 }
 
 func (t *threadBuilder) states(states [][]*ir.Stmt) []*loop.Stmt {

@@ -3,7 +3,6 @@ package ir
 import (
 	"go/token"
 	"go/types"
-	"slices"
 )
 
 // An Op is a method of distributed data, named as in package par.
@@ -31,7 +30,7 @@ type Route uint8
 // The routes.
 const (
 	Logged   Route = iota // an update through the array's own methods
-	Own                   // a slice of the threads' own elements
+	Own                   // a view of the elements at the threads' own indices, or of their Regions
 	Closed                // a halo, which the owners push
 	Streamed              // the next of the values that an inspector asked for
 	Awaited               // the array's own Get, once a worklist has fetched the element
@@ -49,7 +48,9 @@ type Access struct {
 	Route    Route
 	Transfer *Transfer
 	Ordinal  int  // among the transfer's reads
-	Seen     bool // a read that must look for the thread's own logged updates
+	Seen     bool // a read that must look for the thread's own updates,
+	InView   bool // which are not in the log, but in its own element or its Region
+	Region   *Region
 
 	// Checked says that only threads under some condition get here, so that the
 	// array may be nil, or smaller than the domain.
@@ -59,30 +60,15 @@ type Access struct {
 	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
 }
 
-// A Lane says how a closed read gets its element in a sweep, without its index.
-type Lane uint8
-
-// The kinds of lane.
-const (
-	NoLane Lane = iota
-	Moving      // from a slice, at the thread's place in its run
-	Fixed       // once for the run
-)
-
-// Lane returns the kind that a read can have, in a block with so many indices.
-func (a *Access) Lane(dims int) Lane {
-	moves := func(f *Form) bool { return f.Op == Axis && f.N == dims-1 }
-	jumps := func(f *Form) bool {
-		return f.Op == Between || f.Axes()>>(dims-1)&1 != 0 && slices.Contains([]FormOp{"Div", "Shr", "Xor", "Or"}, f.Op)
-	}
-	switch {
-	case a.Route != Closed || a.Seen || slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(jumps) }):
-		return NoLane
-	case slices.ContainsFunc(a.Forms, func(f *Form) bool { return f.Any(moves) }):
-		return Moving
-	}
-	return Fixed
+// A Region is elements of an array that only one thread updates, such as its row, column or tile.
+type Region struct {
+	Keys    []*Form   // for each axis, a sum of multiples of the thread's indices and a shared number
+	Wide    []bool    // the axes on which it has more than the key
+	Offsets [][]*Form // from the keys, of its accesses
 }
+
+// Adjacent reports whether a region is one element of a row, and the next thread, of so many indices, has the next.
+func (r *Region) Adjacent(dims int) bool { return !r.Wide[len(r.Wide)-1] && Adjacent(r.Keys, dims) }
 
 // IsLists reports whether the access is to a Lists.
 func (a *Access) IsLists() bool {
@@ -99,7 +85,7 @@ func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.AsAccess().Dims] }
 // Evaluated returns the operands that a thread computes, unless an inspector has given up.
 // It needs no array and no index for its own element, or for one that was asked for.
 func (e *Expr) Evaluated() []*Expr {
-	if a := e.AsAccess(); a != nil && !a.Seen && (a.Route == Own || a.Route == Streamed) {
+	if a := e.AsAccess(); a != nil && !a.Seen && (a.Route == Own && a.Region == nil || a.Route == Streamed) {
 		return e.Args[1+a.Dims:]
 	}
 	return e.Args

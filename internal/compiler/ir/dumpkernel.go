@@ -167,7 +167,11 @@ func (d *dumper) access(name string, a *Access) {
 	r.add(a.Forms != nil, "form "+join(a.Forms, d.form))
 	r.add(a.Offsets != nil, "offset "+d.exprs(a.Offsets))
 	r.add(a.Checked, "conditional")
-	r.add(a.Seen, "sees the thread's updates")
+	r.add(a.Seen && !a.InView, "sees the thread's updates")
+	r.add(a.InView, "sees the thread's view")
+	if a.Region != nil {
+		r.add(true, "region at "+join(a.Region.Keys, d.form))
+	}
 	d.line("%s", r.after(name))
 }
 

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A FormOp is a way of building a closed form. Most are named as methods of rt.Span.
 type FormOp string
 
@@ -46,4 +48,17 @@ func (f *Form) IsChoice() bool { return f.Op == Below || f.Op == Above || f.Op =
 // Any reports whether f or a part of it satisfies test.
 func (f *Form) Any(test func(*Form) bool) bool {
 	return f != nil && (test(f) || f.A.Any(test) || f.B.Any(test) || f.C.Any(test))
+}
+
+// Mentions reports whether f depends on one of the thread's indices, if only in a test.
+func (f *Form) Mentions(axis int) bool {
+	return f.Any(func(part *Form) bool { return part.Op == Axis && part.N == axis })
+}
+
+// Adjacent reports whether the next thread, of so many indices, has the next element of a row, but for edges.
+// A nil form is left aside.
+func Adjacent(forms []*Form, dims int) bool {
+	last := forms[len(forms)-1]
+	return last.Axes()>>(dims-1) != 0 && !last.Any(func(part *Form) bool { return part.Op == Times && part.Mentions(dims-1) }) &&
+		!slices.ContainsFunc(forms[:len(forms)-1], func(f *Form) bool { return f.Axes()>>(dims-1) != 0 })
 }

@@ -44,9 +44,11 @@ type Loop struct {
 
 	Writes []Write // the arrays that it updates through views
 
+	// Sweeps says that it has no stream, whose one cursor would tie it to one copy of its body.
+	Sweeps bool
 	// Its threads may run in any order, those first that need nothing remote from the halos that Split it.
 	Split []*Transfer
-	Late  []*Transfer // those of them that have not been waited for
+	Late  []*Transfer // those of them that its threads wait for, as they need them
 	// InOrder says that its threads run in row-major order all the same.
 	InOrder bool
 
@@ -67,11 +69,16 @@ func (l *Loop) Statements() []*Stmt {
 	return all
 }
 
-// A Write is an array whose threads update only their own elements.
+// A Write is an array whose threads update only their own elements, or their own regions.
 type Write struct {
-	Array *Array
+	Array  *Array
+	Region *Region
 	// Rivals may be the same array, and are read at other indices in the phase.
 	Rivals []*Array
+	// Halos are those of further rivals, which may turn out not to reach what is updated.
+	Halos []*Transfer
+	// Overwrites says that each thread that runs the loop sets its element, and has not read it.
+	Overwrites bool
 }
 
 // StepKind classifies what a rank does between loops.

@@ -76,6 +76,8 @@ type (
 	Indices struct{}
 	// Halo is a closed read: the element at Args[1:] of the halo Args[0].
 	Halo struct{ *ir.Access }
+	// InRange is the offset Args[1] in the view Args[0], and panics unless the indices Args[2:] are in range.
+	InRange struct{}
 	// Reply is a streamed read: the next value of the replies Args[0].
 	Reply struct{ *ir.Access }
 	// Kept is the value that an inspector has kept beside a Reply.
@@ -135,6 +137,7 @@ func (Load) op()    {}
 func (Line) op()    {}
 func (Indices) op() {}
 func (Halo) op()    {}
+func (InRange) op() {}
 func (Reply) op()   {}
 func (Kept) op()    {}
 func (Pattern) op() {}

@@ -49,6 +49,7 @@ type Stmt struct {
 
 	Init    bool        // it belongs in the header of the For that follows
 	Swept   bool        // of a Threads: Rhs[0] is a sweep, and the run is a pointer
+	Checked bool        // of a Threads: it takes those that do not meet the needs of the sweep
 	Chained bool        // of an If: it follows the "else" of another
 	Plan    *ir.Loop    // of a Loop
 	Row     *ir.RowLoop // of a Range, each trip of which takes some replies

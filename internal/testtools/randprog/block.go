@@ -9,7 +9,9 @@ func (s *scope) block() {
 	s.blockOver(s.pickArray(func(*variable) bool { return true }), (*scope).thread)
 }
 
-func (s *scope) anyBlock() { s.oneOf(option{3, s.block}, option{2, s.blockOfElements}) }
+func (s *scope) anyBlock() {
+	s.oneOf(option{3, s.block}, option{2, s.blockOfElements}, option{2, s.blockOfRegions})
+}
 
 // blockBody returns the scope of a block's function.
 func (s *scope) blockBody(threads []extent) *scope {

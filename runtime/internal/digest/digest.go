@@ -41,3 +41,13 @@ func scramble(x uint64) uint64 {
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
+
+// Bits returns a number that tells all settings of some flags apart.
+func Bits(flags ...bool) (bits uint64) {
+	for k, set := range flags {
+		if set {
+			bits |= 1 << k
+		}
+	}
+	return bits
+}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/span"
 )
 
 func TestEverySelectionTravelsAtEverySize(t *testing.T) {
@@ -20,10 +19,10 @@ func TestEverySelectionTravelsAtEverySize(t *testing.T) {
 		}
 		want := slices.Concat(all[size:3*size], all[7*size:8*size])
 		for name, selection := range map[string]Selection{
-			"narrow":   {N: 3, Narrow: []uint32{1, 2, 7}},
-			"wide":     {N: 3, Wide: []int{1, 2, 7}},
-			"bitmap":   {N: 3, Bitmap: []uint64{1<<11 | 1<<12 | 1<<17}},
-			"segments": SelectSegments([]span.Segment{{Offset: 1, N: 2}, {Offset: 7, N: 1}}),
+			"narrow": {N: 3, Narrow: []uint32{1, 2, 7}},
+			"wide":   {N: 3, Wide: []int{1, 2, 7}},
+			"bitmap": {N: 3, Bitmap: []uint64{1<<11 | 1<<12 | 1<<17}},
+			"blocks": {N: 3, Blocks: []Move{Row(0, 1, 1, 2), Row(2, 7, 1, 1)}},
 		} {
 			got := s.Type.Make(3)
 			s.Type.Decode(got, s.Encode(header, &selection).Bytes[header:])

@@ -6,18 +6,12 @@ import "unsafe"
 type Mover interface {
 	// Assign copies one element.
 	Assign(to, from unsafe.Pointer)
-	// pick copies the selected elements of a shard that starts at position base.
+	// pick copies the listed elements of a shard that starts at position base.
 	pick(into, data Items, elements Selection, base int)
 	// AppendFrom appends the values from the k-th on, and returns the first that finds no room.
 	AppendFrom(rows []Items, s Scatter, k int) int
-	// PackBlock makes some strided elements adjacent, in rows of so much width.
-	PackBlock(to Items, width int, from Items, b Strided)
-}
-
-// A Strided is a rectangle of elements: the one in row r and column c is at Offset + r*RowStep + c*Step.
-type Strided struct {
-	Offset, Step, RowStep int
-	Rows, Columns         int
+	// move copies a rectangle of elements.
+	move(to, from strided, rows, columns int)
 }
 
 func moverFor(size int) Mover {
@@ -58,14 +52,6 @@ func (typedMover[V]) pick(items, shard Items, elements Selection, base int) {
 	if elements.Bitmap != nil {
 		pickBits(into, data, elements.Bitmap, -(base & 63))
 	}
-	for _, segment := range elements.Segments {
-		if segment.N == 1 {
-			into[0] = data[segment.Offset]
-		} else {
-			copy(into, data[segment.Offset:][:segment.N])
-		}
-		into = into[segment.N:]
-	}
 }
 
 func pickBits[V any](into, data []V, bitmap []uint64, offset int) {
@@ -79,22 +65,34 @@ func pickBits[V any](into, data []V, bitmap []uint64, offset int) {
 	}
 }
 
-func (typedMover[V]) PackBlock(packed Items, width int, items Items, b Strided) {
-	to, from, column := As[V](packed), As[V](items), 0
-	for ; b.RowStep == 1 && column+4 <= b.Columns; column += 4 {
-		at := b.Offset + column*b.Step
-		first := from[at:][:b.Rows]
-		second, third, fourth := from[at+b.Step:][:b.Rows], from[at+2*b.Step:][:b.Rows], from[at+3*b.Step:][:b.Rows]
+func (typedMover[V]) move(into, outOf strided, rows, columns int) {
+	to, from, column := As[V](into.Items), As[V](outOf.Items), 0
+	// A transpose takes four columns at a time, to use the lines of the cache that it stores to.
+	for ; outOf.rowStep == 1 && into.step == 1 && rows > 1 && column+4 <= columns; column += 4 {
+		at, step := outOf.offset+column*outOf.step, outOf.step
+		first := from[at:][:rows]
+		second, third, fourth := from[at+step:][:rows], from[at+2*step:][:rows], from[at+3*step:][:rows]
 		for row := range first {
-			out := (*[4]V)(to[row*width+column:])
+			out := (*[4]V)(to[into.offset+row*into.rowStep+column:])
 			out[0], out[1], out[2], out[3] = first[row], second[row], third[row], fourth[row]
 		}
 	}
-	for row := 0; row < b.Rows && column < b.Columns; row++ {
-		out, at := to[row*width+column:row*width+b.Columns], b.Offset+row*b.RowStep+column*b.Step
-		for k := range out {
-			out[k] = from[at]
-			at += b.Step
+	for row, n := 0, columns-column; row < rows && n > 0; row++ {
+		at, source := into.at(row, column), outOf.at(row, column)
+		switch step := outOf.step; {
+		case into.step == 1 && step == 1 && n > 4:
+			copy(to[at:][:n], from[source:][:n])
+		case into.step == 1:
+			out := to[at:][:n]
+			for k := range out {
+				out[k] = from[source]
+				source += step
+			}
+		default:
+			for range n {
+				to[at] = from[source]
+				at, source = at+into.step, source+step
+			}
 		}
 	}
 }
@@ -134,16 +132,20 @@ func (m byteMover) Assign(to, from unsafe.Pointer) {
 
 func (m byteMover) pick(into, data Items, elements Selection, base int) {
 	k := 0
-	for offset, n := range elements.stretches(base) {
-		m.Copy(into, k, data, offset, n)
-		k += n
+	for offset := range elements.listed(base) {
+		m.Copy(into, k, data, offset, 1)
+		k++
 	}
 }
 
-func (m byteMover) PackBlock(to Items, width int, from Items, b Strided) {
-	for row := range b.Rows {
-		for column := range b.Columns {
-			m.Copy(to, row*width+column, from, b.Offset+row*b.RowStep+column*b.Step, 1)
+func (m byteMover) move(to, from strided, rows, columns int) {
+	together := 1
+	if to.step == 1 && from.step == 1 {
+		together = columns
+	}
+	for row := range rows {
+		for column := 0; column < columns; column += together {
+			m.Copy(to.Items, to.at(row, column), from.Items, from.at(row, column), together)
 		}
 	}
 }

@@ -4,18 +4,19 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
-	"github.com/commopt/commopt/runtime/internal/span"
+	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
-// A Selection lists n ascending offsets in a shard, in one of four ways.
+// A Selection lists n offsets in a shard, in one of four ways.
 type Selection struct {
-	N        int
-	Segments []span.Segment
-	Narrow   []uint32
-	Wide     []int
-	Bitmap   []uint64 // by position, from the word that has the shard's first
+	N      int
+	Blocks []Move // from the shard, to places that follow each other
+	Narrow []uint32
+	Wide   []int
+	Bitmap []uint64 // by position, from the word that has the shard's first
 
 	Buffer *buffer.Buffer // that the list lies in
 }
@@ -23,13 +24,14 @@ type Selection struct {
 // MaxNarrow is the largest number that is kept, and travels, as 32 bits.
 var MaxNarrow int64 = math.MaxUint32
 
-// SelectSegments returns the selection of some ascending segments.
-func SelectSegments(segments []span.Segment) Selection {
-	s := Selection{Segments: segments}
-	for _, segment := range segments {
-		s.N += segment.N
+// Add selects the elements of a block, in the order of its nest.
+func (s *Selection) Add(offsets layout.Linear, extent layout.Extent) {
+	m := Move{To: layout.Linear{First: s.N}, From: offsets, Extent: extent}
+	size := 1
+	for dim, n := range slices.Backward(extent[:]) {
+		m.To.Step[dim], size = size, size*n
 	}
-	return s
+	s.N, s.Blocks = s.N+size, append(s.Blocks, m.Simplified())
 }
 
 // Release returns the list's buffer, if it has one, to the pool.
@@ -38,23 +40,20 @@ func (s *Selection) Release() {
 	*s = Selection{}
 }
 
-// stretches yields the offset and length of each of the selected runs of a shard that starts at position base.
-func (s *Selection) stretches(base int) iter.Seq2[int, int] {
-	return func(yield func(offset, n int) bool) {
+// listed yields the offsets that are not in blocks, for a shard that starts at position base.
+func (s *Selection) listed(base int) iter.Seq[int] {
+	return func(yield func(offset int) bool) {
 		more := true
 		for _, offset := range s.Narrow {
-			more = more && yield(int(offset), 1)
+			more = more && yield(int(offset))
 		}
 		for _, offset := range s.Wide {
-			more = more && yield(offset, 1)
+			more = more && yield(offset)
 		}
 		for k, word := range s.Bitmap {
 			for ; word != 0; word &= word - 1 {
-				more = more && yield(k<<6+bits.TrailingZeros64(word)-base&63, 1)
+				more = more && yield(k<<6+bits.TrailingZeros64(word)-base&63)
 			}
-		}
-		for _, segment := range s.Segments {
-			more = more && yield(segment.Offset, segment.N)
 		}
 	}
 }

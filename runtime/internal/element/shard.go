@@ -17,7 +17,12 @@ func (s *Shard) Holds(position int) bool { return uint(position-s.Base) < uint(s
 
 // Pick copies the selected elements of s.
 func (s *Shard) Pick(into Items, elements *Selection) {
-	s.Type.Mover.pick(into, s.Data, *elements, s.Base)
+	for k := range elements.Blocks {
+		s.Type.Move(into, s.Data, &elements.Blocks[k])
+	}
+	if elements.Blocks == nil {
+		s.Type.Mover.pick(into, s.Data, *elements, s.Base)
+	}
 }
 
 // Encode returns a message of the selected elements, after a header of so many bytes.
@@ -30,4 +35,27 @@ func (s *Shard) Encode(header int, elements *Selection) *buffer.Buffer {
 	b, payload := WithHeader[byte](header, elements.N*s.Type.Size)
 	s.Pick(s.Type.View(payload, elements.N), elements)
 	return b
+}
+
+// CopyBox copies the elements at a box of local indices between two slices that are laid out as s is.
+func (s *Shard) CopyBox(to, from Items, b layout.Box) {
+	if b.Empty() {
+		return
+	}
+	offsets := layout.Linear{Step: layout.Extent{s.Count[1] * s.Count[2], s.Count[2], 1}}
+	offsets.First = offsets.At(&layout.Extent{b.Lo[0], b.Lo[1], b.Lo[2]})
+	m := Move{offsets, offsets, layout.Extent{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2], 1, 1, 1}}.Simplified()
+	s.Type.Move(to, from, &m)
+}
+
+// CopyAround is CopyBox for the elements outside the box.
+func (s *Shard) CopyAround(to, from Items, b layout.Box) {
+	rest := layout.Box{Hi: s.Count}
+	for axis := range b.Lo {
+		before, after := rest, rest
+		before.Hi[axis], after.Lo[axis] = b.Lo[axis], b.Hi[axis]
+		s.CopyBox(to, from, before)
+		s.CopyBox(to, from, after)
+		rest.Lo[axis], rest.Hi[axis] = b.Lo[axis], b.Hi[axis]
+	}
 }

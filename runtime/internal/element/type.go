@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
-	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // A Type is how to handle the elements of an array, or the rows of a Lists.
@@ -84,13 +83,6 @@ func (t *Type) Space(to Items, at, step int, from Items, n int) {
 	}
 	for k := range n {
 		t.Mover.Assign(t.At(to, at+k*step), t.At(from, k))
-	}
-}
-
-// CopyRuns copies the elements at the offsets of some runs.
-func (t *Type) CopyRuns(to, from Items, runs []layout.Run) {
-	for _, r := range runs {
-		t.Copy(to, r.Offset, from, r.Offset, r.N)
 	}
 }
 

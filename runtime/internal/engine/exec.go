@@ -24,9 +24,11 @@ type Exec struct {
 	domain     Domain
 	print      digest.Digest // the domain's
 	space      *space
-	body       uintptr // the original's code address; 0 in a hoisted request
-	threads    []layout.Run
+	body       uintptr    // the original's code address; 0 in a hoisted request
+	mine       layout.Box // the local indices of this rank's threads
 	sweep      Sweep
+	loops      int  // that have begun
+	uneven     bool // a view of the block is not laid out as the threads are
 	phases     int
 	started    bool
 	owesVote   bool
@@ -95,14 +97,14 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 	x := &w.exec
 	last := &d.space.last
 	if last.box != d.box {
-		*last = lastBlock{box: d.box, print: d.print()}
+		*last = lastBlock{d.box, d.space.Local(d.box), d.print()}
 	}
-	x.print, x.threads = last.print, last.threads
+	x.print, x.mine = last.print, last.mine
 	if x.space == nil || x.space.name != pkg {
 		x.space = w.space(pkg)
 	}
 	x.world, x.domain, x.body = w, d, body
-	x.Returned, x.phases, x.reusesScratch = 0, 0, false
+	x.Returned, x.phases, x.reusesScratch, x.uneven = 0, 0, false, false
 	x.Thread, x.started, x.failed = Thread{ID: unknownThread}, false, nil
 	return x
 }
@@ -143,16 +145,11 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 
 // Start commits to the compiled code.
 func (x *Exec) Start() {
-	w, d := x.world, x.domain
+	w := x.world
 	if x.body != 0 {
 		w.beginBlock(x.print, x.body)
 	}
-	if x.started, w.thread = true, &x.Thread; d.space.elements != nil {
-		x.threads = d.space.elements.runs
-	} else if x.threads == nil {
-		x.threads = d.space.plans().threads.Get(x.print, d.runs)
-		d.space.last.threads = x.threads
-	}
+	x.started, w.thread = true, &x.Thread
 	x.Pattern.Reset()
 }
 
@@ -184,18 +181,29 @@ func (x *Exec) endPhase(alive bool) bool {
 	return x.world.endPhase(alive)
 }
 
-// Runs returns this rank's threads, for a loop that is about to begin.
+// Runs lists this rank's threads, for a loop that is about to begin and takes no [Sweep].
 func (x *Exec) Runs() []layout.Run {
+	x.beginLoop()
+	if e := x.domain.space.elements; e != nil {
+		return e.runs
+	}
+	return x.domain.space.plans().threads.Get(x.print, x.domain.runs)
+}
+
+func (x *Exec) beginLoop() {
+	x.loops++
 	if w := x.world; len(w.inFlight.All()) > 0 && !x.inspecting && !w.phase.open {
 		w.fenceRequests()
 	}
-	return x.threads
 }
 
 // Threads returns the number of this rank's threads.
 func (x *Exec) Threads() int {
-	if all := x.threads; len(all) > 0 {
-		return all[len(all)-1].Seq + all[len(all)-1].N
+	e := x.domain.space.elements
+	if e == nil {
+		return x.mine.Len()
+	} else if last := len(e.runs) - 1; last >= 0 {
+		return e.runs[last].Seq + e.runs[last].N
 	}
 	return 0
 }

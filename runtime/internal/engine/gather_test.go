@@ -14,7 +14,7 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (err e
 	for round := range 3 {
 		Compiled("test", d, 0, 1, func(_ int, x *Exec) {
 			x.Start()
-			view := element.As[int](a.Share.Write(x, false))
+			view := element.As[int](a.Share.Write(x, &Writing{Private: true}).Items)
 			for _, r := range x.Runs() {
 				for k := range r.N {
 					view[r.Offset+k] = r.Flat + k*r.Step + round

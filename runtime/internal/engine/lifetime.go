@@ -5,6 +5,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/schedule"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
 // What is worked out for an array can be as large as the array, and has to go when
@@ -15,7 +16,8 @@ import (
 type plans struct {
 	routes    lookup.Recent[digest.Digest, *schedule.Route] // to arrays of the layout
 	threads   lookup.Recent[digest.Digest, []layout.Run]
-	sweeps    lookup.Recent[digest.Digest, *schedule.SweepPlan]
+	sweeps    lookup.Recent[digest.Digest, *sweep.Plan]
+	views     lookup.Recent[digest.Digest, *viewPlan] // of arrays of the layout
 	schedules scheduleSet
 }
 
@@ -25,7 +27,7 @@ func (s *indexSpace) plans() *plans {
 		all := &s.world.plans
 		if s.planned = all.Find(uint64(s.print)); s.planned == nil {
 			s.planned = new(plans)
-			s.planned.routes.Limit, s.planned.sweeps.Limit, s.planned.threads.Limit = 256, 256, 64
+			s.planned.routes.Limit, s.planned.sweeps.Limit, s.planned.views.Limit, s.planned.threads.Limit = 256, 256, 256, 64
 			all.Add(uint64(s.print), s.planned)
 		}
 	}
@@ -34,16 +36,15 @@ func (s *indexSpace) plans() *plans {
 
 // lastBlock spares a block the look-ups, if it has the threads of the one before it.
 type lastBlock struct {
-	box     layout.Box
-	print   digest.Digest
-	threads []layout.Run
+	box, mine layout.Box
+	print     digest.Digest
 }
 
 // forget drops what refers to the arrays and the domain of a block that has ended.
 func (x *Exec) forget() {
 	s := &x.sweep
-	clear(s.needs[:cap(s.needs)])
-	clear(s.halos[:cap(s.halos)])
-	s.blocks.Stop()
-	s.Runs, x.domain.space, x.threads = nil, nil, nil
+	clear(s.needs)
+	clear(s.halos)
+	s.Stop()
+	x.domain.space = nil
 }

@@ -1,103 +1,171 @@
 package engine
 
 import (
-	"unsafe"
+	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/span"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
-// A view is the elements at the threads' own indices, laid out as the threads
-// are, for the length of a phase. It is the share itself where that is possible.
+// A View is the elements that belong to a rank's threads, one each or a region each, for
+// the length of a phase. It is the share itself where that is possible.
+type View struct {
+	Items  element.Items
+	Layout *sweep.View // nil if they are the threads' own, at the offsets of the runs
+}
+
 type view struct {
-	active  bool
-	written bool
-	items   element.Items
-	runs    []layout.Run
-	shadow  element.Items // kept for the next phase
-	aside   bool          // items is the shadow
-	origin  *Copy         // if the array is laid out differently
+	View
+	active, written bool
+	aside           bool
+	hollowUntil     int // the loop that sets every element, if it has not been filled
+
+	threads  layout.Box    // local indices
+	shadow   element.Items // as large as the share, and kept for the next phase
+	origin   *Copy         // if it has a Layout
+	borrowed element.PooledItems
 }
 
-// Read returns the view, indexed by the offsets of the runs.
-func (s *Share) Read(x *Exec) element.Items {
+// A Writing says how a loop updates a view.
+type Writing struct {
+	Region     bool    // x.Pattern describes one, as for [sweep.RegionOf]
+	Adjacent   bool    // as in a [sweep.Region]
+	Overwrites bool    // each thread sets its element, and has not read it
+	Private    bool    // in this phase no other thread reads the array, except through the rivals
+	Rivals     []*Copy // closed reads, which may or may not reach what is updated
+}
+
+// A viewPlan is what follows from the layouts and the forms.
+type viewPlan struct {
+	avoided bool // by the rivals
+	route   *schedule.Route
+	layout  *sweep.View
+}
+
+// Read returns the view of the threads' own elements.
+func (s *Share) Read(x *Exec) View {
 	if !s.view.active && s.aligned(x) {
-		return s.Data
+		return View{Items: s.Data}
+	} else if !s.view.active {
+		s.openView(x, &Writing{Private: true}, false)
 	}
-	return s.openView(x, true)
+	s.fillView(x)
+	return s.view.View
 }
 
-// Write returns the view for updating. If other threads may read s in this
-// phase, the updates go to a shadow.
-func (s *Share) Write(x *Exec, shared bool) element.Items {
-	items := s.openView(x, shared || !s.aligned(x))
-	s.view.written = true
-	return items
+// Write returns a view for updating. If other threads may read those elements in this phase, it lies aside.
+func (s *Share) Write(x *Exec, w *Writing) View {
+	if s.view.written {
+		s.fillView(x)
+	} else if s.openView(x, w, true); !w.Overwrites {
+		s.fillView(x)
+	}
+	x.Pattern.Reset()
+	return s.view.View
 }
 
-func (s *Share) openView(x *Exec, aside bool) element.Items {
+func (s *Share) openView(x *Exec, w *Writing, written bool) {
 	v := &s.view
-	if v.active {
-		return v.items
+	if !v.active {
+		x.world.phase.viewed = append(x.world.phase.viewed, s)
 	}
-	v.active, v.aside, v.runs = true, aside, x.threads
-	x.world.phase.viewed = append(x.world.phase.viewed, s)
-	if !aside {
+	v.borrowed.Release()
+	*v = view{View: View{Items: s.Data}, active: true, written: written, hollowUntil: x.loops + 1, threads: x.mine, shadow: v.shadow}
+	private, plain := w.Private, !w.Region && s.aligned(x)
+	if !plain || private && slices.ContainsFunc(w.Rivals, s.isCopied) {
+		plan := s.planView(x, w, plain)
+		if private = private && plan.avoided; !plain {
+			v.origin, v.Layout, x.uneven = s.push(s.realignArc(), plan.route), plan.layout, true
+			v.origin.Wait()
+		}
+	}
+	// All ranks do this alike, whether or not their own view is the share.
+	if private && written {
 		s.quiesce()
-		v.items = s.Data
-		return v.items
 	}
-	if size := x.domain.space.Share(); v.shadow.N != size {
-		v.shadow = s.Type.Make(size)
+	if v.aside = plain && !private || !plain && !v.Layout.InShard; v.aside && plain {
+		if v.shadow.N != s.Data.N {
+			v.shadow = s.Type.Make(s.Data.N)
+		}
+		v.Items = v.shadow
+	} else if v.aside {
+		v.borrowed = s.Type.Borrow(v.Layout.Size)
+		v.Items = v.borrowed.Items
 	}
-	v.items = v.shadow
-	if s.aligned(x) {
-		s.Type.CopyRuns(v.items, s.Data, v.runs)
-		return v.items
+}
+
+func (s *Share) isCopied(c *Copy) bool { return c != nil && c.share == s }
+
+func (s *Share) planView(x *Exec, w *Writing, plain bool) *viewPlan {
+	d := x.domain
+	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+	if !plain {
+		x.world.step("the indices used by the block", key.With(s.id))
 	}
-	x.Pattern.Reads = append(x.Pattern.Reads, span.Read{0, 1, 2})
-	v.origin = s.push(s.realignArc(), s.patternRoute(x))
-	v.origin.Wait()
-	v.eachElement(s.Type.Mover.Assign)
-	return v.items
+	how := key.With(digest.Bits(w.Private, w.Adjacent))
+	for _, rival := range w.Rivals {
+		if s.isCopied(rival) {
+			how = how.With(uint64(rival.Route.Key))
+		}
+	}
+	return s.space.plans().views.Get(how, func() *viewPlan {
+		region, plan := sweep.Own, &viewPlan{avoided: true}
+		if w.Region {
+			region = sweep.RegionOf(&x.Pattern, d.box, s.Layout, w.Adjacent)
+		}
+		region.Describe(&x.Pattern)
+		defer x.Pattern.Reset()
+		for _, rival := range w.Rivals {
+			if all := span.LatticeOf(d.box); s.isCopied(rival) && rival.Route.Pattern.NeedsOf(all).Meets(x.Pattern.NeedsOf(all)) {
+				plan.avoided = false
+			}
+		}
+		if !plain {
+			plan.route = schedule.ClosedRoute(key.With(0), &x.Pattern, d.space.Layout, d.box, s.Layout)
+			plan.layout = sweep.NewView(d.space.Layout, d.box, region, plan.route, s.Layout, !w.Private || !plan.avoided)
+		}
+		return plan
+	})
+}
+
+// fillView copies the elements into a view that lies aside, unless that is done or needless.
+func (s *Share) fillView(x *Exec) {
+	v := &s.view
+	if hollow := v.hollowUntil > x.loops; v.aside && hollow && v.origin != nil {
+		v.Layout.Fill(v.Items, &v.origin.Table)
+	} else if v.aside && hollow {
+		s.CopyBox(v.Items, s.Data, v.threads)
+	}
+	v.hollowUntil = 0
 }
 
 func (s *Share) realignArc() *arc { return s.world.arcIn(s.world.own, realignTag) }
 
-func (v *view) eachElement(visit func(item, element unsafe.Pointer)) {
-	s := v.origin.share
-	for _, r := range v.runs {
-		if r.Step == 0 {
-			r.N = 1
-		}
-		for k := range r.N {
-			if i, j, last := r.First[0], r.First[1], r.First[2]+k*r.Step; s.Has(i, j, last) {
-				visit(s.Type.At(v.items, r.Offset+k), v.origin.Element(i, j, last))
-			}
-		}
-	}
-}
-
 func (s *Share) commitView() {
-	v := s.view
-	s.view = view{shadow: v.shadow}
-	if !v.written {
-		return
+	v := &s.view
+	if v.written {
+		s.quiesce()
+		switch {
+		case v.origin != nil:
+			if v.aside {
+				v.Layout.Drain(v.Items, &v.origin.Table)
+			}
+			v.origin.sendBack()
+		case v.aside && 2*v.threads.Len() > s.Data.N:
+			s.CopyAround(v.shadow, s.Data, v.threads)
+			s.Data, v.shadow = v.shadow, s.Data
+		case v.aside:
+			s.CopyBox(s.Data, v.shadow, v.threads)
+		}
+		s.publish()
 	}
-	s.quiesce()
-	switch last := len(v.runs) - 1; {
-	case !v.aside:
-	case v.origin != nil:
-		v.eachElement(func(item, element unsafe.Pointer) { s.Type.Mover.Assign(element, item) })
-		v.origin.sendBack()
-	case last >= 0 && v.runs[last].Seq+v.runs[last].N == s.Data.N:
-		s.Data, s.view.shadow = v.shadow, s.Data
-	default:
-		s.Type.CopyRuns(s.Data, v.shadow, v.runs)
-	}
-	s.publish()
+	v.borrowed.Release()
+	*v = view{shadow: v.shadow}
 }
 
 // sendBack reverses a push in which each element went to one reader.
@@ -111,10 +179,8 @@ func (c *Copy) sendBack() {
 	}
 	for _, out := range c.Route.Sends {
 		b := w.receive(w.expect(s.realignArc(), unasked, out.To))
-		values, first := message.Items(b, t, out.N), 0
-		for _, segment := range out.Segments {
-			t.Copy(s.Data, segment.Offset, values, first, segment.N)
-			first += segment.N
+		for _, block := range out.Blocks {
+			t.Move(s.Data, message.Items(b, t, out.N), new(block.Reversed()))
 		}
 		b.Release()
 	}

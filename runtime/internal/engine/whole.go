@@ -72,7 +72,7 @@ func (s *Share) GatherSlice(d Domain) element.Items {
 	}
 	root, _ := s.Holder(s.Position(box.Lo[0], box.Lo[1], box.Lo[2]))
 	all := s.collect(root, box)
-	return s.Type.View(spreadValues(w, root, s.Type.Bytes(all)), indicesOf(box))
+	return s.Type.View(spreadValues(w, root, s.Type.Bytes(all)), box.Len())
 }
 
 // GatherTo returns the elements at d's indices, row-major, on root, and nil elsewhere.
@@ -112,7 +112,7 @@ func (s *Share) collect(root int, box layout.Box) element.Items {
 		return element.Items{}
 	}
 	n1, n2 := box.Hi[1]-box.Lo[1], box.Hi[2]-box.Lo[2]
-	all := t.Make(indicesOf(box))
+	all := t.Make(box.Len())
 	place := func(r layout.Run, values element.Items) {
 		t.Space(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, r.N)
 	}
@@ -131,10 +131,6 @@ func (s *Share) collect(root int, box layout.Box) element.Items {
 		}
 	}
 	return all
-}
-
-func indicesOf(box layout.Box) int {
-	return (box.Hi[0] - box.Lo[0]) * (box.Hi[1] - box.Lo[1]) * (box.Hi[2] - box.Lo[2])
 }
 
 func indicesIn(runs []layout.Run) int { return runs[len(runs)-1].Seq + runs[len(runs)-1].N }

@@ -1,5 +1,7 @@
 package layout
 
+import "iter"
+
 // An Axis deals the indices 0..N-1 of one dimension to a line of ranks.
 type Axis struct {
 	N     int
@@ -87,16 +89,23 @@ func (a Axis) Longest() int {
 	return longest
 }
 
-// Along returns how many of the n indices i, i+step and so on lie evenly spaced in
-// one share, and how far apart. They have to be in range, and step positive.
-func (a Axis) Along(i, step, n int) (count, apart int) {
-	switch {
-	case a.Cycle == 0:
-		return min(n, (a.Before(a.Owner(i)+1)-1-i)/step+1), step
-	case step%a.Cycle == 0 && step/a.Cycle%a.Ranks == 0:
-		return n, step / a.Ranks
+// Holds reports whether p has an index in lo..hi-1.
+func (a Axis) Holds(p, lo, hi int) bool { return a.Below(p, lo) < a.Below(p, hi) }
+
+// Holders returns the places that have an index in lo..hi-1, which is not empty.
+func (a Axis) Holders(lo, hi int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, n := lo, 0; i < hi && n < a.Ranks; n++ {
+			p := a.Owner(i)
+			if !yield(p) {
+				return
+			} else if a.Cycle > 0 {
+				i += a.Cycle - i%a.Cycle
+			} else {
+				i = a.Before(p + 1)
+			}
+		}
 	}
-	return min(n, (a.Cycle-1-i%a.Cycle)/step+1), step
 }
 
 // A Stride is the N indices First, First+Step, and so on.
@@ -108,15 +117,20 @@ func (s Stride) Last() int { return s.First + (s.N-1)*s.Step }
 // Strides calls yield with p's indices in lo..hi-1, in ascending order, and
 // the local number of each stride's first index.
 func (a Axis) Strides(p, lo, hi int, yield func(s Stride, local int)) {
-	from, to := a.Below(p, lo), a.Below(p, hi)
-	for from < to {
-		s := Stride{a.Global(p, from), 1, to - from}
-		if a.Cycle == 1 {
-			s.Step = a.Ranks
-		} else if a.Cycle > 1 {
-			s.N = min(s.N, a.Cycle-from%a.Cycle)
-		}
+	for from, to := a.Below(p, lo), a.Below(p, hi); from < to; {
+		s := a.StrideAt(p, from, to-from)
 		yield(s, from)
 		from += s.N
 	}
+}
+
+// StrideAt returns as many of p's next n indices, from a local one on, as are evenly spaced.
+func (a Axis) StrideAt(p, local, n int) Stride {
+	s := Stride{a.Global(p, local), 1, n}
+	if a.Cycle == 1 {
+		s.Step = a.Ranks
+	} else if a.Cycle > 1 {
+		s.N = min(n, a.Cycle-local%a.Cycle)
+	}
+	return s
 }

@@ -7,12 +7,16 @@ package layout
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
 // An Index is a point on the three axes.
 type Index [3]int
+
+// Compare orders indices by rows.
+func (i Index) Compare(j Index) int { return slices.Compare(i[:], j[:]) }
 
 // A Box is the indices from Lo up to, but not including, Hi.
 type Box struct{ Lo, Hi Index }
@@ -21,6 +25,9 @@ type Box struct{ Lo, Hi Index }
 func (b Box) Empty() bool {
 	return b.Hi[0] <= b.Lo[0] || b.Hi[1] <= b.Lo[1] || b.Hi[2] <= b.Lo[2]
 }
+
+// Len returns the number of indices in a box that is not inside out.
+func (b Box) Len() int { return (b.Hi[0] - b.Lo[0]) * (b.Hi[1] - b.Lo[1]) * (b.Hi[2] - b.Lo[2]) }
 
 // Meet returns the indices that are in both boxes.
 func (b Box) Meet(c Box) Box {
@@ -52,6 +59,7 @@ type Layout struct {
 	// Mine is this rank's share if that is one box, and empty otherwise.
 	Mine Box
 
+	place Index
 	bases []int
 }
 
@@ -61,7 +69,8 @@ func New(rank int, axes ...Axis) *Layout {
 	l.Dims = len(axes)
 	l.Axes = [3]Axis{{N: 1, Ranks: 1}, {N: 1, Ranks: 1}, {N: 1, Ranks: 1}}
 	copy(l.Axes[3-len(axes):], axes)
-	for k, p := range l.Coord(rank) {
+	l.place = l.Coord(rank)
+	for k, p := range l.place {
 		a := &l.Axes[k]
 		if a.Ranks == 1 {
 			a.Cycle = 0
@@ -72,7 +81,7 @@ func New(rank int, axes ...Axis) *Layout {
 	if !l.Contiguous() {
 		l.Mine = Box{}
 	}
-	l.Base = l.base(l.Coord(rank))
+	l.Base = l.base(l.place)
 	return l
 }
 
@@ -102,6 +111,17 @@ func (l *Layout) Len() int { return l.Size[0] * l.Size[1] * l.Size[2] }
 
 // Share returns the number of elements that this rank holds.
 func (l *Layout) Share() int { return l.Count[0] * l.Count[1] * l.Count[2] }
+
+// Local returns the local indices of this rank's part of a box.
+func (l *Layout) Local(b Box) (local Box) {
+	for k, p := range l.place {
+		local.Lo[k], local.Hi[k] = l.Axes[k].Below(p, b.Lo[k]), l.Axes[k].Below(p, b.Hi[k])
+	}
+	return local
+}
+
+// Place returns this rank's Coord.
+func (l *Layout) Place() Index { return l.place }
 
 // Whole returns the box of all indices.
 func (l *Layout) Whole() Box { return Box{Hi: l.Size} }

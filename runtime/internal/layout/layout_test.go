@@ -105,16 +105,41 @@ func TestGridIsSquarest(t *testing.T) {
 	}
 }
 
-func TestAlongStaysInOneShare(t *testing.T) {
+func TestFollowStaysInOneShare(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 5000 {
 		a := randomDeal(rng, 1+rng.IntN(60)).Over(2 + rng.IntN(3))
-		i, step := rng.IntN(a.N), 1+rng.IntN(8)
-		count, apart := a.Along(i, step, (a.N-1-i)/step+1)
-		owner, first := a.Locate(i)
-		for k := range count {
-			if p, local := a.Locate(i + k*step); p != owner || local != first+k*apart {
-				t.Fatalf("%v: from %d by %d, index %d of %d is not where it is said to be", a, i, step, k, count)
+		index, nest := Linear{First: rng.IntN(a.N), Step: Extent{1: rng.IntN(25) - 12, 2: rng.IntN(9) - 4}}, Extent{1, 9, 9, 1, 1, 1}
+		local := index
+		owner := a.Follow(&local, &nest)
+		for trip := range nest[1] * nest[2] {
+			at := &Extent{1: trip / nest[2], 2: trip % nest[2]}
+			if p, want := a.Locate(index.At(at)); p != owner || local.At(at) != want {
+				t.Fatalf("%v: %v at %v is not where it is said to be", a, index, at)
+			}
+		}
+	}
+}
+
+func TestCoverTakesEachPointOnce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 200 {
+		whole, taken := Extent{1 + rng.IntN(3), 1 + rng.IntN(4), 1 + rng.IntN(5), 1, 1 + rng.IntN(3), 1}, make(map[Extent]int)
+		whole.Cover(Extent{}, func(corner Extent, box *Extent) {
+			for dim, n := range box {
+				box[dim] = 1 + rng.IntN(n)
+			}
+			for k := range box[0] * box[1] * box[2] * box[4] {
+				at := corner
+				for dim, n := range box {
+					at[dim], k = at[dim]+k%n, k/n
+				}
+				taken[at]++
+			}
+		})
+		for at, times := range taken {
+			if times != 1 || len(taken) != whole[0]*whole[1]*whole[2]*whole[4] {
+				t.Fatalf("%v is taken %d times, among %d points of %v", at, times, len(taken), whole)
 			}
 		}
 	}

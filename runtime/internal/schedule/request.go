@@ -6,7 +6,6 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/span"
 )
 
 // An Encoding is one of the ways that a request lists its offsets.
@@ -18,6 +17,9 @@ const (
 	asWide
 	asBitmap
 )
+
+// A segment is n adjacent elements of a shard.
+type segment struct{ offset, n int }
 
 // Request returns the part of the table that starts at slot lo, and the message that
 // asks its owner for it, after a header of so many bytes that the caller fills in.
@@ -34,9 +36,9 @@ func (d *Demand) Request(array *layout.Layout, header, lo int) (Part, *buffer.Bu
 func (d *Demand) encode(header, lo, hi, base, end int) (*buffer.Buffer, Encoding) {
 	first, last := d.at(lo), d.at(hi-1)
 	switch words := last>>6 - base>>6 + 1; {
-	case last-first == hi-1-lo && (hi-lo)*element.SizeOf[uint32]() > element.SizeOf[span.Segment]():
-		b, segment := element.WithHeader[span.Segment](header, 1)
-		segment[0] = span.Segment{Offset: first - base, N: hi - lo}
+	case last-first == hi-1-lo && (hi-lo)*element.SizeOf[uint32]() > element.SizeOf[segment]():
+		b, only := element.WithHeader[segment](header, 1)
+		only[0] = segment{offset: first - base, n: hi - lo}
 		return b, asSegment
 	case d.bitmap.Items != nil && 2*words < hi-lo:
 		b, bitmap := element.WithHeader[uint64](header, words)
@@ -75,7 +77,8 @@ func listOffsets[O int | uint32](d *Demand, header, lo, hi, base int) *buffer.Bu
 func SelectionIn(request *buffer.Buffer, header int, how Encoding) (s element.Selection) {
 	switch list := request.Bytes[header:]; how {
 	case asSegment:
-		s = element.SelectSegments(element.AllIn[span.Segment](list))
+		only := element.AllIn[segment](list)[0]
+		s.N, s.Blocks = only.n, []element.Move{element.Row(0, only.offset, 1, only.n)}
 	case asNarrow:
 		s.Narrow = element.AllIn[uint32](list)
 	case asWide:

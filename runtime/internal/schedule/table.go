@@ -11,12 +11,12 @@ import (
 
 // A Table is the memory that a route fills with the elements of one array.
 type Table struct {
-	Lanes  []Lane // by read, in a sweep
 	Route  *Route
 	Values element.PooledItems
 
 	shard  *element.Shard        // this rank's, of the array
 	strips []element.PooledItems // by read, if it is staged
+	packed []element.Items       // by lane, in a sweep
 }
 
 // Reset readies a new or released table for a route.
@@ -49,33 +49,43 @@ func (t *Table) Fill(p Part, b *buffer.Buffer, header int) {
 
 // Release returns the table's memory to the pool.
 func (t *Table) Release() {
-	for k := range t.Lanes {
-		t.Lanes[k].Row = element.Items{}
-	}
 	for k := range t.strips {
 		t.strips[k].Release()
 	}
 	t.Values.Release()
 }
 
-// Local returns this rank's shard, as the phase began with it.
-func (t *Table) Local() (element.Items, *layout.Layout) { return t.shard.Data, t.shard.Layout }
+// Shard returns this rank's, as the phase began with it.
+func (t *Table) Shard() *element.Shard { return t.shard }
+
+// Room returns memory for n elements of a sweep's lane, which is kept for later sweeps.
+func (t *Table) Room(lane, n int) element.Items {
+	for len(t.packed) <= lane {
+		t.packed = append(t.packed, element.Items{})
+	}
+	if t.packed[lane].N < n {
+		t.packed[lane] = t.shard.Type.Make(n)
+	}
+	return t.packed[lane]
+}
 
 // Element returns a local element, or one of a pushed table that has arrived.
 func (t *Table) Element(i, j, k int) unsafe.Pointer {
 	s := t.shard
-	if offset, ok := s.Near(i, j, k); ok {
-		return s.Type.At(s.Data, offset)
+	if !s.Has(i, j, k) {
+		panic(s.OutOfRange(i, j, k))
 	}
-	if s.Has(i, j, k) {
-		if slot, adjacent := t.Route.finder.Find(s.Flat(i, j, k)); adjacent > 0 {
-			return s.Type.At(t.Values.Items, slot)
-		}
+	var place, local layout.Index
+	for axis, index := range [3]int{i, j, k} {
+		place[axis], local[axis] = s.Axes[axis].Locate(index)
 	}
-	offset := s.Position(i, j, k) - s.Base
-	if uint(offset) >= uint(s.Data.N) {
+	if place == s.Place() {
+		return s.Type.At(s.Data, (local[0]*s.Count[1]+local[1])*s.Count[2]+local[2])
+	}
+	p := t.Route.patchAt(s.RankAt(place), local)
+	if p == nil {
 		panic(fmt.Errorf("par: index %s is not among those worked out for this read; "+
 			"a number captured into an index must not change during the block", s.Format(layout.Index{i, j, k})))
 	}
-	return s.Type.At(s.Data, offset)
+	return s.Type.At(t.Values.Items, p.slot(local))
 }

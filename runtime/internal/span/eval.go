@@ -1,16 +1,13 @@
 package span
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/commopt/commopt/runtime/internal/layout"
-)
-
-// A piece is the product of one set per axis of the array.
-type piece [3]set
-
-// threads is the product of one stride per axis of the domain.
-type threads [3]stride
+// A piece is what a read may reach in some threads: the product of one set per axis of the array.
+type piece struct {
+	values  [3]set
+	read    Read
+	threads Lattice
+}
 
 // splitBudget bounds how often one read halves a box of threads to decide its
 // conditions. Past it, an undecided condition contributes both branches.
@@ -18,29 +15,22 @@ const splitBudget = 256
 
 type evaluation struct {
 	*Pattern
-	threads   threads
+	threads   Lattice
 	undecided int  // an axis whose halving may decide a condition, or -1
 	unbounded bool // some value left the range that sets follow
 }
 
-// pieces appends what the threads may read.
-func (p *Pattern) pieces(pieces []piece, t threads) []piece {
-	for _, r := range p.Reads {
-		budget := splitBudget
-		pieces = p.read(pieces, r, t, &budget)
-	}
-	return pieces
+// pieces appends what one read may reach in some threads.
+func (p *Pattern) pieces(pieces []piece, r Read, t Lattice) []piece {
+	budget := splitBudget
+	return p.read(pieces, r, t, &budget)
 }
 
-func (p *Pattern) read(pieces []piece, r Read, t threads, budget *int) []piece {
+func (p *Pattern) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
 	e := evaluation{Pattern: p, threads: t, undecided: -1}
-	var result piece
+	result := piece{read: r, threads: t}
 	for axis, ref := range r {
-		e.unbounded = false
-		if result[axis] = e.values(ref); e.unbounded {
-			result[axis] = set{from(-huge, huge)}
-		}
-		if len(result[axis]) == 0 {
+		if result.values[axis] = e.all(ref); len(result.values[axis]) == 0 {
 			return pieces
 		}
 	}
@@ -48,11 +38,29 @@ func (p *Pattern) read(pieces []piece, r Read, t threads, budget *int) []piece {
 		return append(pieces, result)
 	}
 	*budget--
-	s := t[e.undecided]
-	t[e.undecided].N = s.N / 2
-	pieces = p.read(pieces, r, t, budget)
-	t[e.undecided] = stride{First: s.First + s.N/2*s.Step, Step: s.Step, N: s.N - s.N/2}
-	return p.read(pieces, r, t, budget)
+	first, second := t.halves(e.undecided)
+	return p.read(p.read(pieces, r, first, budget), r, second, budget)
+}
+
+// Bounds returns the least and the greatest value that an expression may have in some
+// threads, and at most how many it has.
+func (p *Pattern) Bounds(ref Ref, threads Lattice) (lo, hi, count int) {
+	e := evaluation{Pattern: p, threads: threads}
+	values := e.all(ref)
+	for _, s := range values {
+		count = min(count+s.N, huge)
+	}
+	lo, hi = values.bounds()
+	return lo, hi, count
+}
+
+// all is values, or every number if those are unbounded.
+func (e *evaluation) all(ref Ref) set {
+	e.unbounded = false
+	if values := e.values(ref); !e.unbounded {
+		return values
+	}
+	return set{from(-huge, huge)}
 }
 
 func (e *evaluation) values(ref Ref) set {
@@ -132,56 +140,4 @@ func (e *evaluation) choose(n Node) (result set) {
 		result = append(result, e.values(n.C)...)
 	}
 	return result
-}
-
-// Interior returns a large box of this rank's threads that read nothing but
-// elements of this rank's share of the array.
-func (p *Pattern) Interior(domain *layout.Layout, box layout.Box, array *layout.Layout) layout.Box {
-	mine := box.Meet(domain.Mine)
-	if mine.Empty() {
-		return layout.Box{}
-	}
-	if p.inside(mine, array.Mine) {
-		return mine
-	}
-	var b layout.Box
-	for axis := range b.Lo {
-		b.Lo[axis] = (mine.Lo[axis] + mine.Hi[axis]) / 2
-		b.Hi[axis] = b.Lo[axis] + 1
-	}
-	if !p.inside(b, array.Mine) {
-		return layout.Box{}
-	}
-	// Move each face outwards from the centre, by bisection.
-	grow := func(face *int, limit int) {
-		for good := *face; good != limit; *face = good {
-			if *face = limit - (limit-good)/2; p.inside(b, array.Mine) {
-				good = *face
-			} else if limit > good {
-				limit = *face - 1
-			} else {
-				limit = *face + 1
-			}
-		}
-	}
-	for axis := 2; axis >= 0; axis-- {
-		grow(&b.Lo[axis], mine.Lo[axis])
-		grow(&b.Hi[axis], mine.Hi[axis])
-	}
-	return b
-}
-
-func (p *Pattern) inside(b, share layout.Box) bool {
-	var t threads
-	for axis := range t {
-		t[axis] = from(b.Lo[axis], b.Hi[axis]-1)
-	}
-	for _, read := range p.pieces(nil, t) {
-		for axis, values := range read {
-			if lo, hi := values.bounds(); lo < share.Lo[axis] || hi >= share.Hi[axis] {
-				return false
-			}
-		}
-	}
-	return true
 }

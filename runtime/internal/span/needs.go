@@ -1,114 +1,148 @@
 package span
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
-// Needs is what one rank's threads may read of an array.
-type Needs []piece
+// Needs is what some threads may read of an array.
+type Needs struct {
+	pattern *Pattern
+	pieces  []piece
+}
 
 // Needs returns what the threads that reader runs within box may read.
-func (p *Pattern) Needs(domain *layout.Layout, box layout.Box, reader int) (needs Needs) {
+func (p *Pattern) Needs(domain *layout.Layout, box layout.Box, reader int) Needs {
 	var strides [3][]stride
 	for axis, place := range domain.Coord(reader) {
 		domain.Axes[axis].Strides(place, box.Lo[axis], box.Hi[axis], func(s stride, _ int) {
 			strides[axis] = append(strides[axis], s)
 		})
 	}
-	for axis, used := range p.Axes() {
-		if !used {
-			strides[axis] = strides[axis][:min(len(strides[axis]), 1)]
-		}
-	}
-	for _, i := range strides[0] {
-		for _, j := range strides[1] {
-			for _, k := range strides[2] {
-				needs = p.pieces(needs, threads{i, j, k})
+	needs := Needs{pattern: p}
+	for _, r := range p.Reads {
+		on := strides
+		for axis, used := range p.AxesOf(r[:]...) {
+			if !used {
+				on[axis] = on[axis][:min(len(on[axis]), 1)]
 			}
 		}
+		eachProduct(on, func(threads Lattice) { needs.pieces = p.pieces(needs.pieces, r, threads) })
 	}
 	return needs
 }
 
-// A Segment is N elements that are adjacent both in the array and in a share.
-type Segment struct{ Flat, Offset, N int }
+// NeedsOf returns what some threads may read, whichever ranks run them.
+func (p *Pattern) NeedsOf(threads Lattice) Needs {
+	needs := Needs{pattern: p}
+	for _, r := range p.Reads {
+		needs.pieces = p.pieces(needs.pieces, r, threads)
+	}
+	return needs
+}
 
-// From returns the needed elements that owner holds, each once, in ascending order.
-func (needs Needs) From(array *layout.Layout, owner int) []Segment {
+func eachProduct[S ~[]stride](on [3]S, visit func(Lattice)) {
+	for _, i := range on[0] {
+		for _, j := range on[1] {
+			for _, k := range on[2] {
+				visit(Lattice{i, j, k})
+			}
+		}
+	}
+}
+
+// Meets reports whether two needs may have an element in common.
+func (needs Needs) Meets(other Needs) bool {
+	for _, a := range needs.pieces {
+	pieces:
+		for _, b := range other.pieces {
+			for axis, values := range a.values {
+				if !slices.ContainsFunc(values, func(s stride) bool {
+					return slices.ContainsFunc(b.values[axis], func(t stride) bool { return meets(s, t) })
+				}) {
+					continue pieces
+				}
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// From returns the needed elements that owner holds, by their local indices there.
+func (needs Needs) From(array *layout.Layout, owner int) (found []Lattice) {
 	place := array.Coord(owner)
-	n1, n2 := array.Axes[1].Count(place[1]), array.Axes[2].Count(place[2])
-	var segments []Segment
-	var on [3][]Segment
-pieces:
-	for _, read := range needs {
-		for axis := range on {
-			if on[axis] = held(on[axis][:0], read[axis], array.Axes[axis], place[axis]); len(on[axis]) == 0 {
-				continue pieces
+	var add func(pieces []piece)
+	add = func(pieces []piece) {
+		for k := range pieces {
+			p := &pieces[k]
+			on, some := p.heldAt(array, place)
+			if !some {
+				continue
 			}
-		}
-		each(on[0], func(i, p int) {
-			each(on[1], func(j, q int) {
-				for _, s := range on[2] {
-					segments = append(segments, Segment{array.Flat(i, j, s.Flat), (p*n1+q)*n2 + s.Offset, s.N})
-				}
-			})
-		})
-	}
-	return merged(segments)
-}
-
-// held appends the values that a place holds on one axis.
-func held(segments []Segment, values set, axis layout.Axis, place int) []Segment {
-	lo, hi := 0, axis.N
-	if axis.Cycle == 0 {
-		lo, hi = axis.Before(place), axis.Before(place+1)
-	}
-	for _, s := range values {
-		switch s = within(s, lo, hi-1); {
-		case s.N == 0:
-		case s.Step == 1:
-			axis.Strides(place, s.First, s.Last()+1, func(mine stride, local int) {
-				if mine.Step == 1 {
-					segments = append(segments, Segment{mine.First, local, mine.N})
-					return
-				}
-				for k := range mine.N {
-					segments = append(segments, Segment{mine.First + k*mine.Step, local + k, 1})
-				}
-			})
-		case axis.Cycle == 1 && s.Step%axis.Ranks == 0 && axis.Owner(s.First) != place:
-		default:
-			for k := range s.N {
-				if p, local := axis.Locate(s.First + k*s.Step); p == place {
-					segments = append(segments, Segment{s.First + k*s.Step, local, 1})
-				}
+			if axis := needs.pattern.diagonal(p); axis >= 0 {
+				first, second := p.threads.halves(axis)
+				add(needs.pattern.pieces(needs.pattern.pieces(nil, p.read, first), p.read, second))
+			} else {
+				eachProduct(on, func(l Lattice) { found = join(found, l) })
 			}
 		}
 	}
-	return merged(segments)
+	add(needs.pieces)
+	slices.SortStableFunc(found, func(a, b Lattice) int { return a.First().Compare(b.First()) })
+	return found
 }
 
-func each(segments []Segment, visit func(global, local int)) {
-	for _, s := range segments {
-		for k := range s.N {
-			visit(s.Flat+k, s.Offset+k)
+// diagonal returns an axis of the threads that two of a piece's indices move with, or -1.
+// The product of their values is then more than the threads read.
+func (p *Pattern) diagonal(of *piece) int {
+	for axis, threads := range of.threads {
+		moving := 0
+		for k, ref := range of.read {
+			if lo, hi := of.values[k].bounds(); threads.N > 1 && lo < hi && p.follows(ref, axis) {
+				moving++
+			}
+		}
+		if moving > 1 {
+			return axis
 		}
 	}
+	return -1
 }
 
-func merged(segments []Segment) []Segment {
-	slices.SortFunc(segments, func(a, b Segment) int { return cmp.Compare(a.Flat, b.Flat) })
-	result := segments[:0]
-	for _, s := range segments {
-		if n := len(result); n > 0 && s.Flat <= result[n-1].Flat+result[n-1].N {
-			last := &result[n-1]
-			last.N = max(last.N, s.Flat+s.N-last.Flat)
-		} else {
-			result = append(result, s)
+// heldAt returns, for each axis, the local indices of p's values at a place.
+func (p *piece) heldAt(array *layout.Layout, place layout.Index) (on [3]set, some bool) {
+	for axis, values := range p.values {
+		for _, s := range values {
+			on[axis] = on[axis].held(s, array.Axes[axis], place[axis])
+		}
+		if on[axis] = joined(on[axis]); len(on[axis]) == 0 {
+			return on, false
 		}
 	}
-	return result
+	return on, true
+}
+
+// held adds the local indices of those values of s that a place holds.
+func (t set) held(s stride, axis layout.Axis, place int) set {
+	switch s = within(s, 0, axis.N-1); {
+	case s.N == 0:
+		return t
+	case axis.Cycle == 0:
+		s = within(s, axis.Before(place), axis.Before(place+1)-1)
+		s.First -= axis.Before(place)
+		return t.with(s)
+	case s.Step == 1:
+		return t.with(from(axis.Below(place, s.First), axis.Below(place, s.Last()+1)-1))
+	}
+	// Every period-th value lies a whole number of laps further on.
+	lap := axis.Cycle * axis.Ranks
+	period := lap / layout.GCD(s.Step, lap)
+	for k := range min(period, s.N) {
+		if p, local := axis.Locate(s.First + k*s.Step); p == place {
+			t = t.with(stride{First: local, Step: s.Step / (lap / period) * axis.Cycle, N: (s.N - k + period - 1) / period})
+		}
+	}
+	return t
 }

@@ -6,7 +6,11 @@
 // and owner compute the same one, so they agree without a message.
 package span
 
-import "github.com/commopt/commopt/runtime/internal/digest"
+import (
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+)
 
 // An Op says how a Node computes its values.
 type Op uint8
@@ -65,6 +69,9 @@ func (p *Pattern) Reset() {
 	p.nodes = append(p.nodes[:0], Node{K: 0}, Node{K: 1}, Node{K: 2}, Node{Op: Nothing}, Node{Op: Const})
 }
 
+// Clone returns a pattern that outlasts p's Reset.
+func (p *Pattern) Clone() Pattern { return Pattern{slices.Clone(p.nodes), slices.Clone(p.Reads)} }
+
 // Add adds a node.
 func (p *Pattern) Add(n Node) Ref {
 	p.nodes = append(p.nodes, n)
@@ -91,6 +98,31 @@ func (p *Pattern) Axes() (used [3]bool) {
 		}
 	}
 	return used
+}
+
+// AxesOf is Axes for some expressions.
+func (p *Pattern) AxesOf(refs ...Ref) (used [3]bool) {
+	for _, ref := range refs {
+		p.markAxes(ref, &used)
+	}
+	return used
+}
+
+// follows reports whether the values of an expression, and not just its conditions, depend on an axis.
+func (p *Pattern) follows(ref Ref, axis int) bool {
+	switch n := p.nodes[ref]; n.Op.operands() {
+	case 0:
+		return n.Op == Axis && n.K == axis
+	case 1:
+		return p.follows(n.A, axis)
+	case 2:
+		if n.Op == Between { // the product is at most twice a triangle
+			return p.follows(n.A, axis) && p.follows(n.B, axis)
+		}
+		return p.follows(n.A, axis) || p.follows(n.B, axis)
+	default:
+		return p.follows(n.B, axis) || p.follows(n.C, axis)
+	}
 }
 
 func (p *Pattern) markAxes(ref Ref, used *[3]bool) {

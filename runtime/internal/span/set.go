@@ -129,7 +129,7 @@ func (t set) quotients(s stride, k int) set {
 		return t.with(from(s.First/k, s.Last()/k))
 	}
 	// Every period-th term has the same remainder.
-	period := k / gcd(s.Step, k)
+	period := k / layout.GCD(s.Step, k)
 	for r := range min(period, s.N) {
 		t = t.with(stride{
 			First: (s.First + r*s.Step) / k,
@@ -141,7 +141,7 @@ func (t set) quotients(s stride, k int) set {
 }
 
 func (t set) remainders(s stride, m int) set {
-	if g := gcd(s.Step, m); s.N >= m/g {
+	if g := layout.GCD(s.Step, m); s.N >= m/g {
 		return t.with(stride{First: s.First % g, Step: g, N: m / g})
 	}
 	for s.N > 0 {
@@ -191,11 +191,4 @@ func (t set) sum(a, b stride) set {
 		t = t.with(stride{First: b.First + a.First + k*a.Step, Step: b.Step, N: b.N})
 	}
 	return t
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

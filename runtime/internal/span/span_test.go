@@ -92,28 +92,25 @@ func TestNeedsHoldEveryRead(t *testing.T) {
 		}
 		p.Reads = append(p.Reads, read)
 
-		var all []Segment
 		needs := p.Needs(domain, domain.Whole(), reader)
-		for owner := range ranks {
-			for _, s := range needs.From(array, owner) {
-				s.Offset += array.Bases()[owner]
-				all = append(all, s)
+		held, owners := make(map[int][]Lattice), needs.Owners(array)
+		for _, owner := range owners {
+			if p.IsReader(domain, domain.Whole(), array, owner) {
+				held[owner] = needs.From(array, owner)
 			}
 		}
-		finder, interior := NewFinder(all), p.Interior(domain, domain.Whole(), array)
 		for _, run := range domain.Runs(nil, reader, domain.Whole()) {
 			for k := range run.N {
 				at := run.Part(k, k+1).First
-				inner := !interior.Meet(layout.Box{Lo: at, Hi: layout.Index{at[0] + 1, at[1] + 1, at[2] + 1}}).Empty()
 				for _, i := range p.concrete(read[1], at) {
 					for _, j := range p.concrete(read[2], at) {
-						if _, near := array.Near(0, i, j); inner && !near {
-							t.Fatalf("trial %d: interior thread %v reads (%d, %d)", trial, at, i, j)
-						}
 						if !array.Has(0, i, j) {
 							continue
 						}
-						if got, adjacent := finder.Find(array.Flat(0, i, j)); adjacent == 0 || got != array.Position(0, i, j) {
+						var place, local layout.Index
+						place[1], local[1] = array.Axes[1].Locate(i)
+						place[2], local[2] = array.Axes[2].Locate(j)
+						if !slices.ContainsFunc(held[array.RankAt(place)], func(l Lattice) bool { return l.Has(local) }) {
 							t.Fatalf("trial %d: thread %v reads (%d, %d), which is missing: %+v", trial, at, i, j, p)
 						}
 					}
@@ -133,12 +130,47 @@ func TestWrappedHaloIsExact(t *testing.T) {
 	right := p.Add(Node{Op: Mod, A: p.Add(Node{Op: Plus, A: 2, K: 1}), K: n})
 	p.Reads = []Read{{Zero, Zero, wrapped}, {Zero, Zero, right}}
 	needs := p.Needs(l, l.Whole(), 0)
-	for owner, want := range map[int][]Segment{1: {{250, 0, 1}}, 2: nil, 3: {{999, 249, 1}}} {
+	at := func(local int) []Lattice { return []Lattice{{one(0), one(0), one(local)}} }
+	for owner, want := range map[int][]Lattice{1: at(0), 2: nil, 3: at(249)} {
 		if got := needs.From(l, owner); !slices.Equal(got, want) {
 			t.Errorf("from rank %d: %v, want %v", owner, got, want)
 		}
 	}
-	if got := p.Interior(l, l.Whole(), l); got.Lo[2] != 1 || got.Hi[2] != 249 {
-		t.Errorf("the interior is %v, want 1..248", got)
+}
+
+func TestDiagonalIsExact(t *testing.T) {
+	const n = 64
+	threads, array := layout.New(0, layout.Axis{N: n, Ranks: 2}), layout.New(0, layout.Axis{N: n, Ranks: 1}, layout.Axis{N: n, Ranks: 2})
+	var p Pattern
+	p.Reset()
+	p.Reads = []Read{{Zero, 2, p.Add(Node{Op: Plus, A: p.Add(Node{Op: Times, A: 2, K: -1}), K: n - 1})}}
+	count := 0
+	for _, l := range p.Needs(threads, threads.Whole(), 0).From(array, 1) {
+		count += l.Len()
+	}
+	if count != n/2 {
+		t.Errorf("%d elements for %d threads", count, n/2)
+	}
+}
+
+// The work is counted by its allocations.
+func TestPeersAreFoundWithoutVisitingAllRanksOrElements(t *testing.T) {
+	for _, cycle := range []int{0, 1} {
+		work := func(ranks, n int) float64 {
+			l := layout.New(ranks/2, layout.Axis{N: n, Ranks: ranks, Cycle: cycle})
+			var p Pattern
+			p.Reset()
+			p.Reads = []Read{{Zero, Zero, p.Add(Node{Op: Plus, A: 2, K: -1})}, {Zero, Zero, p.Add(Node{Op: Plus, A: 2, K: 1})}}
+			return testing.AllocsPerRun(1, func() {
+				readers, needs := p.Readers(l, l.Whole(), l), p.Needs(l, l.Whole(), l.Rank)
+				owners := needs.Owners(l)
+				if len(readers) > 3 || len(owners) > 3 || len(needs.From(l, l.Rank+1)) != 1 {
+					t.Errorf("cycle %d: the readers are %v, and the owners %v", cycle, readers, owners)
+				}
+			})
+		}
+		if few, many := work(16, 1<<10), work(1<<16, 1<<40); many > 6*few {
+			t.Errorf("cycle %d: %v allocations on 65,536 ranks, and %v on 16", cycle, many, few)
+		}
 	}
 }

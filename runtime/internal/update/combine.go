@@ -111,8 +111,8 @@ func (o *outbox) orderCells() {
 	for owner := range s.Ranks() {
 		runs = s.Runs(runs[:0], owner, s.Whole())
 		for _, r := range runs {
-			into := t.From(ordered.Items, s.Bases()[owner]+r.Offset)
-			t.Mover.PackBlock(into, r.N, o.Cells, element.Strided{Offset: r.Flat, Step: r.Step, Rows: 1, Columns: r.N})
+			row := element.Row(s.Bases()[owner]+r.Offset, r.Flat, r.Step, r.N)
+			t.Move(ordered.Items, o.Cells, &row)
 		}
 	}
 	o.cells.Release()

@@ -1,0 +1,167 @@
+package backend
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// The runtime follows an index along the threads if it moves by a constant step, but for a few
+// breaks. If all of a read's indices do, its lane is a slice. Otherwise it is a window, and
+// the thread computes the others:
+//
+//	u.Get(i, j+1)    uJPlus1[k]
+//	b.Get(p, j)      bWindow[bOrigin + p*bStride + k]
+//	c.Get(i, j/2)    cWindow[cOrigin + j/2]
+type lane struct {
+	laneKind
+	read int // its place in the transfer's pattern
+}
+
+// Lanes of one kind make one need of the sweep.
+type laneKind struct {
+	halo     *loop.Var
+	computed [3]bool // by the number of axes after it
+	adjacent bool
+}
+
+func (k laneKind) isWindow() bool { return k.computed != [3]bool{} }
+
+// The runtime's limits: on lanes and on their kinds in a sweep, and on reads with a lane in a pattern.
+const maxLanes, maxKinds, maxReads = 256, 48, 128
+
+// shortestLap is the least constant that an index may come round after, and still be followed.
+const shortestLap = 16
+
+// isFollowed reports whether the runtime can follow an index.
+func isFollowed(f *ir.Form) bool {
+	return !f.Any(func(part *ir.Form) bool {
+		switch part.Op {
+		case "Mod":
+			n, known := part.K.IntValue()
+			return known && n < shortestLap
+		case "And":
+			n, known := part.K.IntValue()
+			return known && (n < shortestLap-1 || n&(n+1) != 0)
+		}
+		return slices.Contains([]ir.FormOp{ir.Between, "Div", "Shr", "Xor", "Or"}, part.Op)
+	})
+}
+
+// laneOf returns the lane for a Halo, and the forms of the indices that the runtime follows.
+func (s *sweeper) laneOf(e *loop.Expr) (l lane, followed []*ir.Form) {
+	read := e.Op.(loop.Halo)
+	l.halo, l.read, followed = e.Args[0].Var(), s.reachNumber(read.Transfer, read.Forms), slices.Clone(read.Forms)
+	for axis, f := range read.Forms {
+		if !isFollowed(f) || !isSafe(e.Args[1+axis]) {
+			l.computed[len(followed)-1-axis], followed[axis] = true, nil
+		}
+	}
+	l.adjacent = l.isWindow() && ir.Adjacent(followed, len(s.plan.Index))
+	return l, followed
+}
+
+// findLanes lists them in the order in which the runtime numbers them.
+func (s *sweeper) findLanes() {
+	var kinds []laneKind
+	loop.Each(s.threads.Body, func(stmt *loop.Stmt) {
+		stmt.EachExpr(func(e *loop.Expr) {
+			if !loop.Is[loop.Halo](e) {
+				return
+			}
+			if l, _ := s.laneOf(e); l.read < maxReads && len(s.lanes) < maxLanes && len(kinds) < maxKinds && !slices.Contains(s.lanes, l) {
+				if s.lanes = append(s.lanes, l); !slices.Contains(kinds, l.laneKind) {
+					kinds = append(kinds, l.laneKind)
+				}
+			}
+		})
+	})
+	slices.SortFunc(s.lanes, func(a, b lane) int {
+		return cmp.Or(slices.Index(kinds, a.laneKind)-slices.Index(kinds, b.laneKind), a.read-b.read)
+	})
+}
+
+func (s *sweeper) laneNeeds() (needs []*loop.Expr) {
+	for rest := s.lanes; len(rest) > 0; {
+		kind := rest[0].laneKind
+		var reads, computed []*loop.Expr
+		for ; len(rest) > 0 && rest[0].laneKind == kind; rest = rest[1:] {
+			reads = append(reads, loop.Number(rest[0].read))
+		}
+		for later, is := range slices.Backward(kind.computed[:]) {
+			if is {
+				computed = append(computed, loop.Number(later))
+			}
+		}
+		need := kind.halo.Ref().Method("Lanes", loop.Handle, reads...)
+		if kind.isWindow() {
+			need = kind.halo.Ref().Method("Windows", loop.Handle, reads...).Method("Computing", loop.Handle, computed...)
+		}
+		if kind.adjacent {
+			need = need.Method("Adjacent", loop.Handle)
+		}
+		needs = append(needs, need)
+	}
+	return needs
+}
+
+// throughLane returns a Halo's element in its lane, if it has one.
+func (s *sweeper) throughLane(e *loop.Expr) *loop.Expr {
+	l, followed := s.laneOf(e)
+	place := slices.Index(s.lanes, l)
+	if place < 0 {
+		return e
+	}
+	read, halo, indices := e.Op.(loop.Halo), e.Args[0], e.Args[1:]
+	sweep, number, name, slice := s.threads.Rhs[0], loop.Number(place), s.base(read.Array), types.NewSlice(e.Type)
+	moves := slices.ContainsFunc(followed, func(f *ir.Form) bool { return f.Mentions(len(s.plan.Index) - 1) })
+	if !l.isWindow() {
+		s.provide(indices)
+		elements := halo.Method("Lane", slice, sweep, number)
+		if moves {
+			return s.load(elements, s.laneName(read.Access))
+		}
+		return s.perRun(loop.New(loop.Index{}, e.Type, elements, loop.Number(0)), name+"Fixed")
+	}
+	window, offset := s.perRun(halo.Method("Window", slice, sweep, number), name+"Window"), s.perRun(sweep.Method("Origin", loop.Int, number), name+"Origin")
+	for axis, index := range indices {
+		if followed[axis] != nil {
+			s.provide(indices[axis : axis+1])
+			continue
+		} else if later := len(indices) - 1 - axis; later > 0 {
+			index = loop.Operation(index, token.MUL, s.perRun(sweep.Method("Stride", loop.Int, number, loop.Number(later)), name+"Stride"))
+		}
+		offset = loop.Operation(offset, token.ADD, index)
+	}
+	if l.adjacent {
+		offset = loop.Operation(offset, token.ADD, s.place())
+	} else if moves {
+		offset = loop.Operation(offset, token.ADD, loop.Operation(s.place(), token.MUL, s.perRun(sweep.Method("Step", loop.Int, number), name+"Step")))
+	}
+	return loop.New(loop.Index{}, e.Type, window, offset).Doing(ir.Gets)
+}
+
+// laneName says which neighbour a read is of, if it is of one.
+func (s *sweeper) laneName(a *ir.Access) string {
+	name := s.base(a.Array)
+	for dim, offset := range a.Offsets {
+		axis := strings.ToUpper(string([]rune(s.plan.Index[dim].Name)[:1]))
+		if n, known := offset.IntValue(); !known {
+			name += axis + "Shifted"
+		} else if n > 0 {
+			name = fmt.Sprint(name, axis, "Plus", n)
+		} else if n < 0 {
+			name = fmt.Sprint(name, axis, "Minus", -n)
+		}
+	}
+	if name == s.base(a.Array) {
+		name += "Lane"
+	}
+	return name
+}

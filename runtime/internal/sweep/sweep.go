@@ -1,0 +1,211 @@
+package sweep
+
+import (
+	"math/bits"
+
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
+
+// The most that a sweep can have.
+const MaxLanes, MaxNeeds = 256, 63
+
+// A Sweep goes through a plan, a run at a time.
+type Sweep struct {
+	Run   layout.Run
+	Row   int            // of the run, in its block
+	Await func(need int) // returns when that need's table is filled
+
+	rows     int
+	rowStep  step
+	plan     *Plan
+	needs    []Need
+	at       cursor
+	unbound  bool   // at is a block that has yet to run
+	awaited  uint64 // by need
+	replicas [MaxNeeds]element.PooledItems
+
+	Lanes [MaxLanes]Lane
+}
+
+// A step is how a run differs from the one a row, or a plane, before it.
+type step struct{ index, offset, flat, seq int }
+
+// A Lane is where one read finds its elements in a block.
+type Lane struct {
+	Items   element.Items // of a slice, the first row's, and the bounds of the others have been checked
+	RowStep int           // of a slice in bytes, and of a window in elements
+
+	// In a window, the offset that the first thread's element has if its computed indices are 0,
+	// and the steps for the next thread and for each of those.
+	Origin, Step int
+	Strides      [2]int
+}
+
+// A cursor is a block. Its plane, row and column count from the corner of its tile.
+type cursor struct {
+	pass               passes // 0 at the end
+	band, tile         int
+	plane, row, column int
+}
+
+// Start goes to before the first block of a plan, which was made for needs like these.
+func (s *Sweep) Start(plan *Plan, needs []Need) {
+	s.Stop()
+	s.plan, s.needs, s.Row, s.rows, s.awaited, s.unbound = plan, needs, 0, 0, 0, true
+	if s.at = (cursor{pass: plan.passes & -plan.passes}); s.More() && plan.tiles[0].pass != s.at.pass {
+		s.advance()
+	}
+}
+
+// Stop lets go of the plan and of all memory.
+func (s *Sweep) Stop() {
+	if s.plan == nil {
+		return
+	}
+	for k := range s.plan.lanes {
+		s.Lanes[k].Items.First = nil
+	}
+	for need := range s.plan.replicas {
+		s.replicas[need].Release()
+	}
+	s.plan, s.needs = nil, nil
+}
+
+// More reports whether a block may be left.
+func (s *Sweep) More() bool { return s.at.pass != 0 }
+
+// Next moves to the next run, if there is one and it is of the kind asked for: one with
+// lanes, or one whose threads have to look up and check each element.
+func (s *Sweep) Next(checked bool) bool {
+	if s.Row++; s.Row >= s.rows {
+		return s.nextBlock(checked)
+	}
+	s.Run.First[1] += s.rowStep.index
+	s.Run.Offset += s.rowStep.offset
+	s.Run.Flat += s.rowStep.flat
+	s.Run.Seq += s.rowStep.seq
+	return true
+}
+
+func (s *Sweep) nextBlock(checked bool) bool {
+	if !s.unbound {
+		s.advance()
+	}
+	if s.unbound, s.rows = true, 0; !s.More() || s.plan.tiles[s.at.tile].checked != checked {
+		return false
+	}
+	c, b, t := &s.at, &s.plan.bands[s.at.band], &s.plan.tiles[s.at.tile]
+	s.unbound, s.Run, s.rowStep = false, t.first, t.row
+	s.Row, s.rows = 0, min(b.together, b.rows-c.row)
+	r := &s.Run
+	r.First[0], r.First[1] = r.First[0]+c.plane*t.plane.index, r.First[1]+c.row*t.row.index
+	r.Offset += c.plane*t.plane.offset + c.row*t.row.offset
+	r.Flat += c.plane*t.plane.flat + c.row*t.row.flat
+	r.Seq += c.plane*t.plane.seq + c.row*t.row.seq
+	r.Cut(c.column, min(c.column+t.columns, r.N))
+	for waiting := t.awaits &^ s.awaited; waiting != 0; waiting &= waiting - 1 {
+		s.await(bits.TrailingZeros64(waiting))
+	}
+	for k := range s.plan.placesOf(t) {
+		s.bind(k, &s.plan.places[t.places+k])
+	}
+	return true
+}
+
+// advance moves the cursor to the next block of its pass, or of a later one.
+func (s *Sweep) advance() {
+	c, p := &s.at, s.plan
+	if t := &p.tiles[c.tile]; t.pass == c.pass && c.column+t.columns < t.first.N {
+		c.column += t.columns
+		return
+	}
+	for c.column = 0; ; {
+		b := &p.bands[c.band]
+		switch next := c.band + 1; {
+		case b.passes&c.pass != 0 && c.tile+1 < b.hi:
+			c.tile++
+		case b.passes&c.pass != 0 && c.row+b.together < b.rows:
+			c.row, c.tile = c.row+b.together, b.lo
+		case next < len(p.bands) && p.bands[next].slab == b.slab:
+			c.band, c.row, c.tile = next, 0, b.hi
+		case c.plane+1 < b.planes:
+			c.plane, c.band, c.row, c.tile = c.plane+1, b.slab, 0, p.bands[b.slab].lo
+		case next < len(p.bands):
+			*c = cursor{pass: c.pass, band: next, tile: b.hi}
+		default:
+			later := p.passes &^ (2*c.pass - 1)
+			*c = cursor{pass: later & -later}
+		}
+		if c.pass == 0 || p.tiles[c.tile].pass == c.pass {
+			return
+		}
+	}
+}
+
+func (s *Sweep) await(need int) {
+	s.awaited |= 1 << need
+	halo := s.needs[need].Halo
+	if halo == nil {
+		return
+	}
+	if s.Await(need); s.plan.replicas != nil && s.plan.replicas[need].size > 0 {
+		r := &s.plan.replicas[need]
+		s.replicas[need] = halo.Shard().Type.Borrow(r.size)
+		r.moves.fill(s.replicas[need].Items, halo)
+	}
+}
+
+// bind points a lane at the block.
+func (s *Sweep) bind(k int, at *place) {
+	kind, l, c := &s.plan.lanes[k], &s.Lanes[k], &s.at
+	halo := s.needs[kind.need].Halo
+	elements, items := halo.Shard().Type, halo.Shard().Data
+	if at.in == inTable {
+		items = halo.Values.Items
+	} else if at.in == inReplica {
+		items = s.replicas[kind.need].Items
+	}
+	first, step := at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
+	if at.packs {
+		var packed layout.Extent
+		items = s.pack(k, at, first, items, &packed)
+		first, step = 0, &packed
+	}
+	if kind.Window {
+		strides := step[layout.Counters:]
+		l.Items, l.RowStep, l.Step, l.Strides = items, step[1], step[2], [2]int(strides)
+		l.Origin = first - at.lo[0]*strides[0] - at.lo[1]*strides[1] - at.lo[2]
+		return
+	}
+	n := 1
+	if kind.moves {
+		n = s.Run.N
+	}
+	_ = element.As[struct{}](items)[first+(s.rows-1)*step[1]:][:n]
+	l.Items, l.RowStep = elements.Cut(items, first, first+n), step[1]*elements.Size
+}
+
+// pack returns a copy of a lane's elements in the block, in which adjacent threads have adjacent ones, and sets its steps.
+func (s *Sweep) pack(k int, at *place, first int, items element.Items, step *layout.Extent) element.Items {
+	halo := s.needs[s.plan.lanes[k].need].Halo
+	m := element.Move{From: layout.Linear{First: first, Step: at.Step}, Extent: layout.Extent{1, s.rows, s.Run.N, at.reach[0], at.reach[1], 1}}
+	size := s.Run.N
+	if at.Step[1] == 0 {
+		m.Extent[1] = 1
+	} else {
+		size += 8 // so that the rows do not compete for a few sets of the cache
+	}
+	step[2] = 1
+	for _, dim := range [...]int{layout.Counters + 1, layout.Counters, 1} {
+		if m.Extent[dim] > 1 {
+			step[dim], size = size, size*m.Extent[dim]
+		}
+	}
+	room := halo.Room(k, size)
+	if m.To.Step = *step; at.in != nowhere {
+		m = m.Simplified()
+		halo.Shard().Type.Move(room, items, &m)
+	}
+	return room
+}
