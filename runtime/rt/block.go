@@ -88,6 +88,12 @@ func (r *Run) Len() int { return r.run.N }
 // Index returns the index of r's k-th thread.
 func (r *Run) Index(k int) int { return r.run.First[2] + k*r.run.Step }
 
+// Row returns the last index but one of r's threads.
+func (r *Run) Row() int { return r.run.First[1] }
+
+// Plane returns the first of their three.
+func (r *Run) Plane() int { return r.run.First[0] }
+
 // Index2 returns the indices of r's k-th thread.
 func (r *Run) Index2(k int) (int, int) { return r.run.First[1], r.Index(k) }
 

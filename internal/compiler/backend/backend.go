@@ -23,18 +23,19 @@ type pass struct {
 
 // passes run in this order, for the reasons given.
 var passes = []pass{
-	{"unroll", unroll, true},      // so that reads in constant loops get lanes
-	{"sweep", sweep, false},       // gives closed reads their slices
-	{"prune", prune, false},       // so that only what matters keeps a loop from vectors
-	{"join", joinRows, true},      // once it is clear whether an index is used
-	{"simd", vectorize, true},     // needs the slices of the sweep
-	{"dots", sumRows, false},      // takes some replies away from streams
-	{"streams", stream, false},    //
-	{"enter", enter, false},       // after the last pass that adds something that may fail
-	{"patterns", describe, false}, // sweep may have added to them
-	{"flatten", flatten, false},   // from here on, the IR is plain Go
-	{"liveness", liveness, false}, // drops what the passes above left unused
-	{"jumps", label, false},       // dissolves scopes, so before names
+	{"unroll", unroll, true},              // so that reads in constant loops get lanes
+	{"sweep", sweep, false},               // gives closed reads their slices
+	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
+	{"join", joinRows, true},              // once it is clear whether an index is used
+	{"simd", vectorize, true},             // needs the slices of the sweep
+	{"dots", sumRows, false},              // takes some replies away from streams
+	{"streams", stream, false},            //
+	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets
+	{"enter", enter, false},               // after the last pass that adds something that may fail
+	{"patterns", describe, false},         // sweep may have added to them
+	{"flatten", flatten, false},           // from here on, the IR is plain Go
+	{"liveness", liveness, false},         // drops what the passes above left unused
+	{"jumps", label, false},               // dissolves scopes, so before names
 	{"headers", foldHeaders, false},
 	{"names", name, false},
 }
@@ -71,9 +72,11 @@ type kernel struct {
 	pass string
 }
 
-func (k *kernel) note(pos token.Position, text string) {
-	if n, notes := (Note{k.pass, pos, text}), k.file.notes[k.plan]; !slices.Contains(notes, n) {
-		k.file.notes[k.plan] = append(notes, n)
+func (k *kernel) note(pos token.Position, text string) { k.file.note(k.plan, Note{k.pass, pos, text}) }
+
+func (f *file) note(k *ir.Kernel, n Note) {
+	if !slices.Contains(f.notes[k], n) {
+		f.notes[k] = append(f.notes[k], n)
 	}
 }
 

@@ -40,7 +40,14 @@ func (n nest) run() *loop.Expr {
 func (n nest) need(needs ...*loop.Expr) {
 	loop.Each(n.loop.Body, func(s *loop.Stmt) {
 		if s.Kind == loop.Assign && s.Lhs[0].Var() == n.threads.Rhs[0].Var() {
-			s.Rhs[0] = s.Rhs[0].With(slices.Concat(s.Rhs[0].Args[:1], wrapLong(slices.Concat(s.Rhs[0].Args[1:], needs)))...)
+			all := slices.Clone(s.Rhs[0].Args)
+			for _, need := range needs {
+				if !slices.ContainsFunc(all, func(known *loop.Expr) bool { return loop.Equal(known, need) }) {
+					all = append(all, need)
+				}
+			}
+			wrapLong(all[1:])
+			s.Rhs[0] = s.Rhs[0].With(all...)
 		}
 	})
 }

@@ -84,7 +84,7 @@ func (s *sweeper) direct(e *loop.Expr) *loop.Expr {
 	case loop.InRange:
 		if indices := e.Args[2:]; !slices.ContainsFunc(indices, isUnsafe) {
 			s.provide(indices)
-			s.require(e.Args[0].Method("AllInRange", loop.Bool))
+			s.provided = append(s.provided, e.Args[0].Method("AllInRange", loop.Bool))
 			return e.Args[1]
 		}
 	}
@@ -104,15 +104,7 @@ func (s *sweeper) provide(omitted []*loop.Expr) {
 		if e.Safe == nil {
 			s.provide(e.Args)
 		} else {
-			s.require(e.Safe.Conditions...)
-		}
-	}
-}
-
-func (s *sweeper) require(conditions ...*loop.Expr) {
-	for _, condition := range conditions {
-		if !slices.ContainsFunc(s.provided, func(known *loop.Expr) bool { return loop.Equal(known, condition) }) {
-			s.provided = append(s.provided, condition)
+			s.provided = append(s.provided, e.Safe.Conditions...)
 		}
 	}
 }

@@ -18,6 +18,9 @@ import (
 //	mView := rt.Regions(x, m, x.Around(rt.At(x.I(), x.Const(0)), rt.At(x.Const(0), x.Range(0, n-1))), rt.Private)
 //	mItems[InRange(mView, mOrigin + k*mStep + j, i, j)] = x
 
+// Regions is the name of the optimization, which the planner makes.
+const Regions = "regions"
+
 func (b *builder) writeView(write ir.Write) *loop.Expr {
 	function, args := "Write", []*loop.Expr{b.exec, b.data(write.Array)}
 	if write.Region != nil {
@@ -163,6 +166,7 @@ func (t *threadBuilder) update(e *ir.Expr) (list []*loop.Stmt) {
 	a, source := e.AsAccess(), e.Args[len(e.Args)-1]
 	element, value := t.own(e), t.expr(source)
 	if a.Region != nil {
+		t.file.note(t.plan, Note{Regions, a.Pos, "updates in place what no other thread does"})
 		// The value comes before the check of the indices.
 		if element = element.Doing(ir.Updates); value.Has(ir.Impure | ir.Raises | ir.Loops) {
 			list = append(list, loop.Define(loop.NewVar(a.Element, "value"), t.view(a).Method("Value", a.Element, value)))

@@ -49,7 +49,7 @@ func line(w *par.World, d par.Domain) {
 		rows.Append(i*i%n, i)                  // want `scatter rows`
 	})
 	par.For(coarse.Domain(), func(i int) {
-		par.Add(b.At(2*i+1), coarse.Get(i)) // want `scatter b`
+		par.Add(b.At((2*i+1)%n), coarse.Get(i)) // want `scatter b`
 	})
 	var optional *par.Array[int]
 	for range 2 {
