@@ -78,6 +78,6 @@ func runInOrder(t *ir.Transfer, loops []*ir.Loop) bool {
 	if len(updating) != 1 || updating[0].States != nil {
 		return false
 	}
-	updating[0].InOrder, updating[0].Split = true, nil
+	updating[0].InOrder = true
 	return true
 }

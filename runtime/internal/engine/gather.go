@@ -57,7 +57,11 @@ func (x *Exec) Trip() {
 
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
-	wants := in.Begin(array, reads, x.Threads(), schedule.Progress{Runs: x.threads, Thread: &x.Thread.ID})
+	var progress schedule.Progress
+	if d := x.domain.space; d.elements == nil {
+		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
+	}
+	wants := in.Begin(array, reads, x.Threads(), progress)
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
 	func() {
 		defer func() {

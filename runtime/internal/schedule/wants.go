@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"sort"
-
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
@@ -24,8 +22,9 @@ type Wants struct {
 
 // A Progress says how far an inspector has got. The zero value says nothing.
 type Progress struct {
-	Runs   []layout.Run // all its threads
-	Thread *int         // the ID of the present one
+	Domain *layout.Layout
+	Mine   layout.Box // the local indices of its threads
+	Thread *int       // the flat index of the present one
 }
 
 // room returns how many positions to make room for, when so many fill what there is. Fresh
@@ -33,11 +32,13 @@ type Progress struct {
 func (p Progress) room(used int) int {
 	const least, most = 1.5, 8
 	growth := 2.0
-	if n := len(p.Runs); n > 0 {
-		k := max(sort.Search(n, func(k int) bool { return p.Runs[k].Flat > *p.Thread })-1, 0)
-		r, last := &p.Runs[k], &p.Runs[n-1]
-		done := r.Seq + max(*p.Thread-r.Flat, 0)/max(r.Step, 1) + 1
-		growth = min(max(1.1*float64(last.Seq+last.N)/float64(done), least), most)
+	if d := p.Domain; d != nil && !p.Mine.Empty() && *p.Thread >= 0 {
+		done := 0
+		for axis, index := range d.Unflat(*p.Thread) {
+			_, local := d.Axes[axis].Locate(index)
+			done = done*(p.Mine.Hi[axis]-p.Mine.Lo[axis]) + local - p.Mine.Lo[axis]
+		}
+		growth = min(max(1.1*float64(p.Mine.Len())/float64(max(done+1, 1)), least), most)
 	}
 	return max(int(growth*float64(used)), 256)
 }

@@ -23,7 +23,7 @@ func (p *Pattern) Claim(domain *layout.Layout, box layout.Box, array *layout.Lay
 	}
 	for _, reach := range p.piecesOf(mine) {
 		if hull, count := reach.hullIn(array.Mine); count > 0 {
-			c.Reached, c.Count = join(c.Reached, hull), max(c.Count, count)
+			c.Reached, c.Count = enclosing(c.Reached, hull), max(c.Count, count)
 		}
 	}
 	// The other ranks' threads are at most six slabs, however many ranks there are.
@@ -39,15 +39,11 @@ func (p *Pattern) Claim(domain *layout.Layout, box layout.Box, array *layout.Lay
 	return c
 }
 
-func (p *Pattern) piecesOf(b layout.Box) []piece {
-	if b.Empty() {
-		return nil
+func (p *Pattern) piecesOf(threads layout.Box) (pieces []piece) {
+	for k := 0; k < len(p.Reads) && !threads.Empty(); k++ {
+		pieces = p.pieces(pieces, p.Reads[k], LatticeOf(threads))
 	}
-	var t threads
-	for axis := range t {
-		t[axis] = from(b.Lo[axis], b.Hi[axis]-1)
-	}
-	return p.pieces(nil, t)
+	return pieces
 }
 
 // clipped returns the parts of t's strides that lie on one side of a box, in ascending order.
@@ -60,9 +56,9 @@ func (t set) clipped(b layout.Box, axis int) (parts set) {
 }
 
 // hullIn returns the least box around the indices of p that are in b, and about how many there are.
-func (p piece) hullIn(b layout.Box) (hull layout.Box, count int) {
+func (p *piece) hullIn(b layout.Box) (hull layout.Box, count int) {
 	count = 1
-	for axis, values := range p {
+	for axis, values := range p.values {
 		parts, n := values.clipped(b, axis), 0
 		for _, s := range parts {
 			n += s.N
@@ -74,8 +70,8 @@ func (p piece) hullIn(b layout.Box) (hull layout.Box, count int) {
 }
 
 // cutFrom returns the largest box that is b with one side shortened, and has no index of p.
-func (p piece) cutFrom(b layout.Box) (best layout.Box) {
-	for axis, values := range p {
+func (p *piece) cutFrom(b layout.Box) (best layout.Box) {
+	for axis, values := range p.values {
 		gap := b
 		for _, s := range append(values.clipped(b, axis), one(b.Hi[axis])) {
 			if gap.Hi[axis] = s.First; volume(gap) > volume(best) {
@@ -87,7 +83,7 @@ func (p piece) cutFrom(b layout.Box) (best layout.Box) {
 	return best
 }
 
-func join(a, b layout.Box) layout.Box {
+func enclosing(a, b layout.Box) layout.Box {
 	if a.Empty() {
 		return b
 	}
