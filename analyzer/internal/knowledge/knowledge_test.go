@@ -2,12 +2,11 @@ package knowledge
 
 import (
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
+	"github.com/commopt/commopt/internal/testtools/declarations"
 )
 
 // functions returns a package's exported functions and methods, by their names in the table.
@@ -36,24 +35,24 @@ func functions(pkg *types.Package) map[string]*types.Func {
 }
 
 func TestTableMatchesPackages(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, slices.Collect(maps.Keys(indexes))...)
-	if err != nil || packages.PrintErrors(loaded) > 0 || len(loaded) != len(indexes) {
-		t.Fatalf("loaded %d of %d packages: %v", len(loaded), len(indexes), err)
-	}
-	for _, pkg := range loaded {
-		_, ofRuntime := runtimeTable[pkg.PkgPath]
-		rows, used := entriesOf(indexes[pkg.PkgPath].rows), make(map[int]bool)
-		for name, fn := range functions(pkg.Types) {
+	for path := range indexes {
+		pkg, err := declarations.Import(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, ofRuntime := runtimeTable[path]
+		rows, used := entriesOf(indexes[path].rows), make(map[int]bool)
+		for name, fn := range functions(pkg) {
 			k := slices.IndexFunc(rows, func(e entry) bool { return e.matches(name) })
 			used[k] = true
 			if ofRuntime && (k < 0 || strings.Contains(rows[k].pattern, "*")) {
-				t.Errorf("%s.%s has no row of its own", pkg.Name, name)
+				t.Errorf("%s.%s has no row of its own", pkg.Name(), name)
 			}
 			checkArgs(t, fn)
 		}
 		for k, e := range rows {
 			if !used[k] {
-				t.Errorf("%s: %s names no function, or only those of earlier rows", pkg.PkgPath, e.pattern)
+				t.Errorf("%s: %s names no function, or only those of earlier rows", path, e.pattern)
 			}
 		}
 	}

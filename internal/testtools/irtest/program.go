@@ -15,6 +15,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer"
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/testtools/declarations"
 )
 
 // Path is the import path of the files at the top of an archive.
@@ -31,7 +32,7 @@ type Program struct {
 // Load type-checks the Go files of an archive.
 func Load(t testing.TB, archive *txtar.Archive) *Program {
 	t.Helper()
-	p := &Program{Fset: fset, archive: archive}
+	p := &Program{Fset: declarations.Fset, archive: archive}
 	for _, f := range archive.Files {
 		if isSource(f) {
 			if _, err := p.load(packageOf(f)); err != nil {
@@ -50,10 +51,10 @@ func (p *Program) load(importPath string) (*types.Package, error) {
 			return known.Types, nil
 		}
 	}
-	pkg := &packages.Package{ID: importPath, PkgPath: importPath, Fset: fset, TypesInfo: newInfo()}
+	pkg := &packages.Package{ID: importPath, PkgPath: importPath, Fset: p.Fset, TypesInfo: newInfo()}
 	for _, f := range p.archive.Files {
 		if isSource(f) && packageOf(f) == importPath {
-			syntax, err := parser.ParseFile(fset, f.Name, f.Data, parser.ParseComments|parser.SkipObjectResolution)
+			syntax, err := parser.ParseFile(p.Fset, f.Name, f.Data, parser.ParseComments|parser.SkipObjectResolution)
 			if err != nil {
 				return nil, err
 			}
@@ -61,13 +62,17 @@ func (p *Program) load(importPath string) (*types.Package, error) {
 		}
 	}
 	if pkg.Syntax == nil {
-		return importDeclarations(importPath)
+		return declarations.Import(importPath)
 	}
 	var err error
-	pkg.Types, err = (&types.Config{Importer: importer(p.load)}).Check(importPath, fset, pkg.Syntax, pkg.TypesInfo)
+	pkg.Types, err = (&types.Config{Importer: importer(p.load)}).Check(importPath, p.Fset, pkg.Syntax, pkg.TypesInfo)
 	p.Packages = append(p.Packages, pkg)
 	return pkg.Types, err
 }
+
+type importer func(path string) (*types.Package, error)
+
+func (f importer) Import(path string) (*types.Package, error) { return f(path) }
 
 func newInfo() *types.Info {
 	return &types.Info{

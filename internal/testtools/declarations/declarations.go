@@ -1,4 +1,10 @@
-package irtest
+// Package declarations gives the types of a package of this module or of the standard
+// library, without the go command.
+//
+// They are read from the real source, so they cannot drift. Only the exported
+// declarations are checked, and what they mention, which leaves out most of the
+// package's own imports.
+package declarations
 
 import (
 	"fmt"
@@ -17,12 +23,10 @@ import (
 	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
-// What a program imports is read from its real source, so it cannot drift. Only the
-// exported declarations are checked, and what they mention, which leaves out most
-// of the package's own imports.
+// Fset holds the positions of all that is imported.
+var Fset = token.NewFileSet()
 
 var (
-	fset     = token.NewFileSet()
 	mu       sync.Mutex
 	imported = map[string]*types.Package{"unsafe": types.Unsafe}
 )
@@ -31,7 +35,8 @@ type importer func(path string) (*types.Package, error)
 
 func (f importer) Import(path string) (*types.Package, error) { return f(path) }
 
-func importDeclarations(importPath string) (*types.Package, error) {
+// Import returns the same package each time that it is given a path.
+func Import(importPath string) (*types.Package, error) {
 	mu.Lock()
 	defer mu.Unlock()
 	return importLocked(importPath)
@@ -46,7 +51,7 @@ func importLocked(importPath string) (*types.Package, error) {
 		return nil, fmt.Errorf("importing %s: %w", importPath, err)
 	}
 	keepExports(files)
-	pkg, err := (&types.Config{Importer: importer(importLocked), IgnoreFuncBodies: true}).Check(importPath, fset, files, nil)
+	pkg, err := (&types.Config{Importer: importer(importLocked), IgnoreFuncBodies: true}).Check(importPath, Fset, files, nil)
 	if err == nil {
 		imported[importPath] = pkg
 	}
@@ -70,7 +75,7 @@ func parsePackage(importPath string) (files []*ast.File, err error) {
 		return nil, err
 	}
 	for _, name := range pkg.GoFiles {
-		f, err := parser.ParseFile(fset, filepath.Join(dir, name), nil, parser.SkipObjectResolution)
+		f, err := parser.ParseFile(Fset, filepath.Join(dir, name), nil, parser.SkipObjectResolution)
 		if err != nil {
 			return nil, err
 		}
