@@ -2,26 +2,19 @@ package analyzer_test
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/analysis/analysistest"
-
 	"github.com/commopt/commopt/analyzer"
 	"github.com/commopt/commopt/analyzer/plan"
-	"github.com/commopt/commopt/internal/testtools/scratch"
+	"github.com/commopt/commopt/internal/testtools/wants"
 )
 
 func TestRemarks(t *testing.T) {
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
 	if err := analyzer.Analyzer.Flags.Set("remarks", "true"); err != nil {
 		t.Fatal(err)
 	}
-	results := analysistest.Run(t, root, analyzer.Analyzer,
+	results := wants.Run(t, analyzer.Analyzer,
 		"./testdata/src/strategies", "./testdata/src/control", "./testdata/src/indirect", "./testdata/src/overlap", "./testdata/src/batched",
 		"./testdata/src/values")
 	for _, result := range results {
@@ -50,19 +43,15 @@ func checkPlan(t *testing.T, p *plan.Package) {
 }
 
 func TestRanksCompareWhatIsDoubtful(t *testing.T) {
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
 	if err := analyzer.Analyzer.Flags.Set("remarks", "false"); err != nil {
 		t.Fatal(err)
 	}
-	source, err := os.ReadFile(filepath.Join(root, "testdata/src/agreement/main.go"))
+	source, err := os.ReadFile("../testdata/src/agreement/main.go")
 	if err != nil {
 		t.Fatal(err)
 	}
 	lines := strings.Split(string(source), "\n")
-	blocks := analysistest.Run(t, root, analyzer.Analyzer, "./testdata/src/agreement")[0].Result.(*plan.Package).Blocks
+	blocks := wants.Run(t, analyzer.Analyzer, "./testdata/src/agreement")[0].Result.(*plan.Package).Blocks
 	if want := strings.Count(string(source), "par.For("); len(blocks) != want {
 		t.Errorf("%d blocks, want %d", len(blocks), want)
 	}

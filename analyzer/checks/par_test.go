@@ -7,10 +7,9 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/commopt/commopt/analyzer/checks"
-	"github.com/commopt/commopt/internal/testtools/scratch"
+	"github.com/commopt/commopt/internal/testtools/wants"
 )
 
 // together runs checks as one, so that the source is loaded once, and each is
@@ -39,12 +38,7 @@ func together(all []*analysis.Analyzer) *analysis.Analyzer {
 
 // Packages without want comments, the whole programs among them, must be silent.
 func TestPar(t *testing.T) {
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
-	analysistest.RunWithSuggestedFixes(t, root, together(checks.Par()),
-		"./testdata/src/vetpar/...", "./testdata/programs/...", "./examples/...")
+	wants.Run(t, together(checks.Par()), "./testdata/src/vetpar/...", "./testdata/programs/...", "./examples/...")
 }
 
 func TestEveryCheckHasItsManual(t *testing.T) {

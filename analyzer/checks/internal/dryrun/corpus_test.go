@@ -52,7 +52,7 @@ func programs(s survey) (all []program) {
 func build(t *testing.T, dir, pkg string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "corpus.exe")
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, pkg)
+	cmd := exec.Command("go", "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s", "-o", binary, pkg)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -66,7 +66,8 @@ func (p program) complaint(t *testing.T, binary string, syncSends bool) string {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, binary, p.side, p.name)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COMMOPT_") })
-	if cmd.Env = append(cmd.Env, "COMMOPT_N=4"); syncSends {
+	// The jobs fill the cores, so more threads would only spin.
+	if cmd.Env = append(cmd.Env, "COMMOPT_N=4", "GOMAXPROCS=1"); syncSends {
 		cmd.Env = append(cmd.Env, "COMMOPT_SYNC_SENDS=1")
 	}
 	var stderr strings.Builder

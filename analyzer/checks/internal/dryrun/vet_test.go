@@ -16,6 +16,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/checks/internal/dryrun"
 	"github.com/commopt/commopt/internal/testtools/scratch"
+	"github.com/commopt/commopt/internal/testtools/wants"
 )
 
 // A finding is a diagnostic, with its check and its place.
@@ -56,10 +57,7 @@ func module(t *testing.T, files map[string][]byte) string {
 
 func vet(t *testing.T, dir string, patterns ...string) survey {
 	t.Helper()
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadSyntax, Dir: dir}, patterns...)
-	if err != nil || len(loaded) == 0 || packages.PrintErrors(loaded) > 0 {
-		t.Fatalf("cannot load %v: %v", patterns, err)
-	}
+	loaded := wants.Load(t, dir, false, patterns...)
 	graph, err := checker.Analyze(append(checks.Comm(), dryrun.Analyzer), loaded, nil)
 	if err != nil {
 		t.Fatal(err)
