@@ -40,10 +40,10 @@ type Elem[T any] struct {
 	offset int
 }
 
-func (e Elem[T]) get() T { return read(e.s.box.w, place{e.s, e.offset}, &e.s.data[e.offset]) }
+func (e Elem[T]) get() T { return read(e.s.box.w, &e.s.data[e.offset]) }
 
 func (e Elem[T]) update(change func(T) T) {
-	update(e.s.box.w, place{e.s, e.offset}, &e.s.data[e.offset], change)
+	update(e.s.box.w, &e.s.data[e.offset], change)
 }
 
 func (e Elem[T]) set(v T) { e.update(func(T) T { return v }) }

@@ -23,6 +23,8 @@ type World struct {
 	// this is also the order in which they take effect.
 	updates []func()
 
+	own map[any]any // what the running thread has updated in this phase, as it sees it, by address
+
 	began  time.Time
 	failed error // the first that a thread gave to Fail
 
@@ -35,13 +37,6 @@ type thread struct {
 	yield func(waits bool) bool
 	next  func() (waits, ok bool)
 	stop  func()
-	own   map[place]any // what the thread has updated in this phase, as it sees it
-}
-
-// A place is an element or a row.
-type place struct {
-	container any
-	index     int
 }
 
 // Main runs body, and ends the process if it fails.
@@ -162,7 +157,10 @@ func newThread() *thread {
 
 // runPhase runs one phase of t's body, and reports whether there is another.
 func (w *World) runPhase(t *thread) bool {
-	w.thread, t.own = t, nil
+	if w.thread = t; w.own == nil || len(w.own) > 8 { // clearing a large map takes as long however little it holds
+		w.own = map[any]any{}
+	}
+	clear(w.own)
 	waits, _ := t.next()
 	if w.failed != nil {
 		panic(w.failed) // though the thread has recovered
@@ -174,13 +172,13 @@ func (w *World) endPhase() {
 	for _, apply := range w.updates {
 		apply()
 	}
-	w.updates = nil
+	w.updates = w.updates[:0]
 }
 
 // read returns the value that the phase began with, or the thread's own update.
-func read[T any](w *World, p place, shared *T) T {
+func read[T any](w *World, shared *T) T {
 	if w.thread != nil {
-		if v, ok := w.thread.own[p]; ok {
+		if v, ok := w.own[shared]; ok {
 			return v.(T)
 		}
 	}
@@ -189,15 +187,12 @@ func read[T any](w *World, p place, shared *T) T {
 
 // update applies change at once outside a block. Inside, it applies change to
 // the thread's own view now, and to the shared value when the phase ends.
-func update[T any](w *World, p place, shared *T, change func(T) T) {
+func update[T any](w *World, shared *T, change func(T) T) {
 	apply := func() { *shared = change(*shared) }
 	if w.thread == nil {
 		apply()
 		return
 	}
-	if w.thread.own == nil {
-		w.thread.own = map[place]any{}
-	}
-	w.thread.own[p] = change(read(w, p, shared))
+	w.own[shared] = change(read(w, shared))
 	w.updates = append(w.updates, apply)
 }
