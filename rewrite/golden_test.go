@@ -2,6 +2,7 @@ package rewrite_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -19,7 +20,8 @@ import (
 
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
-	"github.com/commopt/commopt/internal/testtools/reference"
+	"github.com/commopt/commopt/internal/command/save"
+	"github.com/commopt/commopt/internal/testtools/bundle"
 	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/rewrite"
 	"github.com/commopt/commopt/runtime/comm"
@@ -27,7 +29,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// programs are in testdata/src. All but "batched" are wholly compiled.
+const sources = "testdata/src/"
+
+// programs are in sources. All but "batched" are wholly compiled.
 var programs = []string{"strategies", "control", "indirect", "overlap", "helpers", "values", "lists", "batched"}
 
 func must[T any](v T, err error) T {
@@ -41,17 +45,17 @@ func must[T any](v T, err error) T {
 func TestGolden(t *testing.T) {
 	t.Parallel()
 	ctx, root, dir := t.Context(), must(scratch.Root()), t.TempDir()
-	var packages []string
+	var folders, packages []string
 	for _, name := range programs {
-		packages = append(packages, "./testdata/src/"+name)
+		folders, packages = append(folders, sources+name), append(packages, "./"+sources+name)
 	}
 	g := must(gocmd.New(ctx, root, nil))
-	goldens := make(map[string]string)
+	goldens, files := make(map[string]string), save.Files{}
 	for name, got := range must(rewrite.Listing(must(optimize.NewPlan(ctx, g, packages, optimize.Options{})).Plans)) {
 		if goldens[name] = name + ".golden"; *update {
 			must(0, os.WriteFile(goldens[name], got, 0o666))
 		}
-		if want, _ := os.ReadFile(goldens[name]); !bytes.Equal(got, want) {
+		if files[name], _ = os.ReadFile(goldens[name]); !bytes.Equal(got, files[name]) {
 			t.Errorf("%s is not rewritten as in %s; run this test with -update, and read the difference", name, goldens[name])
 		}
 	}
@@ -59,12 +63,11 @@ func TestGolden(t *testing.T) {
 	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]map[string]string{"Replace": goldens})), 0o666))
 	g = must(gocmd.New(ctx, root, []gocmd.Flag{{Name: "overlay", Value: overlay}})).WithoutFusing()
 
-	for _, command := range [][]string{{"vet"}, {"build", "-ldflags=-s", "-o", dir + "/golden/"}} {
-		if err := g.Run(ctx, t.Output(), t.Output(), command[0], append(command[1:], packages...)...); err != nil {
-			t.Fatal(err)
-		}
+	if err := g.Run(ctx, t.Output(), t.Output(), "vet", packages...); err != nil {
+		t.Fatal(err)
 	}
-	must(0, reference.Build(ctx, gocmd.Args{Dir: root, Packages: packages, Flags: scratch.Output(dir + "/reference/")}))
+	must(0, bundle.Build(ctx, filepath.Join(dir, "golden"), bundle.Options{Folders: folders, Files: files, Unoptimized: true}))
+	must(0, bundle.Build(ctx, filepath.Join(dir, "reference"), bundle.Options{Folders: folders, Reference: true, Unoptimized: true}))
 
 	// Jitter makes a job mostly wait, so they run side by side whatever -parallel says.
 	var running sync.WaitGroup
@@ -75,10 +78,14 @@ func TestGolden(t *testing.T) {
 }
 
 func compareWithReference(t *testing.T, dir, name string) {
-	want, file := output(t, filepath.Join(dir, "reference", name)), filepath.Join(t.TempDir(), "stats.json")
+	want, file := output(t, bundle.Binary(filepath.Join(dir, "reference"), sources+name)), filepath.Join(t.TempDir(), "stats.json")
 	for _, mode := range []string{"compiled", "batched", "naive"} {
 		for _, ranks := range []int{1, 2, 4, 7} {
-			got := output(t, filepath.Join(dir, "golden", name), "MODE="+mode, fmt.Sprint("N=", ranks), fmt.Sprint("JITTER=", ranks), "STATS="+file)
+			n := fmt.Sprint("N=", ranks)
+			if ranks > 2 {
+				n = fmt.Sprint("TEST_IN_PROCESS=", ranks)
+			}
+			got := output(t, bundle.Binary(filepath.Join(dir, "golden"), sources+name), "MODE="+mode, n, fmt.Sprint("JITTER=", ranks), "STATS="+file)
 			if got != want {
 				t.Errorf("%s, %d ranks:\n%s\nwant:\n%s", mode, ranks, got, want)
 			}
@@ -91,12 +98,34 @@ func compareWithReference(t *testing.T, dir, name string) {
 	}
 }
 
-// build rewrites and builds a program of testdata/src, and returns its binary.
+// binaries is the folder of the programs that build returns.
+var binaries string
+
+func TestMain(m *testing.M) {
+	scratch.CollectLess()
+	binaries = must(os.MkdirTemp("", "rewrite-"))
+	defer os.RemoveAll(binaries)
+	m.Run()
+}
+
+var buildAll = sync.OnceValue(func() error {
+	ctx, opts := context.Background(), bundle.Options{Vectors: true}
+	var packages []string
+	for _, name := range []string{"failures", "steady", "dropped"} {
+		opts.Folders, packages = append(opts.Folders, sources+name), append(packages, "./"+sources+name)
+	}
+	g := must(gocmd.New(ctx, must(scratch.Root()), nil)).WithVectors()
+	p := must(optimize.NewPlan(ctx, g, packages, optimize.Options{}))
+	opts.Files = must(p.Rewrite())
+	return errors.Join(p.Check(ctx, g, os.Stderr), bundle.Build(ctx, binaries, opts))
+})
+
+// build returns the binary of one of the programs that buildAll rewrites.
 func build(t *testing.T, name string) string {
-	binary := filepath.Join(t.TempDir(), name+".exe")
-	args := gocmd.Args{Dir: must(scratch.Root()), Packages: []string{"./testdata/src/" + name}, Flags: scratch.Output(binary)}
-	must(0, optimize.Go(t.Context(), "build", args, 0, t.Output(), t.Output()))
-	return binary
+	if err := buildAll(); err != nil {
+		t.Fatal(err)
+	}
+	return bundle.Binary(binaries, sources+name)
 }
 
 func output(t *testing.T, binary string, settings ...string) string {
@@ -154,7 +183,7 @@ func TestLargeFile(t *testing.T) {
 			}
 		}
 	}
-	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: append(scratch.Output(dir+"/"), gocmd.Flag{Name: "gcflags", Value: "large=-N -l"})}, 0, t.Output(), t.Output()))
+	must(0, optimize.Go(t.Context(), "build", gocmd.Args{Dir: dir, Flags: append(scratch.Output(dir+"/"), gocmd.Flag{Name: "gcflags", Value: "large=-N -l -dwarf=false"})}, 0, t.Output(), t.Output()))
 	if out, _ := exec.Command(filepath.Join(dir, "large")).CombinedOutput(); !bytes.Contains(out, fmt.Appendf(nil, "main.go:%d: par: index 9", line)) {
 		t.Errorf("the panic does not name line %d:\n%s", line, out)
 	}

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +18,7 @@ import (
 
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
-	"github.com/commopt/commopt/internal/testtools/reference"
+	"github.com/commopt/commopt/internal/testtools/bundle"
 	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/runtime/comm"
 )
@@ -80,9 +80,11 @@ var (
 	long = os.Getenv("COMMOPT_TEST_LONG") != ""
 
 	root, binaries string
+	planned        *optimize.Plan
 )
 
 func TestMain(m *testing.M) {
+	scratch.CollectLess()
 	if flag.Parse(); !*update && !long {
 		maps.DeleteFunc(small, func(p program, _ string) bool { return !slices.Contains(usual, p) })
 	}
@@ -101,28 +103,26 @@ func build(ctx context.Context) (err error) {
 	if root, err = scratch.Root(); err != nil {
 		return err
 	}
-	overlay, err := inProcessOverlay(binaries)
+	g, err := gocmd.New(ctx, root, nil)
 	if err != nil {
 		return err
 	}
-	byFolder := map[string][]string{} // since two folders have a pagerank
-	for p := range small {
-		folder := path.Dir(string(p))
-		byFolder[folder] = append(byFolder[folder], "./"+string(p))
+	if planned, err = optimize.NewPlan(ctx, g.WithVectors(), []string{"./examples/...", "./testdata/programs/..."}, optimize.Options{}); err != nil {
+		return err
 	}
-	for folder, packages := range byFolder {
-		into := func(kind string, flags ...gocmd.Flag) gocmd.Args {
-			dir := filepath.Join(binaries, kind, folder) + string(filepath.Separator)
-			return gocmd.Args{Dir: root, Packages: packages, Flags: append(scratch.Output(dir), flags...)}
-		}
-		if err := optimize.Go(ctx, "build", into("rewritten", overlay), 0, os.Stderr, os.Stderr); err != nil {
-			return err
-		}
-		if err := reference.Build(ctx, into("reference")); err != nil {
-			return err
-		}
+	files, err := planned.Rewrite()
+	if err != nil {
+		return err
 	}
-	return nil
+	var folders []string
+	for _, p := range slices.Sorted(maps.Keys(small)) {
+		folders = append(folders, string(p))
+	}
+	return errors.Join(
+		planned.Check(ctx, g, os.Stderr),
+		bundle.Build(ctx, filepath.Join(binaries, "rewritten"), bundle.Options{Folders: folders, Files: files, Vectors: true}),
+		bundle.Build(ctx, filepath.Join(binaries, "reference"), bundle.Options{Folders: folders, Reference: true}),
+	)
 }
 
 func forEach(t *testing.T, test func(*testing.T, program)) {
@@ -134,7 +134,9 @@ func forEach(t *testing.T, test func(*testing.T, program)) {
 	}
 }
 
-func (p program) binary(kind string) string { return filepath.Join(binaries, kind, string(p)) }
+func (p program) binary(kind string) string {
+	return bundle.Binary(filepath.Join(binaries, kind), string(p))
+}
 
 // output runs a binary alone, with COMMOPT_* settings such as "N=3".
 func (p program) output(t *testing.T, kind, args string, settings ...string) string {

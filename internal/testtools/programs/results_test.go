@@ -22,6 +22,9 @@ func TestModesAgreeWithReference(t *testing.T) {
 		}
 		for _, ranks := range []int{1, 2, 3, 4, 5, 7} {
 			n, jitter := fmt.Sprint("N=", ranks), fmt.Sprint("JITTER=", ranks)
+			if ranks > 3 && !long {
+				n = fmt.Sprint("TEST_IN_PROCESS=", ranks)
+			}
 			check("MODE=naive", n)
 			check("MODE=batched", n, jitter)
 			check("MODE=compiled", n, jitter)

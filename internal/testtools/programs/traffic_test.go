@@ -1,37 +1,20 @@
 package programs
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/command/explain"
-	"github.com/commopt/commopt/internal/command/gocmd"
-	"github.com/commopt/commopt/internal/command/optimize"
 )
 
-var planAll = sync.OnceValues(func() (*optimize.Plan, error) {
-	g, err := gocmd.New(context.Background(), root, nil)
-	if err != nil {
-		return nil, err
-	}
-	return optimize.NewPlan(context.Background(), g, []string{"./examples/...", "./testdata/programs/..."}, optimize.Options{})
-})
-
-func (p program) blocks(t *testing.T) []*plan.Block {
-	t.Helper()
-	all, err := planAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return slices.DeleteFunc(slices.Clone(all.Blocks), func(b *plan.Block) bool {
+func (p program) blocks() []*plan.Block {
+	return slices.DeleteFunc(slices.Clone(planned.Blocks), func(b *plan.Block) bool {
 		return !strings.HasPrefix(b.Pos.Filename, filepath.Join(root, string(p))+string(filepath.Separator))
 	})
 }
@@ -41,7 +24,7 @@ func TestPinned(t *testing.T) {
 	forEach(t, func(t *testing.T, p program) {
 		const ranks = 4
 		s := p.stats(t, "compiled", ranks, small[p])
-		got := filepath.ToSlash(explain.New(p.blocks(t), filepath.Join(root, string(p))).Summary()) +
+		got := filepath.ToSlash(explain.New(p.blocks(), filepath.Join(root, string(p))).Summary()) +
 			fmt.Sprintf("\n%s on %d ranks: %d messages, %d fences\n", small[p], ranks, s.Messages, s.Fences)
 		file := filepath.Join("testdata", strings.ReplaceAll(strings.TrimPrefix(string(p), "testdata/"), "/", "-")+".txt")
 		if *update {
@@ -57,7 +40,7 @@ func TestPinned(t *testing.T) {
 
 func TestWhollyCompiled(t *testing.T) {
 	forEach(t, func(t *testing.T, p program) {
-		blocks := p.blocks(t)
+		blocks := p.blocks()
 		if len(blocks) == 0 {
 			t.Fatal("no blocks")
 		}
@@ -100,7 +83,7 @@ func TestFigure(t *testing.T) {
 	indexKnown, work := map[string]int{"a": lineOf("j := partner"), "c": lineOf("k := partner")}, lineOf("x := work(i)")
 
 	tags := map[int]bool{}
-	for _, arc := range figure.blocks(t)[0].Arcs {
+	for _, arc := range figure.blocks()[0].Arcs {
 		if arc.Strategy == plan.Local {
 			continue
 		}

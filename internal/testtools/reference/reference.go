@@ -5,6 +5,7 @@ package reference
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,10 +18,15 @@ import (
 // tag "reference", under which a program can leave out calls that only the
 // real package has.
 func Build(ctx context.Context, args gocmd.Args) error {
+	g, err := gocmd.New(ctx, args.Dir, args.Flags)
+	if err != nil {
+		return err
+	}
 	overlay, err := newOverlay()
 	if err != nil {
 		return err
 	}
+	maps.Copy(overlay, g.Overlay)
 	dir, err := os.MkdirTemp("", "commopt-reference-")
 	if err != nil {
 		return err
@@ -31,10 +37,6 @@ func Build(ctx context.Context, args gocmd.Args) error {
 		return err
 	}
 
-	g, err := gocmd.New(ctx, args.Dir, args.Flags)
-	if err != nil {
-		return err
-	}
 	g = g.WithoutFusing().With(gocmd.Flag{Name: "overlay", Value: file}, gocmd.Flag{Name: "tags", Value: "reference"})
 	var output strings.Builder
 	if err := g.Run(ctx, &output, &output, "build", args.Packages...); err != nil {

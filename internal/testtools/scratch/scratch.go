@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"golang.org/x/mod/modfile"
 
@@ -61,6 +62,15 @@ func Module(dir, path string) error {
 // It has no symbols, which halves the time of a link and leaves tracebacks as they are.
 func Output(name string) []gocmd.Flag {
 	return []gocmd.Flag{{Name: "o", Value: name}, {Name: "ldflags", Value: "-s"}}
+}
+
+// CollectLess has this process and its children, the compilers above all, collect
+// garbage less often, unless GOGC is set. It is for the TestMain of tests that build.
+func CollectLess() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+		_ = os.Setenv("GOGC", "400") // the name is valid
+	}
 }
 
 // Write creates files below dir, by slash-separated relative name.
