@@ -16,7 +16,13 @@ import (
 	"github.com/commopt/commopt/internal/compiler/backend"
 	"github.com/commopt/commopt/internal/testtools/crosscheck/driver"
 	"github.com/commopt/commopt/internal/testtools/randprog"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 )
+
+func TestMain(m *testing.M) {
+	scratch.CollectLess()
+	m.Run()
+}
 
 func checkAll(t *testing.T, programs []randprog.Program) *Tally {
 	var tally Tally
@@ -57,7 +63,37 @@ func TestRandomPrograms(t *testing.T) {
 
 // The archives in testdata hold programs that commopt once got wrong, and some
 // that were written to try it. Files with the same base name are one program.
-func TestSavedPrograms(t *testing.T) { checkAll(t, savedIn(t, "testdata")) }
+//
+// To spare a build, one more goes with them, in which a difference has to be found:
+// it uses the number of ranks, so the modes cannot agree on it.
+func TestSavedPrograms(t *testing.T) {
+	const source = `package main
+
+import (
+	"github.com/commopt/commopt/internal/testtools/randprog/kit"
+	"github.com/commopt/commopt/runtime/par"
+)
+
+func P0(w *par.World, t *kit.Trace) { t.Note("size", w.Size()/5) }
+`
+	differs := randprog.Program{Name: "P0", Files: map[string][]byte{"P0.go": []byte(source)}}
+	var tally Tally
+	if err := tally.Check(t.Context(), append(savedIn(t, "testdata"), differs)); err != nil {
+		t.Fatal(err)
+	}
+	t.Log(&tally, tally.Reasons)
+	found := 0
+	for _, f := range tally.Failures {
+		if f.Program.Name == differs.Name && f.Kind == "batched differs" && f.Run.Ranks == 5 {
+			found++
+		} else {
+			t.Error(f)
+		}
+	}
+	if found != 1 {
+		t.Errorf("%s differs on 5 ranks, which was found %d times", differs.Name, found)
+	}
+}
 
 func TestNewerLanguage(t *testing.T) {
 	if !slices.Contains(build.Default.ReleaseTags, "go1.27") {
@@ -87,26 +123,6 @@ func savedIn(t *testing.T, dir string) (programs []randprog.Program) {
 		}
 	}
 	return programs
-}
-
-// A program that uses the number of ranks is one on which the modes cannot agree.
-func TestADifferenceIsFound(t *testing.T) {
-	const source = `package main
-
-import (
-	"github.com/commopt/commopt/internal/testtools/randprog/kit"
-	"github.com/commopt/commopt/runtime/par"
-)
-
-func P0(w *par.World, t *kit.Trace) { t.Note("size", w.Size()/5) }
-`
-	var tally Tally
-	if err := tally.Check(t.Context(), []randprog.Program{{Name: "P0", Files: map[string][]byte{"P0.go": []byte(source)}}}); err != nil {
-		t.Fatal(err)
-	}
-	if len(tally.Failures) != 1 || tally.Failures[0].Kind != "batched differs" || tally.Failures[0].Run.Ranks != 5 {
-		t.Errorf("got %v, want a difference on 5 ranks", tally.Failures)
-	}
 }
 
 func TestJudgeFailures(t *testing.T) {
