@@ -50,6 +50,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
 			env.Setenv("GOGC", "400")
+			env.Setenv("GOMAXPROCS", "1") // the scripts fill the cores, and idle threads spin
 			// Scripts that run side by side would each compile the standard library again for vectors.
 			env.Setenv("GOEXPERIMENT", "nosimd")
 			env.Setenv("COMMOPT", self)
