@@ -18,10 +18,13 @@ func lineBelow(distance int) string {
 	return fmt.Sprintf("%s:%d", filepath.ToSlash(file), line+distance)
 }
 
+// zeros is sent by all the rings, to spare them the memory.
+var zeros [8_000_000]byte
+
 func ring(size int) (body func(c *comm.Comm) error, sendLine string) {
 	sendLine = lineBelow(2)
 	return func(c *comm.Comm) error {
-		if err := comm.Send(c, make([]byte, size), (c.Rank()+1)%c.Size(), 6); err != nil {
+		if err := comm.Send(c, zeros[:size], (c.Rank()+1)%c.Size(), 6); err != nil {
 			return err
 		}
 		_, err := comm.Recv(c, make([]byte, size), comm.AnySource, 6)

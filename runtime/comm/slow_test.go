@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/exec"
 	"runtime"
 	"runtime/pprof"
 	"sync"
@@ -88,37 +89,59 @@ func TestSlowRanksAreNotAccused(t *testing.T) {
 	})
 }
 
-// These run one at a time, since each excuses every job in the process.
-func TestWhatNoBodyStartedMayEndAWait(t *testing.T) {
-	t.Run("time.AfterFunc", late(func(send func()) { time.AfterFunc(slowness, send) }))
-	t.Run("a timer that keeps starting another", late(func(send func()) {
-		var tick func(left int)
-		tick = func(left int) {
-			if left == 0 {
-				send()
-			} else {
-				time.AfterFunc(slowness/500, func() { tick(left - 1) })
+// apart is together with a process for each test.
+func apart(t *testing.T, tests map[string]func(t *testing.T)) {
+	const variable = "COMM_TEST_APART"
+	if name := os.Getenv(variable); name != "" {
+		tests[name](t)
+		return
+	}
+	starters := make(map[string]func(t *testing.T))
+	for name := range tests {
+		cmd := exec.CommandContext(t.Context(), get(os.Executable()), "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), variable+"="+name)
+		starters[name] = func(t *testing.T) {
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, out)
 			}
 		}
-		tick(500)
-	}))
-	t.Run("a context", late(inWaitGroup(func(done func()) {
-		ctx, cancel := context.WithTimeout(context.Background(), slowness)
-		context.AfterFunc(ctx, func() { cancel(); done() })
-	})))
-	t.Run("a cleanup", late(func(send func()) {
-		runtime.AddCleanup(new(*int), func(send func()) { send() }, send)
-	}))
-	t.Run("a worker", func(t *testing.T) {
-		work := make(chan func())
-		go func() { onTimer(<-work) }()
-		late(func(send func()) { work <- send })(t)
-	})
-	t.Run("the goroutine that started the job", func(t *testing.T) {
-		work := make(chan func())
-		var job sync.WaitGroup
-		job.Go(func() { late(inWaitGroup(func(done func()) { work <- done }))(t) })
-		onTimer(<-work)
-		job.Wait()
+	}
+	together(t, starters)
+}
+
+// These run apart, since each excuses every job in its process.
+func TestWhatNoBodyStartedMayEndAWait(t *testing.T) {
+	apart(t, map[string]func(t *testing.T){
+		"time.AfterFunc": late(func(send func()) { time.AfterFunc(slowness, send) }),
+		"a timer that keeps starting another": late(func(send func()) {
+			var tick func(left int)
+			tick = func(left int) {
+				if left == 0 {
+					send()
+				} else {
+					time.AfterFunc(slowness/500, func() { tick(left - 1) })
+				}
+			}
+			tick(500)
+		}),
+		"a context": late(inWaitGroup(func(done func()) {
+			ctx, cancel := context.WithTimeout(context.Background(), slowness)
+			context.AfterFunc(ctx, func() { cancel(); done() })
+		})),
+		"a cleanup": late(func(send func()) {
+			runtime.AddCleanup(new(*int), func(send func()) { send() }, send)
+		}),
+		"a worker": func(t *testing.T) {
+			work := make(chan func())
+			go func() { onTimer(<-work) }()
+			late(func(send func()) { work <- send })(t)
+		},
+		"the goroutine that started the job": func(t *testing.T) {
+			work := make(chan func())
+			var job sync.WaitGroup
+			job.Go(func() { late(inWaitGroup(func(done func()) { work <- done }))(t) })
+			onTimer(<-work)
+			job.Wait()
+		},
 	})
 }
