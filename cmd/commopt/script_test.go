@@ -30,12 +30,13 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 
+	long := os.Getenv("COMMOPT_TEST_LONG") != ""
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Condition: func(name string) (bool, error) {
 			if name == "long" {
-				return os.Getenv("COMMOPT_TEST_LONG") != "", nil
+				return long, nil
 			} else if name == "v3" { // a binary for linux and GOAMD64=v3 runs here
 				return runtime.GOOS == "linux" && cpu.X86.HasAVX2 && cpu.X86.HasFMA, nil
 			} else if name != "cgo" {
@@ -50,7 +51,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
 			env.Setenv("GOGC", "400")
-			env.Setenv("GOMAXPROCS", "1") // the scripts fill the cores, and idle threads spin
+			if !long { // The scripts fill the cores, and idle threads spin. But a long one may be left to run alone.
+				env.Setenv("GOMAXPROCS", "1")
+			}
 			// Scripts that run side by side would each compile the standard library again for vectors.
 			env.Setenv("GOEXPERIMENT", "nosimd")
 			env.Setenv("COMMOPT", self)
