@@ -39,7 +39,7 @@ func (n nest) run() *loop.Expr {
 // need adds to what the threads ask of their sweep.
 func (n nest) need(needs ...*loop.Expr) {
 	loop.Each(n.loop.Body, func(s *loop.Stmt) {
-		if s.Kind == loop.Assign && s.Lhs[0].Var() == n.threads.Rhs[0].Var() {
+		if len(s.Lhs) == 1 && s.Lhs[0].Var() == n.threads.Rhs[0].Var() {
 			all := slices.Clone(s.Rhs[0].Args)
 			for _, need := range needs {
 				if !slices.ContainsFunc(all, func(known *loop.Expr) bool { return loop.Equal(known, need) }) {
