@@ -15,6 +15,7 @@
 //
 //	programs      the examples, in every mode, against the reference
 //	crosscheck    random programs, likewise
+//	kernels       random closed-form kernels, against their twins in plain Go
 //	clustertest   jobs under real launchers, and their faults
 //	interconnect  messages across hosts and over MPI
 package testtools

@@ -102,6 +102,9 @@ func List(value string) []string {
 	return strings.FieldsFunc(value, func(c rune) bool { return c == ',' })
 }
 
+// Context ends when the user interrupts the benchmark.
+func (r *Rig) Context() context.Context { return r.ctx }
+
 // Path returns the place of a file in the temporary folder.
 func (r *Rig) Path(name ...string) string { return filepath.Join(r.folder, filepath.Join(name...)) }
 
