@@ -132,6 +132,7 @@ func (r *Rig) Launch(ranks int, transport string, job ...string) Command {
 // An Outcome is what a command printed, and what it took.
 type Outcome struct {
 	Output    string
+	Log       string // its standard error
 	Wall, CPU time.Duration
 }
 
@@ -174,5 +175,5 @@ func (r *Rig) execute(command Command) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, fmt.Errorf("%v: %w\n%s", cmd, err, &stderr)
 	}
-	return Outcome{string(stdout), time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
+	return Outcome{string(stdout), stderr.String(), time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
 }

@@ -96,7 +96,7 @@ func (o *Options) Run(c *comm.Comm, k Kernel) error {
 	if err := k.Check(); err != nil {
 		return err
 	}
-	peak, err := greatest(c, peakBytes())
+	peak, err := PeakBytes(c)
 	if first && err == nil {
 		fmt.Printf("%.6g ms/step, %.1f MB\n", seconds*1e3/float64(o.Steps), peak/1e6)
 	}
@@ -136,14 +136,14 @@ func greatest(c *comm.Comm, x float64) (float64, error) {
 	return all[0], err
 }
 
-// peakBytes returns the most that this process has had resident, or 0 where the
+// PeakBytes returns the most that a rank's process has had resident, or 0 where the
 // system does not say. Getrusage would count the launcher too, from before exec.
-func peakBytes() float64 {
+func PeakBytes(c *comm.Comm) (float64, error) {
 	status, _ := os.ReadFile("/proc/self/status")
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	var kibibytes float64
 	_, _ = fmt.Sscan(rest, &kibibytes)
-	return kibibytes * 1024
+	return greatest(c, kibibytes*1024)
 }
 
 // Wrong turns a count of wrong elements into the outcome of a check.
