@@ -61,6 +61,26 @@ type Block struct {
 
 	Arcs  []*Arc // by tag
 	Loops []Note // in the order of the passes
+	Costs []Cost // in source order
+}
+
+// A Detour is a way to an element that costs much more than an index into memory.
+type Detour string
+
+// The detours.
+const (
+	Log      Detour = "log"      // updates are recorded with their threads, and applied later
+	Worklist Detour = "worklist" // threads are stopped, and resumed from saved variables
+	InRounds Detour = "rounds"   // a request waits for the reply to another
+)
+
+// A Cost marks an access of a compiled block that takes a detour.
+type Cost struct {
+	Pos     token.Position
+	Through Detour
+	What    string // such as "Add of u"
+	Reason  string
+	Advice  string // the change that would avoid it
 }
 
 // A Note says what an optimization has done to a loop.

@@ -83,6 +83,7 @@ func WithMaxChannels(n int) Option { return func(c *config.Config) { c.MaxChanne
 //	Barriers               waits for all ranks that carry no data
 //	Fences, Parks          par's ends of phases, and its parked threads
 //	Fallbacks              failed guards of compiled blocks
+//	Rebuilt, Logged        schedules that were dropped to make others, and updates that went through a log
 //	Connections, Segments  TCP connections, and their counterparts in shared memory
 //	Arcs, Pairs            messages and bytes by dependence arc, and by sender and receiver
 type Stats = traffic.Report

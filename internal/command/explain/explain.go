@@ -31,9 +31,19 @@ type Block struct {
 	Compared  []string    `json:"compared"`
 	Arcs      []ArcReport `json:"arcs"`
 	Loops     []Note      `json:"loops"`
+	Costs     []Cost      `json:"costs"`
 }
 
-// A Note reports what an optimization has done to a loop.
+// A Cost reports an access that goes through a log, a worklist or rounds.
+type Cost struct {
+	Pos     string      `json:"pos"`
+	Through plan.Detour `json:"through"`
+	What    string      `json:"what"`
+	Reason  string      `json:"reason"`
+	Advice  string      `json:"advice"`
+}
+
+// A Note reports what an optimization has done to a loop, or why it could not.
 type Note struct {
 	Optimization string `json:"optimization"`
 	Pos          string `json:"pos"`
@@ -73,6 +83,7 @@ func New(blocks []*plan.Block, dir string) Report {
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
 			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
 			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text} }),
+			Costs: mapped(b.Costs, func(c plan.Cost) Cost { return Cost{position(c.Pos), c.Through, c.What, c.Reason, c.Advice} }),
 		}
 	})}
 }
@@ -153,6 +164,7 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 			fmt.Fprintf(p, "  %s: %s\n", n.Optimization, n.Text)
 			p.places("at", n.Pos)
 		}
+		p.costs(b.Costs)
 		p.WriteByte('\n')
 	}
 	return p.String() + r.total()
@@ -180,6 +192,27 @@ func (p *printer) arc(b Block, a ArcReport) {
 		}
 		p.field("held by", a.Stop)
 		p.places("sink", a.Sinks...)
+	}
+}
+
+// costs gives each cause once, with all the accesses that it sends on one detour.
+func (p *printer) costs(rest []Cost) {
+	for rest = slices.Clone(rest); len(rest) > 0; {
+		first := rest[0]
+		var accesses, positions []string
+		rest = slices.DeleteFunc(rest, func(c Cost) bool {
+			if c.Through != first.Through || c.Reason != first.Reason {
+				return false
+			}
+			if positions = append(positions, c.Pos); !slices.Contains(accesses, c.What) {
+				accesses = append(accesses, c.What)
+			}
+			return true
+		})
+		fmt.Fprintf(p, "  %s: %s\n", first.Through, strings.Join(accesses, ", "))
+		p.places("at", positions...)
+		p.field("why", first.Reason)
+		p.field("change", first.Advice)
 	}
 }
 

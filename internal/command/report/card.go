@@ -21,6 +21,7 @@ type card struct {
 	Open, OpenGenerated bool
 
 	Time, Computed, Waited nanoseconds // on the mean rank
+	InRuntime              nanoseconds // of Computed
 	Share                  share       // of the run
 	ComputeBar, WaitBar    share       // of the costliest line
 	Causes                 []cause
@@ -53,6 +54,9 @@ var fileCall = regexp.MustCompile(`^((Read|Write)NPY[23]?|ReadMatrix|ReadGraph|S
 func (m *match) newCard(l *profile.Line) *card {
 	c := &card{Line: l, at: m.spotOf(l), What: l.Call, Computed: mean(l.Compute), Waited: mean(l.Wait), Balance: newBalance(l.Compute, l.Wait)}
 	c.Position, c.Time = fmt.Sprintf("%s:%d", m.label(c.at.file), c.at.line), c.Computed+c.Waited
+	if l.Runtime != nil {
+		c.InRuntime = mean(l.Runtime)
+	}
 	for _, name := range slices.Sorted(maps.Keys(l.Causes)) {
 		c.Causes = append(c.Causes, cause{cmp.Or(causeNames[name], string(name)), nanoseconds(l.Causes[name]) / nanoseconds(m.job.Ranks)})
 	}
@@ -87,6 +91,9 @@ func (m *match) describeBlock(c *card) {
 		} else if c.Batched > 0 {
 			c.remark(m.whyBatched(c))
 		}
+		if c.Compiled > 0 {
+			m.describeCosts(c, b.Costs)
+		}
 		for _, planned := range b.Arcs {
 			if planned.Strategy == plan.Local {
 				if !slices.Contains(local, planned.Array) {
@@ -99,11 +106,29 @@ func (m *match) describeBlock(c *card) {
 			a.Measured, c.Arcs, loose = c.Compiled > 0, append(c.Arcs, a), loose-a.Messages
 		}
 	}
+	if c.Rebuilt > 0 && 2*c.Rebuilt >= c.Compiled {
+		c.remark("Its schedules are rebuilt in most runs: the indices change, or it takes turns with more sets of them than are kept.")
+	}
 	if loose > 0 && blocks != nil && c.Batched == 0 {
 		c.Hint = fmt.Sprintf("Without an arc: %s. The usual cause is an array that is laid out differently from the threads.", plural(loose, "message"))
 	}
 	c.Local = strings.Join(local, ", ")
 }
+
+var detourNames = map[plan.Detour]string{plan.Log: "a log", plan.Worklist: "a worklist", plan.InRounds: "rounds"}
+
+// describeCosts remarks on the first access that each cause sends on a detour.
+func (m *match) describeCosts(c *card, costs []plan.Cost) {
+	for k, cost := range costs {
+		if !slices.ContainsFunc(costs[:k], func(other plan.Cost) bool { return other.Reason == cost.Reason }) {
+			c.remark(fmt.Sprintf("The %s at %s goes through %s: %s. To avoid that, %s.",
+				cost.What, m.position(cost.Pos), detourNames[cost.Through], cost.Reason, cost.Advice))
+		}
+	}
+}
+
+// InLoops is the part of a block's computing that is the user's.
+func (c *card) InLoops() nanoseconds { return c.Computed - c.InRuntime }
 
 func (c *card) remark(text string) {
 	if text != "" && !slices.Contains(c.Remarks, text) {

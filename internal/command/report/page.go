@@ -43,6 +43,7 @@ type view struct {
 	Elapsed, Elsewhere nanoseconds
 	Waiting, Outside   share
 	OutsideBar         share
+	InRuntime          share
 	Balance            balance
 	Matrix             matrix
 
@@ -137,9 +138,11 @@ func (v *view) measure(cards []*card) {
 	run := mean(total)
 	v.Elapsed, v.Waiting, v.Balance = nanoseconds(slices.Max(total)), shareOf(mean(wait), run), newBalance(compute, wait)
 	v.Elsewhere = mean(compute)
+	var inRuntime nanoseconds
 	for _, c := range cards {
-		v.Elsewhere = max(v.Elsewhere-c.Computed, 0)
+		v.Elsewhere, inRuntime = max(v.Elsewhere-c.Computed, 0), inRuntime+c.InRuntime
 	}
+	v.InRuntime = shareOf(inRuntime, run)
 	longest := v.Elsewhere
 	if len(cards) > 0 {
 		longest = max(longest, cards[0].Time)

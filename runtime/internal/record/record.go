@@ -29,6 +29,7 @@ type Recorder struct {
 	inBlock   bool
 	entered   time.Duration
 	blockWait time.Duration
+	work      work
 
 	mu       sync.Mutex
 	log      trace.Log
@@ -94,6 +95,7 @@ func (r *Recorder) Enter() {
 func (r *Recorder) enter() {
 	r.current = r.caller()
 	r.inBlock, r.entered, r.blockWait = true, r.now(), 0
+	r.work = work{}
 }
 
 // Leave notes that the block has ended. r may be nil.
@@ -112,6 +114,9 @@ func (r *Recorder) leave(kind trace.Kind) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	l.Compute[0] += now - r.entered - r.blockWait
+	l.Runtime[0] += r.work.spent
+	l.Rebuilt += r.work.rebuilt
+	l.Logged += r.work.logged
 	switch kind {
 	case trace.Compiled:
 		l.Compiled++
@@ -181,6 +186,7 @@ func (r *Recorder) Results(withBuild bool) (*profile.Rank, *trace.Log) {
 	for _, l := range r.lines.all {
 		copied := l.Line
 		copied.Compute, copied.Wait, copied.Causes = slices.Clone(l.Compute), slices.Clone(l.Wait), maps.Clone(l.Causes)
+		copied.Runtime = slices.Clone(l.Runtime)
 		rank.Lines, log.Places = append(rank.Lines, copied), append(log.Places, l.Place)
 	}
 	for e, wait := range r.arcWaits {

@@ -16,6 +16,7 @@ type Report = traffic.Report
 // that all ranks share is counted by one of them.
 type Rank struct {
 	Barriers, Fences, Parks, Fallbacks atomic.Int64
+	Rebuilt, Logged                    atomic.Int64
 
 	mu   sync.Mutex
 	arcs map[arcName]*ArcCounts
@@ -54,6 +55,8 @@ func (r *Rank) Snapshot() *Report {
 		Fences:    r.Fences.Load(),
 		Parks:     r.Parks.Load(),
 		Fallbacks: r.Fallbacks.Load(),
+		Rebuilt:   r.Rebuilt.Load(),
+		Logged:    r.Logged.Load(),
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

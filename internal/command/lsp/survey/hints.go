@@ -80,15 +80,32 @@ func (h hinter) block(b *plan.Block) {
 	if b.Caller.IsValid() {
 		home, prefix = b.Caller, "block in "+b.Func+" "
 	}
-	add := func(at token.Position, label string, arcs ...explain.ArcReport) {
+	show := func(at token.Position, label string, part explain.Block) {
 		if span, ok := h.position(at); ok && h.wanted(span.File) {
 			owner, _ := h.position(home)
-			h.Hints = append(h.Hints, Hint{span, label, h.detail(described, arcs), owner.File})
+			h.Hints = append(h.Hints, Hint{span, label, h.detail(part), owner.File})
 		}
 	}
-	add(home, fmt.Sprintf("%s%s: %s", prefix, b.Mode, described.Gist()), described.Arcs...)
+	// A hint's detail has only what the hint is about.
+	only := func(arcs []explain.ArcReport, loops []explain.Note, costs []explain.Cost) explain.Block {
+		part := described
+		part.Arcs, part.Loops, part.Costs = arcs, loops, costs
+		return part
+	}
+	add := func(at token.Position, label string, arcs ...explain.ArcReport) {
+		show(at, label, only(arcs, nil, nil))
+	}
+	show(home, fmt.Sprintf("%s%s: %s", prefix, b.Mode, described.Gist()), described)
 	if b.Caller.IsValid() {
-		add(b.Pos, fmt.Sprintf("%s for a caller: %s", b.Mode, described.Gist()), described.Arcs...)
+		show(b.Pos, fmt.Sprintf("%s for a caller: %s", b.Mode, described.Gist()), described)
+	}
+	for i, note := range b.Loops {
+		if note.Optimization == plan.Vectors.String() {
+			show(note.Pos, note.Text, only(nil, described.Loops[i:i+1], nil))
+		}
+	}
+	for i, cost := range b.Costs {
+		show(cost.Pos, fmt.Sprintf("%s: %s", cost.Through, cost.What), only(nil, nil, described.Costs[i:i+1]))
 	}
 	if b.Mode == plan.Batched && !sameLine(b.ReasonPos, b.Pos) {
 		add(b.ReasonPos, fmt.Sprintf("keeps a block in %s batched: %s", b.Func, b.Advice))
@@ -128,9 +145,8 @@ func tags(arcs []explain.ArcReport) string {
 
 func sameLine(a, b token.Position) bool { return a.Filename == b.Filename && a.Line == b.Line }
 
-// detail is explain's paragraph on a block, with only some of its arcs.
-func (h hinter) detail(b explain.Block, arcs []explain.ArcReport) string {
-	b.Arcs = arcs
+// detail is explain's paragraph on a block.
+func (h hinter) detail(b explain.Block) string {
 	text := explain.Report{Blocks: []explain.Block{b}}.Text(func(name string) ([]byte, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(h.root, name)

@@ -63,8 +63,11 @@ type Line struct {
 	Batched  int64 `json:"batched"`
 	Messages int64 `json:"messages"`
 	Bytes    int64 `json:"bytes"`
+	Rebuilt  int64 `json:"rebuilt"` // schedules, on each rank
+	Logged   int64 `json:"logged"`  // updates, of all ranks
 
 	Compute []time.Duration         `json:"computeNs"` // by rank; measured only in blocks
+	Runtime []time.Duration         `json:"runtimeNs"` // the runtime's part of that; nil in older files
 	Wait    []time.Duration         `json:"waitNs"`
 	Causes  map[Cause]time.Duration `json:"waitNsFor"` // summed over the ranks
 }
@@ -82,7 +85,7 @@ const (
 	Receive    Cause = "receive"    // a comm message
 )
 
-// A Rank is what one rank has measured. Its lines have one Compute and one Wait.
+// A Rank is what one rank has measured. Its lines have one of each time.
 type Rank struct {
 	Build Build `json:",omitzero"` // from rank 0
 	Time  Time
@@ -121,7 +124,7 @@ func Merge(s settings.Settings, counts *traffic.Report, ranks []*Rank) *Job {
 func NewLine(place Place, ranks int) *Line {
 	return &Line{
 		Place: place, Compute: make([]time.Duration, ranks), Wait: make([]time.Duration, ranks),
-		Causes: make(map[Cause]time.Duration),
+		Runtime: make([]time.Duration, ranks), Causes: make(map[Cause]time.Duration),
 	}
 }
 
@@ -129,7 +132,8 @@ func (l *Line) add(rank int, part Line) {
 	l.Compiled, l.Batched = max(l.Compiled, part.Compiled), max(l.Batched, part.Batched)
 	l.Messages += part.Messages
 	l.Bytes += part.Bytes
-	l.Compute[rank], l.Wait[rank] = Sum(part.Compute), Sum(part.Wait)
+	l.Rebuilt, l.Logged = max(l.Rebuilt, part.Rebuilt), l.Logged+part.Logged
+	l.Compute[rank], l.Runtime[rank], l.Wait[rank] = Sum(part.Compute), Sum(part.Runtime), Sum(part.Wait)
 	for cause, wait := range part.Causes {
 		l.Causes[cause] += wait
 	}

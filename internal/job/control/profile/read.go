@@ -100,7 +100,7 @@ func (j *Job) check() error {
 		return fmt.Errorf(`it has "times" for %d ranks of %d`, len(j.Times), j.Ranks)
 	case j.Arcs == nil || j.Pairs == nil || j.Lines == nil || j.Sources == nil:
 		return errors.New(`it lacks one of "arcs", "pairs", "lines" and "sources"`)
-	case min(j.Messages, j.Bytes, j.Barriers, j.Fences, j.Parks, j.Fallbacks) < 0:
+	case min(j.Messages, j.Bytes, j.Barriers, j.Fences, j.Parks, j.Fallbacks, j.Rebuilt, j.Logged) < 0:
 		return errors.New("a count is negative")
 	}
 	if err := new(settings.Mode).Set(j.Mode); err != nil {
@@ -175,11 +175,13 @@ func (j *Job) checkLines() error {
 			fault = "is no place in a program"
 		case seen[l.Place]:
 			fault = "is listed twice"
-		case len(l.Compute) != j.Ranks || len(l.Wait) != j.Ranks:
+		case len(l.Compute) != j.Ranks || len(l.Wait) != j.Ranks || l.Runtime != nil && len(l.Runtime) != j.Ranks:
 			fault = "lacks a time for each rank"
 		case !plausible(l.Compute...) || !plausible(l.Wait...) || slices.ContainsFunc(slices.Collect(maps.Values(l.Causes)), isNegative):
 			fault = "has an impossible time"
-		case min(l.Compiled, l.Batched) < 0 || !left.take(l.Messages, l.Bytes):
+		case l.Runtime != nil && !slices.EqualFunc(l.Runtime, l.Compute, func(part, whole time.Duration) bool { return 0 <= part && part <= whole }):
+			fault = "has a time in the runtime that does not fit its computing"
+		case min(l.Compiled, l.Batched, l.Rebuilt, l.Logged) < 0 || !left.take(l.Messages, l.Bytes):
 			fault = "has counts that do not fit the job's"
 		}
 		if seen[l.Place] = true; fault != "" {

@@ -22,6 +22,8 @@ type Report struct {
 	Fences      int64 `json:"fences"`      // non-blocking ends of par phases
 	Parks       int64 `json:"parks"`       // times a par thread was parked
 	Fallbacks   int64 `json:"fallbacks"`   // failed guards of compiled blocks
+	Rebuilt     int64 `json:"rebuilt"`     // schedules that were dropped to make others
+	Logged      int64 `json:"logged"`      // updates that went through a log
 	Connections int64 `json:"connections"` // TCP connections between ranks
 	Segments    int64 `json:"segments"`    // their counterparts in shared memory
 
@@ -56,6 +58,8 @@ func Merge(ranks []*Report) *Report {
 		job.Fences += r.Fences
 		job.Parks += r.Parks
 		job.Fallbacks += r.Fallbacks
+		job.Rebuilt += r.Rebuilt
+		job.Logged += r.Logged
 		job.Connections += r.Connections
 		job.Segments += r.Segments
 		job.Pairs = append(job.Pairs, r.Pairs...)
