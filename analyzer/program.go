@@ -114,6 +114,7 @@ func (p *planner) plan() *plan.Program {
 	}
 	for _, b := range p.blocks {
 		b.describeLoops(notes)
+		b.describeCosts(p.Disable)
 	}
 	return program
 }
