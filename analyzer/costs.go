@@ -11,7 +11,7 @@ import (
 )
 
 // describeCosts marks the accesses of b's final kernels that are not plain indexing.
-// It reads what the passes have decided, and only guesses at their reasons.
+// The passes keep no reasons, so those are worked out from the kernel's other accesses.
 func (b *block) describeCosts(disabled plan.Optimizations) {
 	for _, k := range b.kernels() {
 		for _, cost := range costsOf(k, b.Pos, disabled) {
@@ -28,7 +28,6 @@ func (b *block) describeCosts(disabled plan.Optimizations) {
 // A use is an access, in one of a kernel's loops.
 type use struct {
 	*ir.Access
-	name   string // of its array
 	loop   *ir.Loop
 	phases bool // the loop is a worklist because threads may not agree on a Sync
 }
@@ -46,14 +45,14 @@ func costsOf(k *ir.Kernel, block token.Position, disabled plan.Optimizations) (c
 		case ir.Threads:
 			ir.EachExpr(s.Loop.Statements(), func(e *ir.Expr) {
 				if e.Kind == ir.Touch {
-					all = append(all, use{e.AsAccess(), arrayName(e), s.Loop, phases[s.Loop]})
+					all = append(all, use{e.AsAccess(), s.Loop, phases[s.Loop]})
 				}
 			})
 		}
 	})
 	for _, u := range all {
 		add := func(through plan.Detour, c cause) {
-			costs = append(costs, plan.Cost{Pos: u.Pos, Through: through, What: fmt.Sprintf("%s of %s", u.Op, u.name), Reason: c.reason, Advice: c.advice})
+			costs = append(costs, plan.Cost{Pos: u.Pos, Through: through, What: u.String(), Reason: c.reason, Advice: c.advice})
 		}
 		switch {
 		case u.Route == ir.Awaited:
@@ -63,18 +62,18 @@ func costsOf(k *ir.Kernel, block token.Position, disabled plan.Optimizations) (c
 		case u.isLogged():
 			add(plan.Log, all.whyLogged(u, disabled))
 		}
-		if u.Seen {
+		if u.Seen && u.Array != nil {
 			add(plan.Log, readBack(u))
 		}
 	}
 	return costs
 }
 
-func arrayName(e *ir.Expr) string {
-	if a := e.AsAccess().Array; a != nil {
-		return a.Name
+func (u use) String() string {
+	if u.Array == nil {
+		return string(u.Op)
 	}
-	return e.Args[0].String()
+	return fmt.Sprintf("%s of %s", u.Op, u.Array.Name)
 }
 
 func (u use) isLogged() bool {
@@ -105,7 +104,7 @@ var (
 
 func readBack(read use) cause {
 	return cause{
-		fmt.Sprintf("line %d reads %s after the thread may have updated it", read.Pos.Line, read.name),
+		fmt.Sprintf("line %d reads %s after the thread may have updated it", read.Pos.Line, read.Array.Name),
 		"make the reads first and keep their values in variables, or update a second array",
 	}
 }
@@ -151,11 +150,11 @@ func (all uses) whyLogged(u use, disabled plan.Optimizations) cause {
 	case find(func(other use) bool { return alongside(other) && other.loop != u.loop }):
 		return cause{
 			fmt.Sprintf("the threads wait for data between this update and that at line %d", found.Pos.Line),
-			"make all updates of " + u.name + " after the last read",
+			"make all updates of " + u.Array.Name + " after the last read",
 		}
 	}
 	return cause{
 		"it may not be made in the order in which updates apply",
-		"update " + u.name + " in one way, in a block of its own that has no Sync",
+		"update " + u.Array.Name + " in one way, in a block of its own that has no Sync",
 	}
 }
