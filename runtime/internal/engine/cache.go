@@ -45,6 +45,7 @@ func (s *Share) miss(m *misses, a *arc, position int) {
 }
 
 func (s *Share) requestMissed(a *arc) {
+	defer s.world.recorder.Work().End()
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
@@ -54,6 +55,7 @@ func (s *Share) requestMissed(a *arc) {
 }
 
 func (s *Share) cacheMissed() {
+	defer s.world.recorder.Work().End()
 	c := &s.cache
 	c.coming.Wait()
 	if c.values == nil || len(c.values) > cacheLimit {

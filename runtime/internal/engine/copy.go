@@ -86,6 +86,7 @@ func (w *World) finishTransfers(selected func(*Copy) bool) {
 
 // push starts the closed transfer of a route, unless this version has made it already.
 func (s *Share) push(a *arc, r *schedule.Route) *Copy {
+	defer s.world.recorder.Work().End()
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
@@ -134,6 +135,7 @@ func (c *Copy) request(d *schedule.Demand, serial uint64) {
 
 // Wait returns when the table is complete.
 func (c *Copy) Wait() {
+	defer c.share.world.recorder.Work().End()
 	if c.waited {
 		return
 	}

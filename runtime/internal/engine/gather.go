@@ -23,6 +23,7 @@ func (g *gather) release() {
 
 // Gather inspects some reads, and sends each owner one request.
 func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
+	defer s.world.recorder.Work().End()
 	a := x.world.arcIn(x.space, tag)
 	if a.gather == nil {
 		a.gather = new(gather)

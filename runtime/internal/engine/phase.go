@@ -64,8 +64,10 @@ func (w *World) endBlock() {
 // endPhase makes the phase's updates take effect. In an open phase it reports
 // whether any rank has a thread alive.
 func (w *World) endPhase(alive bool) bool {
+	defer w.recorder.Work().End()
 	p := &w.phase
 	written := p.logged
+	w.countLogged()
 	if p.open {
 		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
 		w.monitor.collect(p, v.Written)

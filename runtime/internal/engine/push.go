@@ -9,6 +9,7 @@ func (s *Share) Push(x *Exec, tag int) *Copy {
 
 // patternRoute returns the route of x.Pattern, and resets that.
 func (s *Share) patternRoute(x *Exec) *schedule.Route {
+	defer s.world.recorder.Work().End()
 	w := x.world
 	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
 	w.step("the indices used by the block", key.With(s.id))

@@ -45,6 +45,7 @@ const schedulesPerArc = 4
 
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
+	defer s.world.recorder.Work().End()
 	w, a := x.world, x.world.arcIn(x.space, tag)
 	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
@@ -108,6 +109,7 @@ func (w *World) close(p *scheduleRef) {
 
 // retire returns p's state, if it still has one, which nothing keeps any more.
 func (w *World) retire(p *scheduleRef) *scheduleState {
+	w.countRebuilt()
 	w.close(p)
 	state := p.state.Value()
 	if state != nil {

@@ -25,6 +25,7 @@ type Need struct {
 
 // Sweep starts the one sweep that a block can have at a time.
 func (x *Exec) Sweep(needs []Need) *Sweep {
+	defer x.world.recorder.Work().End()
 	s, runs := &x.sweep, x.Runs()
 	s.Runs, s.needs, s.halos = nil, s.needs[:0], s.halos[:0]
 	for _, need := range needs {

@@ -38,6 +38,7 @@ func (s *Share) Write(x *Exec, shared bool) element.Items {
 }
 
 func (s *Share) openView(x *Exec, aside bool) element.Items {
+	defer s.world.recorder.Work().End()
 	v := &s.view
 	if v.active {
 		return v.items

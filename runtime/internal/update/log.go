@@ -61,3 +61,6 @@ func (s *Store) Log(thread, position int, op Op) unsafe.Pointer {
 
 // DropLog empties the log.
 func (s *Store) DropLog() { s.memory.Release() }
+
+// LogLen returns the number of updates in the log.
+func (s *Store) LogLen() int { return s.entries().len() }
