@@ -50,6 +50,7 @@ func TestDemo(t *testing.T) {
 
 	t.Run("arcs", d.testArcs)
 	t.Run("order", d.testOrder)
+	t.Run("detours", d.testDetours)
 	t.Run("text", d.testText)
 	t.Run("browser", d.testInBrowser)
 	t.Run("stale", d.testStale)

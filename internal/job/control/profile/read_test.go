@@ -41,6 +41,9 @@ func TestParse(t *testing.T) {
 		{`"totalNs": 90`, `"totalNs": 4`, "rank 0 cannot have waited"},
 		{"[6, 7]", "[6]", "a time for each rank"},
 		{"[6, 7]", "[6, -7]", "impossible time"},
+		{"[6, 7]", `[6, 7], "runtimeNs": [1]`, "a time for each rank"},
+		{"[6, 7]", `[6, 7], "runtimeNs": [1, 8]`, "does not fit its computing"},
+		{"[6, 7]", `[6, 7], "logged": -1`, "counts that do not fit"},
 	} {
 		if _, err := parse([]byte(strings.Replace(sample, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %q: got %v, want %q", c[1], err, c[2])
