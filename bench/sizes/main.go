@@ -32,7 +32,7 @@ const target = 1.2
 
 var ranks = flag.Int("n", 1, "the `number` of ranks")
 
-func main() { rig.Main("sizes", 3, run) }
+func main() { rig.Main("sizes", 5, run) }
 
 // around returns the sizes near p. The outer ones are far enough to be free of its effects.
 func around(p int) []int {
@@ -78,7 +78,7 @@ func (s stencil) measure(r *rig.Rig, sizes []int) (medians []float64, _ error) {
 		for _, n := range rig.Turns(round, sizes) {
 			elements := math.Pow(float64(n-2), s.dims)
 			steps := min(max(int(1<<23/elements), 2), 20)
-			t, err := r.Time(r.Launch(*ranks, "auto", r.Path("par", s.name), "-n", strconv.Itoa(n), "-steps", strconv.Itoa(steps), "-trials", "5"))
+			t, err := r.Time(r.Launch(*ranks, "auto", r.Path("par", s.name), "-n", strconv.Itoa(n), "-steps", strconv.Itoa(steps), "-trials", "8"))
 			if err != nil {
 				return nil, err
 			}

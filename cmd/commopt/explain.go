@@ -16,12 +16,14 @@ import (
 var explainCommand = &command{
 	name:     "explain",
 	operands: "[flags] [go build flags] [packages]",
-	summary:  "show how each block communicates, or why it stays batched",
+	summary:  "show how each block communicates, and what makes it slow",
 	help: `
 Explain lists each block's arcs: the tag and strategy, the updates that are its
 sources, where its request is sent and what keeps it from going earlier, and the
-reads that are its sinks. For a block that stays batched, it names the construct
-at fault and what to change.
+reads that are its sinks. It says whether each loop runs in vectors, and marks the
+accesses that go through a log, a worklist or rounds, with the change that would
+avoid that. For a block that stays batched, it names the construct at fault and
+what to change.
 
 	commopt explain ./...
 `,

@@ -43,6 +43,11 @@ type Cost struct {
 	Advice  string      `json:"advice"`
 }
 
+// SharesCause reports whether two accesses take the same detour for the same reason.
+func (c Cost) SharesCause(other Cost) bool {
+	return c.Through == other.Through && c.Reason == other.Reason
+}
+
 // A Note reports what an optimization has done to a loop, or why it could not.
 type Note struct {
 	Optimization string `json:"optimization"`
@@ -201,7 +206,7 @@ func (p *printer) costs(rest []Cost) {
 		first := rest[0]
 		var accesses, positions []string
 		rest = slices.DeleteFunc(rest, func(c Cost) bool {
-			if c.Through != first.Through || c.Reason != first.Reason {
+			if !c.SharesCause(first) {
 				return false
 			}
 			if positions = append(positions, c.Pos); !slices.Contains(accesses, c.What) {

@@ -22,7 +22,7 @@ const (
 	module     = scratch.Commopt + "/internal/testtools/kernels/generated" // a path that may import kit
 	kitPath    = scratch.Commopt + "/internal/testtools/kernels/kit"
 	binary     = "kernels.exe" // Windows wants the suffix, and no other system minds
-	perPackage = 50            // so that the go command can compile side by side
+	perPackage = 125           // several packages compile side by side, but each instantiates the runtime's generics again
 )
 
 // Save makes dir a module whose main package compares and times the kernels.

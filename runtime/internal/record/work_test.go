@@ -10,7 +10,7 @@ import (
 func TestWorkNestsAndLeavesOutWaits(t *testing.T) {
 	r := New(control.Recording{Epoch: time.Now()})
 	// Hours dwarf the real time that passes.
-	pass := func(hours time.Duration) { r.offset += hours * time.Hour }
+	pass := func(hours int) { r.offset += time.Duration(hours) * time.Hour }
 	r.Work().End() // outside a block
 	r.Enter()
 	pass(1)

@@ -105,7 +105,8 @@ func (h hinter) block(b *plan.Block) {
 		}
 	}
 	for i, cost := range b.Costs {
-		show(cost.Pos, fmt.Sprintf("%s: %s", cost.Through, cost.What), only(nil, nil, described.Costs[i:i+1]))
+		alike := slices.DeleteFunc(slices.Clone(described.Costs), func(other explain.Cost) bool { return !other.SharesCause(described.Costs[i]) })
+		show(cost.Pos, fmt.Sprintf("%s: %s", cost.Through, cost.What), only(nil, nil, alike))
 	}
 	if b.Mode == plan.Batched && !sameLine(b.ReasonPos, b.Pos) {
 		add(b.ReasonPos, fmt.Sprintf("keeps a block in %s batched: %s", b.Func, b.Advice))
