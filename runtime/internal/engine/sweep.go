@@ -18,6 +18,7 @@ type Need struct {
 
 // Sweep starts the one sweep that a block can have at a time.
 func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
+	defer x.world.recorder.Work().End()
 	x.beginLoop()
 	s, d := &x.sweep, x.domain
 	if s.Await == nil {

@@ -70,6 +70,7 @@ func (s *Share) Write(x *Exec, w *Writing) View {
 }
 
 func (s *Share) openView(x *Exec, w *Writing, written bool) {
+	defer x.world.recorder.Work().End()
 	v := &s.view
 	if !v.active {
 		x.world.phase.viewed = append(x.world.phase.viewed, s)
@@ -135,6 +136,7 @@ func (s *Share) planView(x *Exec, w *Writing, plain bool) *viewPlan {
 
 // fillView copies the elements into a view that lies aside, unless that is done or needless.
 func (s *Share) fillView(x *Exec) {
+	defer x.world.recorder.Work().End()
 	v := &s.view
 	if hollow := v.hollowUntil > x.loops; v.aside && hollow && v.origin != nil {
 		v.Layout.Fill(v.Items, &v.origin.Table)
