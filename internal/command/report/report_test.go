@@ -35,7 +35,7 @@ func TestDemo(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	t.Setenv("GOFLAGS", "-buildvcs=false")
+	t.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
 	binary, cleanup, err := optimize.Executable(t.Context(), nil, []string{"."}, 0, os.Stderr)
 	if err != nil {
 		t.Fatal(err)
@@ -50,6 +50,7 @@ func TestDemo(t *testing.T) {
 
 	t.Run("arcs", d.testArcs)
 	t.Run("order", d.testOrder)
+	t.Run("detours", d.testDetours)
 	t.Run("text", d.testText)
 	t.Run("browser", d.testInBrowser)
 	t.Run("stale", d.testStale)
