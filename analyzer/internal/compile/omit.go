@@ -13,7 +13,8 @@ import (
 func (c *compiler) findOmissions() {
 	c.kernel.SafeIf = make(map[ir.Node][]*ir.Expr)
 	ir.EachStep(c.kernel.Steps, func(step *ir.Step) {
-		if step.Kind != ir.Threads || len(step.Loop.Split) == 0 && !slices.ContainsFunc(step.Loop.Writes, func(w ir.Write) bool { return w.Region != nil }) {
+		if step.Kind != ir.Threads || len(step.Loop.Split) == 0 && !ir.Any(step.Loop.Body, takes(ir.Logged)) &&
+			!slices.ContainsFunc(step.Loop.Writes, func(w ir.Write) bool { return w.Region != nil }) {
 			return
 		}
 		ir.Each(step.Loop.Body, func(s *ir.Stmt) {

@@ -58,7 +58,7 @@ func (t *threadBuilder) eval(e *ir.Expr) []*loop.Stmt {
 	case e.Kind == ir.Element, e.Kind == ir.Touch && a.Op.IsRead():
 		return []*loop.Stmt{loop.Discard(unclipped(t.expr(e)))}
 	case e.Kind == ir.Touch && a.Route == ir.Logged && a.Transfer.Outbox != nil:
-		return []*loop.Stmt{loop.Do(t.post(e).Doing(ir.Updates | ir.Panics))}
+		return []*loop.Stmt{loop.Do(t.post(e))}
 	case e.Kind != ir.Touch || a.Route != ir.Own:
 		return []*loop.Stmt{loop.Do(t.expr(e))}
 	}

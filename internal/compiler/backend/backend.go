@@ -23,11 +23,13 @@ type pass struct {
 
 // passes run in this order, for the reasons given.
 var passes = []pass{
+	{inPlace, offerLanes, true},           // from here on, a closed update finds its element as a read does
 	{"unroll", unroll, true},              // so that reads in constant loops get lanes
 	{"sweep", sweep, false},               // gives closed reads their slices
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
+	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
 	{"dots", sumRows, false},              // takes some replies away from streams
 	{"streams", stream, false},            //
 	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets

@@ -29,9 +29,10 @@ type laneKind struct {
 	halo     *loop.Var
 	computed [3]bool // by the number of axes after it
 	adjacent bool
+	spaced   bool // it is updated, so it cannot be a copy in which the elements are adjacent
 }
 
-func (k laneKind) isWindow() bool { return k.computed != [3]bool{} }
+func (k laneKind) isWindow() bool { return k.computed != [3]bool{} || k.spaced }
 
 // The runtime's limits: on lanes and on their kinds in a sweep, and on reads with a lane in a pattern.
 const maxLanes, maxKinds, maxReads = 256, 48, 128
@@ -63,6 +64,7 @@ func (s *sweeper) laneOf(e *loop.Expr) (l lane, followed []*ir.Form) {
 			l.computed[len(followed)-1-axis], followed[axis] = true, nil
 		}
 	}
+	l.spaced = !read.Op.IsRead() && !l.isWindow() && !ir.Adjacent(followed, len(s.plan.Index))
 	l.adjacent = l.isWindow() && ir.Adjacent(followed, len(s.plan.Index))
 	return l, followed
 }

@@ -25,6 +25,9 @@ func sweep(k *kernel) {
 		s.Rewrite(func(e *loop.Expr) *loop.Expr {
 			switch op := e.Op.(type) {
 			case loop.Halo:
+				if !op.Op.IsRead() {
+					return placeOf(e.Args[0], e.Args[1:])
+				}
 				return e.Args[0].Method("Get"+suffix(op.Dims), e.Type, e.Args[1:]...).Doing(e.Effects)
 			case loop.InRange:
 				return e.Args[0].Method("Check", e.Type, e.Args[1:]...).Doing(e.Effects)

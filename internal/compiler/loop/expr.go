@@ -78,6 +78,9 @@ type (
 	Halo struct{ *ir.Access }
 	// InRange is the offset Args[1] in the view Args[0], and panics unless the indices Args[2:] are in range.
 	InRange struct{}
+	// Post makes an update of Args[1] through the outbox Args[0], with the value Args[2]. That element is a
+	// place, a Halo of the outbox, or one in a lane. Several threads may update it, so they have to keep their order.
+	Post struct{ *ir.Access }
 	// Reply is a streamed read: the next value of the replies Args[0].
 	Reply struct{ *ir.Access }
 	// Kept is the value that an inspector has kept beside a Reply.
@@ -138,6 +141,7 @@ func (Line) op()    {}
 func (Indices) op() {}
 func (Halo) op()    {}
 func (InRange) op() {}
+func (Post) op()    {}
 func (Reply) op()   {}
 func (Kept) op()    {}
 func (Pattern) op() {}

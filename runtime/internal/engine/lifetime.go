@@ -5,8 +5,8 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/schedule"
-	"github.com/commopt/commopt/runtime/internal/span"
 	"github.com/commopt/commopt/runtime/internal/sweep"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // What is worked out for an array can be as large as the array, and has to go when
@@ -19,7 +19,7 @@ type plans struct {
 	threads   lookup.Recent[digest.Digest, []layout.Run]
 	sweeps    lookup.Recent[digest.Digest, *sweep.Plan]
 	views     lookup.Recent[digest.Digest, *viewPlan] // of arrays of the layout
-	claims    lookup.Recent[digest.Digest, span.Claim]
+	claims    lookup.Recent[digest.Digest, *update.Claim]
 	schedules scheduleSet
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/commopt/commopt/runtime/internal/sweep"
+import (
+	"github.com/commopt/commopt/runtime/internal/schedule"
+	"github.com/commopt/commopt/runtime/internal/sweep"
+)
 
 // A Sweep takes a rank's threads in runs, and waits for the halos that they read when it gets to them.
 type Sweep struct {
@@ -12,6 +15,7 @@ type Sweep struct {
 // A Need is a [sweep.Need] whose table may still be on its way.
 type Need struct {
 	Halo  *Copy
+	Patch *schedule.Table // instead, for updates
 	Reads [2]uint64
 	sweep.Kind
 }
@@ -22,13 +26,17 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 	x.beginLoop()
 	s, d := &x.sweep, x.domain
 	if s.Await == nil {
-		s.Await = func(need int) { s.halos[need].Wait() }
+		s.Await = func(need int) {
+			if s.halos[need] != nil {
+				s.halos[need].Wait()
+			}
+		}
 	}
 	clear(s.needs)
 	clear(s.halos)
 	s.needs, s.halos = s.needs[:0], s.halos[:0]
 	for _, need := range needs {
-		n := sweep.Need{Reads: need.Reads, Kind: need.Kind}
+		n := sweep.Need{Halo: need.Patch, Reads: need.Reads, Kind: need.Kind}
 		if need.Halo != nil {
 			n.Halo = &need.Halo.Table
 		}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
@@ -13,6 +14,8 @@ import (
 type Table struct {
 	Route  *Route
 	Values element.PooledItems
+	// Within is set in a table for updates, which has no values. They are made in this box of the shard.
+	Within *layout.Box
 
 	shard  *element.Shard        // this rank's, of the array
 	strips []element.PooledItems // by read, if it is staged
@@ -21,6 +24,14 @@ type Table struct {
 
 // Reset readies a new or released table for a route.
 func (t *Table) Reset(shard *element.Shard, r *Route) { t.shard, t.Route = shard, r }
+
+// Key stands for where t has its elements.
+func (t *Table) Key() digest.Digest {
+	if t.Within == nil {
+		return t.Route.Key
+	}
+	return t.Route.Key.Ints(t.Within.Lo[:]...).Ints(t.Within.Hi[:]...)
+}
 
 // isOneMessage reports whether the table needs no memory but that of the message that brings it.
 func (t *Table) isOneMessage() bool {

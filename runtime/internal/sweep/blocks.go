@@ -66,7 +66,7 @@ func (p *Plan) packsRows(t tile) bool {
 func markPanels(places []place, columns int) (some bool) {
 	for k := range places {
 		at := &places[k]
-		if n := at.reach[0] * at.reach[1]; columns > panelColumns && at.Step[1] == 0 && at.Step[2] == 1 && at.reach[2] == 1 && shortestPanel <= n && n <= longestPanel {
+		if n := at.reach[0] * at.reach[1]; columns > panelColumns && !at.updated && at.Step[1] == 0 && at.Step[2] == 1 && at.reach[2] == 1 && shortestPanel <= n && n <= longestPanel {
 			at.packs, some = true, true
 		}
 	}

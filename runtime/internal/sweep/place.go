@@ -11,6 +11,7 @@ type place struct {
 	layout.Linear // the offsets, with a counter for each computed index
 	in            source
 	packs         bool         // they are copied a block at a time
+	updated       bool         // so they are never copied
 	lo, reach     layout.Index // the range of each computed index; 0 and 1 for others
 }
 
@@ -27,6 +28,9 @@ const (
 // place shrinks the tile until a lane has one, or until it is clear that it has none.
 func (p *planner) place(l lane) (at place, ok bool) {
 	halo := p.needs[l.need].Halo
+	if halo.Within != nil {
+		return p.placeWithin(l, halo)
+	}
 	route, array := halo.Route, halo.Shard().Layout
 	read, unread := route.Pattern.Reads[l.read], place{in: nowhere, packs: !l.Window, reach: layout.Index{1, 1, 1}}
 	var index [3]layout.Linear
@@ -36,7 +40,7 @@ func (p *planner) place(l lane) (at place, ok bool) {
 		if l.Computed>>axis&1 == 0 {
 			index[axis], none, traced = route.Pattern.Trace(read[axis], &p.threads, &p.box)
 		} else {
-			p.cutAtRim(&route.Pattern, read[axis], array, axis)
+			p.cutAtRim(&route.Pattern, read[axis], array, axis, partOf(array, axis))
 		}
 		if none {
 			return unread, true
@@ -99,10 +103,17 @@ const (
 	beyond // the array
 )
 
-// cutAtRim shrinks the tile to threads whose computed index stays within the rank's part
+// partOf returns the first index of the rank's part of an axis, and the end. If that is dealt in turn, it returns all.
+func partOf(array *layout.Layout, axis int) [2]int {
+	if a, mine := &array.Axes[axis], array.Place()[axis]; a.Cycle == 0 {
+		return [2]int{a.Before(mine), a.Before(mine + 1)}
+	}
+	return [2]int{0, array.Size[axis]}
+}
+
+// cutAtRim shrinks the tile to threads whose computed index stays within a part
 // of an axis, or to those before the first that do.
-func (p *planner) cutAtRim(pattern *span.Pattern, ref span.Ref, array *layout.Layout, axis int) {
-	a, mine := &array.Axes[axis], array.Place()[axis]
+func (p *planner) cutAtRim(pattern *span.Pattern, ref span.Ref, array *layout.Layout, axis int, part [2]int) {
 	used := pattern.AxesOf(ref)
 	for dim := 2; dim >= 0; dim-- {
 		if !used[dim] || p.box[dim] == 1 {
@@ -112,9 +123,9 @@ func (p *planner) cutAtRim(pattern *span.Pattern, ref span.Ref, array *layout.La
 			threads := p.lattice()
 			threads[dim].First, threads[dim].N = threads[dim].First+from*threads[dim].Step, n
 			switch lo, hi, _ := pattern.Bounds(ref, threads); {
-			case lo < 0 || hi >= a.N:
+			case lo < 0 || hi >= array.Size[axis]:
 				return beyond
-			case a.Cycle == 0 && (lo < a.Before(mine) || hi >= a.Before(mine+1)):
+			case lo < part[0] || hi >= part[1]:
 				return across
 			}
 			return inside

@@ -34,7 +34,7 @@ func Key(key digest.Digest, needs []Need, opts Options) digest.Digest {
 	for _, need := range needs {
 		var pushed digest.Digest
 		if need.Halo != nil {
-			pushed = need.Halo.Route.Key
+			pushed = need.Halo.Key()
 		}
 		key = key.With(uint64(pushed) + digest.Bits(need.Window, need.Adjacent)<<3 + uint64(need.Computed)).With(need.Reads[0] + need.Reads[1]*0x9e3779b97f4a7c15)
 	}
