@@ -48,6 +48,28 @@ func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool) *Outb
 	return (*Outbox[T])(engine.OutboxOf[T](&x.engine, s, op, private))
 }
 
+// Lanes is the need that some updates each have a Lane, in which they are made in place. They are numbered as in Scatter.
+func (o *Outbox[T]) Lanes(updates ...int) Need {
+	n := new(Halo[T]).Lanes(updates...)
+	if o != nil {
+		n.need.Patch = o.Patch
+	}
+	return n
+}
+
+// Windows is the need that some updates each have a Window.
+func (o *Outbox[T]) Windows(updates ...int) Need {
+	n := o.Lanes(updates...)
+	n.need.Window = true
+	return n
+}
+
+// Lane is that of a Halo, for an update. Those of several updates may overlap.
+func (o *Outbox[T]) Lane(s *Sweep, lane uint8) []T { return (*Halo[T])(nil).Lane(s, lane) }
+
+// Window is that of a Halo, for an update.
+func (o *Outbox[T]) Window(s *Sweep, lane uint8) []T { return (*Halo[T])(nil).Window(s, lane) }
+
 // Place returns the number by which an update names an element.
 func (o *Outbox[T]) Place(k int) int { return k - o.Lo2 }
 

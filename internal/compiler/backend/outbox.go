@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -8,26 +9,94 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
+// An update at another thread's index goes to an outbox, which tests whether it can be made in place.
+// If the index has a closed form, the sweep knows that beforehand for all but the threads at the seam,
+// and gives the update a lane, as it does a read:
+//
+//	par.Add(b.At(i+1), x)
+//
+//	for sweep.Next() { ... bIPlus1[k] += x }
+//	for sweep.NextChecked() { ... rt.AddAt(bOut, bOut.Place(i+1), x) }
+
+const inPlace = "inplace"
+
 var outboxKinds = map[ir.Op]string{ir.Set: "Sets", ir.Add: "Adds", ir.Min: "Mins", ir.Max: "Maxes"}
+
+func kindOfUpdates(t *ir.Transfer) string {
+	op := t.Sinks[0].AsAccess().Op
+	if slices.ContainsFunc(t.Sinks, func(other *ir.Expr) bool { return other.AsAccess().Op != op }) {
+		return "Mixed"
+	}
+	return outboxKinds[op]
+}
 
 // post returns an update that goes to an outbox.
 func (t *threadBuilder) post(e *ir.Expr) *loop.Expr {
 	a, indices, value := e.AsAccess(), t.exprs(e.Indices()), t.expr(e.Args[len(e.Args)-1])
 	if a.Op == ir.Append {
-		return t.once(t.call("Appends", loop.Handle, t.exec, t.expr(a.Array.Expr)), t.base(a.Array)+"Out").Method("Append", nil, indices[0], value)
+		outbox := t.once(t.call("Appends", loop.Handle, t.exec, t.expr(a.Array.Expr)), t.base(a.Array)+"Out")
+		return outbox.Method("Append", nil, indices[0], value).Doing(ir.Updates | ir.Panics)
 	}
-	kind := outboxKinds[a.Op]
-	if slices.ContainsFunc(a.Transfer.Sinks, func(other *ir.Expr) bool { return other.AsAccess().Op != a.Op }) {
-		kind = "Mixed"
-	}
-	open := t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, kind), t.unrivalled(*a.Transfer.Outbox))
+	open := t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, kindOfUpdates(a.Transfer)), t.unrivalled(*a.Transfer.Outbox))
 	outbox := t.once(open, t.base(a.Array)+"Out")
-	place := outbox.Method("Place"+suffix(a.Dims), loop.Int, indices...)
+	return loop.New(loop.Post{Access: a}, nil, outbox, placeOf(outbox, indices), value).Doing(ir.Updates)
+}
+
+func placeOf(outbox *loop.Expr, indices []*loop.Expr) *loop.Expr {
+	return outbox.Method("Place"+suffix(len(indices)), loop.Int, indices...).Doing(ir.Updates | ir.Panics)
+}
+
+// postOf returns the Post that a statement is, if it is one, and its access.
+func postOf(s *loop.Stmt) (*loop.Expr, *ir.Access) {
+	if s.Kind == loop.Eval {
+		if post, ok := s.Rhs[0].Op.(loop.Post); ok {
+			return s.Rhs[0], post.Access
+		}
+	}
+	return nil, nil
+}
+
+// offerLanes has each update in closed form name its element by a Halo.
+func offerLanes(k *kernel) {
+	loop.Each(k.Body, func(s *loop.Stmt) {
+		if e, a := postOf(s); e != nil && a.Transfer.Bounded {
+			outbox, indices := e.Args[0], e.Args[1].Args[1:]
+			element := loop.New(loop.Halo{Access: a}, a.Element, append([]*loop.Expr{outbox}, indices...)...).Doing(ir.Panics)
+			s.Rhs[0] = e.With(outbox, element, e.Args[2])
+		}
+	})
+}
+
+// lowerPosts replaces each Post by an assignment to its lane, or by a call of its outbox.
+func lowerPosts(k *kernel) {
+	loop.Each(k.Body, func(s *loop.Stmt) {
+		e, a := postOf(s)
+		if e == nil {
+			return
+		}
+		outbox, target, value := e.Args[0], e.Args[1], e.Args[2]
+		if loop.Is[loop.Call](target) {
+			s.Rhs[0] = k.callOutbox(a, outbox, target, value).Doing(ir.Updates | ir.Panics)
+			return
+		}
+		k.file.note(k.plan, Note{inPlace, a.Pos, "updates in place what no other rank does"})
+		switch target = target.Doing(ir.Updates); a.Op {
+		case ir.Set:
+			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ASSIGN, []*loop.Expr{target}, value
+		case ir.Add:
+			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ADD_ASSIGN, []*loop.Expr{target}, value
+		default:
+			s.Rhs[0] = k.call(string(a.Op), nil, target.Address(), value)
+		}
+	})
+}
+
+func (k *kernel) callOutbox(a *ir.Access, outbox, place, value *loop.Expr) *loop.Expr {
 	switch {
 	case a.Op == ir.Set:
 		return outbox.Method("Set", nil, place, value)
-	case kind == "Adds" && ir.IsBasic(a.Element, types.IsInteger):
-		return t.call("CountAt", nil, outbox, place, value)
+	case kindOfUpdates(a.Transfer) == "Adds" && ir.IsBasic(a.Element, types.IsInteger):
+		return k.call("CountAt", nil, outbox, place, value)
 	}
-	return t.call(string(a.Op)+"At", nil, outbox, place, value)
+	return k.call(string(a.Op)+"At", nil, outbox, place, value)
 }

@@ -95,7 +95,7 @@ func (w *World) endPhase(alive bool) bool {
 	}
 	for _, s := range p.logged {
 		s.store.EndPhase()
-		s.arc, s.announcements, s.claims, s.owners, s.updaters = nil, 0, false, s.owners[:0], s.updaters[:0]
+		s.arc, s.announcements, s.claim, s.owners, s.updaters = nil, 0, nil, s.owners[:0], s.updaters[:0]
 	}
 	clear(p.messages[:cap(p.messages)])
 	clear(p.received)

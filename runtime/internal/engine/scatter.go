@@ -6,7 +6,6 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
-	"github.com/commopt/commopt/runtime/internal/span"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -16,8 +15,7 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 	if !own || !s.aligned(x) {
 		x.Open()
 	} else {
-		rows := x.domain.box.Meet(s.Mine)
-		s.claim, s.claims = span.Claim{Reached: rows, Alone: rows, Count: x.Threads()}, true
+		s.claim = s.store.ClaimOwn(x.domain.box, x.Threads())
 	}
 }
 
@@ -25,9 +23,9 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 // Every rank can tell who may update whom, so they need no fence unless they ask for one.
 func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
-	key := x.Pattern.Digest().With(uint64(x.print))
-	s.claims, s.claim = true, s.space.plans().claims.Get(key, func() span.Claim {
-		return x.Pattern.Claim(x.domain.space.Layout, x.domain.box, s.Layout)
+	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+	s.claim = s.space.plans().claims.Get(key, func() *update.Claim {
+		return update.NewClaim(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
 	})
 	if fenced {
 		x.world.step("the indices used by the block", key.With(s.id))
@@ -139,11 +137,9 @@ func (w *World) sendUpdates() (written []uint64) {
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
 func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool) *update.Outbox[T] {
-	phase := update.Phase{Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1}
-	if s.claims {
-		phase.Claim = &s.claim
-	}
-	o, direct := update.OpenOutbox[T](s.store, op, phase)
+	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
+		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1, Claim: s.claim,
+	})
 	if direct {
 		s.quiesce()
 	}

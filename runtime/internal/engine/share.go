@@ -8,7 +8,6 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
-	"github.com/commopt/commopt/runtime/internal/span"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -35,9 +34,8 @@ type Share struct {
 	elements  any         // of a Lists, as its last ForEach took them
 	schedules scheduleSet // of schedules whose indices come from it
 
-	announcements int // of updates, in this phase
-	claim         span.Claim
-	claims        bool // the updates have closed forms, and so a claim
+	announcements int           // of updates, in this phase
+	claim         *update.Claim // if they have closed forms
 
 	// In a closed phase, the ranks that this one may update, and that may update it.
 	owners, updaters []int

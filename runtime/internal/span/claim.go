@@ -74,7 +74,7 @@ func (p *piece) cutFrom(b layout.Box) (best layout.Box) {
 	for axis, values := range p.values {
 		gap := b
 		for _, s := range append(values.clipped(b, axis), one(b.Hi[axis])) {
-			if gap.Hi[axis] = s.First; volume(gap) > volume(best) {
+			if gap.Hi[axis] = s.First; !gap.Empty() && gap.Len() > best.Len() {
 				best = gap
 			}
 			gap.Lo[axis] = max(gap.Lo[axis], s.Last()+1)
@@ -91,11 +91,4 @@ func enclosing(a, b layout.Box) layout.Box {
 		a.Lo[axis], a.Hi[axis] = min(a.Lo[axis], b.Lo[axis]), max(a.Hi[axis], b.Hi[axis])
 	}
 	return a
-}
-
-func volume(b layout.Box) int {
-	if b.Empty() {
-		return 0
-	}
-	return (b.Hi[0] - b.Lo[0]) * (b.Hi[1] - b.Lo[1]) * (b.Hi[2] - b.Lo[2])
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/span"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // An Outbox takes a phase's updates of one array, when no thread reads its own, and
@@ -26,6 +26,8 @@ type Outbox[T any] struct {
 	Tallies []uint8
 	// Post takes an update, of each kind, for which there is no cell.
 	Post [ops]func(place int, v T)
+	// Patch is where a sweep finds the elements that are updated in place, if it can.
+	Patch *schedule.Table
 }
 
 // An outbox starts with the fields of an Outbox, of whatever type.
@@ -34,6 +36,7 @@ type outbox struct {
 	Cells   element.Items
 	Tallies []uint8
 	Post    [ops]poster
+	Patch   *schedule.Table
 
 	store   *Store
 	shard   *element.Shard
@@ -77,7 +80,7 @@ type Phase struct {
 	Threads  int            // on this rank
 	Private  bool           // no thread reads the array
 	Repeated bool           // more than one place in the block updates it
-	Claim    *span.Claim    // nil on all ranks, unless the indices have closed forms
+	Claim    *Claim         // nil on all ranks, unless the indices have closed forms
 }
 
 // OpenOutbox returns the outbox of a store whose updates are of type T. If direct, it
@@ -108,6 +111,9 @@ func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	box, claims := o.claimed(commutes, phase)
 	if !box.Empty() {
 		o.Frame, o.Cells = frameOf(box, s.Count), o.patch.open(s, box, !phase.Private)
+		if phase.Claim != nil {
+			o.Patch = o.patch.tableFor(phase.Claim)
+		}
 	} else if o.state == posting && o.ordered {
 		o.frameWhole()
 	}
@@ -142,7 +148,7 @@ func (o *outbox) claimed(commutes bool, phase Phase) (box layout.Box, claims boo
 	default:
 		box = s.Whole()
 	}
-	if !phase.Private && volume(box)/copiedPerUpdate > updates {
+	if !phase.Private && box.Len()/copiedPerUpdate > updates {
 		return layout.Box{}, true
 	}
 	return box, true
@@ -271,5 +277,6 @@ func (s *Store) EndPhase() {
 	o.cells.Release()
 	o.tallies.Release()
 	o.state, o.Frame, o.Cells, o.Tallies, o.owners = shut, Frame{}, element.Items{}, nil, o.owners[:0]
-	o.patch, o.direct = patch{shadow: o.patch.shadow}, 0
+	o.Patch, o.direct = nil, 0
+	o.patch.close()
 }

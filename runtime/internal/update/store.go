@@ -18,6 +18,7 @@ type Store struct {
 	record recordFunc
 
 	outbox    outbox
+	ownClaim  Claim
 	memory    element.Pooled[byte] // of the log
 	stride    int
 	own       ownUpdates
