@@ -269,7 +269,7 @@ func (p *codePrinter) expr(e *loop.Expr) dst.Expr {
 		source := op.Text[0]
 		for k, arg := range e.Args {
 			prec := 0
-			if k == 0 && (op.Part || op.Text[0] == "" && !op.Closure) {
+			if k == 0 && (op.Part || op.Text[0] == "" && !op.Closure) || strings.HasPrefix(op.Text[k+1], ".At(") {
 				prec = token.HighestPrec
 			}
 			source += p.operand(arg, prec) + op.Text[k+1]

@@ -70,23 +70,34 @@ func (x *Exec) Sweep(needs ...Need) *Sweep {
 	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(all, opts)))
 }
 
-// Next moves to the next run of threads that meet the needs, and reports whether there is one.
+// Next moves to the first run of the next block whose threads meet the needs, and reports whether there is one.
 func (s *Sweep) Next() bool { return s.sweep.Next(false) }
 
 // NextChecked is Next for the other threads, such as those whose index may be out of range.
 func (s *Sweep) NextChecked() bool { return s.sweep.Next(true) }
 
+// Rows returns the number of runs in the block. All have one length.
+func (s *Sweep) Rows() int { return s.sweep.Rows }
+
+// NextRow moves to the next run of the block.
+func (s *Sweep) NextRow() { s.sweep.NextRow() }
+
 // More reports whether threads are left. In order, the two kinds may take turns.
 func (s *Sweep) More() bool { return s.sweep.More() }
 
-// Run returns the run, until the next call of Next.
+// Run returns the current run.
 func (s *Sweep) Run() *Run { return (*Run)(unsafe.Pointer(&s.sweep.Run)) }
 
-// Lane returns what a read gets in each thread of the sweep's run. If its index
-// does not depend on the threads' last, only the first element is there.
-func (h *Halo[V]) Lane(s *Sweep, lane uint8) []V {
+// Lane returns what a read gets in each of the n threads of the sweep's run.
+func (h *Halo[V]) Lane(s *Sweep, lane uint8, n int) []V {
 	l := &s.sweep.Lanes[lane]
-	return element.Shifted[V](l.Items, s.sweep.Row*l.RowStep)
+	return (*[sweep.LongestRun]V)(unsafe.Add(l.Items.First, s.sweep.Row*l.RowStep))[:n:n]
+}
+
+// Fixed is Lane for a read that does not depend on the threads' last index.
+func (h *Halo[V]) Fixed(s *Sweep, lane uint8) V {
+	l := &s.sweep.Lanes[lane]
+	return *(*V)(unsafe.Add(l.Items.First, s.sweep.Row*l.RowStep))
 }
 
 // Window returns the memory in which the k-th thread of the run finds a read's element, at

@@ -32,3 +32,16 @@ func Labelled[F any](f F, name string) bool {
 
 // Len is len, for a block where that name is taken.
 func Len[S ~[]T, T any](s S) int { return len(s) }
+
+// Wrap returns i % n, and does not divide if i is less than 2n.
+func Wrap(i, n int) int {
+	if i >= n {
+		if i -= n; uint(i) < uint(n) && n > 0 {
+			return i
+		}
+		i += n
+	} else if i >= 0 {
+		return i
+	}
+	return i % n
+}

@@ -118,7 +118,9 @@ func (c *compiler) findRivals(k *class, array *ir.Array) {
 	for _, read := range u.reads {
 		a := read.AsAccess()
 		u.pushed[a] = hidden
-		apart := u.region != nil && c.regionOf(append(slices.Clip(u.updates), read)) != nil
+		// Under another name that is updated too, the array fails a guard.
+		apart := u.region != nil && (c.regionOf(append(slices.Clip(u.updates), read)) != nil ||
+			!slices.ContainsFunc(u.updates, func(e *ir.Expr) bool { return !region.Avoids(a.Forms, e.AsAccess().Forms) }))
 		if a.Region == nil && !apart && (hidden || !isOwn(read)) {
 			u.rivals = append(u.rivals, a)
 		}

@@ -112,6 +112,26 @@ func Differ(a, b []*ir.Form) bool {
 	return false
 }
 
+// Avoids reports whether a read is never of an element that an update is of, by any thread.
+// It looks for the threads' distance on each axis: along a wavefront, there is none that suits all.
+func Avoids(read, update []*ir.Form) bool {
+	distances := make(map[int]int64)
+	for axis := range min(len(read), len(update)) {
+		p, isLinear := linearOf(read[axis])
+		q, both := linearOf(update[axis])
+		thread := p.axis()
+		if !isLinear || !both || !p.sameKey(q) || spreadOf([]linear{p}) != 0 || spreadOf([]linear{q}) != 0 || !p.lo.alike(q.lo) || thread < 0 || p.key[thread].shared != nil {
+			continue
+		}
+		gap, apart := p.lo.n-q.lo.n, p.key[thread].n
+		if other, known := distances[thread]; gap%apart != 0 || known && other != gap/apart {
+			return true
+		}
+		distances[thread] = gap / apart
+	}
+	return false
+}
+
 // MayAvoid reports whether a read may miss all that any thread updates, as the pivot row of an
 // elimination does. A neighbour's element does not, unless the domain is too small to matter.
 func MayAvoid(read, update []*ir.Form) bool {

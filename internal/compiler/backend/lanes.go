@@ -13,10 +13,11 @@ import (
 )
 
 // The runtime follows an index along the threads if it moves by a constant step, but for a few
-// breaks. If all of a read's indices do, its lane is a slice. Otherwise it is a window, and
-// the thread computes the others:
+// breaks. If all of a read's indices do, and adjacent threads read adjacent elements, its lane
+// is a slice. Otherwise it is a window, and the thread computes the other indices:
 //
 //	u.Get(i, j+1)    uJPlus1[k]
+//	u.Get(i, 2*j)    uWindow[uOrigin + k*uStep]
 //	b.Get(p, j)      bWindow[bOrigin + p*bStride + k]
 //	c.Get(i, j/2)    cWindow[cOrigin + j/2]
 type lane struct {
@@ -26,12 +27,10 @@ type lane struct {
 
 // Lanes of one kind make one need of the sweep.
 type laneKind struct {
-	halo     *loop.Var
-	computed [3]bool // by the number of axes after it
-	adjacent bool
+	halo             *loop.Var
+	computed         [3]bool // by the number of axes after it
+	window, adjacent bool
 }
-
-func (k laneKind) isWindow() bool { return k.computed != [3]bool{} }
 
 // The runtime's limits: on lanes and on their kinds in a sweep, and on reads with a lane in a pattern.
 const maxLanes, maxKinds, maxReads = 256, 48, 128
@@ -63,7 +62,13 @@ func (s *sweeper) laneOf(e *loop.Expr) (l lane, followed []*ir.Form) {
 			l.computed[len(followed)-1-axis], followed[axis] = true, nil
 		}
 	}
-	l.adjacent = l.isWindow() && ir.Adjacent(followed, len(s.plan.Index))
+	last := len(s.plan.Index) - 1
+	adjacent := ir.Adjacent(followed, last+1)
+	// The runtime copies a transpose a block at a time, for the cache's sake.
+	strided := !adjacent && slices.ContainsFunc(followed, func(f *ir.Form) bool { return f.Axes()>>last != 0 }) &&
+		(last == 0 || followed[len(followed)-1].Axes() != 1<<(last-1))
+	l.window = strided || l.computed != [3]bool{}
+	l.adjacent = l.window && adjacent
 	return l, followed
 }
 
@@ -100,8 +105,11 @@ func (s *sweeper) laneNeeds() (needs []*loop.Expr) {
 			}
 		}
 		need := kind.halo.Ref().Method("Lanes", loop.Handle, reads...)
-		if kind.isWindow() {
-			need = kind.halo.Ref().Method("Windows", loop.Handle, reads...).Method("Computing", loop.Handle, computed...)
+		if kind.window {
+			need = kind.halo.Ref().Method("Windows", loop.Handle, reads...)
+		}
+		if computed != nil {
+			need = need.Method("Computing", loop.Handle, computed...)
 		}
 		if kind.adjacent {
 			need = need.Method("Adjacent", loop.Handle)
@@ -121,28 +129,27 @@ func (s *sweeper) throughLane(e *loop.Expr) *loop.Expr {
 	read, halo, indices := e.Op.(loop.Halo), e.Args[0], e.Args[1:]
 	sweep, number, name, slice := s.threads.Rhs[0], loop.Number(place), s.base(read.Array), types.NewSlice(e.Type)
 	moves := slices.ContainsFunc(followed, func(f *ir.Form) bool { return f.Mentions(len(s.plan.Index) - 1) })
-	if !l.isWindow() {
+	if !l.window {
 		s.provide(indices)
-		elements := halo.Method("Lane", slice, sweep, number)
 		if moves {
-			return s.load(elements, s.laneName(read.Access))
+			return loop.New(loop.Load{}, e.Type, s.perRun(halo.Method("Lane", slice, sweep, number, s.nest.length()), s.laneName(read.Access)), s.place())
 		}
-		return s.perRun(loop.New(loop.Index{}, e.Type, elements, loop.Number(0)), name+"Fixed")
+		return s.perRun(halo.Method("Fixed", e.Type, sweep, number), name+"Fixed")
 	}
-	window, offset := s.perRun(halo.Method("Window", slice, sweep, number), name+"Window"), s.perRun(sweep.Method("Origin", loop.Int, number), name+"Origin")
+	window, offset := s.perBlock(halo.Method("Window", slice, sweep, number), name+"Window"), s.perRun(sweep.Method("Origin", loop.Int, number), name+"Origin")
 	for axis, index := range indices {
 		if followed[axis] != nil {
 			s.provide(indices[axis : axis+1])
 			continue
 		} else if later := len(indices) - 1 - axis; later > 0 {
-			index = loop.Operation(index, token.MUL, s.perRun(sweep.Method("Stride", loop.Int, number, loop.Number(later)), name+"Stride"))
+			index = loop.Operation(index, token.MUL, s.perBlock(sweep.Method("Stride", loop.Int, number, loop.Number(later)), name+"Stride"))
 		}
 		offset = loop.Operation(offset, token.ADD, index)
 	}
 	if l.adjacent {
 		offset = loop.Operation(offset, token.ADD, s.place())
 	} else if moves {
-		offset = loop.Operation(offset, token.ADD, loop.Operation(s.place(), token.MUL, s.perRun(sweep.Method("Step", loop.Int, number), name+"Step")))
+		offset = loop.Operation(offset, token.ADD, loop.Operation(s.place(), token.MUL, s.perBlock(sweep.Method("Step", loop.Int, number), name+"Step")))
 	}
 	return loop.New(loop.Index{}, e.Type, window, offset).Doing(ir.Gets)
 }

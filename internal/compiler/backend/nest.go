@@ -60,6 +60,15 @@ func (n nest) perRun(value *loop.Expr, name string, synonyms ...string) *loop.Ex
 	return hoist(&n.threads.Head, value, name, synonyms...)
 }
 
+// perBlock is perRun for a value that changes only when the sweep moves to another block of runs.
+func (n nest) perBlock(value *loop.Expr, name string) *loop.Expr {
+	v := n.perRun(value, name)
+	for _, s := range n.threads.Head {
+		s.PerBlock = s.PerBlock || s.Lhs[0].Var() == v.Var()
+	}
+	return v
+}
+
 // load returns the thread's element of a slice that starts with that of the run's first thread.
 func (n nest) load(slice *loop.Expr, name string, synonyms ...string) *loop.Expr {
 	cut := n.perRun(loop.New(loop.Prefix{}, slice.Type, slice, n.length()), name, synonyms...)

@@ -24,7 +24,7 @@ func (p *planner) arrange(b *band, alone bool) {
 	hasPanels := false
 	for k := range tiles {
 		t := &tiles[k]
-		t.columns, t.pass = t.first.N, atHand
+		t.columns, t.pass = min(t.first.N, LongestRun), atHand
 		if t.checked {
 			t.awaits, t.pass = 1<<len(p.needs)-1, checked
 		} else if t.awaits != 0 {
@@ -37,7 +37,7 @@ func (p *planner) arrange(b *band, alone bool) {
 		if places := p.placesOf(t); !p.InOrder && b.rows >= panelRows && markPanels(places, t.columns) {
 			t.columns, hasPanels = panelColumns, true
 		} else if slices.ContainsFunc(places, func(at place) bool { return at.packs }) {
-			b.together = min(b.together, packedRows)
+			b.together = min(b.together, max(packedRows, packedElements/4/t.columns))
 			t.columns = min(t.columns, packedElements/b.together)
 		}
 	}

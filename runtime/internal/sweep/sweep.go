@@ -8,15 +8,14 @@ import (
 )
 
 // The most that a sweep can have.
-const MaxLanes, MaxNeeds = 256, 63
+const MaxLanes, MaxNeeds, LongestRun = 256, 63, 1 << 16
 
-// A Sweep goes through a plan, a run at a time.
+// A Sweep goes through a plan, a block of runs at a time.
 type Sweep struct {
-	Run   layout.Run
-	Row   int            // of the run, in its block
-	Await func(need int) // returns when that need's table is filled
+	Run       layout.Run
+	Row, Rows int            // of the run in its block, and of the block
+	Await     func(need int) // returns when that need's table is filled
 
-	rows     int
 	rowStep  step
 	plan     *Plan
 	needs    []Need
@@ -52,7 +51,7 @@ type cursor struct {
 // Start goes to before the first block of a plan, which was made for needs like these.
 func (s *Sweep) Start(plan *Plan, needs []Need) {
 	s.Stop()
-	s.plan, s.needs, s.Row, s.rows, s.awaited, s.unbound = plan, needs, 0, 0, 0, true
+	s.plan, s.needs, s.awaited, s.unbound = plan, needs, 0, true
 	if s.at = (cursor{pass: plan.passes & -plan.passes}); s.More() && plan.tiles[0].pass != s.at.pass {
 		s.advance()
 	}
@@ -75,29 +74,27 @@ func (s *Sweep) Stop() {
 // More reports whether a block may be left.
 func (s *Sweep) More() bool { return s.at.pass != 0 }
 
-// Next moves to the next run, if there is one and it is of the kind asked for: one with
-// lanes, or one whose threads have to look up and check each element.
-func (s *Sweep) Next(checked bool) bool {
-	if s.Row++; s.Row >= s.rows {
-		return s.nextBlock(checked)
-	}
+// NextRow moves to the next run of the block.
+func (s *Sweep) NextRow() {
+	s.Row++
 	s.Run.First[1] += s.rowStep.index
 	s.Run.Offset += s.rowStep.offset
 	s.Run.Flat += s.rowStep.flat
 	s.Run.Seq += s.rowStep.seq
-	return true
 }
 
-func (s *Sweep) nextBlock(checked bool) bool {
+// Next moves to the first run of the next block, if there is one and it is of the kind asked
+// for: one with lanes, or one whose threads have to look up and check each element.
+func (s *Sweep) Next(checked bool) bool {
 	if !s.unbound {
 		s.advance()
 	}
-	if s.unbound, s.rows = true, 0; !s.More() || s.plan.tiles[s.at.tile].checked != checked {
+	if s.unbound = true; !s.More() || s.plan.tiles[s.at.tile].checked != checked {
 		return false
 	}
 	c, b, t := &s.at, &s.plan.bands[s.at.band], &s.plan.tiles[s.at.tile]
 	s.unbound, s.Run, s.rowStep = false, t.first, t.row
-	s.Row, s.rows = 0, min(b.together, b.rows-c.row)
+	s.Row, s.Rows = 0, min(b.together, b.rows-c.row)
 	r := &s.Run
 	r.First[0], r.First[1] = r.First[0]+c.plane*t.plane.index, r.First[1]+c.row*t.row.index
 	r.Offset += c.plane*t.plane.offset + c.row*t.row.offset
@@ -182,18 +179,18 @@ func (s *Sweep) bind(k int, at *place) {
 	if kind.moves {
 		n = s.Run.N
 	}
-	_ = element.As[struct{}](items)[first+(s.rows-1)*step[1]:][:n]
+	_ = element.As[struct{}](items)[first+(s.Rows-1)*step[1]:][:n]
 	l.Items, l.RowStep = elements.Cut(items, first, first+n), step[1]*elements.Size
 }
 
 // pack returns a copy of a lane's elements in the block, in which adjacent threads have adjacent ones, and sets its steps.
 func (s *Sweep) pack(k int, at *place, first int, items element.Items, step *layout.Extent) element.Items {
 	halo := s.needs[s.plan.lanes[k].need].Halo
-	m := element.Move{From: layout.Linear{First: first, Step: at.Step}, Extent: layout.Extent{1, s.rows, s.Run.N, at.reach[0], at.reach[1], 1}}
+	m := element.Move{From: layout.Linear{First: first, Step: at.Step}, Extent: layout.Extent{1, s.Rows, s.Run.N, at.reach[0], at.reach[1], 1}}
 	size := s.Run.N
 	if at.Step[1] == 0 {
 		m.Extent[1] = 1
-	} else {
+	} else if size%32 == 0 {
 		size += 8 // so that the rows do not compete for a few sets of the cache
 	}
 	step[2] = 1

@@ -73,6 +73,15 @@ func pushed(p *span.Pattern, threads, array []layout.Axis, rank int) *schedule.T
 	return t
 }
 
+func runs(s *Sweep, checked bool) func(func() bool) {
+	return func(yield func() bool) {
+		for s.Next(checked) {
+			for ; s.Row < s.Rows && yield(); s.NextRow() {
+			}
+		}
+	}
+}
+
 func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 	rng, s := rand.New(rand.NewPCG(1, 2)), &Sweep{Await: func(int) {}}
 	all, withLanes := 0, 0
@@ -96,7 +105,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 		domain, array := layout.New(rank, threads...), need.Halo.Shard().Layout
 		var order []int
 		for s.Start(NewPlan(domain, domain.Whole(), []Need{need}, opts), []Need{need}); s.More(); {
-			for s.Next(false) {
+			for range runs(s, false) {
 				l := &s.Lanes[0]
 				for k := range s.Run.N {
 					thread := s.Run.Part(k, k+1)
@@ -119,7 +128,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 					}
 				}
 			}
-			for s.Next(true) {
+			for range runs(s, true) {
 				for k := range s.Run.N {
 					order = append(order, s.Run.Seq+k)
 				}
