@@ -92,7 +92,9 @@ func (v *View[V]) from(r *Run, start func(*sweep.View, *layout.Run) int) []V {
 
 // InRange returns the own elements of those of r's threads that have one, in an array that may not cover the domain.
 func (v *View[V]) InRange(r *Run) []V {
-	if at := r.run.First; v.array != nil && v.array.Has(at[0], at[1], at[2]) {
+	if v.layout == nil && v.array != nil {
+		return v.From(r)[:r.run.N]
+	} else if at := r.run.First; v.array != nil && v.array.Has(at[0], at[1], at[2]) {
 		return v.From(r)[:min(r.run.N, (v.array.Size[2]-1-at[2])/r.run.Step+1)]
 	}
 	return nil

@@ -91,7 +91,7 @@ func prune(k *kernel) {
 func isSelfAssignment(s *loop.Stmt) bool {
 	return s.Token == token.ASSIGN && slices.EqualFunc(s.Lhs, s.Rhs, loop.Equal) && !s.HasExpr(func(e *loop.Expr) bool {
 		_, isMap := ir.Core(e.Type).(*types.Map)
-		return isMap || e.Effects&(ir.Impure|ir.Borrows) != 0
+		return isMap || e.Effects&(ir.Impure|ir.Borrows) != 0 && !loop.Is[loop.Index](e)
 	})
 }
 

@@ -14,12 +14,6 @@ func ItemsOf[V any](s []V) Items { return *(*Items)(unsafe.Pointer(&s)) }
 // As is the inverse of ItemsOf.
 func As[V any](s Items) []V { return *(*[]V)(unsafe.Pointer(&s)) }
 
-// Shifted is As for a slice that lies so many bytes from s, in the same memory.
-func Shifted[V any](s Items, bytes int) []V {
-	s.First = unsafe.Add(s.First, bytes)
-	return *(*[]V)(unsafe.Pointer(&s))
-}
-
 // Single returns the one element at p.
 func Single(p unsafe.Pointer) Items { return Items{p, 1, 1} }
 

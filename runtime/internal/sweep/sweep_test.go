@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -114,7 +115,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 						i, j := row.value(thread.First, trip/column.trips), column.value(thread.First, trip%column.trips)
 						var got int
 						if offset := l.Origin + s.Row*l.RowStep + k*l.Step; !need.Window {
-							got = element.Shifted[int](l.Items, s.Row*l.RowStep)[min(k, l.Items.N-1)]
+							got = *(*int)(unsafe.Add(l.Items.First, s.Row*l.RowStep+min(k, l.Items.N-1)*element.SizeOf[int]()))
 						} else if computed[1] && computed[2] {
 							got = element.As[int](l.Items)[offset+i*l.Strides[1]+j]
 						} else if computed[1] {
