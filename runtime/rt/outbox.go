@@ -65,7 +65,7 @@ func (o *Outbox[T]) Windows(updates ...int) Need {
 }
 
 // Lane is that of a Halo, for an update. Those of several updates may overlap.
-func (o *Outbox[T]) Lane(s *Sweep, lane uint8) []T { return (*Halo[T])(nil).Lane(s, lane) }
+func (o *Outbox[T]) Lane(s *Sweep, lane uint8, n int) []T { return (*Halo[T])(nil).Lane(s, lane, n) }
 
 // Window is that of a Halo, for an update.
 func (o *Outbox[T]) Window(s *Sweep, lane uint8) []T { return (*Halo[T])(nil).Window(s, lane) }
