@@ -1,10 +1,13 @@
 package par
 
-import "github.com/commopt/commopt/runtime/internal/engine"
+import (
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/scratch"
+)
 
 // A Scratch gives each thread a slice of its own to work in, without the garbage
 // that make would leave. T may be any type.
-type Scratch[T any] struct{ state *engine.Scratch[T] }
+type Scratch[T any] struct{ state *scratch.Space[T] }
 
 // NewScratch returns a Scratch, whose memory grows as threads ask for it.
 func NewScratch[T any](w *World) *Scratch[T] { return &Scratch[T]{engine.NewScratch[T](w.engine)} }
@@ -15,8 +18,8 @@ func NewScratch[T any](w *World) *Scratch[T] { return &Scratch[T]{engine.NewScra
 func (s *Scratch[T]) Make(n int) []T { return borrow(s.state, n, s.state.Make) }
 
 // borrow takes its slow path as a parameter, which keeps Make small enough to be inlined.
-func borrow[T any](s *engine.Scratch[T], n int, slowly func(int) []T) []T {
-	if !*s.Reused || uint(n) >= uint(len(s.Memory)) {
+func borrow[T any](s *scratch.Space[T], n int, slowly func(int) []T) []T {
+	if !s.Lender.Reused || uint(n) >= uint(len(s.Memory)) {
 		return slowly(n)
 	}
 	clear(s.Memory[:n])

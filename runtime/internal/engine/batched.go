@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/scratch"
 )
 
 // A Thread is one index of a block.
@@ -42,7 +43,7 @@ type carrier struct {
 	stop   func()
 	yield  func(*[]*carrier) bool
 
-	scratch []loan
+	scratch scratch.Loans
 }
 
 // errAbandoned unwinds a waiting thread when the job has failed.

@@ -38,8 +38,6 @@ type Exec struct {
 	failed     []*schedule.Inspection // whose failures wait for the threads to get there
 	gathers    []*gather
 	worklist   weak.Pointer[Worklist] // the last, for its memory
-
-	reusesScratch bool
 }
 
 // Compiled runs the first version of a block that starts, and reports whether one did. If
@@ -81,7 +79,7 @@ func Prefetch(pkg string, d Domain, code func(*Exec)) {
 		x.world.recorder.Enter()
 		x.run(code)
 		x.world.endPhase(false)
-		x.world.thread = nil
+		x.world.thread, x.world.lender.Reused = nil, false
 		x.world.recorder.Leave(trace.Prefetch)
 	}
 }
@@ -104,7 +102,7 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 		x.space = w.space(pkg)
 	}
 	x.world, x.domain, x.body = w, d, body
-	x.Returned, x.phases, x.reusesScratch, x.uneven = 0, 0, false, false
+	x.Returned, x.phases, x.uneven = 0, 0, false
 	x.Thread, x.started, x.failed = Thread{ID: unknownThread}, false, nil
 	return x
 }

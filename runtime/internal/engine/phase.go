@@ -57,7 +57,7 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 }
 
 func (w *World) endBlock() {
-	w.thread, w.phase.site, w.exec.reusesScratch = nil, nil, false
+	w.thread, w.phase.site, w.lender.Reused = nil, nil, false
 	w.reductions.EndBlock()
 }
 

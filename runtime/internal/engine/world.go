@@ -29,6 +29,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/reduce"
+	"github.com/commopt/commopt/runtime/internal/scratch"
 )
 
 // A World is one rank's state.
@@ -51,6 +52,7 @@ type World struct {
 	schedules  lookup.Recent[digest.Digest, *shelf]
 	lastKeep   uint64
 	reductions reduce.Set
+	lender     scratch.Lender
 
 	// Shared with the handler.
 	monitor    monitor
@@ -68,6 +70,7 @@ func Run(n *node.Node, body func(*World) error) error {
 	w.monitor.init(w.rank, w.size)
 	w.own = w.space("")
 	w.reductions.InBlock = func() bool { return w.thread != nil }
+	w.lender.Running = w.runningThread
 	w.startRecording()
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	n.Serve(w.serve)
