@@ -86,21 +86,22 @@ func (x *Exec) Runs() []Run { return asRuns(x.engine.Runs()) }
 func (r *Run) Len() int { return r.run.N }
 
 // Index returns the index of r's k-th thread.
-func (r *Run) Index(k int) int { return r.run.First[2] + k*r.run.Step }
+func (r *Run) Index(k int) int { return (r.run.First[2] + k*r.run.Step) & indexBits }
+
+// indexBits changes no index, but shows Go's compiler that none is negative, which shortens divisions.
+const indexBits = 1<<57 - 1
 
 // Row returns the last index but one of r's threads.
-func (r *Run) Row() int { return r.run.First[1] }
+func (r *Run) Row() int { return r.run.First[1] & indexBits }
 
 // Plane returns the first of their three.
-func (r *Run) Plane() int { return r.run.First[0] }
+func (r *Run) Plane() int { return r.run.First[0] & indexBits }
 
 // Index2 returns the indices of r's k-th thread.
-func (r *Run) Index2(k int) (int, int) { return r.run.First[1], r.Index(k) }
+func (r *Run) Index2(k int) (int, int) { return r.Row(), r.Index(k) }
 
 // Index3 returns the indices of r's k-th thread.
-func (r *Run) Index3(k int) (int, int, int) {
-	return r.run.First[0], r.run.First[1], r.Index(k)
-}
+func (r *Run) Index3(k int) (int, int, int) { return r.Plane(), r.Row(), r.Index(k) }
 
 // Enter makes r's k-th thread the one that updates and panics belong to.
 func (x *Exec) Enter(r *Run, k int) { x.engine.Thread.ID = r.run.Flat + k*r.run.Step }
