@@ -67,7 +67,7 @@ func (s *sweeper) laneOf(e *loop.Expr) (l lane, followed []*ir.Form) {
 	// The runtime copies a transpose a block at a time, for the cache's sake.
 	strided := !adjacent && slices.ContainsFunc(followed, func(f *ir.Form) bool { return f.Axes()>>last != 0 }) &&
 		(last == 0 || followed[len(followed)-1].Axes() != 1<<(last-1))
-	l.window = strided || l.computed != [3]bool{}
+	l.window = strided || l.computed != [3]bool{} || !adjacent && !read.Op.IsRead() // an update cannot go to a copy
 	l.adjacent = l.window && adjacent
 	return l, followed
 }

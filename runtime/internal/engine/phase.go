@@ -57,7 +57,7 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 }
 
 func (w *World) endBlock() {
-	w.thread, w.phase.site = nil, nil
+	w.thread, w.phase.site, w.exec.reusesScratch = nil, nil, false
 	w.reductions.EndBlock()
 }
 
@@ -95,7 +95,7 @@ func (w *World) endPhase(alive bool) bool {
 	}
 	for _, s := range p.logged {
 		s.store.EndPhase()
-		s.arc, s.announcements, s.owners, s.updaters = nil, 0, s.owners[:0], s.updaters[:0]
+		s.arc, s.announcements, s.claim, s.owners, s.updaters = nil, 0, nil, s.owners[:0], s.updaters[:0]
 	}
 	clear(p.messages[:cap(p.messages)])
 	clear(p.received)
