@@ -27,7 +27,11 @@ func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
 		return l.builtin(e)
 	}
 
-	fn := l.resolve(e.Fun)
+	return l.callOf(e, l.resolve(e.Fun))
+}
+
+// callOf lowers a call of a function, which is nil if that depends on the run.
+func (l *lowerer) callOf(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if l.copier != nil {
 		return l.copiedCall(e, fn)
 	}
@@ -39,7 +43,7 @@ func (l *lowerer) call(e *ast.CallExpr) *ir.Expr {
 	}
 	// A local closure is inlined whatever it does, which keeps its variables out of memory.
 	local := fn != nil && (fn.yield != nil || fn.file != nil && fn.file.Model && l.file.Model ||
-		fn.lexical != nil && l.boundFunc(e.Fun) != nil && !hasDefer(fn.body))
+		fn.lexical != nil && l.boundFunc(e.Fun) != nil && !hasDefer(fn.body) || fn.lexical != nil && l.deferring == e)
 	asked := fn != nil && fn.body != nil && effects&ir.Loops != 0 && l.Inline[l.position(e)]
 	if effects&ir.Touches != 0 || (local || asked) && l.opaque == 0 {
 		return l.inlineCall(e, fn)
@@ -157,6 +161,9 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 	var name string
 	switch fun := ast.Unparen(e.Fun).(type) {
 	case *ast.Ident:
+		if fun.Name == "recover" && l.deferredIn != nil && l.deferring != e {
+			return l.deferredIn.Recover(l.typeOf(e))
+		}
 		name = l.builtinName(fun.Name)
 	case *ast.SelectorExpr:
 		name = l.Scope.Import("unsafe", "unsafe") + "." + fun.Sel.Name

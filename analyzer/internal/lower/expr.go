@@ -21,6 +21,9 @@ func (l *lowerer) exprs(list []ast.Expr) (lowered []*ir.Expr) {
 
 func (l *lowerer) expr(e ast.Expr) *ir.Expr {
 	e = ast.Unparen(e)
+	if value := l.operands[e]; value != nil {
+		return value
+	}
 	tv := l.file.Info.Types[e]
 	if method := l.selectedMethod(e); method != nil {
 		return l.methodValue(method, l.typeOf(e))

@@ -174,7 +174,7 @@ func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
 			fn, test := l.target(e, targets[0], value, false)
 			if fn.isPar() {
 				l.refuse(e, "call it by name", "%s may be par.%s", value, fn.name)
-			} else if fn.body == nil || l.Oracle.Body(fn.syntax)&ir.Touches == 0 {
+			} else if fn.body == nil || l.Oracle.Body(fn.syntax)&ir.Touches == 0 && l.deferring != e {
 				chain(targets[1:])
 				return
 			}

@@ -220,21 +220,14 @@ func (l *lowerer) recurs(fn *callee) bool {
 	})
 }
 
-func hasDefer(body *ast.BlockStmt) (found bool) {
-	ast.Inspect(body, func(n ast.Node) bool {
-		_, deferred := n.(*ast.DeferStmt)
-		_, literal := n.(*ast.FuncLit)
-		found = found || deferred
-		return !literal
-	})
-	return found
-}
-
 // inline returns the body of fn, with its results.
 func (l *lowerer) inline(fn *callee, args func() []argument, call *ast.CallExpr) *ir.Expr {
 	var results []*ir.Expr
 	body := l.collect(func() {
 		f := l.enter(fn, args(), call)
+		if l.deferring == call {
+			f.deferredIn = l.region
+		}
 		l.within(f, func() { results = l.functionBody(fn) })
 		l.leave()
 	})
@@ -248,7 +241,7 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 	resultType := func(k int) types.Type { return l.substitute(fn.signature().Results().At(k).Type()) }
 	name := strings.ToLower(fn.name[:1]) + fn.name[1:]
 
-	if len(names) > 0 && names[0] == nil && countReturns(fn.body) == 1 {
+	if len(names) > 0 && names[0] == nil && countReturns(fn.body) == 1 && !hasDefer(fn.body) {
 		if last, ok := list[len(list)-1].(*ast.ReturnStmt); ok {
 			l.list(list[:len(list)-1])
 			l.moveTo(last)
@@ -279,7 +272,7 @@ func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 		l.emitDeclare(results[k])
 	}
 	l.results, l.exit = results, &ir.Label{Name: name}
-	l.emitScope(l.exit, l.collect(func() { l.list(list) }))
+	l.emitScope(l.exit, l.collect(func() { l.outermost(list) }))
 	return slices.Clone(results)
 }
 

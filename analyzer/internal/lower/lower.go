@@ -13,6 +13,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/unwind"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -72,6 +73,8 @@ type lowerer struct {
 	inMeanings        int // depth of Meanings
 	active            []ast.Node
 	copier            *Copier // while lowering the text of a copied function
+	unwinder          *unwind.Unwinder
+	catching          bool // a panic here may have deferred calls to run
 }
 
 // A frame is one function's body being lowered.
@@ -89,6 +92,7 @@ type frame struct {
 	exit    *ir.Label
 	results []*ir.Expr
 	jumps   []jumpTarget
+	defers
 }
 
 // A binding is what a variable stands for: a value, or a function known statically.
@@ -165,7 +169,7 @@ func Body(c Context, call *ast.CallExpr, dims int) *Block {
 	}
 	f := l.enter(fn, args, call)
 	f.own, f.thread = true, true
-	l.within(f, func() { l.list(fn.body.List) })
+	l.within(f, func() { l.outermost(fn.body.List) })
 	return l.block
 }
 
@@ -179,7 +183,7 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 func newLowerer(c Context, at ast.Node) *lowerer {
 	l := &lowerer{Context: c, block: &Block{
 		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]string),
-	}, frame: newFrame(c.View.File(at.Pos()), c.host)}
+	}, frame: newFrame(c.View.File(at.Pos()), c.host), unwinder: unwind.New(c.Scope)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
 	return l
@@ -244,7 +248,7 @@ func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 		v = l.Scope.NewVar(id.Name, l.substitute(obj.Type()))
 		v.Mutated, v.Escapes, v.Table = !facts.Fixed(), facts.Addressed, l.View.Table(obj)
 	}
-	l.bindings[id.Pos()] = binding{value: ir.Ref(v)}
+	v.InText, l.bindings[id.Pos()] = l.opaque > 0, binding{value: ir.Ref(v)}
 	return ir.Ref(v)
 }
 

@@ -278,6 +278,9 @@ func (l *lowerer) produce(e ast.Expr) (result argument, ok bool) {
 
 // function lowers an expression, as a function that is known statically if it can.
 func (l *lowerer) function(e ast.Expr) argument {
+	if value := l.operands[ast.Unparen(e)]; value != nil {
+		return argument{value: value}
+	}
 	if t := l.delay(e); t != nil {
 		return argument{fn: t}
 	}

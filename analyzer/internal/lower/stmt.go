@@ -79,8 +79,7 @@ func (l *lowerer) stmt(s ast.Stmt, label string) {
 	case *ast.ReturnStmt:
 		l.returnStmt(s)
 	case *ast.DeferStmt:
-		l.refuse(s, "run the call at the end instead, or move the code that needs it into a function that does not touch distributed data",
-			"a thread defers a call")
+		l.pushDeferred(s)
 	case *ast.TypeSwitchStmt:
 		l.opaqueStmt(s, "a type switch")
 	default:

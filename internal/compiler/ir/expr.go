@@ -42,7 +42,7 @@ const (
 	Element   // array.At(index...)
 	Touch     // *Access; Args are the array, the indices, and an update's value
 	Compiled  // Versions; in a Copy, the call of par.For that has these Args
-	Line      // in a Copy, no text, but what follows comes from Pos
+	Line      // no text, but what follows comes from Pos
 )
 
 // With returns a copy of e with other operands.

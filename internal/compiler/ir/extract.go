@@ -12,6 +12,8 @@ type Extractor struct {
 	NewVar func(name string, t types.Type) *Var
 	// Reads selects reads to give a statement, with only variables and constants as operands.
 	Reads func(*Access) bool
+	// InOrder keeps even pure calls in order, where it matters which of two panics.
+	InOrder bool
 
 	out []*Stmt
 	at  *Stmt
@@ -142,7 +144,7 @@ func (x *Extractor) operands(list []*Expr, n int) []*Expr {
 func (x *Extractor) disturbs(earlier *Expr) func(*Expr) bool {
 	impure := earlier.AllEffects()&Impure != 0
 	return func(e *Expr) bool {
-		return x.wanted(e) && (impure || e.AllEffects()&Impure != 0 || changesAnything(e))
+		return x.wanted(e) && (impure || x.InOrder || e.AllEffects()&Impure != 0 || changesAnything(e))
 	}
 }
 

@@ -18,6 +18,7 @@ type Var struct {
 	TypeText string  // empty if the type cannot be named at the block
 	Mutated  bool    // assigned after its definition
 	Escapes  bool    // reachable through a pointer or a closure
+	InText   bool    // declared inside a Closure
 	Result   bool    // holds what an inlined function returns, and is used once
 	Shared   bool    // one per rank and the same on all, instead of one per thread
 	Table    *Bounds // if it holds a table of constants

@@ -25,9 +25,12 @@ func run(w *par.World) error {
 
 	par.For(d, func(i int) { b.Set(i, depth(a, i)) }) // want `batched: depth is recursive, and touches distributed data; write it as a loop`
 
-	par.For(d, func(i int) { // want `batched: a thread defers a call`
-		defer func() { _ = recover() }()
+	par.For(d, func(i int) { // want `batched: a thread uses goto`
+		if i == 8 {
+			goto done
+		}
 		par.Add(b.At(i), a.Get(i+1))
+	done:
 	})
 
 	par.For(d, func(i int) { // want `batched: slices.SortFunc is not in view, and calls back code that touches distributed data; write it as a loop, or read the values first`
