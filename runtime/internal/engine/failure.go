@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/runtime/internal/callsite"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // unknownThread is the ID in a loop that does not keep track of its threads.
@@ -19,7 +20,11 @@ func threadFailure(space *indexSpace, thread int, value any) error {
 	if thread != unknownThread {
 		where += " in " + space.threadName(thread)
 	}
-	users := callsite.Here().Users()
+	stack := callsite.Here()
+	if held, ok := value.(*callsite.Panic); ok {
+		value, stack = held.Value, held.Stack()
+	}
+	users := stack.Users()
 	if len(users) > 0 {
 		where += " at " + users[0].Position
 	}
@@ -56,5 +61,9 @@ func (w *World) Fail(cause error) {
 	case w.exec.inspecting:
 		panic(givenUp{cause}) // held back like any other, since no inspector recovers
 	}
-	w.fail(threadFailure(w.exec.domain.space, t.ID, givenUp{cause}))
+	// The thread's deferred calls run. If one recovers, the rank stops when the phase ends.
+	failure := threadFailure(w.exec.domain.space, t.ID, givenUp{cause})
+	w.node.Fail(failure)
+	w.exec.noteFailure(&schedule.Inspection{Failure: failure})
+	panic(errAbandoned)
 }
