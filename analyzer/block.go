@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -71,13 +72,23 @@ func (p *planner) compile(b *block, context lower.Context) {
 		}
 	}
 	refusal := guarded(func() { b.versions = p.versions(b, context) })
-	if context.PerThread = true; refusal == nil || guarded(func() { b.versions = p.versions(b, context) }) == nil {
+	// A table may have gaps, or be shorter than a loop that was written out: then no version starts.
+	if context.PerThread = true; refusal != nil || slices.ContainsFunc(b.kernels(), assumesAnEntry) {
+		guarded(func() { b.versions = append(b.versions, p.versions(b, context)...) })
+	}
+	if b.versions != nil {
 		return
 	}
 	b.Mode, b.Reason, b.ReasonPos, b.Advice = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice
 	if !b.ReasonPos.IsValid() {
 		b.ReasonPos = b.Pos
 	}
+}
+
+func assumesAnEntry(k *ir.Kernel) bool {
+	return slices.ContainsFunc(k.Assumed, func(test *ir.Expr) bool {
+		return test.Any(func(e *ir.Expr) bool { return e.Kind == ir.Index || e.Kind == ir.Field })
+	})
 }
 
 // versions tries every combination of the choices that lowering comes upon.
@@ -111,27 +122,34 @@ func (p *planner) versions(b *block, context lower.Context) (versions []*version
 
 // expanded compiles a version, and then again with the loops and calls written out that the compiler asks for.
 func (p *planner) expanded(b *block, context lower.Context) (best *version) {
+	var first *ir.Refusal
 	context.Unroll, context.Inline = make(map[ast.Stmt]bool), make(map[token.Position]bool)
-	attempt := func() {
+	for range 1 + expansions {
 		v := &version{context: context}
 		if context.Scope == nil {
 			v.context.Scope = scope.At(p.view, p.edits, b.call.Pos())
 		}
-		v.lowered = lower.Body(v.context, b.call, b.dims)
-		v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, p.afterBlockPass)
-		best = v
-	}
-	attempt()
-	for range expansions {
-		for _, v := range best.Unroll {
-			context.Unroll[best.lowered.Unrollable[v]] = true
+		refusal := ir.Try(func() {
+			v.lowered = lower.Body(v.context, b.call, b.dims)
+			v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, p.afterBlockPass)
+		})
+		if first = cmp.Or(first, refusal); refusal == nil {
+			best = v
+		} else {
+			v.Result = &compile.Result{Unroll: refusal.Unroll}
 		}
-		for _, call := range best.Inline {
-			context.Inline[call] = true
-		}
-		if best.Unroll == nil && best.Inline == nil || ir.Try(attempt) != nil {
+		if v.Unroll == nil && v.Inline == nil {
 			break
 		}
+		for _, counter := range v.Unroll {
+			context.Unroll[v.lowered.Unrollable[counter]] = true
+		}
+		for _, call := range v.Inline {
+			context.Inline[call] = true
+		}
+	}
+	if best == nil {
+		panic(first)
 	}
 	return best
 }

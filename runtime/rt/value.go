@@ -8,6 +8,26 @@ import (
 // Is reports whether f is the function g, which is declared at package level.
 func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
 
+// Holds reports whether the dynamic type of an interface value is T.
+func Holds[T, I any](v I) bool {
+	_, ok := any(v).(T)
+	return ok
+}
+
+// As returns the T that an interface value holds, or else zero.
+func As[T, I any](v I) T {
+	t, _ := any(v).(T)
+	return t
+}
+
+// AsPointer returns the *T that an interface value holds, or else a pointer to zero.
+func AsPointer[T, I any](v I) *T {
+	if p, ok := any(v).(*T); ok {
+		return p
+	}
+	return new(T)
+}
+
 // Variable returns v, and hides it from the compiler and from vet. Inlining can
 // make a constant, or a repetition, of what was none in the user's code.
 func Variable[T any](v T) T { return v }

@@ -1,9 +1,12 @@
 package compile
 
 import (
+	"cmp"
+	"fmt"
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/fold"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -13,7 +16,11 @@ import (
 func (c *compiler) resolveArrays() {
 	var unknown []*ir.Access
 	origins := make(map[*ir.Expr]*ir.Expr)
+	literals, listed := c.literals(), make(map[*ir.Var]bool)
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
+		for _, index := range e.Indices() {
+			c.unrollLists(index, literals, listed)
+		}
 		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.AsAccess().Dims > 0 && !c.varies(lifted) {
 			origins[e] = lifted
 			return
@@ -33,13 +40,25 @@ func (c *compiler) resolveArrays() {
 			c.result.Updates[a.Array] = append(c.result.Updates[a.Array], a)
 		}
 	})
+	c.liftAssumptions()
+}
+
+func (c *compiler) liftAssumptions() {
+	var unknown *ir.Expr
 	for _, assertion := range c.block.Assumed {
 		lifted := c.lift(assertion, onThisRank)
 		if lifted == nil || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool { return e.Declared() != nil && c.Varies(e.Declared()) }) {
-			ir.Refuse(assertion.Pos, "choose it outside the block, the same on every rank",
-				"a call through %s touches distributed data, and what it reaches is not known when the block starts", assertion.Args[0])
+			unknown = cmp.Or(unknown, assertion)
+			c.suggestUnrolling(assertion, make(map[*ir.Var]bool))
+		} else {
+			c.kernel.Assumed = including(c.kernel.Assumed, lifted)
 		}
-		c.kernel.Assumed = including(c.kernel.Assumed, lifted)
+	}
+	if unknown != nil {
+		panic(&ir.Refusal{
+			Pos: unknown.Pos, Advice: "choose it outside the block, the same on every rank", Unroll: c.result.Unroll,
+			Reason: fmt.Sprintf("a call through %s touches distributed data, and what it reaches is not known when the block starts", unknown.Args[0]),
+		})
 	}
 }
 
@@ -66,6 +85,26 @@ func (c *compiler) suggestUnrolling(e *ir.Expr, seen map[*ir.Var]bool) {
 				c.result.Unroll = append(c.result.Unroll, v)
 			} else if d := c.definitions[v]; d.value != nil {
 				c.suggestUnrolling(d.value, seen)
+			}
+		}
+	})
+}
+
+// unrollLists suggests the loops that take an index from a list such as [2]int{i - 1, i + 1}.
+// Each item may have a closed form, and the loop's variable has none.
+func (c *compiler) unrollLists(index *ir.Expr, literals fold.Literals, seen map[*ir.Var]bool) {
+	isList := func(e *ir.Expr) bool {
+		literal, _ := literals.Of(e)
+		return literal != nil && literal.Table() == nil
+	}
+	index.Each(func(x *ir.Expr) {
+		if x.Kind == ir.Index && isList(x.Args[0]) {
+			c.suggestUnrolling(x.Args[1], make(map[*ir.Var]bool))
+		} else if d := c.definitions[x.AsVar()]; d.stmt != nil && !seen[x.AsVar()] {
+			if seen[x.AsVar()] = true; d.value != nil {
+				c.unrollLists(d.value, literals, seen)
+			} else if d.stmt.Kind == ir.Range && isList(d.stmt.Rhs[0]) {
+				c.suggestUnrolling(x, make(map[*ir.Var]bool))
 			}
 		}
 	})

@@ -84,6 +84,25 @@ func (c *compiler) hoistResults(call *ir.Expr, targets []*ir.Expr) []*ir.Expr {
 	return results
 }
 
+// reuseEntry lets threads take the arrays and the receivers that were found on entry, in
+// place of finding them again in a way that may panic. It comes late, since
+// these need not be the same on all ranks, as other passes take a shared variable to be.
+func (c *compiler) reuseEntry() {
+	ir.EachStep(c.kernel.Steps, func(step *ir.Step) {
+		if step.Kind != ir.Threads {
+			return
+		}
+		ir.Each(step.Loop.Statements(), func(s *ir.Stmt) {
+			if s.Op != token.DEFINE || len(s.Lhs) != 1 || s.Rhs[0].AllEffects()&ir.Panics == 0 {
+				return
+			}
+			if lifted := c.lift(s.Rhs[0], onThisRank); lifted != nil && (c.hoisted.Has(lifted) || ir.Contains(c.kernel.Assumed, lifted)) {
+				s.Rhs = []*ir.Expr{c.hoistAs(nameFor(lifted), lifted)}
+			}
+		})
+	})
+}
+
 // nameFor suggests a name for the value of a path.
 func nameFor(e *ir.Expr) string {
 	switch {

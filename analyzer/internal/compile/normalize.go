@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/fold"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -18,6 +19,8 @@ type definition struct {
 func (c *compiler) normalize() {
 	c.kernel.Body = c.flatten(c.kernel.Body)
 	c.kernel.Body = c.pinElements(c.kernel.Body)
+	c.noteDefinitions(c.kernel.Body)
+	c.kernel.Body = c.literals().Split(c.kernel.Body)
 	c.noteDefinitions(c.kernel.Body)
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		if e.AsAccess().Dims == 0 {
@@ -63,6 +66,16 @@ func (c *compiler) noteDefinitions(list []*ir.Stmt) {
 func (c *compiler) valueOf(v *ir.Var) (definition, bool) {
 	d := c.definitions[v]
 	return d, d.value != nil && !v.Mutated && !v.Escapes
+}
+
+func (c *compiler) literals() fold.Literals {
+	definition := func(v *ir.Var) (*ir.Expr, *ir.Stmt) {
+		if d, fixed := c.valueOf(v); fixed && d.index < 0 {
+			return d.value, d.stmt
+		}
+		return nil, nil
+	}
+	return fold.Literals{Definition: definition, NewVar: c.scope.NewVar, Writes: ir.Any(c.kernel.Body, func(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 })}
 }
 
 // pinElements gives the operands of "e := a.At(i)" variables that keep their values.

@@ -31,6 +31,7 @@ type Oracle struct {
 	bindings  map[*ssa.FreeVar]ssa.Value
 	usesPar   map[*types.Package]bool
 	boxed     []types.Type
+	unlisted  map[string]bool // the methods of what may be in an interface, and is not among boxed
 	varying   map[node]bool
 	doubts    func() map[node]bool
 	revealed  func() map[token.Pos]bool
@@ -64,6 +65,7 @@ func Build(v *view.View) *Oracle {
 		bySyntax:  make(map[ast.Node][]*function),
 		calls:     make(map[token.Pos][]*call),
 		bindings:  make(map[*ssa.FreeVar]ssa.Value),
+		unlisted:  make(map[string]bool),
 		usesPar:   make(map[*types.Package]bool),
 	}
 	o.buildSSA()
@@ -187,6 +189,9 @@ func (o *Oracle) Body(syntax ast.Node) (all ir.Effects) {
 
 // Boxed returns the types with methods that the program converts to an interface.
 func (o *Oracle) Boxed() []types.Type { return o.boxed }
+
+// AllBoxed reports whether Boxed has every type in view that a call of an interface's method may reach.
+func (o *Oracle) AllBoxed(method *types.Func) bool { return !o.unlisted[method.Name()] }
 
 // A Target is a function declared at package level, or else a function literal.
 type Target struct {

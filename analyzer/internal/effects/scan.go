@@ -45,6 +45,13 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 		t := x.X.Type()
 		if named := scope.NamedOf(t); named != nil && !ir.Generic(named) && !slices.Contains(o.boxed, t) {
 			o.boxed = append(o.boxed, t)
+		} else if named == nil || ir.Generic(named) {
+			o.noteUnlisted(t)
+		}
+	case *ssa.TypeAssert:
+		// One that asserts a value's own type only checks it for nil.
+		if types.IsInterface(x.AssertedType) && !types.Identical(x.AssertedType, x.X.Type()) {
+			o.noteUnlisted(x.AssertedType)
 		}
 	case *ssa.Store:
 		write(x.Addr)
@@ -88,6 +95,12 @@ func (o *Oracle) scanInstruction(f *function, instruction ssa.Instruction) {
 		c := &call{CallInstruction: x, caller: f}
 		f.calls = append(f.calls, c)
 		o.calls[callPos(x.Common())] = append(o.calls[callPos(x.Common())], c)
+	}
+}
+
+func (o *Oracle) noteUnlisted(t types.Type) {
+	for m := range o.program.MethodSets.MethodSet(t).Methods() {
+		o.unlisted[m.Obj().Name()] = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -90,6 +91,13 @@ func (fl *flow) source(v ssa.Value) node {
 }
 
 func (fl *flow) connect(from, to node) {
+	if to == anyHeap {
+		fl.link(from, allHeaps)
+	}
+	fl.link(from, to)
+}
+
+func (fl *flow) link(from, to node) {
 	fl.edges[from] = append(fl.edges[from], to)
 	for _, fn := range fl.holds[from] {
 		fl.add(to, fn)
@@ -117,18 +125,40 @@ func (fl *flow) cell(address ssa.Value) node {
 			return pos
 		}
 	}
-	return heap{}
+	return fl.heapFor(ir.Core(address.Type()).(*types.Pointer).Elem())
 }
+
+// heapFor returns the memory that holds values of a type. Functions have their own, by their numbers of
+// parameters and results, or else a table of them would seem to hold whatever a library has returned.
+func (fl *flow) heapFor(t types.Type) node {
+	if _, parameter := types.Unalias(t).(*types.TypeParam); parameter {
+		return anyHeap
+	}
+	h := heap{}
+	if f, ok := t.Underlying().(*types.Signature); ok {
+		h.kind = fmt.Sprint("func ", f.Params().Len(), f.Results().Len())
+	}
+	if fl.edges[h] == nil {
+		fl.link(h, anyHeap)
+		fl.link(allHeaps, h)
+	}
+	return h
+}
+
+// A value of a type parameter may come from any heap, and may go to all.
+var anyHeap, allHeaps node = heap{"any"}, heap{"all"}
 
 func (fl *flow) instruction(f *function, instruction ssa.Instruction) {
 	switch x := instruction.(type) {
 	case *ssa.Store:
-		fl.copy(x.Val, fl.cell(x.Addr))
+		if mayHoldFunc(x.Val.Type()) {
+			fl.copy(x.Val, fl.cell(x.Addr))
+		}
 		fl.escape(x.Val)
 	case *ssa.MapUpdate:
-		fl.copy(x.Value, heap{})
+		fl.copy(x.Value, fl.heapFor(x.Value.Type()))
 	case *ssa.Send:
-		fl.copy(x.X, heap{})
+		fl.copy(x.X, fl.heapFor(x.X.Type()))
 	case *ssa.Return:
 		for k, v := range x.Results {
 			fl.copy(v, result{f.Function, k})
@@ -148,8 +178,8 @@ func (fl *flow) instruction(f *function, instruction ssa.Instruction) {
 // escape merges a function variable whose address gets away with the heap.
 func (fl *flow) escape(v ssa.Value) {
 	if pointer, ok := v.Type().Underlying().(*types.Pointer); ok && mayHoldFunc(pointer.Elem()) {
-		fl.connect(fl.cell(v), heap{})
-		fl.connect(heap{}, fl.cell(v))
+		fl.connect(fl.cell(v), fl.heapFor(pointer.Elem()))
+		fl.connect(fl.heapFor(pointer.Elem()), fl.cell(v))
 	}
 }
 
@@ -165,7 +195,7 @@ func (fl *flow) value(v ssa.Value) {
 		fl.fromOutside(ir.Core(x.X.Type()).(*types.Struct).Field(x.Field), v)
 	case *ssa.UnOp:
 		if x.Op != token.MUL {
-			fl.connect(heap{}, v)
+			fl.connect(fl.heapFor(v.Type()), v)
 			return
 		}
 		fl.connect(fl.cell(x.X), v)
@@ -175,7 +205,7 @@ func (fl *flow) value(v ssa.Value) {
 		case *ssa.FieldAddr:
 			fl.fromOutside(ir.Core(ir.Core(a.X.Type()).(*types.Pointer).Elem()).(*types.Struct).Field(a.Field), v)
 		case *ssa.IndexAddr:
-			fl.connect(heap{}, v)
+			fl.connect(fl.heapFor(v.Type()), v)
 		}
 	case *ssa.Extract:
 		switch tuple := x.Tuple.(type) {
@@ -183,10 +213,10 @@ func (fl *flow) value(v ssa.Value) {
 		case *ssa.TypeAssert:
 			fl.copy(tuple.X, v)
 		default:
-			fl.connect(heap{}, v)
+			fl.connect(fl.heapFor(v.Type()), v)
 		}
 	default:
-		fl.connect(heap{}, v)
+		fl.connect(fl.heapFor(v.Type()), v)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/commopt/commopt/analyzer/internal/effects"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -24,8 +25,23 @@ const maxTargets = 8
 // choose returns which of n possibilities to assume for a value. It goes by name, since
 // each lowering has its own variables. Two values of one name are each tested on entry.
 func (l *lowerer) choose(value *ir.Expr, n int) int {
-	l.block.Alternatives[value.String()] = n
-	return min(l.Choices[value.String()], n-1)
+	name := l.traced(value, maxTraced).String()
+	l.block.Alternatives[name] = n
+	return min(l.Choices[name], n-1)
+}
+
+const maxTraced = 6
+
+// traced returns e with values in place of its variables, which tells bcs[0] from bcs[1] when both are called bc.
+func (l *lowerer) traced(e *ir.Expr, depth int) *ir.Expr {
+	if value := l.definitions[e.AsVar()]; value != nil && depth > 0 {
+		return l.traced(value, depth-1)
+	}
+	args := slices.Clone(e.Args)
+	for k, arg := range args {
+		args[k] = l.traced(arg, depth)
+	}
+	return e.With(args)
 }
 
 // implementation returns the method to assume for that of an interface.
@@ -42,7 +58,12 @@ func (l *lowerer) implementation(e *ast.CallExpr, fn *callee) *callee {
 	asserted := l.asserted(fn.receiver, t)
 	asserted.Effects, asserted.Pos = ir.Panics, l.position(e)
 	l.block.Assumed = append(l.block.Assumed, asserted)
-	receiver, method := l.method(asserted, fn.object, false, e)
+	return l.methodOf(asserted, fn, e)
+}
+
+// methodOf returns the method that a value of a concrete type has for that of an interface.
+func (l *lowerer) methodOf(value *ir.Expr, abstract *callee, e *ast.CallExpr) *callee {
+	receiver, method := l.method(value, abstract.object, false, e)
 	return l.bound(receiver, method, nil)
 }
 
@@ -70,12 +91,23 @@ func (l *lowerer) targets(call *ast.CallExpr, value ast.Expr, at token.Pos) []ef
 		at = l.modelled
 	}
 	targets := l.Oracle.Targets(at)
-	if len(targets) == 0 || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool { return !l.sharesCaptures(t.Literal, value) }) {
+	known := len(targets) > 0
+	if l.PerThread && value == call.Fun && l.deferring != call {
+		targets = slices.DeleteFunc(targets, l.isHarmless) // they stay calls
+	}
+	if !known || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool { return !l.sharesCaptures(t.Literal, value) }) {
 		l.checkEffects(call, l.Oracle.Call(at)&ir.Unknown)
 		l.refuse(value, "pass the function literal itself as an argument, or put the block where it is written",
 			"%s touches distributed data, and is a closure from elsewhere or one of many functions", l.source(value))
 	}
 	return targets
+}
+
+func (l *lowerer) isHarmless(t effects.Target) bool {
+	if t.Literal != nil {
+		return l.Oracle.Body(t.Literal)&ir.Touches == 0
+	}
+	return !view.In(t.Func, knowledge.Par) && l.Oracle.Body(l.View.Decl(t.Func))&ir.Touches == 0
 }
 
 // sharesCaptures reports whether the variables that a literal captured, if a
@@ -139,50 +171,4 @@ func (l *lowerer) assumeTarget(call *ast.CallExpr, e ast.Expr, targets []effects
 		l.block.Assumed = append(l.block.Assumed, test)
 	}
 	return fn
-}
-
-// dispatch inlines each function that a value may be, for one that differs between threads.
-func (l *lowerer) dispatch(e *ast.CallExpr) *ir.Expr {
-	targets := l.targets(e, e.Fun, e.Lparen)
-	var results []*ir.Expr
-	body := l.collect(func() {
-		value := l.temporary("fn", l.expr(e.Fun))
-		signature := ir.Core(value.Type).(*types.Signature)
-		if signature.Variadic() {
-			l.refuse(e, "call the function by name", "%s touches distributed data, and is variadic", l.source(e.Fun))
-		}
-		var args []argument
-		var values []*ir.Expr
-		for k, arg := range l.values(e.Args) {
-			values = append(values, l.temporary("arg", l.convert(arg, signature.Params().At(k).Type())))
-			args = append(args, argument{value: values[k]})
-		}
-		for result := range signature.Results().Variables() {
-			results = append(results, l.declareResult("result", result.Type()))
-		}
-		var chain func(targets []effects.Target)
-		chain = func(targets []effects.Target) {
-			if len(targets) == 0 {
-				// What is left touches nothing, or is nil.
-				call := &ir.Expr{Kind: ir.Call, Payload: new(ir.Callee), Args: append([]*ir.Expr{value}, values...), Type: l.typeOf(e)}
-				call.Source = ir.List("(", len(values), ")").After("")
-				call.Effects = l.Oracle.Call(e.Lparen)&^ir.Touches | ir.Panics | ir.Reads
-				l.checkEffects(e, call.Effects)
-				l.assignOrEval(results, call)
-				return
-			}
-			fn, test := l.target(e, targets[0], value, false)
-			if fn.isPar() {
-				l.refuse(e, "call it by name", "%s may be par.%s", value, fn.name)
-			} else if fn.body == nil || l.Oracle.Body(fn.syntax)&ir.Touches == 0 && l.deferring != e {
-				chain(targets[1:])
-				return
-			}
-			branch := l.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{test}})
-			branch.Body = l.collect(func() { l.assignOrEval(results, l.inline(fn, func() []argument { return args }, e)) })
-			branch.Else = l.collect(func() { chain(targets[1:]) })
-		}
-		chain(targets)
-	})
-	return ir.Inlining(l.source(e.Fun), body, l.typeOf(e), results...)
 }

@@ -28,10 +28,10 @@ func (l *lowerer) inlineCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if fn != nil && fn.yield != nil {
 		return l.yieldTo(fn.yield, e)
 	}
-	if fn != nil && fn.isAbstract() {
+	if l.PerThread && (fn == nil || fn.isAbstract()) {
+		return l.dispatch(e, fn)
+	} else if fn != nil && fn.isAbstract() {
 		fn = l.implementation(e, fn)
-	} else if fn == nil && l.PerThread {
-		return l.dispatch(e)
 	} else if fn == nil {
 		fn = l.assumeTarget(e, e.Fun, l.targets(e, e.Fun, e.Lparen))
 	}
@@ -56,14 +56,6 @@ func takesFunc(fn *types.Func) bool {
 		_, isFunc := v.Type().Underlying().(*types.Signature)
 		return isFunc || types.IsInterface(v.Type())
 	})
-}
-
-func (l *lowerer) assignOrEval(targets []*ir.Expr, call *ir.Expr) {
-	if len(targets) == 0 {
-		l.emit(&ir.Stmt{Kind: ir.Eval, Rhs: []*ir.Expr{call}})
-	} else {
-		l.emit(&ir.Stmt{Kind: ir.Assign, Op: token.ASSIGN, Lhs: targets, Rhs: []*ir.Expr{call}})
-	}
 }
 
 // values lowers a list of expressions, or one call with several results.

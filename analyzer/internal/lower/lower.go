@@ -37,7 +37,7 @@ type Context struct {
 	Inline map[token.Position]bool
 
 	// Choices says, for each function value or interface by name, which of its
-	// possibilities to assume. PerThread has each thread test function values instead.
+	// possibilities to assume. PerThread has each thread test them instead.
 	Choices   map[string]int
 	PerThread bool
 
@@ -73,6 +73,7 @@ type lowerer struct {
 	inMeanings        int // depth of Meanings
 	active            []ast.Node
 	copier            *Copier // while lowering the text of a copied function
+	definitions       map[*ir.Var]*ir.Expr
 	unwinder          *unwind.Unwinder
 	catching          bool // a panic here may have deferred calls to run
 }
@@ -183,7 +184,7 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 func newLowerer(c Context, at ast.Node) *lowerer {
 	l := &lowerer{Context: c, block: &Block{
 		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]string),
-	}, frame: newFrame(c.View.File(at.Pos()), c.host), unwinder: unwind.New(c.Scope)}
+	}, frame: newFrame(c.View.File(at.Pos()), c.host), definitions: make(map[*ir.Var]*ir.Expr), unwinder: unwind.New(c.Scope)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
 	return l
@@ -206,6 +207,11 @@ func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
 	if *count++; *count > MaxStatements {
 		ir.Refuse(l.at.Site, "split the block, or keep distributed data out of its largest helpers",
 			"with its helpers inlined, the block has more than %d statements", MaxStatements)
+	}
+	for k, value := range s.Rhs {
+		if s.Op == token.DEFINE && len(s.Lhs) == len(s.Rhs) && s.Lhs[k].AsVar() != nil {
+			l.definitions[s.Lhs[k].AsVar()] = value
+		}
 	}
 	s.Comments, l.at.Comments = l.at.Comments, nil
 	*l.out = append(*l.out, s.At(l.at))

@@ -76,6 +76,9 @@ type Meaning struct {
 	Results []*Expr
 }
 
+// An Assertion is the type that an Opaque call asserts its operand to have, as the user would write it.
+type Assertion string
+
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
 
@@ -96,6 +99,7 @@ func (Member) isFor(k Kind) bool      { return k == Field }
 func (TypeText) isFor(k Kind) bool    { return k == Convert }
 func (*Literal) isFor(k Kind) bool    { return k == Composite }
 func (*Callee) isFor(k Kind) bool     { return k == Call }
+func (Assertion) isFor(k Kind) bool   { return k == Opaque }
 func (BuiltinName) isFor(k Kind) bool { return k == Builtin }
 func (*Inlined) isFor(k Kind) bool    { return k == Inline }
 func (*Access) isFor(k Kind) bool     { return k == Touch }

@@ -10,11 +10,14 @@ type Refusal struct {
 	Pos    token.Position
 	Reason string
 	Advice string // the smallest change that would let the block compile
+
+	// Unroll lists variables whose loops, if they are written out, may take the reason away.
+	Unroll []*Var
 }
 
 // Refuse abandons the block being compiled. Try catches it.
 func Refuse(pos token.Position, advice, format string, args ...any) {
-	panic(&Refusal{pos, fmt.Sprintf(format, args...), advice})
+	panic(&Refusal{Pos: pos, Reason: fmt.Sprintf(format, args...), Advice: advice})
 }
 
 // Try runs f, and returns its refusal if it makes one.

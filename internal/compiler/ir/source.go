@@ -104,6 +104,8 @@ func (e *Expr) format(name func(*Var) string) string {
 				operand = operand.Args[0]
 			}
 			return operand.print(token.HighestPrec, plain) + "." + p.Field.Name()
+		case Assertion:
+			return x.Args[0].print(token.HighestPrec, plain) + ".(" + string(p) + ")"
 		case *Inlined:
 			return p.Name + "(...)"
 		}
