@@ -126,6 +126,7 @@ var passes = []struct {
 	{"scratch", (*compiler).planScratch},     // needs the variables that outlive a loop
 	{"budgets", (*compiler).planBudgets},     // keeps the variables that outlive a loop
 	{"rows", (*compiler).planRowLoops},       // in the bodies that have streams
+	{"reuse", (*compiler).reuseEntry},        // in the final loops, after all that is hoisted
 	{"omissions", (*compiler).findOmissions}, // names the statements of the final loops
 }
 
