@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/parking"
 )
 
 // A Thread is one index of a block.
@@ -23,15 +25,16 @@ const window = 512
 // A batch runs a block's unchanged closure. Threads run one after another on a
 // carrier, which is a coroutine; when one must wait, a new carrier takes the next.
 type batch struct {
-	world  *World
-	space  *indexSpace
-	body   func(i, j, k int)
-	runs   []layout.Run // the threads not yet started
-	all    []*carrier
-	idle   []*carrier
-	parked []*carrier // on a miss
-	synced []*carrier
-	misses misses
+	world   *World
+	space   *indexSpace
+	body    func(i, j, k int)
+	runs    []layout.Run // the threads not yet started
+	threads int
+	all     []*carrier
+	idle    []*carrier
+	parked  []*carrier // on a miss
+	synced  []*carrier
+	misses  misses
 }
 
 type carrier struct {
@@ -63,6 +66,9 @@ func (w *World) runBatched(d Domain, body func(i, j, k int)) {
 		return
 	}
 	b := &batch{world: w, space: d.space, body: body, runs: d.runs()}
+	for _, r := range b.runs {
+		b.threads += r.N
+	}
 	defer func() {
 		for _, c := range b.all {
 			c.stop()
@@ -168,5 +174,20 @@ func (w *World) Sync() {
 		panic(errUnplanned)
 	}
 	w.node.Stats().Parks.Add(1)
+	if b := c.batch; len(b.synced)%parking.Stride == parking.Stride-1 {
+		b.admit()
+	}
 	c.wait(&c.batch.synced)
+}
+
+// admit fails the job if the threads that are yet to Sync would not fit in memory.
+func (b *batch) admit() {
+	n := b.world.node
+	count := parking.Count{Parked: len(b.synced) + 1, Started: b.threads, Threads: b.threads, Ranks: cmp.Or(n.OnHost, n.Size())}
+	if len(b.runs) > 0 {
+		count.Started = b.runs[0].Seq
+	}
+	if err := parking.Admit(count); err != nil {
+		b.world.Fail(err)
+	}
 }
