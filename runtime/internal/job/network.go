@@ -56,6 +56,11 @@ func (r *rank) connect(order control.Order) {
 		connected()
 		return
 	}
+	for _, address := range order.Addresses {
+		if address.Host == order.Addresses[r.node.Rank()].Host {
+			r.node.OnHost++
+		}
+	}
 	pace := p.pace(transport.NeighbourhoodOf(r.node.Rank(), order.Addresses, p.config.Cores))
 	if r.mesh == nil {
 		if err := r.connectByMPI(pace); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/goroutines"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/parking"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/transport/local"
 	"github.com/commopt/commopt/runtime/internal/transport/mesh"
@@ -76,7 +77,7 @@ func (r *rank) obey(order control.Order) {
 		}
 	case control.Inspect, control.Verify:
 		answer.Activity.Working = true
-		if family := r.family.Load(); family != nil {
+		if family := r.family.Load(); family != nil && !parking.Busy() {
 			answer.Activity = r.inspect(family, order)
 		}
 	case control.Describe:
