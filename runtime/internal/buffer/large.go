@@ -1,9 +1,11 @@
 package buffer
 
 import (
+	"math/bits"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -15,15 +17,39 @@ const large = 512 << 10
 // as much memory that lies idle in the pool.
 func Make[T any](n int) []T {
 	var item T
-	size := n * int(unsafe.Sizeof(item))
-	if size < large {
+	each := int(unsafe.Sizeof(item))
+	size := n * each
+	if size < staggered {
 		return make([]T, n)
 	}
-	idle.giveBack(size)
-	items := make([]T, n)
-	adviseHuge(unsafe.Pointer(&items[0]), size)
+	if size >= large {
+		idle.giveBack(size)
+	}
+	window := min(1<<(bits.Len(uint(size))-1)/slack, widestWindow)
+	items := make([]T, n+window/each)
+	skip := (nextOffset() - uintptr(unsafe.Pointer(&items[0]))) % uintptr(window) / uintptr(each)
+	if items = items[skip:][:n:n]; size >= large {
+		adviseHuge(unsafe.Pointer(&items[0]), size)
+	}
 	return items
 }
+
+// Go starts a large slice on a page, and huge pages keep the low 21 bits of an address. So the
+// elements that a loop takes together from arrays whose size is a power of two would compete for
+// the same sets of every cache, and loads from one would seem to depend on stores to another.
+// Each slice therefore starts at an offset of its own, within a window that wastes little of it.
+const (
+	staggered    = slack * page // the least size
+	slack        = 16           // windows to a slice, at least
+	widestWindow = 128 << 10    // a way of a large level 2 cache
+	page, line   = 4 << 10, 64
+)
+
+var made atomic.Uintptr
+
+// nextOffset moves on by about 0.38 of a page, and of the widest window. With that
+// fraction, the golden one, any few offsets in a row are far apart in both.
+func nextOffset() uintptr { return made.Add(793 * line) }
 
 // A shelf holds large buffers that are not in use. A sync.Pool would keep a set
 // for each processor, and cannot return pages while it keeps the addresses.

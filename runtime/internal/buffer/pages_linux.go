@@ -17,7 +17,7 @@ func adviseHuge(start unsafe.Pointer, size int) {
 
 // discard gives the system the whole pages of b, which then read as zeros.
 func discard(b []byte) {
-	page := os.Getpagesize()
-	b = b[-uintptr(unsafe.Pointer(&b[0]))&uintptr(page-1):]
-	_ = syscall.Madvise(b[:len(b)&^(page-1)], syscall.MADV_DONTNEED)
+	mask := os.Getpagesize() - 1
+	b = b[-uintptr(unsafe.Pointer(&b[0]))&uintptr(mask):]
+	_ = syscall.Madvise(b[:len(b)&^mask], syscall.MADV_DONTNEED)
 }
