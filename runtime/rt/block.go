@@ -79,7 +79,7 @@ func asRuns(runs []layout.Run) []Run {
 	return unsafe.Slice((*Run)(unsafe.Pointer(unsafe.SliceData(runs))), len(runs))
 }
 
-// Runs returns this rank's threads, in order.
+// Runs lists this rank's threads, in order. A [Sweep] needs no list, but has no threads over elements.
 func (x *Exec) Runs() []Run { return asRuns(x.engine.Runs()) }
 
 // Len returns the number of threads in r.
@@ -87,6 +87,12 @@ func (r *Run) Len() int { return r.run.N }
 
 // Index returns the index of r's k-th thread.
 func (r *Run) Index(k int) int { return r.run.First[2] + k*r.run.Step }
+
+// Row returns the last index but one of r's threads.
+func (r *Run) Row() int { return r.run.First[1] }
+
+// Plane returns the first of their three.
+func (r *Run) Plane() int { return r.run.First[0] }
 
 // Index2 returns the indices of r's k-th thread.
 func (r *Run) Index2(k int) (int, int) { return r.run.First[1], r.Index(k) }
