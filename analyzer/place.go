@@ -106,6 +106,10 @@ func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetche
 		return false
 	}
 	needs := needsOf(v.Kernel, arc.Transfer, domain)
+	if slices.ContainsFunc(needs.arrays, func(a *ir.Array) bool { return a.Members }) {
+		arc.Stop = "the block's start, where a slice of arrays is listed"
+		return false
+	}
 	for _, array := range needs.arrays {
 		needs.aliases = append(needs.aliases, p.aliasesOf(array))
 	}

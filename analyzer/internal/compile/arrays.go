@@ -5,36 +5,49 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/commopt/commopt/analyzer/internal/fold"
+	"github.com/commopt/commopt/analyzer/internal/member"
+	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// resolveArrays finds the arrays that are the same for all threads throughout.
-// Accesses to any other, and to all that may be the same as one, go through
+// resolveArrays finds the arrays that are the same for all threads throughout, and the
+// slices of them. Accesses to any other, and to all that may be the same as one, go through
 // the array's own methods.
 func (c *compiler) resolveArrays() {
 	var unknown []*ir.Access
-	origins := make(map[*ir.Expr]*ir.Expr)
+	origins, paths, members := make(map[*ir.Expr]*ir.Expr), make(map[*ir.Expr]*member.Path), c.members()
 	literals, listed := c.literals(), make(map[*ir.Var]bool)
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		for _, index := range e.Indices() {
 			c.unrollLists(index, literals, listed)
 		}
-		if lifted := c.lift(e.Args[0], onThisRank); lifted != nil && e.AsAccess().Dims > 0 && !c.varies(lifted) {
-			origins[e] = lifted
+		a := e.AsAccess()
+		if origins[e] = members.Lift(e.Args[0]); origins[e] != nil && a.Dims > 0 {
 			return
+		} else if a.Dims > 0 && !a.IsLists() && !c.off.Has(plan.Members) {
+			paths[e] = members.Find(e.Args[0])
 		}
-		unknown = append(unknown, e.AsAccess())
-		c.suggestUnrolling(e.Args[0], make(map[*ir.Var]bool))
+		if c.suggestUnrolling(e.Args[0], make(map[*ir.Var]bool)); paths[e] == nil {
+			unknown = append(unknown, a)
+		}
 	})
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		a := e.AsAccess()
 		if slices.ContainsFunc(unknown, func(other *ir.Access) bool { return mayBeSame(arrayLike(a), arrayLike(other)) }) {
 			return
 		}
-		a.Array = c.array(origins[e], a)
-		e.Args = append([]*ir.Expr{a.Array.Expr}, e.Args[1:]...)
+		e.Args = slices.Clone(e.Args)
+		if path := paths[e]; path != nil {
+			a.Array = c.sliceOfArrays(path.Expr, members.List(path), a)
+			e.Args[0] = ir.Indexing(a.Array.Expr, members.Index(path), e.Args[0].Type)
+			e.Args[0].Effects = ir.Panics
+		} else {
+			a.Array = c.array(origins[e], a)
+			e.Args[0] = a.Array.Expr
+		}
 		if !a.Op.IsRead() {
 			c.result.Updated = union(c.result.Updated, []*ir.Array{a.Array})
 			c.result.Updates[a.Array] = append(c.result.Updates[a.Array], a)
@@ -75,6 +88,40 @@ func (c *compiler) array(origin *ir.Expr, a *ir.Access) *ir.Array {
 		}
 		return array
 	})
+}
+
+func (c *compiler) sliceOfArrays(path, list *ir.Expr, a *ir.Access) *ir.Array {
+	return c.arrays.Ensure(path, func() *ir.Array {
+		array := arrayLike(a)
+		array.Members, array.Origin, array.Name = true, path, strings.Replace(path.String(), "[member]", "[...]", 1)
+		v := &ir.Var{Name: nameFor(path), Type: list.Type, Shared: true, Members: true}
+		array.Expr, c.kernel.Prologue = ir.Ref(v), append(c.kernel.Prologue, ir.Define(v, list))
+		return array
+	})
+}
+
+func (c *compiler) members() *member.Block {
+	return &member.Block{
+		Scope: c.scope, IsInvariant: func(e *ir.Expr) bool { return c.isInvariant(e, onThisRank) },
+		Lift: func(e *ir.Expr) *ir.Expr {
+			if lifted := c.lift(e, onThisRank); lifted != nil && !c.varies(lifted) {
+				return lifted
+			}
+			return nil
+		},
+		Definition: func(v *ir.Var) *ir.Stmt {
+			if v.Mutated || v.Escapes {
+				return nil
+			}
+			return c.definitions[v].stmt
+		},
+		Added: func(v *ir.Var, s *ir.Stmt) {
+			v.Shared, c.definitions[v] = c.skeleton.stmts[s], definition{stmt: s, index: -1}
+			if v.Shared {
+				c.skeleton.variables[v] = true
+			}
+		},
+	}
 }
 
 func (c *compiler) suggestUnrolling(e *ir.Expr, seen map[*ir.Var]bool) {

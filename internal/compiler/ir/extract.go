@@ -211,7 +211,9 @@ func OperandName(k int) string {
 func (x *Extractor) simplified(read *Expr) *Expr {
 	args := x.operands(read.Args, len(read.Args))
 	for k, arg := range args {
-		if !isSimple(arg) {
+		if k == 0 && read.AsAccess().OfMember() && !isSimple(arg.Args[1]) {
+			args[k] = arg.With([]*Expr{arg.Args[0], x.pin("member", arg.Args[1])})
+		} else if !isSimple(arg) && (k > 0 || !read.AsAccess().OfMember()) {
 			args[k] = x.pin(OperandName(k), arg)
 		}
 	}

@@ -21,6 +21,7 @@ type Var struct {
 	InText   bool    // declared inside a Closure
 	Result   bool    // holds what an inlined function returns, and is used once
 	Shared   bool    // one per rank and the same on all, instead of one per thread
+	Members  bool    // it is the Expr of a slice of arrays
 	Table    *Bounds // if it holds a table of constants
 }
 
