@@ -19,10 +19,11 @@ const (
 	Schedules                           // indices that repeat are inspected once
 	Combining                           // updates whose order cannot matter are merged by their sender
 	Regions                             // a thread updates its own row, column or tile in place
+	Members                             // a slice of arrays is a slice of views or halos
 )
 
 // The back end's passes have the bits after those.
-var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions}, backend.Optional()...)
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members}, backend.Optional()...)
 
 // Vectors is the one of them that needs something of the go command.
 var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")

@@ -10,9 +10,10 @@ import (
 
 // A Need is something that a loop asks of its Sweep.
 type Need struct {
-	need  engine.Need
-	met   bool // by every thread
-	terms sweep.Options
+	need    engine.Need
+	met     bool         // by every thread
+	members *memberLanes // if it stands for a need of each
+	terms   sweep.Options
 }
 
 // Lanes is the need that some reads each have a Lane. They are numbered as in Push, ascend, and are below 128.
@@ -63,11 +64,11 @@ func (x *Exec) Sweep(needs ...Need) *Sweep {
 	all, opts := make([]engine.Need, 0, 16), sweep.Options{}
 	for k := range needs {
 		n := &needs[k]
-		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met {
+		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met && n.members == nil {
 			all = append(all, n.need)
 		}
 	}
-	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(all, opts)))
+	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(withMembers(all, needs), opts)))
 }
 
 // Next moves to the next run of threads that meet the needs, and reports whether there is one.

@@ -106,6 +106,8 @@ func (k *keyBuilder) expr(e *ir.Expr) {
 	case e.Kind == ir.Touch:
 		if array := e.AsAccess().Array; len(k.result.Updates[array]) > 0 {
 			k.whyNot = "reads " + array.Name + ", which the block updates"
+		} else if array.Members {
+			k.refuse(e)
 		}
 		k.key.Contents = union(k.key.Contents, []*ir.Array{e.AsAccess().Array})
 		k.all(e.Indices())

@@ -49,7 +49,7 @@ func (c *compiler) logsAlone(s *segment) bool {
 
 func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment, loops []*ir.Loop) bool {
 	first := t.Sinks[0].AsAccess()
-	if first.Op == ir.SetRow || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op != first.Op || e.AsAccess().Dims == 0 }) {
+	if first.Op == ir.SetRow || first.OfMember() || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op != first.Op || e.AsAccess().Dims == 0 }) {
 		return false
 	}
 	// A read through the array's own Get looks for the thread's updates too.

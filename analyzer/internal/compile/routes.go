@@ -30,6 +30,7 @@ func (c *compiler) chooseRoutes() {
 
 func (c *compiler) route(e *ir.Expr, k *class) {
 	a := e.AsAccess()
+	a.Checked = a.Checked || a.OfMember() // the others may be nil, or smaller
 	switch {
 	case a.Array == nil && a.Op.IsRead():
 		a.Route = ir.Awaited
@@ -44,6 +45,8 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 		}
 	case a.Forms != nil && !c.off.Has(plan.Pushing):
 		a.Route = ir.Closed
+	case a.OfMember():
+		a.Route = ir.Awaited
 	default:
 		a.Route = ir.Streamed
 	}

@@ -79,7 +79,7 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 	}
 	inside := u.updates
 	u.region = c.regionOf(inside)
-	if u.logged = u.region == nil || !k.alone || c.off.Has(plan.Pushing) || c.off.Has(plan.Regions); u.logged {
+	if u.logged = u.region == nil || array.Members || !k.alone || c.off.Has(plan.Pushing) || c.off.Has(plan.Regions); u.logged {
 		u.region = nil
 		return
 	}
@@ -150,7 +150,7 @@ func (c *compiler) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
 		for _, other := range k.arrays(func(u *usage) bool { return u.rivals != nil }) {
 			switch rivals := k.of(other).rivals; {
 			case other != array && !c.mayAlias(array, other):
-			case !k.root().alone || slices.ContainsFunc(rivals, func(a *ir.Access) bool { return a.Route != ir.Closed || !k.of(array).mayBeAvoidedBy(a) }):
+			case !k.root().alone || other.Members || slices.ContainsFunc(rivals, func(a *ir.Access) bool { return a.Route != ir.Closed || !k.of(array).mayBeAvoidedBy(a) }):
 				w.Rivals = append(w.Rivals, other)
 			default:
 				for _, a := range rivals {

@@ -29,6 +29,8 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	switch handle := t.handles[a.Transfer]; {
 	case a.Route == ir.Own:
 		value = t.own(e)
+	case a.Route == ir.Closed && a.OfMember():
+		value = t.memberInHalo(e)
 	case a.Route == ir.Awaited:
 		value = loop.New(operationOf(e), e.Type, t.exprs(e.Args)...).Doing(e.Effects)
 	case a.Route == ir.Closed:
@@ -42,7 +44,7 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	if a.InView {
 		value = t.seenInView(e, value)
 	} else if a.Seen {
-		value = t.call("Seen", value.Type, append([]*loop.Expr{t.dataFor(a.Array.Expr, a), value}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
+		value = t.call("Seen", value.Type, append([]*loop.Expr{t.dataFor(e.Args[0], a), value}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
 	}
 	switch a.Op {
 	case ir.RowLen:

@@ -23,6 +23,7 @@ type pass struct {
 
 // passes run in this order, for the reasons given.
 var passes = []pass{
+	{"slices", callForMembers, false},     // completes what build has written
 	{"unroll", unroll, true},              // so that reads in constant loops get lanes
 	{"sweep", sweep, false},               // gives closed reads their slices
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors

@@ -75,7 +75,7 @@ func (s *sweeper) findLanes() {
 			if !loop.Is[loop.Halo](e) {
 				return
 			}
-			if l, _ := s.laneOf(e); l.read < maxReads && len(s.lanes) < maxLanes && len(kinds) < maxKinds && !slices.Contains(s.lanes, l) {
+			if l, _ := s.laneOf(e); l.halo != nil && l.read < maxReads && len(s.lanes) < maxLanes && len(kinds) < maxKinds && !slices.Contains(s.lanes, l) {
 				if s.lanes = append(s.lanes, l); !slices.Contains(kinds, l.laneKind) {
 					kinds = append(kinds, l.laneKind)
 				}

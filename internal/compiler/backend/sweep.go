@@ -39,6 +39,7 @@ type sweeper struct {
 	*kernel
 	nest
 	lanes    []lane
+	members  []lane // of slices of halos
 	provided []*loop.Expr
 }
 
@@ -55,7 +56,7 @@ func split(k *kernel, rest nest) {
 		}
 		return !after[stmt]
 	})
-	needs := s.laneNeeds()
+	needs := append(s.laneNeeds(), s.memberNeeds()...)
 	for _, condition := range s.provided {
 		needs = append(needs, s.call("Provided", loop.Handle, condition))
 	}
@@ -80,7 +81,7 @@ func split(k *kernel, rest nest) {
 func (s *sweeper) direct(e *loop.Expr) *loop.Expr {
 	switch e.Op.(type) {
 	case loop.Halo:
-		return s.throughLane(e)
+		return s.throughMember(s.throughLane(e))
 	case loop.InRange:
 		if indices := e.Args[2:]; !slices.ContainsFunc(indices, isUnsafe) {
 			s.provide(indices)

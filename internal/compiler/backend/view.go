@@ -76,6 +76,9 @@ func (t *threadBuilder) view(a *ir.Access) *loop.Expr {
 // own returns an element that belongs to the thread.
 func (t *threadBuilder) own(e *ir.Expr) *loop.Expr {
 	a := e.AsAccess()
+	if a.OfMember() {
+		return t.ownInMember(e)
+	}
 	view, slice := t.view(a), types.NewSlice(valueType(a))
 	if a.Region != nil {
 		indices := t.exprs(e.Indices())
@@ -158,6 +161,9 @@ func (t *threadBuilder) seenInView(e *ir.Expr, read *loop.Expr) *loop.Expr {
 			tests = slices.Insert(tests, 0, loop.Operation(index, token.EQL, t.keyValue(a.Region.Keys[axis])))
 		}
 	}
+	if a.OfMember() {
+		return t.call("SeenIn", read.Type, t.memberRun(e), t.place(), allOf(tests), read).Doing(ir.Gets | ir.Varies)
+	}
 	return view.Method("Seen", read.Type, read, allOf(tests), t.offset(a, indices)).Doing(ir.Gets | ir.Varies)
 }
 
@@ -167,6 +173,8 @@ func (t *threadBuilder) update(e *ir.Expr) (list []*loop.Stmt) {
 	element, value := t.own(e), t.expr(source)
 	if a.Region != nil {
 		t.file.note(t.plan, Note{Regions, a.Pos, "updates in place what no other thread does"})
+	}
+	if a.Region != nil || a.OfMember() {
 		// The value comes before the check of the indices.
 		if element = element.Doing(ir.Updates); value.Has(ir.Impure | ir.Raises | ir.Loops) {
 			list = append(list, loop.Define(loop.NewVar(a.Element, "value"), t.view(a).Method("Value", a.Element, value)))

@@ -70,6 +70,9 @@ type Region struct {
 // Adjacent reports whether a region is one element of a row, and the next thread, of so many indices, has the next.
 func (r *Region) Adjacent(dims int) bool { return !r.Wide[len(r.Wide)-1] && Adjacent(r.Keys, dims) }
 
+// OfMember reports whether the access is to a member of a slice of arrays.
+func (a *Access) OfMember() bool { return a.Array != nil && a.Array.Members }
+
 // IsLists reports whether the access is to a Lists.
 func (a *Access) IsLists() bool {
 	return a.Op == Row || a.Op == RowLen || a.Op == SetRow || a.Op == Append
@@ -86,6 +89,9 @@ func (e *Expr) Indices() []*Expr { return e.Args[1 : 1+e.AsAccess().Dims] }
 // It needs no array and no index for its own element, or for one that was asked for.
 func (e *Expr) Evaluated() []*Expr {
 	if a := e.AsAccess(); a != nil && !a.Seen && (a.Route == Own && a.Region == nil || a.Route == Streamed) {
+		if a.OfMember() {
+			return append(e.Args[:1:1], e.Args[1+a.Dims:]...)
+		}
 		return e.Args[1+a.Dims:]
 	}
 	return e.Args
@@ -97,6 +103,7 @@ type Array struct {
 	Name    string // as the user would write it
 	Origin  *Expr  // in terms of the block's surroundings
 	Lists   bool
+	Members bool // Expr is a slice of arrays, and the first operand of each access is an Index of it
 	Dims    int
 	Element types.Type
 }

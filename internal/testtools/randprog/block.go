@@ -10,7 +10,7 @@ func (s *scope) block() {
 }
 
 func (s *scope) anyBlock() {
-	s.oneOf(option{3, s.block}, option{2, s.blockOfElements}, option{2, s.blockOfRegions})
+	s.oneOf(option{3, s.block}, option{2, s.blockOfElements}, option{2, s.blockOfRegions}, option{2, s.blockOfMembers})
 }
 
 // blockBody returns the scope of a block's function.
