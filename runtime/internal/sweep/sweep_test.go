@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -73,6 +74,15 @@ func pushed(p *span.Pattern, threads, array []layout.Axis, rank int) *schedule.T
 	return t
 }
 
+func runs(s *Sweep, checked bool) func(func() bool) {
+	return func(yield func() bool) {
+		for s.Next(checked) {
+			for ; s.Row < s.Rows && yield(); s.NextRow() {
+			}
+		}
+	}
+}
+
 func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 	rng, s := rand.New(rand.NewPCG(1, 2)), &Sweep{Await: func(int) {}}
 	all, withLanes := 0, 0
@@ -96,7 +106,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 		domain, array := layout.New(rank, threads...), need.Halo.Shard().Layout
 		var order []int
 		for s.Start(NewPlan(domain, domain.Whole(), []Need{need}, opts), []Need{need}); s.More(); {
-			for s.Next(false) {
+			for range runs(s, false) {
 				l := &s.Lanes[0]
 				for k := range s.Run.N {
 					thread := s.Run.Part(k, k+1)
@@ -105,7 +115,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 						i, j := row.value(thread.First, trip/column.trips), column.value(thread.First, trip%column.trips)
 						var got int
 						if offset := l.Origin + s.Row*l.RowStep + k*l.Step; !need.Window {
-							got = element.Shifted[int](l.Items, s.Row*l.RowStep)[min(k, l.Items.N-1)]
+							got = *(*int)(unsafe.Add(l.Items.First, s.Row*l.RowStep+min(k, l.Items.N-1)*element.SizeOf[int]()))
 						} else if computed[1] && computed[2] {
 							got = element.As[int](l.Items)[offset+i*l.Strides[1]+j]
 						} else if computed[1] {
@@ -119,7 +129,7 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 					}
 				}
 			}
-			for s.Next(true) {
+			for range runs(s, true) {
 				for k := range s.Run.N {
 					order = append(order, s.Run.Seq+k)
 				}
