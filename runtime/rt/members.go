@@ -134,6 +134,7 @@ type Halos[V any] struct {
 	Members []Halo[V]
 	memberLanes
 	slices  [][][]V // by lane
+	fixed   [][]V
 	windows [][]Window[V]
 }
 
@@ -234,7 +235,16 @@ func tableOf[T any](tables *[][]T, lane, members int) []T {
 func (h *Halos[V]) Lane(s *Sweep, lane int) [][]V {
 	all := tableOf(&h.slices, lane, len(h.Members))
 	for m, place := range h.places[lane] {
-		all[m] = h.Members[m].Lane(s, place)
+		all[m] = h.Members[m].Lane(s, place, s.sweep.Run.N)
+	}
+	return all
+}
+
+// Fixed is Lane for a read that does not depend on the threads' last index.
+func (h *Halos[V]) Fixed(s *Sweep, lane int) []V {
+	all := tableOf(&h.fixed, lane, len(h.Members))
+	for m, place := range h.places[lane] {
+		all[m] = h.Members[m].Fixed(s, place)
 	}
 	return all
 }

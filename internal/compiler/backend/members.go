@@ -90,13 +90,11 @@ func (s *sweeper) throughMember(e *loop.Expr) *loop.Expr {
 		return loop.New(loop.Index{}, of, all, entry.Args[1]).Doing(entry.Effects)
 	}
 	moves := slices.ContainsFunc(followed, func(f *ir.Form) bool { return f.Mentions(len(s.plan.Index) - 1) })
-	if !l.isWindow() {
-		s.provide(indices)
-		place := loop.Number(0)
-		if moves {
-			place = s.place()
+	if !l.window {
+		if s.provide(indices); !moves {
+			return table("Fixed", e.Type, name+"Fixed")
 		}
-		return loop.New(loop.Index{}, e.Type, table("Lane", slice, s.laneName(read.Access)), place).Doing(ir.Gets)
+		return loop.New(loop.Index{}, e.Type, table("Lane", slice, s.laneName(read.Access)), s.place()).Doing(ir.Gets)
 	}
 	window := table("Window", loop.Handle, name+"Windows")
 	field := func(name string, t types.Type) *loop.Expr { return loop.New(loop.Select{Name: name}, t, window) }
