@@ -27,9 +27,12 @@ func (p *planner) place(b *block, tag int) int {
 		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels()})
 	}
 	for _, v := range b.versions {
-		for literal, name := range v.lowered.Labels {
+		for literal, label := range v.lowered.Labels {
 			there := scope.At(p.view, p.edits, literal.Pos())
-			p.edits.Of(there.File).Labels[there.File.Offset(literal.Pos())] = ir.NameTag{RT: there.Import(knowledge.RT, "rt"), Name: name}
+			labels, offset := p.edits.Of(there.File).Labels, there.File.Offset(literal.Pos())
+			if label.RT = there.Import(knowledge.RT, "rt"); labels[offset].Captured == nil {
+				labels[offset] = label
+			}
 		}
 		tag = p.placeArcs(b, v, tag)
 		p.afterBlockPass("place", v.Kernel)

@@ -3,7 +3,6 @@ package analyzer
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"maps"
 	"slices"
 
@@ -52,20 +51,8 @@ func (p *planner) specialize() {
 // hostOf returns the innermost function of a stack that takes a function or an interface.
 func (p *planner) hostOf(stack []ast.Node) ast.Node {
 	for _, n := range slices.Backward(stack) {
-		var params *ast.FieldList
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			params = n.Type.Params
-		case *ast.FuncLit:
-			params = n.Type.Params
-		default:
-			continue
-		}
-		for _, field := range params.List {
-			switch p.view.File(n.Pos()).Info.TypeOf(field.Type).Underlying().(type) {
-			case *types.Signature, *types.Interface:
-				return n
-			}
+		if lower.MayBeCopied(p.view.File(stack[len(stack)-1].Pos()).Info, n) {
+			return n
 		}
 	}
 	return nil

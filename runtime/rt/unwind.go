@@ -69,21 +69,23 @@ func (p *Panic) During(f func()) *Panic {
 }
 
 // Check returns the panic that an access to an element would meet.
-func Check[T any](a *par.Array[T], i int) *Panic { return check(shareIn(unsafe.Pointer(a)), 0, 0, i) }
+func Check[T any](a *par.Array[T], i int) *Panic {
+	return check((**engine.Share)(unsafe.Pointer(a)), 0, 0, i)
+}
 
 // Check2 is Check in two dimensions.
 func Check2[T any](a *par.Array2[T], i, j int) *Panic {
-	return check(shareIn(unsafe.Pointer(a)), 0, i, j)
+	return check((**engine.Share)(unsafe.Pointer(a)), 0, i, j)
 }
 
 // Check3 is Check in three dimensions.
 func Check3[T any](a *par.Array3[T], i, j, k int) *Panic {
-	return check(shareIn(unsafe.Pointer(a)), i, j, k)
+	return check((**engine.Share)(unsafe.Pointer(a)), i, j, k)
 }
 
 // CheckRow is Check for a row.
 func CheckRow[T any](l *par.Lists[T], i int) *Panic {
-	return check(shareIn(unsafe.Pointer(l)), 0, 0, i)
+	return check((**engine.Share)(unsafe.Pointer(l)), 0, 0, i)
 }
 
 // CheckElem is Check for what At has returned. It relies on the layout of a par.Elem.
@@ -92,14 +94,22 @@ func CheckElem[T any](e par.Elem[T]) *Panic {
 		share   *engine.Share
 		i, j, k int
 	})(unsafe.Pointer(&e))
-	return check(at.share, at.i, at.j, at.k)
+	return check(&at.share, at.i, at.j, at.k)
 }
 
-func check(s *engine.Share, i, j, k int) *Panic {
-	if s != nil && s.Has(i, j, k) {
+// check relies, as shareIn does, on a container being a pointer to its store.
+func check(container **engine.Share, i, j, k int) *Panic {
+	if container != nil && *container != nil && (*container).Has(i, j, k) {
 		return nil
 	}
-	return Try(func() { s.Position(i, j, k) })
+	return miss(container, i, j, k)
+}
+
+func miss(container **engine.Share, i, j, k int) *Panic {
+	if container != nil && *container != nil {
+		return &Panic{callsite.Stopped((*container).OutOfRange(i, j, k))}
+	}
+	return Try(func() { (*container).Position(i, j, k) })
 }
 
 // Pushed returns a stack with one more item.

@@ -1,9 +1,6 @@
 package rt
 
-import (
-	"reflect"
-	"sync"
-)
+import "reflect"
 
 // Is reports whether f is the function g, which is declared at package level.
 func Is[F, G any](f F, g G) bool { return reflect.ValueOf(f).Pointer() == reflect.ValueOf(g).Pointer() }
@@ -31,24 +28,6 @@ func AsPointer[T, I any](v I) *T {
 // Variable returns v, and hides it from the compiler and from vet. Inlining can
 // make a constant, or a repetition, of what was none in the user's code.
 func Variable[T any](v T) T { return v }
-
-// labels holds the name of each labelled function literal, by its code address.
-var labels sync.Map
-
-// Label returns f, a function literal, and lets Labelled recognize its values.
-func Label[F any](name string, f F) F {
-	code := reflect.ValueOf(f).Pointer()
-	if _, known := labels.Load(code); !known {
-		labels.Store(code, name)
-	}
-	return f
-}
-
-// Labelled reports whether f is a value of the function literal with that name.
-func Labelled[F any](f F, name string) bool {
-	label, _ := labels.Load(reflect.ValueOf(f).Pointer())
-	return label == name
-}
 
 // Len is len, for a block where that name is taken.
 func Len[S ~[]T, T any](s S) int { return len(s) }

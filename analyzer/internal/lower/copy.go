@@ -25,6 +25,26 @@ type Copier struct {
 	Block func(call *ast.CallExpr, c Context) []*ir.Kernel
 }
 
+// MayBeCopied reports whether n is a function that takes a function or an interface.
+func MayBeCopied(info *types.Info, n ast.Node) bool {
+	var params *ast.FieldList
+	switch n := n.(type) {
+	case *ast.FuncDecl:
+		params = n.Type.Params
+	case *ast.FuncLit:
+		params = n.Type.Params
+	default:
+		return false
+	}
+	return slices.ContainsFunc(params.List, func(field *ast.Field) bool {
+		switch info.TypeOf(field.Type).Underlying().(type) {
+		case *types.Signature, *types.Interface:
+			return true
+		}
+		return false
+	})
+}
+
 // Copy returns the function literal for a call of the function with the given
 // syntax, and the receiver to pass before the arguments.
 func (k *Copier) Copy(c Context, call *ast.CallExpr, syntax ast.Node) (literal, receiver *ir.Expr) {

@@ -4,6 +4,10 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -19,8 +23,9 @@ import (
 
 // A possibility is a function that a call may reach, and the test that it does.
 type possibility struct {
-	fn   *callee
-	test *ir.Expr
+	fn       *callee
+	test     *ir.Expr
+	captured []*ir.Stmt // define the variables of a closure from elsewhere
 }
 
 // dispatch inlines each function that a call may reach. abstract is nil for a function value.
@@ -56,7 +61,7 @@ func (l *lowerer) dispatch(e *ast.CallExpr, abstract *callee) *ir.Expr {
 				return
 			}
 			branch := l.emit(&ir.Stmt{Kind: ir.If, Rhs: []*ir.Expr{rest[0].test}})
-			branch.Body = l.collect(func() { l.assignOrEval(results, l.inline(rest[0].fn, func() []argument { return args }, e)) })
+			branch.Body = append(rest[0].captured, l.collect(func() { l.assignOrEval(results, l.inline(rest[0].fn, func() []argument { return args }, e)) })...)
 			branch.Else = l.collect(func() { chain(rest[1:]) })
 		}
 		chain(possibilities)
@@ -69,11 +74,44 @@ func (l *lowerer) functionsIn(value *ir.Expr, e *ast.CallExpr) (all []possibilit
 		fn, test := l.target(e, t, value, false)
 		if fn.isPar() {
 			l.refuse(e, "call it by name", "%s may be par.%s", value, fn.name)
+		} else if fn.body != nil && l.sharesCaptures(t.Literal, e.Fun) {
+			all = append(all, possibility{fn: fn, test: test})
 		} else if fn.body != nil {
-			all = append(all, possibility{fn, test})
+			all = append(all, possibility{fn, test, l.collect(func() { l.takeCaptures(t.Literal, fn, value) })})
 		}
 	}
 	return all
+}
+
+// isRecognizable reports whether all values of a literal have its label. One in a copy of a function has none.
+func (l *lowerer) isRecognizable(literal *ast.FuncLit) bool {
+	if literal == nil {
+		return true
+	}
+	file := l.View.File(literal.Pos())
+	path, _ := astutil.PathEnclosingInterval(file.AST, literal.Pos(), literal.End())
+	return file.Source != nil && !slices.ContainsFunc(path, func(n ast.Node) bool {
+		return n != literal && MayBeCopied(file.Info, n) && l.Oracle.Body(n)&ir.Collective != 0
+	})
+}
+
+// keepsCaptures reports whether the variables that a literal captures keep their values.
+func (l *lowerer) keepsCaptures(literal *ast.FuncLit) bool {
+	return !slices.ContainsFunc(l.capturedBy(literal), func(v *types.Var) bool { return !l.View.Variable(v).Fixed() })
+}
+
+// takeCaptures gives a literal's callee the variables that one of its values has captured.
+func (l *lowerer) takeCaptures(literal *ast.FuncLit, fn *callee, value *ir.Expr) {
+	label := l.block.Labels[literal]
+	label.Captured = nil
+	for k, captured := range l.capturedBy(literal) {
+		v := l.Scope.NewVar(captured.Name(), captured.Type())
+		taken := applied(l.rt()+".Captured["+l.typeText(v.Type)+"]", v.Type, value, opaque(nil, strconv.Quote(label.Name)), ir.Int(int64(k)))
+		taken.Effects = ir.Varies // nothing is known of where it came from
+		l.emit(ir.Define(v, taken))
+		fn.lexical.bindings[captured.Pos()], label.Captured = binding{value: ir.Ref(v)}, append(label.Captured, captured.Name())
+	}
+	l.block.Labels[literal] = label
 }
 
 func (l *lowerer) methodsIn(value *ir.Expr, abstract *callee, e *ast.CallExpr) (all []possibility) {
@@ -96,7 +134,7 @@ func (l *lowerer) methodsIn(value *ir.Expr, abstract *callee, e *ast.CallExpr) (
 		case fn.isPar() || fn.isAbstract():
 			refuse()
 		case fn.body != nil && (l.Oracle.Body(fn.syntax)&ir.Touches != 0 || l.deferring == e):
-			all = append(all, possibility{fn, applied(l.rt()+".Holds["+l.typeText(t)+"]", types.Typ[types.Bool], value)})
+			all = append(all, possibility{fn: fn, test: applied(l.rt()+".Holds["+l.typeText(t)+"]", types.Typ[types.Bool], value)})
 		}
 	}
 	if len(all) > maxTargets {

@@ -92,10 +92,13 @@ func (l *lowerer) targets(call *ast.CallExpr, value ast.Expr, at token.Pos) []ef
 	}
 	targets := l.Oracle.Targets(at)
 	known := len(targets) > 0
-	if l.PerThread && value == call.Fun && l.deferring != call {
+	tested := l.PerThread && value == call.Fun
+	if tested && l.deferring != call {
 		targets = slices.DeleteFunc(targets, l.isHarmless) // they stay calls
 	}
-	if !known || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool { return !l.sharesCaptures(t.Literal, value) }) {
+	if !known || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool {
+		return tested && !l.isRecognizable(t.Literal) || !l.sharesCaptures(t.Literal, value) && (!tested || !l.keepsCaptures(t.Literal))
+	}) {
 		l.checkEffects(call, l.Oracle.Call(at)&ir.Unknown)
 		l.refuse(value, "pass the function literal itself as an argument, or put the block where it is written",
 			"%s touches distributed data, and is a closure from elsewhere or one of many functions", l.source(value))
@@ -125,16 +128,22 @@ func (l *lowerer) sharesCaptures(literal *ast.FuncLit, value ast.Expr) bool {
 			holder = nil
 		}
 	}
-	file, shares := l.View.File(literal.Pos()), true
-	ast.Inspect(literal.Body, func(n ast.Node) bool {
-		id, _ := n.(*ast.Ident)
-		v, ok := file.Info.Uses[id].(*types.Var)
-		if ok && !v.IsField() && v.Parent() != v.Pkg().Scope() && (v.Pos() < literal.Pos() || v.Pos() > literal.End()) {
-			shares = shares && l.host == nil && holder != nil && holder.Kind() == types.LocalVar && v.Parent().Contains(holder.Pos())
-		}
-		return shares
+	return l.View.File(literal.Pos()).Source != nil && !slices.ContainsFunc(l.capturedBy(literal), func(v *types.Var) bool {
+		return l.host != nil || holder == nil || holder.Kind() != types.LocalVar || !v.Parent().Contains(holder.Pos())
 	})
-	return shares && file.Source != nil
+}
+
+// capturedBy returns the variables of the functions around a literal that it uses.
+func (l *lowerer) capturedBy(literal *ast.FuncLit) (captured []*types.Var) {
+	info := l.View.File(literal.Pos()).Info
+	for n := range ast.Preorder(literal.Body) {
+		id, _ := n.(*ast.Ident)
+		v, ok := info.Uses[id].(*types.Var)
+		if ok && !v.IsField() && v.Parent() != v.Pkg().Scope() && (v.Pos() < literal.Pos() || v.Pos() > literal.End()) && !slices.Contains(captured, v) {
+			captured = append(captured, v)
+		}
+	}
+	return captured
 }
 
 // target returns the callee for a target, and the test that a value is it.
@@ -152,7 +161,7 @@ func (l *lowerer) target(e *ast.CallExpr, t effects.Target, value *ir.Expr, sole
 	}
 	method, operand := ".Labelled", strconv.Quote(name)
 	if t.Literal != nil {
-		l.block.Labels[t.Literal] = name
+		l.block.Labels[t.Literal] = ir.NameTag{Name: name, Captured: l.block.Labels[t.Literal].Captured}
 	} else if direct, ok := l.Scope.Direct(t.Func); ok {
 		method, operand = ".Is", direct
 	} else {

@@ -55,7 +55,7 @@ type Block struct {
 	// Alternatives says how many possibilities each of the Choices has.
 	Alternatives map[string]int
 	// Labels names the function literals that Assumed tells apart.
-	Labels map[*ast.FuncLit]string
+	Labels map[*ast.FuncLit]ir.NameTag
 	// Unrollable gives the loop that sets a variable, if it has few trips.
 	Unrollable map[*ir.Var]ast.Stmt
 }
@@ -183,7 +183,7 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 
 func newLowerer(c Context, at ast.Node) *lowerer {
 	l := &lowerer{Context: c, block: &Block{
-		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]string),
+		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]ir.NameTag),
 	}, frame: newFrame(c.View.File(at.Pos()), c.host), definitions: make(map[*ir.Var]*ir.Expr), unwinder: unwind.New(c.Scope)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}

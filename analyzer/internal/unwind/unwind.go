@@ -111,7 +111,9 @@ func (r *Region) Call(call *ir.Expr, at *ir.Stmt) []*ir.Stmt {
 			Kind: ir.Closure, Type: panicType, Effects: call.Effects &^ ir.Panics, Args: []*ir.Expr{r.caught, line(at), call, r.caught},
 			Source: ir.Written("", ".During(func() {", "defer ", "\n", ".Raise()\n})"),
 		}
-		return []*ir.Stmt{ir.Store(r.caught, during).At(at)}
+		s := when(method(r.caught, "Caught", types.Typ[types.Bool], 0), at, ir.Store(r.caught, during).At(at))
+		s.Else = []*ir.Stmt{eval(call, at)}
+		return []*ir.Stmt{s}
 	}
 	list := r.flat([]*ir.Stmt{eval(call, at)})
 	r.Catches = r.Catches || ir.Any(list, isObservable)

@@ -31,7 +31,10 @@ type Replacement struct {
 }
 
 // A NameTag lets compiled code recognize a function literal's values.
-type NameTag struct{ RT, Name string }
+type NameTag struct {
+	RT, Name string
+	Captured []string // the variables that the code takes from those values
+}
 
 // A Copy replaces the function in the call whose parenthesis is at Offset by a
 // literal, in which its blocks are compiled for the functions that this call passes.
