@@ -115,6 +115,9 @@ func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator
 		if literal, ok := c.Node().(*dst.FuncLit); ok {
 			if label, ok := f.Edits.Labels[f.shift+source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
 				wrapped := &dst.CallExpr{Fun: f.placeholder(label.RT + ".Label"), Args: []dst.Expr{f.placeholder(strconv.Quote(label.Name)), literal}}
+				for _, name := range label.Captured {
+					wrapped.Args = append(wrapped.Args, f.placeholder(label.RT+".Capture(&"+name+")"))
+				}
 				wrapped.Decs.NodeDecs, literal.Decs.NodeDecs = literal.Decs.NodeDecs, dst.NodeDecs{}
 				c.Replace(wrapped)
 			}
