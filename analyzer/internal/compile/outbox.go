@@ -48,7 +48,7 @@ func (c *compiler) logsAlone(s *segment) bool {
 }
 
 func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment) bool {
-	if slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op == ir.SetRow || e.AsAccess().Dims == 0 }) {
+	if t.Sinks[0].AsAccess().OfMember() || slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool { return e.AsAccess().Op == ir.SetRow || e.AsAccess().Dims == 0 }) {
 		return false
 	}
 	// A read through the array's own Get looks for the thread's updates too.

@@ -13,6 +13,7 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/effects"
 	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/unwind"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -36,7 +37,7 @@ type Context struct {
 	Inline map[token.Position]bool
 
 	// Choices says, for each function value or interface by name, which of its
-	// possibilities to assume. PerThread has each thread test function values instead.
+	// possibilities to assume. PerThread has each thread test them instead.
 	Choices   map[string]int
 	PerThread bool
 
@@ -54,7 +55,7 @@ type Block struct {
 	// Alternatives says how many possibilities each of the Choices has.
 	Alternatives map[string]int
 	// Labels names the function literals that Assumed tells apart.
-	Labels map[*ast.FuncLit]string
+	Labels map[*ast.FuncLit]ir.NameTag
 	// Unrollable gives the loop that sets a variable, if it has few trips.
 	Unrollable map[*ir.Var]ast.Stmt
 }
@@ -72,6 +73,9 @@ type lowerer struct {
 	inMeanings        int // depth of Meanings
 	active            []ast.Node
 	copier            *Copier // while lowering the text of a copied function
+	definitions       map[*ir.Var]*ir.Expr
+	unwinder          *unwind.Unwinder
+	catching          bool // a panic here may have deferred calls to run
 }
 
 // A frame is one function's body being lowered.
@@ -89,6 +93,7 @@ type frame struct {
 	exit    *ir.Label
 	results []*ir.Expr
 	jumps   []jumpTarget
+	defers
 }
 
 // A binding is what a variable stands for: a value, or a function known statically.
@@ -165,7 +170,7 @@ func Body(c Context, call *ast.CallExpr, dims int) *Block {
 	}
 	f := l.enter(fn, args, call)
 	f.own, f.thread = true, true
-	l.within(f, func() { l.list(fn.body.List) })
+	l.within(f, func() { l.outermost(fn.body.List) })
 	return l.block
 }
 
@@ -178,8 +183,8 @@ func Expr(c Context, e ast.Expr) *ir.Expr {
 
 func newLowerer(c Context, at ast.Node) *lowerer {
 	l := &lowerer{Context: c, block: &Block{
-		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]string),
-	}, frame: newFrame(c.View.File(at.Pos()), c.host)}
+		Unrollable: make(map[*ir.Var]ast.Stmt), Alternatives: make(map[string]int), Labels: make(map[*ast.FuncLit]ir.NameTag),
+	}, frame: newFrame(c.View.File(at.Pos()), c.host), definitions: make(map[*ir.Var]*ir.Expr), unwinder: unwind.New(c.Scope)}
 	position := c.View.Fset.Position(at.Pos())
 	l.out, l.at = &l.block.Body, &ir.Stmt{Pos: position, Site: position}
 	return l
@@ -202,6 +207,11 @@ func (l *lowerer) emit(s *ir.Stmt) *ir.Stmt {
 	if *count++; *count > MaxStatements {
 		ir.Refuse(l.at.Site, "split the block, or keep distributed data out of its largest helpers",
 			"with its helpers inlined, the block has more than %d statements", MaxStatements)
+	}
+	for k, value := range s.Rhs {
+		if s.Op == token.DEFINE && len(s.Lhs) == len(s.Rhs) && s.Lhs[k].AsVar() != nil {
+			l.definitions[s.Lhs[k].AsVar()] = value
+		}
 	}
 	s.Comments, l.at.Comments = l.at.Comments, nil
 	*l.out = append(*l.out, s.At(l.at))
@@ -244,7 +254,7 @@ func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 		v = l.Scope.NewVar(id.Name, l.substitute(obj.Type()))
 		v.Mutated, v.Escapes, v.Table = !facts.Fixed(), facts.Addressed, l.View.Table(obj)
 	}
-	l.bindings[id.Pos()] = binding{value: ir.Ref(v)}
+	v.InText, l.bindings[id.Pos()] = l.opaque > 0, binding{value: ir.Ref(v)}
 	return ir.Ref(v)
 }
 

@@ -23,6 +23,7 @@ type pass struct {
 
 // passes run in this order, for the reasons given.
 var passes = []pass{
+	{"slices", callForMembers, false},     // completes what build has written
 	{inPlace, offerLanes, true},           // from here on, a closed update finds its element as a read does
 	{"unroll", unroll, true},              // so that reads in constant loops get lanes
 	{"sweep", sweep, false},               // gives closed reads their slices
