@@ -18,7 +18,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/bench/internal/rig"
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
@@ -37,11 +36,11 @@ var (
 	check   = flag.Bool("check", false, "also compare bits at small sizes, on up to 8 ranks")
 	prints  = flag.Bool("print", false, "print the kernels and their twins, and run nothing")
 	folder  = flag.String("save", "", "make `folder` a module of the kernels, and run nothing")
-	disable plan.Optimizations
+	options optimize.Options
 )
 
 func main() {
-	flag.Var(&disable, "disable", "turn off these `optimizations`")
+	flag.Var(&options.Disable, "disable", "turn off these `optimizations`")
 	rig.Main("random", 3, run)
 }
 
@@ -67,7 +66,7 @@ func run(r *rig.Rig) error {
 		return err
 	}
 	start := time.Now()
-	batch, err := kernels.Build(r.Context(), r.Path(), optimize.Options{Disable: disable}, gocmd.Flag{Name: "gcflags", Value: "./...=-dwarf=false"})
+	batch, err := kernels.Build(r.Context(), r.Path(), options, gocmd.Flag{Name: "gcflags", Value: "./...=-dwarf=false"})
 	if err != nil {
 		return err
 	}
@@ -150,13 +149,13 @@ func (s session) run(jobs []kit.Job) ([]kit.Result, error) {
 type timing struct {
 	kernels.Kernel
 	result kit.Result
-	block  *plan.Block
+	plan   string
 }
 
 // time measures each kernel. Noise matters most near the limit, so the kernels there are measured again, later.
 func (s session) time(chosen []kernels.Kernel, ranks int) (timings []*timing, _ error) {
 	for _, k := range chosen {
-		timings = append(timings, &timing{Kernel: k, block: s.batch.Blocks[k.Seed]})
+		timings = append(timings, &timing{Kernel: k, plan: s.batch.Plan(k.Seed)})
 	}
 	pending := timings
 	for range 3 {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/bench/internal/table"
 )
 
@@ -52,23 +51,8 @@ func slowest(timings []*timing, by func(*timing) float64, count int) {
 	sorted := slices.SortedFunc(slices.Values(timings), func(a, b *timing) int { return cmp.Compare(by(b), by(a)) })
 	table.Header("seed", "over twin", "first step", "µs a step", "features", "plan")
 	for _, t := range sorted[:max(min(count, len(sorted)), 0)] {
-		table.Row(t.Seed, t.ratio(), t.first(), t.result.Kernel.Steady().Seconds()*1e6, strings.Join(t.Features, " "), summary(t.block))
+		table.Row(t.Seed, t.ratio(), t.first(), t.result.Kernel.Steady().Seconds()*1e6, strings.Join(t.Features, " "), t.plan)
 	}
-}
-
-// summary names a block's strategies, and what was done to its loops.
-func summary(b *plan.Block) string {
-	if b.Mode != plan.Compiled {
-		return "batched: " + b.Reason
-	}
-	var words []string
-	for _, arc := range b.Arcs {
-		words = append(words, string(arc.Strategy))
-	}
-	for _, note := range b.Loops {
-		words = append(words, note.Optimization)
-	}
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), " ")
 }
 
 func byFeature(timings []*timing) {

@@ -102,6 +102,25 @@ func Build(ctx context.Context, dir string, opts optimize.Options, flags ...gocm
 	return b, nil
 }
 
+// Plan names a kernel's strategies and detours, and says whether it runs in vectors.
+func (b *Batch) Plan(seed uint64) string {
+	block := b.Blocks[seed]
+	if block.Mode != plan.Compiled {
+		return "batched: " + block.Reason
+	}
+	var words []string
+	for _, arc := range block.Arcs {
+		words = append(words, string(arc.Strategy))
+	}
+	for _, cost := range block.Costs {
+		words = append(words, string(cost.Through))
+	}
+	if slices.ContainsFunc(block.Loops, func(n plan.Note) bool { return strings.HasPrefix(n.Text, "runs in vectors") }) {
+		words = append(words, "vectors")
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), " ")
+}
+
 // Run returns the result of each job. A job that ends the process fails, and the rest go on in a new one.
 func (b *Batch) Run(ctx context.Context, jobs []kit.Job) ([]kit.Result, error) {
 	var results []kit.Result
