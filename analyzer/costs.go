@@ -62,7 +62,7 @@ func costsOf(k *ir.Kernel, block token.Position, disabled plan.Optimizations) (c
 		case u.isLogged():
 			add(plan.Log, all.whyLogged(u, disabled))
 		}
-		if u.Seen && u.Array != nil {
+		if u.searchesLog() {
 			add(plan.Log, readBack(u))
 		}
 	}
@@ -79,6 +79,8 @@ func (u use) String() string {
 func (u use) isLogged() bool {
 	return !u.Op.IsRead() && u.Route == ir.Logged && (u.Transfer == nil || u.Transfer.Outbox == nil)
 }
+
+func (u use) searchesLog() bool { return u.Seen && !u.InView }
 
 // A cause says why an access takes a detour, and what would avoid that.
 type cause struct{ reason, advice string }
@@ -133,7 +135,7 @@ func (all uses) whyLogged(u use, disabled plan.Optimizations) cause {
 	switch {
 	case u.Array == nil:
 		return unknownArray
-	case find(func(other use) bool { return other.Seen && other.Array == u.Array }):
+	case find(func(other use) bool { return other.searchesLog() && other.Array == u.Array }):
 		return readBack(found)
 	case disabled.Has(plan.Combining):
 		return cause{"outboxes are turned off", "leave combine out of -disable"}
