@@ -67,7 +67,9 @@ func (w *World) endPhase(alive bool) bool {
 	defer w.recorder.Work().End()
 	p := &w.phase
 	written := p.logged
-	w.countLogged()
+	for _, s := range p.logged {
+		w.node.CountLogged(s.store.LogLen())
+	}
 	if p.open {
 		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
 		w.monitor.collect(p, v.Written)

@@ -48,19 +48,3 @@ func (w *World) awaitTimed(reason record.Reason, ready func() bool, why func() (
 	w.await(ready, why)
 	w.recorder.EndWait(wait)
 }
-
-// countLogged counts the updates that the phase has logged, before they leave.
-func (w *World) countLogged() {
-	for _, s := range w.phase.logged {
-		n := int64(s.store.LogLen())
-		w.node.Stats().Logged.Add(n)
-		w.recorder.Count(0, n)
-	}
-}
-
-// countRebuilt counts a schedule that all ranks drop.
-func (w *World) countRebuilt() {
-	if w.recorder.Count(1, 0); w.rank == 0 {
-		w.node.Stats().Rebuilt.Add(1)
-	}
-}

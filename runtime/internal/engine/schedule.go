@@ -109,7 +109,7 @@ func (w *World) close(p *scheduleRef) {
 
 // retire returns p's state, if it still has one, which nothing keeps any more.
 func (w *World) retire(p *scheduleRef) *scheduleState {
-	w.countRebuilt()
+	w.node.CountRebuilt()
 	w.close(p)
 	state := p.state.Value()
 	if state != nil {

@@ -14,6 +14,19 @@ func (n *Node) Record(r *record.Recorder) { n.recorder = r }
 // Recorder returns what Record was given, or nil.
 func (n *Node) Recorder() *record.Recorder { return n.recorder }
 
+// CountLogged counts updates that the running block has logged.
+func (n *Node) CountLogged(updates int) {
+	n.stats.Logged.Add(int64(updates))
+	n.recorder.Count(0, int64(updates))
+}
+
+// CountRebuilt counts a schedule that all ranks drop.
+func (n *Node) CountRebuilt() {
+	if n.recorder.Count(1, 0); n.rank == 0 {
+		n.stats.Rebuilt.Add(1)
+	}
+}
+
 func (n *Node) recordSend(h wire.Header) {
 	if Context(h.Context)&Par == 0 {
 		n.recorder.ChargeCaller(h.Size)
