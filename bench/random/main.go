@@ -30,6 +30,7 @@ var (
 	seed    = flag.Uint64("seed", 1, "the first kernel's seed; the others follow it")
 	only    = flag.String("seeds", "", "take these `seeds` instead, with commas between them")
 	with    = flag.String("with", "", "take only kernels that have all these `features`, with commas between them")
+	without = flag.String("without", "", "take only kernels that have none of these `features`")
 	ranks   = flag.String("ranks", "1", "the `numbers` of ranks, with commas between them")
 	visits  = flag.Int("visits", 1<<17, "about the `number` of elements that a step visits")
 	worst   = flag.Int("worst", 20, "the `number` of slow kernels to list")
@@ -117,7 +118,8 @@ func choose() (chosen []kernels.Kernel, _ error) {
 	const patience = 20000 // seeds in a row without the features
 	for s, misses := *seed, 0; seeds == nil && len(chosen) < *count && misses < patience; s++ {
 		k := kernels.Generate(s)
-		if misses++; !slices.ContainsFunc(rig.List(*with), func(f string) bool { return !slices.Contains(k.Features, f) }) {
+		has := func(feature string) bool { return slices.Contains(k.Features, feature) }
+		if misses++; len(slices.DeleteFunc(rig.List(*with), has)) == 0 && !slices.ContainsFunc(rig.List(*without), has) {
 			chosen, misses = append(chosen, k), 0
 		}
 	}
