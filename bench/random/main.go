@@ -18,7 +18,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/bench/internal/rig"
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
@@ -31,17 +30,18 @@ var (
 	seed    = flag.Uint64("seed", 1, "the first kernel's seed; the others follow it")
 	only    = flag.String("seeds", "", "take these `seeds` instead, with commas between them")
 	with    = flag.String("with", "", "take only kernels that have all these `features`, with commas between them")
+	without = flag.String("without", "", "take only kernels that have none of these `features`")
 	ranks   = flag.String("ranks", "1", "the `numbers` of ranks, with commas between them")
 	visits  = flag.Int("visits", 1<<17, "about the `number` of elements that a step visits")
 	worst   = flag.Int("worst", 20, "the `number` of slow kernels to list")
 	check   = flag.Bool("check", false, "also compare bits at small sizes, on up to 8 ranks")
 	prints  = flag.Bool("print", false, "print the kernels and their twins, and run nothing")
 	folder  = flag.String("save", "", "make `folder` a module of the kernels, and run nothing")
-	disable plan.Optimizations
+	options optimize.Options
 )
 
 func main() {
-	flag.Var(&disable, "disable", "turn off these `optimizations`")
+	flag.Var(&options.Disable, "disable", "turn off these `optimizations`")
 	rig.Main("random", 3, run)
 }
 
@@ -67,7 +67,7 @@ func run(r *rig.Rig) error {
 		return err
 	}
 	start := time.Now()
-	batch, err := kernels.Build(r.Context(), r.Path(), optimize.Options{Disable: disable}, gocmd.Flag{Name: "gcflags", Value: "./...=-dwarf=false"})
+	batch, err := kernels.Build(r.Context(), r.Path(), options, gocmd.Flag{Name: "gcflags", Value: "./...=-dwarf=false"})
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,8 @@ func choose() (chosen []kernels.Kernel, _ error) {
 	const patience = 20000 // seeds in a row without the features
 	for s, misses := *seed, 0; seeds == nil && len(chosen) < *count && misses < patience; s++ {
 		k := kernels.Generate(s)
-		if misses++; !slices.ContainsFunc(rig.List(*with), func(f string) bool { return !slices.Contains(k.Features, f) }) {
+		has := func(feature string) bool { return slices.Contains(k.Features, feature) }
+		if misses++; len(slices.DeleteFunc(rig.List(*with), has)) == 0 && !slices.ContainsFunc(rig.List(*without), has) {
 			chosen, misses = append(chosen, k), 0
 		}
 	}
@@ -150,13 +151,13 @@ func (s session) run(jobs []kit.Job) ([]kit.Result, error) {
 type timing struct {
 	kernels.Kernel
 	result kit.Result
-	block  *plan.Block
+	plan   string
 }
 
 // time measures each kernel. Noise matters most near the limit, so the kernels there are measured again, later.
 func (s session) time(chosen []kernels.Kernel, ranks int) (timings []*timing, _ error) {
 	for _, k := range chosen {
-		timings = append(timings, &timing{Kernel: k, block: s.batch.Blocks[k.Seed]})
+		timings = append(timings, &timing{Kernel: k, plan: s.batch.Plan(k.Seed)})
 	}
 	pending := timings
 	for range 3 {

@@ -18,8 +18,10 @@ type Var struct {
 	TypeText string  // empty if the type cannot be named at the block
 	Mutated  bool    // assigned after its definition
 	Escapes  bool    // reachable through a pointer or a closure
+	InText   bool    // declared inside a Closure
 	Result   bool    // holds what an inlined function returns, and is used once
 	Shared   bool    // one per rank and the same on all, instead of one per thread
+	Members  bool    // it is the Expr of a slice of arrays
 	Table    *Bounds // if it holds a table of constants
 }
 
@@ -75,6 +77,9 @@ type Meaning struct {
 	Results []*Expr
 }
 
+// An Assertion is the type that an Opaque call asserts its operand to have, as the user would write it.
+type Assertion string
+
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
 
@@ -95,6 +100,7 @@ func (Member) isFor(k Kind) bool      { return k == Field }
 func (TypeText) isFor(k Kind) bool    { return k == Convert }
 func (*Literal) isFor(k Kind) bool    { return k == Composite }
 func (*Callee) isFor(k Kind) bool     { return k == Call }
+func (Assertion) isFor(k Kind) bool   { return k == Opaque }
 func (BuiltinName) isFor(k Kind) bool { return k == Builtin }
 func (*Inlined) isFor(k Kind) bool    { return k == Inline }
 func (*Access) isFor(k Kind) bool     { return k == Touch }
