@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
@@ -159,8 +160,9 @@ func (h *Halos[V]) Wait() {
 
 // memberLanes says which lanes of a sweep are those of some members.
 type memberLanes struct {
-	copies []*engine.Copy
-	places [][]uint8 // by the number of a need among those of all Halos, and by member
+	copies  []*engine.Copy
+	patches []*schedule.Table // for updates, whose copies are nil
+	places  [][]uint8         // by the number of a need among those of all Halos, and by member
 }
 
 // Lanes is the need that a read has a Lane in each member.
@@ -203,7 +205,10 @@ func withMembers(all []engine.Need, needs []Need) []engine.Need {
 			}
 		}
 		slices.SortFunc(alike, func(a, b int) int { return needs[a].firstRead() - needs[b].firstRead() })
-		for _, n.need.Halo = range n.members.copies {
+		for m := range n.members.copies {
+			if n.need.Halo = n.members.copies[m]; n.members.patches != nil {
+				n.need.Patch = n.members.patches[m]
+			}
 			all = append(all, n.need)
 			for _, other := range alike {
 				n.members.places[other], lanes = append(n.members.places[other], uint8(lanes)), lanes+1
