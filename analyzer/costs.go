@@ -157,6 +157,6 @@ func (all uses) whyLogged(u use, disabled plan.Optimizations) cause {
 	}
 	return cause{
 		"it may not be made in the order in which updates apply",
-		"update " + u.Array.Name + " in one way, in a block of its own that has no Sync",
+		"update " + u.Array.Name + " in a block of its own that has no Sync",
 	}
 }

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/update"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -34,6 +35,30 @@ func ScatterFenced[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
 func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
 	return outboxOf[T](x, shareOf(a), kind.op, private)
+}
+
+// ScatterFencedAll is ScatterFenced for each member of a slice of arrays.
+func ScatterFencedAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
+	forEach(x, members, func(a A) { ScatterFenced[V](x, tag, a, updates...) })
+}
+
+// Outboxes has an Outbox for each member of a slice of arrays, and gives their lanes as Halos does.
+type Outboxes[T any] struct {
+	Halos[T]
+	Members []*Outbox[T]
+}
+
+// UpdatesAll is Updates for each member.
+func UpdatesAll[T any, A Data[T]](x *Exec, members []A, kind Kind, private bool) *Outboxes[T] {
+	n := len(inUse[T](members))
+	all := &Outboxes[T]{Members: make([]*Outbox[T], len(members))}
+	all.Halos.Members, all.copies, all.patches = make([]Halo[T], n), make([]*engine.Copy, n), make([]*schedule.Table, n)
+	for m, a := range members {
+		if all.Members[m] = Updates[T](x, a, kind, private); all.Members[m] != nil {
+			all.patches[m] = all.Members[m].Patch
+		}
+	}
+	return all
 }
 
 // Appends is Updates for a Lists.

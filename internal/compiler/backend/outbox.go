@@ -39,6 +39,9 @@ func (t *threadBuilder) post(e *ir.Expr) *loop.Expr {
 	}
 	open := t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, kindOfUpdates(a.Transfer)), t.unrivalled(*a.Transfer.Outbox))
 	outbox := t.once(open, t.base(a.Array)+"Out")
+	if a.OfMember() {
+		outbox = t.member(e, loop.New(loop.Select{Name: "Members"}, loop.Handle, outbox), loop.Handle)
+	}
 	return loop.New(loop.Post{Access: a}, nil, outbox, placeOf(outbox, indices), value).Doing(ir.Updates)
 }
 

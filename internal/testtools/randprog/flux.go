@@ -5,11 +5,16 @@ import (
 	"strings"
 )
 
-// fluxBlock writes a block whose threads update their neighbours in one array, after all their reads.
+// fluxBlock writes a block whose threads update their neighbours in one array, or in each of a slice, after all their reads.
 func (s *scope) fluxBlock() {
 	target := s.pickArray(func(a *variable) bool { return a.kind == array && a.span == nil })
 	if target == nil {
 		return
+	}
+	members := ""
+	if s.percent(25) {
+		members = s.fresh("members")
+		s.printf("%s := []%s{%s, %s}[:%d]\n_ = %[1]s", members, target.typ, s.ref(target), s.ref(s.pickArray(target.interchangeable)), s.between(1, 2))
 	}
 	s.blockOver(target, func(s *scope) {
 		flux := &variable{name: s.fresh("flux"), kind: integer}
@@ -24,7 +29,16 @@ func (s *scope) fluxBlock() {
 			ops = []string{"Set"}
 		}
 		for range s.between(1, 4) {
-			s.part(func() { s.spread(target, flux, ops) })
+			s.part(func() {
+				if members == "" || s.lifting != nil {
+					s.spread(target, flux, ops)
+					return
+				}
+				inner, member := s.nested(), *target
+				member.name, member.home, member.mutable = s.fresh("member"), inner, false
+				inner.spread(&member, flux, ops)
+				s.printf("for _, %s := range %s {\n_ = %[1]s\n%[3]s}", member.name, members, inner)
+			})
 		}
 	})
 }
