@@ -3,6 +3,7 @@ package par
 import (
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/number"
@@ -74,13 +75,13 @@ func (a *Array2[T]) Domain() Domain2 { return Domain2(a.store.Share.Domain()) }
 func (a *Array3[T]) Domain() Domain3 { return Domain3(a.store.Share.Domain()) }
 
 // Gather returns a copy of the whole array on every rank.
-func (a *Array[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
+func (a *Array[T]) Gather() []T { return element.As[T](collective.GatherAll(&a.store.Share)) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array2[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
+func (a *Array2[T]) Gather() []T { return element.As[T](collective.GatherAll(&a.store.Share)) }
 
 // Gather returns a copy of the whole array on every rank, row-major.
-func (a *Array3[T]) Gather() []T { return element.As[T](a.store.Share.GatherAll()) }
+func (a *Array3[T]) Gather() []T { return element.As[T](collective.GatherAll(&a.store.Share)) }
 
 // An Elem names one element of an array.
 type Elem[T any] struct {
@@ -107,7 +108,7 @@ func Min[T Ordered](e Elem[T], v T) { e.store.Update(update.Min, e.i, e.j, e.k, 
 func Max[T Ordered](e Elem[T], v T) { e.store.Update(update.Max, e.i, e.j, e.k, v) }
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T Integer](a *Array[T]) T { return engine.Scan(a.store) }
+func Scan[T Integer](a *Array[T]) T { return collective.Scan(a.store) }
 
 // Lists has a growable row of T for each index: a graph, a sparse matrix, buckets.
 type Lists[T any] struct{ store *engine.Store[T] }

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/commopt/commopt/internal/job/warning"
+	"github.com/commopt/commopt/runtime/internal/collective"
 )
 
 // signals is what the ranks of a job in this process know of its signals.
@@ -32,7 +33,7 @@ func signalsSinceStart() *signals {
 // SIGUSR1 and SIGUSR2 count from the start of the program, or of [Run]. SIGTERM
 // ends the process as usual until the first call, and is caught from then on.
 func (w *World) Signalled() bool {
-	signalled := w.engine.Any("Signalled", w.signals.latch.IsSet())
+	signalled := collective.Any(w.engine, "Signalled", w.signals.latch.IsSet())
 	if signalled {
 		w.signals.told.Store(true)
 	}

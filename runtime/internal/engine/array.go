@@ -63,3 +63,9 @@ func (s *Share) updateNow() {
 	defer s.store.DropLog()
 	s.overwrite("an update", s.store.WithLogged(s.print()), func() { s.store.ApplyLogged(s.state.Version()) })
 }
+
+// Fill sets every element of an array to v.
+func Fill[T any](a *Store[T], v T) {
+	s := &a.Share
+	s.overwrite("Fill", s.store.WithValues(s.print(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
+}

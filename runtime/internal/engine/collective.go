@@ -2,55 +2,92 @@ package engine
 
 import (
 	"math/bits"
+	"time"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
-	"github.com/commopt/commopt/runtime/internal/number"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
-func (w *World) collectiveArc() *arc { return w.arcIn(w.own, collectiveTag) }
+// A Link carries the messages of a collective call, to the same call on other ranks.
+type Link struct{ *World }
 
-func sendValues[T any](w *World, to int, parts ...[]T) {
-	n := 0
-	for _, part := range parts {
-		n += len(part)
-	}
-	b, values := message.New[T](w.now(), n)
-	for _, part := range parts {
-		values = values[copy(values, part):]
-	}
-	w.post(w.collectiveArc(), unasked, to, b)
+// Collective records a call that every rank must make with the same arguments, outside blocks.
+func (w *World) Collective(what string, args digest.Digest) Link {
+	w.collective(what, args)
+	return Link{w}
 }
 
-func receiveValues[T any](w *World, from int, parts ...[]T) {
-	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
-	rest := b.Bytes[message.StampSize:]
-	for _, part := range parts {
-		rest = rest[copy(part, element.ValuesIn[T](rest, len(part)))*element.SizeOf[T]():]
-	}
-	b.Release()
+// Collective is that of s's world, for a call on s.
+func (s *Share) Collective(what string, args ...int) Link {
+	s.world.collective(what, s.print().Ints(args...))
+	return Link{s.world}
 }
 
-// spread passes the root's message down a binomial tree, and returns it on every rank.
-func (w *World) spread(root int, b *buffer.Buffer) *buffer.Buffer {
-	place, reach := (w.rank-root+w.size)%w.size, 1<<bits.Len(uint(w.size))
+// Overwrite is a collective call that changes s, and may read another share of its job.
+func (s *Share) Overwrite(what string, from *Share, change func(Link)) {
+	s.overwrite(what, s.print().With(from.id), func() { change(Link{s.world}) })
+}
+
+// SameJob reports whether two shares belong to one world.
+func (s *Share) SameJob(other *Share) bool { return s.world == other.world }
+
+// SameLayout reports whether two shares have the same indices on every rank.
+func (s *Share) SameLayout(other *Share) bool { return s.space.print == other.space.print }
+
+// Stamp returns the header that each message has to start with.
+func (l Link) Stamp() protocol.Stamp { return l.now() }
+
+// Send takes over a message, for a rank that also sends to this one, directly or not.
+func (l Link) Send(to int, b *buffer.Buffer) { l.post(l.arcIn(l.own, collectiveTag), unasked, to, b) }
+
+// Receive waits for what a rank Sends.
+func (l Link) Receive(from int) *buffer.Buffer {
+	return l.receive(l.expect(l.arcIn(l.own, collectiveTag), unasked, from))
+}
+
+// SendOneWay is Send for a rank that need not answer, and may have to catch up.
+func (l Link) SendOneWay(to int, b *buffer.Buffer) {
+	size := len(b.Bytes)
+	l.Send(to, b)
+	l.spend(to, size)
+}
+
+// ReceiveOneWay is Receive for SendOneWay.
+func (l Link) ReceiveOneWay(from int) *buffer.Buffer {
+	b := l.Receive(from)
+	l.consume(from, len(b.Bytes))
+	return b
+}
+
+// Spread passes the root's message down a binomial tree, and returns it on every rank.
+func (l Link) Spread(root int, b *buffer.Buffer) *buffer.Buffer {
+	place, reach := (l.rank-root+l.size)%l.size, 1<<bits.Len(uint(l.size))
 	if place > 0 {
 		reach = place & -place
-		parent := (place - reach + root) % w.size
-		b = w.receive(w.expect(w.collectiveArc(), unasked, parent))
-		w.consume(parent, len(b.Bytes))
+		b = l.ReceiveOneWay((place - reach + root) % l.size)
 	}
 	for reach /= 2; reach > 0; reach /= 2 {
-		if place+reach < w.size {
-			child := (place + reach + root) % w.size
-			w.post(w.collectiveArc(), unasked, child, buffer.Clone(b.Bytes))
-			w.spend(child, len(b.Bytes))
+		if place+reach < l.size {
+			l.SendOneWay((place+reach+root)%l.size, buffer.Clone(b.Bytes))
 		}
 	}
 	return b
+}
+
+// Meet returns when every rank has made the call, and says how long this one has run.
+func (l Link) Meet(why string) time.Duration {
+	l.awaitFence(l.enterFence(protocol.Verdict{}, controlTag), why)
+	return time.Since(l.began)
+}
+
+// Barrier returns when every rank has called it.
+func (w *World) Barrier() {
+	w.collective("Barrier", 0)
+	w.awaitFence(w.enterFence(protocol.Verdict{}, controlTag), "the other ranks to call Barrier")
 }
 
 // broadcast returns a copy of one element on every rank.
@@ -62,92 +99,9 @@ func (s *Share) broadcast(position int) unsafe.Pointer {
 	if owner == w.rank {
 		b = message.Pack(w.now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})
 	}
-	b = w.spread(owner, b)
+	b = Link{w}.Spread(owner, b)
 	defer b.Release()
 	one := s.Type.Make(1)
 	s.Type.Decode(one, message.Payload[byte, protocol.Stamp](b))
 	return one.First
-}
-
-// GatherAll returns the whole array, row-major, on every rank.
-func (s *Share) GatherAll() element.Items {
-	w, t := s.world, s.Type
-	w.collective("Gather", s.print())
-	bases, byRank := s.Bases(), t.Make(s.Len())
-	t.Copy(byRank, s.Base, s.Data, 0, s.Data.N)
-	between := func(first, end int) []byte { return t.Bytes(t.Cut(byRank, bases[first], bases[end])) }
-	// shares returns those of n ranks from first on, which may wrap around.
-	shares := func(first, n int) [][]byte {
-		if first+n <= w.size {
-			return [][]byte{between(first, first+n)}
-		}
-		return [][]byte{between(first, w.size), between(0, first+n-w.size)}
-	}
-	for held := 1; held < w.size; held *= 2 {
-		n, from := min(held, w.size-held), (w.rank+held)%w.size
-		sendValues(w, (w.rank-held+w.size)%w.size, shares(w.rank, n)...)
-		receiveValues(w, from, shares(from, n)...)
-	}
-	if w.size == 1 || s.Dims == 1 && s.Contiguous() {
-		return byRank
-	}
-	whole := t.Make(byRank.N)
-	for rank := range w.size {
-		for _, r := range s.Runs(nil, rank, s.Whole()) {
-			t.Space(whole, r.Flat, r.Step, t.From(byRank, bases[rank]+r.Offset), r.N)
-		}
-	}
-	return whole
-}
-
-// Scan replaces each element by the sum of those before it, and returns the sum of all.
-func Scan[T number.Integer](a *Store[T]) (total T) {
-	s := &a.Share
-	data := element.As[T](s.Data)
-	s.overwrite("Scan", s.print(), func() {
-		// In each lap of the deal a rank holds one block.
-		w, block, laps := s.world, max(len(data), 1), 1
-		if cycle := s.Axes[2].Cycle; cycle > 0 {
-			block, laps = cycle, ((s.Len()+cycle-1)/cycle+w.size-1)/w.size
-		}
-		own := make([]T, laps)
-		for k, v := range data {
-			own[k/block] += v
-		}
-		upTo, totals := scanRanks(w, own)
-		for lap := range laps {
-			sum := total + upTo[lap] - own[lap]
-			for k := lap * block; k < min((lap+1)*block, len(data)); k++ {
-				data[k], sum = sum, sum+data[k]
-			}
-			total += totals[lap]
-		}
-	})
-	return total
-}
-
-// scanRanks returns the element-wise sums of own over the ranks up to this one, and over all.
-func scanRanks[T number.Integer](w *World, own []T) (upTo, totals []T) {
-	upTo, totals = append(upTo, own...), make([]T, len(own))
-	for distance := 1; distance < w.size; distance *= 2 {
-		if w.rank+distance < w.size {
-			sendValues(w, w.rank+distance, upTo)
-		}
-		if w.rank >= distance {
-			receiveValues(w, w.rank-distance, totals)
-			for k, v := range totals {
-				upTo[k] += v
-			}
-		}
-	}
-	var b *buffer.Buffer
-	if w.rank == w.size-1 {
-		var values []T
-		b, values = message.New[T](w.now(), len(upTo))
-		copy(values, upTo)
-	}
-	b = w.spread(w.size-1, b)
-	copy(totals, message.Payload[T, protocol.Stamp](b))
-	b.Release()
-	return upTo, totals
 }

@@ -58,6 +58,12 @@ func (d Domain) world() *World {
 
 func (d Domain) print() digest.Digest { return d.space.print.Ints(d.box.Lo[:]...).Ints(d.box.Hi[:]...) }
 
+// Box returns the indices that have threads.
+func (d Domain) Box() layout.Box {
+	d.world()
+	return d.box
+}
+
 // Extent returns the number of threads along an axis.
 func (d Domain) Extent(axis int) int { return d.box.Hi[axis] - d.box.Lo[axis] }
 

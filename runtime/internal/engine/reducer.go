@@ -69,11 +69,11 @@ func (w *World) combinePartials() {
 }
 
 func (w *World) sendPartials(to int) {
-	w.post(w.collectiveArc(), unasked, to, message.Stamped(w.reductions.Encode(message.StampSize), w.now()))
+	Link{w}.Send(to, message.Stamped(w.reductions.Encode(message.StampSize), w.now()))
 }
 
 func (w *World) receivePartials(from int, final bool) {
-	b := w.receive(w.expect(w.collectiveArc(), unasked, from))
+	b := Link{w}.Receive(from)
 	defer b.Release()
 	w.reductions.Merge(message.Payload[byte, protocol.Stamp](b), from < w.rank, final)
 }

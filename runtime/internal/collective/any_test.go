@@ -1,4 +1,4 @@
-package engine_test
+package collective
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ func TestAnyHearsEachRank(t *testing.T) {
 		err := job.Run(ranks, func(n *node.Node) error {
 			return engine.Run(n, func(w *engine.World) error {
 				for only := range ranks + 1 { // the last is no rank
-					if got := w.Any("Any", w.Rank() == only); got != (only < ranks) {
+					if got := Any(w, "Any", w.Rank() == only); got != (only < ranks) {
 						return fmt.Errorf("got %v for rank %d of %d", got, only, ranks)
 					}
 				}
