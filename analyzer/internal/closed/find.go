@@ -10,6 +10,7 @@
 package closed
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"maps"
@@ -47,6 +48,7 @@ type finder struct {
 	path        *ir.Form
 	conditional bool // not every thread need get here
 	ended       bool
+	coloured    *ir.Colour
 }
 
 // Find sets the Forms, Offsets and Checked of each access whose array is known.
@@ -137,6 +139,7 @@ func (f *finder) branch(s *ir.Stmt) {
 	then, otherwise := f.fork(), f.fork()
 	then.narrow(test, true)
 	otherwise.narrow(test, false)
+	then.coloured, otherwise.coloured = cmp.Or(f.coloured, f.colour(s.Rhs[0], true)), cmp.Or(f.coloured, f.colour(s.Rhs[0], false))
 	then.list(s.Body)
 	otherwise.list(s.Else)
 	switch {
@@ -378,7 +381,7 @@ func (f *finder) visitExpr(e *ir.Expr) {
 		for _, index := range e.Indices() {
 			forms = append(forms, f.form(index))
 		}
-		a.Checked = f.conditional
+		a.Checked, a.Colour = f.conditional, f.coloured
 		a.Forms, a.Offsets = closedForms(forms, f.path, len(f.Index))
 	}
 }

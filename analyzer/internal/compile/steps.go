@@ -165,6 +165,9 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 	if p.worklist {
 		loop := &ir.Loop{States: b.states(body)}
 		loop.Writes = b.writes(loop.Statements(), k)
+		for n := range loop.Writes {
+			loop.Writes[n].Overwrites = false // in a later phase, a thread starts elsewhere
+		}
 		return []*ir.Loop{loop}
 	}
 	blocks := func(s *ir.Stmt) bool {

@@ -121,7 +121,7 @@ func (c *compiler) findRivals(k *class, array *ir.Array) {
 		// Under another name that is updated too, the array fails a guard.
 		apart := u.region != nil && (c.regionOf(append(slices.Clip(u.updates), read)) != nil ||
 			!slices.ContainsFunc(u.updates, func(e *ir.Expr) bool { return !region.Avoids(a.Forms, e.AsAccess().Forms) }))
-		if a.Region == nil && !apart && (hidden || !isOwn(read)) {
+		if a.Region == nil && !apart && !c.isOfOtherColour(k, a) && (hidden || !isOwn(read)) {
 			u.rivals = append(u.rivals, a)
 		}
 	}
@@ -133,6 +133,14 @@ func (c *compiler) findRivals(k *class, array *ir.Array) {
 			u.pushed[a] = u.pushed[a] || !slices.ContainsFunc(c.before[a], func(other *ir.Array) bool { return other == array || c.mayAlias(array, other) })
 		}
 	}
+}
+
+// isOfOtherColour reports whether a read is of an element that no thread updates, as in a red-black sweep.
+func (c *compiler) isOfOtherColour(k *class, read *ir.Access) bool {
+	u := k.of(read.Array)
+	return k.alone && !c.off.Has(plan.Regions) && read.Colour != nil && u.updates != nil && region.OfOtherColour(read.Colour, read.Offsets) &&
+		!slices.ContainsFunc(u.updates, func(e *ir.Expr) bool { return !isOwn(e) || e.AsAccess().Colour != read.Colour }) &&
+		!slices.ContainsFunc(k.arrays(func(other *usage) bool { return other.updates != nil }), func(other *ir.Array) bool { return c.mayAlias(read.Array, other) })
 }
 
 func (u *usage) mayBeAvoidedBy(read *ir.Access) bool {

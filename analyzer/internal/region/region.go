@@ -132,6 +132,16 @@ func Avoids(read, update []*ir.Form) bool {
 	return false
 }
 
+// OfOtherColour reports whether a read at some offsets from the thread is of an element whose own thread has another colour.
+func OfOtherColour(c *ir.Colour, offsets []*ir.Expr) bool {
+	l, isLinear := linearOf(c.Of)
+	var change number
+	for axis, offset := range offsets {
+		change = change.plus(l.key[axis].times(numberOf(offset)))
+	}
+	return isLinear && l.lo.equal(l.hi) && change.shared == nil && change.n%c.Colours != 0
+}
+
 // MayAvoid reports whether a read may miss all that any thread updates, as the pivot row of an
 // elimination does. A neighbour's element does not, unless the domain is too small to matter.
 func MayAvoid(read, update []*ir.Form) bool {

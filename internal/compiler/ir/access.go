@@ -56,6 +56,7 @@ type Access struct {
 	// array may be nil, or smaller than the domain.
 	Checked bool
 
+	Colour  *Colour // of the threads that get here, if they have one
 	Forms   []*Form // of the indices, if all have one
 	Offsets []*Expr // if every index is the thread's own plus a shared number; nil for 0
 }

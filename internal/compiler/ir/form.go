@@ -62,3 +62,9 @@ func Adjacent(forms []*Form, dims int) bool {
 	return last.Axes()>>(dims-1) != 0 && !last.Any(func(part *Form) bool { return part.Op == Times && part.Mentions(dims-1) }) &&
 		!slices.ContainsFunc(forms[:len(forms)-1], func(f *Form) bool { return f.Axes()>>(dims-1) != 0 })
 }
+
+// A Colour stands for some threads, in all of which a form leaves one remainder.
+type Colour struct {
+	Of      *Form
+	Colours int64
+}

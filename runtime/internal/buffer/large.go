@@ -51,6 +51,17 @@ var made atomic.Uintptr
 // fraction, the golden one, any few offsets in a row are far apart in both.
 func nextOffset() uintptr { return made.Add(793 * line) }
 
+// mostCommitted leaves the pages of a vast array, which may be meant to stay empty, to come as they are used.
+const mostCommitted = 1 << 30
+
+// Commit has the system supply the pages of some zeroed memory now. A page that is read before it is
+// written would be faulted in twice, and in the middle of a step that other ranks wait for.
+func Commit(zeros []byte) {
+	for k := 0; k < len(zeros) && len(zeros) <= mostCommitted; k += page {
+		zeros[k] = 0
+	}
+}
+
 // A shelf holds large buffers that are not in use. A sync.Pool would keep a set
 // for each processor, and cannot return pages while it keeps the addresses.
 type shelf struct {

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
@@ -50,6 +51,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	s.id, s.seq = uint64(w.now().Print), w.now().Seq
 	s.space.plans() // which last as long as any array of the layout
 	s.Data = t.Make(s.Share())
+	buffer.Commit(t.Bytes(s.Data))
 	s.register()
 }
 
