@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/reduce"
@@ -8,24 +9,60 @@ import (
 	"github.com/commopt/commopt/runtime/par"
 )
 
-// A Vector is a value in each of four consecutive threads, or eight for float32. Its
-// methods Add, Sub, Mul, Div, Neg, Abs and Sqrt give each thread the bits that it
-// would get alone, and Store is the inverse of Load.
-type Vector[T float32 | float64] = vector.Of[T]
+// A vector has a value for each of some consecutive threads: Lanes64 of them, or Lanes32
+// in a loop that needs no number of more than 32 bits.
+const Lanes64, Lanes32 = vector.Lanes64, vector.Lanes32
 
-// Vectors reports whether this build and this processor have vector instructions.
-// Without them a Vector works too, but slowly.
-func Vectors() bool { return vector.Enabled() }
+// These make vectors, and have the operations that are not a vector's own methods.
+// All give each thread the bits that it would get alone.
+var (
+	Float64s vector.Float64Ops
+	Float32s vector.Float32Ops
+	Int64s   vector.Int64Ops
+	Int32s   vector.Int32Ops
+	Masks64  vector.Mask64Ops
+	Masks32  vector.Mask32Ops
+)
+
+// Vectors reports whether this build and this processor have vectors of at least some bits.
+func Vectors(bits int) bool { return 64*Lanes64 >= bits && vector.Enabled() }
 
 // EndVectors follows the last use of vectors in a loop.
 func EndVectors() { vector.Leave() }
 
-// These make vectors: Load(&s[k]) of the elements from s[k] on, which it does not
-// check to exist, and All(v) one value for every thread, whose Load is the vector.
-var (
-	Float32s vector.Maker[float32]
-	Float64s vector.Maker[float64]
-)
+// Resume returns where to try vectors again, in a run of n threads, if they have stopped at
+// thread k. The further they are into the run, the longer they rest, so that few tries are in vain.
+func Resume(k, n int) int { return min(2*k+Lanes64, n) }
+
+// IndexStep returns how far the last index moves from one of r's threads to the next.
+func (r *Run) IndexStep() int { return r.Index(1) - r.Index(0) }
+
+// Address returns that of s[k], which it does not check to exist.
+func Address[T any](s []T, k int) vector.Pointer {
+	return vector.Pointer{To: unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), k*int(unsafe.Sizeof(s[0])))}
+}
+
+// Spans reports whether a slice of some length has n elements from first on.
+func Spans(length, first, n int) bool { return first >= 0 && first <= length-n }
+
+// SpansStrided is Spans for elements that are stride apart.
+func SpansStrided(length, first, stride, n int) bool {
+	return uint(first) < uint(length) && uint(stride+length) < uint(2*length) && uint(first+(n-1)*stride) < uint(length)
+}
+
+// Unwrapped reports whether two ints are so far from overflow that they stay in order from lane to lane.
+func Unwrapped(a, b int) bool {
+	const quarter = 1 << (bits.UintSize - 2)
+	return (a+quarter)|(b+quarter) >= 0
+}
+
+// Bit returns 1 for true, and 0 for false.
+func Bit[T ~bool](b T) int {
+	if b {
+		return 1
+	}
+	return 0
+}
 
 // reducer is the start of a par.Reducer.
 type reducer[T any] struct {
@@ -33,10 +70,10 @@ type reducer[T any] struct {
 	state *reduce.Reducer[T]
 }
 
-// Room returns where to Store a Vector's worth of values that are put into r.
-func Room[T float32 | float64](r *par.Reducer[T]) *T {
+// Room returns where to store n values that are put into r.
+func Room[T any](r *par.Reducer[T], n int) vector.Pointer {
 	inner := (*reducer[T])(unsafe.Pointer(r))
-	return room(&inner.batch, vector.Bytes/int(unsafe.Sizeof(T(0))), inner.state.MakeRoom)
+	return vector.Pointer{To: unsafe.Pointer(room(&inner.batch, n, inner.state.MakeRoom))}
 }
 
 // room takes its slow path as a parameter, which keeps it small enough to be inlined.
@@ -46,4 +83,15 @@ func room[T any](batch *[]T, n int, makeRoom func()) *T {
 	}
 	*batch = (*batch)[:len(*batch)+n]
 	return &(*batch)[len(*batch)-n]
+}
+
+// Retain takes back those of the n values of the last Room that have no bit in some.
+func Retain[T any](r *par.Reducer[T], n int, some uint) {
+	batch := &(*reducer[T])(unsafe.Pointer(r)).batch
+	first, kept := len(*batch)-n, 0
+	for values := (*batch)[first:]; some != 0; some &= some - 1 {
+		values[kept] = values[bits.TrailingZeros(some)]
+		kept++
+	}
+	*batch = (*batch)[:first+kept]
 }

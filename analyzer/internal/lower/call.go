@@ -85,7 +85,7 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 	}
 	known := new(ir.Callee)
 	if fn != nil && fn.object != nil && spread == nil {
-		known.Func, known.Intrinsic = fn.object, intrinsics[fn.object.Origin().FullName()]
+		known.Func, known.Intrinsic = fn.object, intrinsic(fn.object)
 	}
 	x.Payload, x.Type, x.Effects, x.Pos = known, l.typeOf(e), effects, l.position(e)
 	operand := func(first *ir.Expr, text string) {
@@ -103,14 +103,24 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 		operand(l.expr(e.Fun), "")
 		x.Effects |= ir.Panics
 	}
-	known.Meaning = l.meaning(e, fn, x)
+	if fn != nil && fn.body != nil && !fn.file.Model && l.opaque == 0 && !fn.signature().Variadic() {
+		l.explain(known, e, fn, x)
+	}
 	if spread != nil {
 		return ir.Inlining(l.source(e.Fun), spread, x.Type, x)
 	}
 	return x
 }
 
-var intrinsics = map[string]string{"math.Abs": ir.Abs, "math.Sqrt": ir.Sqrt, "(*" + knowledge.Par + ".Reducer[T]).Put": ir.Put}
+func intrinsic(fn *types.Func) string {
+	switch known := knowledge.Of(fn); {
+	case fn.Origin().FullName() == "(*"+knowledge.Par+".Reducer[T]).Put":
+		return ir.Put
+	case known.Role == knowledge.Fail || known.Is(knowledge.Exits):
+		return ir.Exit
+	}
+	return ""
+}
 
 func isTuple(t types.Type) bool {
 	_, ok := t.(*types.Tuple)
@@ -123,12 +133,30 @@ func wantsPointer(fn *callee) bool {
 	return wants && !has
 }
 
-// meaning inlines a pure call for the passes that reason about indices.
-func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *ir.Meaning) {
-	if fn == nil || fn.body == nil || fn.file.Model || l.opaque > 0 || call.Effects&ir.Impure != 0 || fn.signature().Variadic() ||
-		call.Effects&(ir.Reads|ir.Varies) == 0 && !ir.IsInt(call.Type) && !ir.IsBasic(call.Type, types.IsBoolean) && !isTuple(call.Type) {
-		return nil
+// explain inlines a call beside itself: for the passes that reason about indices, or else only for vectors.
+func (l *lowerer) explain(known *ir.Callee, e *ast.CallExpr, fn *callee, call *ir.Expr) {
+	mayIndex := call.Effects&(ir.Reads|ir.Varies) != 0 || ir.IsInt(call.Type) || ir.IsBasic(call.Type, types.IsBoolean) || isTuple(call.Type)
+	if mayIndex && call.Effects&ir.Impure == 0 && !l.expanding {
+		known.Meaning = l.meaning(e, fn, call)
+		known.Expansion = known.Meaning
+		return
+	} else if fn.lexical != nil || call.Effects&ir.Impure != 0 && call.Effects&ir.Panics == 0 {
+		return // an impure one is of use only if its effects are on the way to a failure
 	}
+	// These have a budget of their own, since an index without its meaning costs messages.
+	if !l.expanding {
+		swap := func() {
+			l.meaningStatements, l.expandedStatements, l.expanding = l.expandedStatements, l.meaningStatements, !l.expanding
+		}
+		swap()
+		defer swap()
+	}
+	if known.Expansion = l.meaning(e, fn, call); known.Expansion != nil {
+		known.Expansion.Body = ir.Extractor{NewVar: l.Scope.NewVar}.List(known.Expansion.Body)
+	}
+}
+
+func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *ir.Meaning) {
 	head := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
 	var args []argument
 	for _, arg := range call.Args {
@@ -149,7 +177,7 @@ func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *
 		meaning = &ir.Meaning{Bind: head, Body: inlined.Body(), Results: inlined.Args}
 	})
 	l.inMeanings--
-	l.active = l.active[:depth]
+	l.active, l.opaque = l.active[:depth], 0
 	return meaning
 }
 

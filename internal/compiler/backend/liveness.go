@@ -82,9 +82,11 @@ func without(list []*loop.Stmt, drop func(*loop.Stmt) bool) []*loop.Stmt {
 }
 
 // prune drops the statements that do not matter.
-func prune(k *kernel) {
-	live := liveIn(k.Body, isIdle, nil)
-	k.Body = without(k.Body, func(s *loop.Stmt) bool { return !live[s] })
+func prune(k *kernel) { k.Body = pruned(k.Body) }
+
+func pruned(list []*loop.Stmt) []*loop.Stmt {
+	live := liveIn(list, isIdle, nil)
+	return without(list, func(s *loop.Stmt) bool { return !live[s] })
 }
 
 // isSelfAssignment reports whether s is an "x = x" that changes nothing. In a map it makes the entry.
@@ -141,4 +143,10 @@ func liveness(k *kernel) {
 		}
 		return append([]*loop.Stmt{s}, silencers...)
 	})
+}
+
+// changes reports whether target is a variable that may not keep its first value.
+func changes(target *loop.Expr) bool {
+	v := target.Var()
+	return v != nil && (v.Mutated || v.Escapes)
 }

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"go/constant"
 	"go/token"
 	"go/types"
 	"maps"
@@ -93,8 +94,7 @@ func operationOf(e *ir.Expr) loop.Op {
 	case e.Kind == ir.Outer:
 		return loop.Outer{Text: source.Text[0], Object: e.Declared()}
 	case e.Kind == ir.Constant:
-		n, isInt := e.IntValue()
-		return loop.Const{Text: source.Text[0], Prec: source.Prec, Int: n, IsInt: isInt && ir.IsBasic(e.Type, types.IsInteger)}
+		return constantOf(e, source)
 	case e.Kind == ir.Binary:
 		return loop.Binary{Token: e.Operator()}
 	case e.Kind == ir.Unary && source.Prec == token.UnaryPrec:
@@ -109,7 +109,7 @@ func operationOf(e *ir.Expr) loop.Op {
 		return loop.Blank{}
 	}
 	text := &loop.Opaque{
-		Text: source.Text, Prec: source.Prec,
+		Text: source.Text, Prec: source.Prec, Origin: e.Payload,
 		Part: e.Kind == ir.Field, Literal: e.Kind == ir.Composite && !e.IsBridged(), Closure: e.Kind == ir.Closure,
 	}
 	if e.Kind == ir.Call {
@@ -118,6 +118,25 @@ func operationOf(e *ir.Expr) loop.Op {
 		text.Intrinsic = loop.Panic
 	}
 	return text
+}
+
+func constantOf(e *ir.Expr, source ir.Source) loop.Const {
+	n, isInt := e.IntValue()
+	c := loop.Const{Text: source.Text[0], Prec: source.Prec, Int: n, IsInt: isInt && ir.IsBasic(e.Type, types.IsInteger)}
+	switch value := constant.ToFloat(e.Value()); {
+	case e.IsTrue():
+		c.Int = 1
+	case value.Kind() == constant.Unknown:
+	case e.Type != nil && types.Identical(e.Type.Underlying(), types.Typ[types.Float32]):
+		rounded, _ := constant.Float32Val(value)
+		c.Float = float64(rounded)
+	default:
+		c.Float, _ = constant.Float64Val(value)
+	}
+	if c.Float == 0 {
+		c.Float = 0 // a constant is never -0
+	}
+	return c
 }
 
 // proviso returns the conditions under which the plan knows a node not to panic, or nil.

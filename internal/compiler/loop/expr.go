@@ -35,12 +35,14 @@ type Op interface{ op() }
 type (
 	// Blank is the blank identifier.
 	Blank struct{}
-	// Const is a constant, as it is written. Int is its value if IsInt.
+	// Const is a constant, as it is written. Int is its value if IsInt, and 1 for true.
+	// Float is the value of a real number.
 	Const struct {
 		Text  string
 		Prec  int
 		Int   int64
 		IsInt bool
+		Float float64
 	}
 	// Outer is a variable of the block's surroundings.
 	Outer struct {
@@ -93,10 +95,12 @@ type Opaque struct {
 	Literal   bool   // it is a composite literal
 	Closure   bool   // it has statements, which may declare and assign variables
 	Intrinsic string // for a call that passes know
+
+	Origin ir.Payload // which field, literal or function it is
 }
 
-// The intrinsics. All but Panic have a vector form.
-const Abs, Sqrt, Put, Panic = "Abs", "Sqrt", "Put", "panic"
+// The intrinsics.
+const Put, Exit, Panic = ir.Put, ir.Exit, "panic"
 
 // A Func is a function literal.
 type Func struct {
@@ -162,7 +166,7 @@ func (v *Var) Ref() *Expr { return New(v, v.Type) }
 
 // Number returns a constant of type int.
 func Number[N int | int64](n N) *Expr {
-	c := Const{Text: strconv.FormatInt(int64(n), 10), Int: int64(n), IsInt: true}
+	c := Const{Text: strconv.FormatInt(int64(n), 10), Int: int64(n), IsInt: true, Float: float64(n)}
 	if n < 0 {
 		c.Prec = token.UnaryPrec
 	}

@@ -35,7 +35,8 @@ const (
 	// Lhs[1] to its length, and runs Head. Then Lhs[2] counts the threads, which run Body.
 	// Else may hold a Vectors, which takes the first threads of a long run.
 	Threads
-	// Vectors runs Head, and then Body for Rhs[0] threads at a time.
+	// Vectors runs Head and Body if Rhs[0] holds. They advance the count past the threads that they take.
+	// If they may stop early, Rhs[1] is the count at which to try them again.
 	Vectors
 )
 
