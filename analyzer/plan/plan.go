@@ -63,11 +63,12 @@ type Block struct {
 	Loops []Note // in the order of the passes
 }
 
-// A Note says what an optimization has done to a loop.
+// A Note says what an optimization has done to a loop, or why it could not.
 type Note struct {
 	Optimization string // its name for -disable
 	Pos          token.Position
 	Text         string
+	Advice       string // if it could not: the change that would let it
 }
 
 // InternalError starts the Reason of a block on which the analyzer itself failed.

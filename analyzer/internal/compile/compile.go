@@ -151,7 +151,7 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 	for _, name := range []string{"bool", "int", "uint"} {
 		c.builtin(name, token.Position{})
 	}
-	c.kernel.True = s.BoolName(true)
+	c.kernel.True, c.kernel.False, c.kernel.Hidden = s.BoolName(true), s.BoolName(false), s.Hidden()
 	if c.kernel.Len = "len"; !s.Sees(types.Universe.Lookup("len")) {
 		c.kernel.Len = c.kernel.RT + ".Len"
 	}

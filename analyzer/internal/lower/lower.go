@@ -64,14 +64,16 @@ type lowerer struct {
 	block *Block
 	*frame
 
-	out               *[]*ir.Stmt
-	at                *ir.Stmt // the positions for what is emitted
-	statements        int
-	meaningStatements int // statements in Meanings
-	opaque            int // depth of code that is kept as text
-	inMeanings        int // depth of Meanings
-	active            []ast.Node
-	copier            *Copier // while lowering the text of a copied function
+	out                *[]*ir.Stmt
+	at                 *ir.Stmt // the positions for what is emitted
+	statements         int
+	meaningStatements  int // statements in Meanings
+	opaque             int // depth of code that is kept as text
+	inMeanings         int // depth of Meanings
+	expandedStatements int // those in Meanings that only vectors use
+	expanding          bool
+	active             []ast.Node
+	copier             *Copier // while lowering the text of a copied function
 }
 
 // A frame is one function's body being lowered.

@@ -67,6 +67,15 @@ func (s *Scope) Sees(obj types.Object) bool {
 	return true
 }
 
+// Hidden returns the predeclared names that mean something else here.
+func (s *Scope) Hidden() map[string]bool {
+	hidden := make(map[string]bool)
+	for _, name := range types.Universe.Names() {
+		hidden[name] = s.lookup(name) != types.Universe.Lookup(name)
+	}
+	return hidden
+}
+
 // BoolName returns how to write true or false, even where that name is shadowed.
 func (s *Scope) BoolName(b bool) string {
 	switch name := strconv.FormatBool(b); {

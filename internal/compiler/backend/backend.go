@@ -55,11 +55,12 @@ type Options struct {
 	AfterPass func(pass string, f *loop.Func)
 }
 
-// A Note says what an optional pass has done at a place.
+// A Note says what an optional pass has done at a place, or why it could not.
 type Note struct {
 	Optimization string
 	Pos          token.Position
 	Text         string
+	Advice       string // if the pass could not: the change that would let it
 }
 
 // A kernel is what a pass works on.
@@ -70,8 +71,10 @@ type kernel struct {
 	pass string
 }
 
-func (k *kernel) note(pos token.Position, text string) {
-	if n, notes := (Note{k.pass, pos, text}), k.file.notes[k.plan]; !slices.Contains(notes, n) {
+func (k *kernel) note(pos token.Position, text string) { k.miss(pos, text, "") }
+
+func (k *kernel) miss(pos token.Position, text, advice string) {
+	if n, notes := (Note{k.pass, pos, text, advice}), k.file.notes[k.plan]; !slices.Contains(notes, n) {
 		k.file.notes[k.plan] = append(notes, n)
 	}
 }

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -22,15 +21,15 @@ func flatten(k *kernel) {
 		case loop.Loop:
 			return slices.Concat(s.Head, s.Body)
 		case loop.Threads:
-			return []*loop.Stmt{overRuns(k, s)}
+			return []*loop.Stmt{overRuns(s)}
 		}
 		return []*loop.Stmt{s}
 	})
 }
 
-func overRuns(k *kernel, threads *loop.Stmt) *loop.Stmt {
+func overRuns(threads *loop.Stmt) *loop.Stmt {
 	runs, run, n := threads.Rhs[0], threads.Lhs[0], threads.Lhs[1]
-	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(k, threads))
+	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(threads))
 	if threads.Swept {
 		body = slices.Insert(body, 0, loop.Define(run.Var(), runs.Method("Run", loop.Handle)))
 		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{runs.Method("Next", loop.Bool)}, Body: body}
@@ -38,26 +37,12 @@ func overRuns(k *kernel, threads *loop.Stmt) *loop.Stmt {
 	return &loop.Stmt{Kind: loop.Range, Lhs: []*loop.Expr{loop.New(loop.Blank{}, nil), run}, Rhs: []*loop.Expr{runs}, Body: body}
 }
 
-func overThreads(k *kernel, threads *loop.Stmt) []*loop.Stmt {
+func overThreads(threads *loop.Stmt) []*loop.Stmt {
 	n, place := threads.Lhs[1], threads.Lhs[2]
 	if threads.Else == nil {
 		return []*loop.Stmt{{Kind: loop.Range, Label: threads.Label, Lhs: []*loop.Expr{place}, Rhs: []*loop.Expr{n}, Body: threads.Body}}
 	}
-	upTo := func(end *loop.Expr, post *loop.Stmt, body []*loop.Stmt) *loop.Stmt {
-		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{loop.Operation(place, token.LSS, end)}, Post: []*loop.Stmt{post}, Body: body}
-	}
-	vectors := threads.Else[0]
-	lanes := vectors.Rhs[0]
-	end := loop.Define(loop.NewVar(loop.Int, "end"), loop.Operation(n, token.SUB, loop.Number(lanes.Op.(loop.Const).Int-1)))
-	end.Init = true
-	wide := append(vectors.Head, end, upTo(end.Lhs[0], loop.Assignment(place, token.ADD_ASSIGN, lanes), vectors.Body), loop.Do(k.call("EndVectors", nil)))
-	rest := upTo(n, loop.Assignment(place, token.INC), threads.Body)
-	rest.Label = threads.Label
-	return []*loop.Stmt{
-		loop.Define(place.Var(), loop.Number(0)),
-		loop.When(loop.Operation(k.call("Vectors", loop.Bool), token.LAND, loop.Operation(n, token.GEQ, lanes)), wide...),
-		rest,
-	}
+	return withVectors(threads)
 }
 
 // label dissolves the scopes that no jump leaves, and keeps only the labels that Go needs.

@@ -150,9 +150,10 @@ type Kernel struct {
 	// it does not. For an expression they cover its operands too.
 	SafeIf map[Node][]*Expr
 
-	Outside   map[string]bool // names that the code uses from its surroundings
-	True, Len string          // what true and len are called there
-	RT        string          // what package rt is called there
+	Outside          map[string]bool // names that the code uses from its surroundings
+	Hidden           map[string]bool // the predeclared names that are shadowed there
+	True, False, Len string          // what true, false and len are called there
+	RT               string          // what package rt is called there
 }
 
 // params returns the variables that a thread starts with.

@@ -61,14 +61,15 @@ type Literal struct {
 type Callee struct {
 	Func      *types.Func // nil for a function value
 	Reader    bool        // it reads no memory but its arguments'
-	Intrinsic string      // Abs, Sqrt or Put, if it has a vector form
-	Meaning   *Meaning    // if it is pure
+	Intrinsic string      // Put or Exit
+	Meaning   *Meaning    // if it is pure, and may matter to an index
+	Expansion *Meaning    // for vectors to inline; the Meaning if there is one
 }
 
-// The intrinsics: two functions of package math, and a reducer's method.
-const Abs, Sqrt, Put = "Abs", "Sqrt", "Put"
+// The intrinsics: a reducer's method, and any call that ends the job.
+const Put, Exit = "Put", "exit"
 
-// A Meaning is a call inlined for analysis only.
+// A Meaning is a call inlined beside the call itself.
 type Meaning struct {
 	Bind    *Stmt // defines a variable for each operand of the call
 	Body    []*Stmt

@@ -62,7 +62,9 @@ func (t *Tally) count(b *plan.Block) {
 		t.Strategies[arc.Strategy]++
 	}
 	for _, note := range b.Loops {
-		t.Optimizations[note.Optimization]++
+		if note.Advice == "" {
+			t.Optimizations[note.Optimization]++
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package exact
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/vector"
 )
@@ -26,7 +27,7 @@ const (
 
 // Consume adds the terms, and overwrites them.
 func (s *Sum) Consume(terms []float64) {
-	const group = 8 // what the loops below take at once
+	const group = max(8, 2*lanes) // what the loops below take at once
 	for len(terms) >= group {
 		n := min(len(terms), Batch) &^ (group - 1)
 		s.consumeBatch(terms[:n])
@@ -84,40 +85,49 @@ func splitScalars(terms []float64, high, low float64) (coarse, fine, left float6
 }
 
 var (
-	floats vector.Maker[float64]
-	zeros  vector.Splat[float64]
+	floats vector.Float64Ops
+	zeros  vector.Splat
 )
 
+const lanes = vector.Lanes64
+
+func from(first *float64) vector.Pointer { return vector.Pointer{To: unsafe.Pointer(first)} }
+
 func measureVectors(terms []float64) float64 {
-	var lanes [4]float64
-	a, b := zeros.Load(), zeros.Load()
-	for k := 0; k < len(terms)-7; k += 8 {
-		a, b = a.Add(floats.Load(&terms[k]).Abs()), b.Add(floats.Load(&terms[k+4]).Abs())
+	var sums [lanes]float64
+	a, b := zeros.Float64s(), zeros.Float64s()
+	for k := 0; k <= len(terms)-2*lanes; k += 2 * lanes {
+		a, b = a.Add(floats.Abs(floats.Load(from(&terms[k])))), b.Add(floats.Abs(floats.Load(from(&terms[k+lanes]))))
 	}
-	a.Add(b).Store(&lanes[0])
+	floats.Store(from(&sums[0]), a.Add(b))
 	vector.Leave()
-	return total(&lanes)
+	return total(&sums)
 }
 
 func splitVectors(terms []float64, highPower, lowPower float64) (coarse, fine, left float64) {
 	highs, lows := floats.All(highPower), floats.All(lowPower)
-	var lanes [3][4]float64
-	high, low := highs.Load(), lows.Load()
-	coarses, fines, lefts := zeros.Load(), zeros.Load(), zeros.Load()
-	for k := 0; k < len(terms)-3; k += 4 {
-		v := floats.Load(&terms[k])
+	var sums [3][lanes]float64
+	high, low := highs.Float64s(), lows.Float64s()
+	coarses, fines, lefts := zeros.Float64s(), zeros.Float64s(), zeros.Float64s()
+	for k := 0; k <= len(terms)-lanes; k += lanes {
+		v := floats.Load(from(&terms[k]))
 		onHigh := v.Add(high).Sub(high)
 		v = v.Sub(onHigh)
 		onLow := v.Add(low).Sub(low)
 		v = v.Sub(onLow)
-		v.Store(&terms[k])
-		coarses, fines, lefts = coarses.Add(onHigh), fines.Add(onLow), lefts.Add(v.Abs())
+		floats.Store(from(&terms[k]), v)
+		coarses, fines, lefts = coarses.Add(onHigh), fines.Add(onLow), lefts.Add(floats.Abs(v))
 	}
-	coarses.Store(&lanes[0][0])
-	fines.Store(&lanes[1][0])
-	lefts.Store(&lanes[2][0])
+	floats.Store(from(&sums[0][0]), coarses)
+	floats.Store(from(&sums[1][0]), fines)
+	floats.Store(from(&sums[2][0]), lefts)
 	vector.Leave()
-	return total(&lanes[0]), total(&lanes[1]), total(&lanes[2])
+	return total(&sums[0]), total(&sums[1]), total(&sums[2])
 }
 
-func total(lanes *[4]float64) float64 { return lanes[0] + lanes[1] + lanes[2] + lanes[3] }
+func total(sums *[lanes]float64) (sum float64) {
+	for _, v := range sums {
+		sum += v
+	}
+	return sum
+}
