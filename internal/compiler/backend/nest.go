@@ -36,6 +36,22 @@ func (n nest) run() *loop.Expr {
 	return n.threads.Lhs[0].Address()
 }
 
+// need adds to what the threads ask of their sweep.
+func (n nest) need(needs ...*loop.Expr) {
+	loop.Each(n.loop.Body, func(s *loop.Stmt) {
+		if len(s.Lhs) == 1 && s.Lhs[0].Var() == n.threads.Rhs[0].Var() {
+			all := slices.Clone(s.Rhs[0].Args)
+			for _, need := range needs {
+				if !slices.ContainsFunc(all, func(known *loop.Expr) bool { return loop.Equal(known, need) }) {
+					all = append(all, need)
+				}
+			}
+			wrapLong(all[1:])
+			s.Rhs[0] = s.Rhs[0].With(all...)
+		}
+	})
+}
+
 // once returns a variable that gets a value before the loop.
 func (n nest) once(value *loop.Expr, name string) *loop.Expr { return hoist(&n.loop.Head, value, name) }
 

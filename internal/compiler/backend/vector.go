@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"fmt"
 	"go/token"
 	"slices"
 
@@ -32,7 +31,7 @@ func vectorize(k *kernel) {
 			if refusal.Pos.IsValid() {
 				pos = refusal.Pos
 			}
-			k.miss(pos, fmt.Sprintf("is not in vectors: %s", refusal.Reason), refusal.Advice)
+			k.file.note(k.plan, Note{k.pass, pos, "is not in vectors: " + refusal.Reason, refusal.Advice})
 		}
 	}
 }

@@ -329,7 +329,7 @@ type carried struct {
 const mostWrittenOut = 16
 
 func indexesLocal(e *loop.Expr) bool {
-	return loop.Is[loop.Index](e) && e.Root() != nil && !loop.Is[loop.Const](e.Args[1])
+	return loop.Is[loop.Index](e) && isArray(e.Args[0].Type) && e.Root() != nil && !loop.Is[loop.Const](e.Args[1])
 }
 
 // repeat writes a loop. outlives says which variables matter after it.

@@ -260,7 +260,7 @@ func (w *widener) scalar(e *loop.Expr, operands []*value) *value {
 		x.Args = append(x.Args, v.scalar)
 	}
 	switch conditions, foreseen := w.conditions(x); {
-	case loop.Is[loop.Index](e) && foreseen && e.Effects&ir.Panics == 0 && (w.nested || w.level(x) == inBody):
+	case loop.Is[loop.Index](e) && conditions != nil && e.Effects&ir.Panics == 0 && (w.nested || w.level(x) == inBody):
 		w.floors[x] = inBody // it is in range for a thread that gets here
 		w.fragile++
 	case foreseen:
