@@ -42,6 +42,15 @@ func Address[T any](s []T, k int) vector.Pointer {
 	return vector.Pointer{To: unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), k*int(unsafe.Sizeof(s[0])))}
 }
 
+// PointerTo is Address for a variable.
+func PointerTo[T any](v *T) vector.Pointer { return vector.Pointer{To: unsafe.Pointer(v)} }
+
+// Bits32 returns those of a float32, without a float instruction.
+func Bits32(p vector.Pointer) int32 { return *(*int32)(p.To) }
+
+// ShiftCount returns a count that fits any lane, and shifts as n does.
+func ShiftCount(n uint64) int32 { return int32(min(n, 64)) }
+
 // Spans reports whether a slice of some length has n elements from first on.
 func Spans(length, first, n int) bool { return first >= 0 && first <= length-n }
 
@@ -54,6 +63,11 @@ func SpansStrided(length, first, stride, n int) bool {
 func Unwrapped(a, b int) bool {
 	const quarter = 1 << (bits.UintSize - 2)
 	return (a+quarter)|(b+quarter) >= 0
+}
+
+// IsExact reports whether an integer is small enough for vectors to divide by it as a float.
+func IsExact[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | uintptr](n T) bool {
+	return n >= 0 && uint64(n) < 1<<50 || n < 0 && int64(n) > -1<<50
 }
 
 // Bit returns 1 for true, and 0 for false.
@@ -86,7 +100,10 @@ func room[T any](batch *[]T, n int, makeRoom func()) *T {
 }
 
 // Retain takes back those of the n values of the last Room that have no bit in some.
+//
+//go:noinline
 func Retain[T any](r *par.Reducer[T], n int, some uint) {
+	vector.Leave() // the caller has saved its vectors, and floats move by scalar instructions
 	batch := &(*reducer[T])(unsafe.Pointer(r)).batch
 	first, kept := len(*batch)-n, 0
 	for values := (*batch)[first:]; some != 0; some &= some - 1 {

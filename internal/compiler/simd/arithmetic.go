@@ -137,6 +137,11 @@ func (w *widener) arithmetic(op token.Token, a, b *value) *value {
 	case !isInteger(t):
 		w.refuseType(t)
 	case op == token.MUL:
+		for _, operands := range [][2]*value{{a, b}, {b, a}} {
+			if n, known := w.known(operands[1]); known && n > 0 && n&(n-1) == 0 {
+				return w.wrapped(w.shiftLeft(operands[0], bits.TrailingZeros64(uint64(n))))
+			}
+		}
 		return w.wrapped(w.function(t, "Mul", t, a, b))
 	case op == token.QUO || op == token.REM:
 		return w.divide(op, a, b)
@@ -192,47 +197,46 @@ func (w *widener) complexArithmetic(op token.Token, a, b *value) *value {
 }
 
 func (w *widener) shift(op token.Token, a, count *value) *value {
-	if !count.isSteady() {
-		w.refuse("shift by the same count in all threads", "the threads shift by different counts")
-	}
-	n := count.scalar
-	if c, isConst := n.Op.(loop.Const); isConst {
-		n = loop.Number(int64(min(c.Float, 64)))
-	} else {
-		for _, holds := range w.hazard(op, n) {
+	n := count
+	if count.isSteady() && loop.Is[loop.Const](count.scalar) {
+		n = number(int64(min(count.scalar.Op.(loop.Const).Float, 64)), w.word())
+	} else if count.isSteady() {
+		for _, holds := range w.hazard(op, count.scalar) {
 			w.check(holds, nil)
 		}
-		n = w.converted(n, types.Uint64)
+		n = steady(w.runtime("ShiftCount").Call(types.Typ[types.Int32], w.converted(count.scalar, types.Uint64)))
+	} else if n = w.settle(w.widen(count), "count"); !isUnsigned(n.typ) {
+		w.forbid(w.compare(token.LSS, n, number(0, n.typ)))
 	}
 	if op == token.SHL {
-		return w.wrapped(w.shiftLeft(a, n))
+		return w.wrapped(w.function(a.typ, "ShiftLeft", a.typ, a, n))
 	} else if isUnsigned(a.typ) {
-		return w.shiftRight(a, n)
+		return w.function(a.typ, "ShiftRight", a.typ, a, n)
 	}
 	a = w.settle(w.widen(a), "shifted")
 	sign := w.settle(w.sign(a), "sign")
-	return w.method("Xor", a.typ, w.shiftRight(w.method("Xor", a.typ, a, sign), n), sign)
+	return w.method("Xor", a.typ, w.function(a.typ, "ShiftRight", a.typ, w.method("Xor", a.typ, a, sign), n), sign)
 }
 
 // sign returns -1 for a negative integer, and otherwise 0.
 func (w *widener) sign(a *value) *value {
-	return w.method("Sub", a.typ, number(0, w.word()), w.shiftRight(a, loop.Number(w.bits-1)))
+	return w.method("Sub", a.typ, number(0, w.word()), w.shiftRight(a, w.bits-1))
 }
 
-func (w *widener) shiftLeft(a *value, n *loop.Expr) *value {
-	return w.lanewise(a.typ, []*value{a}, func(args []*loop.Expr) *loop.Expr { return args[0].Method("ShiftAllLeft", args[0].Type, n) })
+func (w *widener) shiftLeft(a *value, n int) *value {
+	return w.function(a.typ, "ShiftLeft", a.typ, a, number(int64(n), w.word()))
 }
 
 // shiftRight shifts zeros into the lane.
-func (w *widener) shiftRight(a *value, n *loop.Expr) *value {
-	return w.lanewise(a.typ, []*value{a}, func(args []*loop.Expr) *loop.Expr { return w.ops(a.typ).Method("ShiftRight", args[0].Type, args[0], n) })
+func (w *widener) shiftRight(a *value, n int) *value {
+	return w.function(a.typ, "ShiftRight", a.typ, a, number(int64(n), w.word()))
 }
 
 // divide uses shifts or else floats, since no processor divides vectors of integers.
 func (w *widener) divide(op token.Token, a, b *value) *value {
 	t := a.typ
 	if d, known := w.known(b); known && d > 0 && d&(d-1) == 0 {
-		log, low := loop.Number(bits.TrailingZeros64(uint64(d))), number(d-1, w.word())
+		log, low := bits.TrailingZeros64(uint64(d)), number(d-1, w.word())
 		if isUnsigned(t) && op == token.REM {
 			return w.method("And", t, a, low)
 		} else if isUnsigned(t) {
@@ -243,7 +247,7 @@ func (w *widener) divide(op token.Token, a, b *value) *value {
 		if a = w.method("Add", t, a, bias); op == token.REM {
 			return w.method("Sub", t, w.method("And", t, a, low), bias)
 		}
-		return w.shift(token.SHR, a, steady(log))
+		return w.shift(token.SHR, a, number(int64(log), loop.Int))
 	}
 	w.needWide()
 	if b.isSteady() {
@@ -271,12 +275,15 @@ func (w *widener) exactFloat(v *value) *value {
 	if n, known := w.known(v); known && -exactLimit < n && n < exactLimit {
 		return fraction(float64(n), float64Type)
 	}
-	if v = w.settle(w.widen(v), "whole"); bitsOf(v.typ) == 64 {
+	if v.isSteady() && w.level(v.scalar) < inBody && !isUntyped(v.scalar) {
+		w.check(w.runtime("IsExact").Call(loop.Bool, w.converted(v.scalar, kindOf(v.typ))), nil)
+		return steady(w.converted(v.scalar, types.Float64))
+	} else if v = w.settle(w.widen(v), "whole"); bitsOf(v.typ) == 64 {
 		offset := v
 		if !isUnsigned(v.typ) {
 			offset = w.method("Add", v.typ, v, number(exactLimit, int64Type))
 		}
-		w.forbid(w.method("Greater", loop.Bool, w.shiftRight(offset, loop.Number(51)), number(0, int64Type)))
+		w.forbid(w.method("Greater", loop.Bool, w.shiftRight(offset, 51), number(0, int64Type)))
 	}
 	return w.function(float64Type, "FromInts", float64Type, v)
 }
@@ -340,7 +347,7 @@ func (w *widener) convert(v *value, to types.Type) *value {
 
 func (w *widener) toFloat(v *value, to types.Type) *value {
 	if bitsOf(v.typ) == 64 && bitsOf(to) == 32 { // rounding twice could differ
-		return w.rounded(w.exactFloat(v).as(to))
+		return w.rounded(w.widen(w.exactFloat(v)).as(to))
 	} else if isUnsigned(v.typ) && bitsOf(v.typ) == w.bits {
 		w.needWide()
 		v = w.settle(v, "whole")

@@ -15,6 +15,7 @@ const (
 	putCost      = 5
 	divisionCost = 12
 	callCost     = 15
+	switchCost   = 300 // from vector instructions to scalar float ones and back, on some processors
 
 	usualTrips    = 8  // of an inner loop
 	worthSkipping = 20 // an arm that costs less is run even if no lane takes it
@@ -23,7 +24,7 @@ const (
 // vectorCosts has the operations that do not take one instruction, on AVX2.
 var vectorCosts = map[string]float64{
 	"Bits": 0, "FromBits": 0, "Plus": 0, "Div": divisionCost, "Sqrt": 2 * divisionCost, "Min": 5, "Max": 7, "Any": 2, "Select": 2, "Broadcast": 2,
-	"FromInts": 6, "Ints": 3, "Round32": 4, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 6, "Store16": 20, "Store8": 20,
+	"FromInts": 6, "Ints": 3, "Round32": 4, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 6, "Store16": 20, "Store8": 20, "LoadAll": 1,
 	"LoadPairs": 6, "StorePairs": 8, "LoadStrided": 9, "Gather": 14, "StoreStrided": 24,
 	"Room": putCost, "Retain": 30, "Spans": 3, "SpansStrided": 7, "Unwrapped": 3,
 }
@@ -61,8 +62,8 @@ func cost(list []*loop.Stmt) (total float64) {
 
 func nodeCost(e *loop.Expr) float64 {
 	switch {
-	case callee(e) != nil:
-		return callCost
+	case callee(e) != nil, isFloat(e.Type) && !loop.Is[loop.Const](e) && (!isPath(e) || e.Var() != nil):
+		return switchCost
 	case loop.Is[loop.Binary](e), loop.Is[loop.Index](e):
 		return 1
 	case !loop.Is[loop.Call](e):

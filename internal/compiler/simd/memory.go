@@ -72,10 +72,7 @@ func (w *widener) elements(e *loop.Expr, container, index *value) *site {
 		at = w.choose(w.mask, at, number(0, at.typ))
 		w.fragile++
 	}
-	s.partial, s.offsets = w.mask != nil, w.function(at.typ, "Mul", at.typ, at, number(int64(s.size()), at.typ))
-	if s.size() == 8 {
-		s.offsets = w.shiftLeft(at, loop.Number(3))
-	}
+	s.partial, s.offsets = w.mask != nil, w.arithmetic(token.MUL, at, number(int64(s.size()), at.typ))
 	s.base, s.offsets = w.addressOf(slice, loop.Number(0)), w.settle(s.offsets, "offsets")
 	return s
 }
@@ -215,7 +212,7 @@ func (w *widener) loadPairs(s *site, bytes int, stride *loop.Expr) []*value {
 // extract returns a field of a word. If it is alone there, the rest of the word is zero.
 func (w *widener) extract(word *value, f field, alone bool) *value {
 	if shift := f.offset * 8 % w.bits; shift > 0 {
-		word = w.shiftRight(word, loop.Number(shift))
+		word = w.shiftRight(word, shift)
 	}
 	switch n := bitsOf(f.typ); {
 	case isFloat(f.typ) && n == w.bits:
@@ -316,7 +313,7 @@ func (w *widener) pack(v *value, fields []field, n int, whole bool) []*value {
 		}
 		k := f.offset * 8 / w.bits
 		if shift := f.offset * 8 % w.bits; shift > 0 {
-			part = w.method("Or", w.word(), words[k], w.shiftLeft(part, loop.Number(shift)))
+			part = w.method("Or", w.word(), words[k], w.shiftLeft(part, shift))
 		}
 		words[k] = part
 		return part

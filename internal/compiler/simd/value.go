@@ -273,6 +273,13 @@ func (w *widener) splat(e *loop.Expr, t types.Type, name string) *loop.Expr {
 }
 
 func (w *widener) broadcast(e *loop.Expr, t types.Type) *loop.Expr {
+	if isFloat(t) && isPath(e) && e.Var() == nil {
+		address := w.runtime("PointerTo").Call(loop.Handle, e.Address())
+		if bitsOf(t) == w.bits {
+			return w.ops(t).Method("LoadAll", w.vectorType(t), address)
+		}
+		return w.ops(t).Method("FromBits32", w.vectorType(t), w.broadcast(w.runtime("Bits32").Call(types.Typ[types.Int32], address), int64Type))
+	}
 	return w.ops(t).Method("Broadcast", w.vectorType(t), w.forLane(e, t))
 }
 

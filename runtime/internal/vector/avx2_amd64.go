@@ -61,6 +61,7 @@ func (Float64Ops) Trunc(a Float64s) Float64s { return a.Trunc() }
 
 // AVX2 converts no 64-bit integers. They go through the low bits of a float with a fixed exponent.
 var (
+	halfLane  = Int64Ops{}.All(32)
 	lowHalves = Int64Ops{}.All(1<<32 - 1)
 	lowBias   = Float64Ops{}.All(0x1p52)
 	highBias  = Float64Ops{}.All(0x1p84 + 0x1p63)
@@ -71,7 +72,7 @@ var (
 
 func (Float64Ops) FromInts(a Int64s) Float64s {
 	low := a.And(lowHalves.Int64s()).Or(lowBias.Int64s()).AsFloat64x4()
-	high := a.AsUint64x4().ShiftAllRight(32).AsInt64x4().Xor(highBias.Int64s()).AsFloat64x4()
+	high := a.AsUint64x4().ShiftRight(halfLane.Int64s().AsUint64x4()).AsInt64x4().Xor(highBias.Int64s()).AsFloat64x4()
 	return high.Sub(bothBias.Float64s()).Add(low)
 }
 
@@ -88,16 +89,23 @@ func (Float64Ops) FromBits32(a Int64s) Float64s {
 }
 
 func (Int64Ops) Mul(a, b Int64s) Int64s {
-	x, y := a.AsUint64x4(), b.AsUint64x4()
-	return mulLow(x.ShiftAllRight(32), y).Add(mulLow(x, y.ShiftAllRight(32))).ShiftAllLeft(32).Add(mulLow(x, y)).AsInt64x4()
+	x, y, half := a.AsUint64x4(), b.AsUint64x4(), halfLane.Int64s().AsUint64x4()
+	return mulLow(x.ShiftRight(half), y).Add(mulLow(x, y.ShiftRight(half))).ShiftLeft(half).Add(mulLow(x, y)).AsInt64x4()
 }
 
-func (Int64Ops) ShiftRight(a Int64s, n uint64) Int64s {
-	return a.AsUint64x4().ShiftAllRight(n).AsInt64x4()
+func (Int64Ops) ShiftLeft(a, n Int64s) Int64s {
+	return a.AsUint64x4().ShiftLeft(n.AsUint64x4()).AsInt64x4()
+}
+func (Int32Ops) ShiftLeft(a, n Int32s) Int32s {
+	return a.AsUint32x8().ShiftLeft(n.AsUint32x8()).AsInt32x8()
 }
 
-func (Int32Ops) ShiftRight(a Int32s, n uint64) Int32s {
-	return a.AsUint32x8().ShiftAllRight(n).AsInt32x8()
+func (Int64Ops) ShiftRight(a, n Int64s) Int64s {
+	return a.AsUint64x4().ShiftRight(n.AsUint64x4()).AsInt64x4()
+}
+
+func (Int32Ops) ShiftRight(a, n Int32s) Int32s {
+	return a.AsUint32x8().ShiftRight(n.AsUint32x8()).AsInt32x8()
 }
 
 func (Int64Ops) Load8(p Pointer) Int64s {

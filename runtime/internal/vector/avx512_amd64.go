@@ -72,12 +72,19 @@ func (Float64Ops) FromBits32(a Int64s) Float64s {
 
 func (Int64Ops) Mul(a, b Int64s) Int64s { return a.Mul(b) }
 
-func (Int64Ops) ShiftRight(a Int64s, n uint64) Int64s {
-	return a.AsUint64x8().ShiftAllRight(n).AsInt64x8()
+func (Int64Ops) ShiftLeft(a, n Int64s) Int64s {
+	return a.AsUint64x8().ShiftLeft(n.AsUint64x8()).AsInt64x8()
+}
+func (Int32Ops) ShiftLeft(a, n Int32s) Int32s {
+	return a.AsUint32x16().ShiftLeft(n.AsUint32x16()).AsInt32x16()
 }
 
-func (Int32Ops) ShiftRight(a Int32s, n uint64) Int32s {
-	return a.AsUint32x16().ShiftAllRight(n).AsInt32x16()
+func (Int64Ops) ShiftRight(a, n Int64s) Int64s {
+	return a.AsUint64x8().ShiftRight(n.AsUint64x8()).AsInt64x8()
+}
+
+func (Int32Ops) ShiftRight(a, n Int32s) Int32s {
+	return a.AsUint32x16().ShiftRight(n.AsUint32x16()).AsInt32x16()
 }
 
 func (Int64Ops) Load8(p Pointer) Int64s {

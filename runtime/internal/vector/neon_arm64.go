@@ -90,11 +90,22 @@ func (Int64Ops) Mul(a, b Int64s) Int64s {
 
 func (Int32Ops) Mul(a, b Int32s) Int32s { return a.Mul(b) }
 
-func (Int64Ops) ShiftRight(a Int64s, n uint64) Int64s {
-	return a.ToBits().ShiftAllRight(n).BitsToInt64()
+// Neon shifts by the low byte of a count, and to the right if that is negative.
+
+var longest64, longest32 = Int64Ops{}.All(64), Int32Ops{}.All(32)
+
+func count64(n Int64s) Int64s {
+	return n.IfElse(longest64.Int64s().ToBits().Greater(n.ToBits()), longest64.Int64s())
 }
-func (Int32Ops) ShiftRight(a Int32s, n uint64) Int32s {
-	return a.ToBits().ShiftAllRight(n).BitsToInt32()
+func count32(n Int32s) Int32s { return n.ToBits().Min(longest32.Int32s().ToBits()).BitsToInt32() }
+
+func (Int64Ops) ShiftLeft(a, n Int64s) Int64s { return a.Shift(count64(n)) }
+func (Int32Ops) ShiftLeft(a, n Int32s) Int32s { return a.Shift(count32(n)) }
+func (Int64Ops) ShiftRight(a, n Int64s) Int64s {
+	return a.ToBits().Shift(count64(n).Neg()).BitsToInt64()
+}
+func (Int32Ops) ShiftRight(a, n Int32s) Int32s {
+	return a.ToBits().Shift(count32(n).Neg()).BitsToInt32()
 }
 
 func widenTwo[T uint8 | uint16 | uint32](s *[2]T) Int64s { return two(int64(s[0]), int64(s[1])) }

@@ -24,7 +24,7 @@ type (
 	Float64s = of[float64]
 	// Float32s is like Float64s.
 	Float32s = of[float32]
-	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, AndNot, ShiftAllLeft and the comparisons.
+	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, AndNot and the comparisons.
 	Int64s = of[int64]
 	// Int32s is like Int64s.
 	Int32s = of[int32]
@@ -80,10 +80,6 @@ func (a of[T]) Or(b of[T]) of[T]  { return a.with(b, func(x, y T) T { return T(i
 func (a of[T]) Xor(b of[T]) of[T] { return a.with(b, func(x, y T) T { return T(int64(x) ^ int64(y)) }) }
 
 func (a of[T]) AndNot(b of[T]) of[T] { return a.Xor(a.And(b)) }
-
-func (a of[T]) ShiftAllLeft(n uint64) of[T] {
-	return a.with(a, func(x, _ T) T { return T(int64(x) << n) })
-}
 
 func (a of[T]) Equal(b of[T]) mask        { return a.test(b, func(x, y T) bool { return x == y }) }
 func (a of[T]) NotEqual(b of[T]) mask     { return a.test(b, func(x, y T) bool { return x != y }) }
@@ -212,14 +208,24 @@ func (Int64Ops) Mul(a, b Int64s) Int64s { return a.Mul(b) }
 // Mul returns a * b.
 func (Int32Ops) Mul(a, b Int32s) Int32s { return a.Mul(b) }
 
-// ShiftRight shifts zeros in.
-func (Int64Ops) ShiftRight(a Int64s, n uint64) Int64s {
-	return each(func(k int) int64 { return int64(uint64(a.at(k)) >> n) })
+// ShiftLeft takes its counts as unsigned.
+func (Int64Ops) ShiftLeft(a, n Int64s) Int64s {
+	return a.with(n, func(x, n int64) int64 { return x << uint64(n) })
+}
+
+// ShiftLeft takes its counts as unsigned.
+func (Int32Ops) ShiftLeft(a, n Int32s) Int32s {
+	return a.with(n, func(x, n int32) int32 { return x << uint32(n) })
 }
 
 // ShiftRight shifts zeros in.
-func (Int32Ops) ShiftRight(a Int32s, n uint64) Int32s {
-	return each(func(k int) int32 { return int32(uint32(a.at(k)) >> n) })
+func (Int64Ops) ShiftRight(a, n Int64s) Int64s {
+	return a.with(n, func(x, n int64) int64 { return int64(uint64(x) >> uint64(n)) })
+}
+
+// ShiftRight shifts zeros in.
+func (Int32Ops) ShiftRight(a, n Int32s) Int32s {
+	return a.with(n, func(x, n int32) int32 { return int32(uint32(x) >> uint32(n)) })
 }
 
 func load[To number, From uint8 | uint16 | uint32 | number](p Pointer, stride int) of[To] {

@@ -10,6 +10,9 @@
 // And, is thus one instruction however large the calling function is. The other operations belong
 // to empty types such as [Float64Ops], which package rt can hand on without a wrapper.
 // Go inlines those at a cost of up to 240, but only 60 in a very large function.
+//
+// On some processors, a scalar float instruction between the first vector one and [Leave] costs
+// a hundred cycles. Go emits one to shift all lanes by one count, so the shifts here take vectors.
 package vector
 
 import (
@@ -43,8 +46,7 @@ type Pointer struct{ To unsafe.Pointer }
 // Plus returns the address some bytes further on.
 func (p Pointer) Plus(bytes int) Pointer { return Pointer{unsafe.Add(p.To, bytes)} }
 
-// A Splat is a vector that is kept in memory. Making it takes no vector instruction:
-// a scalar one between the first of those and Leave can cost as much as a short loop.
+// A Splat is a vector that is kept in memory. Making it takes no vector instruction.
 type Splat struct{ words [Lanes64]int64 }
 
 // Float64s returns the vector.
@@ -109,6 +111,16 @@ func (Int64Ops) Load(p Pointer) Int64s { return *(*Int64s)(p.To) }
 
 // Load returns adjacent elements.
 func (Int32Ops) Load(p Pointer) Int32s { return *(*Int32s)(p.To) }
+
+// LoadAll returns one element in every lane. Unlike Broadcast, it never takes a scalar float instruction.
+func (f Float64Ops) LoadAll(p Pointer) Float64s {
+	return f.FromBits(Int64Ops{}.Broadcast(*(*int64)(p.To)))
+}
+
+// LoadAll returns one element in every lane.
+func (f Float32Ops) LoadAll(p Pointer) Float32s {
+	return f.FromBits(Int32Ops{}.Broadcast(*(*int32)(p.To)))
+}
 
 // Store is the inverse of Load.
 func (Float64Ops) Store(p Pointer, a Float64s) { *(*Float64s)(p.To) = a }

@@ -145,13 +145,13 @@ func TestInt64s(t *testing.T) {
 	op := func(name string, vector func(a, b V) V, scalar func(a, b int64) int64) operation[int64] {
 		return operation[int64]{name, func(to, a, b Pointer) { i64.Store(to, vector(i64.Load(a), i64.Load(b))) }, scalar}
 	}
-	five, far := i64.All(-5), uint64(len(t.Name()))<<32
+	five := i64.All(-5)
 	testOperations(t, []int64{0, -1, 1 << 32, math.MaxInt64, math.MinInt64}, []operation[int64]{
 		op("a * b", i64.Mul, func(a, b int64) int64 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int64s()).Add(i64.Broadcast(-3)) }, func(a, b int64) int64 { return a + b + 2 }),
-		op("a&^b ^ a<<3", func(a, b V) V { return a.AndNot(b).Xor(a.ShiftAllLeft(3)) }, func(a, b int64) int64 { return a&^b ^ a<<3 }),
-		op("a>>7 | b", func(a, b V) V { return i64.ShiftRight(a, 7).Or(b) }, func(a, b int64) int64 { return int64(uint64(a)>>7) | b }),
-		op("long shifts", func(a, b V) V { return i64.ShiftRight(a, far).Or(b.ShiftAllLeft(far)) }, func(_, _ int64) int64 { return 0 }),
+		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&^b ^ (b | -5) }),
+		op("a << b", i64.ShiftLeft, func(a, b int64) int64 { return a << uint64(b) }),
+		op("a >> b", i64.ShiftRight, func(a, b int64) int64 { return int64(uint64(a) >> uint64(b)) }),
 		op("min", func(a, b V) V { return i64.Select(a.Less(b).And(a.NotEqual(b)), a, b) }, func(a, b int64) int64 { return min(a, b) }),
 		op("max", func(a, b V) V { return i64.Select(a.GreaterEqual(b), a, b) }, func(a, b int64) int64 { return max(a, b) }),
 	})
@@ -162,13 +162,13 @@ func TestInt32s(t *testing.T) {
 	op := func(name string, vector func(a, b V) V, scalar func(a, b int32) int32) operation[int32] {
 		return operation[int32]{name, func(to, a, b Pointer) { i32.Store(to, vector(i32.Load(a), i32.Load(b))) }, scalar}
 	}
-	five, far := i32.All(-5), uint64(len(t.Name()))<<32
+	five := i32.All(-5)
 	testOperations(t, []int32{0, -1, math.MaxInt32, math.MinInt32}, []operation[int32]{
 		op("a * b", i32.Mul, func(a, b int32) int32 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int32s()).Add(i32.Broadcast(-3)) }, func(a, b int32) int32 { return a + b + 2 }),
-		op("a&^b ^ a<<3", func(a, b V) V { return a.AndNot(b).Xor(a.ShiftAllLeft(3)) }, func(a, b int32) int32 { return a&^b ^ a<<3 }),
-		op("a>>7 | b", func(a, b V) V { return i32.ShiftRight(a, 7).Or(b) }, func(a, b int32) int32 { return int32(uint32(a)>>7) | b }),
-		op("long shifts", func(a, b V) V { return i32.ShiftRight(a, far).Or(b.ShiftAllLeft(far)) }, func(_, _ int32) int32 { return 0 }),
+		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&^b ^ (b | -5) }),
+		op("a << b", i32.ShiftLeft, func(a, b int32) int32 { return a << uint32(b) }),
+		op("a >> b", i32.ShiftRight, func(a, b int32) int32 { return int32(uint32(a) >> uint32(b)) }),
 		op("min", func(a, b V) V { return i32.Select(a.Less(b).And(a.NotEqual(b)), a, b) }, func(a, b int32) int32 { return min(a, b) }),
 		op("max", func(a, b V) V { return i32.Select(a.GreaterEqual(b), a, b) }, func(a, b int32) int32 { return max(a, b) }),
 	})
@@ -197,15 +197,23 @@ func TestMemory(t *testing.T) {
 	first := func(n, step int) func(int) int { return func(k int) int { return pick(k < n, k*step, -1) } }
 	wide, narrow := first(Lanes64, 1), first(Lanes32, 1)
 	// Shifting finds a load that extends the sign.
-	testMove[uint8](t, "8 of 64 bits", func(to, from Pointer) { a := i64.Load8(from); i64.Store8(to, a.Xor(i64.ShiftRight(a, 8))) }, wide)
+	testMove[uint8](t, "8 of 64 bits", func(to, from Pointer) {
+		a := i64.Load8(from)
+		i64.Store8(to, a.Xor(i64.ShiftRight(a, i64.Broadcast(8))))
+	}, wide)
 	testMove[uint16](t, "16 of 64 bits", func(to, from Pointer) { i64.Store16(to, i64.Load16(from)) }, wide)
 	testMove[uint32](t, "32 of 64 bits", func(to, from Pointer) { i64.Store32(to, i64.Load32(from)) }, wide)
-	testMove[uint8](t, "8 of 32 bits", func(to, from Pointer) { a := i32.Load8(from); i32.Store8(to, a.Xor(i32.ShiftRight(a, 8))) }, narrow)
+	testMove[uint8](t, "8 of 32 bits", func(to, from Pointer) {
+		a := i32.Load8(from)
+		i32.Store8(to, a.Xor(i32.ShiftRight(a, i32.Broadcast(8))))
+	}, narrow)
 	testMove[uint16](t, "16 of 32 bits", func(to, from Pointer) { i32.Store16(to, i32.Load16(from)) }, narrow)
 	testMove[float32](t, "float32", func(to, from Pointer) { f64.Store32(to, f64.Load32(from)) }, wide)
+	testMove[float64](t, "one float64", func(to, from Pointer) { f64.Store(to, f64.LoadAll(from)) }, first(Lanes64, 0))
+	testMove[float32](t, "one float32", func(to, from Pointer) { f32.Store(to, f32.LoadAll(from)) }, first(Lanes32, 0))
 	testMove[int64](t, "strided", func(to, from Pointer) { i64.Store(to, i64.LoadStrided(from, 24)) }, first(Lanes64, 3))
 	testMove[int32](t, "strided int32", func(to, from Pointer) { i32.Store(to, i32.LoadStrided(from, 12)) }, first(Lanes32, 3))
-	testMove[int64](t, "gather", func(to, from Pointer) { i64.Store(to, i64.Gather(from, i64.Lanes().ShiftAllLeft(4))) }, first(Lanes64, 2))
+	testMove[int64](t, "gather", func(to, from Pointer) { i64.Store(to, i64.Gather(from, i64.Mul(i64.Lanes(), i64.Broadcast(16)))) }, first(Lanes64, 2))
 	testMove[int64](t, "second of a pair", func(to, from Pointer) { _, b := i64.LoadPairs(from, 24); i64.Store(to, b) },
 		func(k int) int { return pick(k < Lanes64, 3*k+1, -1) })
 	testMove[int64](t, "swapped pairs", func(to, from Pointer) { a, b := i64.LoadPairs(from, 16); i64.StorePairs(to, 32, b, a) },
