@@ -134,7 +134,7 @@ func (t *structurer) list(list []*loop.Stmt) (result []*loop.Stmt, left []*loop.
 		result = append(result, own...)
 		if len(rest) == 0 || s.Kind == loop.Break || s.Kind == loop.Continue {
 			return result, left
-		} else if left != nil {
+		} else if len(left) > 0 {
 			rest, more := t.list(rest)
 			return append(result, loop.When(noneOf(left), rest...).At(s.Pos)), union(left, more)
 		}
@@ -174,7 +174,7 @@ func (t *structurer) stmt(s *loop.Stmt, before []*loop.Stmt) (list []*loop.Stmt,
 		if s.Rhs == nil {
 			s.Rhs = []*loop.Expr{t.truth(true)}
 		}
-		if left != nil {
+		if len(left) > 0 {
 			s.Rhs[0] = loop.Operation(noneOf(left), token.LAND, s.Rhs[0])
 			if !onlyCounts(s.Post, before) {
 				s.Post = []*loop.Stmt{loop.When(noneOf(left), s.Post...).At(s.Pos)}
