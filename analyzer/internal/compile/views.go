@@ -79,7 +79,7 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 	}
 	inside := u.updates
 	u.region = c.regionOf(inside)
-	if u.logged = u.region == nil || !k.alone || c.off.Has(plan.Pushing) || c.off.Has(plan.Regions); u.logged {
+	if u.logged = u.region == nil || array.Members || !k.alone || c.off.Has(plan.Pushing) || c.off.Has(plan.Regions); u.logged {
 		u.region = nil
 		return
 	}
@@ -118,7 +118,9 @@ func (c *compiler) findRivals(k *class, array *ir.Array) {
 	for _, read := range u.reads {
 		a := read.AsAccess()
 		u.pushed[a] = hidden
-		apart := u.region != nil && c.regionOf(append(slices.Clip(u.updates), read)) != nil
+		// Under another name that is updated too, the array fails a guard.
+		apart := u.region != nil && (c.regionOf(append(slices.Clip(u.updates), read)) != nil ||
+			!slices.ContainsFunc(u.updates, func(e *ir.Expr) bool { return !region.Avoids(a.Forms, e.AsAccess().Forms) }))
 		if a.Region == nil && !apart && (hidden || !isOwn(read)) {
 			u.rivals = append(u.rivals, a)
 		}
@@ -150,7 +152,7 @@ func (c *compiler) writes(list []*ir.Stmt, k *class) (writes []ir.Write) {
 		for _, other := range k.arrays(func(u *usage) bool { return u.rivals != nil }) {
 			switch rivals := k.of(other).rivals; {
 			case other != array && !c.mayAlias(array, other):
-			case !k.root().alone || slices.ContainsFunc(rivals, func(a *ir.Access) bool { return a.Route != ir.Closed || !k.of(array).mayBeAvoidedBy(a) }):
+			case !k.root().alone || other.Members || slices.ContainsFunc(rivals, func(a *ir.Access) bool { return a.Route != ir.Closed || !k.of(array).mayBeAvoidedBy(a) }):
 				w.Rivals = append(w.Rivals, other)
 			default:
 				for _, a := range rivals {

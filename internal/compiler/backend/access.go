@@ -1,8 +1,6 @@
 package backend
 
 import (
-	"go/types"
-
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
@@ -29,6 +27,8 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	switch handle := t.handles[a.Transfer]; {
 	case a.Route == ir.Own:
 		value = t.own(e)
+	case a.Route == ir.Closed && a.OfMember():
+		value = t.memberInHalo(e)
 	case a.Route == ir.Awaited:
 		value = loop.New(operationOf(e), e.Type, t.exprs(e.Args)...).Doing(e.Effects)
 	case a.Route == ir.Closed:
@@ -42,7 +42,7 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	if a.InView {
 		value = t.seenInView(e, value)
 	} else if a.Seen {
-		value = t.call("Seen", value.Type, append([]*loop.Expr{t.dataFor(a.Array.Expr, a), value}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
+		value = t.call("Seen", value.Type, append([]*loop.Expr{t.dataFor(e.Args[0], a), value}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
 	}
 	switch a.Op {
 	case ir.RowLen:
@@ -60,32 +60,9 @@ func (t *threadBuilder) eval(e *ir.Expr) []*loop.Stmt {
 	case e.Kind == ir.Element, e.Kind == ir.Touch && a.Op.IsRead():
 		return []*loop.Stmt{loop.Discard(unclipped(t.expr(e)))}
 	case e.Kind == ir.Touch && a.Route == ir.Logged && a.Transfer.Outbox != nil:
-		return []*loop.Stmt{loop.Do(t.post(e).Doing(ir.Updates | ir.Panics))}
+		return []*loop.Stmt{loop.Do(t.post(e))}
 	case e.Kind != ir.Touch || a.Route != ir.Own:
 		return []*loop.Stmt{loop.Do(t.expr(e))}
 	}
 	return t.update(e)
-}
-
-var outboxKinds = map[ir.Op]string{ir.Set: "Sets", ir.Add: "Adds", ir.Min: "Mins", ir.Max: "Maxes"}
-
-// post returns an update that goes to an outbox.
-func (t *threadBuilder) post(e *ir.Expr) *loop.Expr {
-	a := e.AsAccess()
-	open := t.call("Appends", loop.Handle, t.exec, t.expr(a.Array.Expr))
-	if a.Op != ir.Append {
-		open = t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, outboxKinds[a.Op]), t.unrivalled(*a.Transfer.Outbox))
-	}
-	outbox, indices := t.once(open, t.base(a.Array)+"Out"), t.exprs(e.Indices())
-	index, value := indices[0], t.expr(e.Args[len(e.Args)-1])
-	if a.Dims > 1 {
-		index = outbox.Method("Flat"+suffix(a.Dims), loop.Int, indices...)
-	}
-	switch {
-	case a.Op == ir.Set || a.Op == ir.Append:
-		return outbox.Method(string(a.Op), nil, index, value)
-	case a.Op == ir.Add && ir.IsBasic(a.Element, types.IsInteger):
-		return t.call("CountAt", nil, outbox, index, value)
-	}
-	return t.call(string(a.Op)+"At", nil, outbox, index, value)
 }

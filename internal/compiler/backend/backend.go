@@ -23,14 +23,18 @@ type pass struct {
 
 // passes run in this order, for the reasons given.
 var passes = []pass{
+	{"slices", callForMembers, false},     // completes what build has written
+	{inPlace, offerLanes, true},           // from here on, a closed update finds its element as a read does
 	{"unroll", unroll, true},              // so that reads in constant loops get lanes
 	{"sweep", sweep, false},               // gives closed reads their slices
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
+	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
 	{"dots", sumRows, false},              // takes some replies away from streams
 	{"streams", stream, false},            //
 	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets
+	{"wrap", wrap, true},                  // only what is still computed in each thread
 	{"enter", enter, false},               // after the last pass that adds something that may fail
 	{"patterns", describe, false},         // sweep may have added to them
 	{"flatten", flatten, false},           // from here on, the IR is plain Go

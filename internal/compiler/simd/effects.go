@@ -56,7 +56,8 @@ func movable(body []*loop.Stmt) (effects []effect) {
 	stuck := loop.Any(body, func(s *loop.Stmt) bool {
 		own := effectOf(s)
 		rereads := s.HasExpr(func(e *loop.Expr) bool {
-			return e != own.target && slices.ContainsFunc(effects, func(earlier effect) bool { return !earlier.isPut() && loop.Equal(earlier.target, e) })
+			inView := e.Effects&(ir.Gets|ir.Varies) == ir.Gets|ir.Varies // and so perhaps of the same array
+			return e != own.target && slices.ContainsFunc(effects, func(earlier effect) bool { return !earlier.isPut() && (inView || loop.Equal(earlier.target, e)) })
 		})
 		if own.Stmt == nil {
 			return rereads || s.Kind == loop.For && hasEffect(s.Body)

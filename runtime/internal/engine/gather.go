@@ -58,7 +58,11 @@ func (x *Exec) Trip() {
 
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
-	wants := in.Begin(array, reads, x.Threads())
+	var progress schedule.Progress
+	if d := x.domain.space; d.elements == nil {
+		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
+	}
+	wants := in.Begin(array, reads, x.Threads(), progress)
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
 	func() {
 		defer func() {

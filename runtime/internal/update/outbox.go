@@ -2,41 +2,54 @@ package update
 
 import (
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
-// An Outbox takes a phase's updates of one array in place of the log, when they
-// are all of one kind and no thread reads its own. They then need no thread
-// numbers: either they commute, or the threads run in order and so do the ranks.
-// Each goes straight into its owner's message.
+// An Outbox takes a phase's updates of one array, when no thread reads its own, and
+// the rank's threads run in order or their updates commute.
+//
+// An element that no other rank updates then gets its updates in the right order as they
+// come, so it is updated in place. Any other update goes straight into its owner's
+// message, if all are of one kind and need no thread numbers: they commute, or the ranks
+// are in order too. What is left goes to the log.
 type Outbox[T any] struct {
-	// Cells, if there are any, stand for the array by flat index, and are updated
-	// in place of calling Post.
+	Frame
+	// Cells stand for the elements that have places below their length, and are
+	// updated in place of calling Post.
 	Cells []T
 	// Tallies, if there are any, take the additions of integers that fit in them.
 	Tallies []uint8
-	// Post takes an update for which there is no cell.
-	Post func(flat int, v T)
+	// Post takes an update, of each kind, for which there is no cell.
+	Post [ops]func(place int, v T)
+	// Patch is where a sweep finds the elements that are updated in place, if it can.
+	Patch *schedule.Table
 }
 
 // An outbox starts with the fields of an Outbox, of whatever type.
 type outbox struct {
+	Frame
 	Cells   element.Items
 	Tallies []uint8
-	Post    poster
+	Post    [ops]poster
+	Patch   *schedule.Table
 
 	store   *Store
 	shard   *element.Shard
 	combine *combining
-	plainly poster // without tallies
+	plainly [ops]poster // without tallies
 	counter counting
 
 	op      Op
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
+	patch   patch
+	direct  uint  // the places below this are positions, and go straight to messages
+	bases   []int // of the shards
 
 	outgoing []openMessage // by owner
 	owners   []int         // whose messages are begun
@@ -50,15 +63,15 @@ type outbox struct {
 // A poster is a Post of whatever type.
 type poster func()
 
-func posterOf[T any](post func(flat int, v T)) poster { return *(*poster)(unsafe.Pointer(&post)) }
+func posterOf[T any](post func(place int, v T)) poster { return *(*poster)(unsafe.Pointer(&post)) }
 
+// An outboxState says where an update goes that has no cell.
 type outboxState uint8
 
 const (
-	shut    outboxState = iota
-	logging             // a condition has failed, and updates go to the log after all
+	shut outboxState = iota
+	logging
 	posting
-	inPlace // the cells are the shard
 )
 
 // A Phase is what decides the way that an outbox takes.
@@ -67,75 +80,126 @@ type Phase struct {
 	Threads  int            // on this rank
 	Private  bool           // no thread reads the array
 	Repeated bool           // more than one place in the block updates it
+	Claim    *Claim         // nil on all ranks, unless the indices have closed forms
 }
 
 // OpenOutbox returns the outbox of a store whose updates are of type T. If direct, it
-// writes to the shard itself, which no other rank may then still be reading.
+// writes to the shard itself, which no other rank may then still be reading. That is
+// the same on all ranks.
 func OpenOutbox[T any](s *Store, op Op, phase Phase) (_ *Outbox[T], direct bool) {
-	o, direct := s.outbox.open(op, phase)
-	if o.plainly == nil {
-		o.plainly = posterOf(func(flat int, v T) { *(*T)(o.post(flat)) = v })
+	o := &s.outbox
+	if o.plainly[0] == nil {
+		for op := range Op(ops) {
+			o.plainly[op] = posterOf(newPost[T](o, op))
+		}
 	}
-	if o.Post == nil {
-		o.Post = o.plainly
-	}
-	return (*Outbox[T])(unsafe.Pointer(o)), direct
+	return (*Outbox[T])(unsafe.Pointer(o)), o.state == shut && o.open(op, phase)
 }
 
-func (o *outbox) open(op Op, phase Phase) (_ *outbox, direct bool) {
+func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	s := o.shard
-	if o.state != shut && o.op != op {
-		// The array has two names, and another kind of update under each.
-		return &outbox{store: o.store, shard: s, op: op, state: logging}, false
+	o.op, o.ordered, o.toDense, o.Post, o.state = op, s.RankOrdered(), -1, o.plainly, logging
+	if phase.Repeated {
+		return false
 	}
-	if o.state != shut {
-		return o, false
-	}
-	o.op, o.ordered, o.toDense = op, s.RankOrdered(), -1
-	commutes := o.combine != nil && op != Set
-	switch {
-	case phase.Repeated || int64(s.Len()) > element.MaxNarrow:
-		o.state = logging
-	case !commutes && !phase.Domain.RankOrdered():
-		o.state = logging
-	case phase.Private && s.Ranks() == 1 && s.Type.Row == nil && (!commutes || !o.suitsTallies(phase.Threads)):
-		o.state, o.Cells, direct = inPlace, s.Data, true
-	default:
+	commutes := o.combine != nil && op != Set && op != Mixed
+	if op != Mixed && int64(s.Len()) <= element.MaxNarrow && (commutes || phase.Domain.RankOrdered()) {
 		if o.state = posting; o.outgoing == nil {
-			o.outgoing = make([]openMessage, s.Ranks())
+			o.outgoing, o.bases = make([]openMessage, s.Ranks()), s.Bases()
 		}
-		if commutes {
-			o.planCombining(phase.Threads)
-		}
-		o.own = commutes && phase.Private && s.Ranks() == 1
-		direct = o.own
 	}
-	return o, direct
+	box, claims := o.claimed(commutes, phase)
+	if !box.Empty() {
+		o.Frame, o.Cells = frameOf(box, s.Count), o.patch.open(s, box, !phase.Private)
+		if phase.Claim != nil {
+			o.Patch = o.patch.tableFor(phase.Claim)
+		}
+	} else if o.state == posting && o.ordered {
+		o.frameWhole()
+	}
+	if o.own = phase.Private && s.Ranks() == 1; commutes && o.state == posting {
+		o.planCombining(phase.Threads)
+	}
+	return o.own || claims && phase.Private
 }
 
-// Flat returns the flat index of an index, and panics if it is out of range.
-func (o *Outbox[T]) Flat(i, j, k int) int {
-	s := (*outbox)(unsafe.Pointer(o)).shard
-	if !s.Has(i, j, k) {
-		panic(s.OutOfRange(i, j, k))
+// frameWhole makes an element's place its flat index.
+func (o *outbox) frameWhole() {
+	if o.Frame = frameOf(o.shard.Whole(), o.shard.Size); o.ordered {
+		o.direct = uint(o.shard.Len())
 	}
-	return s.Flat(i, j, k)
+}
+
+// copiedPerUpdate is how many elements can be copied to a shadow in the time that it takes to post one.
+const copiedPerUpdate = 16
+
+// claimed returns the box to update in place, and whether any rank may have one.
+func (o *outbox) claimed(commutes bool, phase Phase) (box layout.Box, claims bool) {
+	s, updates := o.shard, phase.Threads
+	switch c := phase.Claim; {
+	case s.Type.Row != nil || !s.Contiguous():
+		return box, false
+	case c != nil && commutes:
+		box, updates = c.Reached, c.Count
+	case c != nil:
+		box, updates = c.Alone, c.Count
+	case s.Ranks() > 1, commutes && (!phase.Private || o.suitsTallies(phase.Threads)):
+		return box, false
+	default:
+		box = s.Whole()
+	}
+	if !phase.Private && box.Len()/copiedPerUpdate > updates {
+		return layout.Box{}, true
+	}
+	return box, true
+}
+
+// newPost returns post for values of type T. It spells out the usual case, because the
+// user's package, which compiles it, cannot inline the functions of this one.
+func newPost[T any](o *outbox, op Op) func(place int, v T) {
+	pairSize := element.PairSize(element.SizeOf[T]())
+	return func(place int, v T) {
+		if uint(place) < o.direct && o.toDense != 1 {
+			owner := 0 // as in Layout.Holder
+			for n := len(o.bases) - 1; n > 1; n -= n >> 1 {
+				owner += n >> 1 &^ ((place - o.bases[owner+n>>1]) >> (strconv.IntSize - 1))
+			}
+			if d := &o.outgoing[owner]; d.N < d.room {
+				pair := (*element.Pair[T])(unsafe.Add(unsafe.Pointer(unsafe.SliceData(d.Bytes)), d.N>>1*pairSize))
+				pair.Offsets[d.N&1], pair.Values[d.N&1] = uint32(place-o.bases[owner]), v
+				d.N, o.toDense = d.N+1, o.toDense-1
+				return
+			}
+		}
+		*(*T)(o.post(op, place)) = v
+	}
 }
 
 // post returns where the value of an update goes.
-func (o *outbox) post(flat int) unsafe.Pointer {
-	s, position := o.shard, flat
-	if uint(flat) >= uint(s.Len()) {
-		panic(s.OutOfRange(0, 0, flat))
-	}
-	if !o.ordered || o.state == logging {
-		at := s.Unflat(flat)
-		if o.state == logging {
-			return o.store.record(o.op, at[0], at[1], at[2])
+func (o *outbox) post(op Op, place int) unsafe.Pointer {
+	s := o.shard
+	i, j, k := o.I, o.J, o.K
+	switch {
+	case s.Dims == 1:
+		k = place + o.Lo2
+	case place >= 0: // the frame is the whole array's
+		if o.ordered {
+			return o.postAt(place)
 		}
-		position = s.Position(at[0], at[1], at[2])
+		at := s.Unflat(place)
+		i, j, k = at[0], at[1], at[2]
 	}
-	owner, offset := s.Holder(position)
+	if o.state == logging {
+		return o.store.record(op, i, j, k)
+	}
+	if o.ordered && s.Has(i, j, k) {
+		return o.postAt(s.Flat(i, j, k))
+	}
+	return o.postAt(s.Position(i, j, k))
+}
+
+func (o *outbox) postAt(position int) unsafe.Pointer {
+	owner, offset := o.shard.Holder(position)
 	d := &o.outgoing[owner]
 	if d.N == d.room {
 		o.makeRoom(owner)
@@ -156,7 +220,7 @@ func (o *outbox) makeRoom(owner int) {
 }
 
 func (o *outbox) hasUpdates() bool {
-	return o.state == inPlace || len(o.owners) > 0 || o.tallies.Items != nil
+	return !o.patch.box.Empty() || len(o.owners) > 0 || o.tallies.Items != nil
 }
 
 // divide appends a message for each other owner that has updates, and keeps this rank's.
@@ -212,5 +276,7 @@ func (s *Store) EndPhase() {
 	clear(o.scatters)
 	o.cells.Release()
 	o.tallies.Release()
-	o.state, o.Cells, o.Tallies, o.Post, o.owners = shut, element.Items{}, nil, nil, o.owners[:0]
+	o.state, o.Frame, o.Cells, o.Tallies, o.owners = shut, Frame{}, element.Items{}, nil, o.owners[:0]
+	o.Patch, o.direct = nil, 0
+	o.patch.close()
 }
