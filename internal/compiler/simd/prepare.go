@@ -12,9 +12,20 @@ import (
 // prepare leaves the body with assignments, calls, ifs and loops that have only a test.
 func (c *choices) prepare() {
 	body := c.simplified(loop.Clone(c.threads.Body...))
+	loop.Each(body, func(s *loop.Stmt) { s.Rewrite(c.unchecked) })
 	declarations, effects := c.putOff(body)
 	body = c.structured([]*loop.Stmt{{Kind: loop.Scope, Label: c.threads.Label, Body: body}})
 	c.body = slices.Concat(declarations, body, effects)
+}
+
+// unchecked makes a Load of a thread's own element in an array that may be too short for the run.
+// Vectors then take only the runs for which it is not.
+func (c *choices) unchecked(e *loop.Expr) *loop.Expr {
+	if !loop.Is[loop.Index](e) || e.Args[0].Var() == nil || e.Args[1].Var() != c.threads.Lhs[2].Var() || !mentions(c.threads.Head, e.Args[0].Var()) {
+		return e
+	}
+	c.covering = union(c.covering, []*loop.Var{e.Args[0].Var()})
+	return loop.New(loop.Load{}, e.Type, e.Args...)
 }
 
 // helper returns the function that e calls, prepared like the body. It returns

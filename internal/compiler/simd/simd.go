@@ -44,9 +44,10 @@ type choices struct {
 	threads *loop.Stmt
 	exec    *loop.Expr
 
-	body    []*loop.Stmt // without jumps
-	pending map[*loop.Var]bool
-	helpers map[*ir.Meaning]*loop.Func
+	body     []*loop.Stmt       // without jumps
+	covering []*loop.Var        // the slices that have to be as long as the run
+	pending  map[*loop.Var]bool // the values of effects that are put off
+	helpers  map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane
 	unitStep  bool // an address needs the last index to move by one
@@ -102,6 +103,9 @@ func (c *choices) attempt() (w *widener) {
 		}
 	}()
 	w = &widener{choices: c, hoisted: newHoisted(c.threads), mostJammed: 1}
+	for _, slice := range c.covering {
+		w.perRun = append(w.perRun, loop.When(loop.Operation(w.length(slice.Ref()), token.GEQ, c.threads.Lhs[1])))
+	}
 	w.write(1)
 	if single := w.tier; single.carries > 0 {
 		w.mostJammed = jamFor(single.carries, w.Prune(w.tiers))
