@@ -29,7 +29,9 @@ func (g *generator) program() {
 			s.printIfUsed(v, "%s", text)
 		}
 	}
-	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s}\n\n", g.name, s)
+	var lanes string
+	g.part(func() { lanes = g.lanes() })
+	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 
 // observe returns the statement that records the whole state of v, if it has any.

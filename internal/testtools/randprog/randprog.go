@@ -82,6 +82,7 @@ var imports = []struct {
 	path string
 	use  *regexp.Regexp
 }{
+	{"math", regexp.MustCompile(`\bmath\.`)},
 	{"slices", regexp.MustCompile(`\bslices\.`)},
 	{"sort", regexp.MustCompile(`\bsort\.`)},
 	{"github.com/commopt/commopt/internal/testtools/randprog/kit", regexp.MustCompile(`\bkit\.`)},
