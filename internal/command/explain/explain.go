@@ -53,6 +53,7 @@ type Note struct {
 	Optimization string `json:"optimization"`
 	Pos          string `json:"pos"`
 	Text         string `json:"text"`
+	Advice       string `json:"advice,omitempty"`
 }
 
 // An ArcReport is about one tag.
@@ -87,7 +88,7 @@ func New(blocks []*plan.Block, dir string) Report {
 			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
 			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
-			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text} }),
+			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text, n.Advice} }),
 			Costs: mapped(b.Costs, func(c plan.Cost) Cost { return Cost{position(c.Pos), c.Through, c.What, c.Reason, c.Advice} }),
 		}
 	})}
@@ -168,6 +169,7 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 		for _, n := range b.Loops {
 			fmt.Fprintf(p, "  %s: %s\n", n.Optimization, n.Text)
 			p.places("at", n.Pos)
+			p.field("change", n.Advice)
 		}
 		p.costs(b.Costs)
 		p.WriteByte('\n')

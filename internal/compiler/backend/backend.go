@@ -61,11 +61,12 @@ type Options struct {
 	AfterPass func(pass string, f *loop.Func)
 }
 
-// A Note says what an optional pass has done at a place.
+// A Note says what an optional pass has done at a place, or why it could not.
 type Note struct {
 	Optimization string
 	Pos          token.Position
 	Text         string
+	Advice       string // if the pass could not: the change that would let it
 }
 
 // A kernel is what a pass works on.
@@ -76,7 +77,9 @@ type kernel struct {
 	pass string
 }
 
-func (k *kernel) note(pos token.Position, text string) { k.file.note(k.plan, Note{k.pass, pos, text}) }
+func (k *kernel) note(pos token.Position, text string) {
+	k.file.note(k.plan, Note{Optimization: k.pass, Pos: pos, Text: text})
+}
 
 func (f *file) note(k *ir.Kernel, n Note) {
 	if !slices.Contains(f.notes[k], n) {
