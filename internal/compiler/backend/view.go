@@ -172,7 +172,7 @@ func (t *threadBuilder) update(e *ir.Expr) (list []*loop.Stmt) {
 	a, source := e.AsAccess(), e.Args[len(e.Args)-1]
 	element, value := t.own(e), t.expr(source)
 	if a.Region != nil {
-		t.file.note(t.plan, Note{Regions, a.Pos, "updates in place what no other thread does"})
+		t.file.note(t.plan, Note{Optimization: Regions, Pos: a.Pos, Text: "updates in place what no other thread does"})
 	}
 	if a.Region != nil || a.OfMember() {
 		// The value comes before the check of the indices.
