@@ -28,9 +28,10 @@ func (e *Extremum[T]) Put(index int, v T) { offer(e.state, index, v, e.state.Off
 
 // offer takes its slow path as a parameter, which keeps Put small enough to be inlined.
 func offer[T Ordered](e *reduce.Extremum[T], index int, v T, slowly func(int, T)) {
-	if !(v < e.Low || v > e.High || v == e.Tie && index > e.After) {
-		slowly(index, v)
+	if v < e.Low || v > e.High || v == e.Tie && index > e.After {
+		return
 	}
+	slowly(index, v)
 }
 
 // Take is [Reducer.Take]. If nothing was put, the index is -1.

@@ -58,6 +58,19 @@ func TestExtremaBreakTiesByIndex(t *testing.T) {
 			return fmt.Sprintf("%v %v, %v %v", i, low, j, high)
 		})
 	}
+	// In ascending order of index, a zero has to beat the equal one before it.
+	for want, values := range map[string][]float64{"1 -0, 0 0": {0, minusZero, 0}, "0 -0, 1 0": {minusZero, 0, minusZero}} {
+		expect(t, len(values), want, func(w *par.World, d par.Domain) string {
+			least, greatest := par.NewArgMin[float64](w), par.NewArgMax[float64](w)
+			par.For(d, func(i int) {
+				least.Put(i, values[i])
+				greatest.Put(i, values[i])
+			})
+			i, low := least.Take()
+			j, high := greatest.Take()
+			return fmt.Sprintf("%v %v, %v %v", i, low, j, high)
+		})
+	}
 	expect(t, 3, 2, func(w *par.World, d par.Domain) int {
 		greatest := par.NewArgMax[int64](w)
 		par.For(d, func(i int) { greatest.Put(i, math.MaxInt64-2+int64(i)) }) // one float64

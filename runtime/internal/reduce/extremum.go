@@ -12,10 +12,11 @@ func Min[T number.Ordered]() Fold {
 	_, greatest := number.Extremes[T]()
 	return plain(greatest, func(least T, values []T) T {
 		for _, v := range values {
-			// A test that is mostly false is quicker than a chain of min, with its rules for NaN and -0.
-			if !(v > least) {
-				least = min(least, v)
+			// Most values lose, and a test is quicker than min, with its rules for NaN and -0.
+			if v > least {
+				continue
 			}
+			least = min(least, v)
 		}
 		return least
 	})
@@ -26,9 +27,10 @@ func Max[T number.Ordered]() Fold {
 	least, _ := number.Extremes[T]()
 	return plain(least, func(greatest T, values []T) T {
 		for _, v := range values {
-			if !(v < greatest) {
-				greatest = max(greatest, v)
+			if v < greatest {
+				continue
 			}
+			greatest = max(greatest, v)
 		}
 		return greatest
 	})
