@@ -42,7 +42,7 @@ func callForMembers(k *kernel) {
 
 // member returns the entry for an access's array in a slice that has one for each.
 func (t *threadBuilder) member(e *ir.Expr, all *loop.Expr, entry types.Type) *loop.Expr {
-	t.file.note(t.plan, Note{Members, e.Pos, "takes the array from a slice, by its place"})
+	t.file.note(t.plan, Note{Optimization: Members, Pos: e.Pos, Text: "takes the array from a slice, by its place"})
 	return loop.New(loop.Index{}, entry, all, t.expr(e.Args[0].Args[1])).Doing(ir.Varies | ir.Panics)
 }
 
