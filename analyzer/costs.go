@@ -92,6 +92,10 @@ var (
 		"which array this is, or another of its type, is known only when the thread gets there",
 		"name each array, or pick it before the block",
 	}
+	fromSlice = cause{
+		"an array from a slice is read directly only in closed form, and updated only at the thread's own index",
+		"give the loop over the slice a constant count, or put it around the block",
+	}
 	steering = cause{
 		"its index, or whether it is read, depends on what the same statement has read or updated",
 		"take one step of the search in each run of a block, and loop around the block",
@@ -115,6 +119,8 @@ func (u use) whyAwaited() cause {
 		return unknownArray
 	case u.phases:
 		return unevenSyncs
+	case u.OfMember() && u.Forms == nil:
+		return fromSlice
 	}
 	return steering
 }
@@ -133,6 +139,8 @@ func (all uses) whyLogged(u use, disabled plan.Optimizations) cause {
 	switch {
 	case u.Array == nil:
 		return unknownArray
+	case u.OfMember():
+		return fromSlice
 	case find(func(other use) bool { return other.Seen && other.Array == u.Array }):
 		return readBack(found)
 	case disabled.Has(plan.Combining):

@@ -64,6 +64,7 @@ func (x *Exec) Sweep(needs ...Need) *Sweep {
 	all, opts := make([]engine.Need, 0, 16), sweep.Options{}
 	for k := range needs {
 		n := &needs[k]
+		opts.Rim = opts.Rim.With(n.terms.Rim)
 		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met && n.members == nil {
 			all = append(all, n.need)
 		}

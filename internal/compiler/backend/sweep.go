@@ -45,6 +45,7 @@ type sweeper struct {
 
 func split(k *kernel, rest nest) {
 	s := &sweeper{kernel: k, nest: nest{rest.loop, loop.Clone(rest.threads)[0]}}
+	offRim := s.leaveRim()
 	before := liveIn(s.threads.Body, isSafe, nil)
 	s.findLanes()
 	loop.Each(s.threads.Body, func(stmt *loop.Stmt) { stmt.Rewrite(s.direct) })
@@ -56,7 +57,7 @@ func split(k *kernel, rest nest) {
 		}
 		return !after[stmt]
 	})
-	needs := append(s.laneNeeds(), s.memberNeeds()...)
+	needs := slices.Concat(s.laneNeeds(), s.memberNeeds(), offRim)
 	for _, condition := range s.provided {
 		needs = append(needs, s.call("Provided", loop.Handle, condition))
 	}

@@ -54,7 +54,7 @@ func TestRandomPrograms(t *testing.T) {
 			t.Errorf("no arc has the strategy %s", s)
 		}
 	}
-	for _, name := range append(backend.Optional(), backend.Regions, backend.Members) {
+	for _, name := range append(backend.Optional(), backend.Regions, backend.Members, backend.Rims) {
 		if tally.Optimizations[name] == 0 {
 			t.Errorf("no loop has the optimization %s", name)
 		}

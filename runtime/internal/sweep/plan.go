@@ -27,6 +27,7 @@ type Kind struct {
 type Options struct {
 	InOrder bool // its threads have to run in row-major order
 	Joined  bool // it uses no index, so a run may be several rows
+	Rim     Rim
 }
 
 // Key adds to the digest of some threads all else that their plan depends on.
@@ -38,7 +39,7 @@ func Key(key digest.Digest, needs []Need, opts Options) digest.Digest {
 		}
 		key = key.With(uint64(pushed) + digest.Bits(need.Window, need.Adjacent)<<3 + uint64(need.Computed)).With(need.Reads[0] + need.Reads[1]*0x9e3779b97f4a7c15)
 	}
-	return key + digest.Digest(digest.Bits(opts.InOrder, opts.Joined))
+	return opts.Rim.addTo(key) + digest.Digest(digest.Bits(opts.InOrder, opts.Joined))
 }
 
 // A Plan divides a rank's threads for some needs, whatever the arrays hold.
@@ -111,7 +112,7 @@ func NewPlan(domain *layout.Layout, box layout.Box, needs []Need, opts Options) 
 	for _, need := range needs {
 		count += bits.OnesCount64(need.Reads[0]) + bits.OnesCount64(need.Reads[1])
 	}
-	p.InOrder = p.InOrder || count == 0
+	p.InOrder = p.InOrder || count == 0 && p.Rim == Rim{}
 	p.lanes, p.places = make([]lane, 0, count), make([]place, 0, count)
 	for k, need := range needs {
 		p.unmet = p.unmet || need.Halo == nil
@@ -144,7 +145,7 @@ func (p *planner) band(at layout.Index, planes int) band {
 	b := band{planes: planes, rows: p.mine.Hi[1] - at[1], lo: len(p.tiles)}
 	for cuts := 0; at[2] < p.mine.Hi[2]; cuts++ {
 		t := p.start(at, layout.Index{b.planes, b.rows, p.mine.Hi[2] - at[2]})
-		if p.unmet || len(p.lanes) > 0 && (cuts >= freeColumns+(at[2]-p.mine.Lo[2])/threadsPerColumn || len(p.tiles) >= freeTiles+t.first.Seq/threadsPerTile) {
+		if p.unmet || p.onRim() || len(p.lanes) > 0 && (cuts >= freeColumns+(at[2]-p.mine.Lo[2])/threadsPerColumn || len(p.tiles) >= freeTiles+t.first.Seq/threadsPerTile) {
 			t.checked = true
 		} else {
 			p.fit(&t)
