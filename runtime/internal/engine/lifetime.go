@@ -6,6 +6,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/sweep"
+	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // What is worked out for an array can be as large as the array, and has to go when
@@ -18,6 +19,7 @@ type plans struct {
 	threads   lookup.Recent[digest.Digest, []layout.Run]
 	sweeps    lookup.Recent[digest.Digest, *sweep.Plan]
 	views     lookup.Recent[digest.Digest, *viewPlan] // of arrays of the layout
+	claims    lookup.Recent[digest.Digest, *update.Claim]
 	schedules scheduleSet
 }
 
@@ -28,6 +30,7 @@ func (s *indexSpace) plans() *plans {
 		if s.planned = all.Find(uint64(s.print)); s.planned == nil {
 			s.planned = new(plans)
 			s.planned.routes.Limit, s.planned.sweeps.Limit, s.planned.views.Limit, s.planned.threads.Limit = 256, 256, 256, 64
+			s.planned.claims.Limit = 256
 			all.Add(uint64(s.print), s.planned)
 		}
 	}

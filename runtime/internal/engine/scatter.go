@@ -14,13 +14,25 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	if !own || !s.aligned(x) {
 		x.Open()
+	} else {
+		s.claim = s.store.ClaimOwn(x.domain.box, x.Threads())
 	}
 }
 
 // LogWithin is Log for updates at the indices of x.Pattern, which it resets.
-// Every rank can tell who may update whom, so they need no fence.
-func (s *Share) LogWithin(x *Exec, tag int) {
+// Every rank can tell who may update whom, so they need no fence unless they ask for one.
+func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
+	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+	s.claim = s.space.plans().claims.Get(key, func() *update.Claim {
+		return update.NewClaim(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
+	})
+	if fenced {
+		x.world.step("the indices used by the block", key.With(s.id))
+		x.Pattern.Reset()
+		x.Open()
+		return
+	}
 	r := s.patternRoute(x)
 	if r.Relayed {
 		x.Open() // many ranks may update the same elements
@@ -126,7 +138,7 @@ func (w *World) sendUpdates() (written []uint64) {
 // phase's announcements. If private, no thread reads s in this phase.
 func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool) *update.Outbox[T] {
 	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
-		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1,
+		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1, Claim: s.claim,
 	})
 	if direct {
 		s.quiesce()

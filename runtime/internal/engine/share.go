@@ -34,7 +34,8 @@ type Share struct {
 	elements  any         // of a Lists, as its last ForEach took them
 	schedules scheduleSet // of schedules whose indices come from it
 
-	announcements int // of updates, in this phase
+	announcements int           // of updates, in this phase
+	claim         *update.Claim // if they have closed forms
 
 	// In a closed phase, the ranks that this one may update, and that may update it.
 	owners, updaters []int

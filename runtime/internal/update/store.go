@@ -18,6 +18,7 @@ type Store struct {
 	record recordFunc
 
 	outbox    outbox
+	ownClaim  Claim
 	memory    element.Pooled[byte] // of the log
 	stride    int
 	own       ownUpdates
@@ -109,10 +110,8 @@ func (s *Store) Divide(messages []Message) []Message {
 // Apply applies to a version of the shard this rank's updates and those in
 // some messages, which are in the order of their ranks.
 func (s *Store) Apply(version uint64, received []Message) {
-	switch o := &s.outbox; o.state {
-	case inPlace:
-		return
-	case posting:
+	o := &s.outbox
+	if o.patch.commit(s.shard); o.state == posting {
 		scatters := o.collect(received)
 		s.occupyPosted(version, scatters)
 		s.posted(s.shard.Data, o.op, scatters)
@@ -125,5 +124,5 @@ func (s *Store) Apply(version uint64, received []Message) {
 	s.occupyLogged(version, logs)
 	inThreadOrder(logs, func(updates log) { s.logged(s.shard.Data, s.shard.Base, updates) })
 	s.memory.Release()
-	s.own = ownUpdates{}
+	s.own.endPhase()
 }
