@@ -16,10 +16,7 @@ import (
 func Members[A any](n int, path func(member int) A) []A {
 	members := make([]A, n)
 	for m := range members {
-		func() {
-			defer func() { _ = recover() }()
-			members[m] = path(m)
-		}()
+		members[m] = OrZero(func() A { return path(m) })
 	}
 	return members
 }
@@ -60,6 +57,11 @@ func forEach[A any](x *Exec, members []A, f func(A)) {
 // ScatterAll is Scatter for each member.
 func ScatterAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
 	forEach(x, members, func(a A) { Scatter[V](x, tag, a, updates...) })
+}
+
+// ScatterFencedAll is ScatterFenced for each member.
+func ScatterFencedAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
+	forEach(x, members, func(a A) { ScatterFenced[V](x, tag, a, updates...) })
 }
 
 // LogAll is Log for each member.

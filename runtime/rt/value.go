@@ -25,6 +25,12 @@ func AsPointer[T, I any](v I) *T {
 	return new(T)
 }
 
+// OrZero returns what f does, or zero if that panics. It is for a value that no thread may need.
+func OrZero[T any](f func() T) (value T) {
+	defer func() { _ = recover() }()
+	return f()
+}
+
 // Variable returns v, and hides it from the compiler and from vet. Inlining can
 // make a constant, or a repetition, of what was none in the user's code.
 func Variable[T any](v T) T { return v }

@@ -84,8 +84,8 @@ func (c *compiler) hoistResults(call *ir.Expr, targets []*ir.Expr) []*ir.Expr {
 	return results
 }
 
-// reuseEntry lets threads take the arrays and the receivers that were found on entry, in
-// place of finding them again in a way that may panic. It comes late, since
+// reuseEntry lets threads take the arrays, receivers and closures that were found on entry, in
+// place of finding them again, slowly or in a way that may panic. It comes late, since
 // these need not be the same on all ranks, as other passes take a shared variable to be.
 func (c *compiler) reuseEntry() {
 	ir.EachStep(c.kernel.Steps, func(step *ir.Step) {
@@ -93,6 +93,11 @@ func (c *compiler) reuseEntry() {
 			return
 		}
 		ir.Each(step.Loop.Statements(), func(s *ir.Stmt) {
+			if len(s.Rhs) == 1 && s.Rhs[0].Payload == (ir.Lookup{}) {
+				if lifted := c.lift(s.Rhs[0], onThisRank); lifted != nil && !c.varies(lifted) {
+					s.Rhs = []*ir.Expr{c.hoistAs(lookupName(s), c.scope.OrZero(lifted))}
+				}
+			}
 			if s.Op != token.DEFINE || len(s.Lhs) != 1 || s.Rhs[0].AllEffects()&ir.Panics == 0 {
 				return
 			}
@@ -101,6 +106,13 @@ func (c *compiler) reuseEntry() {
 			}
 		})
 	})
+}
+
+func lookupName(s *ir.Stmt) string {
+	if s.Kind == ir.If {
+		return "isCallee"
+	}
+	return s.Lhs[0].AsVar().Name
 }
 
 // nameFor suggests a name for the value of a path.

@@ -95,6 +95,13 @@ func (l *lowerer) isRecognizable(literal *ast.FuncLit) bool {
 	})
 }
 
+// isPassedIn reports whether a value is a parameter of the function around the block, which is better copied to its calls.
+func (l *lowerer) isPassedIn(value *ir.Expr) bool {
+	value = l.traced(value, maxTraced)
+	v, _ := value.Declared().(*types.Var)
+	return value.Kind == ir.Outer && v != nil && v.Kind() == types.ParamVar
+}
+
 // keepsCaptures reports whether the variables that a literal captures keep their values.
 func (l *lowerer) keepsCaptures(literal *ast.FuncLit) bool {
 	return !slices.ContainsFunc(l.capturedBy(literal), func(v *types.Var) bool { return !l.View.Variable(v).Fixed() })
@@ -107,7 +114,7 @@ func (l *lowerer) takeCaptures(literal *ast.FuncLit, fn *callee, value *ir.Expr)
 	for k, captured := range l.capturedBy(literal) {
 		v := l.Scope.NewVar(captured.Name(), captured.Type())
 		taken := applied(l.rt()+".Captured["+l.typeText(v.Type)+"]", v.Type, value, opaque(nil, strconv.Quote(label.Name)), ir.Int(int64(k)))
-		taken.Effects = ir.Varies // nothing is known of where it came from
+		taken.Payload, taken.Effects = ir.Lookup{}, ir.Varies // nothing is known of where it came from
 		l.emit(ir.Define(v, taken))
 		fn.lexical.bindings[captured.Pos()], label.Captured = binding{value: ir.Ref(v)}, append(label.Captured, captured.Name())
 	}
@@ -119,7 +126,7 @@ func (l *lowerer) methodsIn(value *ir.Expr, abstract *callee, e *ast.CallExpr) (
 		l.refuse(e, "use the concrete type, or move the block into the method",
 			"the method %s touches distributed data, and the type that has it is not known", l.source(e.Fun))
 	}
-	if _, parameter := types.Unalias(value.Type).(*types.TypeParam); parameter || l.file.Model || !l.Oracle.AllBoxed(abstract.object) {
+	if _, parameter := types.Unalias(value.Type).(*types.TypeParam); parameter || l.file.Model || l.isPassedIn(value) || !l.Oracle.AllBoxed(abstract.object) {
 		refuse()
 	}
 	for _, t := range l.dynamicTypes(abstract) {

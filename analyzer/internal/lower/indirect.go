@@ -97,7 +97,7 @@ func (l *lowerer) targets(call *ast.CallExpr, value ast.Expr, at token.Pos) []ef
 		targets = slices.DeleteFunc(targets, l.isHarmless) // they stay calls
 	}
 	if !known || len(targets) > maxTargets || slices.ContainsFunc(targets, func(t effects.Target) bool {
-		return tested && !l.isRecognizable(t.Literal) || !l.sharesCaptures(t.Literal, value) && (!tested || !l.keepsCaptures(t.Literal))
+		return tested && !l.isRecognizable(t.Literal) || !l.sharesCaptures(t.Literal, value) && (!tested || !l.keepsCaptures(t.Literal) || l.isPassedIn(l.expr(value)))
 	}) {
 		l.checkEffects(call, l.Oracle.Call(at)&ir.Unknown)
 		l.refuse(value, "pass the function literal itself as an argument, or put the block where it is written",
@@ -168,7 +168,7 @@ func (l *lowerer) target(e *ast.CallExpr, t effects.Target, value *ir.Expr, sole
 		l.refuse(e, "export the functions that it may be", "%s may be %s, which is out of the block's reach", value, fn.name)
 	}
 	test = applied(l.rt()+method, types.Typ[types.Bool], value, opaque(nil, operand))
-	test.Pos = l.position(e)
+	test.Payload, test.Pos = ir.Lookup{}, l.position(e)
 	return fn, test
 }
 

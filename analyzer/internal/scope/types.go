@@ -28,6 +28,16 @@ func (s *Scope) NewVar(name string, t types.Type) *ir.Var {
 	return v
 }
 
+// OrZero returns e, whose type can be named, as an expression that is zero if e panics.
+func (s *Scope) OrZero(e *ir.Expr) *ir.Expr {
+	if e.AllEffects()&ir.Panics == 0 {
+		return e
+	}
+	text, _ := s.Type(e.Type)
+	source := ir.Written(s.Import(knowledge.RT, "rt")+".OrZero(func() "+text+" { return ", " })")
+	return &ir.Expr{Kind: ir.Closure, Type: e.Type, Args: []*ir.Expr{e}, Source: source}
+}
+
 type typeWriter struct {
 	scope *Scope
 	ok    bool

@@ -80,6 +80,9 @@ type Meaning struct {
 // An Assertion is the type that an Opaque call asserts its operand to have, as the user would write it.
 type Assertion string
 
+// A Lookup marks an Opaque call that asks what a function value is, or has captured. It is slow, and does not panic.
+type Lookup struct{}
+
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
 
@@ -101,6 +104,7 @@ func (TypeText) isFor(k Kind) bool    { return k == Convert }
 func (*Literal) isFor(k Kind) bool    { return k == Composite }
 func (*Callee) isFor(k Kind) bool     { return k == Call }
 func (Assertion) isFor(k Kind) bool   { return k == Opaque }
+func (Lookup) isFor(k Kind) bool      { return k == Opaque }
 func (BuiltinName) isFor(k Kind) bool { return k == Builtin }
 func (*Inlined) isFor(k Kind) bool    { return k == Inline }
 func (*Access) isFor(k Kind) bool     { return k == Touch }
