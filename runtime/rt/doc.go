@@ -4,11 +4,11 @@
 // changes freely between versions.
 //
 // A compiled block evaluates what its threads share, checks its guards with
-// [Exec.Start], and then runs loops over [Exec.Runs]. How a loop reaches an
+// [Exec.Start], and then runs loops over an [Exec.Sweep]. How a loop reaches an
 // element depends on the arc's strategy:
 //
-//	local            Read, Write        a slice
-//	push, broadcast  Push, Sweep        a Halo, and slices of it
+//	local            Read, Write        a View, and for Regions an offset into it
+//	push, broadcast  Push               a Halo, and lanes or windows of it
 //	gather           Gather             a table, with slots in the order of an inspector
 //	schedule         Schedule           the same, inspected once
 //	rounds           Worklist, AtHand   the array's own Get

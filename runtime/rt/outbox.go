@@ -37,11 +37,6 @@ func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
 	return outboxOf[T](x, shareOf(a), kind.op, private)
 }
 
-// ScatterFencedAll is ScatterFenced for each member of a slice of arrays.
-func ScatterFencedAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
-	forEach(x, members, func(a A) { ScatterFenced[V](x, tag, a, updates...) })
-}
-
 // Outboxes has an Outbox for each member of a slice of arrays, and gives their lanes as Halos does.
 type Outboxes[T any] struct {
 	Halos[T]

@@ -5,8 +5,8 @@
 // the memory that those parts fill. There are two ways to a route.
 //
 // For indices in closed form, such as a.Get(i-1), every rank computes its own with
-// [ClosedRoute]. A [Sweep] then takes the threads in runs for which each read is a
-// plain slice, of the rank's shard or of the table.
+// [ClosedRoute]. The table then holds lattices of each owner's elements, and
+// [Route.Locate] finds them, or those of the rank's shard, by arithmetic.
 //
 // For other indices, such as a.Get(column[k]), an inspector records the positions in
 // an [Inspection]. That finds the [Demand], which is the distinct positions in order,
