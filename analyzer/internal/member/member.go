@@ -102,17 +102,38 @@ func (b *Block) variable(v *ir.Var, p *Path) *ir.Expr {
 			return nil
 		}
 		item := ir.Indexing(slice, b.place, v.Type)
-		if item.Effects = ir.Panics; ir.RangeEffects(slice.Type) != 0 {
+		if item.Effects = ir.Panics; isSlice(slice.Type) {
 			item.Effects |= ir.Varies
 		}
-		return b.entry(item, nil, s, p)
+		return b.addressable(b.entry(item, nil, s, p))
 	}
 	for k, target := range s.Lhs {
 		if target.AsVar() == v && s.Kind == ir.Assign && len(s.Lhs) == len(s.Rhs) {
-			return b.follow(s.Rhs[k], s, p)
+			return b.addressable(b.follow(s.Rhs[k], s, p))
 		}
 	}
 	return nil
+}
+
+// addressable returns e such that it can stand where a variable did, whose address may be needed.
+func (b *Block) addressable(e *ir.Expr) *ir.Expr {
+	if e == nil || e.Kind == ir.Composite {
+		return e
+	}
+	switch ir.Core(e.Type).(type) {
+	case *types.Struct, *types.Array:
+		if e.Kind != ir.Index || !isSlice(e.Args[0].Type) {
+			return &ir.Expr{Payload: ir.Assertion(""), Type: e.Type, Args: []*ir.Expr{e}, Source: ir.Written(b.rt()+".Only(", ")[0]")}
+		}
+	}
+	return e
+}
+
+func (b *Block) rt() string { return b.Scope.Import(knowledge.RT, "rt") }
+
+func isSlice(t types.Type) bool {
+	_, ok := ir.Core(t).(*types.Slice)
+	return ok
 }
 
 // entry notes the one index of a path that differs between threads. It will be computed more than once.
@@ -153,13 +174,12 @@ func (b *Block) Index(p *Path) *ir.Expr {
 
 // List returns a slice of all that a path may lead to.
 func (b *Block) List(p *Path) *ir.Expr {
-	_, isSlice := ir.Core(p.Slice.Type).(*types.Slice)
-	if isSlice && p.Expr.Kind == ir.Index && p.Expr.Args[0] == p.Slice {
+	if isSlice(p.Slice.Type) && p.Expr.Kind == ir.Index && p.Expr.Args[0] == p.Slice {
 		return p.Slice
 	}
 	text, _ := b.Scope.Type(p.Expr.Type)
 	return &ir.Expr{
 		Kind: ir.Closure, Type: types.NewSlice(p.Expr.Type), Effects: ir.Varies, Args: []*ir.Expr{p.Slice, b.place, p.Expr},
-		Source: ir.Written(b.Scope.Import(knowledge.RT, "rt")+".Members(len(", "), func(", " int) "+text+" { return ", " })"),
+		Source: ir.Written(b.rt()+".Members(len(", "), func(", " int) "+text+" { return ", " })"),
 	}
 }

@@ -78,6 +78,7 @@ type Meaning struct {
 }
 
 // An Assertion is the type that an Opaque call asserts its operand to have, as the user would write it.
+// If it is empty, the call only copies its operand.
 type Assertion string
 
 // A Lookup marks an Opaque call that asks what a function value is, or has captured. It is slow, and does not panic.

@@ -105,6 +105,9 @@ func (e *Expr) format(name func(*Var) string) string {
 			}
 			return operand.print(token.HighestPrec, plain) + "." + p.Field.Name()
 		case Assertion:
+			if p == "" {
+				return x.Args[0].print(token.HighestPrec, plain)
+			}
 			return x.Args[0].print(token.HighestPrec, plain) + ".(" + string(p) + ")"
 		case *Inlined:
 			return p.Name + "(...)"

@@ -58,7 +58,7 @@ func (s *scope) overMembers(like *variable, list, path string) {
 	case 1:
 		header = fmt.Sprintf("for %s := 0; %[1]s < len(%s); %[1]s++ {\n%[3]s := %[2]s[len(%[2]s)-1-%[1]s]\n_ = %[3]s", counter, list, item)
 	}
-	member.name, member.home, member.mutable = fmt.Sprintf(path, item), inner, false
+	member.name, member.home, member.mutable, member.needs = fmt.Sprintf(path, item), inner, false, nil
 	if s.percent(50) { // other statements, and their helpers, may use it too
 		name := s.fresh("member")
 		inner.printf("%s := %s\n_ = %[1]s", name, member.name)

@@ -181,6 +181,7 @@ func (s *scope) step() {
 	s.oneOf(
 		option{50, s.block},
 		option{9, s.blockOfElements},
+		option{4, s.blockOfMembers},
 		option{when(s.trips == 1, 6), s.frontier},
 		option{when(s.trips == 1, 16), s.timeLoop},
 		option{when(s.trips == 1, 8), s.driftingGather},
