@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"go/token"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -33,7 +32,7 @@ func flatten(k *kernel) {
 
 func overRuns(k *kernel, threads *loop.Stmt) *loop.Stmt {
 	runs, run, n := threads.Rhs[0], threads.Lhs[0], threads.Lhs[1]
-	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(k, threads))
+	body := slices.Concat([]*loop.Stmt{loop.Define(n.Var(), run.Method("Len", loop.Int))}, threads.Head, overThreads(threads))
 	if threads.Swept {
 		return overBlocks(threads, body, k.plan)
 	}
@@ -60,26 +59,12 @@ func overBlocks(threads *loop.Stmt, code []*loop.Stmt, plan *ir.Kernel) *loop.St
 	return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{sweep.Method(next, loop.Bool)}, Body: append(block, row...)}
 }
 
-func overThreads(k *kernel, threads *loop.Stmt) []*loop.Stmt {
+func overThreads(threads *loop.Stmt) []*loop.Stmt {
 	n, place := threads.Lhs[1], threads.Lhs[2]
 	if threads.Else == nil {
 		return []*loop.Stmt{{Kind: loop.Range, Label: threads.Label, Lhs: []*loop.Expr{place}, Rhs: []*loop.Expr{n}, Body: threads.Body}}
 	}
-	upTo := func(end *loop.Expr, post *loop.Stmt, body []*loop.Stmt) *loop.Stmt {
-		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{loop.Operation(place, token.LSS, end)}, Post: []*loop.Stmt{post}, Body: body}
-	}
-	vectors := threads.Else[0]
-	lanes := vectors.Rhs[0]
-	end := loop.Define(loop.NewVar(loop.Int, "end"), loop.Operation(n, token.SUB, loop.Number(lanes.Op.(loop.Const).Int-1)))
-	end.Init = true
-	wide := append(vectors.Head, end, upTo(end.Lhs[0], loop.Assignment(place, token.ADD_ASSIGN, lanes), vectors.Body), loop.Do(k.call("EndVectors", nil)))
-	rest := upTo(n, loop.Assignment(place, token.INC), threads.Body)
-	rest.Label = threads.Label
-	return []*loop.Stmt{
-		loop.Define(place.Var(), loop.Number(0)),
-		loop.When(loop.Operation(k.call("Vectors", loop.Bool), token.LAND, loop.Operation(n, token.GEQ, lanes)), wide...),
-		rest,
-	}
+	return withVectors(threads)
 }
 
 // label dissolves the scopes that no jump leaves, and keeps only the labels that Go needs.

@@ -79,7 +79,7 @@ func lowerPosts(k *kernel) {
 			s.Rhs[0] = k.callOutbox(a, outbox, target, value).Doing(ir.Updates | ir.Panics)
 			return
 		}
-		k.file.note(k.plan, Note{inPlace, a.Pos, "updates in place what no other rank does"})
+		k.file.note(k.plan, Note{Optimization: inPlace, Pos: a.Pos, Text: "updates in place what no other rank does"})
 		switch target = target.Doing(ir.Updates); a.Op {
 		case ir.Set:
 			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ASSIGN, []*loop.Expr{target}, value
