@@ -46,8 +46,9 @@ func (l *lowerer) outermost(list []ast.Stmt) {
 		return
 	}
 	l.moveTo(list[first])
-	region, catching := l.unwinder.Region(new(ir.Stmt).At(l.at)), l.catching
-	l.region, l.before, region.Catches = region, l.variables(), catching
+	defer func(exit *ir.Label, catching bool) { l.exit, l.catching = exit, catching }(l.exit, l.catching)
+	region := l.unwinder.Region(new(ir.Stmt).At(l.at))
+	l.region, l.before, region.Catches = region, l.variables(), l.catching
 	var body, call []*ir.Stmt
 	if s, always := list[first].(*ast.DeferStmt); always {
 		call = l.deferred(s)
@@ -61,7 +62,6 @@ func (l *lowerer) outermost(list []ast.Stmt) {
 		l.catching = region.Catches
 		l.outermost(list[first+1:])
 	})
-	l.catching = catching
 	*l.out = append(*l.out, region.Close(body, call)...)
 }
 
