@@ -77,6 +77,7 @@ func split(k *kernel, rest nest) {
 		if stmt == rest.threads {
 			return both
 		}
+		stmt.Init = stmt.Init && stmt.Lhs[0].Var() != rest.threads.Rhs[0].Var() // two loops share the sweep
 		return []*loop.Stmt{stmt}
 	})
 }

@@ -95,7 +95,7 @@ func (t *threadBuilder) copyOf(l *loop.Stmt, work *loop.Expr, body func() []*loo
 	}}
 	if work == nil && t.plan.Element == nil {
 		list = append(list, loop.Define(loop.NewVar(loop.Handle, "sweep"), t.exec.Method("Sweep", loop.Handle)))
-		t.threads.Swept, t.threads.Rhs[0] = true, list[0].Lhs[0]
+		list[0].Init, t.threads.Swept, t.threads.Rhs[0] = true, true, list[0].Lhs[0]
 	}
 	head := []*loop.Stmt{t.openState()}
 	if l.Plan.SkipsEnded {
