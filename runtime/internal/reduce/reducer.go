@@ -15,6 +15,8 @@ type Reducer[T any] struct {
 	MakeRoom func()
 	// Put appends to it after MakeRoom.
 	Put func(T)
+	// Identity is the result of no values.
+	Identity T
 
 	member
 	memory element.Pooled[T]
@@ -32,6 +34,7 @@ func NewReducer[T any](s *Set, id uint64, f Fold) *Reducer[T] {
 		r.makeRoom()
 		*r.Batch = append(*r.Batch, v)
 	}
+	f.take(unsafe.Pointer(&r.Identity))
 	r.join(s, id, f, r.drainBatch)
 	return r
 }
