@@ -99,16 +99,5 @@ func room[T any](batch *[]T, n int, makeRoom func()) *T {
 	return &(*batch)[len(*batch)-n]
 }
 
-// Retain takes back those of the n values of the last Room that have no bit in some.
-//
-//go:noinline
-func Retain[T any](r *par.Reducer[T], n int, some uint) {
-	vector.Leave() // the caller has saved its vectors, and floats move by scalar instructions
-	batch := &(*reducer[T])(unsafe.Pointer(r)).batch
-	first, kept := len(*batch)-n, 0
-	for values := (*batch)[first:]; some != 0; some &= some - 1 {
-		values[kept] = values[bits.TrailingZeros(some)]
-		kept++
-	}
-	*batch = (*batch)[:first+kept]
-}
+// Identity returns what a masked lane puts into r, since it changes nothing.
+func Identity[T any](r *par.Reducer[T]) T { return (*reducer[T])(unsafe.Pointer(r)).state.Identity }

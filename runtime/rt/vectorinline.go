@@ -13,10 +13,10 @@ func inline64(p vector.Pointer, s *vector.Splat) {
 	x = f.Min(f.Max(f.Neg(x), f.Abs(x)), f.Broadcast(0).Add(f.LoadAll(p)))
 	x = f.Floor(f.Ceil(f.Trunc(f.Round32(x.Add(f.Load32(p))))))
 	x = f.FromBits32(f.Bits32(f.FromBits(f.Bits(f.FromInts(f.Ints(x))))))
-	a = i.Mul(i.ShiftRight(i.ShiftLeft(a, a), a), i.Broadcast(0)).AndNot(i.Lanes())
+	a = i.Mul(i.ShiftRight(i.ShiftLeft(a, a), a), i.Broadcast(0)).Add(i.Lanes())
 	b, c := i.LoadPairs(p, 8)
 	a = i.Load8(p).Add(i.Load16(p)).Add(i.Load32(p)).Add(i.LoadStrided(p, 8)).Add(i.Gather(p, a)).Add(c)
-	some := a.Less(b).And(a.LessEqual(b)).And(a.GreaterEqual(b)).And(a.NotEqual(b)).And(x.Less(x)).And(x.LessEqual(x)).And(x.NotEqual(x))
+	some := a.Greater(b)
 	if m.Any(m.Not(some)) {
 		f.Store(p, f.Select(some, x, x))
 		f.Store32(p, x)
@@ -36,8 +36,8 @@ func inline32(p vector.Pointer, s *vector.Splat) {
 	x = f.Min(f.Max(f.Neg(x), f.Abs(x)), f.Broadcast(0).Add(f.LoadAll(p)))
 	x = f.FromBits(f.Bits(f.FromInts(f.Ints(x))))
 	a = i.Mul(i.ShiftRight(i.ShiftLeft(a, a), a), i.Broadcast(0))
-	b := i.Load8(p).Add(i.Load16(p)).AndNot(i.LoadStrided(p, 4))
-	some := a.Less(b).And(a.LessEqual(b)).And(a.GreaterEqual(b)).And(a.NotEqual(b)).And(x.Less(x)).And(x.LessEqual(x)).And(x.NotEqual(x))
+	b := i.Load8(p).Add(i.Load16(p)).Add(i.LoadStrided(p, 4))
+	some := a.Greater(b)
 	if m.Any(m.Not(some)) {
 		f.Store(p, f.Select(some, x, x))
 		i.Store(p, i.Select(some, a, b))

@@ -13,7 +13,7 @@ import (
 var methods = map[token.Token]string{
 	token.ADD: "Add", token.SUB: "Sub", token.MUL: "Mul", token.QUO: "Div",
 	token.AND: "And", token.OR: "Or", token.XOR: "Xor", token.AND_NOT: "AndNot",
-	token.EQL: "Equal", token.NEQ: "NotEqual", token.LSS: "Less", token.LEQ: "LessEqual", token.GTR: "Greater", token.GEQ: "GreaterEqual",
+	token.EQL: "Equal", token.GTR: "Greater", token.GEQ: "GreaterEqual",
 }
 
 var (
@@ -25,7 +25,9 @@ func isComparison(op token.Token) bool { return op.Precedence() == token.EQL.Pre
 
 func (w *widener) binary(e *loop.Expr, op token.Token) *value {
 	a, b := w.eval(e.Args[0]), w.eval(e.Args[1])
-	w.count(operatorCost(op, a.typ, b))
+	if !a.isSteady() || !b.isSteady() || !isInteger(a.typ) || max(w.level(a.scalar), w.level(b.scalar)) == inBody { // or else it leaves the scalar loop too
+		w.count(operatorCost(op, a.typ, b))
+	}
 	if op != token.SHL && op != token.SHR {
 		a = w.retyped(a, b.typ)
 		b = w.retyped(b, a.typ)
@@ -112,6 +114,16 @@ func (w *widener) compare(op token.Token, a, b *value) *value {
 	case isUnsigned(a.typ) && bitsOf(a.typ) >= w.bits && op != token.EQL && op != token.NEQ:
 		sign := number(-1<<(w.bits-1), w.word())
 		a, b = w.method("Xor", a.typ, a, sign), w.method("Xor", a.typ, b, sign)
+	}
+	// Only some comparisons are instructions on every processor.
+	if mirrored, ok := map[token.Token]token.Token{token.LSS: token.GTR, token.LEQ: token.GEQ}[op]; ok {
+		op, a, b = mirrored, b, a
+	}
+	switch {
+	case op == token.NEQ:
+		return w.not(w.method("Equal", loop.Bool, a, b))
+	case op == token.GEQ && !isFloat(a.typ):
+		return w.not(w.method("Greater", loop.Bool, b, a))
 	}
 	return w.method(methods[op], loop.Bool, a, b)
 }
@@ -351,7 +363,7 @@ func (w *widener) toFloat(v *value, to types.Type) *value {
 	} else if isUnsigned(v.typ) && bitsOf(v.typ) == w.bits {
 		w.needWide()
 		v = w.settle(v, "whole")
-		w.forbid(w.method("Less", loop.Bool, v, number(0, int64Type)))
+		w.forbid(w.compare(token.LSS, v.as(int64Type), number(0, int64Type)))
 	}
 	return w.rounded(w.function(to, "FromInts", to, v))
 }
@@ -370,6 +382,22 @@ func (w *widener) toInteger(v *value, to types.Type) *value {
 	v = w.settle(v, "real")
 	w.forbid(w.not(w.method("And", loop.Bool, w.compare(token.GTR, v, fraction(low, v.typ)), w.compare(token.LSS, v, fraction(high, v.typ)))))
 	return w.function(v.typ, "Ints", to, v)
+}
+
+// narrowCall returns float32(math.Sqrt(float64(x))), or the same of Abs, without a lane of 64 bits. For any other e it returns nil.
+func (w *widener) narrowCall(e *loop.Expr) *value {
+	call := e.Args[0]
+	if known := callee(call); w.bits == 64 || known == nil || known.Func == nil || !isFloat(e.Type) || bitsOf(e.Type) != 32 {
+		return nil
+	}
+	if name := callee(call).Func.FullName(); name != "math.Sqrt" && name != "math.Abs" {
+		return nil
+	} else if inner := call.Args[0]; !loop.Is[loop.Convert](inner) || !isFloat(inner.Args[0].Type) || bitsOf(inner.Args[0].Type) != 32 {
+		return nil
+	} else if x := w.eval(inner.Args[0]); !x.isSteady() {
+		return w.library(name, e.Type, []*value{x}).as(e.Type)
+	}
+	return nil
 }
 
 // library returns the result of a function of the standard library, or nil if that has no vector form.
@@ -396,7 +424,7 @@ func (w *widener) library(name string, result types.Type, args []*value) *value 
 		sign := w.method("And", int64Type, w.function(t, "Bits", int64Type, args[1]), number(math.MinInt64, int64Type))
 		return w.function(t, "FromBits", t, w.method("Or", int64Type, w.function(t, "Bits", int64Type, w.function(t, "Abs", t, x)), sign))
 	case "math.Signbit":
-		return w.method("Less", result, w.function(t, "Bits", int64Type, x), number(0, int64Type))
+		return w.compare(token.LSS, w.function(t, "Bits", int64Type, x), number(0, int64Type))
 	case "math.IsNaN":
 		x = w.settle(w.widen(x), "operand")
 		return w.compare(token.NEQ, x, x)

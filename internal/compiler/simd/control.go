@@ -283,7 +283,7 @@ func (w *widener) under(test *value, list []*loop.Stmt, changed []*loop.Var) map
 	}
 	mask, fragile := w.settle(w.masked(test), "taken"), w.fragile
 	a := w.arm(context{mask: mask, branched: w.branched, often: w.often / 2}, func() { w.list(list) })
-	if w.fragile == fragile && cost(a.code) < float64(worthSkipping*w.jam) {
+	if w.fragile == fragile && w.cost(a.code) < float64(worthSkipping*w.jam) {
 		*w.out = append(*w.out, a.code...)
 		return a.env
 	}

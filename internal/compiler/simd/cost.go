@@ -23,11 +23,13 @@ const (
 
 // vectorCosts has the operations that do not take one instruction, on AVX2.
 var vectorCosts = map[string]float64{
-	"Bits": 0, "FromBits": 0, "Plus": 0, "Div": divisionCost, "Sqrt": 2 * divisionCost, "Min": 5, "Max": 7, "Any": 2, "Select": 2, "Broadcast": 2,
-	"FromInts": 6, "Ints": 3, "Round32": 4, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 6, "Store16": 20, "Store8": 20, "LoadAll": 1,
-	"LoadPairs": 6, "StorePairs": 8, "LoadStrided": 9, "Gather": 14, "StoreStrided": 24,
-	"Room": putCost, "Retain": 30, "Spans": 3, "SpansStrided": 7, "Unwrapped": 3,
+	"Bits": 0, "FromBits": 0, "Plus": 0, "Div": divisionCost, "Sqrt": 2 * divisionCost, "Min": 5, "Max": 7, "Any": 2,
+	"FromInts": 6, "Ints": 3, "Round32": 4, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 3, "Store16": 20, "Store8": 5,
+	"LoadPairs": 9, "StorePairs": 12, "Gather": 22, "Room": putCost, "Spans": 3, "SpansStrided": 5, "Unwrapped": 3,
 }
+
+// laneCosts has those that take some for each lane.
+var laneCosts = map[string]float64{"LoadStrided": 3, "StoreStrided": 8}
 
 func operatorCost(op token.Token, t types.Type, right *value) float64 {
 	switch {
@@ -37,18 +39,27 @@ func operatorCost(op token.Token, t types.Type, right *value) float64 {
 		return float64(max(1, len(partTypes(t))))
 	case isInteger(t) && right.isSteady() && loop.Is[loop.Const](right.scalar):
 		return 5
+	case isInteger(t):
+		return 2 * divisionCost
 	}
 	return divisionCost
+}
+
+func conversionCost(from, to types.Type) float64 {
+	if isFloat(from) != isFloat(to) {
+		return 3
+	}
+	return 1
 }
 
 // count adds to the estimate of a thread's work in the scalar loop.
 func (w *widener) count(work float64) { w.work += work * w.often }
 
 // cost estimates that of some code for vectors.
-func cost(list []*loop.Stmt) (total float64) {
+func (w *widener) cost(list []*loop.Stmt) (total float64) {
 	for _, s := range list {
-		s.EachExpr(func(e *loop.Expr) { total += nodeCost(e) })
-		switch inner := cost(s.Body) + cost(s.Else); {
+		s.EachExpr(func(e *loop.Expr) { total += w.nodeCost(e) })
+		switch inner := w.cost(s.Body) + w.cost(s.Else); {
 		case s.Kind == loop.For:
 			total += usualTrips * (1 + inner)
 		case s.Kind == loop.If && loop.Is[loop.Call](s.Rhs[0]): // some lane takes it more often than a thread does
@@ -60,7 +71,7 @@ func cost(list []*loop.Stmt) (total float64) {
 	return total
 }
 
-func nodeCost(e *loop.Expr) float64 {
+func (w *widener) nodeCost(e *loop.Expr) float64 {
 	switch {
 	case callee(e) != nil, isFloat(e.Type) && !loop.Is[loop.Const](e) && (!isPath(e) || e.Var() != nil):
 		return switchCost
@@ -81,14 +92,14 @@ func nodeCost(e *loop.Expr) float64 {
 	if known, ok := vectorCosts[name]; ok {
 		return known
 	}
-	return 1
+	return max(1, laneCosts[name]*float64(256/w.bits))
 }
 
 // leastBits returns the width of the narrowest vectors that make a body faster.
 func (w *widener) leastBits(body []*loop.Stmt) int {
-	const margin, overhead = 1.25, 2 // for what the estimates miss, and of a trip
+	const margin, overhead = 1.15, 2 // for what the estimates miss, and of a trip
 	for _, bits := range []int{128, 256} {
-		if margin*(cost(body)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
+		if margin*(w.cost(body)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
 			return bits
 		}
 	}

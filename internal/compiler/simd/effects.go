@@ -111,23 +111,14 @@ func (w *widener) put(reducer *loop.Expr, v *value) {
 		w.refuse("use a reducer for each field", "it puts a %s, which is large", typeName(v.typ))
 	}
 	if w.mask != nil {
-		w.check(w.nonNil(r.scalar), nil)
+		identity := w.runtime("Identity").Call(v.typ, r.scalar)
+		w.check(w.nonNil(r.scalar), identity)
+		w.fragile++ // so that a rare Put does not fill the batch
+		v = w.choose(w.mask, v, steady(w.define(identity, "identity")))
 	}
 	v = w.settle(w.widen(v), "value")
 	room := w.define(w.runtime("Room").Call(loop.Handle, r.scalar, w.width()).Doing(ir.Puts|ir.Panics), "room")
 	w.effected = true
 	w.storeAll(&site{element: v.typ, address: room, stride: loop.Number(1)}, v)
-	if w.mask != nil {
-		var some *loop.Expr
-		for c := range w.jam {
-			bits := w.ops(loop.Bool).Method("Bits", loop.Handle, w.mask.vector(c))
-			if c > 0 {
-				bits = loop.Operation(some, token.OR, loop.Operation(bits, token.SHL, times(loop.Number(c), w.lanes())))
-			}
-			some = bits
-		}
-		w.emit(loop.Do(w.runtime("Retain").Call(nil, r.scalar, w.width(), some)))
-		w.fragile++
-	}
 	w.count(putCost)
 }

@@ -52,7 +52,11 @@ func (w *widener) eval(e *loop.Expr) *value {
 		} else if name, _ := op.Origin.(ir.BuiltinName); !slices.Contains([]ir.BuiltinName{"", "min", "max", "len", "cap", "real", "imag", "complex"}, name) {
 			w.refuse("use variables or a small array instead", "it calls %s", name)
 		}
-	case loop.Convert, loop.Select, loop.Call, loop.Prefix:
+	case loop.Convert:
+		if v := w.narrowCall(e); v != nil {
+			return v
+		}
+	case loop.Select, loop.Call, loop.Prefix:
 	default:
 		w.refuseExpr(e)
 	}
@@ -78,7 +82,7 @@ func (w *widener) apply(e *loop.Expr, operands []*value) *value {
 	case loop.Unary:
 		return w.unary(op.Token, operands[0])
 	case loop.Convert:
-		w.count(1)
+		w.count(conversionCost(operands[0].typ, e.Type))
 		return w.convert(operands[0], e.Type)
 	case *loop.Opaque:
 		switch origin := op.Origin.(type) {

@@ -179,6 +179,8 @@ func (w *widener) load(s *site) *value {
 			})
 		case w.bits == 64 && len(words)+1 < n:
 			words = append(words, w.loadPairs(s, bytes, stride())...)
+		case w.bits == 64 && n > 1:
+			words = append(words, w.loadPairs(s, bytes-8, stride())[1])
 		default:
 			call(w.word(), "LoadStrided", func(c int) []*loop.Expr { return []*loop.Expr{w.at(s, c, bytes), stride()} })
 		}
@@ -274,7 +276,10 @@ func (w *widener) storeAll(s *site, v *value) {
 	}
 	words := w.pack(v, fields, n, isWhole(fields, dense && !s.partial))
 	for k := 0; k < n; k++ {
-		pair := !dense && !s.partial && w.bits == 64 && k+1 < n
+		pair := !dense && !s.partial && w.bits == 64 && n > 1
+		if pair && k == n-1 {
+			k-- // an odd word goes with the one before, again
+		}
 		for c := range w.jam {
 			name, args := "Store"+suffix, []*loop.Expr{words[k].vector(c)}
 			switch stride := times(loop.Number(s.size()), s.stride); {

@@ -62,7 +62,7 @@ func (Float64Ops) Trunc(a Float64s) Float64s { return a.Trunc() }
 // AVX2 converts no 64-bit integers. They go through the low bits of a float with a fixed exponent.
 var (
 	halfLane  = Int64Ops{}.All(32)
-	lowHalves = Int64Ops{}.All(1<<32 - 1)
+	lowBits   = Int64Ops{}.All(1<<32 - 1)
 	lowBias   = Float64Ops{}.All(0x1p52)
 	highBias  = Float64Ops{}.All(0x1p84 + 0x1p63)
 	bothBias  = Float64Ops{}.All(0x1p84 + 0x1p63 + 0x1p52)
@@ -71,7 +71,7 @@ var (
 )
 
 func (Float64Ops) FromInts(a Int64s) Float64s {
-	low := a.And(lowHalves.Int64s()).Or(lowBias.Int64s()).AsFloat64x4()
+	low := a.And(lowBits.Int64s()).Or(lowBias.Int64s()).AsFloat64x4()
 	high := a.AsUint64x4().ShiftRight(halfLane.Int64s().AsUint64x4()).AsInt64x4().Xor(highBias.Int64s()).AsFloat64x4()
 	return high.Sub(bothBias.Float64s()).Add(low)
 }
@@ -84,8 +84,10 @@ func (Float64Ops) Bits32(a Float64s) Int64s {
 	return a.ConvertToFloat32().AsUint32x4().ExtendToUint64().AsInt64x4()
 }
 
-func (Float64Ops) FromBits32(a Int64s) Float64s {
-	return a.AsFloat32x8().Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&evenLanes))).GetLo().ConvertToFloat64()
+func (Float64Ops) FromBits32(a Int64s) Float64s { return lowHalves(a).AsFloat32x4().ConvertToFloat64() }
+
+func lowHalves(a Int64s) archsimd.Int32x4 {
+	return a.AsInt32x8().Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&evenLanes))).GetLo()
 }
 
 func (Int64Ops) Mul(a, b Int64s) Int64s {
@@ -125,6 +127,20 @@ func (Int32Ops) Load16(p Pointer) Int32s {
 
 func (Int64Ops) Load32(p Pointer) Int64s {
 	return (*archsimd.Uint32x4)(p.To).ExtendToUint64().AsInt64x4()
+}
+
+func (Int64Ops) Store32(p Pointer, a Int64s) { *(*archsimd.Int32x4)(p.To) = lowHalves(a) }
+func (Int64Ops) Store8(p Pointer, a Int64s)  { *(*int32)(p.To) = lowBytes(lowHalves(a)) }
+
+func (Int32Ops) Store8(p Pointer, a Int32s) {
+	*(*int32)(p.To) = lowBytes(a.GetLo())
+	*(*int32)(unsafe.Add(p.To, 4)) = lowBytes(a.GetHi())
+}
+
+var everyFourth = [16]int8{0, 4, 8, 12}
+
+func lowBytes(a archsimd.Int32x4) int32 {
+	return a.AsInt8x16().PermuteOrZero(*(*archsimd.Int8x16)(unsafe.Pointer(&everyFourth))).AsInt32x4().GetElem(0)
 }
 
 func (Float64Ops) Load32(p Pointer) Float64s     { return (*archsimd.Float32x4)(p.To).ConvertToFloat64() }

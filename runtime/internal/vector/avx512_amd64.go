@@ -66,8 +66,10 @@ func (Float64Ops) Bits32(a Float64s) Int64s {
 	return a.ConvertToFloat32().AsUint32x8().ExtendToUint64().AsInt64x8()
 }
 
-func (Float64Ops) FromBits32(a Int64s) Float64s {
-	return a.AsFloat32x16().Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&evenLanes))).GetLo().ConvertToFloat64()
+func (Float64Ops) FromBits32(a Int64s) Float64s { return lowHalves(a).AsFloat32x8().ConvertToFloat64() }
+
+func lowHalves(a Int64s) archsimd.Int32x8 {
+	return a.AsInt32x16().Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&evenLanes))).GetLo()
 }
 
 func (Int64Ops) Mul(a, b Int64s) Int64s { return a.Mul(b) }
@@ -106,6 +108,10 @@ func (Int32Ops) Load16(p Pointer) Int32s {
 func (Int64Ops) Load32(p Pointer) Int64s {
 	return (*archsimd.Uint32x8)(p.To).ExtendToUint64().AsInt64x8()
 }
+
+func (Int64Ops) Store8(p Pointer, a Int64s)  { narrow[int8](p, lanes64(&a)[:]) }
+func (Int64Ops) Store32(p Pointer, a Int64s) { *(*archsimd.Int32x8)(p.To) = lowHalves(a) }
+func (Int32Ops) Store8(p Pointer, a Int32s)  { narrow[int8](p, lanes32(&a)[:]) }
 
 func (Float64Ops) Load32(p Pointer) Float64s     { return (*archsimd.Float32x8)(p.To).ConvertToFloat64() }
 func (Float64Ops) Store32(p Pointer, a Float64s) { *(*archsimd.Float32x8)(p.To) = a.ConvertToFloat32() }

@@ -150,3 +150,7 @@ func (Int64Ops) StorePairs(p Pointer, stride int, a, b Int64s) {
 func (Int64Ops) Gather(p Pointer, bytes Int64s) Int64s {
 	return two(*(*int64)(unsafe.Add(p.To, bytes.GetElem(0))), *(*int64)(unsafe.Add(p.To, bytes.GetElem(1))))
 }
+
+func (Int64Ops) Store8(p Pointer, a Int64s)  { narrow[int8](p, lanes64(&a)[:]) }
+func (Int64Ops) Store32(p Pointer, a Int64s) { narrow[int32](p, lanes64(&a)[:]) }
+func (Int32Ops) Store8(p Pointer, a Int32s)  { narrow[int8](p, lanes32(&a)[:]) }

@@ -20,11 +20,11 @@ func Leave() {}
 func all(x int64) Splat { return Splat{[...]int64{x, x, x, x}} }
 
 type (
-	// Float64s is a vector. Its methods are Add, Sub, Mul, Div, Sqrt and the comparisons.
+	// Float64s is a vector. Its methods are Add, Sub, Mul, Div, Sqrt, Equal, Greater and GreaterEqual.
 	Float64s = of[float64]
 	// Float32s is like Float64s.
 	Float32s = of[float32]
-	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, AndNot and the comparisons.
+	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, AndNot, Equal and Greater.
 	Int64s = of[int64]
 	// Int32s is like Int64s.
 	Int32s = of[int32]
@@ -82,11 +82,8 @@ func (a of[T]) Xor(b of[T]) of[T] { return a.with(b, func(x, y T) T { return T(i
 func (a of[T]) AndNot(b of[T]) of[T] { return a.Xor(a.And(b)) }
 
 func (a of[T]) Equal(b of[T]) mask        { return a.test(b, func(x, y T) bool { return x == y }) }
-func (a of[T]) NotEqual(b of[T]) mask     { return a.test(b, func(x, y T) bool { return x != y }) }
-func (a of[T]) Less(b of[T]) mask         { return a.test(b, func(x, y T) bool { return x < y }) }
-func (a of[T]) LessEqual(b of[T]) mask    { return a.test(b, func(x, y T) bool { return x <= y }) }
-func (a of[T]) Greater(b of[T]) mask      { return b.Less(a) }
-func (a of[T]) GreaterEqual(b of[T]) mask { return b.LessEqual(a) }
+func (a of[T]) Greater(b of[T]) mask      { return a.test(b, func(x, y T) bool { return x > y }) }
+func (a of[T]) GreaterEqual(b of[T]) mask { return a.test(b, func(x, y T) bool { return x >= y }) }
 
 func (m mask) And(n mask) mask { return m & n }
 func (m mask) Or(n mask) mask  { return m | n }
@@ -246,6 +243,15 @@ func (Int32Ops) Load8(p Pointer) Int32s { return load[int32, uint8](p, 1) }
 
 // Load16 returns adjacent uint16s.
 func (Int32Ops) Load16(p Pointer) Int32s { return load[int32, uint16](p, 2) }
+
+// Store8 stores the low byte of each lane.
+func (Int64Ops) Store8(p Pointer, a Int64s) { narrow[int8](p, lanes64(&a)[:]) }
+
+// Store8 stores the low byte of each lane.
+func (Int32Ops) Store8(p Pointer, a Int32s) { narrow[int8](p, lanes32(&a)[:]) }
+
+// Store32 stores the low half of each lane.
+func (Int64Ops) Store32(p Pointer, a Int64s) { narrow[int32](p, lanes64(&a)[:]) }
 
 // Load32 returns adjacent float32s.
 func (Float64Ops) Load32(p Pointer) Float64s { return load[float64, float32](p, 4) }

@@ -6,7 +6,7 @@
 // A build has one width: 512 bits with GOAMD64=v4, 256 on any other amd64, and 128 on arm64.
 // Callers count in [Lanes64] and [Lanes32], and so are the same for all.
 //
-// The vector types are archsimd's own. A method that all its targets have, such as Add, Less or
+// The vector types are archsimd's own. A method that all its targets have an instruction for, such as Add, Equal or
 // And, is thus one instruction however large the calling function is. The other operations belong
 // to empty types such as [Float64Ops], which package rt can hand on without a wrapper.
 // Go inlines those at a cost of up to 240, but only 60 in a very large function.
@@ -134,17 +134,8 @@ func (Int64Ops) Store(p Pointer, a Int64s) { *(*Int64s)(p.To) = a }
 // Store is the inverse of Load.
 func (Int32Ops) Store(p Pointer, a Int32s) { *(*Int32s)(p.To) = a }
 
-// Store8 stores the low byte of each lane.
-func (Int64Ops) Store8(p Pointer, a Int64s) { narrow[int8](p, lanes64(&a)[:]) }
-
 // Store16 stores the low 16 bits of each lane.
 func (Int64Ops) Store16(p Pointer, a Int64s) { narrow[int16](p, lanes64(&a)[:]) }
-
-// Store32 stores the low half of each lane.
-func (Int64Ops) Store32(p Pointer, a Int64s) { narrow[int32](p, lanes64(&a)[:]) }
-
-// Store8 stores the low byte of each lane.
-func (Int32Ops) Store8(p Pointer, a Int32s) { narrow[int8](p, lanes32(&a)[:]) }
 
 // Store16 stores the low half of each lane.
 func (Int32Ops) Store16(p Pointer, a Int32s) { narrow[int16](p, lanes32(&a)[:]) }

@@ -109,10 +109,10 @@ func TestFloat64s(t *testing.T) {
 			return float64(math.Float32frombits(uint32(math.Float64bits(a))))
 		}),
 		op("from int", func(a, _ V) V { return f64.FromInts(f64.Bits(a)) }, func(a, _ float64) float64 { return float64(int64(math.Float64bits(a))) }),
-		op("to int", func(a, b V) V { return f64.Select(f64.Abs(a).Less(limit.Float64s()), f64.FromInts(f64.Ints(a)), b) },
+		op("to int", func(a, b V) V { return f64.Select(limit.Float64s().Greater(f64.Abs(a)), f64.FromInts(f64.Ints(a)), b) },
 			func(a, b float64) float64 { return pick(math.Abs(a) < 0x1p51, float64(int64(a)), b) }),
-		op("!(a <= b)", func(a, b V) V { return f64.Select(m64.Not(a.LessEqual(b)), a, b) }, func(a, b float64) float64 { return pick(a <= b, b, a) }),
-		op("a != b", func(a, b V) V { return f64.Select(a.NotEqual(b), a, b) }, func(a, b float64) float64 { return pick(a != b, a, b) }),
+		op("!(a <= b)", func(a, b V) V { return f64.Select(m64.Not(b.GreaterEqual(a)), a, b) }, func(a, b float64) float64 { return pick(a <= b, b, a) }),
+		op("a != b", func(a, b V) V { return f64.Select(m64.Not(a.Equal(b)), a, b) }, func(a, b float64) float64 { return pick(a != b, a, b) }),
 		op("a == b || a > b", func(a, b V) V { return f64.Select(a.Equal(b).Or(a.Greater(b)).And(a.GreaterEqual(b)), a, b) },
 			func(a, b float64) float64 { return pick(a >= b, a, b) }),
 	})
@@ -133,10 +133,10 @@ func TestFloat32s(t *testing.T) {
 		op("min", f32.Min, func(a, b float32) float32 { return min(a, b) }),
 		op("max", f32.Max, func(a, b float32) float32 { return max(a, b) }),
 		op("from int", func(a, _ V) V { return f32.FromInts(f32.Bits(a)) }, func(a, _ float32) float32 { return float32(int32(math.Float32bits(a))) }),
-		op("to int", func(a, b V) V { return f32.Select(f32.Abs(a).Less(limit.Float32s()), f32.FromInts(f32.Ints(a)), b) },
+		op("to int", func(a, b V) V { return f32.Select(limit.Float32s().Greater(f32.Abs(a)), f32.FromInts(f32.Ints(a)), b) },
 			func(a, b float32) float32 { return pick(max(a, -a) < 0x1p31, float32(int32(a)), b) }),
-		op("!(a <= b)", func(a, b V) V { return f32.Select(m32.Not(a.LessEqual(b)), a, b) }, func(a, b float32) float32 { return pick(a <= b, b, a) }),
-		op("a != b", func(a, b V) V { return f32.Select(a.NotEqual(b), a, b) }, func(a, b float32) float32 { return pick(a != b, a, b) }),
+		op("!(a <= b)", func(a, b V) V { return f32.Select(m32.Not(b.GreaterEqual(a)), a, b) }, func(a, b float32) float32 { return pick(a <= b, b, a) }),
+		op("a != b", func(a, b V) V { return f32.Select(m32.Not(a.Equal(b)), a, b) }, func(a, b float32) float32 { return pick(a != b, a, b) }),
 	})
 }
 
@@ -152,8 +152,8 @@ func TestInt64s(t *testing.T) {
 		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&^b ^ (b | -5) }),
 		op("a << b", i64.ShiftLeft, func(a, b int64) int64 { return a << uint64(b) }),
 		op("a >> b", i64.ShiftRight, func(a, b int64) int64 { return int64(uint64(a) >> uint64(b)) }),
-		op("min", func(a, b V) V { return i64.Select(a.Less(b).And(a.NotEqual(b)), a, b) }, func(a, b int64) int64 { return min(a, b) }),
-		op("max", func(a, b V) V { return i64.Select(a.GreaterEqual(b), a, b) }, func(a, b int64) int64 { return max(a, b) }),
+		op("min", func(a, b V) V { return i64.Select(b.Greater(a).And(m64.Not(a.Equal(b))), a, b) }, func(a, b int64) int64 { return min(a, b) }),
+		op("max", func(a, b V) V { return i64.Select(a.Greater(b), a, b) }, func(a, b int64) int64 { return max(a, b) }),
 	})
 }
 
@@ -169,8 +169,8 @@ func TestInt32s(t *testing.T) {
 		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&^b ^ (b | -5) }),
 		op("a << b", i32.ShiftLeft, func(a, b int32) int32 { return a << uint32(b) }),
 		op("a >> b", i32.ShiftRight, func(a, b int32) int32 { return int32(uint32(a) >> uint32(b)) }),
-		op("min", func(a, b V) V { return i32.Select(a.Less(b).And(a.NotEqual(b)), a, b) }, func(a, b int32) int32 { return min(a, b) }),
-		op("max", func(a, b V) V { return i32.Select(a.GreaterEqual(b), a, b) }, func(a, b int32) int32 { return max(a, b) }),
+		op("min", func(a, b V) V { return i32.Select(b.Greater(a).And(m32.Not(a.Equal(b))), a, b) }, func(a, b int32) int32 { return min(a, b) }),
+		op("max", func(a, b V) V { return i32.Select(a.Greater(b), a, b) }, func(a, b int32) int32 { return max(a, b) }),
 	})
 }
 
@@ -220,10 +220,10 @@ func TestMemory(t *testing.T) {
 		func(k int) int { return pick(k < 4*Lanes64 && k%4 < 2, k/4*2+1-k%4, -1) })
 	testMove[int64](t, "all lanes but one", func(to, from Pointer) {
 		a := i64.Load(from)
-		i64.StoreStrided(to, 16, a, m64.Bits(a.NotEqual(i64.Broadcast(255))))
+		i64.StoreStrided(to, 16, a, m64.Bits(i64.Broadcast(255).Greater(a)))
 	}, func(k int) int { return pick(0 < k && k < 2*Lanes64 && k%2 == 0, k/2, -1) })
 	testMove[int32](t, "all lanes of int32 but one", func(to, from Pointer) {
 		a := i32.Load(from)
-		i32.StoreStrided(to, 8, a, m32.Bits(a.NotEqual(i32.Broadcast(255))))
+		i32.StoreStrided(to, 8, a, m32.Bits(i32.Broadcast(255).Greater(a)))
 	}, func(k int) int { return pick(0 < k && k < 2*Lanes32 && k%2 == 0, k/2, -1) })
 }
