@@ -78,7 +78,7 @@ func (w *widener) stillLinear(op token.Token, a, b *value) *value {
 	case op == token.MUL && (a.stride == nil || b.stride == nil):
 		first, stride = loop.New(loop.Binary{Token: op}, loop.Int, x, y), plus(times(x, dy), times(dx, y))
 	case isComparison(op) && loop.Equal(dx, dy):
-		if _, known := literal(dx); !known && !loop.Equal(dx, w.indices[len(w.indices)-1].stride) {
+		if _, known := literal(dx); !known && (w.indices == nil || !loop.Equal(dx, w.indices[len(w.indices)-1].stride)) {
 			return nil
 		} else if _, ok := w.require(w.runtime("Unwrapped").Call(loop.Bool, x, y)); ok {
 			return steady(loop.Operation(x, op, y))

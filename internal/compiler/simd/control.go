@@ -96,7 +96,7 @@ func (w *widener) setter(target *loop.Expr, defines bool) func(*value) {
 	switch root := target.Root(); {
 	case root == nil:
 		return w.storer(target)
-	case !defines && (root.Escapes || w.env[root] == nil):
+	case !defines && (w.aliased[root] || w.env[root] == nil):
 		w.refuse("copy it to a variable that only this thread's statements use", "it assigns %s, which a pointer or a closure may reach", root.Name)
 	case target.Var() != nil:
 		return func(v *value) { w.env[root] = v }

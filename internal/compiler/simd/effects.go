@@ -2,6 +2,7 @@ package simd
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -107,6 +108,11 @@ func (w *widener) put(reducer *loop.Expr, v *value) {
 	if !r.isSteady() {
 		w.refuse("put into the same reducer in all threads", "the threads choose between reducers")
 	}
+	pointer, ok := r.typ.(*types.Pointer)
+	if !ok {
+		w.refuseType(r.typ)
+	}
+	v = w.fitted(v, types.Unalias(pointer.Elem()).(*types.Named).TypeArgs().At(0))
 	if w.layout(v.typ); sizes.Sizeof(v.typ) > mostPut {
 		w.refuse("use a reducer for each field", "it puts a %s, which is large", typeName(v.typ))
 	}

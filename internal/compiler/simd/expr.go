@@ -47,7 +47,7 @@ func (w *widener) eval(e *loop.Expr) *value {
 			return w.address(e)
 		}
 	case *loop.Opaque:
-		if op.Closure {
+		if _, inlined := op.Origin.(*ir.Inlined); op.Closure || inlined {
 			w.refuse("move it into a function of its own", "it has a function literal, a type switch or a select")
 		} else if name, _ := op.Origin.(ir.BuiltinName); !slices.Contains([]ir.BuiltinName{"", "min", "max", "len", "cap", "real", "imag", "complex"}, name) {
 			w.refuse("use variables or a small array instead", "it calls %s", name)
@@ -87,7 +87,8 @@ func (w *widener) apply(e *loop.Expr, operands []*value) *value {
 	case *loop.Opaque:
 		switch origin := op.Origin.(type) {
 		case ir.Member:
-			return w.split(pointee(operands[0]))[w.partNumber(e)]
+			k := w.partNumber(e)
+			return w.split(pointee(operands[0]))[k]
 		case *ir.Literal:
 			return w.composite(e, origin, operands)
 		case ir.BuiltinName:
@@ -147,7 +148,7 @@ func (w *widener) address(e *loop.Expr) *value {
 }
 
 func pointee(v *value) *value {
-	if _, ok := v.typ.Underlying().(*types.Pointer); ok && v.parts != nil {
+	if _, ok := ir.Core(v.typ).(*types.Pointer); ok && v.parts != nil {
 		return v.parts[0]
 	}
 	return v

@@ -38,7 +38,8 @@ func (c *choices) helper(e *loop.Expr) *loop.Func {
 	if _, tried := c.helpers[m]; !tried {
 		c.helpers[m] = nil
 		if f := c.Restate(m); loop.Verify(f) == nil {
-			if f.Body = c.structured(c.simplified(f.Body)); !hasEffect(f.Body) {
+			last := len(f.Body) - 1
+			if f.Body = append(c.structured(c.simplified(f.Body[:last])), f.Body[last]); !hasEffect(f.Body) {
 				c.helpers[m] = f
 			}
 		}
@@ -62,7 +63,7 @@ func fails(arm []*loop.Stmt) bool { return slices.ContainsFunc(arm, isFailure) }
 
 // simplified gives ranges a counter, and cuts an arm that fails down to its failure.
 func (c *choices) simplified(list []*loop.Stmt) []*loop.Stmt {
-	return loop.Replace(list, func(s *loop.Stmt) []*loop.Stmt {
+	list = loop.Replace(list, func(s *loop.Stmt) []*loop.Stmt {
 		for _, arm := range s.Lists() {
 			if at := slices.IndexFunc(*arm, isFailure); at >= 0 && s.Kind == loop.If {
 				*arm = (*arm)[at : at+1]
@@ -73,6 +74,27 @@ func (c *choices) simplified(list []*loop.Stmt) []*loop.Stmt {
 		}
 		return []*loop.Stmt{s}
 	})
+	// Only an operation that gives more than numbers can hand out a pointer, since vectors take no other effect.
+	loop.Each(list, func(s *loop.Stmt) {
+		s.EachExpr(func(e *loop.Expr) {
+			for _, operand := range e.Args {
+				if v := operand.Root(); v != nil && v.Escapes && !isNumbers(e.Type) && !isFailure(s) {
+					c.aliased[v] = true
+				}
+			}
+		})
+	})
+	return list
+}
+
+func isNumbers(t types.Type) bool {
+	parts := partTypes(t)
+	if results, ok := t.(*types.Tuple); ok {
+		for v := range results.Variables() {
+			parts = append(parts, v.Type())
+		}
+	}
+	return isLane(t) || parts != nil && !slices.ContainsFunc(parts, func(part types.Type) bool { return !isNumbers(part) })
 }
 
 func (c *choices) counted(s *loop.Stmt) []*loop.Stmt {
@@ -182,7 +204,7 @@ func (t *structurer) stmt(s *loop.Stmt, before []*loop.Stmt) (list []*loop.Stmt,
 	case loop.For:
 		s.Body, left = t.list(s.Body)
 		s.Body = append(land(loop.Continue), s.Body...)
-		if s.Rhs == nil {
+		if len(s.Rhs) == 0 {
 			s.Rhs = []*loop.Expr{t.truth(true)}
 		}
 		if len(left) > 0 {

@@ -24,6 +24,7 @@ type Kernel struct {
 func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description string, refusal *ir.Refusal) {
 	c := &choices{
 		Kernel: k, plan: l.Plan, threads: threads, exec: exec, bits: 32,
+		aliased: make(map[*loop.Var]bool),
 		varying: make(map[carried]bool), divergent: make(map[*loop.Stmt]bool), helpers: make(map[*ir.Meaning]*loop.Func),
 	}
 	refusal = ir.Try(func() {
@@ -47,6 +48,7 @@ type choices struct {
 	body     []*loop.Stmt       // without jumps
 	covering []*loop.Var        // the slices that have to be as long as the run
 	pending  map[*loop.Var]bool // the values of effects that are put off
+	aliased  map[*loop.Var]bool // the variables that a pointer may reach
 	helpers  map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane

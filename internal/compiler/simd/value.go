@@ -225,6 +225,8 @@ func (w *widener) widen(v *value) *value {
 		return v
 	case partTypes(v.typ) != nil:
 		return w.each(v, "", func(part *value, _ string) *value { return w.widen(part) })
+	case !isLane(v.typ):
+		w.refuseType(v.typ)
 	case v.isUndefined():
 		return w.widen(w.zero(v.typ))
 	case v.stride != nil:
@@ -382,6 +384,8 @@ func (w *widener) function(of types.Type, name string, result types.Type, operan
 // settle returns v as variables, which keep their values whatever is stored later.
 func (w *widener) settle(v *value, name string) *value {
 	switch {
+	case pointee(v) != v:
+		return &value{typ: v.typ, parts: []*value{w.settle(pointee(v), name)}}
 	case v.parts != nil:
 		return w.each(v, name, w.settle)
 	case v.vectors != nil:
@@ -432,7 +436,7 @@ func isPath(e *loop.Expr) bool {
 		_, isMap := ir.Core(e.Args[0].Type).(*types.Map)
 		return !isMap && isPath(e.Args[0])
 	case *loop.Opaque:
-		return op.Part && isPath(e.Args[0])
+		return op.Part && op.Text[0] == "" && isPath(e.Args[0])
 	}
 	return (loop.Is[loop.Select](e) || e.Op == loop.Unary{Token: token.MUL}) && isPath(e.Args[0])
 }
