@@ -82,7 +82,13 @@ func (c *choices) putOff(body []*loop.Stmt) (declarations, tail []*loop.Stmt) {
 	c.pending = make(map[*loop.Var]bool)
 	var value, due *loop.Var
 	var previous loop.Stmt
-	for _, e := range movable(body) {
+	effects := movable(body)
+	loop.Each(body, func(s *loop.Stmt) {
+		if effects == nil && c.offsets[s] != nil {
+			refusePost(s.Pos)
+		}
+	})
+	for _, e := range effects {
 		original, operand := *e.Stmt, *e.value
 		// Of two stores to one element, only the later counts.
 		if e.Token != token.ASSIGN || previous.Token != token.ASSIGN || !loop.Equal(previous.Lhs[0], e.target) {
@@ -93,10 +99,12 @@ func (c *choices) putOff(body []*loop.Stmt) (declarations, tail []*loop.Stmt) {
 			c.pending[value], *e.value = true, value.Ref()
 			declarations = append(declarations, &loop.Stmt{Kind: loop.Declare, Lhs: []*loop.Expr{value.Ref()}}, loop.Define(due, c.truth(false)))
 			tail = append(tail, loop.When(due.Ref(), &original).At(e.Pos))
+			c.offsets[tail[len(tail)-1]] = c.offsets[e.Stmt]
 		}
 		previous = original
 		*e.Stmt = loop.Stmt{Kind: loop.Assign, Token: token.ASSIGN, Pos: e.Pos, Lhs: []*loop.Expr{value.Ref(), due.Ref()}, Rhs: []*loop.Expr{operand, c.truth(true)}}
 	}
+	c.inThreadOrder(tail)
 	return declarations, tail
 }
 

@@ -235,8 +235,6 @@ func (w *widener) storer(target *loop.Expr) func(*value) {
 	case loop.Is[loop.Load](target):
 	case !loop.Is[loop.Index](target):
 		w.refuse("assign the thread's own variables, and whole elements", "it assigns %s", target)
-	case target.Effects&ir.Updates != 0 && w.plan.InOrder:
-		w.refuseExpr(target)
 	case target.Effects&ir.Updates == 0 && !w.isCaptured(target.Args[0]) || w.eval(target.Args[1]).stride == nil:
 		w.refuse("store at the thread's index, in an array or a captured slice", "it assigns %s", target)
 	}

@@ -12,7 +12,10 @@ import (
 // prepare leaves the body with assignments, calls, ifs and loops that have only a test.
 func (c *choices) prepare() {
 	body := c.simplified(loop.Clone(c.threads.Body...))
-	loop.Each(body, func(s *loop.Stmt) { s.Rewrite(c.unchecked) })
+	loop.Each(body, func(s *loop.Stmt) {
+		c.unpost(s)
+		s.Rewrite(c.unchecked)
+	})
 	declarations, effects := c.putOff(body)
 	body = c.structured([]*loop.Stmt{{Kind: loop.Scope, Label: c.threads.Label, Body: body}})
 	c.body = slices.Concat(declarations, body, effects)

@@ -23,8 +23,8 @@ type Kernel struct {
 // Widen gives a Threads of a Loop its Vectors, and describes them. Or it changes nothing, and says why.
 func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description string, refusal *ir.Refusal) {
 	c := &choices{
-		Kernel: k, plan: l.Plan, threads: threads, exec: exec, bits: 32,
-		aliased: make(map[*loop.Var]bool),
+		Kernel: k, threads: threads, exec: exec, bits: 32,
+		offsets: make(map[*loop.Stmt][]int64), aliased: make(map[*loop.Var]bool),
 		varying: make(map[carried]bool), divergent: make(map[*loop.Stmt]bool), helpers: make(map[*ir.Meaning]*loop.Func),
 	}
 	refusal = ir.Try(func() {
@@ -41,14 +41,14 @@ func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description stri
 // choices are what one attempt hands on to the next.
 type choices struct {
 	*Kernel
-	plan    *ir.Loop
 	threads *loop.Stmt
 	exec    *loop.Expr
 
-	body     []*loop.Stmt       // without jumps
-	covering []*loop.Var        // the slices that have to be as long as the run
-	pending  map[*loop.Var]bool // the values of effects that are put off
-	aliased  map[*loop.Var]bool // the variables that a pointer may reach
+	body     []*loop.Stmt           // without jumps
+	covering []*loop.Var            // the slices that have to be as long as the run
+	pending  map[*loop.Var]bool     // the values of effects that are put off
+	offsets  map[*loop.Stmt][]int64 // of the updates that were Posts
+	aliased  map[*loop.Var]bool     // the variables that a pointer may reach
 	helpers  map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane
