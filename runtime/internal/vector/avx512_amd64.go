@@ -48,8 +48,10 @@ func (Float32Ops) Max(a, b Float32s) Float32s {
 	return a.AsInt32x16().Or(a.Less(b).ToInt32x16()).And(b.AsInt32x16().Or(b.Less(a).ToInt32x16())).Or(a.IsNaN().Or(b.IsNaN()).ToInt32x16()).AsFloat32x16()
 }
 
-func (Float64Ops) Bits(a Float64s) Int64s     { return a.AsInt64x8() }
-func (Float32Ops) Bits(a Float32s) Int32s     { return a.AsInt32x16() }
+// A float may have come straight from memory: see loadsApart.
+
+func (Float64Ops) Bits(a Float64s) Int64s     { return a.AsInt64x8().Add(Int64s{}) }
+func (Float32Ops) Bits(a Float32s) Int32s     { return a.AsInt32x16().Add(Int32s{}) }
 func (Float64Ops) FromBits(a Int64s) Float64s { return a.AsFloat64x8() }
 func (Float32Ops) FromBits(a Int32s) Float32s { return a.AsFloat32x16() }
 

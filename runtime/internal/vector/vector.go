@@ -24,6 +24,10 @@ import (
 // The lanes of a vector of 64-bit numbers, and of 32-bit ones.
 const Lanes64, Lanes32 = size / 8, size / 4
 
+// With AVX-512, Go joins a load and two logical operations into an instruction that it then
+// cannot assemble. Adding zero to the integers that come from memory keeps them apart.
+const loadsApart = size == 64
+
 // The operations on each type that are not its methods.
 type (
 	// Float64Ops has those on Float64s.
@@ -56,10 +60,20 @@ func (s *Splat) Float64s() Float64s { return *(*Float64s)(unsafe.Pointer(s)) }
 func (s *Splat) Float32s() Float32s { return *(*Float32s)(unsafe.Pointer(s)) }
 
 // Int64s returns the vector.
-func (s *Splat) Int64s() Int64s { return *(*Int64s)(unsafe.Pointer(s)) }
+func (s *Splat) Int64s() Int64s {
+	if loadsApart {
+		return Int64Ops{}.Load(Pointer{unsafe.Pointer(s)})
+	}
+	return *(*Int64s)(unsafe.Pointer(s))
+}
 
 // Int32s returns the vector.
-func (s *Splat) Int32s() Int32s { return *(*Int32s)(unsafe.Pointer(s)) }
+func (s *Splat) Int32s() Int32s {
+	if loadsApart {
+		return Int32Ops{}.Load(Pointer{unsafe.Pointer(s)})
+	}
+	return *(*Int32s)(unsafe.Pointer(s))
+}
 
 // All returns x in every lane.
 func (Int64Ops) All(x int64) Splat { return all(x) }
@@ -107,10 +121,20 @@ func (Float64Ops) Load(p Pointer) Float64s { return *(*Float64s)(p.To) }
 func (Float32Ops) Load(p Pointer) Float32s { return *(*Float32s)(p.To) }
 
 // Load returns adjacent elements.
-func (Int64Ops) Load(p Pointer) Int64s { return *(*Int64s)(p.To) }
+func (Int64Ops) Load(p Pointer) Int64s {
+	if loadsApart {
+		return (*Int64s)(p.To).Add(Int64s{})
+	}
+	return *(*Int64s)(p.To)
+}
 
 // Load returns adjacent elements.
-func (Int32Ops) Load(p Pointer) Int32s { return *(*Int32s)(p.To) }
+func (Int32Ops) Load(p Pointer) Int32s {
+	if loadsApart {
+		return (*Int32s)(p.To).Add(Int32s{})
+	}
+	return *(*Int32s)(p.To)
+}
 
 // LoadAll returns one element in every lane. Unlike Broadcast, it never takes a scalar float instruction.
 func (f Float64Ops) LoadAll(p Pointer) Float64s {
