@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
@@ -16,10 +17,7 @@ import (
 func Members[A any](n int, path func(member int) A) []A {
 	members := make([]A, n)
 	for m := range members {
-		func() {
-			defer func() { _ = recover() }()
-			members[m] = path(m)
-		}()
+		members[m] = OrZero(func() A { return path(m) })
 	}
 	return members
 }
@@ -60,6 +58,11 @@ func forEach[A any](x *Exec, members []A, f func(A)) {
 // ScatterAll is Scatter for each member.
 func ScatterAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
 	forEach(x, members, func(a A) { Scatter[V](x, tag, a, updates...) })
+}
+
+// ScatterFencedAll is ScatterFenced for each member.
+func ScatterFencedAll[V any, A Data[V]](x *Exec, tag int, members []A, updates ...Reach) {
+	forEach(x, members, func(a A) { ScatterFenced[V](x, tag, a, updates...) })
 }
 
 // LogAll is Log for each member.
@@ -159,8 +162,9 @@ func (h *Halos[V]) Wait() {
 
 // memberLanes says which lanes of a sweep are those of some members.
 type memberLanes struct {
-	copies []*engine.Copy
-	places [][]uint8 // by the number of a need among those of all Halos, and by member
+	copies  []*engine.Copy
+	patches []*schedule.Table // for updates, whose copies are nil
+	places  [][]uint8         // by the number of a need among those of all Halos, and by member
 }
 
 // Lanes is the need that a read has a Lane in each member.
@@ -203,7 +207,10 @@ func withMembers(all []engine.Need, needs []Need) []engine.Need {
 			}
 		}
 		slices.SortFunc(alike, func(a, b int) int { return needs[a].firstRead() - needs[b].firstRead() })
-		for _, n.need.Halo = range n.members.copies {
+		for m := range n.members.copies {
+			if n.need.Halo = n.members.copies[m]; n.members.patches != nil {
+				n.need.Patch = n.members.patches[m]
+			}
 			all = append(all, n.need)
 			for _, other := range alike {
 				n.members.places[other], lanes = append(n.members.places[other], uint8(lanes)), lanes+1

@@ -10,6 +10,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/parking"
+	"github.com/commopt/commopt/runtime/internal/scratch"
 )
 
 // A Thread is one index of a block.
@@ -45,7 +46,7 @@ type carrier struct {
 	stop   func()
 	yield  func(*[]*carrier) bool
 
-	scratch []loan
+	scratch scratch.Loans
 }
 
 // errAbandoned unwinds a waiting thread when the job has failed.
