@@ -118,7 +118,7 @@ func (l *lowerer) plainCall(e *ast.CallExpr, fn *callee, effects ir.Effects) *ir
 
 func intrinsic(fn *types.Func) string {
 	switch known := knowledge.Of(fn); {
-	case fn.Origin().FullName() == "(*"+knowledge.Par+".Reducer[T]).Put":
+	case fn.Origin().FullName() == "(*"+knowledge.Par+".Reducer[T]).Put", fn.Origin().FullName() == "(*"+knowledge.Par+".Sums[T]).Put":
 		return ir.Put
 	case known.Role == knowledge.Fail || known.Is(knowledge.Exits):
 		return ir.Exit

@@ -116,6 +116,8 @@ func (w *widener) perform(s *loop.Stmt) {
 		w.refuse("fail only under a condition", "it always fails")
 	case e.Stmt == nil:
 		w.eval(s.Rhs[0])
+	case e.place() != nil:
+		w.putInSums(e.target, e.place(), w.eval(*e.value))
 	case e.isPut():
 		w.put(e.target, w.eval(*e.value))
 	default:

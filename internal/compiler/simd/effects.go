@@ -22,7 +22,7 @@ func effectOf(s *loop.Stmt) effect {
 		return &s.Rhs[0].Args[len(s.Rhs[0].Args)-1]
 	}
 	switch {
-	case s.Kind == loop.Eval && intrinsic(s.Rhs[0]) == loop.Put && len(s.Rhs[0].Args) == 2:
+	case s.Kind == loop.Eval && intrinsic(s.Rhs[0]) == loop.Put && len(s.Rhs[0].Args) >= 2:
 		return effect{s, s.Rhs[0].Args[0], last()}
 	case s.Kind == loop.Eval && extremum(s.Rhs[0]) != "":
 		return effect{s, s.Rhs[0].Args[1].Args[0], last()}
@@ -63,7 +63,7 @@ func movable(body []*loop.Stmt) (effects []effect) {
 			return rereads || s.Kind == loop.For && hasEffect(s.Body)
 		}
 		effects = append(effects, own)
-		return rereads || own.value == nil || own.isPut() && own.target.Any(isThreads) || !own.isPut() && !loop.Is[loop.Load](own.target)
+		return rereads || own.value == nil || own.isPut() && own.target.Any(isThreads) || own.place() != nil && own.place().Any(isThreads) || !own.isPut() && !loop.Is[loop.Load](own.target)
 	})
 	if stuck {
 		return nil
