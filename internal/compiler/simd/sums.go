@@ -32,6 +32,7 @@ func (w *widener) putInSums(sums, place *loop.Expr, v *value) {
 	v = w.settle(w.widen(v), "value")
 	room := w.define(w.runtime("RoomInSum").Call(loop.Handle, s.scalar, k.scalar, w.width()).Doing(ir.Puts|ir.Panics), "room")
 	w.effected, w.enters = true, true
+	w.carries = max(w.carries, 1) // the queue's length, so that several vectors share the call
 	w.storeAll(&site{element: v.typ, address: room, stride: loop.Number(1)}, v)
 	w.count(putCost)
 }
