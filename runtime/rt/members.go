@@ -100,11 +100,18 @@ func WriteAll[V any, A Data[V]](x *Exec, members []A, private bool, rivals ...Ri
 
 // From returns, until it is called again, each member's elements from that of r's first thread on, if it has that.
 func (v *Views[V]) From(r *Run) [][]V {
-	at := r.run.First
 	for m := range v.members {
-		view := &v.members[m]
-		if v.run[m] = nil; v.cover || view.array != nil && view.array.Has(at[0], at[1], at[2]) {
-			v.run[m] = view.From(r)
+		v.FromOne(r, m)
+	}
+	return v.run
+}
+
+// FromOne is From for one member, if there is that one. The others are undefined.
+func (v *Views[V]) FromOne(r *Run, member int) [][]V {
+	if at := r.run.First; uint(member) < uint(len(v.members)) {
+		view := &v.members[member]
+		if v.run[member] = nil; v.cover || view.array != nil && view.array.Has(at[0], at[1], at[2]) {
+			v.run[member] = view.From(r)
 		}
 	}
 	return v.run

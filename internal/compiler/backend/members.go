@@ -65,6 +65,10 @@ func (t *threadBuilder) ownInMember(e *ir.Expr) *loop.Expr {
 	return loop.New(loop.Index{}, a.Element, run, loop.New(loop.InRange{}, loop.Int, operands...).Doing(ir.Panics)).Doing(ir.Gets | ir.Varies)
 }
 
+func isOwnInMember(e *loop.Expr) bool {
+	return loop.Is[loop.Index](e) && loop.Is[loop.Index](e.Args[0]) && loop.Is[loop.InRange](e.Args[1])
+}
+
 func (t *threadBuilder) memberInHalo(e *ir.Expr) *loop.Expr {
 	a := e.AsAccess()
 	halo := t.member(e, loop.New(loop.Select{Name: "Members"}, loop.Handle, t.handles[a.Transfer]), loop.Handle)
