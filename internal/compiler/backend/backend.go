@@ -26,6 +26,7 @@ var passes = []pass{
 	{"slices", callForMembers, false},     // completes what build has written
 	{inPlace, offerLanes, true},           // from here on, a closed update finds its element as a read does
 	{"unroll", unroll, true},              // so that reads in constant loops get lanes
+	{"interchange", interchange, false},   // while there is one copy of a loop
 	{"sweep", sweep, false},               // gives closed reads their slices
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
 	{"join", joinRows, true},              // once it is clear whether an index is used
