@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"unsafe"
+
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/span"
@@ -59,40 +61,33 @@ func (h *Halo[V]) Wait() {
 }
 
 // Get returns an element, and waits for it if it has to.
-func (h *Halo[V]) Get(i int) V { return h.get(i, h.find) }
+func (h *Halo[V]) Get(i int) V { return h.get(i, (*engine.Copy).Find) }
 
 // Get2 is Get in two dimensions.
-func (h *Halo[V]) Get2(i, j int) V { return h.get2(uint(i-h.j), uint(j-h.k), h.find2) }
+func (h *Halo[V]) Get2(i, j int) V { return h.get2(i, j, (*engine.Copy).Find) }
 
 // Get3 is Get in three dimensions.
 func (h *Halo[V]) Get3(i, j, k int) V {
 	if i, j, k := uint(i-h.i), uint(j-h.j), uint(k-h.k); i < h.planes && j < h.rows && k < h.columns {
 		return h.local[(i*h.rows+j)*h.columns+k]
 	}
-	return h.find3(i, j, k)
+	return *(*V)(h.copy.Find(i, j, k))
 }
 
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
-func (h *Halo[V]) get(i int, find func(int) V) V {
+type finder = func(c *engine.Copy, i, j, k int) unsafe.Pointer
+
+func (h *Halo[V]) get(i int, find finder) V {
 	if uint(i-h.k) < uint(len(h.local)) {
 		return h.local[i-h.k]
 	}
-	return find(i)
+	return *(*V)(find(h.copy, 0, 0, i))
 }
 
-func (h *Halo[V]) get2(row, column uint, find func(row, column uint) V) V {
-	if row < h.rows && column < h.columns {
-		return h.local[row*h.columns+column]
+func (h *Halo[V]) get2(i, j int, find finder) V {
+	if uint(i-h.j) < h.rows && uint(j-h.k) < h.columns {
+		return h.local[(i-h.j)*int(h.columns)+j-h.k]
 	}
-	return find(row, column)
-}
-
-func (h *Halo[V]) find(i int) V { return h.find3(0, 0, i) }
-
-func (h *Halo[V]) find2(row, column uint) V { return h.find3(0, int(row)+h.j, int(column)+h.k) }
-
-func (h *Halo[V]) find3(i, j, k int) V {
-	h.copy.Wait()
-	return *(*V)(h.copy.Element(i, j, k))
+	return *(*V)(find(h.copy, 0, i, j))
 }

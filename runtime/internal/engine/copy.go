@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
@@ -159,6 +160,14 @@ func (c *Copy) Wait() {
 	if w.inFlight.End(c) {
 		c.grantLeases()
 	}
+}
+
+// Find returns an element of the shard or of a pushed table, once that is complete.
+func (c *Copy) Find(i, j, k int) unsafe.Pointer {
+	if !c.waited {
+		c.Wait()
+	}
+	return c.Element(i, j, k)
 }
 
 // grantLeases has the next fence cover c's requests, and reports whether none did before.
