@@ -93,7 +93,7 @@ func (c *compiler) reuseEntry() {
 			return
 		}
 		ir.Each(step.Loop.Statements(), func(s *ir.Stmt) {
-			if len(s.Rhs) == 1 && s.Rhs[0].Payload == (ir.Lookup{}) {
+			if len(s.Rhs) == 1 && s.Rhs[0].IsLookup() {
 				if lifted := c.lift(s.Rhs[0], onThisRank); lifted != nil && !c.varies(lifted) {
 					s.Rhs = []*ir.Expr{c.hoistAs(lookupName(s), c.scope.OrZero(lifted))}
 				}

@@ -114,7 +114,7 @@ func (l *lowerer) takeCaptures(literal *ast.FuncLit, fn *callee, value *ir.Expr)
 	for k, captured := range l.capturedBy(literal) {
 		v := l.Scope.NewVar(captured.Name(), captured.Type())
 		taken := applied(l.rt()+".Captured["+l.typeText(v.Type)+"]", v.Type, value, opaque(nil, strconv.Quote(label.Name)), ir.Int(int64(k)))
-		taken.Payload, taken.Effects = ir.Lookup{}, ir.Varies // nothing is known of where it came from
+		taken.Payload, taken.Effects = ir.Lookup{Variable: captured.Name()}, ir.Varies // nothing is known of where it came from
 		l.emit(ir.Define(v, taken))
 		fn.lexical.bindings[captured.Pos()], label.Captured = binding{value: ir.Ref(v)}, append(label.Captured, captured.Name())
 	}

@@ -83,7 +83,7 @@ type Meaning struct {
 type Assertion string
 
 // A Lookup marks an Opaque call that asks what a function value is, or has captured. It is slow, and does not panic.
-type Lookup struct{}
+type Lookup struct{ Variable string }
 
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
@@ -138,6 +138,12 @@ func (e *Expr) TypeText() string { return string(payload[TypeText](e)) }
 // IsBuiltin reports whether e calls one of some built-in functions.
 func (e *Expr) IsBuiltin(names ...BuiltinName) bool {
 	return slices.Contains(names, payload[BuiltinName](e))
+}
+
+// IsLookup reports whether e is one.
+func (e *Expr) IsLookup() bool {
+	_, ok := e.Payload.(Lookup)
+	return ok
 }
 
 // IsTrue reports whether e is the constant true.

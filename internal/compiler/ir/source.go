@@ -104,6 +104,10 @@ func (e *Expr) format(name func(*Var) string) string {
 				operand = operand.Args[0]
 			}
 			return operand.print(token.HighestPrec, plain) + "." + p.Field.Name()
+		case Lookup:
+			if p.Variable != "" {
+				return x.Args[0].print(token.HighestPrec, plain) + "." + p.Variable
+			}
 		case Assertion:
 			if p == "" {
 				return x.Args[0].print(token.HighestPrec, plain)

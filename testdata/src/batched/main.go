@@ -16,7 +16,10 @@ func depth(parent *par.Array[int], v int) int {
 
 type solver struct{ rhs func(i int) int }
 
-func newSolver(a *par.Array[int]) solver { return solver{func(i int) int { return a.Get(i / 3) }} }
+func newSolver(a *par.Array[int], n int) solver {
+	n = max(n, 1)
+	return solver{func(i int) int { return a.Get(i / n) }}
+}
 
 func run(w *par.World) error {
 	d := par.Block(w, 9)
@@ -39,7 +42,7 @@ func run(w *par.World) error {
 		a.Set(i, order[0])
 	})
 
-	s := newSolver(a)
+	s := newSolver(a, 3)
 	par.For(d, func(i int) { par.Add(b.At(i), s.rhs(i)) }) // want `batched: s.rhs touches distributed data, and is a closure from elsewhere`
 	w.Printf("%v %v\n", a.Gather(), b.Gather())
 	return nil

@@ -108,7 +108,7 @@ func run(w *par.World) error {
 		}
 	})
 	par.For(d, func(i int) {
-		total.Put(fields[i%2].Get(n - 1 - i)) // want `rounds fields\[i%2\],`
+		total.Put(fields[i%2].Get(n - 1 - i)) // want `push fields\[\.\.\.\],`
 	})
 
 	// Each thread swaps its own pair.
