@@ -151,12 +151,16 @@ func (g *guard) results(values []*ir.Expr, of []types.Type, at *ir.Stmt) (result
 		targets, g.out = append(targets, ir.Ref(v)), append(g.out, declare(ir.Ref(v), at))
 	}
 	g.tryAssignment((&ir.Stmt{Kind: ir.Assign, Op: token.ASSIGN, Lhs: targets, Rhs: values}).At(at))
+	// A variable that a closure sets is dear to keep, so it is copied before the jump.
+	jump := g.out[len(g.out)-1]
+	g.out = g.out[:len(g.out)-1]
 	for _, target := range targets {
 		if target.AsVar() != nil {
-			target = g.pin(target, at) // a variable that a closure sets is dear to keep
+			target = g.pin(target, at)
 		}
 		results = append(results, target)
 	}
+	g.out = append(g.out, jump)
 	return results
 }
 
