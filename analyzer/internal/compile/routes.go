@@ -67,6 +67,8 @@ func (c *compiler) route(e *ir.Expr, k *class) {
 		} else if a.Route != ir.Own || a.Region != nil || u.logged || u.region != nil {
 			// Two views of one array are one view, so only they need no guard.
 			c.guardDistinct(updated, a.Array)
+		} else if c.mayAlias(updated, a.Array) && !updated.Members && !a.OfMember() {
+			a.Aliases = append(a.Aliases, updated)
 		}
 	}
 }

@@ -27,6 +27,7 @@ func vectorize(k *kernel) {
 		}
 		if description, refusal := wide.Widen(n.loop, n.threads, k.exec); refusal == nil {
 			k.note(pos, description)
+			k.unlessAliased(n)
 		} else if pos.IsValid() {
 			if refusal.Pos.IsValid() {
 				pos = refusal.Pos

@@ -64,6 +64,20 @@ func (b *builder) unrivalled(write ir.Write) *loop.Expr {
 	return allOf(tests)
 }
 
+// unlessAliased keeps a loop from its vectors when a thread reads its own update under another name.
+// Vectors put their stores off, past such a read.
+func (k *kernel) unlessAliased(n nest) {
+	b, vectors := builder{values: k.values}, n.threads.Else[0]
+	ir.EachExpr(n.loop.Plan.Body, func(e *ir.Expr) {
+		for at := 0; e.Kind == ir.Touch && at < len(e.AsAccess().Aliases); at++ {
+			apart := n.once(b.distinct(e.AsAccess().Aliases[at], e.AsAccess().Array), "apart")
+			if !vectors.Rhs[0].Any(func(test *loop.Expr) bool { return test.Var() == apart.Var() }) {
+				vectors.Rhs[0] = loop.Operation(vectors.Rhs[0], token.LAND, apart)
+			}
+		}
+	})
+}
+
 // view returns the variable that holds an access's.
 func (t *threadBuilder) view(a *ir.Access) *loop.Expr {
 	open := t.call("Read", loop.Handle, t.exec, t.data(a.Array))

@@ -51,6 +51,7 @@ type Access struct {
 	Seen     bool // a read that must look for the thread's own updates,
 	InView   bool // which are not in the log, but in its own element or its Region
 	Region   *Region
+	Aliases  []*Array // that may be its array, and whose own element the thread may have updated before this read
 
 	// Checked says that only threads under some condition get here, so that the
 	// array may be nil, or smaller than the domain.
