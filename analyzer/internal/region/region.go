@@ -11,9 +11,6 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// widestGap is how far apart two single offsets may lie. A region holds all that is between them.
-const widestGap = 64
-
 // Of returns the region that holds the accesses with some forms, in a block with so many indices.
 // It returns nil if two threads may have an element in common, or if most of it would go unused.
 func Of(accesses [][]*ir.Form, dims int) *ir.Region {
@@ -21,16 +18,23 @@ func Of(accesses [][]*ir.Form, dims int) *ir.Region {
 		return nil
 	}
 	r, told := &ir.Region{Offsets: make([][]*ir.Form, len(accesses))}, 0
+	short := make([]bool, len(accesses)) // on some axis on which the region is long
 	for axis := range accesses[0] {
 		var forms []*ir.Form
 		for _, access := range accesses {
 			forms = append(forms, reached(access[axis]))
 		}
-		key, offsets, tells, ok := along(forms)
-		if !ok {
-			return nil
-		} else if tells >= 0 {
+		key, offsets, tells := along(forms)
+		if tells >= 0 {
 			told |= 1 << tells
+		}
+		if !isNarrow(offsets) {
+			if !meet(offsets) {
+				return nil
+			}
+			for k, f := range offsets {
+				short[k] = short[k] || !isLong(f)
+			}
 		}
 		r.Keys, r.Wide = append(r.Keys, key), append(r.Wide, offsets != nil)
 		for k := range accesses {
@@ -39,7 +43,7 @@ func Of(accesses [][]*ir.Form, dims int) *ir.Region {
 			}
 		}
 	}
-	if told != 1<<dims-1 {
+	if told != 1<<dims-1 || !slices.Contains(short, false) {
 		return nil
 	}
 	return r
@@ -52,15 +56,12 @@ func isRare(f *ir.Form) bool {
 
 // along returns the key of one axis, the offsets from it unless there are none, and which
 // of the thread's indices follows from an element's, or -1.
-func along(forms []*ir.Form) (key *ir.Form, offsets []*ir.Form, tells int, ok bool) {
-	ranges := slices.ContainsFunc(forms, func(f *ir.Form) bool {
-		return f.Any(func(part *ir.Form) bool { return part.Op == ir.Between })
-	})
+func along(forms []*ir.Form) (key *ir.Form, offsets []*ir.Form, tells int) {
 	var all []linear
 	for _, f := range forms {
 		l, isLinear := linearOf(f)
 		if all = append(all, l); !isLinear || !l.sameKey(all[0]) {
-			return number{}.form(), forms, -1, ranges
+			return number{}.form(), forms, -1
 		}
 	}
 	first, spread := all[0], spreadOf(all)
@@ -68,14 +69,14 @@ func along(forms []*ir.Form) (key *ir.Form, offsets []*ir.Form, tells int, ok bo
 		tells = -1
 	}
 	if spread == 0 {
-		return first.keyForm(first.lo), nil, tells, true
+		return first.keyForm(first.lo), nil, tells
 	}
 	for _, l := range all {
 		if offsets = append(offsets, l.lo.form()); !l.lo.equal(l.hi) {
 			offsets[len(offsets)-1] = &ir.Form{Op: ir.Between, A: l.lo.form(), B: l.hi.form()}
 		}
 	}
-	return first.keyForm(number{}), offsets, tells, ranges || 0 < spread && spread <= widestGap
+	return first.keyForm(number{}), offsets, tells
 }
 
 // spreadOf returns how far some offsets lie apart, or -1 if that is no constant.
