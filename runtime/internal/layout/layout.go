@@ -6,8 +6,8 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,7 +16,9 @@ import (
 type Index [3]int
 
 // Compare orders indices by rows.
-func (i Index) Compare(j Index) int { return slices.Compare(i[:], j[:]) }
+func (i Index) Compare(j Index) int {
+	return cmp.Or(cmp.Compare(i[0], j[0]), cmp.Compare(i[1], j[1]), cmp.Compare(i[2], j[2]))
+}
 
 // A Box is the indices from Lo up to, but not including, Hi.
 type Box struct{ Lo, Hi Index }

@@ -3,8 +3,10 @@ package schedule
 import (
 	"slices"
 	"sort"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
@@ -15,8 +17,17 @@ type patch struct {
 	upTo  layout.Index // the greatest index of this patch and of those before it
 }
 
+// A patchwork is the patches of one owner, in the order of their first indices.
+type patchwork struct {
+	patches   []patch
+	byElement lookup.Table // made once that order has proved no help, as with the columns of a skewed matrix
+}
+
+// longestSearch is how many patches are tried for an element.
+const longestSearch = 16
+
 // newPatches gives some lattices, which are in the order of their first indices, the next slots.
-func (r *Route) newPatches(lattices []span.Lattice) []patch {
+func (r *Route) newPatches(lattices []span.Lattice) patchwork {
 	patches, upTo := make([]patch, len(lattices)), layout.Index{}
 	for k, l := range lattices {
 		if l.Last().Compare(upTo) > 0 {
@@ -25,28 +36,51 @@ func (r *Route) newPatches(lattices []span.Lattice) []patch {
 		patches[k] = patch{l, r.Size, upTo}
 		r.Size += l.Len()
 	}
-	return patches
+	return patchwork{patches: patches}
 }
 
-// patchAt returns one that has an owner's element, or nil.
-func (r *Route) patchAt(owner int, local layout.Index) *patch {
-	part, found := slices.BinarySearchFunc(r.Parts, owner, func(p Part, owner int) int { return p.Owner - owner })
+// patchAt returns one that has an element of the owner at a place, or nil.
+func (r *Route) patchAt(array *layout.Layout, place, local layout.Index) *patch {
+	part, found := slices.BinarySearchFunc(r.Parts, array.RankAt(place), func(p Part, owner int) int { return p.Owner - owner })
 	if !found {
 		return nil
 	}
-	patches := r.patches[part]
-	k := 1
-	if len(patches) > 1 {
-		k = sort.Search(len(patches), func(k int) bool { return patches[k].First().Compare(local) > 0 })
-	}
-	for k--; k >= 0; k-- {
-		if p := &patches[k]; p.Has(local) {
+	w := &r.patches[part]
+	if w.byElement.Len() == 0 {
+		if p, sure := w.search(local); sure {
 			return p
+		}
+		w.index(array)
+	}
+	return (*patch)(w.byElement.Get(array.Flat(local[0], local[1], local[2])))
+}
+
+func (w *patchwork) search(local layout.Index) (_ *patch, sure bool) {
+	patches, end := w.patches, 1
+	if len(patches) > 1 {
+		end = sort.Search(len(patches), func(k int) bool { return patches[k].First().Compare(local) > 0 })
+	}
+	for k := end - 1; k >= max(end-longestSearch, 0); k-- {
+		if p := &patches[k]; p.Has(local) {
+			return p, true
 		} else if p.upTo.Compare(local) < 0 {
-			break
+			return nil, true
 		}
 	}
-	return nil
+	return nil, end <= longestSearch
+}
+
+func (w *patchwork) index(array *layout.Layout) {
+	last := &w.patches[len(w.patches)-1]
+	w.byElement.Grow(last.first + last.Len() - w.patches[0].first)
+	for k := range w.patches {
+		p := &w.patches[k]
+		planes, rows, columns := p.Lattice[0], p.Lattice[1], p.Lattice[2]
+		for n := range p.Len() {
+			plane, row, column := n/columns.N/rows.N, n/columns.N%rows.N, n%columns.N
+			w.byElement.Set(array.Flat(planes.First+plane*planes.Step, rows.First+row*rows.Step, columns.First+column*columns.Step), unsafe.Pointer(p))
+		}
+	}
 }
 
 func (p *patch) slot(local layout.Index) (slot int) {
@@ -96,7 +130,7 @@ func (r *Route) Locate(array *layout.Layout, index *[3]layout.Linear, nest *layo
 		}
 		return InShard, offsets
 	}
-	p := r.patchAt(array.RankAt(place), layout.Index{index[0].First, index[1].First, index[2].First})
+	p := r.patchAt(array, place, layout.Index{index[0].First, index[1].First, index[2].First})
 	if p == nil {
 		return Missing, offsets
 	}

@@ -22,7 +22,7 @@ type Route struct {
 	// Of a push.
 	Key     digest.Digest
 	Pattern span.Pattern
-	patches [][]patch // by part
+	patches []patchwork // by part
 
 	Relayed bool // somewhere in the job, a rank may pass messages on
 	Dropped bool

@@ -93,7 +93,7 @@ func (t *Table) Element(i, j, k int) unsafe.Pointer {
 	if place == s.Place() {
 		return s.Type.At(s.Data, (local[0]*s.Count[1]+local[1])*s.Count[2]+local[2])
 	}
-	p := t.Route.patchAt(s.RankAt(place), local)
+	p := t.Route.patchAt(s.Layout, place, local)
 	if p == nil {
 		panic(fmt.Errorf("par: index %s is not among those worked out for this read; "+
 			"a number captured into an index must not change during the block", s.Format(layout.Index{i, j, k})))
