@@ -179,7 +179,12 @@ func choose(test, a, b *ir.Form) *ir.Form {
 // closedForms returns an access's forms, limited to the threads on path, and
 // its offsets if it has those. It returns neither if it has no good closed form.
 func closedForms(forms []*ir.Form, path *ir.Form, dims int) (closed []*ir.Form, offsets []*ir.Expr) {
+	var used, diagonal uint
 	for dim, f := range forms {
+		// A diagonal in two of the thread's indices would be planned an element at a time.
+		if diagonal, used = diagonal|used&f.Axes(), used|f.Axes(); diagonal&(diagonal-1) != 0 {
+			return nil, nil
+		}
 		if f == nil || slices.ContainsFunc(forms[:dim], func(other *ir.Form) bool {
 			// The ranks follow a diagonal through each value of one index, which is too long if both come round again.
 			return shareLongRange(f, other) || f.Axes()&other.Axes() != 0 && recurs(f) && recurs(other)
