@@ -47,11 +47,8 @@ func (p *Pattern) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
 func (p *Pattern) Bounds(ref Ref, threads Lattice) (lo, hi, count int) {
 	e := evaluation{Pattern: p, threads: threads}
 	values := e.all(ref)
-	for _, s := range values {
-		count = min(count+s.N, huge)
-	}
 	lo, hi = values.bounds()
-	return lo, hi, count
+	return lo, hi, values.count()
 }
 
 // all is values, or every number if those are unbounded.

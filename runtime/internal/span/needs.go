@@ -95,16 +95,16 @@ func (needs Needs) From(array *layout.Layout, owner int) (found []Lattice) {
 }
 
 // diagonal returns an axis of the threads that two of a piece's indices move with, or -1.
-// The product of their values is then more than the threads read.
+// The product of their values is then more than the threads read, unless it is about one for each, as with i/4 and i%4.
 func (p *Pattern) diagonal(of *piece) int {
 	for axis, threads := range of.threads {
-		moving := 0
+		moving, room := 0, threads.N+threads.N/8
 		for k, ref := range of.read {
 			if lo, hi := of.values[k].bounds(); threads.N > 1 && lo < hi && p.follows(ref, axis) {
-				moving++
+				moving, room = moving+1, room/of.values[k].count()
 			}
 		}
-		if moving > 1 {
+		if moving > 1 && room == 0 {
 			return axis
 		}
 	}

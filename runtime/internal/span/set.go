@@ -53,6 +53,14 @@ func (t set) bounds() (lo, hi int) {
 	return lo, hi
 }
 
+// count returns at most how many values t has.
+func (t set) count() (n int) {
+	for _, s := range t {
+		n = min(n+s.N, huge)
+	}
+	return n
+}
+
 // apply adds the image of s under an operation with a constant. It fails where
 // it cannot bound the image. An operation that would panic has no image.
 func (t set) apply(op Op, s stride, k int) (_ set, ok bool) {

@@ -174,3 +174,14 @@ func TestPeersAreFoundWithoutVisitingAllRanksOrElements(t *testing.T) {
 		}
 	}
 }
+
+func TestAReshapeIsNotFollowedRowByRow(t *testing.T) {
+	const n = 1<<28 + 1
+	threads, array := layout.New(0, layout.Grid(3, 4*n)...), layout.New(0, layout.Grid(1, n, 4)...)
+	var p Pattern
+	p.Reset()
+	p.Reads = []Read{{Zero, p.Add(Node{Op: Div, A: 2, K: 4}), p.Add(Node{Op: Mod, A: 2, K: 4})}}
+	if found := p.Needs(threads, threads.Whole(), 1).From(array, 0); len(found) != 1 || found[0].Len() > 4*n/3+8 {
+		t.Errorf("a third of the threads need %v", found)
+	}
+}
