@@ -23,10 +23,8 @@ func (c *compiler) planAgreement() {
 	g := &agreement{compiler: c}
 	seen := make(map[*ir.Var]bool)
 	for s := range c.skeleton.stmts {
-		if syncs(s) {
-			for _, e := range s.Rhs {
-				g.promise(e, seen)
-			}
+		for k := 0; syncs(s) && k < len(s.Rhs); k++ {
+			g.promise(s.Rhs[k], seen)
 		}
 	}
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {

@@ -45,7 +45,7 @@ func (c *compiler) liftLength(slice *ir.Expr) *ir.Expr {
 	lifted := c.lift(slice, onThisRank)
 	if lifted == nil || c.kernel.Len != "len" || c.varies(lifted) || lifted.Any(func(e *ir.Expr) bool {
 		return e.Kind == ir.Call || allocates(e) || e.Declared() != nil && c.Varies(e.Declared()) || e.Kind == ir.Unary && c.PointeeVaries(e.Type) ||
-			e.Kind == ir.Index && c.writesMemory() // a thread may replace an entry
+			e.Kind == ir.Index && ir.Any(c.kernel.Body, writesMemory) // a thread may replace an entry
 	}) {
 		return nil
 	}
@@ -158,7 +158,7 @@ func (c *compiler) liftVariable(e *ir.Expr, need uniformity) *ir.Expr {
 		lifted = c.lift(d.value, need)
 		switch {
 		case lifted == nil:
-		case lifted.Any(allocates) && c.writesMemory():
+		case lifted.Any(allocates) && ir.Any(c.kernel.Body, writesMemory):
 			lifted = nil // each thread has its own, and may change it
 		case c.varies(lifted) && (d.index >= 0 || c.skeleton.holds[d.stmt] || size(lifted) > maxLifted || !isPlace(lifted)):
 			lifted = nil // by the time it is used, a shared variable may have moved on
@@ -174,9 +174,7 @@ func (c *compiler) liftVariable(e *ir.Expr, need uniformity) *ir.Expr {
 	return lifted
 }
 
-func (c *compiler) writesMemory() bool {
-	return ir.Any(c.kernel.Body, func(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 })
-}
+func writesMemory(s *ir.Stmt) bool { return s.Effects()&ir.Writes != 0 }
 
 // isPlace reports whether a lifted value can stand where a variable did, whose address may be needed.
 func isPlace(e *ir.Expr) bool {

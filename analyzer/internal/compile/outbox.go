@@ -48,12 +48,11 @@ func (c *compiler) logsAlone(s *segment) bool {
 }
 
 func (c *compiler) suitsOutbox(t *ir.Transfer, s *segment) bool {
-	unsuited := func(e *ir.Expr) bool {
+	if slices.ContainsFunc(t.Sinks, func(e *ir.Expr) bool {
 		a := e.AsAccess()
 		// An update names its member twice, for the outbox and for the place.
 		return a.Op == ir.SetRow || a.Dims == 0 || a.OfMember() && (a.IsLists() || e.Args[0].AllEffects()&^(ir.Reads|ir.Varies|ir.Panics) != 0)
-	}
-	if slices.ContainsFunc(t.Sinks, unsuited) {
+	}) {
 		return false
 	}
 	// A read through the array's own Get looks for the thread's updates too.
