@@ -12,7 +12,7 @@ import (
 
 var methods = map[token.Token]string{
 	token.ADD: "Add", token.SUB: "Sub", token.MUL: "Mul", token.QUO: "Div",
-	token.AND: "And", token.OR: "Or", token.XOR: "Xor", token.AND_NOT: "AndNot",
+	token.AND: "And", token.OR: "Or", token.XOR: "Xor",
 	token.EQL: "Equal", token.GTR: "Greater", token.GEQ: "GreaterEqual",
 }
 
@@ -157,6 +157,8 @@ func (w *widener) arithmetic(op token.Token, a, b *value) *value {
 		return w.wrapped(w.function(t, "Mul", t, a, b))
 	case op == token.QUO || op == token.REM:
 		return w.divide(op, a, b)
+	case op == token.AND_NOT:
+		return w.method("And", t, a, w.method("Xor", t, b, number(-1, w.word())))
 	case op == token.SHL || op == token.SHR:
 		return w.shift(op, a, b)
 	case op == token.ADD || op == token.SUB:

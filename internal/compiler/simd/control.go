@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
@@ -38,7 +39,9 @@ func (w *widener) list(list []*loop.Stmt) {
 }
 
 func (w *widener) declare(v *loop.Var) {
-	if w.pending[v] {
+	if strings.HasPrefix(v.TypeText, "*"+w.Plan.RT+".") {
+		w.refuse("run the call at the end instead", "its threads defer a call")
+	} else if w.pending[v] {
 		w.env[v] = &value{typ: v.Type}
 	} else {
 		w.env[v] = w.settle(w.zero(v.Type), v.Name)

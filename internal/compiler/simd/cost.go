@@ -15,6 +15,7 @@ const (
 	putCost      = 5
 	divisionCost = 12
 	callCost     = 15
+	stallCost    = 90
 	switchCost   = 300 // from vector instructions to scalar float ones and back, on some processors
 
 	usualTrips    = 8  // of an inner loop
@@ -99,12 +100,12 @@ func (w *widener) nodeCost(e *loop.Expr) float64 {
 func (w *widener) leastBits(body []*loop.Stmt) int {
 	const margin, overhead = 1.15, 2 // for what the estimates miss, and of a trip
 	for _, bits := range []int{128, 256} {
-		if margin*(w.cost(body)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
+		if margin*(w.cost(body)+stallCost*float64(w.stalls)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
 			return bits
 		}
 	}
 	ir.Refuse(w.pos, "keep each field in an array of its own, and read neighbouring elements in neighbouring threads",
-		"vectors would not be faster, since most of their work would be to gather, convert or mask")
+		"vectors would not be faster, since most of their work would be to move, convert or mask elements")
 	return 0
 }
 

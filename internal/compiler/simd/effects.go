@@ -51,14 +51,16 @@ func hasEffect(list []*loop.Stmt) bool {
 
 func (e effect) isPut() bool { return e.Kind == loop.Eval && intrinsic(e.Rhs[0]) == loop.Put }
 
+// isInView reports whether e is an element of a region or a member, which may be one that the thread updates.
+func isInView(e *loop.Expr) bool { return e.Effects&(ir.Gets|ir.Varies) == ir.Gets|ir.Varies }
+
 // movable returns the effects of a body, if all of them can move to its end.
 func movable(body []*loop.Stmt) (effects []effect) {
 	isThreads := func(e *loop.Expr) bool { return e.Var() != nil && !e.Var().Shared }
 	stuck := loop.Any(body, func(s *loop.Stmt) bool {
 		own := effectOf(s)
 		rereads := s.HasExpr(func(e *loop.Expr) bool {
-			inView := e.Effects&(ir.Gets|ir.Varies) == ir.Gets|ir.Varies // and so perhaps of the same array
-			return e != own.target && slices.ContainsFunc(effects, func(earlier effect) bool { return !earlier.isPut() && (inView || loop.Equal(earlier.target, e)) })
+			return e != own.target && slices.ContainsFunc(effects, func(earlier effect) bool { return !earlier.isPut() && (isInView(e) || loop.Equal(earlier.target, e)) })
 		})
 		if own.Stmt == nil {
 			return rereads || s.Kind == loop.For && hasEffect(s.Body)

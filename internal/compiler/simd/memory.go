@@ -39,8 +39,8 @@ func (w *widener) locate(e *loop.Expr) *site {
 	return &site{name: nameOf(e.Args[0]), element: e.Type, address: w.addressOf(container.scalar, w.place()), stride: loop.Number(1)}
 }
 
-func (w *widener) addressOf(slice, index *loop.Expr) *loop.Expr {
-	return w.runtime("Address").Call(loop.Handle, slice, index)
+func (k *Kernel) addressOf(slice, index *loop.Expr) *loop.Expr {
+	return k.runtime("Address").Call(loop.Handle, slice, index)
 }
 
 // elements returns the site of an Index that differs between lanes, after checking that it is in range.

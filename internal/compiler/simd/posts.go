@@ -50,4 +50,10 @@ func refusePost(pos token.Position) {
 // effect that was no Post is the only one on its element, and so can go anywhere.
 func (c *choices) inThreadOrder(tail []*loop.Stmt) {
 	slices.SortStableFunc(tail, func(a, b *loop.Stmt) int { return slices.Compare(c.offsets[b], c.offsets[a]) })
+	for k := 1; k < len(tail); k++ {
+		a, b := c.offsets[tail[k-1]], c.offsets[tail[k]]
+		if last := len(b) - 1; last >= 0 && slices.Equal(a[:last], b[:last]) && a[last] != b[last] {
+			c.stalls++
+		}
+	}
 }

@@ -16,9 +16,10 @@ func (c *choices) prepare() {
 		c.unpost(s)
 		s.Rewrite(c.unchecked)
 	})
+	loads, stores := c.promote(body)
 	declarations, effects := c.putOff(body)
 	body = c.structured([]*loop.Stmt{{Kind: loop.Scope, Label: c.threads.Label, Body: body}})
-	c.body = slices.Concat(declarations, body, effects)
+	c.body = slices.Concat(loads, declarations, body, effects, stores)
 }
 
 // unchecked makes a Load of a thread's own element in an array that may be too short for the run.
@@ -27,7 +28,7 @@ func (c *choices) unchecked(e *loop.Expr) *loop.Expr {
 	if !loop.Is[loop.Index](e) || e.Args[0].Var() == nil || e.Args[1].Var() != c.threads.Lhs[2].Var() || !mentions(c.threads.Head, e.Args[0].Var()) {
 		return e
 	}
-	c.covering = union(c.covering, []*loop.Var{e.Args[0].Var()})
+	c.guards = append(c.guards, loop.Operation(c.length(e.Args[0]), token.GEQ, c.threads.Lhs[1]))
 	return loop.New(loop.Load{}, e.Type, e.Args...)
 }
 

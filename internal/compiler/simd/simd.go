@@ -44,12 +44,13 @@ type choices struct {
 	threads *loop.Stmt
 	exec    *loop.Expr
 
-	body     []*loop.Stmt           // without jumps
-	covering []*loop.Var            // the slices that have to be as long as the run
-	pending  map[*loop.Var]bool     // the values of effects that are put off
-	offsets  map[*loop.Stmt][]int64 // of the updates that were Posts
-	aliased  map[*loop.Var]bool     // the variables that a pointer may reach
-	helpers  map[*ir.Meaning]*loop.Func
+	body    []*loop.Stmt           // without jumps
+	guards  []*loop.Expr           // that a run has to meet
+	pending map[*loop.Var]bool     // the values of effects that are put off
+	offsets map[*loop.Stmt][]int64 // of the updates that were Posts
+	stalls  int                    // how many of those load across what another has just stored
+	aliased map[*loop.Var]bool     // the variables that a pointer may reach
+	helpers map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane
 	unitStep  bool // an address needs the last index to move by one
@@ -105,8 +106,8 @@ func (c *choices) attempt() (w *widener) {
 		}
 	}()
 	w = &widener{choices: c, hoisted: newHoisted(c.threads), mostJammed: 1}
-	for _, slice := range c.covering {
-		w.perRun = append(w.perRun, loop.When(loop.Operation(w.length(slice.Ref()), token.GEQ, c.threads.Lhs[1])))
+	for _, holds := range c.guards {
+		w.guard(holds)
 	}
 	w.write(1)
 	if single := w.tier; single.carries > 0 {

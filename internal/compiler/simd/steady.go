@@ -53,6 +53,17 @@ func (h *hoisted) level(e *loop.Expr) level {
 	return l
 }
 
+// guard leaves to the scalar loop the runs that do not meet a condition.
+func (h *hoisted) guard(holds *loop.Expr) {
+	if !h.isGuard(holds) {
+		h.perRun = append(h.perRun, loop.When(holds))
+	}
+}
+
+func (h *hoisted) isGuard(holds *loop.Expr) bool {
+	return slices.ContainsFunc(h.perRun, func(s *loop.Stmt) bool { return s.Kind == loop.If && loop.Equal(s.Rhs[0], holds) })
+}
+
 // guarded returns the code for a run, with the loops inside its guards.
 func (h *hoisted) guarded(code []*loop.Stmt) []*loop.Stmt {
 	for _, s := range slices.Backward(h.perRun) {
@@ -195,11 +206,10 @@ func (w *widener) require(holds *loop.Expr) (level, bool) {
 	if n, known := w.constant(holds); known && n == 1 {
 		return beforeLoop, true
 	}
-	isSame := func(s *loop.Stmt) bool { return s.Kind == loop.If && loop.Equal(s.Rhs[0], holds) }
 	switch w.risked = true; {
-	case slices.ContainsFunc(w.perRun, isSame):
+	case w.isGuard(holds):
 	case w.level(holds) < inBody && (!w.branched || w.effected): // a branch may be there because it does not hold
-		w.perRun = append(w.perRun, loop.When(holds))
+		w.guard(holds)
 	case w.effected:
 		return inBody, false
 	default:
@@ -362,7 +372,8 @@ func (w *widener) threadIndices(s *loop.Stmt) []*value {
 		}
 		step := w.threads.Lhs[0].Method("IndexStep", loop.Int)
 		if v.Name += "First"; w.unitStep {
-			w.perRun, step = append(w.perRun, loop.When(loop.Operation(step, token.EQL, loop.Number(1)))), loop.Number(1)
+			w.guard(loop.Operation(step, token.EQL, loop.Number(1)))
+			step = loop.Number(1)
 		} else {
 			step = w.define(step, "step")
 		}

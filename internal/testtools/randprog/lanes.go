@@ -204,7 +204,8 @@ func (l *lane) statement() (text string) {
 		option{when(nests && l.loops < 2, 6), func() { text = l.loop(body) }},
 		option{1, func() { write("if %s {\nreturn\n}", l.test(1)) }},
 		option{when(l.loops > 0, 6), func() { write("if %s {\n%s\n}", l.test(1), l.word("break", "continue")) }},
-		option{when(l.loops == 0, 1), func() { write("%s.Set(i, j, %s)", l.array("outEarly", t), l.value(t, 1)) }},
+		option{1, func() { write("%s.Set(i, j, %s)", l.array("outEarly", t), l.value(t, 1)) }},
+		option{when(isOrdered(t), 1), func() { write("%s.Set(i, j, %[1]s.Get(i, j) - %s)", l.array("outEarly", t), x) }},
 		option{when(isOrdered(t) && l.loops == 0, 1), func() { write("par.%s(%s.At(i, j), %s)", l.word("Add", "Min", "Max"), l.array("outTotal", t), x) }},
 		option{when(isOrdered(t) && l.loops == 0, 2), func() {
 			write("%s.Put(%s)", l.declare("sum", t, fmt.Sprintf("par.New%s[%s](w)", l.word("Sum", "Max", "Min"), t)), l.value(t, 1))

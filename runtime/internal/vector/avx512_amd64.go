@@ -30,14 +30,15 @@ func (Float32Ops) Broadcast(x float32) Float32s { return archsimd.BroadcastFloat
 func (Int64Ops) Broadcast(x int64) Int64s       { return archsimd.BroadcastInt64x8(x) }
 func (Int32Ops) Broadcast(x int32) Int32s       { return archsimd.BroadcastInt32x16(x) }
 
-// Min and Max work as those of AVX2 do.
+// Min joins the bits of two choices, which differ only for zeros and NaNs. Max works as that of AVX2 does.
+// Nothing may use AndNot: where Go joins it to another logical operation on 512 bits, it swaps the operands.
 
 func (Float64Ops) Min(a, b Float64s) Float64s {
-	return a.AsInt64x8().AndNot(b.Less(a).ToInt64x8()).Or(b.AsInt64x8().AndNot(a.Less(b).ToInt64x8())).AsFloat64x8()
+	return a.Merge(b, a.LessEqual(b)).AsInt64x8().Or(b.Merge(a, b.LessEqual(a)).AsInt64x8()).AsFloat64x8()
 }
 
 func (Float32Ops) Min(a, b Float32s) Float32s {
-	return a.AsInt32x16().AndNot(b.Less(a).ToInt32x16()).Or(b.AsInt32x16().AndNot(a.Less(b).ToInt32x16())).AsFloat32x16()
+	return a.Merge(b, a.LessEqual(b)).AsInt32x16().Or(b.Merge(a, b.LessEqual(a)).AsInt32x16()).AsFloat32x16()
 }
 
 func (Float64Ops) Max(a, b Float64s) Float64s {

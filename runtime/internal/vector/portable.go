@@ -24,7 +24,7 @@ type (
 	Float64s = of[float64]
 	// Float32s is like Float64s.
 	Float32s = of[float32]
-	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, AndNot, Equal and Greater.
+	// Int64s is a vector. Its methods are Add, Sub, And, Or, Xor, Equal and Greater.
 	Int64s = of[int64]
 	// Int32s is like Int64s.
 	Int32s = of[int32]
@@ -78,8 +78,6 @@ func (a of[T]) Sqrt() of[T]       { return a.with(a, func(x, _ T) T { return T(m
 func (a of[T]) And(b of[T]) of[T] { return a.with(b, func(x, y T) T { return T(int64(x) & int64(y)) }) }
 func (a of[T]) Or(b of[T]) of[T]  { return a.with(b, func(x, y T) T { return T(int64(x) | int64(y)) }) }
 func (a of[T]) Xor(b of[T]) of[T] { return a.with(b, func(x, y T) T { return T(int64(x) ^ int64(y)) }) }
-
-func (a of[T]) AndNot(b of[T]) of[T] { return a.Xor(a.And(b)) }
 
 func (a of[T]) Equal(b of[T]) mask        { return a.test(b, func(x, y T) bool { return x == y }) }
 func (a of[T]) Greater(b of[T]) mask      { return a.test(b, func(x, y T) bool { return x > y }) }

@@ -88,9 +88,11 @@ func (Float64Ops) All(x float64) Splat { return all(int64(math.Float64bits(x))) 
 func (Float32Ops) All(x float32) Splat { return all(int64(math.Float32bits(x)) * (1<<32 + 1)) }
 
 var (
-	signs64     = Int64Ops{}.All(math.MinInt64)
-	signs32     = Int32Ops{}.All(math.MinInt32)
-	laneNumbers = [...]int64{0, 1, 2, 3, 4, 5, 6, 7}
+	signs64      = Int64Ops{}.All(math.MinInt64)
+	signs32      = Int32Ops{}.All(math.MinInt32)
+	magnitudes64 = Int64Ops{}.All(math.MaxInt64)
+	magnitudes32 = Int32Ops{}.All(math.MaxInt32)
+	laneNumbers  = [...]int64{0, 1, 2, 3, 4, 5, 6, 7}
 )
 
 // Lanes returns each lane's number.
@@ -103,10 +105,10 @@ func (f Float64Ops) Neg(a Float64s) Float64s { return f.FromBits(f.Bits(a).Xor(s
 func (f Float32Ops) Neg(a Float32s) Float32s { return f.FromBits(f.Bits(a).Xor(signs32.Int32s())) }
 
 // Abs returns a without its sign.
-func (f Float64Ops) Abs(a Float64s) Float64s { return f.FromBits(f.Bits(a).AndNot(signs64.Int64s())) }
+func (f Float64Ops) Abs(a Float64s) Float64s { return f.FromBits(f.Bits(a).And(magnitudes64.Int64s())) }
 
 // Abs returns a without its sign.
-func (f Float32Ops) Abs(a Float32s) Float32s { return f.FromBits(f.Bits(a).AndNot(signs32.Int32s())) }
+func (f Float32Ops) Abs(a Float32s) Float32s { return f.FromBits(f.Bits(a).And(magnitudes32.Int32s())) }
 
 // Any reports whether a lane is set.
 func (o Mask64Ops) Any(m Mask64) bool { return o.Bits(m) != 0 }

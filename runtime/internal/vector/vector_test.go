@@ -149,7 +149,7 @@ func TestInt64s(t *testing.T) {
 	testOperations(t, []int64{0, -1, 1 << 32, math.MaxInt64, math.MinInt64}, []operation[int64]{
 		op("a * b", i64.Mul, func(a, b int64) int64 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int64s()).Add(i64.Broadcast(-3)) }, func(a, b int64) int64 { return a + b + 2 }),
-		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&^b ^ (b | -5) }),
+		op("bits", func(a, b V) V { return a.And(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&b ^ (b | -5) }),
 		op("a << b", i64.ShiftLeft, func(a, b int64) int64 { return a << uint64(b) }),
 		op("a >> b", i64.ShiftRight, func(a, b int64) int64 { return int64(uint64(a) >> uint64(b)) }),
 		op("min", func(a, b V) V { return i64.Select(b.Greater(a).And(m64.Not(a.Equal(b))), a, b) }, func(a, b int64) int64 { return min(a, b) }),
@@ -166,7 +166,7 @@ func TestInt32s(t *testing.T) {
 	testOperations(t, []int32{0, -1, math.MaxInt32, math.MinInt32}, []operation[int32]{
 		op("a * b", i32.Mul, func(a, b int32) int32 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int32s()).Add(i32.Broadcast(-3)) }, func(a, b int32) int32 { return a + b + 2 }),
-		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&^b ^ (b | -5) }),
+		op("bits", func(a, b V) V { return a.And(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&b ^ (b | -5) }),
 		op("a << b", i32.ShiftLeft, func(a, b int32) int32 { return a << uint32(b) }),
 		op("a >> b", i32.ShiftRight, func(a, b int32) int32 { return int32(uint32(a) >> uint32(b)) }),
 		op("min", func(a, b V) V { return i32.Select(b.Greater(a).And(m32.Not(a.Equal(b))), a, b) }, func(a, b int32) int32 { return min(a, b) }),
