@@ -250,7 +250,11 @@ func (p *codePrinter) expr(e *loop.Expr) dst.Expr {
 	case loop.Convert:
 		return &dst.CallExpr{Fun: p.text(op.To), Args: p.exprs(e.Args)}
 	case loop.Select:
-		return &dst.SelectorExpr{X: primary(), Sel: dst.NewIdent(op.Name)}
+		selector := &dst.SelectorExpr{X: primary(), Sel: dst.NewIdent(op.Name)}
+		if e.Wrapped {
+			selector.Sel.Decs.Before = dst.NewLine
+		}
+		return selector
 	case loop.Index, loop.Load:
 		return &dst.IndexExpr{X: primary(), Index: p.expr(e.Args[1])}
 	case loop.Prefix:

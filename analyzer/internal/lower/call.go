@@ -175,6 +175,11 @@ func (l *lowerer) meaning(e *ast.CallExpr, fn *callee, call *ir.Expr) (meaning *
 		}
 		args = args[1:]
 	}
+	for k, param := range fn.params() {
+		if l.expanding && param != nil && k < len(args) {
+			args[k].value.AsVar().Name = param.Name
+		}
+	}
 	depth := len(l.active)
 	l.inMeanings++
 	ir.Try(func() {

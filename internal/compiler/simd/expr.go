@@ -296,12 +296,10 @@ func (w *widener) not(v *value) *value {
 	if v.isSteady() {
 		return steady(v.scalar.Not())
 	}
-	return w.lanewise(v.typ, []*value{v}, func(args []*loop.Expr) *loop.Expr {
-		if args[0].Var() == nil && args[0].Args[0].Op == (loop.Select{Name: "Not"}) {
-			return args[0].Args[1]
-		}
-		return w.ops(v.typ).Method("Not", args[0].Type, args[0])
-	})
+	if e := v.vectors[0]; e.Var() == nil && e.Args[0].Op == (loop.Select{Name: "Not"}) {
+		return w.vectorsOf(v.typ, len(v.vectors), func(c int) *loop.Expr { return v.vectors[c].Args[1] })
+	}
+	return w.function(v.typ, "Not", v.typ, v)
 }
 
 // choose returns a in the lanes of a mask, and b in the others.

@@ -247,7 +247,7 @@ func (w *widener) widen(v *value) *value {
 		if holds, known := w.constant(v.scalar); known {
 			bit = number(holds, loop.Int)
 		}
-		mask := w.splat(bit.scalar, w.word(), "truth").Method("Greater", w.vectorType(v.typ), w.widen(number(0, w.word())).vector(0))
+		mask := w.splat(bit.scalar, w.word(), nameOf(bit.scalar)).Method("Greater", w.vectorType(v.typ), w.widen(number(0, w.word())).vector(0))
 		if w.level(v.scalar) < inBody {
 			mask = w.spreadOut(mask, "mask")
 		}
@@ -257,12 +257,16 @@ func (w *widener) widen(v *value) *value {
 	// On some processors, scalar float instructions are very slow among vector ones.
 	if binary, ok := e.Op.(loop.Binary); ok && isFloat(v.typ) && w.level(e) == inBody {
 		return w.arithmetic(binary.Token, w.widen(w.retyped(steady(e.Args[0]), v.typ)), w.retyped(steady(e.Args[1]), v.typ))
-	} else if loop.Is[loop.Convert](e) && isFloat(v.typ) && w.level(e) == inBody && w.bits == 64 && bitsOf(v.typ) == 64 && !isUnsigned(e.Args[0].Type) {
+	} else if loop.Is[loop.Convert](e) && isFloat(v.typ) && w.level(e) == inBody && !isUnsigned(e.Args[0].Type) && (bitsOf(v.typ) == 64 || !w.effected) {
 		return w.convert(w.widen(steady(e.Args[0])), v.typ)
 	} else if !loop.Is[loop.Const](e) && (!isFloat(v.typ) || !isPath(e)) {
 		e = v.scalar
 	}
-	return &value{typ: v.typ, vectors: []*loop.Expr{w.splat(e, v.typ, nameOf(v.scalar))}}
+	name := nameOf(v.scalar)
+	if loop.Is[loop.Const](e) { // others may share it
+		name = nameOf(e)
+	}
+	return &value{typ: v.typ, vectors: []*loop.Expr{w.splat(e, v.typ, name)}}
 }
 
 // splat returns a vector of a steady number of type t, made as early as it can be.
@@ -310,6 +314,9 @@ func nameOf(e *loop.Expr) string {
 			return op.Object.Name()
 		}
 	case loop.Const:
+		if name := map[string]string{"0": "zero", "0.0": "zero", "1": "one", "2": "two", "0.5": "half"}[op.Text]; name != "" {
+			return name
+		}
 		return "constant"
 	case loop.Select:
 		return strings.ToLower(op.Name)
@@ -320,7 +327,7 @@ func nameOf(e *loop.Expr) string {
 			return strings.ToLower(member.Field.Name())
 		}
 	}
-	return "factor"
+	return "value"
 }
 
 // retyped gives a constant the type of its context.
@@ -339,11 +346,12 @@ func (w *widener) vectorsOf(t types.Type, n int, vector func(c int) *loop.Expr) 
 	return v
 }
 
-// longest is how many nodes an expression may have before it gets a variable.
-const longest = 30
+// longest is how many characters an operand may have before it gets a variable, or a chain of methods a new line.
+const longest = 70
 
 // lanewise applies an operation to each of the jammed vectors of some values.
-func (w *widener) lanewise(t types.Type, operands []*value, op func(args []*loop.Expr) *loop.Expr) *value {
+// If it is chained, it is a method of the first.
+func (w *widener) lanewise(t types.Type, operands []*value, chained bool, op func(args []*loop.Expr) *loop.Expr) *value {
 	n := 1
 	operands = slices.Clone(operands)
 	for k, v := range operands {
@@ -353,7 +361,7 @@ func (w *widener) lanewise(t types.Type, operands []*value, op func(args []*loop
 	for k, v := range operands {
 		if len(v.vectors) < n {
 			operands[k] = w.settle(v, "shared")
-		} else if size(v.vectors[0]) > longest {
+		} else if width(v.vectors[0]) > longest && (k > 0 || !chained) {
 			operands[k] = w.settle(v, "part")
 		}
 	}
@@ -366,19 +374,20 @@ func (w *widener) lanewise(t types.Type, operands []*value, op func(args []*loop
 	})
 }
 
-func size(e *loop.Expr) (n int) {
-	e.Any(func(*loop.Expr) bool { n++; return false })
-	return n
-}
+func width(e *loop.Expr) int { return len(e.String()) }
 
 // method calls one of the first operand's own.
 func (w *widener) method(name string, result types.Type, operands ...*value) *value {
-	return w.lanewise(result, operands, func(args []*loop.Expr) *loop.Expr { return args[0].Method(name, w.vectorType(result), args[1:]...) })
+	return w.lanewise(result, operands, true, func(args []*loop.Expr) *loop.Expr {
+		call := args[0].Method(name, w.vectorType(result), args[1:]...)
+		call.Args[0].Wrapped = args[0].Var() == nil && width(call) > 3*longest/2
+		return call
+	})
 }
 
 // function calls one of package rt's for the type of.
 func (w *widener) function(of types.Type, name string, result types.Type, operands ...*value) *value {
-	return w.lanewise(result, operands, func(args []*loop.Expr) *loop.Expr { return w.ops(of).Method(name, w.vectorType(result), args...) })
+	return w.lanewise(result, operands, false, func(args []*loop.Expr) *loop.Expr { return w.ops(of).Method(name, w.vectorType(result), args...) })
 }
 
 // settle returns v as variables, which keep their values whatever is stored later.
