@@ -9,6 +9,7 @@ import (
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
+	"github.com/commopt/commopt/internal/compiler/simd/flow"
 )
 
 func (w *widener) list(list []*loop.Stmt) {
@@ -27,7 +28,7 @@ func (w *widener) list(list []*loop.Stmt) {
 			w.branch(s)
 		case loop.For:
 			w.repeat(s, func(v *loop.Var) bool {
-				return mentions(list[at+1:], v) || !slices.ContainsFunc(list[:at], func(earlier *loop.Stmt) bool {
+				return flow.Mentions(list[at+1:], v) || !slices.ContainsFunc(list[:at], func(earlier *loop.Stmt) bool {
 					return earlier.Defines() && slices.ContainsFunc(earlier.Lhs, func(target *loop.Expr) bool { return target.Var() == v })
 				})
 			})
@@ -115,7 +116,7 @@ func (w *widener) setter(target *loop.Expr, defines bool) func(*value) {
 
 func (w *widener) perform(s *loop.Stmt) {
 	switch e := effectOf(s); {
-	case isFailure(s):
+	case flow.IsFailure(s):
 		w.refuse("fail only under a condition", "it always fails")
 	case e.Stmt == nil:
 		w.eval(s.Rhs[0])
@@ -155,14 +156,14 @@ func (w *widener) branch(s *loop.Stmt) {
 	test := w.eval(s.Rhs[0])
 	holds, known := w.known(test)
 	switch {
-	case known && holds == 1 && !fails(s.Body):
+	case known && holds == 1 && !flow.Fails(s.Body):
 		w.list(s.Body)
-	case known && holds == 0 && !fails(s.Else):
+	case known && holds == 0 && !flow.Fails(s.Else):
 		w.list(s.Else)
-	case fails(s.Body):
+	case flow.Fails(s.Body):
 		w.forbid(test)
 		w.list(s.Else)
-	case fails(s.Else):
+	case flow.Fails(s.Else):
 		w.forbid(w.not(test))
 		w.list(s.Body)
 	case test.isSteady():
@@ -177,7 +178,7 @@ func (w *widener) branch(s *loop.Stmt) {
 
 // changed returns the variables from outside some statements that those assign.
 func (w *widener) changed(lists ...[]*loop.Stmt) []*loop.Var {
-	all := slices.DeleteFunc(assigned(lists...), func(v *loop.Var) bool { return w.env[v] == nil })
+	all := slices.DeleteFunc(flow.Assigned(lists...), func(v *loop.Var) bool { return w.env[v] == nil })
 	loop.Each(slices.Concat(lists...), func(s *loop.Stmt) { // a helper may have run before, and left its variables
 		all = slices.DeleteFunc(all, func(v *loop.Var) bool {
 			return s.Defines() && slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool { return target.Var() == v })
@@ -385,7 +386,7 @@ func (w *widener) hasOwnArray(body []*loop.Stmt) bool {
 		if loop.Is[loop.Index](e) && isArray(e.Args[0].Type) && e.Args[0].Any(loop.Is[loop.Load]) {
 			return true
 		}
-		return indexesLocal(e) && (w.env[e.Root()] == nil || !w.env[e.Root()].isSteady() || slices.Contains(assigned(body), e.Root()))
+		return indexesLocal(e) && (w.env[e.Root()] == nil || !w.env[e.Root()].isSteady() || slices.Contains(flow.Assigned(body), e.Root()))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
+	"github.com/commopt/commopt/internal/compiler/simd/flow"
 )
 
 // A Kernel is what the loops of one version of a block share.
@@ -44,13 +45,14 @@ type choices struct {
 	threads *loop.Stmt
 	exec    *loop.Expr
 
-	body    []*loop.Stmt           // without jumps
-	guards  []*loop.Expr           // that a run has to meet
-	pending map[*loop.Var]bool     // the values of effects that are put off
-	offsets map[*loop.Stmt][]int64 // of the updates that were Posts
-	stalls  int                    // how many of those load across what another has just stored
-	aliased map[*loop.Var]bool     // the variables that a pointer may reach
-	helpers map[*ir.Meaning]*loop.Func
+	body         []*loop.Stmt           // without jumps
+	guards       []*loop.Expr           // that a run has to meet
+	pending      map[*loop.Var]bool     // the values of effects that are put off
+	offsets      map[*loop.Stmt][]int64 // of the updates that were Posts
+	stalls       int                    // how many of those load across what another has just stored
+	storesShared bool                   // to a Go slice or array, so that what is read from one may change
+	aliased      map[*loop.Var]bool     // the variables that a pointer may reach
+	helpers      map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane
 	unitStep  bool // an address needs the last index to move by one
@@ -138,7 +140,7 @@ func (w *widener) install(l *loop.Stmt) string {
 	vectors := &loop.Stmt{Kind: loop.Vectors, Body: w.guarded(code)}
 	all := w.Prune(append(w.once, vectors))
 	least := w.leastBits(w.tiers[len(w.tiers)-1].Body)
-	tidy(vectors)
+	flow.Tidy(vectors)
 
 	enough := loop.Operation(w.threads.Lhs[1], token.GEQ, w.lanes())
 	vectors.Rhs = []*loop.Expr{loop.Operation(w.runtime("Vectors").Call(loop.Bool, loop.Number(least)), token.LAND, enough)}

@@ -270,6 +270,8 @@ func (w *widener) scalar(e *loop.Expr, operands []*value) *value {
 		x.Args = append(x.Args, v.scalar)
 	}
 	switch conditions, foreseen := w.conditions(x); {
+	case w.storesShared && (loop.Is[loop.Index](e) && e.Effects&ir.Gets == 0 || callee(e) != nil && e.Effects&repeatable != 0):
+		w.refuse("store in a distributed array instead", "it stores in a Go slice, which %s may read", e)
 	case loop.Is[loop.Index](e) && conditions != nil && e.Effects&ir.Panics == 0 && (w.nested || w.level(x) == inBody):
 		w.floors[x] = inBody // it is in range for a thread that gets here
 		w.fragile++

@@ -1,4 +1,4 @@
-package simd
+package flow
 
 import (
 	"go/token"
@@ -7,16 +7,16 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// tidy writes loops as a person would. Go makes the same code of both:
+// Tidy writes loops as a person would. Go makes the same code of both:
 //
 //	p := 0
 //	for p < n { s2 := s.Add(x); p2 := p + 1; s = s2; p = p2 }
 //
 //	for p := 0; p < n; p++ { s = s.Add(x) }
-func tidy(s *loop.Stmt) {
+func Tidy(s *loop.Stmt) {
 	for _, list := range s.Lists() {
 		for at := 0; at < len(*list); at++ {
-			tidy((*list)[at])
+			Tidy((*list)[at])
 			if assignsInPlace(*list, at) {
 				*list = slices.Delete(*list, at, at+1)
 				at--
@@ -38,7 +38,7 @@ func assignsInPlace(list []*loop.Stmt, at int) bool {
 	}
 	x, y := s.Lhs[0].Var(), s.Rhs[0].Var()
 	from := slices.IndexFunc(list[:at], func(earlier *loop.Stmt) bool { return len(earlier.Lhs) == 1 && earlier.Lhs[0].Var() == y })
-	if from < 0 || mentions(list[from+1:at], x) || loop.Any(list[from+1:at], func(between *loop.Stmt) bool { return between.Kind == loop.Break }) {
+	if from < 0 || Mentions(list[from+1:at], x) || loop.Any(list[from+1:at], func(between *loop.Stmt) bool { return between.Kind == loop.Break }) {
 		return false
 	}
 	list[from].Token = token.ASSIGN
@@ -64,16 +64,16 @@ func countInHeader(list []*loop.Stmt, at int) {
 	if sum.Token != token.ADD && sum.Token != token.SUB || post.Rhs[0].Args[0].Var() != counter {
 		return
 	}
-	step, known := literal(post.Rhs[0].Args[1])
-	if !known {
+	step, _ := post.Rhs[0].Args[1].Op.(loop.Const)
+	if !step.IsInt {
 		return
-	} else if step == 1 {
+	} else if step.Int == 1 {
 		post.Token, post.Rhs = map[token.Token]token.Token{token.ADD: token.INC, token.SUB: token.DEC}[sum.Token], nil
 	} else {
 		post.Token, post.Rhs = sum.Token-token.ADD+token.ADD_ASSIGN, post.Rhs[0].Args[1:]
 	}
 	s.Body, s.Post = s.Body[:n], []*loop.Stmt{post}
-	if at > 0 && list[at-1].Defines() && list[at-1].Lhs[0].Var() == counter && !mentions(list[at+1:], counter) {
+	if at > 0 && list[at-1].Defines() && list[at-1].Lhs[0].Var() == counter && !Mentions(list[at+1:], counter) {
 		list[at-1].Init, list[at-1].Pos = true, s.Pos
 	}
 }
