@@ -211,7 +211,7 @@ func (w *widener) complexArithmetic(op token.Token, a, b *value) *value {
 }
 
 func (w *widener) shift(op token.Token, a, count *value) *value {
-	n := count
+	var n *value
 	if count.isSteady() && loop.Is[loop.Const](count.scalar) {
 		n = number(int64(min(count.scalar.Op.(loop.Const).Float, 64)), w.word())
 	} else if count.isSteady() {

@@ -91,7 +91,7 @@ func TestFloat64s(t *testing.T) {
 	}
 	tenth, limit := f64.All(0.1), f64.All(0x1p51)
 	testOperations(t, []float64{0, math.Copysign(0, -1), 1, -0.5, math.Inf(1), math.Inf(-1), math.NaN(), -math.NaN(), 5e-324, 1e-40, 0x1p51 - 1, 1 - 0x1p51}, []operation[float64]{
-		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float64) float64 { return float64(a*b) + a }), //nolint:unconvert // it rounds
+		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float64) float64 { return float64(a*b) + a }),
 		op("(a-0.1) / b", func(a, b V) V { return a.Sub(tenth.Float64s()).Div(b) }, func(a, b float64) float64 { return (a - 0.1) / b }),
 		op("a - 0.3", func(a, _ V) V { return a.Sub(f64.Broadcast(0.3)) }, func(a, _ float64) float64 { return a - 0.3 }),
 		op("-a", func(a, _ V) V { return f64.Neg(a) }, func(a, _ float64) float64 { return -a }),
@@ -125,7 +125,7 @@ func TestFloat32s(t *testing.T) {
 	}
 	tenth, limit, inf := f32.All(0.1), f32.All(0x1p31), float32(math.Inf(1))
 	testOperations(t, []float32{0, float32(math.Copysign(0, -1)), 1, inf, -inf, float32(math.NaN()), 1e-45}, []operation[float32]{
-		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float32) float32 { return float32(a*b) + a }), //nolint:unconvert // it rounds
+		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float32) float32 { return float32(a*b) + a }),
 		op("(a-0.1) / b", func(a, b V) V { return a.Sub(tenth.Float32s()).Div(b) }, func(a, b float32) float32 { return (a - 0.1) / b }),
 		op("a - 0.3", func(a, _ V) V { return a.Sub(f32.Broadcast(0.3)) }, func(a, _ float32) float32 { return a - 0.3 }),
 		op("-a", func(a, _ V) V { return f32.Neg(a) }, func(a, _ float32) float32 { return -a }),
