@@ -15,6 +15,7 @@ const (
 	putCost      = 5
 	divisionCost = 12
 	callCost     = 15
+	stallCost    = 90
 	switchCost   = 300 // from vector instructions to scalar float ones and back, on some processors
 
 	usualTrips    = 8  // of an inner loop
@@ -24,8 +25,8 @@ const (
 // vectorCosts has the operations that do not take one instruction, on AVX2.
 var vectorCosts = map[string]float64{
 	"Bits": 0, "FromBits": 0, "Plus": 0, "Div": divisionCost, "Sqrt": 2 * divisionCost, "Min": 5, "Max": 7, "Any": 2,
-	"FromInts": 6, "Ints": 3, "Round32": 4, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 3, "Store16": 20, "Store8": 5,
-	"LoadPairs": 9, "StorePairs": 12, "Gather": 22, "Room": putCost, "Spans": 3, "SpansStrided": 5, "Unwrapped": 3,
+	"FromInts": 6, "Ints": 3, "Round32": 7, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 3, "Store16": 20, "Store8": 5,
+	"LoadPairs": 9, "StorePairs": 12, "Gather": 32, "Room": putCost, "Spans": 3, "SpansStrided": 5, "Unwrapped": 3,
 }
 
 // laneCosts has those that take some for each lane.
@@ -99,12 +100,12 @@ func (w *widener) nodeCost(e *loop.Expr) float64 {
 func (w *widener) leastBits(body []*loop.Stmt) int {
 	const margin, overhead = 1.15, 2 // for what the estimates miss, and of a trip
 	for _, bits := range []int{128, 256} {
-		if margin*(w.cost(body)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
+		if margin*(w.cost(body)+stallCost*float64(w.stalls)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
 			return bits
 		}
 	}
 	ir.Refuse(w.pos, "keep each field in an array of its own, and read neighbouring elements in neighbouring threads",
-		"vectors would not be faster, since most of their work would be to gather, convert or mask")
+		"vectors would not be faster, since most of their work would be to move, convert or mask elements")
 	return 0
 }
 

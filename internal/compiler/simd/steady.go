@@ -53,6 +53,17 @@ func (h *hoisted) level(e *loop.Expr) level {
 	return l
 }
 
+// guard leaves to the scalar loop the runs that do not meet a condition.
+func (h *hoisted) guard(holds *loop.Expr) {
+	if !h.isGuard(holds) {
+		h.perRun = append(h.perRun, loop.When(holds))
+	}
+}
+
+func (h *hoisted) isGuard(holds *loop.Expr) bool {
+	return slices.ContainsFunc(h.perRun, func(s *loop.Stmt) bool { return s.Kind == loop.If && loop.Equal(s.Rhs[0], holds) })
+}
+
 // guarded returns the code for a run, with the loops inside its guards.
 func (h *hoisted) guarded(code []*loop.Stmt) []*loop.Stmt {
 	for _, s := range slices.Backward(h.perRun) {
@@ -195,11 +206,10 @@ func (w *widener) require(holds *loop.Expr) (level, bool) {
 	if n, known := w.constant(holds); known && n == 1 {
 		return beforeLoop, true
 	}
-	isSame := func(s *loop.Stmt) bool { return s.Kind == loop.If && loop.Equal(s.Rhs[0], holds) }
 	switch w.risked = true; {
-	case slices.ContainsFunc(w.perRun, isSame):
+	case w.isGuard(holds):
 	case w.level(holds) < inBody && (!w.branched || w.effected): // a branch may be there because it does not hold
-		w.perRun = append(w.perRun, loop.When(holds))
+		w.guard(holds)
 	case w.effected:
 		return inBody, false
 	default:
@@ -260,6 +270,8 @@ func (w *widener) scalar(e *loop.Expr, operands []*value) *value {
 		x.Args = append(x.Args, v.scalar)
 	}
 	switch conditions, foreseen := w.conditions(x); {
+	case w.storesShared && (loop.Is[loop.Index](e) && e.Effects&ir.Gets == 0 || callee(e) != nil && e.Effects&repeatable != 0):
+		w.refuse("store in a distributed array instead", "it stores in a Go slice, which %s may read", e)
 	case loop.Is[loop.Index](e) && conditions != nil && e.Effects&ir.Panics == 0 && (w.nested || w.level(x) == inBody):
 		w.floors[x] = inBody // it is in range for a thread that gets here
 		w.fragile++
@@ -362,7 +374,8 @@ func (w *widener) threadIndices(s *loop.Stmt) []*value {
 		}
 		step := w.threads.Lhs[0].Method("IndexStep", loop.Int)
 		if v.Name += "First"; w.unitStep {
-			w.perRun, step = append(w.perRun, loop.When(loop.Operation(step, token.EQL, loop.Number(1)))), loop.Number(1)
+			w.guard(loop.Operation(step, token.EQL, loop.Number(1)))
+			step = loop.Number(1)
 		} else {
 			step = w.define(step, "step")
 		}

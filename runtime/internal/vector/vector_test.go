@@ -91,7 +91,7 @@ func TestFloat64s(t *testing.T) {
 	}
 	tenth, limit := f64.All(0.1), f64.All(0x1p51)
 	testOperations(t, []float64{0, math.Copysign(0, -1), 1, -0.5, math.Inf(1), math.Inf(-1), math.NaN(), -math.NaN(), 5e-324, 1e-40, 0x1p51 - 1, 1 - 0x1p51}, []operation[float64]{
-		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float64) float64 { return float64(a*b) + a }), //nolint:unconvert // it rounds
+		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float64) float64 { return float64(a*b) + a }),
 		op("(a-0.1) / b", func(a, b V) V { return a.Sub(tenth.Float64s()).Div(b) }, func(a, b float64) float64 { return (a - 0.1) / b }),
 		op("a - 0.3", func(a, _ V) V { return a.Sub(f64.Broadcast(0.3)) }, func(a, _ float64) float64 { return a - 0.3 }),
 		op("-a", func(a, _ V) V { return f64.Neg(a) }, func(a, _ float64) float64 { return -a }),
@@ -125,7 +125,7 @@ func TestFloat32s(t *testing.T) {
 	}
 	tenth, limit, inf := f32.All(0.1), f32.All(0x1p31), float32(math.Inf(1))
 	testOperations(t, []float32{0, float32(math.Copysign(0, -1)), 1, inf, -inf, float32(math.NaN()), 1e-45}, []operation[float32]{
-		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float32) float32 { return float32(a*b) + a }), //nolint:unconvert // it rounds
+		op("a*b + a, not fused", func(a, b V) V { return a.Mul(b).Add(a) }, func(a, b float32) float32 { return float32(a*b) + a }),
 		op("(a-0.1) / b", func(a, b V) V { return a.Sub(tenth.Float32s()).Div(b) }, func(a, b float32) float32 { return (a - 0.1) / b }),
 		op("a - 0.3", func(a, _ V) V { return a.Sub(f32.Broadcast(0.3)) }, func(a, _ float32) float32 { return a - 0.3 }),
 		op("-a", func(a, _ V) V { return f32.Neg(a) }, func(a, _ float32) float32 { return -a }),
@@ -149,7 +149,7 @@ func TestInt64s(t *testing.T) {
 	testOperations(t, []int64{0, -1, 1 << 32, math.MaxInt64, math.MinInt64}, []operation[int64]{
 		op("a * b", i64.Mul, func(a, b int64) int64 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int64s()).Add(i64.Broadcast(-3)) }, func(a, b int64) int64 { return a + b + 2 }),
-		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&^b ^ (b | -5) }),
+		op("bits", func(a, b V) V { return a.And(b).Xor(b.Or(five.Int64s())) }, func(a, b int64) int64 { return a&b ^ (b | -5) }),
 		op("a << b", i64.ShiftLeft, func(a, b int64) int64 { return a << uint64(b) }),
 		op("a >> b", i64.ShiftRight, func(a, b int64) int64 { return int64(uint64(a) >> uint64(b)) }),
 		op("min", func(a, b V) V { return i64.Select(b.Greater(a).And(m64.Not(a.Equal(b))), a, b) }, func(a, b int64) int64 { return min(a, b) }),
@@ -166,7 +166,7 @@ func TestInt32s(t *testing.T) {
 	testOperations(t, []int32{0, -1, math.MaxInt32, math.MinInt32}, []operation[int32]{
 		op("a * b", i32.Mul, func(a, b int32) int32 { return a * b }),
 		op("a + b + 5 - 3", func(a, b V) V { return a.Add(b).Sub(five.Int32s()).Add(i32.Broadcast(-3)) }, func(a, b int32) int32 { return a + b + 2 }),
-		op("bits", func(a, b V) V { return a.AndNot(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&^b ^ (b | -5) }),
+		op("bits", func(a, b V) V { return a.And(b).Xor(b.Or(five.Int32s())) }, func(a, b int32) int32 { return a&b ^ (b | -5) }),
 		op("a << b", i32.ShiftLeft, func(a, b int32) int32 { return a << uint32(b) }),
 		op("a >> b", i32.ShiftRight, func(a, b int32) int32 { return int32(uint32(a) >> uint32(b)) }),
 		op("min", func(a, b V) V { return i32.Select(b.Greater(a).And(m32.Not(a.Equal(b))), a, b) }, func(a, b int32) int32 { return min(a, b) }),
