@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/blockprintf"
 	"github.com/commopt/commopt/analyzer/checks/capturedwrite"
 	"github.com/commopt/commopt/analyzer/checks/floatreducer"
+	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/partialread"
 	"github.com/commopt/commopt/analyzer/checks/rankargument"
 	"github.com/commopt/commopt/analyzer/checks/rankindex"
@@ -20,6 +21,12 @@ import (
 // All returns every check, for a unitchecker or multichecker.
 func All() []*analysis.Analyzer {
 	return append(Par(), Comm()...)
+}
+
+// MayHaveFacts reports whether the checks may find facts in a package, given its imports
+// and whether any of them has facts. If not, a driver need not read it as a dependency.
+func MayHaveFacts(path string, module *analysis.Module, imports []string, importsFacts bool) bool {
+	return sketch.MayExport(path, module, imports, importsFacts) // all other facts come with sketches
 }
 
 // Build returns the checks that stop a build: those for mistakes after which a

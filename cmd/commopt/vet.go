@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/commopt/commopt/analyzer"
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/vettool"
 )
 
 var vetCommand = &command{
@@ -72,6 +74,15 @@ func calledByVet(words []string) bool {
 
 // serveVet does not return.
 func serveVet() {
+	if file := &os.Args[len(os.Args)-1]; strings.HasSuffix(*file, ".cfg") {
+		var err error
+		if *file, err = vettool.Prepare(*file); err != nil {
+			fmt.Fprintln(os.Stderr, "commopt:", err)
+			os.Exit(1)
+		} else if *file == "" {
+			os.Exit(0)
+		}
+	}
 	remarks := *analyzer.Analyzer
 	wanted := flag.Bool("remarks", false, "also report the optimizer's decisions")
 	remarks.Flags, remarks.ResultType = flag.FlagSet{}, nil

@@ -12,4 +12,5 @@
 //	report      commopt report
 //	standalone  commopt rewrite -o
 //	starter     commopt init
+//	vettool     commopt vet
 package command

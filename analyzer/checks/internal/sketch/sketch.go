@@ -115,12 +115,12 @@ func run(pass *analysis.Pass) (result any, err error) {
 	defer finding.Recover(&err)
 	var program *Program
 	path := pass.Pkg.Path()
-	if strings.HasPrefix(path, knowledge.RuntimePath) && !strings.HasSuffix(path, "_test") {
-		return program, nil // its calls are known by name
+	if inRuntime(path) {
+		return program, nil
 	}
 	imported := importedFacts(pass)
 	importable := pass.Pkg.Name() != "main"
-	if !imported.UsesPar && (!importable || !inUsersModule(pass)) {
+	if !imported.UsesPar && (!importable || !inUsersModule(path, pass.Module)) {
 		return program, nil
 	}
 	funcs, init := lowerPackage(pass)
@@ -139,13 +139,25 @@ func run(pass *analysis.Pass) (result any, err error) {
 	return program, nil
 }
 
+// MayExport reports, without its source, whether a package may export sketches.
+func MayExport(path string, module *analysis.Module, imports []string, importsFacts bool) bool {
+	return !inRuntime(path) && (importsFacts || slices.ContainsFunc(imports, isParOrComm) || inUsersModule(path, module))
+}
+
+// The runtime is not sketched, since its calls are known by name.
+func inRuntime(path string) bool {
+	return strings.HasPrefix(path, knowledge.RuntimePath) && !strings.HasSuffix(path, "_test")
+}
+
+func isParOrComm(path string) bool { return path == knowledge.Par || path == knowledge.Comm }
+
 // inUsersModule goes by the import path under a driver that does not name the module.
-func inUsersModule(pass *analysis.Pass) bool {
-	if m := pass.Module; m != nil && m.Path != "" {
+func inUsersModule(path string, m *analysis.Module) bool {
+	if m != nil && m.Path != "" {
 		local := m.Version == "" || m.Replace != nil && m.Replace.Version == ""
 		return local && m.Path != "std" && m.Path != "cmd"
 	}
-	first, _, _ := strings.Cut(pass.Pkg.Path(), "/")
+	first, _, _ := strings.Cut(path, "/")
 	return strings.Contains(first, ".")
 }
 
@@ -155,7 +167,7 @@ func importedFacts(pass *analysis.Pass) (all fact) {
 	for _, dep := range pass.Pkg.Imports() {
 		var f fact
 		pass.ImportPackageFact(dep, &f)
-		all.UsesPar = all.UsesPar || f.UsesPar || dep.Path() == knowledge.Par || dep.Path() == knowledge.Comm
+		all.UsesPar = all.UsesPar || f.UsesPar || isParOrComm(dep.Path())
 		for _, p := range f.Packages {
 			if p.Path == dep.Path() {
 				direct[p.Path] = p.Funcs
