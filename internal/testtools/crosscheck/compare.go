@@ -28,7 +28,10 @@ func (t *Tally) compare(ctx context.Context, dir string, programs []randprog.Pro
 		group.Go(func() error { return tallies[i].compareOne(ctx, dir, p, runsOf(p.Name)) })
 	}
 	err := group.Wait()
-	for _, one := range tallies {
+	for i, one := range tallies {
+		if one.Fallbacks > 0 {
+			t.Batched = append(t.Batched, programs[i].Name)
+		}
 		t.Runs += one.Runs
 		t.Fallbacks += one.Fallbacks
 		t.Failures = append(t.Failures, one.Failures...)

@@ -6,6 +6,7 @@ package crosscheck
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -40,6 +41,7 @@ type Tally struct {
 	Strategies       map[plan.Strategy]int
 	Optimizations    map[string]int // the loops that each has changed
 	Reasons          map[string]int // why blocks stayed batched
+	Batched          []string       // the programs in which a block stayed batched, or a guard failed
 	Failures         []Failure
 }
 
@@ -55,6 +57,7 @@ func (t *Tally) count(b *plan.Block) {
 	t.Blocks++
 	if b.Mode != plan.Compiled {
 		t.Reasons[generalize(b.Reason)]++
+		t.Batched = append(t.Batched, strings.TrimSuffix(filepath.Base(b.Pos.Filename), ".go"))
 		return
 	}
 	t.Compiled++

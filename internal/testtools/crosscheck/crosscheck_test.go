@@ -63,6 +63,7 @@ func TestRandomPrograms(t *testing.T) {
 
 // The archives in testdata hold programs that commopt once got wrong, and some
 // that were written to try it. Files with the same base name are one program.
+// Those in testdata/compiled try constructs that must not send a block to batched mode.
 //
 // To spare a build, one more goes with them, in which a difference has to be found:
 // it uses the number of ranks, so the modes cannot agree on it.
@@ -77,11 +78,17 @@ import (
 func P0(w *par.World, t *kit.Trace) { t.Note("size", w.Size()/5) }
 `
 	differs := randprog.Program{Name: "P0", Files: map[string][]byte{"P0.go": []byte(source)}}
+	compiled := savedIn(t, "testdata/compiled")
 	var tally Tally
-	if err := tally.Check(t.Context(), append(savedIn(t, "testdata"), differs)); err != nil {
+	if err := tally.Check(t.Context(), append(slices.Concat(savedIn(t, "testdata"), compiled), differs)); err != nil {
 		t.Fatal(err)
 	}
 	t.Log(&tally, tally.Reasons)
+	for _, p := range compiled {
+		if slices.Contains(tally.Batched, p.Name) {
+			t.Errorf("not all of %s is compiled", p.Name)
+		}
+	}
 	found := 0
 	for _, f := range tally.Failures {
 		if f.Program.Name == differs.Name && f.Kind == "batched differs" && f.Run.Ranks == 5 {
