@@ -241,7 +241,7 @@ func TestOnlyScatteredSharesTravel(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "state")
 		var stats comm.Stats
 		run(t, 2, func(w *par.World) error {
-			item := Array("a", new(par.NewArray[int](deal(w, n))))
+			item := Array("a", new(par.NewArray[float64](deal(w, n))))
 			return errors.Join(Save(w, path, item), Restore(w, path, item))
 		}, comm.WithStats(&stats))
 		return int(stats.Bytes)

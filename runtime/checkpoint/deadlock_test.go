@@ -16,11 +16,11 @@ import (
 func TestLoneCallIsADeadlockWhateverElseRuns(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "file")
-	for name, call := range map[string]func(*par.World, *par.Array[int]) error{
-		"Save": func(w *par.World, _ *par.Array[int]) error {
+	for name, call := range map[string]func(*par.World, *par.Array[float64]) error{
+		"Save": func(w *par.World, _ *par.Array[float64]) error {
 			return checkpoint.Save(w, path, checkpoint.Value("step", new(int)))
 		},
-		"WriteNPY": func(w *par.World, a *par.Array[int]) error { return parfile.WriteNPY(w, path, a) },
+		"WriteNPY": func(w *par.World, a *par.Array[float64]) error { return parfile.WriteNPY(w, path, a) },
 	} {
 		err := par.Run(3, func(w *par.World) error {
 			c := w.Comm()
@@ -29,7 +29,7 @@ func TestLoneCallIsADeadlockWhateverElseRuns(t *testing.T) {
 					time.Sleep(time.Millisecond)
 				}
 			}()
-			if a := par.NewArray[int](par.Block(w, 10)); w.Rank() == 0 {
+			if a := par.NewArray[float64](par.Block(w, 10)); w.Rank() == 0 {
 				return call(w, a)
 			}
 			return nil

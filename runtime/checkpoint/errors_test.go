@@ -176,8 +176,8 @@ func TestMismatches(t *testing.T) {
 			return Array2("plane", new(par.NewArray2[float64](par.Block2(w, 3, 5))))
 		},
 		"but an array of 15 float64": func(w *par.World) Item { return Array("plane", new(par.NewArray[float64](par.Block(w, 15)))) },
-		"5 lists of int32 in the file, but 5 lists of float32": func(w *par.World) Item {
-			return Lists("rows", new(par.NewLists[float32](par.Block(w, 5))))
+		"5 lists of int32 in the file, but 5 lists of uint32": func(w *par.World) Item {
+			return Lists("rows", new(par.NewLists[uint32](par.Block(w, 5))))
 		},
 		"is a string in the file, but a slice of uint8": func(*par.World) Item { return Value("title", new([]byte)) },
 	} {
@@ -193,9 +193,9 @@ func TestFailedSavesLeaveThePreviousFile(t *testing.T) {
 		"the ranks disagree":                                   func(w *par.World) Item { return Value(fmt.Sprint(w.Rank()), new(int)) },
 		`two items are named "step"`:                           func(*par.World) Item { return Value("step", new(int)) },
 		"item 9 of 9 needs a name":                             func(*par.World) Item { return Item{} },
-		`item "a": its variable is nil; make the array before`: func(*par.World) Item { return Array2("a", new(*par.Array2[int])) },
-		`item "l": its variable is nil; make the lists before`: func(*par.World) Item { return Lists("l", new(new(par.Lists[int]))) },
-		`item "a": the address of its variable is nil`:         func(*par.World) Item { return Array[int]("a", nil) },
+		`item "a": its variable is nil; make the array before`: func(*par.World) Item { return Array2("a", new(*par.Array2[float64])) },
+		`item "l": its variable is nil; make the lists before`: func(*par.World) Item { return Lists("l", new(new(par.Lists[int32]))) },
+		`item "a": the address of its variable is nil`:         func(*par.World) Item { return Array[float64]("a", nil) },
 		`item "v": the address of its variable is nil`:         func(*par.World) Item { return Value[int]("v", nil) },
 		"a string refers to memory":                            func(*par.World) Item { return Value("v", new([]struct{ Name string })) },
 		"only blank fields":                                    func(*par.World) Item { return Value("v", new(struct{ _ int })) },
