@@ -49,7 +49,8 @@ func TestScripts(t *testing.T) {
 				env.Setenv(name, values[i])
 			}
 			env.Setenv("GOPROXY", "off")
-			env.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
+			// Go's own optimizer is not under test, and takes half of the time.
+			env.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s '-gcflags=user/...=-N -l -dwarf=false'")
 			env.Setenv("GOGC", "400")
 			if !long { // The scripts fill the cores, and idle threads spin. But a long one may be left to run alone.
 				env.Setenv("GOMAXPROCS", "1")

@@ -35,7 +35,7 @@ func TestDemo(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	t.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s")
+	t.Setenv("GOFLAGS", "-buildvcs=false -ldflags=-s '-gcflags=demo/...=-N -l -dwarf=false'")
 	binary, cleanup, err := optimize.Executable(t.Context(), nil, []string{"."}, 0, os.Stderr)
 	if err != nil {
 		t.Fatal(err)
