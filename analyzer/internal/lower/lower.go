@@ -76,6 +76,9 @@ type lowerer struct {
 	definitions       map[*ir.Var]*ir.Expr
 	unwinder          *unwind.Unwinder
 	catching          bool // a panic here may have deferred calls to run
+
+	expanding          bool // in a Meaning that only vectors use
+	expandedStatements int  // in those
 }
 
 // A frame is one function's body being lowered.

@@ -39,6 +39,9 @@ func (t *threadBuilder) post(e *ir.Expr) *loop.Expr {
 	}
 	open := t.call("Updates", loop.Handle, t.exec, t.data(a.Array), runtimeName(t.plan, kindOfUpdates(a.Transfer)), t.unrivalled(*a.Transfer.Outbox))
 	outbox := t.once(open, t.base(a.Array)+"Out")
+	if a.OfMember() {
+		outbox = t.member(e, loop.New(loop.Select{Name: "Members"}, loop.Handle, outbox), loop.Handle)
+	}
 	return loop.New(loop.Post{Access: a}, nil, outbox, placeOf(outbox, indices), value).Doing(ir.Updates)
 }
 
@@ -79,7 +82,7 @@ func lowerPosts(k *kernel) {
 			s.Rhs[0] = k.callOutbox(a, outbox, target, value).Doing(ir.Updates | ir.Panics)
 			return
 		}
-		k.file.note(k.plan, Note{inPlace, a.Pos, "updates in place what no other rank does"})
+		k.file.note(k.plan, Note{Optimization: inPlace, Pos: a.Pos, Text: "updates in place what no other rank does"})
 		switch target = target.Doing(ir.Updates); a.Op {
 		case ir.Set:
 			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ASSIGN, []*loop.Expr{target}, value

@@ -63,14 +63,15 @@ type Literal struct {
 type Callee struct {
 	Func      *types.Func // nil for a function value
 	Reader    bool        // it reads no memory but its arguments'
-	Intrinsic string      // Abs, Sqrt or Put, if it has a vector form
-	Meaning   *Meaning    // if it is pure
+	Intrinsic string      // Put or Exit
+	Meaning   *Meaning    // if it is pure, and may matter to an index
+	Expansion *Meaning    // for vectors to inline; the Meaning if there is one
 }
 
-// The intrinsics: two functions of package math, and a reducer's method.
-const Abs, Sqrt, Put = "Abs", "Sqrt", "Put"
+// The intrinsics: a reducer's method, and any call that ends the job.
+const Put, Exit = "Put", "exit"
 
-// A Meaning is a call inlined for analysis only.
+// A Meaning is a call inlined beside the call itself.
 type Meaning struct {
 	Bind    *Stmt // defines a variable for each operand of the call
 	Body    []*Stmt
@@ -78,7 +79,11 @@ type Meaning struct {
 }
 
 // An Assertion is the type that an Opaque call asserts its operand to have, as the user would write it.
+// If it is empty, the call only copies its operand.
 type Assertion string
+
+// A Lookup marks an Opaque call that asks what a function value is, or has captured. It is slow, and does not panic.
+type Lookup struct{}
 
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
@@ -101,6 +106,7 @@ func (TypeText) isFor(k Kind) bool    { return k == Convert }
 func (*Literal) isFor(k Kind) bool    { return k == Composite }
 func (*Callee) isFor(k Kind) bool     { return k == Call }
 func (Assertion) isFor(k Kind) bool   { return k == Opaque }
+func (Lookup) isFor(k Kind) bool      { return k == Opaque }
 func (BuiltinName) isFor(k Kind) bool { return k == Builtin }
 func (*Inlined) isFor(k Kind) bool    { return k == Inline }
 func (*Access) isFor(k Kind) bool     { return k == Touch }
