@@ -112,7 +112,7 @@ func (d demo) testArcs(t *testing.T) {
 	if c := d.cardAt(d.job(), 32); c.What != "block in main" || c.Generated == nil {
 		t.Errorf("the ForEach is shown as %q, with the code\n%s", c.What, textOf(c.Generated...))
 	}
-	if c := d.cardAt(d.job(), 26); c.Generated != nil || len(c.Remarks) != 1 || !strings.Contains(c.Remarks[0], "defer") {
+	if c := d.cardAt(d.job(), 26); c.Generated != nil || len(c.Remarks) != 1 || !strings.Contains(c.Remarks[0], "descend") {
 		t.Errorf("the batched block has remarks %q", c.Remarks)
 	}
 }

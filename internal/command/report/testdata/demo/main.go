@@ -24,7 +24,7 @@ func main() {
 		})
 		total := par.NewSum[int](w)
 		par.For(d, func(i int) {
-			defer total.Put(counts.Get(i))
+			total.Put(descend(counts, i, 1))
 		})
 		par.For(d, func(i int) { total.Put(counts.Get(i)) })
 		rows := par.NewLists[int](d)
@@ -33,4 +33,11 @@ func main() {
 		w.Printf("%d\n", total.Take())
 		return nil
 	})
+}
+
+func descend(a *par.Array[int], i, depth int) int {
+	if depth == 0 {
+		return a.Get(i)
+	}
+	return descend(a, i, depth-1)
 }
