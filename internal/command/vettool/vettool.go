@@ -62,7 +62,7 @@ func moduleOf(unit *unitchecker.Config) *analysis.Module {
 	if unit.Module != nil {
 		return unit.Module
 	}
-	return &analysis.Module{Path: unit.ModulePath, Version: unit.ModuleVersion} //nolint:staticcheck // all that Go 1.26 gives
+	return &analysis.Module{Path: unit.ModulePath, Version: unit.ModuleVersion} // all that Go 1.26 gives
 }
 
 // supplyTypes writes a vetx file for each import that was skipped, and a configuration
