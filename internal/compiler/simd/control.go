@@ -96,7 +96,7 @@ func (w *widener) setter(target *loop.Expr, defines bool) func(*value) {
 	switch root := target.Root(); {
 	case root == nil:
 		return w.storer(target)
-	case !defines && (root.Escapes || w.env[root] == nil):
+	case !defines && (w.aliased[root] || w.env[root] == nil):
 		w.refuse("copy it to a variable that only this thread's statements use", "it assigns %s, which a pointer or a closure may reach", root.Name)
 	case target.Var() != nil:
 		return func(v *value) { w.env[root] = v }
@@ -116,6 +116,8 @@ func (w *widener) perform(s *loop.Stmt) {
 		w.refuse("fail only under a condition", "it always fails")
 	case e.Stmt == nil:
 		w.eval(s.Rhs[0])
+	case e.place() != nil:
+		w.putInSums(e.target, e.place(), w.eval(*e.value))
 	case e.isPut():
 		w.put(e.target, w.eval(*e.value))
 	default:
@@ -283,7 +285,7 @@ func (w *widener) under(test *value, list []*loop.Stmt, changed []*loop.Var) map
 	}
 	mask, fragile := w.settle(w.masked(test), "taken"), w.fragile
 	a := w.arm(context{mask: mask, branched: w.branched, often: w.often / 2}, func() { w.list(list) })
-	if w.fragile == fragile && cost(a.code) < float64(worthSkipping*w.jam) {
+	if w.fragile == fragile && w.cost(a.code) < float64(worthSkipping*w.jam) {
 		*w.out = append(*w.out, a.code...)
 		return a.env
 	}

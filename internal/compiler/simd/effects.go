@@ -2,6 +2,7 @@ package simd
 
 import (
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -22,7 +23,7 @@ func effectOf(s *loop.Stmt) effect {
 		return &s.Rhs[0].Args[len(s.Rhs[0].Args)-1]
 	}
 	switch {
-	case s.Kind == loop.Eval && intrinsic(s.Rhs[0]) == loop.Put && len(s.Rhs[0].Args) == 2:
+	case s.Kind == loop.Eval && intrinsic(s.Rhs[0]) == loop.Put && len(s.Rhs[0].Args) >= 2:
 		return effect{s, s.Rhs[0].Args[0], last()}
 	case s.Kind == loop.Eval && extremum(s.Rhs[0]) != "":
 		return effect{s, s.Rhs[0].Args[1].Args[0], last()}
@@ -63,7 +64,7 @@ func movable(body []*loop.Stmt) (effects []effect) {
 			return rereads || s.Kind == loop.For && hasEffect(s.Body)
 		}
 		effects = append(effects, own)
-		return rereads || own.value == nil || own.isPut() && own.target.Any(isThreads) || !own.isPut() && !loop.Is[loop.Load](own.target)
+		return rereads || own.value == nil || own.isPut() && own.target.Any(isThreads) || own.place() != nil && own.place().Any(isThreads) || !own.isPut() && !loop.Is[loop.Load](own.target)
 	})
 	if stuck {
 		return nil
@@ -81,7 +82,13 @@ func (c *choices) putOff(body []*loop.Stmt) (declarations, tail []*loop.Stmt) {
 	c.pending = make(map[*loop.Var]bool)
 	var value, due *loop.Var
 	var previous loop.Stmt
-	for _, e := range movable(body) {
+	effects := movable(body)
+	loop.Each(body, func(s *loop.Stmt) {
+		if effects == nil && c.offsets[s] != nil {
+			refusePost(s.Pos)
+		}
+	})
+	for _, e := range effects {
 		original, operand := *e.Stmt, *e.value
 		// Of two stores to one element, only the later counts.
 		if e.Token != token.ASSIGN || previous.Token != token.ASSIGN || !loop.Equal(previous.Lhs[0], e.target) {
@@ -92,10 +99,12 @@ func (c *choices) putOff(body []*loop.Stmt) (declarations, tail []*loop.Stmt) {
 			c.pending[value], *e.value = true, value.Ref()
 			declarations = append(declarations, &loop.Stmt{Kind: loop.Declare, Lhs: []*loop.Expr{value.Ref()}}, loop.Define(due, c.truth(false)))
 			tail = append(tail, loop.When(due.Ref(), &original).At(e.Pos))
+			c.offsets[tail[len(tail)-1]] = c.offsets[e.Stmt]
 		}
 		previous = original
 		*e.Stmt = loop.Stmt{Kind: loop.Assign, Token: token.ASSIGN, Pos: e.Pos, Lhs: []*loop.Expr{value.Ref(), due.Ref()}, Rhs: []*loop.Expr{operand, c.truth(true)}}
 	}
+	c.inThreadOrder(tail)
 	return declarations, tail
 }
 
@@ -107,27 +116,23 @@ func (w *widener) put(reducer *loop.Expr, v *value) {
 	if !r.isSteady() {
 		w.refuse("put into the same reducer in all threads", "the threads choose between reducers")
 	}
+	pointer, ok := r.typ.(*types.Pointer)
+	if !ok {
+		w.refuseType(r.typ)
+	}
+	v = w.fitted(v, types.Unalias(pointer.Elem()).(*types.Named).TypeArgs().At(0))
 	if w.layout(v.typ); sizes.Sizeof(v.typ) > mostPut {
 		w.refuse("use a reducer for each field", "it puts a %s, which is large", typeName(v.typ))
 	}
 	if w.mask != nil {
-		w.check(w.nonNil(r.scalar), nil)
+		identity := w.runtime("Identity").Call(v.typ, r.scalar)
+		w.check(w.nonNil(r.scalar), identity)
+		w.fragile++ // so that a rare Put does not fill the batch
+		v = w.choose(w.mask, v, steady(w.define(identity, "identity")))
 	}
 	v = w.settle(w.widen(v), "value")
 	room := w.define(w.runtime("Room").Call(loop.Handle, r.scalar, w.width()).Doing(ir.Puts|ir.Panics), "room")
 	w.effected = true
 	w.storeAll(&site{element: v.typ, address: room, stride: loop.Number(1)}, v)
-	if w.mask != nil {
-		var some *loop.Expr
-		for c := range w.jam {
-			bits := w.ops(loop.Bool).Method("Bits", loop.Handle, w.mask.vector(c))
-			if c > 0 {
-				bits = loop.Operation(some, token.OR, loop.Operation(bits, token.SHL, times(loop.Number(c), w.lanes())))
-			}
-			some = bits
-		}
-		w.emit(loop.Do(w.runtime("Retain").Call(nil, r.scalar, w.width(), some)))
-		w.fragile++
-	}
 	w.count(putCost)
 }

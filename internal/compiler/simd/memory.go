@@ -179,6 +179,8 @@ func (w *widener) load(s *site) *value {
 			})
 		case w.bits == 64 && len(words)+1 < n:
 			words = append(words, w.loadPairs(s, bytes, stride())...)
+		case w.bits == 64 && n > 1:
+			words = append(words, w.loadPairs(s, bytes-8, stride())[1])
 		default:
 			call(w.word(), "LoadStrided", func(c int) []*loop.Expr { return []*loop.Expr{w.at(s, c, bytes), stride()} })
 		}
@@ -233,8 +235,6 @@ func (w *widener) storer(target *loop.Expr) func(*value) {
 	case loop.Is[loop.Load](target):
 	case !loop.Is[loop.Index](target):
 		w.refuse("assign the thread's own variables, and whole elements", "it assigns %s", target)
-	case target.Effects&ir.Updates != 0 && w.plan.InOrder:
-		w.refuseExpr(target)
 	case target.Effects&ir.Updates == 0 && !w.isCaptured(target.Args[0]) || w.eval(target.Args[1]).stride == nil:
 		w.refuse("store at the thread's index, in an array or a captured slice", "it assigns %s", target)
 	}
@@ -274,7 +274,10 @@ func (w *widener) storeAll(s *site, v *value) {
 	}
 	words := w.pack(v, fields, n, isWhole(fields, dense && !s.partial))
 	for k := 0; k < n; k++ {
-		pair := !dense && !s.partial && w.bits == 64 && k+1 < n
+		pair := !dense && !s.partial && w.bits == 64 && n > 1
+		if pair && k == n-1 {
+			k-- // an odd word goes with the one before, again
+		}
 		for c := range w.jam {
 			name, args := "Store"+suffix, []*loop.Expr{words[k].vector(c)}
 			switch stride := times(loop.Number(s.size()), s.stride); {

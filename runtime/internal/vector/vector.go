@@ -6,7 +6,7 @@
 // A build has one width: 512 bits with GOAMD64=v4, 256 on any other amd64, and 128 on arm64.
 // Callers count in [Lanes64] and [Lanes32], and so are the same for all.
 //
-// The vector types are archsimd's own. A method that all its targets have, such as Add, Less or
+// The vector types are archsimd's own. A method that all its targets have an instruction for, such as Add, Equal or
 // And, is thus one instruction however large the calling function is. The other operations belong
 // to empty types such as [Float64Ops], which package rt can hand on without a wrapper.
 // Go inlines those at a cost of up to 240, but only 60 in a very large function.
@@ -23,6 +23,10 @@ import (
 
 // The lanes of a vector of 64-bit numbers, and of 32-bit ones.
 const Lanes64, Lanes32 = size / 8, size / 4
+
+// With AVX-512, Go joins a load and two logical operations into an instruction that it then
+// cannot assemble. Adding zero to the integers that come from memory keeps them apart.
+const loadsApart = size == 64
 
 // The operations on each type that are not its methods.
 type (
@@ -56,10 +60,20 @@ func (s *Splat) Float64s() Float64s { return *(*Float64s)(unsafe.Pointer(s)) }
 func (s *Splat) Float32s() Float32s { return *(*Float32s)(unsafe.Pointer(s)) }
 
 // Int64s returns the vector.
-func (s *Splat) Int64s() Int64s { return *(*Int64s)(unsafe.Pointer(s)) }
+func (s *Splat) Int64s() Int64s {
+	if loadsApart {
+		return Int64Ops{}.Load(Pointer{unsafe.Pointer(s)})
+	}
+	return *(*Int64s)(unsafe.Pointer(s))
+}
 
 // Int32s returns the vector.
-func (s *Splat) Int32s() Int32s { return *(*Int32s)(unsafe.Pointer(s)) }
+func (s *Splat) Int32s() Int32s {
+	if loadsApart {
+		return Int32Ops{}.Load(Pointer{unsafe.Pointer(s)})
+	}
+	return *(*Int32s)(unsafe.Pointer(s))
+}
 
 // All returns x in every lane.
 func (Int64Ops) All(x int64) Splat { return all(x) }
@@ -107,10 +121,20 @@ func (Float64Ops) Load(p Pointer) Float64s { return *(*Float64s)(p.To) }
 func (Float32Ops) Load(p Pointer) Float32s { return *(*Float32s)(p.To) }
 
 // Load returns adjacent elements.
-func (Int64Ops) Load(p Pointer) Int64s { return *(*Int64s)(p.To) }
+func (Int64Ops) Load(p Pointer) Int64s {
+	if loadsApart {
+		return (*Int64s)(p.To).Add(Int64s{})
+	}
+	return *(*Int64s)(p.To)
+}
 
 // Load returns adjacent elements.
-func (Int32Ops) Load(p Pointer) Int32s { return *(*Int32s)(p.To) }
+func (Int32Ops) Load(p Pointer) Int32s {
+	if loadsApart {
+		return (*Int32s)(p.To).Add(Int32s{})
+	}
+	return *(*Int32s)(p.To)
+}
 
 // LoadAll returns one element in every lane. Unlike Broadcast, it never takes a scalar float instruction.
 func (f Float64Ops) LoadAll(p Pointer) Float64s {
@@ -134,17 +158,8 @@ func (Int64Ops) Store(p Pointer, a Int64s) { *(*Int64s)(p.To) = a }
 // Store is the inverse of Load.
 func (Int32Ops) Store(p Pointer, a Int32s) { *(*Int32s)(p.To) = a }
 
-// Store8 stores the low byte of each lane.
-func (Int64Ops) Store8(p Pointer, a Int64s) { narrow[int8](p, lanes64(&a)[:]) }
-
 // Store16 stores the low 16 bits of each lane.
 func (Int64Ops) Store16(p Pointer, a Int64s) { narrow[int16](p, lanes64(&a)[:]) }
-
-// Store32 stores the low half of each lane.
-func (Int64Ops) Store32(p Pointer, a Int64s) { narrow[int32](p, lanes64(&a)[:]) }
-
-// Store8 stores the low byte of each lane.
-func (Int32Ops) Store8(p Pointer, a Int32s) { narrow[int8](p, lanes32(&a)[:]) }
 
 // Store16 stores the low half of each lane.
 func (Int32Ops) Store16(p Pointer, a Int32s) { narrow[int16](p, lanes32(&a)[:]) }
