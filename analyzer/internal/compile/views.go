@@ -78,7 +78,7 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 		return
 	}
 	inside := u.updates
-	u.region = c.regionOf(inside)
+	u.region = c.regionOf(u, inside)
 	if u.logged = u.region == nil || array.Members || !k.alone || c.off.Has(plan.Pushing) || c.off.Has(plan.Regions); u.logged {
 		u.region = nil
 		return
@@ -86,7 +86,7 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 	for _, read := range u.reads {
 		a, wider := read.AsAccess(), append(slices.Clip(inside), read)
 		sees := slices.Contains(c.before[a], array) && u.maySee(a)
-		if r := c.regionOf(wider); r != nil && (sees || !k.inspects && slices.Equal(r.Wide, u.region.Wide)) {
+		if r := c.regionOf(u, wider); r != nil && (sees || !k.inspects && slices.Equal(r.Wide, u.region.Wide)) {
 			inside, u.region = wider, r
 		}
 	}
@@ -98,7 +98,7 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 	}
 }
 
-func (c *compiler) regionOf(accesses []*ir.Expr) *ir.Region {
+func (c *compiler) regionOf(u *usage, accesses []*ir.Expr) *ir.Region {
 	var forms [][]*ir.Form
 	for _, e := range accesses {
 		// An index is written more than once.
@@ -107,7 +107,11 @@ func (c *compiler) regionOf(accesses []*ir.Expr) *ir.Region {
 		}
 		forms = append(forms, e.AsAccess().Forms)
 	}
-	return region.Of(forms, len(c.block.Index))
+	readsBack := slices.ContainsFunc(u.reads, func(read *ir.Expr) bool {
+		a := read.AsAccess()
+		return slices.Contains(c.before[a], a.Array)
+	})
+	return region.Of(forms, len(c.block.Index), readsBack)
 }
 
 // findRivals lists the reads of an array that may be of what another thread updates, by any name.
@@ -119,7 +123,7 @@ func (c *compiler) findRivals(k *class, array *ir.Array) {
 		a := read.AsAccess()
 		u.pushed[a] = hidden
 		// Under another name that is updated too, the array fails a guard.
-		apart := u.region != nil && (c.regionOf(append(slices.Clip(u.updates), read)) != nil ||
+		apart := u.region != nil && (c.regionOf(u, append(slices.Clip(u.updates), read)) != nil ||
 			!slices.ContainsFunc(u.updates, func(e *ir.Expr) bool { return !region.Avoids(a.Forms, e.AsAccess().Forms) }))
 		if a.Region == nil && !apart && !c.isOfOtherColour(k, a) && (hidden || !isOwn(read)) {
 			u.rivals = append(u.rivals, a)

@@ -13,7 +13,8 @@ import (
 
 // Of returns the region that holds the accesses with some forms, in a block with so many indices.
 // It returns nil if two threads may have an element in common, or if most of it would go unused.
-func Of(accesses [][]*ir.Form, dims int) *ir.Region {
+// Stretches that may lie far apart are taken only if the thread reads back, which would search a log.
+func Of(accesses [][]*ir.Form, dims int, readsBack bool) *ir.Region {
 	if slices.ContainsFunc(accesses, func(forms []*ir.Form) bool { return forms == nil || isRare(forms[0]) }) {
 		return nil
 	}
@@ -29,7 +30,7 @@ func Of(accesses [][]*ir.Form, dims int) *ir.Region {
 			told |= 1 << tells
 		}
 		if !isNarrow(offsets) {
-			if !meet(offsets) {
+			if !readsBack && !meet(offsets) {
 				return nil
 			}
 			for k, f := range offsets {
