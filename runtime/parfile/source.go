@@ -109,18 +109,18 @@ func (s *source) openStream() (err error) {
 		s.extent = extent{direct: true, bytes: info.Size(), modified: info.ModTime().UnixNano(), most: info.Size()}
 	}
 	s.raw = &counter{Reader: s.file}
-	s.layer(s.raw)
+	s.layer(s.raw, underneath)
 	if s.startsWith(0, "\x1f\x8b") {
 		unpacked, err := gzip.NewReader(s.stream)
 		if err != nil {
 			return explainGzip(err)
 		}
-		s.layer(gzipReader{unpacked})
+		s.layer(gzipReader{unpacked}, underneath)
 		s.direct, s.most = false, s.most*maxInflation
 	}
 	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
 		if s.startsWith(0, mark) {
-			s.layer(utf16Reader{s.stream, order})
+			s.layer(utf16Reader{s.stream, order}, underneath)
 			s.direct = false
 		}
 	}
@@ -129,6 +129,7 @@ func (s *source) openStream() (err error) {
 			return fmt.Errorf("this is %s; unpack it first", a.name)
 		}
 	}
+	s.layer(s.stream, text.MaxLine+len("\r\n"))
 	if _, err := s.stream.Peek(1); err != io.EOF {
 		return err
 	}
@@ -148,9 +149,12 @@ var archives = []struct {
 	{0, "\x1f\x8b", "gzipped twice"},
 }
 
-func (s *source) layer(contents io.Reader) {
+// underneath is the buffer of each layer but the top one, which has to hold a whole line.
+const underneath = 32 << 10
+
+func (s *source) layer(contents io.Reader, buffer int) {
 	s.plain = &counter{Reader: contents}
-	s.stream = bufio.NewReaderSize(s.plain, text.MaxLine+len("\r\n"))
+	s.stream = bufio.NewReaderSize(s.plain, buffer)
 }
 
 func (s *source) startsWith(offset int, magic string) bool {
