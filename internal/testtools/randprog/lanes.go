@@ -164,7 +164,8 @@ func (l *lane) test(depth int) (text string) {
 		option{when(l.types[0] == "float64", 2), func() { text = l.word("j < n/2", "(i+j)%2 == 0", "j == 5", "j+i > 9") }},
 		option{when(l.variable("bool") != "", 3), func() { text = l.word("", "!") + l.variable("bool") }},
 		option{when(depth > 0, 3), func() {
-			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), l.word("&&", "||"), l.value(t, depth-1), compare)
+			// Not == or !=, since vet refuses x != 2 || x != 3.
+			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), l.word("&&", "||"), l.value(t, depth-1), strings.NewReplacer("==", "<", "!=", ">").Replace(compare))
 		}},
 		option{1, func() { text = fmt.Sprintf("(j+6 < n && %s[j+6] %s 1)", l.slice(t), compare) }},
 	)
