@@ -132,7 +132,7 @@ func (s *sweeper) throughLane(e *loop.Expr) *loop.Expr {
 	if !l.window {
 		s.provide(indices)
 		if moves {
-			return loop.New(loop.Load{}, e.Type, s.perRun(halo.Method("Lane", slice, sweep, number, s.nest.length()), s.laneName(read.Access)), s.place())
+			return loop.New(loop.Load{}, e.Type, s.perRun(halo.Method("Lane", slice, sweep, number, s.length()), s.laneName(read.Access)), s.place())
 		}
 		return s.perRun(halo.Method("Fixed", e.Type, sweep, number), name+"Fixed")
 	}

@@ -49,7 +49,8 @@ func (s *scope) blockOfRegions() {
 // overRegion writes loops over the axes after those that have an index already, and accesses inside them.
 func (s *scope) overRegion(target *variable, keys []string, apart []int, at []string) {
 	if axis := len(at); axis < len(keys) {
-		counter, trips, index := s.fresh("c"), s.length(target.shape[axis]), ""
+		var index string
+		counter, trips := s.fresh("c"), s.length(target.shape[axis])
 		switch most := target.shape[axis].n; {
 		case apart[axis] == 0 && s.percent(85):
 			index = counter

@@ -158,9 +158,10 @@ func (s *Sweep) bind(k int, at *place) {
 	kind, l, c := &s.plan.lanes[k], &s.Lanes[k], &s.at
 	halo := s.needs[kind.need].Halo
 	elements, items := halo.Shard().Type, halo.Shard().Data
-	if at.in == inTable {
+	switch at.in {
+	case inTable:
 		items = halo.Values.Items
-	} else if at.in == inReplica {
+	case inReplica:
 		items = s.replicas[kind.need].Items
 	}
 	first, step := at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
