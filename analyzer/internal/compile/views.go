@@ -99,19 +99,11 @@ func (c *compiler) findView(k *class, array *ir.Array) {
 }
 
 func (c *compiler) regionOf(u *usage, accesses []*ir.Expr) *ir.Region {
-	var forms [][]*ir.Form
-	for _, e := range accesses {
-		// An index is written more than once.
-		if slices.ContainsFunc(e.Indices(), func(index *ir.Expr) bool { return index.AllEffects()&(ir.Impure|ir.Gets|ir.Loops) != 0 }) {
-			return nil
-		}
-		forms = append(forms, e.AsAccess().Forms)
-	}
 	readsBack := slices.ContainsFunc(u.reads, func(read *ir.Expr) bool {
 		a := read.AsAccess()
 		return slices.Contains(c.before[a], a.Array)
 	})
-	return region.Of(forms, len(c.block.Index), readsBack)
+	return region.Of(accesses, len(c.block.Index), readsBack)
 }
 
 // findRivals lists the reads of an array that may be of what another thread updates, by any name.

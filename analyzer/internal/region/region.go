@@ -11,12 +11,17 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// Of returns the region that holds the accesses with some forms, in a block with so many indices.
+// Of returns the region that holds some accesses, in a block with so many indices.
 // It returns nil if two threads may have an element in common, or if most of it would go unused.
 // Stretches that may lie far apart are taken only if the thread reads back, which would search a log.
-func Of(accesses [][]*ir.Form, dims int, readsBack bool) *ir.Region {
-	if slices.ContainsFunc(accesses, func(forms []*ir.Form) bool { return forms == nil || isRare(forms[0]) }) {
-		return nil
+func Of(touches []*ir.Expr, dims int, readsBack bool) *ir.Region {
+	var accesses [][]*ir.Form
+	for _, e := range touches {
+		forms := e.AsAccess().Forms
+		if forms == nil || isRare(forms[0]) || slices.ContainsFunc(e.Indices(), cannotRepeat) {
+			return nil
+		}
+		accesses = append(accesses, forms)
 	}
 	r, told := &ir.Region{Offsets: make([][]*ir.Form, len(accesses))}, 0
 	short := make([]bool, len(accesses)) // on some axis on which the region is long
@@ -49,6 +54,9 @@ func Of(accesses [][]*ir.Form, dims int, readsBack bool) *ir.Region {
 	}
 	return r
 }
+
+// cannotRepeat reports whether an index must not be evaluated twice, as a region's is.
+func cannotRepeat(index *ir.Expr) bool { return index.AllEffects()&(ir.Impure|ir.Gets|ir.Loops) != 0 }
 
 // isRare reports whether only the threads with one index have a form.
 func isRare(f *ir.Form) bool {
