@@ -27,6 +27,9 @@ var (
 // Vectors reports whether this build and this processor have vectors of at least some bits.
 func Vectors(bits int) bool { return 64*Lanes64 >= bits && vector.Enabled() }
 
+// StartVectors makes Go put aside the scalar floats that it has in registers. It would restore them in each trip.
+func StartVectors() { vector.Leave() }
+
 // EndVectors follows the last use of vectors in a loop.
 func EndVectors() { vector.Leave() }
 

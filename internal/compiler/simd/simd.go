@@ -49,7 +49,7 @@ type choices struct {
 	guards       []*loop.Expr           // that a run has to meet
 	pending      map[*loop.Var]bool     // the values of effects that are put off
 	offsets      map[*loop.Stmt][]int64 // of the updates that were Posts
-	stalls       int                    // how many of those load across what another has just stored
+	stalls       int                    // the loads across what has just been stored
 	storesShared bool                   // to a Go slice or array, so that what is read from one may change
 	aliased      map[*loop.Var]bool     // the variables that a pointer may reach
 	helpers      map[*ir.Meaning]*loop.Func
@@ -136,9 +136,13 @@ func (w *widener) write(jam int) {
 }
 
 func (w *widener) install(l *loop.Stmt) string {
-	code := slices.Concat(w.spread, w.tiers, []*loop.Stmt{loop.Do(w.runtime("EndVectors").Call(nil))})
+	call := func(name string) []*loop.Stmt { return []*loop.Stmt{loop.Do(w.runtime(name).Call(nil))} }
+	code := slices.Concat(call("StartVectors"), w.spread, w.tiers, call("EndVectors"))
 	vectors := &loop.Stmt{Kind: loop.Vectors, Body: w.guarded(code)}
 	all := w.Prune(append(w.once, vectors))
+	if sweepsColour(l.Plan.Body) {
+		w.stalls++
+	}
 	least := w.leastBits(w.tiers[len(w.tiers)-1].Body)
 	flow.Tidy(vectors)
 

@@ -14,7 +14,7 @@ const size = 32
 // Enabled reports whether vectors are the processor's own.
 func Enabled() bool { return false }
 
-// Leave follows the last use of vectors.
+// Leave follows the last use of vectors. No float stays in a register across it.
 func Leave() {}
 
 func all(x int64) Splat { return Splat{[...]int64{x, x, x, x}} }
