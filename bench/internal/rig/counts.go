@@ -34,7 +34,7 @@ type Load struct{ Messages, Bytes float64 }
 // kernel. That is the difference between a long run and a short one, in which
 // set-up, first steps and the check cancel.
 func (r *Rig) StepLoads(kernel Command) (sent, received []Load, err error) {
-	const few, many = 3, 5
+	const few, many = 10, 12 // where indices change in each step, the ranks vote on room for schedules in the 5th and the 9th
 	for steps, weight := range map[int]float64{few: -1.0 / (many - few), many: 1.0 / (many - few)} {
 		stats, err := r.Stats(kernel.Steps(1, steps))
 		if err != nil {
