@@ -62,10 +62,13 @@ func (b *builder) threadLoop(plan *ir.Loop) *loop.Stmt {
 	return l
 }
 
+// allOf makes each test once, since go vet reports one that is repeated.
 func allOf(tests []*loop.Expr) *loop.Expr {
 	all := tests[0]
-	for _, test := range tests[1:] {
-		all = loop.Operation(all, token.LAND, test)
+	for k, test := range tests {
+		if k > 0 && !slices.ContainsFunc(tests[:k], func(earlier *loop.Expr) bool { return loop.Equal(earlier, test) }) {
+			all = loop.Operation(all, token.LAND, test)
+		}
 	}
 	return all
 }
