@@ -12,7 +12,7 @@ import (
 func TestDroppedArraysFreeTheirMemory(t *testing.T) {
 	t.Parallel()
 	binary := build(t, "dropped")
-	const kinds, mostKiB = 12, 128 // half of the least that a block needs: 4 bytes for each read
+	const kinds, mostKiB = 12, 512 // half of the least that a block needs: 4 bytes for each read
 	for ranks, mode := range map[int]string{1: "compiled", 2: "batched", 3: "compiled"} {
 		job := []string{"MODE=" + mode, fmt.Sprint("N=", ranks)}
 		lines := slices.Collect(strings.Lines(output(t, binary, job...)))

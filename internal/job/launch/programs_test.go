@@ -39,7 +39,10 @@ func TestMain(m *testing.M) {
 	case name == "refuse":
 		os.Exit(2)
 	case name == "launcher":
-		status, _ := launchSelf(context.Background(), os.Args[2], os.Args[3:], nil, os.Stdout, os.Stderr)
+		status, err := launchSelf(context.Background(), os.Args[2], os.Args[3:], nil, os.Stdout, os.Stderr)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "commopt:", err)
+		}
 		os.Exit(status)
 	case name == "usage", name == "desert" && os.Getenv("COMMOPT_RANK") == "1":
 		fmt.Println("no job")

@@ -117,7 +117,8 @@ func TestEarlyWarningsAreKept(t *testing.T) {
 	r := start(t, []string{`COMMOPT_SSH=sh -c 'kill -USR1 $PPID; exec "$@"'`}, "launcher", "-hosts a:3", "save")
 	r.savesTogether(3)
 
-	r = start(t, []string{`COMMOPT_SSH=sh -c 'kill -TERM $PPID; exec cat >/dev/null'`}, "launcher", "-hosts a -restarts 1", "save")
+	// This shell keeps its output open, since a host that hangs up is a failure that may come first.
+	r = start(t, []string{`COMMOPT_SSH=sh -c 'kill -TERM $PPID; exec cat 3>&1 >/dev/null'`}, "launcher", "-hosts a -restarts 1", "save")
 	r.ends(143, "commopt: terminated\n")
 
 	// One rank alone, before Main.

@@ -9,7 +9,9 @@ import (
 	"github.com/commopt/commopt/runtime/par"
 )
 
-const n, side = side * side, 256 // an array takes 512 KiB
+// An array takes 2 MiB, beside which the standard library's caches are small. One of
+// them, JSON's, grows by 60 KiB whenever a rank first has reason to report that it waits.
+const n, side = side * side, 512
 
 func scrambled(i int) int { return i * i % 1009 * 64 % n }
 
