@@ -102,7 +102,6 @@ func compareWithReference(t *testing.T, dir, name string) {
 var binaries string
 
 func TestMain(m *testing.M) {
-	scratch.CollectLess()
 	binaries = must(os.MkdirTemp("", "rewrite-"))
 	defer os.RemoveAll(binaries)
 	m.Run()

@@ -51,25 +51,27 @@ func wantDeadlock(t *testing.T, err error, texts ...string) {
 // The tests of deadlock are not parallel: the proof waits for the whole process to be idle.
 
 func TestRingReliesOnBuffering(t *testing.T) {
-	tests := make(map[string]func(t *testing.T))
+	small, _ := ring(100)
+	big, line := ring(8_000_000)
+	flowing, stuck := make(map[string]func(t *testing.T)), make(map[string]func(t *testing.T))
 	for name, opts := range carriers() {
-		tests[name] = func(t *testing.T) {
-			small, _ := ring(100)
-			if err := comm.Run(3, small, opts...); err != nil {
-				t.Fatal(err)
+		flowing[name+"/eager"] = func(t *testing.T) {
+			if err := errors.Join(comm.Run(3, small, opts...), comm.Run(3, big, with(opts, comm.WithEager(8_000_000))...)); err != nil {
+				t.Error(err)
 			}
-			big, line := ring(8_000_000)
+		}
+		stuck[name+"/large"] = func(t *testing.T) {
 			wantDeadlock(t, comm.Run(3, big, opts...),
 				"rank 0: Send at "+line+": sending 8000000 bytes to rank 1, tag 6",
 				"rank 2: Send at "+line+": sending 8000000 bytes to rank 0, tag 6",
 				"rank 0 -> rank 1 -> rank 2 -> rank 0", "Sendrecv", "eager limit is 65536")
+		}
+		stuck[name+"/synchronous"] = func(t *testing.T) {
 			wantDeadlock(t, comm.Run(3, small, with(opts, comm.WithSyncSends())...), "-sync-sends", "Sendrecv")
-			if err := comm.Run(3, big, with(opts, comm.WithEager(8_000_000))...); err != nil {
-				t.Error(err)
-			}
 		}
 	}
-	together(t, tests)
+	together(t, flowing)
+	together(t, stuck)
 }
 
 func TestDeadlocks(t *testing.T) {

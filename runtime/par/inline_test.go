@@ -9,10 +9,7 @@ import (
 // What a thread calls for each element is only a little under the compiler's budget for inlining.
 func TestWhatThreadsCallIsInlined(t *testing.T) {
 	t.Parallel()
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/inlined").CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	out := compilersNotes(t)
 	for _, name := range []string{
 		`par.\(\*Reducer\[.*\]\).Put`, `par.collect`, `par.\(\*Extremum\[.*\]\).Put`, `par.offer`,
 		`par.\(\*Sums\[.*\]\).Put`, `par.addTo`, `par.\(\*Scratch\[.*\]\).Make`, `par.borrow`,
@@ -22,4 +19,24 @@ func TestWhatThreadsCallIsInlined(t *testing.T) {
 			t.Errorf("%s is not inlined", name)
 		}
 	}
+}
+
+// Go compiles generic methods in each package that can reach their type, which would double a user's build.
+func TestUsersDoNotCompileTheStateMachines(t *testing.T) {
+	t.Parallel()
+	out := compilersNotes(t)
+	if !regexp.MustCompile(`lookup\.\(\*Recent\[`).Match(out) {
+		t.Errorf("the compiler does not list what it instantiates:\n%s", out)
+	}
+	if found := regexp.MustCompile(`protocol\.\(\*Machine\[|match\.\(\*Matcher\[`).Find(out); found != nil {
+		t.Errorf("a user's package compiles %s...])", found)
+	}
+}
+
+func compilersNotes(t *testing.T) []byte {
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/inlined").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return out
 }

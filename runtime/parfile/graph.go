@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
@@ -67,7 +68,7 @@ func graphOfMatrix(f *textFile, domain func(n int) par.Domain) (g *Graph, err er
 	g.IDs = par.NewArray[uint64](g.Edges.Domain())
 	s := arrayShare[uint64](g.IDs)
 	s.fill(func(ids []uint64) {
-		for _, run := range s.Runs(nil, f.rank, s.Whole()) {
+		for _, run := range s.Layout.Runs(nil, f.rank, s.Layout.Whole()) {
 			for k := range run.N {
 				ids[run.Offset+k] = uint64(run.Flat + k*run.Step + 1)
 			}
@@ -89,7 +90,7 @@ func graphOfEdges(f *textFile, domain func(n int) par.Domain) (*Graph, error) {
 		return nil, err
 	}
 	names.fill(func(data []uint64) {
-		(&mover[uint64]{team: f.team, layout: names.Layout, share: data}).scatter(first, ids)
+		(&mover{team: f.team, layout: names.Layout, width: 8, share: npy.Bytes(data)}).scatter(first, npy.Bytes(ids))
 	})
 	toOwners(f.team, edges.Layout, rounds, nil)
 	fillRows(f.team, edges, rounds, edgeOf, byTarget)

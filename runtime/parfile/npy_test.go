@@ -131,15 +131,14 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 	} {
 		path := fileOf(t, "a.npy", "the old")
 		err := par.Run(3, func(w *par.World) error {
-			_, err := together(w, "WriteNPY", path, func(t *team) (bool, error) {
-				return false, sharedfile.Write(t.comm, t.agree, path, func(file *sharedfile.File) error {
+			return asTeam(w, "WriteNPY", path, func(t *team) error {
+				return sharedfile.Write(t.comm, t.agree, path, func(file *sharedfile.File) error {
 					if _, err := file.WriteAt([]byte("new"), int64(3*t.rank)); err != nil || t.rank != 1 {
 						return err
 					}
 					return fail()
 				})
 			})
-			return err
 		})
 		files, _ := os.ReadDir(filepath.Dir(path))
 		if err == nil || !strings.Contains(err.Error(), want) || len(files) != 1 || contentsOf(t, path) != "the old" {

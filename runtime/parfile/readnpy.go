@@ -8,7 +8,6 @@ import (
 
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
-	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
 
 // ReadNPY reads a .npy file of one dimension, and spreads it by a layout such as
@@ -39,33 +38,48 @@ type npyFile struct {
 	err   error
 }
 
+// A target is an array that is yet to be made.
+type target struct {
+	npy.Type
+	name   string // of the element type
+	dims   int
+	create func(shape [3]int) share[byte]
+}
+
 func readNPY[T Element, A array[T]](w *par.World, call, path string, dims int, create func(shape [3]int) *A) (*A, error) {
-	return together(w, call, path, func(t *team) (*A, error) {
-		s, header, err := open(t, func(s *source) (npy.Header, error) { return npy.ReadHeader(s.stream) })
-		if err != nil {
-			return nil, err
-		}
-		defer s.close()
-		f := &npyFile{source: s, Header: header}
-		if f.Dims != dims {
-			return nil, fmt.Errorf("the array has %d dimensions, and %s reads %d", f.Dims, call, dims)
-		}
-		if f.Type.Class == 'c' && scalar.Class[T]() != 'c' {
-			return nil, fmt.Errorf("%w, and do not fit in %T", ErrComplex, *new(T))
-		}
-		if err := f.checkClaim(); err != nil {
-			return nil, err
-		}
-		a := create(f.Shape)
-		into := arrayShare[T](a)
-		if err := checkShape(into.Layout, f.Shape[:dims]...); err != nil {
-			return nil, err
-		}
-		into.fill(func(data []T) {
-			err = readElements(f, &mover[T]{team: t, layout: into.Layout, fortran: f.Fortran, share: data})
-		})
+	return together(w, call, path, func(t *team) (a *A, err error) {
+		err = readInto(t, call, target{npy.TypeOf[T](), fmt.Sprintf("%T", *new(T)), dims, func(shape [3]int) share[byte] {
+			a = create(shape)
+			return bytesOf(arrayShare[T](a))
+		}})
 		return a, err
 	})
+}
+
+func readInto(t *team, call string, to target) error {
+	s, header, err := open(t, func(s *source) (npy.Header, error) { return npy.ReadHeader(s.stream) })
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	f := &npyFile{source: s, Header: header}
+	if f.Dims != to.dims {
+		return fmt.Errorf("the array has %d dimensions, and %s reads %d", f.Dims, call, to.dims)
+	}
+	if f.Type.Class == 'c' && to.Class != 'c' {
+		return fmt.Errorf("%w, and do not fit in %s", ErrComplex, to.name)
+	}
+	if err := f.checkClaim(); err != nil {
+		return err
+	}
+	into := to.create(f.Shape)
+	if err := checkShape(into.Layout, f.Shape[:f.Dims]...); err != nil {
+		return err
+	}
+	into.fill(func(data []byte) {
+		err = f.readElements(to, &mover{team: t, layout: into.Layout, fortran: f.Fortran, width: to.Size, share: data})
+	})
+	return err
 }
 
 func (f *npyFile) schedule() schedule { return newSchedule(f.team, f.Len(), f.Type.Size, !f.direct) }
@@ -137,24 +151,24 @@ func (f *npyFile) chunk(round, place, n int) ([]byte, error) {
 }
 
 // readElements returns a fault of length, or else the one that is first in the file.
-func readElements[T any](f *npyFile, into *mover[T]) (fault error) {
+func (f *npyFile) readElements(to target, into *mover) (fault error) {
 	plan, faultAt := f.schedule(), 0
-	values := make([]T, min(plan.piece, plan.n))
+	values := make([]byte, to.Size*min(plan.piece, plan.n))
 	for round := 0; round < plan.rounds() && (!f.ended || f.held != nil); round++ {
 		place, n := plan.mine(round)
 		raw, err := f.chunk(round, place, n)
 		at := place
 		if err == nil && len(raw) >= n*f.Type.Size {
-			if filled, misfit := npy.Decode(values[:n], raw[:n*f.Type.Size], f.Type); filled < n {
+			if filled, misfit := npy.Decode(values[:n*to.Size], to.Type, raw[:n*f.Type.Size], f.Type); filled < n {
 				at += filled
 				index := f.Index(at)
-				err = fmt.Errorf("element %s is %v, which does not fit in %T", npy.Tuple(index[:f.Dims]), misfit, *new(T))
+				err = fmt.Errorf("element %s is %v, which does not fit in %s", npy.Tuple(index[:f.Dims]), misfit, to.name)
 			}
 		}
 		if fault == nil {
 			fault, faultAt = err, at
 		}
-		into.scatter(place, values[:n])
+		into.scatter(place, values[:n*to.Size])
 	}
 	if fault = f.earliest(fault, faultAt); !f.direct {
 		return cmp.Or(f.checkEnd(), fault)

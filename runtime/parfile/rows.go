@@ -6,13 +6,20 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 )
 
 // A share is this rank's part of an array or a Lists.
 type share[V any] struct {
-	*layout.Layout
+	Layout   *layout.Layout
 	fill     func(func(data []V)) // collective
 	elements func() []V
+}
+
+// bytesOf views a share as its memory, so that the code for .npy files is not compiled again for each type.
+func bytesOf[T Element](s share[T]) share[byte] {
+	fill := func(fill func([]byte)) { s.fill(func(data []T) { fill(npy.Bytes(data)) }) }
+	return share[byte]{s.Layout, fill, func() []byte { return npy.Bytes(s.elements()) }}
 }
 
 type array[T any] interface {
@@ -54,7 +61,7 @@ func fillRows[V, E any](t *team, s share[[]E], rounds [][]record[V], element fun
 		for _, records := range rounds {
 			for k := range records {
 				r := &records[k]
-				r.row = uint64(s.Position(0, 0, int(r.row)) - s.Base)
+				r.row = uint64(s.Layout.Position(0, 0, int(r.row)) - s.Layout.Base)
 				lengths[r.row]++
 			}
 			total += len(records)

@@ -1,103 +1,122 @@
 package parfile
 
-import "github.com/commopt/commopt/runtime/internal/layout"
+import (
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
+)
 
 // A span is n evenly spaced elements of a slice.
 type span struct{ offset, stride, n int }
 
 func (s span) end() int { return s.offset + s.n*s.stride }
 
-// take copies the elements of a span to the start of packed, and returns the rest of that.
-func take[T any](packed, from []T, s span) []T {
-	if s.stride == 1 {
-		return packed[copy(packed, from[s.offset:s.end()]):]
+// copySpan copies elements of some size from one span to another of the same length.
+func copySpan(size int, into []byte, to span, source []byte, from span) {
+	switch {
+	case to.stride == 1 && from.stride == 1:
+		copy(into[size*to.offset:], source[size*from.offset:size*from.end()])
+	case size == 1:
+		copyStrided[[1]byte](into, to, source, from)
+	case size == 2:
+		copyStrided[[2]byte](into, to, source, from)
+	case size == 4:
+		copyStrided[[4]byte](into, to, source, from)
+	case size == 8:
+		copyStrided[[8]byte](into, to, source, from)
+	default:
+		copyStrided[[16]byte](into, to, source, from)
 	}
-	for k := range packed[:s.n] {
-		packed[k] = from[s.offset+k*s.stride]
-	}
-	return packed[s.n:]
 }
 
-// put is the reverse of take.
-func put[T any](packed, into []T, s span) []T {
-	if s.stride == 1 {
-		return packed[copy(into[s.offset:s.end()], packed):]
+func copyStrided[T any](into []byte, to span, source []byte, from span) {
+	a, b := element.AllIn[T](into), element.AllIn[T](source)
+	for k := range to.n {
+		a[to.offset+k*to.stride] = b[from.offset+k*from.stride]
 	}
-	for k, v := range packed[:s.n] {
-		into[s.offset+k*s.stride] = v
-	}
-	return packed[s.n:]
 }
 
 // A mover carries stretches of a file's elements between the ranks that read or
 // write them and their owners. It keeps its buffers from one stretch to the next.
-type mover[T any] struct {
+type mover struct {
 	*team
 	layout  *layout.Layout
 	fortran bool // the first index varies fastest in the file, and not the last
-	share   []T
+	width   int  // of an element, in bytes
+	share   []byte
 
 	inStretch, inShare [][]span // the same elements, by owner
 	asking, asked      parcel[span]
-	filed, owned       parcel[T] // those of this rank's stretch, and of its share
+	filed, owned       parcel[byte] // those of this rank's stretch, and of its share
+}
+
+// take copies the elements of a span to the start of packed, and returns the rest of that.
+func (m *mover) take(packed, from []byte, s span) []byte {
+	copySpan(m.width, packed, span{0, 1, s.n}, from, s)
+	return packed[s.n*m.width:]
+}
+
+// put is the reverse of take.
+func (m *mover) put(packed, into []byte, s span) []byte {
+	copySpan(m.width, into, s, packed, span{0, 1, s.n})
+	return packed[s.n*m.width:]
 }
 
 // scatter stores each rank's values, which are the file's from a place on.
-func (m *mover[T]) scatter(place int, values []T) {
-	m.plan(place, len(values))
+func (m *mover) scatter(place int, values []byte) {
+	m.plan(place, len(values)/m.width)
 	rest := m.filed.values
 	for _, spans := range m.inStretch {
 		for _, s := range spans {
-			rest = take(rest, values, s)
+			rest = m.take(rest, values, s)
 		}
 	}
 	deliver(m.team, m.filed, m.owned)
 	rest = m.owned.values
 	for _, s := range m.asked.values {
-		rest = put(rest, m.share, s)
+		rest = m.put(rest, m.share, s)
 	}
 }
 
 // collect is the reverse of scatter.
-func (m *mover[T]) collect(place int, values []T) {
-	m.plan(place, len(values))
+func (m *mover) collect(place int, values []byte) {
+	m.plan(place, len(values)/m.width)
 	rest := m.owned.values
 	for _, s := range m.asked.values {
-		rest = take(rest, m.share, s)
+		rest = m.take(rest, m.share, s)
 	}
 	deliver(m.team, m.owned, m.filed)
 	rest = m.filed.values
 	for _, spans := range m.inStretch {
 		for _, s := range spans {
-			rest = put(rest, values, s)
+			rest = m.put(rest, values, s)
 		}
 	}
 }
 
 // plan tells the owners which of their elements are in this rank's stretch, and makes room for both sides.
-func (m *mover[T]) plan(place, n int) {
+func (m *mover) plan(place, n int) {
 	m.divide(place, n)
 	m.asking = parcel[span]{m.asking.values[:0], make([]int, m.size)}
 	for rank, spans := range m.inShare {
 		m.asking.values, m.asking.counts[rank] = append(m.asking.values, spans...), len(spans)
 	}
 	m.asked = exchange(m.team, m.asking, m.asked.values)
-	m.filed, m.owned = roomFor(m.asking, m.filed.values), roomFor(m.asked, m.owned.values)
+	m.filed, m.owned = m.roomFor(m.asking, m.filed.values), m.roomFor(m.asked, m.owned.values)
 }
 
-func roomFor[T any](spans parcel[span], room []T) parcel[T] {
+func (m *mover) roomFor(spans parcel[span], room []byte) parcel[byte] {
 	counts, total := make([]int, len(spans.counts)), 0
 	for rank, n := range spans.counts {
 		for _, s := range spans.values[:n] {
-			counts[rank] += s.n
+			counts[rank] += s.n * m.width
 		}
 		spans.values, total = spans.values[n:], total+counts[rank]
 	}
-	return parcel[T]{resized(room, total), counts}
+	return parcel[byte]{resized(room, total), counts}
 }
 
 // divide finds the owners of the n elements from a place in the file on, a line of the array at a time.
-func (m *mover[T]) divide(place, n int) {
+func (m *mover) divide(place, n int) {
 	m.inStretch, m.inShare = resized(m.inStretch, m.size), resized(m.inShare, m.size)
 	for rank := range m.size {
 		m.inStretch[rank], m.inShare[rank] = m.inStretch[rank][:0], m.inShare[rank][:0]

@@ -27,7 +27,16 @@ type team struct {
 }
 
 // together runs a call's body, whose error has to be the same on all ranks.
-func together[R any](w *par.World, call, path string, body func(*team) (R, error)) (result R, err error) {
+func together[R any](w *par.World, call, path string, body func(*team) (*R, error)) (*R, error) {
+	var result *R
+	if err := asTeam(w, call, path, func(t *team) (err error) { result, err = body(t); return err }); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// asTeam is together for a body without a result.
+func asTeam(w *par.World, call, path string, body func(*team) error) error {
 	t := &team{comm: join(w, call), rank: w.Rank(), size: w.Size(), path: path}
 	if t.rank == 0 {
 		t.meter = progress.New(path)
@@ -37,14 +46,13 @@ func together[R any](w *par.World, call, path string, body func(*team) (R, error
 		panic(fmt.Errorf("parfile: the ranks disagree: rank 0 is at %s, where rank %d is at %s", first, t.rank, mine))
 	}
 	if path == "" {
-		return result, job.Unanimous{Err: fmt.Errorf("parfile.%s: the path is empty", call)}
+		return job.Unanimous{Err: fmt.Errorf("parfile.%s: the path is empty", call)}
 	}
-	result, err = body(t)
+	err := body(t)
 	if t.meter.Finish(err); err != nil {
-		var none R
-		return none, job.Unanimous{Err: fmt.Errorf("%s: %w", path, err)}
+		return job.Unanimous{Err: fmt.Errorf("%s: %w", path, err)}
 	}
-	return result, nil
+	return nil
 }
 
 // must ends the rank if a message fails, which means that the job has failed or the ranks disagree.

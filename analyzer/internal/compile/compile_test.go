@@ -10,14 +10,21 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/commopt/commopt/analyzer/internal/compile"
+	"github.com/commopt/commopt/analyzer"
+	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/testtools/irtest"
 )
 
 func TestGolden(t *testing.T) { irtest.Golden(t, "testdata/*.txtar", irtest.BlockIR) }
 
 func TestEachPassHasAGoldenFile(t *testing.T) {
-	for _, pass := range compile.PassNames() {
+	example, err := txtar.ParseFile("testdata/example.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var passes []string
+	irtest.Load(t, example).Plan(t, analyzer.Options{AfterBlockPass: func(pass string, _ *ir.Kernel) { passes = append(passes, pass) }})
+	for _, pass := range slices.DeleteFunc(passes, func(pass string) bool { return pass == "lower" || pass == "place" }) { // of other packages
 		archive, err := txtar.ParseFile("testdata/" + pass + ".txtar")
 		if err != nil {
 			t.Error(err)

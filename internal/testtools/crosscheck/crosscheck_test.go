@@ -16,13 +16,7 @@ import (
 	"github.com/commopt/commopt/internal/compiler/backend"
 	"github.com/commopt/commopt/internal/testtools/crosscheck/driver"
 	"github.com/commopt/commopt/internal/testtools/randprog"
-	"github.com/commopt/commopt/internal/testtools/scratch"
 )
-
-func TestMain(m *testing.M) {
-	scratch.CollectLess()
-	m.Run()
-}
 
 func checkAll(t *testing.T, programs []randprog.Program) *Tally {
 	var tally Tally

@@ -84,7 +84,6 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	scratch.CollectLess()
 	if flag.Parse(); !*update && !long {
 		maps.DeleteFunc(small, func(p program, _ string) bool { return !slices.Contains(usual, p) })
 	}

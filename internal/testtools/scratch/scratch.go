@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"testing"
 
 	"golang.org/x/mod/modfile"
 
@@ -64,10 +65,9 @@ func Output(name string) []gocmd.Flag {
 	return []gocmd.Flag{{Name: "o", Value: name}, {Name: "ldflags", Value: "-s"}}
 }
 
-// CollectLess has this process and its children, the compilers above all, collect
-// garbage less often, unless GOGC is set. It is for the TestMain of tests that build.
-func CollectLess() {
-	if os.Getenv("GOGC") == "" {
+// A test that builds, and the compilers that it starts, collect garbage less often, unless GOGC is set.
+func init() {
+	if testing.Testing() && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 		_ = os.Setenv("GOGC", "400") // the name is valid
 	}

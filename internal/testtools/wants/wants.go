@@ -25,6 +25,11 @@ import (
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/load"
 	"github.com/commopt/commopt/internal/testtools/scratch"
+
+	// With these, a test starts only when the runtime is compiled. Otherwise
+	// the first few would each compile it at once, for its export data.
+	_ "github.com/commopt/commopt/runtime/checkpoint"
+	_ "github.com/commopt/commopt/runtime/parfile"
 )
 
 // Load returns the packages that the patterns name from dir, with their tests if asked.

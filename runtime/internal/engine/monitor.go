@@ -20,7 +20,7 @@ type monitor struct {
 	ofBody, ofHandler actions
 
 	mu      sync.Mutex
-	machine *protocol.Machine[*Share, inbound]
+	machine any                       // see machineOf
 	steps   [protocol.Remembered]step // by their numbers, in a ring
 	arcs    map[arcName]*arc
 	kept    map[uint64][]schedule.Send             // what readers asked for, of schedules that this rank has yet to make
@@ -34,12 +34,18 @@ func (m *monitor) init(rank, size int) {
 	m.open = make(map[uint64]weak.Pointer[scheduleState])
 }
 
+// machineOf hides the machine's type. Go compiles the methods of a generic type again in
+// every package that can reach it through fields or methods, as all users' packages would.
+func machineOf(m *monitor) *protocol.Machine[*Share, inbound] {
+	return m.machine.(*protocol.Machine[*Share, inbound])
+}
+
 // What is the body's own in the machine needs no lock.
 
-func (m *monitor) now() protocol.Stamp     { return m.machine.Now() }
-func (m *monitor) nextFence() uint64       { return m.machine.NextFence() }
-func (m *monitor) unfenced() bool          { return m.machine.Unfenced() }
-func (m *monitor) grant(l *protocol.Lease) { m.machine.Grant(l) }
+func (m *monitor) now() protocol.Stamp     { return machineOf(m).Now() }
+func (m *monitor) nextFence() uint64       { return machineOf(m).NextFence() }
+func (m *monitor) unfenced() bool          { return machineOf(m).Unfenced() }
+func (m *monitor) grant(l *protocol.Lease) { machineOf(m).Grant(l) }
 
 // The handler's events.
 
@@ -53,17 +59,17 @@ func (m *monitor) arrive(name arcName, from int, b *buffer.Buffer) *actions {
 	defer m.mu.Unlock()
 	switch e.Kind {
 	case message.Request:
-		m.machine.Request(out, protocol.Request[inbound]{
+		machineOf(m).Request(out, protocol.Request[inbound]{
 			From: from, At: e.Stamp, Array: e.Array, Version: e.Version, Message: inbound{from, m.findArc(name), b},
 		})
 	case message.Updates:
-		m.machine.Updates(out, from, e.Stamp, e.Serial, inbound{from, m.findArc(name), b})
+		machineOf(m).Updates(out, from, e.Stamp, e.Serial, inbound{from, m.findArc(name), b})
 	case message.FenceUp:
-		m.machine.FenceUp(out, protocol.Arrival{From: from, At: e.Stamp, Fence: e.Serial, Tag: name.tag, Verdict: message.Verdict(b)})
+		machineOf(m).FenceUp(out, protocol.Arrival{From: from, At: e.Stamp, Fence: e.Serial, Tag: name.tag, Verdict: message.Verdict(b)})
 	case message.FenceDown:
-		m.machine.FenceDown(out, e.Serial, name.tag, message.Verdict(b))
+		machineOf(m).FenceDown(out, e.Serial, name.tag, message.Verdict(b))
 	case message.Credit:
-		m.machine.Credit(out, from)
+		machineOf(m).Credit(out, from)
 	}
 	return out
 }
@@ -72,7 +78,7 @@ func (m *monitor) arrive(name arcName, from int, b *buffer.Buffer) *actions {
 func (m *monitor) replied(out *actions, notice, n int) *actions {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.machine.Replied(out, notice, n)
+	machineOf(m).Replied(out, notice, n)
 	return out
 }
 
@@ -81,7 +87,7 @@ func (m *monitor) replied(out *actions, notice, n int) *actions {
 func (m *monitor) step(s *step, args digest.Digest) *actions {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.machine.Step(&m.ofBody, args)
+	machineOf(m).Step(&m.ofBody, args)
 	m.steps[m.now().Seq%protocol.Remembered] = *s
 	return &m.ofBody
 }
@@ -89,33 +95,33 @@ func (m *monitor) step(s *step, args digest.Digest) *actions {
 func (m *monitor) create(s *Share) *actions {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.machine.Create(&m.ofBody, s.id, &s.state, s)
+	machineOf(m).Create(&m.ofBody, s.id, &s.state, s)
 	return &m.ofBody
 }
 
 func (m *monitor) publish(s *Share) *actions {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.machine.Publish(&m.ofBody, &s.state)
+	machineOf(m).Publish(&m.ofBody, &s.state)
 	return &m.ofBody
 }
 
 func (m *monitor) enter(v protocol.Verdict, tag, missing int) (protocol.Ticket, *actions) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.Enter(&m.ofBody, v, tag, missing), &m.ofBody
+	return machineOf(m).Enter(&m.ofBody, v, tag, missing), &m.ofBody
 }
 
 func (m *monitor) spend(peer, bytes int) (wait bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.Spend(peer, bytes)
+	return machineOf(m).Spend(peer, bytes)
 }
 
 func (m *monitor) consume(peer, bytes int) *actions {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.machine.Consume(&m.ofBody, peer, bytes)
+	machineOf(m).Consume(&m.ofBody, peer, bytes)
 	return &m.ofBody
 }
 
@@ -124,11 +130,11 @@ func (m *monitor) collect(p *phase, ids []uint64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, id := range ids {
-		if s, ok := m.machine.Find(id); ok {
+		if s, ok := machineOf(m).Find(id); ok {
 			p.written = append(p.written, s)
 		}
 	}
-	m.machine.Collect(func(updates inbound) { p.received = append(p.received, updates) })
+	machineOf(m).Collect(func(updates inbound) { p.received = append(p.received, updates) })
 }
 
 // Questions.
@@ -136,13 +142,13 @@ func (m *monitor) collect(p *phase, ids []uint64) {
 func (m *monitor) verdict() protocol.Verdict {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.Verdict()
+	return machineOf(m).Verdict()
 }
 
 func (m *monitor) holdingUp(fence uint64) (peers []int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.HoldingUp(fence)
+	return machineOf(m).HoldingUp(fence)
 }
 
 // latest is now for any goroutine.
@@ -155,13 +161,13 @@ func (m *monitor) latest() protocol.Stamp {
 func (m *monitor) contradicts(theirs protocol.Stamp) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.Contradicts(theirs)
+	return machineOf(m).Contradicts(theirs)
 }
 
 func (m *monitor) history() protocol.History {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machine.History(func(seq uint64) string { return m.steps[seq%protocol.Remembered].String() })
+	return machineOf(m).History(func(seq uint64) string { return m.steps[seq%protocol.Remembered].String() })
 }
 
 // Arcs and schedules, which the handler may meet before the body does.

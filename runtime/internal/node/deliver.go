@@ -80,7 +80,7 @@ func (n *Node) onEnvelope(f *wire.Frame) (err error) {
 		n.ended-- // so that the job cannot end well before this is heard
 		err = fmt.Errorf("%w: Rsend from rank %d with tag %d", ErrNotReady, f.From, f.Tag)
 	default:
-		n.matcher.AddMessage(envelope, &n.keep(f).entry)
+		matcherOf(n).AddMessage(envelope, &n.keep(f).entry)
 		n.wakeWatchers()
 	}
 	n.unlock()
@@ -95,7 +95,7 @@ func (n *Node) receiveFor(envelope match.Envelope) *operation {
 		n.peer(envelope.Source).requests.push(op)
 		return op
 	}
-	if posted := n.matcher.TakeReceive(envelope); posted != nil {
+	if posted := matcherOf(n).TakeReceive(envelope); posted != nil {
 		return posted.Value
 	}
 	return nil

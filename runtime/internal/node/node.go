@@ -95,7 +95,7 @@ type Node struct {
 
 	mu           sync.Mutex
 	begun, ended uint64 // frames and loans; see control.Motion
-	matcher      match.Matcher[*arrival, *operation]
+	matcher      any    // see matcherOf
 	peers        []atomic.Pointer[peerPage]
 	outbox       []wire.Header // for unlock to send
 	offers       map[uint32]*operation
@@ -116,12 +116,19 @@ type Node struct {
 	spareWaiters    spares[waiter]
 }
 
+type matcher = match.Matcher[*arrival, *operation]
+
+// matcherOf hides the matcher's type. Go compiles the methods of a generic type again in
+// every package that can reach it through fields or methods, as all users' packages would.
+func matcherOf(n *Node) *matcher { return n.matcher.(*matcher) }
+
 // New returns the node of a rank. onFailure is told of a failure that starts
 // here, and must see to it that every other node is aborted.
 func New(rank int, c *config.Config, onFailure func(error)) *Node {
 	window := min(maxWindow, c.Unexpected/4/c.Ranks)
 	return &Node{
 		rank:      rank,
+		matcher:   new(matcher),
 		config:    c,
 		onFailure: onFailure,
 		quickSize: quickSize(c, window),

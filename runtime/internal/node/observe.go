@@ -148,8 +148,8 @@ func (n *Node) Unreceived() control.Unreceived {
 	const shown = 10
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	u := control.Unreceived{Count: n.matcher.Depth()}
-	for a := range n.matcher.Messages() {
+	u := control.Unreceived{Count: matcherOf(n).Depth()}
+	for a := range matcherOf(n).Messages() {
 		h := &a.header
 		if Context(h.Context)&(Par|Collective) == Collective {
 			u.CollectiveFrom = append(u.CollectiveFrom[:0], int(h.From))

@@ -52,7 +52,7 @@ func (n *Node) ReceiveSoon(r *Request, ctx Context, from, tag int, elements wire
 	}
 	wanted := pattern(ctx, from, tag)
 	n.mu.Lock()
-	first := n.matcher.WouldBeFirst(wanted)
+	first := matcherOf(n).WouldBeFirst(wanted)
 	n.countCatchLocked()
 	n.unlock()
 

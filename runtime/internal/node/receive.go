@@ -59,10 +59,10 @@ func (n *Node) post(r role, pattern match.Envelope, elements wire.Type, into []b
 	n.mu.Lock()
 	op = n.newOperation(r, pattern)
 	op.elements, op.data, use = elements, into, op.collections
-	if message := n.matcher.TakeMessage(pattern); message != nil {
+	if message := matcherOf(n).TakeMessage(pattern); message != nil {
 		n.claim(message.Value, op)
 	} else {
-		n.matcher.AddReceive(pattern, &op.entry)
+		matcherOf(n).AddReceive(pattern, &op.entry)
 	}
 	n.unlock()
 	return op, use
@@ -108,7 +108,7 @@ func (n *Node) fill(op *operation, payload []byte, owner *Buffer) {
 func (n *Node) Peek(ctx Context, from, tag int, elements wire.Type) (r Result, found bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	message := n.matcher.PeekMessage(pattern(ctx, from, tag))
+	message := matcherOf(n).PeekMessage(pattern(ctx, from, tag))
 	if message == nil {
 		return r, false
 	}
@@ -125,5 +125,5 @@ func (n *Node) Peek(ctx Context, from, tag int, elements wire.Type) (r Result, f
 func (n *Node) Unexpected() (messages, bytes int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.matcher.Depth(), n.heldBytes
+	return matcherOf(n).Depth(), n.heldBytes
 }

@@ -26,7 +26,7 @@ func (o *outbox) suitsTallies(threads int) bool {
 
 // A counter is an outbox's tallies.
 type counter[T number.Integer] struct {
-	*outbox
+	box     *outbox // not embedded, or each of its methods would be wrapped for each T
 	all     []uint8
 	queues  element.Pooled[[tallyQueue + element.CacheLine/2]uint16] // padded, or their ends would compete for a few sets of the cache
 	lengths element.Pooled[uint16]
@@ -47,7 +47,7 @@ type counting struct {
 }
 
 func newCounter[T number.Integer](o *outbox) counting {
-	c := &counter[T]{outbox: o}
+	c := &counter[T]{box: o}
 	return counting{posterOf(c.first), posterOf(c.tally), posterOf(c.queuer()), c.finish}
 }
 
@@ -55,19 +55,19 @@ func isSmall[T number.Integer](v T) bool { return uint64(v) < 16 }
 
 func (c *counter[T]) first(flat int, v T) {
 	if !isSmall(v) {
-		*(*T)(c.post(Add, flat)) = v
+		*(*T)(c.box.post(Add, flat)) = v
 		return
 	}
-	c.tallies.Resize(c.shard.Len())
-	c.all = c.tallies.Items
+	c.box.tallies.Resize(c.box.shard.Len())
+	c.all = c.box.tallies.Items
 	clear(c.all)
 	if len(c.all) <= cachedTallies {
-		c.Tallies, c.Post[Add] = c.all, c.counter.tally
+		c.box.Tallies, c.box.Post[Add] = c.all, c.box.counter.tally
 	} else {
 		c.queues.Resize(len(c.all)>>tallyBits + 1)
 		c.lengths.Resize(len(c.queues.Items))
 		clear(c.lengths.Items)
-		c.Post[Add] = c.counter.queue
+		c.box.Post[Add] = c.box.counter.queue
 	}
 	c.tally(flat, v)
 }
@@ -81,7 +81,7 @@ func (c *counter[T]) tally(flat int, v T) {
 		}
 		v, *tally = v+T(*tally), 0
 	}
-	*(*T)(c.post(Add, flat)) = v
+	*(*T)(c.box.post(Add, flat)) = v
 }
 
 // queuer returns a closure, where a method value would cost each count two more calls.
@@ -131,5 +131,5 @@ func (c *counter[T]) finish() {
 	}
 	c.queues.Release()
 	c.lengths.Release()
-	c.Tallies, c.all = c.all, nil
+	c.box.Tallies, c.all = c.all, nil
 }

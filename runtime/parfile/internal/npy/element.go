@@ -59,9 +59,9 @@ func Bytes[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(t)))
 }
 
-// Decode fills values from raw, which it may change. It returns how many it has
-// filled and, if that is not all, the next, which does not fit in a T.
-func Decode[T any](values []T, raw []byte, t Type) (filled int, misfit scalar.Value) {
+// Decode fills values, which are of the type as, from raw, which it may change. It returns
+// how many it has filled and, if that is not all, the next, which does not fit.
+func Decode(values []byte, as Type, raw []byte, t Type) (filled int, misfit scalar.Value) {
 	if width := t.Size; t.Big != hostIsBig {
 		if t.Class == 'c' {
 			width /= 2
@@ -71,19 +71,18 @@ func Decode[T any](values []T, raw []byte, t Type) (filled int, misfit scalar.Va
 		}
 		t.Big = hostIsBig
 	}
-	if t == TypeOf[T]() && t.Class != 'b' { // NumPy takes any byte for a bool, and Go does not
-		copy(Bytes(values), raw)
-		return len(values), misfit
+	n := len(values) / as.Size
+	if t == as && t.Class != 'b' { // NumPy takes any byte for a bool, and Go does not
+		copy(values, raw)
+		return n, misfit
 	}
-	convert := scalar.Converter[T]()
-	for k := range values {
-		v := t.value(raw[k*t.Size:][:t.Size])
-		converted, fits := convert(v)
-		if values[k] = converted; !fits {
+	store := scalar.Storer(as.Class, as.Size)
+	for k := range n {
+		if v := t.value(raw[k*t.Size:][:t.Size]); !store(unsafe.Pointer(&values[k*as.Size]), v) {
 			return k, v
 		}
 	}
-	return len(values), misfit
+	return n, misfit
 }
 
 func (t Type) value(b []byte) scalar.Value {

@@ -27,8 +27,8 @@ func FuzzHeader(f *testing.F) {
 		}
 		n := len(data) / h.Type.Size
 		raw, narrow, wide := data[:n*h.Type.Size], make([]int16, n), make([]complex128, n)
-		fit, _ := Decode(narrow, bytes.Clone(raw), h.Type)
-		if filled, _ := Decode(wide, bytes.Clone(raw), h.Type); filled < n {
+		fit, _ := Decode(Bytes(narrow), TypeOf[int16](), bytes.Clone(raw), h.Type)
+		if filled, _ := Decode(Bytes(wide), TypeOf[complex128](), bytes.Clone(raw), h.Type); filled < n {
 			t.Fatalf("element %d does not fit in a complex128", filled)
 		}
 		for k, v := range narrow[:fit] {

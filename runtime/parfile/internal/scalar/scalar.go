@@ -73,43 +73,52 @@ func Class[T any]() byte {
 	return 'b'
 }
 
-// Converter returns a function that gives a value as a T, and whether it fits.
-// T is a number or a bool.
+// Converter returns a function, for one goroutine, that gives a value as a T, and whether it fits.
 func Converter[T any]() func(Value) (T, bool) {
-	switch fmt.Sprintf("%c%d", Class[T](), reflect.TypeFor[T]().Size()) {
-	case "i1":
-		return as[T](toInteger[int8])
-	case "i2":
-		return as[T](toInteger[int16])
-	case "i4":
-		return as[T](toInteger[int32])
-	case "i8":
-		return as[T](toInteger[int64])
-	case "u1":
-		return as[T](toInteger[uint8])
-	case "u2":
-		return as[T](toInteger[uint16])
-	case "u4":
-		return as[T](toInteger[uint32])
-	case "u8":
-		return as[T](toInteger[uint64])
-	case "f4":
-		return as[T](func(v Value) (float32, bool) { return float32(v.Re), v.Im == 0 && fits32(v.Re) })
-	case "f8":
-		return as[T](func(v Value) (float64, bool) { return v.Re, v.Im == 0 })
-	case "c8":
-		return as[T](func(v Value) (complex64, bool) { return complex64(complex(v.Re, v.Im)), fits32(v.Re) && fits32(v.Im) })
-	case "c16":
-		return as[T](func(v Value) (complex128, bool) { return complex(v.Re, v.Im), true })
+	t := new(T)
+	store := Storer(Class[T](), int(unsafe.Sizeof(*t)))
+	return func(v Value) (T, bool) {
+		fits := store(unsafe.Pointer(t), v)
+		return *t, fits
 	}
-	return as[T](func(v Value) (bool, bool) { return v.Re == 1, v.Im == 0 && (v.Re == 0 || v.Re == 1) })
 }
 
-// as relabels a conversion to B, which is laid out as T is.
-func as[T, B any](convert func(Value) (B, bool)) func(Value) (T, bool) {
-	return func(v Value) (T, bool) {
-		b, ok := convert(v)
-		return *(*T)(unsafe.Pointer(&b)), ok
+// Storer returns a function that stores a value as a number or a bool of some
+// class and size, and reports whether it fits.
+func Storer(class byte, size int) func(to unsafe.Pointer, v Value) bool {
+	switch fmt.Sprintf("%c%d", class, size) {
+	case "i1":
+		return storing(toInteger[int8])
+	case "i2":
+		return storing(toInteger[int16])
+	case "i4":
+		return storing(toInteger[int32])
+	case "i8":
+		return storing(toInteger[int64])
+	case "u1":
+		return storing(toInteger[uint8])
+	case "u2":
+		return storing(toInteger[uint16])
+	case "u4":
+		return storing(toInteger[uint32])
+	case "u8":
+		return storing(toInteger[uint64])
+	case "f4":
+		return storing(func(v Value) (float32, bool) { return float32(v.Re), v.Im == 0 && fits32(v.Re) })
+	case "f8":
+		return storing(func(v Value) (float64, bool) { return v.Re, v.Im == 0 })
+	case "c8":
+		return storing(func(v Value) (complex64, bool) { return complex64(complex(v.Re, v.Im)), fits32(v.Re) && fits32(v.Im) })
+	case "c16":
+		return storing(func(v Value) (complex128, bool) { return complex(v.Re, v.Im), true })
+	}
+	return storing(func(v Value) (bool, bool) { return v.Re == 1, v.Im == 0 && (v.Re == 0 || v.Re == 1) })
+}
+
+func storing[B any](convert func(Value) (B, bool)) func(unsafe.Pointer, Value) bool {
+	return func(to unsafe.Pointer, v Value) (fits bool) {
+		*(*B)(to), fits = convert(v)
+		return fits
 	}
 }
 

@@ -1,4 +1,4 @@
-package record_test
+package rt_test
 
 import (
 	"cmp"
