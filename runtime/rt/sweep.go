@@ -14,6 +14,7 @@ type Need struct {
 	met     bool         // by every thread
 	members *memberLanes // if it stands for a need of each
 	terms   sweep.Options
+	trial   int // from 1
 }
 
 // Lanes is the need that some reads each have a Lane. They are numbered as in Push, ascend, and are below 128.
@@ -55,6 +56,9 @@ func InOrder() Need { return Need{met: true, terms: sweep.Options{InOrder: true}
 // JoinRows lets a run be several rows, for a loop that uses no index.
 func JoinRows() Need { return Need{met: true, terms: sweep.Options{Joined: true}} }
 
+// Trial asks that the loop's vectors be timed against its scalar code. A block numbers its trials from 0.
+func Trial(number int) Need { return Need{met: true, trial: number + 1} }
+
 // A Sweep takes a rank's threads a run at a time. It starts with those that read nothing
 // remote, and waits for a Halo when it has to. Its lanes and windows are numbered in the order of its needs.
 type Sweep struct{ sweep engine.Sweep }
@@ -62,15 +66,23 @@ type Sweep struct{ sweep engine.Sweep }
 // Sweep starts a sweep, and ends the previous one.
 func (x *Exec) Sweep(needs ...Need) *Sweep {
 	all, opts := make([]engine.Need, 0, 16), sweep.Options{}
+	trial := 0
 	for k := range needs {
 		n := &needs[k]
-		opts.Rim = opts.Rim.With(n.terms.Rim)
+		trial, opts.Rim = max(trial, n.trial), opts.Rim.With(n.terms.Rim)
 		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met && n.members == nil {
 			all = append(all, n.need)
 		}
 	}
-	return (*Sweep)(unsafe.Pointer(x.engine.Sweep(withMembers(all, needs), opts)))
+	s := x.engine.Sweep(withMembers(all, needs), opts)
+	if trial > 0 {
+		x.engine.Try(trial - 1)
+	}
+	return (*Sweep)(unsafe.Pointer(s))
 }
+
+// Wide reports whether the block is to use its vectors.
+func (s *Sweep) Wide() bool { return !s.sweep.Scalar }
 
 // Next moves to the first run of the next block whose threads meet the needs, and reports whether there is one.
 func (s *Sweep) Next() bool { return s.sweep.Next(false) }

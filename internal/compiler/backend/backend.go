@@ -31,6 +31,7 @@ var passes = []pass{
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
+	{"trial", offerTrials, true},          //
 	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
 	{"dots", sumRows, false},              // takes some replies away from streams
 	{"streams", stream, false},            //

@@ -19,12 +19,7 @@ func vectorize(k *kernel) {
 			continue
 		}
 		previous = n.loop
-		var pos token.Position
-		for _, s := range n.threads.Body {
-			if s.Pos.IsValid() {
-				pos = s.Pos
-			}
-		}
+		pos := lastPos(n.threads.Body)
 		if description, refusal := wide.Widen(n.loop, n.threads, k.exec); refusal == nil {
 			k.note(pos, description)
 			k.unlessAliased(n)
@@ -35,6 +30,15 @@ func vectorize(k *kernel) {
 			k.file.note(k.plan, Note{k.pass, pos, "is not in vectors: " + refusal.Reason, refusal.Advice})
 		}
 	}
+}
+
+func lastPos(list []*loop.Stmt) (pos token.Position) {
+	for _, s := range list {
+		if s.Pos.IsValid() {
+			pos = s.Pos
+		}
+	}
+	return pos
 }
 
 // helper restates a pure function for the vectors, which inline it.

@@ -15,7 +15,6 @@ const (
 	putCost      = 5
 	divisionCost = 12
 	callCost     = 15
-	scatterCost  = 20 // for each lane
 	stallCost    = 90
 	switchCost   = 300 // from vector instructions to scalar float ones and back, on some processors
 
@@ -63,7 +62,7 @@ func (w *widener) cost(list []*loop.Stmt) (total float64) {
 		s.EachExpr(func(e *loop.Expr) { total += w.nodeCost(e) })
 		switch inner := w.cost(s.Body) + w.cost(s.Else); {
 		case s.Kind == loop.For:
-			total += usualTrips * (1 + inner + switchCost*w.scatterings(s.Body))
+			total += usualTrips * (1 + inner)
 		case s.Kind == loop.If && loop.Is[loop.Call](s.Rhs[0]): // some lane takes it more often than a thread does
 			total += 0.75 * inner
 		default:
@@ -71,50 +70,6 @@ func (w *widener) cost(list []*loop.Stmt) (total float64) {
 		}
 	}
 	return total
-}
-
-// scatterings counts the stores to elements that are not adjacent. In an inner loop, Go holds
-// the parts of each strided load until they are done, and spills them with scalar instructions.
-func (w *widener) scatterings(list []*loop.Stmt) (n float64) {
-	for _, s := range list {
-		s.EachExpr(func(e *loop.Expr) {
-			if w.scatters(e, "StorePairs") || w.scatters(e, "StoreStrided") {
-				n++
-			}
-		})
-		if s.Kind == loop.If {
-			n += w.scatterings(s.Body) + w.scatterings(s.Else)
-		}
-	}
-	return n
-}
-
-// scatters reports whether e calls a store with a stride, other than to mask adjacent elements.
-func (w *widener) scatters(e *loop.Expr, store string) bool {
-	if !loop.Is[loop.Call](e) {
-		return false
-	}
-	if op, ok := e.Args[0].Op.(loop.Select); !ok || op.Name != store {
-		return false
-	}
-	stride, known := e.Args[2].Op.(loop.Const)
-	return !known || int(stride.Int) != w.bits/8
-}
-
-// sweepsColour reports whether threads update one colour in place and read the other. Each vector
-// then loads across what the one before it has stored, and half of its lanes are idle.
-func sweepsColour(body []*ir.Stmt) (found bool) {
-	updated, read := make(map[*ir.Array]bool), make(map[*ir.Array]bool)
-	ir.EachExpr(body, func(e *ir.Expr) {
-		if e.Kind != ir.Touch || e.AsAccess().Colour == nil {
-			return
-		}
-		a := e.AsAccess()
-		updated[a.Array] = updated[a.Array] || a.Op != ir.Get
-		read[a.Array] = read[a.Array] || a.Op == ir.Get && a.Route != ir.Own
-		found = found || updated[a.Array] && read[a.Array]
-	})
-	return found
 }
 
 func (w *widener) nodeCost(e *loop.Expr) float64 {
@@ -125,8 +80,6 @@ func (w *widener) nodeCost(e *loop.Expr) float64 {
 		return 1
 	case !loop.Is[loop.Call](e):
 		return 0
-	case w.scatters(e, "StoreStrided"):
-		return scatterCost * float64(256/w.bits)
 	}
 	var name string
 	switch op := e.Args[0].Op.(type) {
@@ -145,7 +98,7 @@ func (w *widener) nodeCost(e *loop.Expr) float64 {
 
 // leastBits returns the width of the narrowest vectors that make a body faster.
 func (w *widener) leastBits(body []*loop.Stmt) int {
-	const margin, overhead = 1.15, 2 // for what the estimates miss, and of a trip
+	const margin, overhead = 0.85, 2 // a close call is left to the trial; and the cost of a trip
 	for _, bits := range []int{128, 256} {
 		if margin*(w.cost(body)+stallCost*float64(w.stalls)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
 			return bits

@@ -140,9 +140,6 @@ func (w *widener) install(l *loop.Stmt) string {
 	code := slices.Concat(call("StartVectors"), w.spread, w.tiers, call("EndVectors"))
 	vectors := &loop.Stmt{Kind: loop.Vectors, Body: w.guarded(code)}
 	all := w.Prune(append(w.once, vectors))
-	if sweepsColour(l.Plan.Body) {
-		w.stalls++
-	}
 	least := w.leastBits(w.tiers[len(w.tiers)-1].Body)
 	flow.Tidy(vectors)
 

@@ -9,6 +9,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
 // A step is kept for the report of a disagreement.
@@ -74,7 +75,8 @@ func (w *World) dispute(peer int) {
 type site struct {
 	position string
 	print    digest.Digest
-	locals   any // a weak pointer to those of its last run
+	locals   any            // a weak pointer to those of its last run
+	trials   []*sweep.Trial // of its loops that have vectors
 }
 
 // siteAt goes by file and line, since inlining copies a function literal.

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"math/rand/v2"
+	"time"
+
 	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
@@ -31,6 +34,7 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 				s.halos[need].Wait()
 			}
 		}
+		s.Clock = x.world.trialClock()
 	}
 	clear(s.needs)
 	clear(s.halos)
@@ -47,4 +51,29 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 		return sweep.NewPlan(d.space.Layout, d.box, s.needs, opts)
 	}), s.needs)
 	return s
+}
+
+// Try has the sweep that has just started go by one of the block's trials.
+func (x *Exec) Try(number int) {
+	site := x.world.phase.site
+	for site != nil && len(site.trials) <= number {
+		site.trials = append(site.trials, new(sweep.Trial))
+	}
+	if site != nil {
+		x.sweep.Try(site.trials[number], x.mine.Len())
+	}
+}
+
+// trialClock is a real one, except that under jitter the seed decides, so that a run can be repeated.
+func (w *World) trialClock() func() time.Duration {
+	if c := w.node.Config(); c.Jitter {
+		var now time.Duration
+		random := rand.New(rand.NewPCG(c.JitterSeed, uint64(w.rank)))
+		return func() time.Duration {
+			now += time.Microsecond << random.IntN(8)
+			return now
+		}
+	}
+	start := time.Now()
+	return func() time.Duration { return time.Since(start) }
 }

@@ -40,6 +40,7 @@ func (p *planner) arrange(b *band, alone bool) {
 			b.together = min(b.together, max(packedRows, packedElements/4/t.columns))
 			t.columns = min(t.columns, packedElements/b.together)
 		}
+		b.columns = max(b.columns, t.columns)
 	}
 	if hasPanels && !slices.ContainsFunc(tiles, p.packsRows) {
 		b.together = b.rows

@@ -12,5 +12,7 @@
 // A [View] does the same for elements that belong to one thread each, such as its row, and
 // which it may update in place.
 //
-// Both are planned by arithmetic on boxes. The package does no I/O and takes no lock.
+// A [Trial] decides whether a loop takes its vectors.
+//
+// Plans and views are planned by arithmetic on boxes. The package does no I/O and takes no lock.
 package sweep

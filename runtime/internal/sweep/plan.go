@@ -64,6 +64,7 @@ type band struct {
 	lo, hi       int // of its tiles
 	slab         int // the first band of the same planes
 	together     int // rows that a tile runs before the next one does
+	columns      int // the most that a tile runs at a time
 	passes       passes
 }
 

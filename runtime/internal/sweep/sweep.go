@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -15,6 +16,8 @@ type Sweep struct {
 	Run       layout.Run
 	Row, Rows int            // of the run in its block, and of the block
 	Await     func(need int) // returns when that need's table is filled
+
+	timing
 
 	rowStep  step
 	plan     *Plan
@@ -46,12 +49,14 @@ type cursor struct {
 	pass               passes // 0 at the end
 	band, tile         int
 	plane, row, column int
+	rows               int // that run together from row on; 0 until the first of them has
 }
 
 // Start goes to before the first block of a plan, which was made for needs like these.
 func (s *Sweep) Start(plan *Plan, needs []Need) {
 	s.Stop()
 	s.plan, s.needs, s.awaited, s.unbound = plan, needs, 0, true
+	s.timing = timing{Clock: s.Clock}
 	if s.at = (cursor{pass: plan.passes & -plan.passes}); s.More() && plan.tiles[0].pass != s.at.pass {
 		s.advance()
 	}
@@ -86,6 +91,9 @@ func (s *Sweep) NextRow() {
 // Next moves to the first run of the next block, if there is one and it is of the kind asked
 // for: one with lanes, or one whose threads have to look up and check each element.
 func (s *Sweep) Next(checked bool) bool {
+	if s.timed > 0 {
+		s.endBlock()
+	}
 	if !s.unbound {
 		s.advance()
 	}
@@ -94,18 +102,28 @@ func (s *Sweep) Next(checked bool) bool {
 	}
 	c, b, t := &s.at, &s.plan.bands[s.at.band], &s.plan.tiles[s.at.tile]
 	s.unbound, s.Run, s.rowStep = false, t.first, t.row
-	s.Row, s.Rows = 0, min(b.together, b.rows-c.row)
+	sampled := s.trial != nil && !checked && b.columns >= shortestTimedRun
+	if c.rows == 0 {
+		if c.rows = min(b.together, b.rows-c.row); sampled {
+			c.rows = min(c.rows, max(1, s.sample/b.columns))
+		}
+	}
+	columns := t.columns
+	if s.Row, s.Rows = 0, c.rows; sampled && c.rows == 1 {
+		columns = min(columns, s.sample)
+	}
 	r := &s.Run
 	r.First[0], r.First[1] = r.First[0]+c.plane*t.plane.index, r.First[1]+c.row*t.row.index
 	r.Offset += c.plane*t.plane.offset + c.row*t.row.offset
 	r.Flat += c.plane*t.plane.flat + c.row*t.row.flat
 	r.Seq += c.plane*t.plane.seq + c.row*t.row.seq
-	r.Cut(c.column, min(c.column+t.columns, r.N))
+	r.Cut(c.column, min(c.column+columns, r.N))
 	for waiting := t.awaits &^ s.awaited; waiting != 0; waiting &= waiting - 1 {
 		s.await(bits.TrailingZeros64(waiting))
 	}
-	for k := range s.plan.placesOf(t) {
-		s.bind(k, &s.plan.places[t.places+k])
+	s.bind(s.plan.placesOf(t))
+	if sampled && r.N >= shortestTimedRun {
+		s.timed, s.began = r.N*s.Rows, s.Clock()
 	}
 	return true
 }
@@ -113,8 +131,8 @@ func (s *Sweep) Next(checked bool) bool {
 // advance moves the cursor to the next block of its pass, or of a later one.
 func (s *Sweep) advance() {
 	c, p := &s.at, s.plan
-	if t := &p.tiles[c.tile]; t.pass == c.pass && c.column+t.columns < t.first.N {
-		c.column += t.columns
+	if t := &p.tiles[c.tile]; t.pass == c.pass && c.column+s.Run.N < t.first.N {
+		c.column += s.Run.N
 		return
 	}
 	for c.column = 0; ; {
@@ -122,12 +140,12 @@ func (s *Sweep) advance() {
 		switch next := c.band + 1; {
 		case b.passes&c.pass != 0 && c.tile+1 < b.hi:
 			c.tile++
-		case b.passes&c.pass != 0 && c.row+b.together < b.rows:
-			c.row, c.tile = c.row+b.together, b.lo
+		case b.passes&c.pass != 0 && c.row+c.rows < b.rows:
+			c.row, c.rows, c.tile = c.row+c.rows, 0, b.lo
 		case next < len(p.bands) && p.bands[next].slab == b.slab:
-			c.band, c.row, c.tile = next, 0, b.hi
+			c.band, c.row, c.rows, c.tile = next, 0, 0, b.hi
 		case c.plane+1 < b.planes:
-			c.plane, c.band, c.row, c.tile = c.plane+1, b.slab, 0, p.bands[b.slab].lo
+			c.plane, c.band, c.row, c.rows, c.tile = c.plane+1, b.slab, 0, 0, p.bands[b.slab].lo
 		case next < len(p.bands):
 			*c = cursor{pass: c.pass, band: next, tile: b.hi}
 		default:
@@ -153,35 +171,41 @@ func (s *Sweep) await(need int) {
 	}
 }
 
-// bind points a lane at the block.
-func (s *Sweep) bind(k int, at *place) {
-	kind, l, c := &s.plan.lanes[k], &s.Lanes[k], &s.at
-	halo := s.needs[kind.need].Halo
-	elements, items := halo.Shard().Type, halo.Shard().Data
-	switch at.in {
-	case inTable:
-		items = halo.Values.Items
-	case inReplica:
-		items = s.replicas[kind.need].Items
+// bind points the lanes at the block.
+func (s *Sweep) bind(places []place) {
+	c, kinds, lanes := &s.at, s.plan.lanes[:len(places)], s.Lanes[:len(places)]
+	var memory [nowhere + 1]*element.Items
+	need, size := -1, 0
+	for k := range places {
+		at, kind, l := &places[k], &kinds[k], &lanes[k]
+		if kind.need != need {
+			need = kind.need
+			halo := s.needs[need].Halo
+			shard := halo.Shard()
+			memory[inShard], memory[inTable], memory[inReplica], memory[nowhere] = &shard.Data, &halo.Values.Items, &s.replicas[need].Items, &shard.Data
+			size = shard.Type.Size
+		}
+		items, first, step := memory[at.in], at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
+		if at.packs {
+			var steps layout.Extent
+			packed := s.pack(k, at, first, *items, &steps)
+			items, first, step = &packed, 0, &steps
+		}
+		if kind.Window {
+			strides := step[layout.Counters:]
+			l.Items, l.RowStep, l.Step, l.Strides = *items, step[1], step[2], [2]int(strides)
+			l.Origin = first - at.lo[0]*strides[0] - at.lo[1]*strides[1] - at.lo[2]
+			continue
+		}
+		n := 1
+		if kind.moves {
+			n = s.Run.N
+		}
+		if last := first + (s.Rows-1)*step[1]; min(first, last) < 0 || max(first, last)+n > items.N {
+			panic("commopt: a lane leaves its memory")
+		}
+		l.Items.First, l.Items.N, l.RowStep = unsafe.Add(items.First, first*size), n, step[1]*size
 	}
-	first, step := at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
-	if at.packs {
-		var packed layout.Extent
-		items = s.pack(k, at, first, items, &packed)
-		first, step = 0, &packed
-	}
-	if kind.Window {
-		strides := step[layout.Counters:]
-		l.Items, l.RowStep, l.Step, l.Strides = items, step[1], step[2], [2]int(strides)
-		l.Origin = first - at.lo[0]*strides[0] - at.lo[1]*strides[1] - at.lo[2]
-		return
-	}
-	n := 1
-	if kind.moves {
-		n = s.Run.N
-	}
-	_ = element.As[struct{}](items)[first+(s.Rows-1)*step[1]:][:n]
-	l.Items, l.RowStep = elements.Cut(items, first, first+n), step[1]*elements.Size
 }
 
 // pack returns a copy of a lane's elements in the block, in which adjacent threads have adjacent ones, and sets its steps.
