@@ -9,14 +9,15 @@ import (
 
 // A Reducer combines the values that threads put into it. Making one sends nothing.
 type Reducer[T any] struct {
-	batch []T // values not yet folded; without room outside blocks
-	state *reduce.Reducer[T]
-	world *engine.World
+	batch  []T // values not yet folded; without room outside blocks
+	state  *reduce.Reducer[T]
+	world  *engine.World
+	slowly func(T)
 }
 
 func newReducer[T any](w *World, what string, fold reduce.Fold) *Reducer[T] {
 	r := &Reducer[T]{state: engine.NewReducer[T](w.engine, what, fold), world: w.engine}
-	r.state.Batch = &r.batch
+	r.state.Batch, r.slowly = &r.batch, r.state.Put
 	return r
 }
 
@@ -41,12 +42,13 @@ func NewReducer[T any](w *World, identity T, op func(a, b T) T) *Reducer[T] {
 }
 
 // Put adds a value. It must be called inside a block.
-func (r *Reducer[T]) Put(v T) { collect(r, v, r.state.Put) }
+func (r *Reducer[T]) Put(v T) { collect(r, v, r.slowly) }
 
 // collect takes its slow path as a parameter, which keeps Put small enough to be inlined.
 func collect[T any](r *Reducer[T], v T, slowly func(T)) {
-	if len(r.batch) < cap(r.batch) {
-		r.batch = append(r.batch, v)
+	if n := len(r.batch); uint(n) < uint(cap(r.batch)) {
+		r.batch[:cap(r.batch)][n] = v
+		r.batch = r.batch[:n+1]
 	} else {
 		slowly(v)
 	}

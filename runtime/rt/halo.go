@@ -31,8 +31,8 @@ type Halo[V any] struct {
 	copy *engine.Copy
 
 	// The rank's share, if that is one box.
-	local                 []V
 	i, j, k               int
+	local                 []V
 	planes, rows, columns uint
 }
 
@@ -67,12 +67,7 @@ func (h *Halo[V]) Get(i int) V { return h.get(i, (*engine.Copy).Find) }
 func (h *Halo[V]) Get2(i, j int) V { return h.get2(i, j, (*engine.Copy).Find) }
 
 // Get3 is Get in three dimensions.
-func (h *Halo[V]) Get3(i, j, k int) V {
-	if i, j, k := uint(i-h.i), uint(j-h.j), uint(k-h.k); i < h.planes && j < h.rows && k < h.columns {
-		return h.local[(i*h.rows+j)*h.columns+k]
-	}
-	return *(*V)(h.copy.Find(i, j, k))
-}
+func (h *Halo[V]) Get3(i, j, k int) V { return h.get3(i-h.i, j-h.j, k-h.k, (*corner).find) }
 
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
@@ -91,3 +86,19 @@ func (h *Halo[V]) get2(i, j int, find finder) V {
 	}
 	return *(*V)(find(h.copy, 0, i, j))
 }
+
+// get3 counts from the corner of the share, which leaves it just small enough.
+func (h *Halo[V]) get3(i, j, k int, find func(c *corner, i, j, k int) unsafe.Pointer) V {
+	if uint(i) < h.planes && uint(j) < h.rows && uint(k) < h.columns {
+		return h.local[(uint(i)*h.rows+uint(j))*h.columns+uint(k)]
+	}
+	return *(*V)(find((*corner)(unsafe.Pointer(h)), i, j, k))
+}
+
+// A corner is the start of a Halo. To embed it would cost each use of its fields one more of Go's budget.
+type corner struct {
+	copy    *engine.Copy
+	i, j, k int
+}
+
+func (c *corner) find(i, j, k int) unsafe.Pointer { return c.copy.Find(c.i+i, c.j+j, c.k+k) }

@@ -118,6 +118,11 @@ func (h *Halo[V]) Fixed(s *Sweep, lane uint8) V {
 // Origin + k*Step, plus each index that it computes times its Stride.
 func (h *Halo[V]) Window(s *Sweep, lane uint8) []V { return element.As[V](s.sweep.Lanes[lane].Items) }
 
+// Item returns &window[k], which it does not check to exist.
+func Item[V any](window []V, k int) *V {
+	return (*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(window)), k*int(unsafe.Sizeof(window[0]))))
+}
+
 // Origin returns that of a window.
 func (s *Sweep) Origin(lane uint8) int {
 	l := &s.sweep.Lanes[lane]

@@ -68,6 +68,9 @@ func Unwrapped(a, b int) bool {
 	return (a+quarter)|(b+quarter) >= 0
 }
 
+// IsIndex reports whether an int is not negative, and is far from overflow.
+func IsIndex(i int) bool { return uint(i) < 1<<(bits.UintSize-2) }
+
 // IsExact reports whether an integer is small enough for vectors to divide by it as a float.
 func IsExact[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | uintptr](n T) bool {
 	return n >= 0 && uint64(n) < 1<<50 || n < 0 && int64(n) > -1<<50

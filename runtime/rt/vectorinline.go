@@ -15,7 +15,7 @@ func inline64(p vector.Pointer, s *vector.Splat) {
 	x = f.FromBits32(f.Bits32(f.FromBits(f.Bits(f.FromInts(f.Ints(x))))))
 	a = i.Mul(i.ShiftRight(i.ShiftLeft(a, a), a), i.Broadcast(0)).Add(i.Lanes())
 	b, c := i.LoadPairs(p, 8)
-	a = i.Load8(p).Add(i.Load16(p)).Add(i.Load32(p)).Add(i.LoadStrided(p, 8)).Add(i.Gather(p, a)).Add(c)
+	a = i.Load8(p).Add(i.Load16(p)).Add(i.Load32(p)).Add(i.LoadStrided(p, 8)).Add(i.Gather(p, a)).Add(i.Repeat(c, 2, 1))
 	some := a.Greater(b)
 	if m.Any(m.Not(some)) {
 		f.Store(p, f.Select(some, x, x))

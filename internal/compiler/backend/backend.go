@@ -37,6 +37,7 @@ var passes = []pass{
 	{"streams", stream, false},            //
 	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets
 	{"wrap", wrap, true},                  // only what is still computed in each thread
+	{"bounds", dropBounds, true},          // after the passes that look into an index
 	{"enter", enter, false},               // after the last pass that adds something that may fail
 	{"patterns", describe, false},         // sweep may have added to them
 	{"flatten", flatten, false},           // from here on, the IR is plain Go

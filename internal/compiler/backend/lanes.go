@@ -35,6 +35,9 @@ type laneKind struct {
 // The runtime's limits: on lanes and on their kinds in a sweep, and on reads with a lane in a pattern.
 const maxLanes, maxKinds, maxReads = 256, 48, 128
 
+// widestUsualStep is the greatest that is worth a constant in the code.
+const widestUsualStep = 64
+
 // shortestLap is the least constant that an index may come round after, and still be followed.
 const shortestLap = 16
 
@@ -149,9 +152,40 @@ func (s *sweeper) throughLane(e *loop.Expr) *loop.Expr {
 	if l.adjacent {
 		offset = loop.Operation(offset, token.ADD, s.place())
 	} else if moves {
-		offset = loop.Operation(offset, token.ADD, loop.Operation(s.place(), token.MUL, s.perBlock(sweep.Method("Step", loop.Int, number), name+"Step")))
+		step := s.perBlock(sweep.Method("Step", loop.Int, number), name+"Step")
+		step.Var().Usual = usualStep(followed, len(s.plan.Index)-1)
+		offset = loop.Operation(offset, token.ADD, loop.Operation(s.place(), token.MUL, step))
 	}
 	return loop.New(loop.Index{}, e.Type, window, offset).Doing(ir.Gets)
+}
+
+// usualStep returns how far apart adjacent threads' elements are in a rank's share, if only the
+// last index follows the threads' last and does so by a constant factor. Otherwise it returns 0.
+func usualStep(forms []*ir.Form, last int) int64 {
+	follows := func(f *ir.Form) bool { return f.Axes()>>last != 0 }
+	if slices.ContainsFunc(forms[:len(forms)-1], follows) {
+		return 0
+	}
+	step, f := int64(1), forms[len(forms)-1]
+	for follows(f) && f.Op != ir.Axis {
+		if f.Op == ir.Times {
+			factor, _ := f.K.IntValue()
+			if step *= factor; max(factor, -factor, step, -step) > widestUsualStep {
+				return 0
+			}
+		}
+		if f.IsChoice() || follows(f.A) == follows(f.B) {
+			return 0
+		} else if follows(f.A) {
+			f = f.A
+		} else {
+			f = f.B
+		}
+	}
+	if !follows(f) {
+		return 0
+	}
+	return step
 }
 
 // laneName says which neighbour a read is of, if it is of one.

@@ -122,6 +122,7 @@ type Var struct {
 	Type     types.Type
 	TypeText string
 	Source   *ir.Var // nil if it is generated
+	Usual    int64   // if not 0, the value that this int has in all but odd cases
 
 	Mutated bool // assigned after its definition
 	Escapes bool // reachable through a pointer or a closure

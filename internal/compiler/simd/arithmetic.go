@@ -42,6 +42,10 @@ func (w *widener) binary(e *loop.Expr, op token.Token) *value {
 	}
 	if v := w.stillLinear(op, a, b); v != nil {
 		return v
+	} else if v := w.divideIndex(e, op, a, b); v != nil {
+		return v
+	} else if v := w.shiftStair(op, a, b); v != nil {
+		return v
 	} else if isComparison(op) {
 		return w.compare(op, a, b)
 	}

@@ -27,6 +27,7 @@ var vectorCosts = map[string]float64{
 	"Bits": 0, "FromBits": 0, "Plus": 0, "Div": divisionCost, "Sqrt": 2 * divisionCost, "Min": 5, "Max": 7, "Any": 2,
 	"FromInts": 6, "Ints": 3, "Round32": 7, "Bits32": 4, "FromBits32": 4, "Load32": 2, "Store32": 3, "Store16": 20, "Store8": 5,
 	"LoadPairs": 9, "StorePairs": 12, "Gather": 32, "Room": putCost, "Spans": 3, "SpansStrided": 5, "Unwrapped": 3,
+	"Wrap": 3, "IsIndex": 1, "Repeat": 2,
 }
 
 // laneCosts has those that take some for each lane.

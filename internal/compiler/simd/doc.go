@@ -6,7 +6,8 @@
 // The body is followed statement by statement, and each value is kept in the cheapest form that
 // fits. A steady one is the same in all lanes, and stays the user's own Go, moved out of the loop
 // where it can be. A linear int grows by a steady stride from lane to lane, as the thread's index
-// does, and stays an int: the first lane's. Any other number is a vector, and a bool a mask.
+// does, and stays an int: the first lane's. So does one that wraps around, in the vectors where it
+// does not. Any other number is a vector, and a bool a mask.
 // A struct, a small array or a complex number is its parts. Pure helpers are inlined.
 //
 //	s += w[p] * u[origin+p+k]

@@ -29,6 +29,9 @@ func (w *widener) eval(e *loop.Expr) *value {
 			return v
 		} else if op == w.place().Var() {
 			return linear(op.Ref(), loop.Number(1))
+		} else if op.Usual != 0 {
+			w.guard(loop.Operation(op.Ref(), token.EQL, loop.Number(op.Usual)))
+			return number(op.Usual, loop.Int)
 		}
 		return steady(op.Ref())
 	case loop.Const, loop.Outer, loop.Runtime:

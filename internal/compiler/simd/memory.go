@@ -18,6 +18,8 @@ type site struct {
 	stride  *loop.Expr // in elements
 	base    *loop.Expr // the address of the slice, if they are gathered
 	offsets *value     // from there, in bytes
+	stair   *stair     // if lanes share elements, which are then read as if they had the stride 1
+	slice   *loop.Expr // of those
 	partial bool       // only the lanes of the mask may be touched
 }
 
@@ -60,6 +62,12 @@ func (w *widener) elements(e *loop.Expr, container, index *value) *site {
 		if promised && w.mask == nil {
 			return s
 		} else if _, ok := w.require(inRange); ok {
+			return s
+		}
+	}
+	if steps := index.stair; steps != nil {
+		if _, ok := w.require(w.runtime("Spans").Call(loop.Bool, w.length(slice), w.firstStep(steps, 0), w.width())); ok {
+			s.stair, s.slice, s.stride = steps, slice, loop.Number(1)
 			return s
 		}
 	}
@@ -127,6 +135,9 @@ func (w *widener) layout(t types.Type) (fields []field) {
 
 // at returns the address of some bytes into the first element of one of the jammed vectors.
 func (w *widener) at(s *site, c, bytes int) *loop.Expr {
+	if s.stair != nil {
+		return advanced(w.addressOf(s.slice, w.firstStep(s.stair, c)), loop.Number(bytes))
+	}
 	offset := plus(times(times(loop.Number(c*s.size()), s.stride), w.lanes()), loop.Number(bytes))
 	return advanced(s.address, offset)
 }
@@ -141,7 +152,7 @@ func advanced(address, bytes *loop.Expr) *loop.Expr {
 // access returns how the words of a site move: as a dense vector, by the name of its operations, or else "".
 func (w *widener) access(s *site) (suffix string, words int, dense bool) {
 	size, word := s.size(), w.bits/8
-	if s.offsets == nil && (size > word || w.jam > 1) {
+	if s.offsets == nil && s.stair == nil && (size > word || w.jam > 1) {
 		s.address = w.local(s.address, s.name+"At")
 	}
 	switch dense = s.offsets == nil && s.isDense(); {
@@ -169,7 +180,7 @@ func (w *widener) load(s *site) *value {
 	for len(words) < n {
 		bytes, stride := len(words)*w.bits/8, func() *loop.Expr { return times(loop.Number(s.size()), s.stride) }
 		switch {
-		case isWhole(fields, dense):
+		case isWhole(fields, dense && s.stair == nil):
 			call(fields[0].typ, "Load"+suffix, func(c int) []*loop.Expr { return []*loop.Expr{w.at(s, c, 0)} })
 		case dense:
 			call(w.word(), "Load"+suffix, func(c int) []*loop.Expr { return []*loop.Expr{w.at(s, c, 0)} })
@@ -183,6 +194,11 @@ func (w *widener) load(s *site) *value {
 			words = append(words, w.loadPairs(s, bytes-8, stride())[1])
 		default:
 			call(w.word(), "LoadStrided", func(c int) []*loop.Expr { return []*loop.Expr{w.at(s, c, bytes), stride()} })
+		}
+	}
+	for k, word := range words {
+		if s.stair != nil {
+			words[k] = w.vectorsOf(word.typ, w.jam, func(c int) *loop.Expr { return w.repeated(s.stair, c, word.vector(c)) })
 		}
 	}
 	return w.each(&value{typ: s.element}, s.name, func(part *value, name string) *value {

@@ -20,6 +20,7 @@ type value struct {
 	stride  *loop.Expr   // of a linear value
 	vectors []*loop.Expr // one for each of the jammed vectors, or one that they share
 	parts   []*value     // of a struct, an array, a complex number or a call's results
+	stair   *stair       // beside the vectors of an int that is one
 }
 
 func steady(e *loop.Expr) *value { return &value{typ: e.Type, scalar: e} }
@@ -398,7 +399,9 @@ func (w *widener) settle(v *value, name string) *value {
 	case v.parts != nil:
 		return w.each(v, name, w.settle)
 	case v.vectors != nil:
-		return w.vectorsOf(v.typ, len(v.vectors), func(c int) *loop.Expr { return w.local(v.vectors[c], name) })
+		settled := w.vectorsOf(v.typ, len(v.vectors), func(c int) *loop.Expr { return w.local(v.vectors[c], name) })
+		settled.stair = v.stair
+		return settled
 	case v.stride != nil:
 		if _, known := literal(v.stride); known {
 			return linear(w.define(v.scalar, name), v.stride)

@@ -156,3 +156,7 @@ func strided32(p unsafe.Pointer, stride int) Int32s { return strided8x32(p, stri
 
 func pairs(p unsafe.Pointer, stride int) Int64s         { return twoPairs(p, stride) }
 func storePairs(p unsafe.Pointer, stride int, a Int64s) { storeTwoPairs(p, stride, a) }
+
+func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
+	return a.AsInt32x8().Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&stairs[times][from&15]))).AsInt64x4()
+}

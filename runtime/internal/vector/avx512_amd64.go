@@ -141,3 +141,7 @@ func storePairs(p unsafe.Pointer, stride int, a Int64s) {
 	storeTwoPairs(p, stride, a.GetLo())
 	storeTwoPairs(unsafe.Add(p, 2*stride), stride, a.GetHi())
 }
+
+func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
+	return a.AsInt32x16().Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&stairs[times][from&15]))).AsInt64x8()
+}

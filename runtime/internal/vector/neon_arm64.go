@@ -154,3 +154,10 @@ func (Int64Ops) Gather(p Pointer, bytes Int64s) Int64s {
 func (Int64Ops) Store8(p Pointer, a Int64s)  { narrow[int8](p, lanes64(&a)[:]) }
 func (Int64Ops) Store32(p Pointer, a Int64s) { narrow[int32](p, lanes64(&a)[:]) }
 func (Int32Ops) Store8(p Pointer, a Int32s)  { narrow[int8](p, lanes32(&a)[:]) }
+
+func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
+	if from+1 == times {
+		return a
+	}
+	return a.InterleaveLo(a)
+}

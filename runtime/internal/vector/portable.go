@@ -278,3 +278,8 @@ func (o Int64Ops) StorePairs(p Pointer, stride int, a, b Int64s) {
 func (Int64Ops) Gather(p Pointer, bytes Int64s) Int64s {
 	return each(func(k int) int64 { return *(*int64)(p.Plus(int(bytes.at(k))).To) })
 }
+
+// Repeat gives lane k what a has in lane (from+k)/times. From is less than times, which is at most 16.
+func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
+	return each(func(k int) int64 { return a.at((from + k) / times) })
+}

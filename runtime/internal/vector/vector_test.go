@@ -214,6 +214,12 @@ func TestMemory(t *testing.T) {
 	testMove[int64](t, "strided", func(to, from Pointer) { i64.Store(to, i64.LoadStrided(from, 24)) }, first(Lanes64, 3))
 	testMove[int32](t, "strided int32", func(to, from Pointer) { i32.Store(to, i32.LoadStrided(from, 12)) }, first(Lanes32, 3))
 	testMove[int64](t, "gather", func(to, from Pointer) { i64.Store(to, i64.Gather(from, i64.Mul(i64.Lanes(), i64.Broadcast(16)))) }, first(Lanes64, 2))
+	for times := 2; times <= 16; times++ {
+		for at := range times {
+			testMove[int64](t, "repeated", func(to, from Pointer) { i64.Store(to, i64.Repeat(i64.Load(from), times, at)) },
+				func(k int) int { return pick(k < Lanes64, (at+k)/times, -1) })
+		}
+	}
 	testMove[int64](t, "second of a pair", func(to, from Pointer) { _, b := i64.LoadPairs(from, 24); i64.Store(to, b) },
 		func(k int) int { return pick(k < Lanes64, 3*k+1, -1) })
 	testMove[int64](t, "swapped pairs", func(to, from Pointer) { a, b := i64.LoadPairs(from, 16); i64.StorePairs(to, 32, b, a) },

@@ -19,3 +19,5 @@ func Update(o *rt.Outbox[int]) {
 	rt.MinAt(o, 1, 2)
 	rt.MaxAt(o, 1, 2)
 }
+
+func Read(h *rt.Halo[int]) int { return h.Get(1) + h.Get2(1, 2) + h.Get3(1, 2, 3) }
