@@ -35,7 +35,7 @@ func EndVectors() { vector.Leave() }
 
 // Resume returns where to try vectors again, in a run of n threads, if they have stopped at
 // thread k. The further they are into the run, the longer they rest, so that few tries are in vain.
-func Resume(k, n int) int { return min(2*k+Lanes64, n) }
+func Resume(k, n int) int { return k + min(n-k, k&(1<<30-1)+Lanes64) }
 
 // IndexStep returns how far the last index moves from one of r's threads to the next.
 func (r *Run) IndexStep() int { return r.Index(1) - r.Index(0) }
@@ -60,6 +60,12 @@ func Spans(length, first, n int) bool { return first >= 0 && first <= length-n }
 // SpansStrided is Spans for elements that are stride apart.
 func SpansStrided(length, first, stride, n int) bool {
 	return uint(first) < uint(length) && uint(stride+length) < uint(2*length) && uint(first+(n-1)*stride) < uint(length)
+}
+
+// Apart reports whether two slices share no memory.
+func Apart[A ~[]S, B ~[]T, S, T any](a A, b B) bool {
+	p, q := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	return p+uintptr(len(a))*unsafe.Sizeof(a[0]) <= q || q+uintptr(len(b))*unsafe.Sizeof(b[0]) <= p
 }
 
 // Unwrapped reports whether two ints are so far from overflow that they stay in order from lane to lane.

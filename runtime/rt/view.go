@@ -12,10 +12,11 @@ type View[V any] struct {
 	items  []V
 	layout *sweep.View
 	array  *layout.Layout
+	old    []V // the share, if items lack what the threads do not set
 }
 
 func viewOf[V any](s *engine.Share, v engine.View) View[V] {
-	return View[V]{element.As[V](v.Items), v.Layout, s.Layout}
+	return View[V]{element.As[V](v.Items), v.Layout, s.Layout, element.As[V](v.Old)}
 }
 
 // Read returns the elements at the threads' own indices. It must come after any Write of the same loop.
@@ -45,6 +46,11 @@ func Write[V any](x *Exec, a Data[V], private bool, rivals ...Rival) View[V] {
 // Overwrite is Write for a loop in which each thread sets its element before it reads that.
 func Overwrite[V any](x *Exec, a Data[V], private bool, rivals ...Rival) View[V] {
 	return write(x, a, engine.Writing{Private: private, Overwrites: true}, rivals)
+}
+
+// OverwriteInside is Overwrite but for some threads, which take their elements by [View.Filled].
+func OverwriteInside[V any](x *Exec, a Data[V], private bool, rivals ...Rival) View[V] {
+	return write(x, a, engine.Writing{Private: private, FillsRest: true}, rivals)
 }
 
 // A Shape says that a view has a region for each thread, such as its row.
@@ -81,6 +87,14 @@ func write[V any](x *Exec, a Data[V], w engine.Writing, rivals []Rival) View[V] 
 
 // From returns the elements from that of r's first thread on, if adjacent threads have adjacent ones.
 func (v *View[V]) From(r *Run) []V { return v.from(r, (*sweep.View).Origin) }
+
+// Filled is From for threads that may leave their elements as they are.
+func (v *View[V]) Filled(r *Run) []V {
+	if at := r.run.Offset; v.old != nil {
+		copy(v.items[at:][:r.run.N], v.old[at:])
+	}
+	return v.From(r)
+}
 
 // from takes its slow path as a parameter, which keeps it small enough to be inlined.
 func (v *View[V]) from(r *Run, start func(*sweep.View, *layout.Run) int) []V {

@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/commopt/commopt/internal/compiler/finish"
 	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
@@ -31,21 +33,28 @@ var passes = []pass{
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
-	{"trial", offerTrials, true},          //
 	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
 	{"dots", sumRows, false},              // takes some replies away from streams
 	{"streams", stream, false},            //
 	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets
+	{"trips", widenTrips, true},           // once an index is plainly an offset plus the counter
+	{"trial", offerTrials, true},          // of either kind of vectors
 	{"wrap", wrap, true},                  // only what is still computed in each thread
 	{"bounds", dropBounds, true},          // after the passes that look into an index
 	{"enter", enter, false},               // after the last pass that adds something that may fail
 	{"patterns", describe, false},         // sweep may have added to them
 	{"flatten", flatten, false},           // from here on, the IR is plain Go
-	{"liveness", liveness, false},         // drops what the passes above left unused
-	{"jumps", label, false},               // dissolves scopes, so before names
-	{"headers", foldHeaders, false},
+	{"liveness", whole(live.Tidy), false}, // drops what the passes above left unused
+	{"jumps", whole(finish.Label), false}, // dissolves scopes, so before names
+	{"headers", whole(finish.FoldHeaders), false},
 	{"names", name, false},
 }
+
+func whole(run func(*loop.Func)) func(*kernel) { return func(k *kernel) { run(k.Func) } }
+
+func prune(k *kernel) { k.Body = live.Pruned(k.Body) }
+
+func name(k *kernel) { finish.Name(k.Func, k.plan.Outside) }
 
 // Optional returns the names of the passes that can be turned off.
 func Optional() (names []string) {
@@ -78,6 +87,8 @@ type kernel struct {
 	*values
 	file *file
 	pass string
+
+	wideTrips map[*loop.Stmt][]*loop.Stmt // for a Threads, the tests that lead to the vectors of its inner loops
 }
 
 func (k *kernel) note(pos token.Position, text string) {
@@ -147,7 +158,7 @@ func (f *file) tags(k *ir.Kernel) *loop.Expr {
 
 // compile builds a kernel and runs the passes. That of a prefetch waits for nothing.
 func (f *file) compile(plan *ir.Kernel, waits bool) *kernel {
-	k := &kernel{values: newValues(f, plan), file: f}
+	k := &kernel{values: newValues(f, plan), file: f, wideTrips: make(map[*loop.Stmt][]*loop.Stmt)}
 	k.Func = build(k.values, waits)
 	k.show("build")
 	for _, p := range f.passes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
@@ -80,7 +81,7 @@ func onlyPuts(s *loop.Stmt, nextThread *loop.Label) bool {
 		}
 		return inner.Kind == loop.Break && inner.Label == s.Label || inner.Kind == loop.Continue && inner.Label == nextThread ||
 			inner.HasExpr(func(e *loop.Expr) bool {
-				return e.Effects&^(harmless|ir.Puts|ir.Panics) != 0 || e.Var() != nil && e.Var().Escapes
+				return e.Effects&^(live.Harmless|ir.Puts|ir.Panics) != 0 || e.Var() != nil && e.Var().Escapes
 			})
 	}) && loop.AnyExpr(s.Body, func(e *loop.Expr) bool { return e.Effects&ir.Puts != 0 }) && loop.AnyExpr(s.Body, isOwnInMember)
 }

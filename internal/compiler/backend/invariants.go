@@ -173,3 +173,9 @@ func (h *hoister) leave(s *loop.Stmt, e *loop.Expr) {
 		h.note(s.Pos, "computes part of an index before its loop")
 	}
 }
+
+// changes reports whether target is a variable that may not keep its first value.
+func changes(target *loop.Expr) bool {
+	v := target.Var()
+	return v != nil && (v.Mutated || v.Escapes)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/commopt/commopt/internal/compiler/finish"
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
@@ -32,7 +33,7 @@ func newThreadState(plan *ir.Kernel) *threadState {
 // field returns the name of a variable's field, and adds one if it has none.
 func (s *threadState) field(v *ir.Var) string {
 	for name, k := v.Name, 2; s.fields[v] == ""; name, k = v.Name+strconv.Itoa(k), k+1 {
-		if !isReserved(name) && !slices.ContainsFunc(s.order, func(other *ir.Var) bool { return s.fields[other] == name }) {
+		if !finish.IsReserved(name) && !slices.ContainsFunc(s.order, func(other *ir.Var) bool { return s.fields[other] == name }) {
 			s.fields[v], s.order = name, append(s.order, v)
 		}
 	}

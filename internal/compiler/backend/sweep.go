@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
@@ -49,12 +50,12 @@ type sweeper struct {
 func split(k *kernel, rest nest) {
 	s := &sweeper{kernel: k, nest: nest{rest.loop, loop.Clone(rest.threads)[0]}}
 	offRim := s.leaveRim()
-	before := liveIn(s.threads.Body, isSafe, nil)
+	before := live.In(s.threads.Body, isSafe, nil)
 	s.findLanes()
 	loop.Each(s.threads.Body, func(stmt *loop.Stmt) { stmt.Rewrite(s.direct) })
 	// What only gave a lane its index goes too, provided that it would not have panicked.
-	after := liveIn(s.threads.Body, isSafe, func(stmt *loop.Stmt) bool { return !before[stmt] && !isRemovable(stmt, isIdle) })
-	s.threads.Body = without(s.threads.Body, func(stmt *loop.Stmt) bool {
+	after := live.In(s.threads.Body, isSafe, func(stmt *loop.Stmt) bool { return !before[stmt] && !live.IsRemovable(stmt, live.IsIdle) })
+	s.threads.Body = live.Without(s.threads.Body, func(stmt *loop.Stmt) bool {
 		if !after[stmt] {
 			s.provide(slices.Concat(stmt.Lhs, stmt.Rhs))
 		}
@@ -66,6 +67,9 @@ func split(k *kernel, rest nest) {
 	}
 	if needs == nil {
 		return
+	}
+	if offRim != nil {
+		s.fillOnlyRim(rest)
 	}
 	both := []*loop.Stmt{s.threads, rest.threads}
 	if rest.threads.Checked = true; rest.loop.Plan.InOrder {
@@ -99,7 +103,7 @@ func (s *sweeper) direct(e *loop.Expr) *loop.Expr {
 
 // isSafe is isIdle under the provisos of e's nodes.
 func isSafe(e *loop.Expr) bool {
-	return e.Safe != nil || e.Effects&^harmless == 0 && !slices.ContainsFunc(e.Args, isUnsafe)
+	return e.Safe != nil || e.Effects&^live.Harmless == 0 && !slices.ContainsFunc(e.Args, isUnsafe)
 }
 
 func isUnsafe(e *loop.Expr) bool { return !isSafe(e) }

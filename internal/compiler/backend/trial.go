@@ -13,13 +13,18 @@ import (
 func offerTrials(k *kernel) {
 	count := 0
 	for _, n := range k.nests() {
-		if n.threads.Else == nil || !n.threads.Swept {
+		tests := n.threads.Else
+		if tests == nil { // or else these are part of the scalar code
+			tests = k.wideTrips[n.threads]
+		}
+		if tests == nil || !n.threads.Swept {
 			continue
 		}
 		n.need(k.call("Trial", loop.Handle, loop.Number(count)))
 		count++
-		vectors := n.threads.Else[0]
-		vectors.Rhs[0] = loop.Operation(vectors.Rhs[0], token.LAND, n.threads.Rhs[0].Method("Wide", loop.Bool))
+		for _, s := range tests {
+			s.Rhs[0] = loop.Operation(s.Rhs[0], token.LAND, n.threads.Rhs[0].Method("Wide", loop.Bool))
+		}
 		k.note(lastPos(n.threads.Body), "keeps its vectors only if they are faster when it runs")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commopt/commopt/internal/compiler/finish"
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
@@ -215,7 +216,7 @@ func (v *values) base(a *ir.Array) string {
 			name = a.Expr.Declared().Name()
 		}
 		taken := slices.Collect(maps.Values(v.bases))
-		v.bases[a] = firstFree([]string{name}, func(name string) bool { return !slices.Contains(taken, name) })
+		v.bases[a] = finish.FirstFree([]string{name}, func(name string) bool { return !slices.Contains(taken, name) })
 	}
 	return v.bases[a]
 }

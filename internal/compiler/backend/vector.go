@@ -11,7 +11,6 @@ import (
 
 // vectorize gives loops over threads a version in vectors, and says why of those that get none.
 func vectorize(k *kernel) {
-	wide := &simd.Kernel{Plan: k.plan, Package: k.file.pkg, Restate: k.helper, Prune: pruned}
 	var previous *loop.Stmt
 	for _, n := range k.nests() {
 		// A loop's later copies are for the few threads that the first leaves.
@@ -20,7 +19,7 @@ func vectorize(k *kernel) {
 		}
 		previous = n.loop
 		pos := lastPos(n.threads.Body)
-		if description, refusal := wide.Widen(n.loop, n.threads, k.exec); refusal == nil {
+		if description, refusal := k.vectorizer().Widen(n.loop, n.threads, k.exec); refusal == nil {
 			k.note(pos, description)
 			k.unlessAliased(n)
 		} else if pos.IsValid() {
@@ -30,6 +29,10 @@ func vectorize(k *kernel) {
 			k.file.note(k.plan, Note{k.pass, pos, "is not in vectors: " + refusal.Reason, refusal.Advice})
 		}
 	}
+}
+
+func (k *kernel) vectorizer() *simd.Kernel {
+	return &simd.Kernel{Plan: k.plan, Package: k.file.pkg, Restate: k.helper}
 }
 
 func lastPos(list []*loop.Stmt) (pos token.Position) {
@@ -60,11 +63,15 @@ func (k *kernel) helper(m *ir.Meaning) *loop.Func {
 //
 // Where vectors may stop early, the two take turns.
 func withVectors(threads *loop.Stmt) []*loop.Stmt {
+	return withVectorsFrom(loop.Number(0), threads)
+}
+
+func withVectorsFrom(start *loop.Expr, threads *loop.Stmt) []*loop.Stmt {
 	n, place, vectors := threads.Lhs[1], threads.Lhs[2], threads.Else[0]
 	upTo := func(end *loop.Expr, body []*loop.Stmt) *loop.Stmt {
 		return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{loop.Operation(place, token.LSS, end)}, Body: body}
 	}
-	first, wide := loop.Define(place.Var(), loop.Number(0)), loop.When(vectors.Rhs[0], slices.Concat(vectors.Head, vectors.Body)...)
+	first, wide := loop.Define(place.Var(), start), loop.When(vectors.Rhs[0], slices.Concat(vectors.Head, vectors.Body)...)
 	scalar := upTo(n, threads.Body)
 	scalar.Label, scalar.Post = threads.Label, []*loop.Stmt{loop.Assignment(place, token.INC)}
 	if len(vectors.Rhs) == 1 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
+	"github.com/commopt/commopt/internal/compiler/simd/effect"
 	"github.com/commopt/commopt/internal/compiler/simd/flow"
 )
 
@@ -115,17 +116,17 @@ func (w *widener) setter(target *loop.Expr, defines bool) func(*value) {
 }
 
 func (w *widener) perform(s *loop.Stmt) {
-	switch e := effectOf(s); {
+	switch e := effect.Of(s); {
 	case flow.IsFailure(s):
 		w.refuse("fail only under a condition", "it always fails")
 	case e.Stmt == nil:
 		w.eval(s.Rhs[0])
-	case e.place() != nil:
-		w.putInSums(e.target, e.place(), w.eval(*e.value))
-	case e.isPut():
-		w.put(e.target, w.eval(*e.value))
+	case e.Place() != nil:
+		w.putInSums(e.Target, e.Place(), w.eval(*e.Value))
+	case e.IsPut():
+		w.put(e.Target, w.eval(*e.Value))
 	default:
-		w.storer(e.target)(w.extremum(extremum(s.Rhs[0]), w.eval(e.target), w.retyped(w.eval(*e.value), e.target.Type)))
+		w.storer(e.Target)(w.extremum(effect.Extremum(s.Rhs[0]), w.eval(e.Target), w.retyped(w.eval(*e.Value), e.Target.Type)))
 	}
 }
 
@@ -366,7 +367,7 @@ func (w *widener) repeat(s *loop.Stmt, outlives func(*loop.Var) bool) {
 	if w.divergent[s] {
 		c.mask = w.pin(w.masked(steady(w.truth(true))), "running")
 	}
-	w.carries, w.risked, w.effected = max(w.carries, carries), true, w.effected || hasEffect(s.Body)
+	w.carries, w.risked, w.effected = max(w.carries, carries), true, w.effected || effect.In(s.Body)
 
 	result := &loop.Stmt{Kind: loop.For, Label: &loop.Label{Name: "loop"}}
 	pinned := w.env

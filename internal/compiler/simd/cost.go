@@ -15,7 +15,6 @@ const (
 	putCost      = 5
 	divisionCost = 12
 	callCost     = 15
-	stallCost    = 90
 	switchCost   = 300 // from vector instructions to scalar float ones and back, on some processors
 
 	usualTrips    = 8  // of an inner loop
@@ -101,7 +100,7 @@ func (w *widener) nodeCost(e *loop.Expr) float64 {
 func (w *widener) leastBits(body []*loop.Stmt) int {
 	const margin, overhead = 0.85, 2 // a close call is left to the trial; and the cost of a trip
 	for _, bits := range []int{128, 256} {
-		if margin*(w.cost(body)+stallCost*float64(w.stalls)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
+		if margin*(w.cost(body)+overhead) <= float64(bits/w.bits)*(w.work+overhead) {
 			return bits
 		}
 	}

@@ -55,9 +55,9 @@ func (w *widener) elements(e *loop.Expr, container, index *value) *site {
 		w.needUnitStep(index.stride)
 		index = w.settle(index, "at")
 		s.stride, s.address = index.stride, w.addressOf(slice, index.scalar)
-		inRange := w.runtime("SpansStrided").Call(loop.Bool, w.length(slice), index.scalar, index.stride, w.width())
+		inRange := w.runtime("SpansStrided").Call(loop.Bool, w.Length(slice), index.scalar, index.stride, w.width())
 		if s.isDense() {
-			inRange = w.runtime("Spans").Call(loop.Bool, w.length(slice), index.scalar, w.width())
+			inRange = w.runtime("Spans").Call(loop.Bool, w.Length(slice), index.scalar, w.width())
 		}
 		if promised && w.mask == nil {
 			return s
@@ -66,7 +66,7 @@ func (w *widener) elements(e *loop.Expr, container, index *value) *site {
 		}
 	}
 	if steps := index.stair; steps != nil {
-		if _, ok := w.require(w.runtime("Spans").Call(loop.Bool, w.length(slice), w.firstStep(steps, 0), w.width())); ok {
+		if _, ok := w.require(w.runtime("Spans").Call(loop.Bool, w.Length(slice), w.firstStep(steps, 0), w.width())); ok {
 			s.stair, s.slice, s.stride = steps, slice, loop.Number(1)
 			return s
 		}
@@ -74,7 +74,7 @@ func (w *widener) elements(e *loop.Expr, container, index *value) *site {
 	w.needWide()
 	at := w.settle(w.widen(index).as(types.Typ[types.Uint64]), "at")
 	if !promised {
-		w.forbid(w.compare(token.GEQ, at, steady(w.length(slice))))
+		w.forbid(w.compare(token.GEQ, at, steady(w.Length(slice))))
 	}
 	if w.mask != nil { // some lane is in range, so there is an element 0
 		at = w.choose(w.mask, at, number(0, at.typ))
@@ -251,7 +251,7 @@ func (w *widener) storer(target *loop.Expr) func(*value) {
 	case loop.Is[loop.Load](target):
 	case !loop.Is[loop.Index](target):
 		w.refuse("assign the thread's own variables, and whole elements", "it assigns %s", target)
-	case target.Effects&ir.Updates == 0 && !w.isCaptured(target.Args[0]) || w.eval(target.Args[1]).stride == nil:
+	case target.Effects&ir.Updates == 0 && !w.ofTrips && !w.isCaptured(target.Args[0]) || w.eval(target.Args[1]).stride == nil:
 		w.refuse("store at the thread's index, in an array or a captured slice", "it assigns %s", target)
 	}
 	s := w.locate(target)

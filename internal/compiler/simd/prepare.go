@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
+	"github.com/commopt/commopt/internal/compiler/simd/effect"
 	"github.com/commopt/commopt/internal/compiler/simd/flow"
 )
 
@@ -14,16 +15,15 @@ import (
 func (c *choices) prepare() {
 	body := c.simplified(loop.Clone(c.threads.Body...))
 	loop.Each(body, func(s *loop.Stmt) {
-		c.unpost(s)
 		s.Rewrite(c.unchecked)
-		if e := effectOf(s); e.Stmt != nil && loop.Is[loop.Index](e.target) && !e.isPut() && e.target.Effects&ir.Updates == 0 {
-			c.storesShared = true
+		if e := effect.Of(s); e.Stmt != nil && loop.Is[loop.Index](e.Target) && !e.IsPut() && e.Target.Effects&ir.Updates == 0 {
+			c.storesShared = !c.ofTrips
 		}
 	})
-	loads, stores := c.promote(body)
-	declarations, effects := c.putOff(body)
+	m := effect.Mover{Dims: len(c.Plan.Index), Truth: c.truth, Runtime: c.runtime}
+	head, tail := m.Move(body)
 	body = flow.Structured([]*loop.Stmt{{Kind: loop.Scope, Label: c.threads.Label, Body: body}}, c.truth)
-	c.body = slices.Concat(loads, declarations, body, effects, stores)
+	c.body, c.pending, c.guards = slices.Concat(head, body, tail), m.Pending, append(c.guards, m.Guards...)
 }
 
 // unchecked makes a Load of a thread's own element in an array that may be too short for the run.
@@ -32,7 +32,7 @@ func (c *choices) unchecked(e *loop.Expr) *loop.Expr {
 	if !loop.Is[loop.Index](e) || e.Args[0].Var() == nil || e.Args[1].Var() != c.threads.Lhs[2].Var() || !flow.Mentions(c.threads.Head, e.Args[0].Var()) {
 		return e
 	}
-	c.guards = append(c.guards, loop.Operation(c.length(e.Args[0]), token.GEQ, c.threads.Lhs[1]))
+	c.guards = append(c.guards, loop.Operation(c.Length(e.Args[0]), token.GEQ, c.threads.Lhs[1]))
 	return loop.New(loop.Load{}, e.Type, e.Args...)
 }
 
@@ -47,7 +47,7 @@ func (c *choices) helper(e *loop.Expr) *loop.Func {
 		c.helpers[m] = nil
 		if f := c.Restate(m); loop.Verify(f) == nil {
 			last := len(f.Body) - 1
-			if f.Body = append(flow.Structured(c.simplified(f.Body[:last]), c.truth), f.Body[last]); !hasEffect(f.Body) {
+			if f.Body = append(flow.Structured(c.simplified(f.Body[:last]), c.truth), f.Body[last]); !effect.In(f.Body) {
 				c.helpers[m] = f
 			}
 		}
@@ -55,16 +55,9 @@ func (c *choices) helper(e *loop.Expr) *loop.Func {
 	return c.helpers[m]
 }
 
-func intrinsic(e *loop.Expr) string {
-	if text, ok := e.Op.(*loop.Opaque); ok {
-		return text.Intrinsic
-	}
-	return ""
-}
-
 // simplified is flow.Simplified, and notes the variables that a pointer may reach.
 func (c *choices) simplified(list []*loop.Stmt) []*loop.Stmt {
-	list = flow.Simplified(list, c.length)
+	list = flow.Simplified(list, c.Length)
 	// Only an operation that gives more than numbers can hand out a pointer, since vectors take no other effect.
 	loop.Each(list, func(s *loop.Stmt) {
 		s.EachExpr(func(e *loop.Expr) {
@@ -88,6 +81,7 @@ func isNumbers(t types.Type) bool {
 	return isLane(t) || parts != nil && !slices.ContainsFunc(parts, func(part types.Type) bool { return !isNumbers(part) })
 }
 
-func (k *Kernel) length(e *loop.Expr) *loop.Expr {
+// Length returns len(e).
+func (k *Kernel) Length(e *loop.Expr) *loop.Expr {
 	return loop.New(loop.Outer{Text: k.Plan.Len}, loop.Handle).Call(loop.Int, e)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
 	"github.com/commopt/commopt/internal/compiler/simd/flow"
 )
@@ -17,17 +18,21 @@ type Kernel struct {
 	Package string
 	// Restate returns a helper as a function that ends in its only Return.
 	Restate func(*ir.Meaning) *loop.Func
-	// Prune drops the statements that do not matter.
-	Prune func([]*loop.Stmt) []*loop.Stmt
 }
 
 // Widen gives a Threads of a Loop its Vectors, and describes them. Or it changes nothing, and says why.
 func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description string, refusal *ir.Refusal) {
-	c := &choices{
-		Kernel: k, threads: threads, exec: exec, bits: 32,
-		offsets: make(map[*loop.Stmt][]int64), aliased: make(map[*loop.Var]bool),
-		varying: make(map[carried]bool), divergent: make(map[*loop.Stmt]bool), helpers: make(map[*ir.Meaning]*loop.Func),
-	}
+	return (&choices{Kernel: k, threads: threads, exec: exec}).vectorize(l)
+}
+
+// WidenTrips is Widen for one thread's loop, whose trips are independent and are written as a Threads without a run.
+func (k *Kernel) WidenTrips(l, trips *loop.Stmt) (description string, refusal *ir.Refusal) {
+	return (&choices{Kernel: k, threads: trips, ofTrips: true}).vectorize(l)
+}
+
+func (c *choices) vectorize(l *loop.Stmt) (description string, refusal *ir.Refusal) {
+	c.bits, c.aliased, c.helpers = 32, make(map[*loop.Var]bool), make(map[*ir.Meaning]*loop.Func)
+	c.varying, c.divergent = make(map[carried]bool), make(map[*loop.Stmt]bool)
 	refusal = ir.Try(func() {
 		c.prepare()
 		var w *widener
@@ -44,14 +49,13 @@ type choices struct {
 	*Kernel
 	threads *loop.Stmt
 	exec    *loop.Expr
+	ofTrips bool
 
-	body         []*loop.Stmt           // without jumps
-	guards       []*loop.Expr           // that a run has to meet
-	pending      map[*loop.Var]bool     // the values of effects that are put off
-	offsets      map[*loop.Stmt][]int64 // of the updates that were Posts
-	stalls       int                    // the loads across what has just been stored
-	storesShared bool                   // to a Go slice or array, so that what is read from one may change
-	aliased      map[*loop.Var]bool     // the variables that a pointer may reach
+	body         []*loop.Stmt       // without jumps
+	guards       []*loop.Expr       // that a run has to meet
+	pending      map[*loop.Var]bool // the values of effects that are put off
+	storesShared bool               // to a Go slice or array, so that what is read from one may change
+	aliased      map[*loop.Var]bool // the variables that a pointer may reach
 	helpers      map[*ir.Meaning]*loop.Func
 
 	bits      int  // of a lane
@@ -113,7 +117,7 @@ func (c *choices) attempt() (w *widener) {
 	}
 	w.write(1)
 	if single := w.tier; single.carries > 0 {
-		w.mostJammed = jamFor(single.carries, w.Prune(w.tiers))
+		w.mostJammed = jamFor(single.carries, live.Pruned(w.tiers))
 		if w.mostJammed > 1 {
 			w.write(w.mostJammed)
 		}
@@ -127,7 +131,9 @@ func (w *widener) write(jam int) {
 	s := &loop.Stmt{Kind: loop.For, Label: &loop.Label{Name: "vectors"}}
 	w.tier = tier{jam: jam, exit: s.Label, out: &s.Body, env: make(map[*loop.Var]*value), context: context{often: 1}}
 	w.list(w.body)
-	if w.enters {
+	if w.ofTrips && (w.enters || loop.AnyExpr(w.perRun, func(e *loop.Expr) bool { return e.Effects&ir.Panics != 0 })) {
+		w.refuse("", "a trip may fail out of turn") // which a thread that recovers would see
+	} else if w.enters {
 		s.Body = slices.Insert(s.Body, 0, loop.Do(w.exec.Method("Enter", nil, w.run(), w.place())))
 	}
 	s.Rhs = []*loop.Expr{loop.Operation(w.place(), token.LEQ, loop.Operation(w.threads.Lhs[1], token.SUB, w.width()))}
@@ -139,7 +145,7 @@ func (w *widener) install(l *loop.Stmt) string {
 	call := func(name string) []*loop.Stmt { return []*loop.Stmt{loop.Do(w.runtime(name).Call(nil))} }
 	code := slices.Concat(call("StartVectors"), w.spread, w.tiers, call("EndVectors"))
 	vectors := &loop.Stmt{Kind: loop.Vectors, Body: w.guarded(code)}
-	all := w.Prune(append(w.once, vectors))
+	all := live.Pruned(append(w.once, vectors))
 	least := w.leastBits(w.tiers[len(w.tiers)-1].Body)
 	flow.Tidy(vectors)
 

@@ -328,7 +328,7 @@ func (w *widener) conditions(e *loop.Expr) (holds []*loop.Expr, known bool) {
 	}
 	switch {
 	case loop.Is[loop.Index](e):
-		length := w.length(e.Args[0])
+		length := w.Length(e.Args[0])
 		if array, ok := container.(*types.Array); ok {
 			length = loop.Number(array.Len())
 		} else if _, ok := container.(*types.Slice); !ok {

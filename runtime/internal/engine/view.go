@@ -16,7 +16,8 @@ import (
 // the length of a phase. It is the share itself where that is possible.
 type View struct {
 	Items  element.Items
-	Layout *sweep.View // nil if they are the threads' own, at the offsets of the runs
+	Layout *sweep.View   // nil if they are the threads' own, at the offsets of the runs
+	Old    element.Items // what the loop fills them from, if it does
 }
 
 type view struct {
@@ -36,6 +37,7 @@ type Writing struct {
 	Region     bool    // x.Pattern describes one, as for [sweep.RegionOf]
 	Adjacent   bool    // as in a [sweep.Region]
 	Overwrites bool    // each thread sets its element, and has not read it
+	FillsRest  bool    // each does so, or else copies it from View.Old
 	Private    bool    // in this phase no other thread reads the array, except through the rivals
 	Rivals     []*Copy // closed reads, which may or may not reach what is updated
 }
@@ -60,13 +62,16 @@ func (s *Share) Read(x *Exec) View {
 
 // Write returns a view for updating. If other threads may read those elements in this phase, it lies aside.
 func (s *Share) Write(x *Exec, w *Writing) View {
+	var old element.Items
 	if s.view.written {
 		s.fillView(x)
-	} else if s.openView(x, w, true); !w.Overwrites {
+	} else if s.openView(x, w, true); w.FillsRest && s.view.aside && s.view.Layout == nil {
+		old = s.Data
+	} else if !w.Overwrites {
 		s.fillView(x)
 	}
 	x.Pattern.Reset()
-	return s.view.View
+	return View{s.view.Items, s.view.Layout, old}
 }
 
 func (s *Share) openView(x *Exec, w *Writing, written bool) {

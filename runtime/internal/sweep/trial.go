@@ -21,7 +21,7 @@ type Trial struct {
 
 const (
 	// A sample is blocks of about this share of the threads, so that a slow one costs little.
-	sampleShare, fewestSampled, mostSampled = 32, 64, 1024
+	sampleShare, fewestSampled, mostSampled = 32, 32, 1024
 	shortestSample                          = 2 * time.Microsecond
 	shortestTimedRun                        = 4 // fewer threads fill no vector
 

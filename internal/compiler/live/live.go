@@ -1,4 +1,5 @@
-package backend
+// Package live finds the statements of the loop IR that matter, and drops the others.
+package live
 
 import (
 	"go/token"
@@ -9,13 +10,14 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// harmless is the effects that need not happen.
-const harmless = ir.Reads | ir.Varies | ir.Gets
+// Harmless is the effects that need not happen.
+const Harmless = ir.Reads | ir.Varies | ir.Gets
 
-func isIdle(e *loop.Expr) bool { return !e.Has(^harmless) }
+// IsIdle reports whether e need not be evaluated, if its value is not used.
+func IsIdle(e *loop.Expr) bool { return !e.Has(^Harmless) }
 
-// isRemovable reports whether s, without the statements inside it, matters only through the variables that it sets.
-func isRemovable(s *loop.Stmt, idle func(*loop.Expr) bool) bool {
+// IsRemovable reports whether s, without the statements inside it, matters only through the variables that it sets.
+func IsRemovable(s *loop.Stmt, idle func(*loop.Expr) bool) bool {
 	busy := func(e *loop.Expr) bool { return !idle(e) }
 	return (s.Kind == loop.Assign || s.Kind == loop.Declare || s.Kind == loop.If || s.Kind == loop.Scope) &&
 		!slices.ContainsFunc(s.Rhs, busy) && !slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool {
@@ -23,12 +25,12 @@ func isRemovable(s *loop.Stmt, idle func(*loop.Expr) bool) bool {
 	})
 }
 
-// liveIn returns the statements of a list that matter, or are pinned, and those that they depend on.
-func liveIn(list []*loop.Stmt, idle func(*loop.Expr) bool, pinned func(*loop.Stmt) bool) map[*loop.Stmt]bool {
+// In returns the statements of a list that matter, or are pinned, and those that they depend on.
+func In(list []*loop.Stmt, idle func(*loop.Expr) bool, pinned func(*loop.Stmt) bool) map[*loop.Stmt]bool {
 	parent, assigns, local := make(map[*loop.Stmt]*loop.Stmt), make(map[*loop.Var][]*loop.Stmt), make(map[*loop.Var]bool)
 	var work []*loop.Stmt
 	loop.Each(list, func(s *loop.Stmt) {
-		matters := !isRemovable(s, idle) || pinned != nil && pinned(s)
+		matters := !IsRemovable(s, idle) || pinned != nil && pinned(s)
 		for _, target := range s.Lhs {
 			if v := target.Root(); v != nil {
 				assigns[v], local[v] = append(assigns[v], s), local[v] || s.Defines()
@@ -72,7 +74,8 @@ func eachUse(s *loop.Stmt, visit func(*loop.Var)) {
 	})
 }
 
-func without(list []*loop.Stmt, drop func(*loop.Stmt) bool) []*loop.Stmt {
+// Without returns a list without some statements, at any depth.
+func Without(list []*loop.Stmt, drop func(*loop.Stmt) bool) []*loop.Stmt {
 	return loop.Replace(list, func(s *loop.Stmt) []*loop.Stmt {
 		if drop(s) {
 			return nil
@@ -81,12 +84,10 @@ func without(list []*loop.Stmt, drop func(*loop.Stmt) bool) []*loop.Stmt {
 	})
 }
 
-// prune drops the statements that do not matter.
-func prune(k *kernel) { k.Body = pruned(k.Body) }
-
-func pruned(list []*loop.Stmt) []*loop.Stmt {
-	live := liveIn(list, isIdle, nil)
-	return without(list, func(s *loop.Stmt) bool { return !live[s] })
+// Pruned returns a list without the statements that do not matter.
+func Pruned(list []*loop.Stmt) []*loop.Stmt {
+	live := In(list, IsIdle, nil)
+	return Without(list, func(s *loop.Stmt) bool { return !live[s] })
 }
 
 // isSelfAssignment reports whether s is an "x = x" that changes nothing. In a map it makes the entry.
@@ -97,9 +98,9 @@ func isSelfAssignment(s *loop.Stmt) bool {
 	})
 }
 
-// liveness is prune, and then leaves nothing that Go or vet calls unused.
-func liveness(k *kernel) {
-	prune(k)
+// Tidy prunes a function, and then leaves nothing that Go or vet calls unused.
+func Tidy(f *loop.Func) {
+	f.Body = Pruned(f.Body)
 	mentioned, read := make(map[*loop.Var]bool), make(map[*loop.Var]bool)
 	var noteReads func(e *loop.Expr, inClosure bool)
 	noteReads = func(e *loop.Expr, inClosure bool) {
@@ -111,7 +112,7 @@ func liveness(k *kernel) {
 			noteReads(arg, inClosure || text != nil && text.Closure)
 		}
 	}
-	loop.Each(k.Body, func(s *loop.Stmt) {
+	loop.Each(f.Body, func(s *loop.Stmt) {
 		if isSelfAssignment(s) {
 			s.Lhs = slices.Repeat([]*loop.Expr{loop.New(loop.Blank{}, nil)}, len(s.Rhs))
 		} else if s.Kind == loop.If && s.Body == nil && s.Else != nil {
@@ -124,7 +125,7 @@ func liveness(k *kernel) {
 			}
 		}
 	})
-	k.Body = loop.Replace(k.Body, func(s *loop.Stmt) []*loop.Stmt {
+	f.Body = loop.Replace(f.Body, func(s *loop.Stmt) []*loop.Stmt {
 		var silencers []*loop.Stmt
 		for k, target := range s.Lhs {
 			if v := target.Var(); v != nil && s.Defines() && !mentioned[v] {
@@ -143,10 +144,4 @@ func liveness(k *kernel) {
 		}
 		return append([]*loop.Stmt{s}, silencers...)
 	})
-}
-
-// changes reports whether target is a variable that may not keep its first value.
-func changes(target *loop.Expr) bool {
-	v := target.Var()
-	return v != nil && (v.Mutated || v.Escapes)
 }

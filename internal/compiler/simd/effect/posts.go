@@ -1,4 +1,4 @@
-package simd
+package effect
 
 import (
 	"go/token"
@@ -17,7 +17,7 @@ import (
 //	bIPlus1[k] += flux; bLane[k] -= flux
 
 // unpost turns a Post into the plain update of its lane, and notes its offsets.
-func (c *choices) unpost(s *loop.Stmt) {
+func (m *Mover) unpost(s *loop.Stmt) {
 	if s.Kind != loop.Eval || !loop.Is[loop.Post](s.Rhs[0]) {
 		return
 	}
@@ -28,16 +28,16 @@ func (c *choices) unpost(s *loop.Stmt) {
 			offsets = append(offsets, n)
 		}
 	}
-	if !loop.Is[loop.Load](target) || len(offsets) != len(c.Plan.Index) {
+	if !loop.Is[loop.Load](target) || len(offsets) != m.Dims {
 		refusePost(s.Pos)
 	}
-	switch c.offsets[s] = offsets; a.Op {
+	switch m.offsets[s] = offsets; a.Op {
 	case ir.Set:
 		*s = *loop.Assignment(target, token.ASSIGN, value).At(s.Pos)
 	case ir.Add:
 		*s = *loop.Assignment(target, token.ADD_ASSIGN, value).At(s.Pos)
 	default:
-		s.Rhs[0] = c.runtime(string(a.Op)).Call(nil, target.Address(), value)
+		s.Rhs[0] = m.Runtime(string(a.Op)).Call(nil, target.Address(), value)
 	}
 }
 
@@ -48,12 +48,6 @@ func refusePost(pos token.Position) {
 
 // inThreadOrder sorts the statements that make the effects which have been put off. Any
 // effect that was no Post is the only one on its element, and so can go anywhere.
-func (c *choices) inThreadOrder(tail []*loop.Stmt) {
-	slices.SortStableFunc(tail, func(a, b *loop.Stmt) int { return slices.Compare(c.offsets[b], c.offsets[a]) })
-	for k := 1; k < len(tail); k++ {
-		a, b := c.offsets[tail[k-1]], c.offsets[tail[k]]
-		if last := len(b) - 1; last >= 0 && slices.Equal(a[:last], b[:last]) && a[last] != b[last] {
-			c.stalls++
-		}
-	}
+func (m *Mover) inThreadOrder(tail []*loop.Stmt) {
+	slices.SortStableFunc(tail, func(a, b *loop.Stmt) int { return slices.Compare(m.offsets[b], m.offsets[a]) })
 }

@@ -7,12 +7,33 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// place returns the operand that says which of some Sums a Put is to, or nil.
-func (e effect) place() *loop.Expr {
-	if e.isPut() && len(e.Rhs[0].Args) == 3 {
-		return e.Rhs[0].Args[1]
+// mostPut is the size of the largest value that vectors put into a reducer, whose batch has to hold all the lanes'.
+const mostPut = 32
+
+func (w *widener) put(reducer *loop.Expr, v *value) {
+	r := w.settle(w.eval(reducer), "reducer")
+	if !r.isSteady() {
+		w.refuse("put into the same reducer in all threads", "the threads choose between reducers")
 	}
-	return nil
+	pointer, ok := r.typ.(*types.Pointer)
+	if !ok {
+		w.refuseType(r.typ)
+	}
+	v = w.fitted(v, types.Unalias(pointer.Elem()).(*types.Named).TypeArgs().At(0))
+	if w.layout(v.typ); sizes.Sizeof(v.typ) > mostPut {
+		w.refuse("use a reducer for each field", "it puts a %s, which is large", typeName(v.typ))
+	}
+	if w.mask != nil {
+		identity := w.runtime("Identity").Call(v.typ, r.scalar)
+		w.check(w.nonNil(r.scalar), identity)
+		w.fragile++ // so that a rare Put does not fill the batch
+		v = w.choose(w.mask, v, steady(w.define(identity, "identity")))
+	}
+	v = w.settle(w.widen(v), "value")
+	room := w.define(w.runtime("Room").Call(loop.Handle, r.scalar, w.width()).Doing(ir.Puts|ir.Panics), "room")
+	w.effected = true
+	w.storeAll(&site{element: v.typ, address: room, stride: loop.Number(1)}, v)
+	w.count(putCost)
 }
 
 // putInSums is put for one of some Sums, which all lanes have to agree on. A masked lane puts 0.

@@ -1,4 +1,4 @@
-package simd
+package effect
 
 import (
 	"go/token"
@@ -15,19 +15,19 @@ import (
 //	own := c[k]
 //	for p := range n { own += x }
 //	c[k] = own
-func (c *choices) promote(body []*loop.Stmt) (loads, stores []*loop.Stmt) {
+func (m *Mover) promote(body []*loop.Stmt) (loads, stores []*loop.Stmt) {
 	var targets []*loop.Expr
 	isTarget := func(e *loop.Expr) bool {
 		return slices.ContainsFunc(targets, func(t *loop.Expr) bool { return loop.Equal(t, e) })
 	}
 	pays := false
 	unfit := loop.Any(body, func(s *loop.Stmt) bool {
-		e := effectOf(s)
-		pays = pays || s.Kind == loop.For && hasEffect(s.Body) || s.HasExpr(func(x *loop.Expr) bool { return isTarget(x) && (x != e.target || s.Token != token.ASSIGN) })
-		if e.Stmt != nil && !e.isPut() && !isTarget(e.target) {
-			targets = append(targets, e.target)
+		e := Of(s)
+		pays = pays || s.Kind == loop.For && In(s.Body) || s.HasExpr(func(x *loop.Expr) bool { return isTarget(x) && (x != e.Target || s.Token != token.ASSIGN) })
+		if e.Stmt != nil && !e.IsPut() && !isTarget(e.Target) {
+			targets = append(targets, e.Target)
 		}
-		return s.HasExpr(isInView) || e.Stmt != nil && !e.isPut() && (s.Kind != loop.Assign || e.value == nil || !loop.Is[loop.Load](e.target) || c.offsets[s] != nil)
+		return s.HasExpr(isInView) || e.Stmt != nil && !e.IsPut() && (s.Kind != loop.Assign || e.Value == nil || !loop.Is[loop.Load](e.Target) || m.offsets[s] != nil)
 	})
 	if unfit || !pays {
 		return nil, nil
@@ -46,8 +46,10 @@ func (c *choices) promote(body []*loop.Stmt) (loads, stores []*loop.Stmt) {
 		// Two names may be one array.
 		for _, other := range targets[:k] {
 			if types.Identical(target.Type, other.Type) {
-				first := func(e *loop.Expr) *loop.Expr { return c.addressOf(e.Args[0], loop.Number(0)) }
-				c.guards = append(c.guards, loop.Operation(first(other), token.NEQ, first(target)))
+				first := func(e *loop.Expr) *loop.Expr {
+					return m.Runtime("Address").Call(loop.Handle, e.Args[0], loop.Number(0))
+				}
+				m.Guards = append(m.Guards, loop.Operation(first(other), token.NEQ, first(target)))
 			}
 		}
 	}

@@ -1,4 +1,5 @@
-package backend
+// Package finish has the last passes over the loop IR, which make plain Go read as if a person had written it.
+package finish
 
 import (
 	"go/token"
@@ -19,10 +20,11 @@ type namer struct {
 	labels  map[string]bool
 }
 
-func name(k *kernel) {
-	n := &namer{visible: maps.Clone(k.plan.Outside), users: make(map[string]bool), labels: make(map[string]bool)}
+// Name makes the names in a function unique. Outside has those of its surroundings.
+func Name(f *loop.Func, outside map[string]bool) {
+	n := &namer{visible: maps.Clone(outside), users: make(map[string]bool), labels: make(map[string]bool)}
 	var inText []*loop.Var
-	loop.Each(k.Body, func(s *loop.Stmt) {
+	loop.Each(f.Body, func(s *loop.Stmt) {
 		s.EachExpr(func(e *loop.Expr) {
 			if v := e.Var(); v != nil && v.Source != nil {
 				if n.users[v.Name] = true; v.InText && !slices.Contains(inText, v) {
@@ -34,7 +36,7 @@ func name(k *kernel) {
 	for _, v := range inText {
 		n.declare(v)
 	}
-	n.function(k.Func)
+	n.function(f)
 }
 
 func (n *namer) function(f *loop.Func) {
@@ -55,7 +57,7 @@ func (n *namer) forget(names []string) {
 func (n *namer) list(list []*loop.Stmt) (declared []string) {
 	for _, s := range list {
 		if s.Label != nil && s.Kind != loop.Break && s.Kind != loop.Continue {
-			s.Label.Name = firstFree([]string{s.Label.Name}, func(name string) bool { return !n.labels[name] })
+			s.Label.Name = FirstFree([]string{s.Label.Name}, func(name string) bool { return !n.labels[name] })
 			n.labels[s.Label.Name] = true
 		}
 		for _, f := range s.Funcs() {
@@ -79,15 +81,15 @@ func (n *namer) list(list []*loop.Stmt) (declared []string) {
 }
 
 func (n *namer) declare(v *loop.Var) string {
-	v.Name = firstFree(append([]string{v.Name}, v.Synonyms...), func(name string) bool {
+	v.Name = FirstFree(append([]string{v.Name}, v.Synonyms...), func(name string) bool {
 		return !n.visible[name] && (!n.users[name] || v.Source != nil && name == v.Name)
 	})
 	n.visible[v.Name] = true
 	return v.Name
 }
 
-// firstFree returns the first of some choices that is free, or else the first with a number.
-func firstFree(choices []string, free func(string) bool) string {
+// FirstFree returns the first of some choices that is free, or else the first with a number.
+func FirstFree(choices []string, free func(string) bool) string {
 	stem := choices[0]
 	if unicode.IsDigit(rune(stem[len(stem)-1])) {
 		stem += "_"
@@ -97,11 +99,11 @@ func firstFree(choices []string, free func(string) bool) string {
 		if k < len(choices) {
 			name = choices[k]
 		}
-		if free(name) && !isReserved(name) {
+		if free(name) && !IsReserved(name) {
 			return name
 		}
 	}
 }
 
-// isReserved holds for keywords, and for the predeclared names that would confuse a reader.
-func isReserved(name string) bool { return token.IsKeyword(name) || types.Universe.Lookup(name) != nil }
+// IsReserved holds for keywords, and for the predeclared names that would confuse a reader.
+func IsReserved(name string) bool { return token.IsKeyword(name) || types.Universe.Lookup(name) != nil }
