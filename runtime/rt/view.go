@@ -48,7 +48,7 @@ func Overwrite[V any](x *Exec, a Data[V], private bool, rivals ...Rival) View[V]
 	return write(x, a, engine.Writing{Private: private, Overwrites: true}, rivals)
 }
 
-// OverwriteInside is Overwrite but for some threads, which take their elements by [View.Filled].
+// OverwriteInside is Overwrite but for some threads, for which the loop calls [View.Fill].
 func OverwriteInside[V any](x *Exec, a Data[V], private bool, rivals ...Rival) View[V] {
 	return write(x, a, engine.Writing{Private: private, FillsRest: true}, rivals)
 }
@@ -88,12 +88,11 @@ func write[V any](x *Exec, a Data[V], w engine.Writing, rivals []Rival) View[V] 
 // From returns the elements from that of r's first thread on, if adjacent threads have adjacent ones.
 func (v *View[V]) From(r *Run) []V { return v.from(r, (*sweep.View).Origin) }
 
-// Filled is From for threads that may leave their elements as they are.
-func (v *View[V]) Filled(r *Run) []V {
+// Fill gives their elements to threads that may leave them as they are.
+func (v *View[V]) Fill(r *Run) {
 	if at := r.run.Offset; v.old != nil {
 		copy(v.items[at:][:r.run.N], v.old[at:])
 	}
-	return v.From(r)
 }
 
 // from takes its slow path as a parameter, which keeps it small enough to be inlined.

@@ -180,7 +180,7 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 		if body[first-1].Init {
 			first--
 		}
-		if ir.Any(body[:first], isWork) && b.spillable(body[:first]) {
+		if ir.Any(body[:first], isWork) && spillable(body[:first]) {
 			pieces = [][]*ir.Stmt{body[:first], body[first:]}
 		}
 	}
@@ -209,8 +209,9 @@ func isWork(s *ir.Stmt) bool {
 	})
 }
 
-func (b *builder) spillable(list []*ir.Stmt) bool {
-	return !slices.ContainsFunc(list, func(s *ir.Stmt) bool {
+// spillable is false for scratch memory too, which all threads would then hold at once.
+func spillable(list []*ir.Stmt) bool {
+	return !ir.Any(list, borrows) && !slices.ContainsFunc(list, func(s *ir.Stmt) bool {
 		return s.Defines() && slices.ContainsFunc(s.Lhs, func(e *ir.Expr) bool { return e.AsVar() != nil && e.AsVar().TypeText == "" })
 	})
 }

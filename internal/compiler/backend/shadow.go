@@ -13,7 +13,7 @@ import (
 //
 //	aView := rt.OverwriteInside(x, a, rt.Shared)
 //	for sweep.Next() { as := aView.From(r)[:n] ... }
-//	for sweep.NextChecked() { as := aView.Filled(r)[:n] ... }
+//	for sweep.NextChecked() { aView.Fill(r); ... }
 func (s *sweeper) fillOnlyRim(rest nest) {
 	plan := s.loop.Plan
 	if plan.SkipsEnded || plan.Budgeted != nil || ir.Any(plan.Body, func(stmt *ir.Stmt) bool {
@@ -24,30 +24,18 @@ func (s *sweeper) fillOnlyRim(rest nest) {
 	for _, open := range s.loop.Head {
 		if call := open.Rhs[0]; loop.Is[loop.Call](call) && call.Args[0].Op == runtimeName(s.plan, "Write").Op && overwrites(s.threads, open.Lhs[0].Var()) {
 			open.Rhs[0] = call.With(slices.Concat([]*loop.Expr{runtimeName(s.plan, "OverwriteInside")}, call.Args[1:])...)
-			cut := sliceOf(rest.threads, open.Lhs[0].Var())
-			from := cut.Rhs[0].Args[0]
-			cut.Rhs[0] = cut.Rhs[0].With(open.Lhs[0].Method("Filled", from.Type, from.Args[1]).Doing(ir.Writes), cut.Rhs[0].Args[1])
+			rest.threads.Head = append(rest.threads.Head, loop.Do(open.Lhs[0].Method("Fill", nil, rest.run()).Doing(ir.Writes)))
 		}
 	}
 }
 
-// sliceOf returns the statement that takes a run's elements from a view, if that is the only use of the view.
-func sliceOf(threads *loop.Stmt, view *loop.Var) *loop.Stmt {
-	isView := func(e *loop.Expr) bool { return e.Var() == view }
-	uses := slices.DeleteFunc(slices.Clone(threads.Head), func(s *loop.Stmt) bool { return !s.HasExpr(isView) })
-	if len(uses) != 1 || !loop.Is[loop.Prefix](uses[0].Rhs[0]) || loop.AnyExpr(threads.Body, isView) {
-		return nil
-	}
-	return uses[0]
-}
-
 // overwrites reports whether each thread sets its element of a view before it does anything else with it.
 func overwrites(threads *loop.Stmt, view *loop.Var) bool {
-	cut := sliceOf(threads, view)
-	if cut == nil {
-		return false
+	isView := func(e *loop.Expr) bool { return e.Var() == view }
+	uses := slices.DeleteFunc(slices.Clone(threads.Head), func(s *loop.Stmt) bool { return !s.HasExpr(isView) })
+	isSlice := func(e *loop.Expr) bool {
+		return isView(e) || slices.ContainsFunc(uses, func(s *loop.Stmt) bool { return s.Lhs[0].Var() == e.Var() })
 	}
-	isSlice := func(e *loop.Expr) bool { return e.Var() == cut.Lhs[0].Var() }
 	at := slices.IndexFunc(threads.Body, func(s *loop.Stmt) bool {
 		return loop.Any([]*loop.Stmt{s}, func(inner *loop.Stmt) bool { return inner.HasExpr(isSlice) || inner.Label == threads.Label })
 	})
@@ -55,5 +43,6 @@ func overwrites(threads *loop.Stmt, view *loop.Var) bool {
 		return false
 	}
 	s := threads.Body[at]
-	return s.Kind == loop.Assign && s.Token == token.ASSIGN && len(s.Lhs) == 1 && loop.Is[loop.Load](s.Lhs[0]) && s.Lhs[0].Any(isSlice) && !s.Rhs[0].Any(isSlice)
+	return s.Kind == loop.Assign && s.Token == token.ASSIGN && len(s.Lhs) == 1 && len(s.Lhs[0].Args) == 2 &&
+		isSlice(s.Lhs[0].Args[0]) && s.Lhs[0].Args[1].Var() == threads.Lhs[2].Var() && !s.Rhs[0].Any(isSlice)
 }

@@ -41,7 +41,9 @@ type rim struct {
 	behind   [3]int64                 // how far the reads reach, by index
 	ahead    [3]int64
 	ends     []end
-	unsteady bool // a thread may change a variable of the surroundings
+	starts   [3]bool  // a test has been seen to keep the index from the start of its range
+	greatest [3]int64 // of the constants that it is compared with
+	unsteady bool     // a thread may change a variable of the surroundings
 	edges    []Edge
 	tests    []token.Position
 }
@@ -204,9 +206,18 @@ func (r *rim) outcome(test *loop.Expr) (holds, decided bool) {
 			first++
 		}
 		if decided = first <= r.behind[axis]; decided && first > 0 {
-			r.edges = append(r.edges, Edge{Later: later, N: first})
+			r.edges, r.starts[axis] = append(r.edges, Edge{Later: later, N: first}), true
 		}
 		return op == token.GTR || op == token.GEQ || op == token.NEQ, decided
+	} else if constant && limit.index == nil && at.n <= 0 {
+		// A constant n-1 does not show that it is an end. The greatest is taken for one, if the start has a test too.
+		if r.greatest[axis] = max(r.greatest[axis], first); !r.starts[axis] || first <= r.greatest[axis]-r.ahead[axis] {
+			return false, false
+		} else if op == token.GTR || op == token.LEQ {
+			first++
+		}
+		r.edges = append(r.edges, Edge{later, 0, loop.Number(first)})
+		return op == token.LSS || op == token.LEQ || op == token.NEQ, true
 	}
 	bound, shift := r.steady(other)
 	if bound == nil {

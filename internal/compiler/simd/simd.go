@@ -54,6 +54,7 @@ type choices struct {
 	body         []*loop.Stmt       // without jumps
 	guards       []*loop.Expr       // that a run has to meet
 	pending      map[*loop.Var]bool // the values of effects that are put off
+	overlaps     bool               // a vector loads across what has just been stored, and waits. Jammed ones wait once.
 	storesShared bool               // to a Go slice or array, so that what is read from one may change
 	aliased      map[*loop.Var]bool // the variables that a pointer may reach
 	helpers      map[*ir.Meaning]*loop.Func
@@ -116,7 +117,7 @@ func (c *choices) attempt() (w *widener) {
 		w.guard(holds)
 	}
 	w.write(1)
-	if single := w.tier; single.carries > 0 {
+	if single := w.tier; single.carries > 0 || c.overlaps {
 		w.mostJammed = jamFor(single.carries, live.Pruned(w.tiers))
 		if w.mostJammed > 1 {
 			w.write(w.mostJammed)

@@ -98,6 +98,7 @@ type Mover struct {
 	Runtime func(name string) *loop.Expr // and a name of package rt
 
 	Pending map[*loop.Var]bool // the values of the effects that it has put off
+	Overlap bool               // some update elements that neighbouring threads do
 	Guards  []*loop.Expr       // that a run has to meet
 
 	offsets map[*loop.Stmt][]int64 // of the updates that were Posts

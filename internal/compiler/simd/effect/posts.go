@@ -50,4 +50,9 @@ func refusePost(pos token.Position) {
 // effect that was no Post is the only one on its element, and so can go anywhere.
 func (m *Mover) inThreadOrder(tail []*loop.Stmt) {
 	slices.SortStableFunc(tail, func(a, b *loop.Stmt) int { return slices.Compare(m.offsets[b], m.offsets[a]) })
+	for k := 1; k < len(tail); k++ {
+		a, b := m.offsets[tail[k-1]], m.offsets[tail[k]]
+		last := len(b) - 1
+		m.Overlap = m.Overlap || last >= 0 && slices.Equal(a[:last], b[:last]) && a[last] != b[last]
+	}
 }
