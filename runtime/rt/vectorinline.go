@@ -36,7 +36,7 @@ func inline32(p vector.Pointer, s *vector.Splat) {
 	x = f.Min(f.Max(f.Neg(x), f.Abs(x)), f.Broadcast(0).Add(f.LoadAll(p)))
 	x = f.FromBits(f.Bits(f.FromInts(f.Ints(x))))
 	a = i.Mul(i.ShiftRight(i.ShiftLeft(a, a), a), i.Broadcast(0))
-	b := i.Load8(p).Add(i.Load16(p)).Add(i.LoadStrided(p, 4))
+	b := i.Load8(p).Add(i.Load16(p)).Add(i.LoadStrided(p, 4)).Add(i.Repeat(a, 2, 1))
 	some := a.Greater(b)
 	if m.Any(m.Not(some)) {
 		f.Store(p, f.Select(some, x, x))

@@ -180,9 +180,11 @@ func overwritten(list []*ir.Stmt, array *ir.Array) bool {
 			return inner.HasExpr(uses) || inner.Kind == ir.Return || inner.Kind > ir.Sync
 		})
 	})
-	if k < 0 || list[k].Kind != ir.Eval || !uses(list[k].Rhs[0]) {
+	if k >= 0 && list[k].Kind == ir.If {
+		return !list[k].Rhs[0].Any(uses) && overwritten(list[k].Body, array) && overwritten(list[k].Else, array)
+	} else if k < 0 || list[k].Kind != ir.Eval || !uses(list[k].Rhs[0]) {
 		return false
 	}
 	set := list[k].Rhs[0]
-	return set.AsAccess().Op == ir.Set && set.AsAccess().Region == nil && !set.AsAccess().Checked && !set.Args[len(set.Args)-1].Any(uses)
+	return set.AsAccess().Op == ir.Set && set.AsAccess().Region == nil && !set.Args[len(set.Args)-1].Any(uses)
 }

@@ -213,7 +213,7 @@ func (w *widener) fork(test *loop.Expr, s *loop.Stmt) {
 
 func (w *widener) same(a, b *value) bool {
 	equal := func(x, y *loop.Expr) bool { return x == y || x != nil && y != nil && loop.Equal(x, y) }
-	return equal(a.scalar, b.scalar) && equal(a.stride, b.stride) && slices.EqualFunc(a.vectors, b.vectors, equal)
+	return a.stair == b.stair && equal(a.scalar, b.scalar) && equal(a.stride, b.stride) && slices.EqualFunc(a.vectors, b.vectors, equal)
 }
 
 // common returns a first value for a variable that will be given a or b.

@@ -23,7 +23,7 @@ func (c *choices) prepare() {
 	m := effect.Mover{Dims: len(c.Plan.Index), Truth: c.truth, Runtime: c.runtime}
 	head, tail := m.Move(body)
 	body = flow.Structured([]*loop.Stmt{{Kind: loop.Scope, Label: c.threads.Label, Body: body}}, c.truth)
-	c.overlaps = m.Overlap
+	c.overlaps = c.overlaps || m.Overlap
 	c.body, c.pending, c.guards = slices.Concat(head, body, tail), m.Pending, append(c.guards, m.Guards...)
 }
 

@@ -22,7 +22,10 @@ type Kernel struct {
 
 // Widen gives a Threads of a Loop its Vectors, and describes them. Or it changes nothing, and says why.
 func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description string, refusal *ir.Refusal) {
-	return (&choices{Kernel: k, threads: threads, exec: exec}).vectorize(l)
+	c := &choices{Kernel: k, threads: threads, exec: exec}
+	// A sweep of one colour reads the other's elements, which lie between those that it stores.
+	ir.EachExpr(l.Plan.Body, func(e *ir.Expr) { c.overlaps = c.overlaps || e.Kind == ir.Touch && e.AsAccess().Colour != nil })
+	return c.vectorize(l)
 }
 
 // WidenTrips is Widen for one thread's loop, whose trips are independent and are written as a Threads without a run.

@@ -65,8 +65,9 @@ func (w *widener) stairValue(s *stair) *value {
 	w.needUnitStep(s.dividend.stride)
 	if n, _ := literal(s.dividend.stride); n != 1 {
 		return w.arithmetic(token.ADD, w.divide(token.QUO, s.dividend, number(s.divisor, loop.Int)), steady(s.offset))
+	} else if w.bits < 64 {
+		return &value{typ: loop.Int, stair: s}
 	}
-	w.needWide()
 	ints := w.vectorType(loop.Int)
 	lanes := w.spreadOut(w.ops(loop.Int).Method("Lanes", ints), "lanes")
 	v := w.vectorsOf(loop.Int, w.jam, func(c int) *loop.Expr {
@@ -89,5 +90,5 @@ func (w *widener) firstStep(s *stair, c int) *loop.Expr {
 // repeated gives each lane the word of its step, from a vector that has one for each step.
 func (w *widener) repeated(s *stair, c int, words *loop.Expr) *loop.Expr {
 	d := loop.Number(s.divisor)
-	return w.ops(loop.Int).Method("Repeat", words.Type, words, d, loop.Operation(w.dividendOf(s, c), token.REM, d))
+	return w.ops(w.word()).Method("Repeat", words.Type, words, d, loop.Operation(w.dividendOf(s, c), token.REM, d))
 }

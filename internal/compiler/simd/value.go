@@ -20,7 +20,7 @@ type value struct {
 	stride  *loop.Expr   // of a linear value
 	vectors []*loop.Expr // one for each of the jammed vectors, or one that they share
 	parts   []*value     // of a struct, an array, a complex number or a call's results
-	stair   *stair       // beside the vectors of an int that is one
+	stair   *stair       // of an int that is one. It has vectors too, unless the lanes are too narrow for an int
 }
 
 func steady(e *loop.Expr) *value { return &value{typ: e.Type, scalar: e} }
@@ -34,7 +34,9 @@ func linear(first, stride *loop.Expr) *value {
 
 func (v *value) isSteady() bool { return v.scalar != nil && v.stride == nil }
 
-func (v *value) isUndefined() bool { return v.scalar == nil && v.vectors == nil && v.parts == nil }
+func (v *value) isUndefined() bool {
+	return v.scalar == nil && v.vectors == nil && v.parts == nil && v.stair == nil
+}
 
 func (v *value) vector(c int) *loop.Expr { return v.vectors[min(c, len(v.vectors)-1)] }
 
@@ -230,6 +232,8 @@ func (w *widener) widen(v *value) *value {
 		w.refuseType(v.typ)
 	case v.isUndefined():
 		return w.widen(w.zero(v.typ))
+	case v.stair != nil:
+		w.needWide()
 	case v.stride != nil:
 		w.needWide()
 		steps := w.spreadOut(w.ops(v.typ).Method("Lanes", w.vectorType(v.typ)), "lanes")
@@ -402,6 +406,8 @@ func (w *widener) settle(v *value, name string) *value {
 		settled := w.vectorsOf(v.typ, len(v.vectors), func(c int) *loop.Expr { return w.local(v.vectors[c], name) })
 		settled.stair = v.stair
 		return settled
+	case v.stair != nil:
+		return v
 	case v.stride != nil:
 		if _, known := literal(v.stride); known {
 			return linear(w.define(v.scalar, name), v.stride)

@@ -1,6 +1,7 @@
 package randprog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -30,12 +31,13 @@ type lane struct {
 	counters []string // the ints that all threads share, from 0 to 3
 	depth    int
 	loops    int
+	byRows   bool // a thread has a row, and j counts the trips of its loop
 }
 
 type local struct{ name, typ string }
 
 func (g *generator) lanes() string {
-	l := &lane{generator: g, declared: make(map[string]string), counters: []string{"i"}}
+	l := &lane{generator: g, declared: make(map[string]string), counters: []string{"i"}, byRows: g.percent(30)}
 	all := slices.Sorted(maps.Keys(laneValues))
 	if l.types = []string{"float64", "int", g.word(all...), g.word(all...)}; g.percent(25) {
 		l.types = []string{"float32", "int32", g.word("uint8", "int16", "uint32", "bool")}
@@ -50,10 +52,15 @@ func (g *generator) lanes() string {
 	}
 	body.WriteString(l.statements(g.between(2, 5)))
 
-	text := fmt.Sprintf("{\nn := %d\nd := par.Product(par.Block(w, 3), par.%s(w, n))\n", g.number(13, 38, 71), g.word("Block", "Block", "Block", "Cyclic"))
+	block := fmt.Sprintf("par.For2(d.Slice(0, 3, 1, n-1), func(i, j int) {\n%s%s})\n", &body, &last)
+	if l.byRows {
+		block = l.overRows(body.String() + last.String())
+	}
+
+	text := fmt.Sprintf("{\n%s %d\nd := par.Product(par.Block(w, 3), par.%s(w, n))\n", g.word("n :=", "n :=", "const n ="), g.number(13, 38, 71), g.word("Block", "Block", "Block", "Cyclic"))
 	var notes string
 	for _, name := range slices.Sorted(maps.Keys(l.declared)) {
-		if !regexp.MustCompile(`\b` + name + `\b`).MatchString(body.String() + last.String()) {
+		if !regexp.MustCompile(`\b` + name + `\b`).MatchString(block) {
 			continue
 		}
 		text += fmt.Sprintf("%s := %s\n", name, l.declared[name])
@@ -63,7 +70,15 @@ func (g *generator) lanes() string {
 			notes += fmt.Sprintf("t.Note(%q, %[1]s.Take())\n", name)
 		}
 	}
-	return fmt.Sprintf("%spar.For2(d.Slice(0, 3, 1, n-1), func(i, j int) {\n%s%s})\n%s}\n", text, &body, &last, notes)
+	return text + block + notes + "}\n"
+}
+
+// overRows puts a body in a loop along the thread's row. It has two slices of the thread's own, which may overlap.
+func (l *lane) overRows(body string) string {
+	t := l.types[0]
+	header := l.word("for j := 1; j < n-1; j++ {", "for j := 1 + i; j < n-1; j++ {", "for at := range n - 2 {\nj := at + 1", "for j := range row[2:] {\nif j == 0 {\ncontinue\n}")
+	return fmt.Sprintf("par.For(par.Block(w, 3), func(i int) {\nrow := make([]%s, n)\nother := %s\n%s\n%s}\nfor j, v := range row {\n%s.Set(i, j, v+other[j/2])\n}\n})\n",
+		t, l.word("row", "row[1:]", "make([]"+t+", n)", "make([]"+t+", n)"), header, body, l.array("outRow", t))
 }
 
 func (l *lane) declare(stem, t, value string) string {
@@ -84,7 +99,14 @@ func (l *lane) read(t string) string {
 	if l.percent(20) {
 		return fmt.Sprintf("%s[%s]", l.slice(t), l.word("j", "j-1", l.word(l.counters...), l.word(l.counters...)))
 	}
-	return fmt.Sprintf("%s.Get(%s, %s)", l.array("in", t), l.word("i", "i", "i", l.word(l.counters...)+"%3"), l.word("j", "j", "j-1", "j+1"))
+	return fmt.Sprintf("%s.Get(%s, %s)", l.array("in", t), l.word("i", "i", "i", l.word(l.counters...)+"%3"), l.column())
+}
+
+func (l *lane) column() string {
+	if l.percent(15) {
+		return l.word("j/2", "(j+1)/2", "1+j/3", "(j+n-1)%n/2", "(j+5)%n", "n-1-j", "2*j%n")
+	}
+	return l.word("j", "j", "j-1", "j+1")
 }
 
 // variable returns a local of a type, or a field of one, or "".
@@ -162,10 +184,12 @@ func (l *lane) test(depth int) (text string) {
 		option{8, func() { text = fmt.Sprintf("%s %s %s", l.value(t, depth), compare, l.word("0", "2", l.read(t))) }},
 		option{2, func() { text = fmt.Sprintf("%s %s 1", l.word(l.counters...), compare) }},
 		option{when(l.types[0] == "float64", 2), func() { text = l.word("j < n/2", "(i+j)%2 == 0", "j == 5", "j+i > 9") }},
+		option{1, func() { text = l.word("(j == 0 || j == n-2)", "(j > 0 && j < n-2)") }},
 		option{when(l.variable("bool") != "", 3), func() { text = l.word("", "!") + l.variable("bool") }},
 		option{when(depth > 0, 3), func() {
-			// Not == or !=, since vet refuses x != 2 || x != 3.
-			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), l.word("&&", "||"), l.value(t, depth-1), strings.NewReplacer("==", "<", "!=", ">").Replace(compare))
+			// Vet refuses x != 2 || x != 3, and x == 2 && x == 3.
+			join := cmp.Or(map[string]string{"!=": "&&", "==": "||"}[compare], l.word("&&", "||"))
+			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), join, l.value(t, depth-1), compare)
 		}},
 		option{1, func() { text = fmt.Sprintf("(j+6 < n && %s[j+6] %s 1)", l.slice(t), compare) }},
 	)
@@ -220,6 +244,10 @@ func (l *lane) statement() (text string) {
 		option{1, func() {
 			write("if f := %s; f > 0 && f < 99 {\n%s += %s(f)\n}", l.value(l.pickType(isReal), 1), l.variable(whole), whole)
 		}},
+		option{when(l.byRows && t == l.types[0], 12), func() {
+			write(l.word("%s[%s] = %s", "%s[%s] += %s", "%[3]s += %[1]s[%[2]s]"), l.word("row", "other"), l.word("j", "j", "j", "j-1"), x)
+		}},
+		option{when(l.byRows && isOrdered(t), 2), func() { write("%s -= %s.Get(i, j%s)", x, l.array("out", t), l.word("", "-1", "+1")) }},
 		option{1, func() { write("if %s && i > n {\npanic(j)\n}", l.test(0)) }},
 	)
 	return text

@@ -158,5 +158,9 @@ func pairs(p unsafe.Pointer, stride int) Int64s         { return twoPairs(p, str
 func storePairs(p unsafe.Pointer, stride int, a Int64s) { storeTwoPairs(p, stride, a) }
 
 func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
-	return a.AsInt32x8().Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&stairs[times][from&15]))).AsInt64x4()
+	return a.AsInt32x8().Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&stairs64[times][from&15]))).AsInt64x4()
+}
+
+func (Int32Ops) Repeat(a Int32s, times, from int) Int32s {
+	return a.Permute(*(*archsimd.Uint32x8)(unsafe.Pointer(&stairs32[times][from&15])))
 }

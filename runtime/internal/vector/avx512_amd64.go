@@ -143,5 +143,9 @@ func storePairs(p unsafe.Pointer, stride int, a Int64s) {
 }
 
 func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
-	return a.AsInt32x16().Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&stairs[times][from&15]))).AsInt64x8()
+	return a.AsInt32x16().Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&stairs64[times][from&15]))).AsInt64x8()
+}
+
+func (Int32Ops) Repeat(a Int32s, times, from int) Int32s {
+	return a.Permute(*(*archsimd.Uint32x16)(unsafe.Pointer(&stairs32[times][from&15])))
 }

@@ -71,12 +71,15 @@ func (Int64Ops) StorePairs(p Pointer, stride int, a, b Int64s) {
 func bytes4(p Pointer) (all archsimd.Uint32x4) { return all.SetElem(0, *(*uint32)(p.To)) }
 func bytes8(p Pointer) (all archsimd.Uint64x2) { return all.SetElem(0, *(*uint64)(p.To)) }
 
-// stairs has, for each number of repeats, the halves of lane k/repeats at k.
-var stairs = func() (all [17][16 + Lanes64][2]uint32) {
-	for times := 1; times < len(all); times++ {
-		for k := range all[times] {
-			all[times][k] = [2]uint32{uint32(k / times * 2), uint32(k/times*2 + 1)}
+// For each number of repeats, these have at k the halves of lane k/repeats, and that lane.
+var stairs64, stairs32 = func() (wide [17][16 + Lanes64][2]uint32, narrow [17][16 + Lanes32]uint32) {
+	for times := 1; times < len(wide); times++ {
+		for k := range wide[times] {
+			wide[times][k] = [2]uint32{uint32(k / times * 2), uint32(k/times*2 + 1)}
+		}
+		for k := range narrow[times] {
+			narrow[times][k] = uint32(k / times)
 		}
 	}
-	return all
+	return wide, narrow
 }()

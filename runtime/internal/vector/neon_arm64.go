@@ -161,3 +161,8 @@ func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
 	}
 	return a.InterleaveLo(a)
 }
+
+func (Int32Ops) Repeat(a Int32s, times, from int) Int32s {
+	at := lanes32(&a)
+	return four(at[0], at[(from+1)/times&3], at[(from+2)/times&3], at[(from+3)/times&3])
+}

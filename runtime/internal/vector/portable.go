@@ -283,3 +283,8 @@ func (Int64Ops) Gather(p Pointer, bytes Int64s) Int64s {
 func (Int64Ops) Repeat(a Int64s, times, from int) Int64s {
 	return each(func(k int) int64 { return a.at((from + k) / times) })
 }
+
+// Repeat is that of 64-bit lanes.
+func (Int32Ops) Repeat(a Int32s, times, from int) Int32s {
+	return each(func(k int) int32 { return a.at((from + k) / times) })
+}

@@ -218,6 +218,8 @@ func TestMemory(t *testing.T) {
 		for at := range times {
 			testMove[int64](t, "repeated", func(to, from Pointer) { i64.Store(to, i64.Repeat(i64.Load(from), times, at)) },
 				func(k int) int { return pick(k < Lanes64, (at+k)/times, -1) })
+			testMove[int32](t, "repeated int32", func(to, from Pointer) { i32.Store(to, i32.Repeat(i32.Load(from), times, at)) },
+				func(k int) int { return pick(k < Lanes32, (at+k)/times, -1) })
 		}
 	}
 	testMove[int64](t, "second of a pair", func(to, from Pointer) { _, b := i64.LoadPairs(from, 24); i64.Store(to, b) },
