@@ -186,5 +186,5 @@ func overwritten(list []*ir.Stmt, array *ir.Array) bool {
 		return false
 	}
 	set := list[k].Rhs[0]
-	return set.AsAccess().Op == ir.Set && set.AsAccess().Region == nil && !set.Args[len(set.Args)-1].Any(uses)
+	return set.AsAccess().Op == ir.Set && set.AsAccess().Region == nil && !set.AsAccess().OfMember() && !set.Args[len(set.Args)-1].Any(uses)
 }

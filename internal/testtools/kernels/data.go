@@ -75,7 +75,7 @@ var (
 func (g *generator) shape(dims int, mayBeThin bool) []string {
 	g.dims = dims
 	g.feature(fmt.Sprint(dims, "-D"))
-	if mayBeThin && dims > 1 && g.percent(15) {
+	if mayBeThin && dims > 1 && g.Percent(15) {
 		g.thin = []int{dims - 1, dims - 1, 0}[g.IntN(3)]
 		g.feature("thin")
 	}
@@ -86,9 +86,9 @@ func (g *generator) shape(dims int, mayBeThin bool) []string {
 			g.declare("%s := %s", n, g.shared(fmt.Sprintf("t.Size[%d]", axis)))
 		}
 	}
-	if dims < 3 && g.percent(35) {
+	if dims < 3 && g.Percent(35) {
 		for range dims {
-			g.layouts = append(g.layouts, g.word("Block", "Cyclic", "BlockCyclic", "Cuts"))
+			g.layouts = append(g.layouts, g.Word("Block", "Cyclic", "BlockCyclic", "Cuts"))
 		}
 		g.feature(slices.DeleteFunc(slices.Clone(g.layouts), func(l string) bool { return l == "Block" })...)
 	}
@@ -109,7 +109,7 @@ func (g *generator) parameter(stem string, value int) string {
 
 // bound returns the bound of an inner loop, of either kind.
 func (g *generator) bound(stem string, value int) string {
-	if g.percent(50) {
+	if g.Percent(50) {
 		g.feature("constant-loop")
 		return fmt.Sprint(value)
 	}
@@ -284,27 +284,27 @@ func (g *generator) ordered(x string) string {
 // typical returns a constant amid the values of an array.
 func (g *generator) typical() string {
 	if g.isInteger() {
-		return g.word("4", "7", "11")
+		return g.Word("4", "7", "11")
 	}
-	return g.word("0.75", "1", "1.25")
+	return g.Word("0.75", "1", "1.25")
 }
 
 func (g *generator) coefficient() string {
 	switch {
 	case g.isInteger():
-		return g.word("2", "3", "5")
-	case !g.isOrdered() && g.percent(50):
+		return g.Word("2", "3", "5")
+	case !g.isOrdered() && g.Percent(50):
 		return "(0.3 + 0.4i)"
 	}
-	return g.word("0.1", "0.25", "0.3", "0.5")
+	return g.Word("0.1", "0.25", "0.3", "0.5")
 }
 
 // damped returns x made smaller, so that a recurrence stays finite.
 func (g *generator) damped(x string) string {
 	if g.isInteger() {
-		return operand(x) + g.word("/4", ">>2", "/3")
+		return operand(x) + g.Word("/4", ">>2", "/3")
 	}
-	return g.word("0.25*", "0.3*") + operand(x)
+	return g.Word("0.25*", "0.3*") + operand(x)
 }
 
 func convert(x, from, to string) string {

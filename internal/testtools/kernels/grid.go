@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // A grid is a kernel with a thread per element. The thread starts with x, its element
@@ -42,8 +44,8 @@ func (g *generator) grid() {
 	}
 	k.u = g.array("u", k.element(), k.extents...)
 	k.edge = []edge{interior, interior, interior, skipped, guarded, guarded, wrapped, wrapped, clamped, clamped, mirrored}[g.IntN(11)]
-	shrinks := g.percent(8)
-	k.inPlace = !shrinks && g.percent(15)
+	shrinks := g.Percent(8)
+	k.inPlace = !shrinks && g.Percent(15)
 	k.declareTarget()
 
 	var after []string
@@ -55,19 +57,19 @@ func (g *generator) grid() {
 		for range 1 + g.IntN(2) {
 			k.term()
 		}
-		if g.percent(35) {
+		if g.Percent(35) {
 			k.branch()
 		}
-		if g.percent(15) {
+		if g.Percent(15) {
 			k.trap()
 		}
 		k.update()
-		if g.percent(18) {
+		if g.Percent(18) {
 			after = g.reduce("x", flat(k.index, k.extents))
 		}
 	})
 	g.body = append(g.body, after...)
-	if swaps := g.percent(70); k.inPlace && g.form != parallel || !k.inPlace && swaps {
+	if swaps := g.Percent(70); k.inPlace && g.form != parallel || !k.inPlace && swaps {
 		g.line("u, v = v, u")
 	}
 	g.keep(k.u)
@@ -78,16 +80,16 @@ func (g *generator) grid() {
 
 func (k *grid) element() string {
 	switch {
-	case k.number == "float64" && k.percent(25):
+	case k.number == "float64" && k.Percent(25):
 		k.feature("struct")
-		return k.word("cell", "cell", "[3]float64", "particle")
-	case k.number == "float32" && k.percent(20):
+		return k.Word("cell", "cell", "[3]float64", "particle")
+	case k.number == "float32" && k.Percent(20):
 		k.feature("struct")
 		return "pair"
-	case k.number == "float64" && k.percent(8):
+	case k.number == "float64" && k.Percent(8):
 		k.feature("mixed")
 		return "float32"
-	case k.isInteger() && k.percent(25):
+	case k.isInteger() && k.Percent(25):
 		k.feature("mixed")
 		return "uint8"
 	}
@@ -194,8 +196,8 @@ func along(axis, offset int) map[int]string { return map[int]string{axis: fmt.Sp
 // other declares a second array for a term to read, now and then of another type.
 func (k *grid) other(extents ...string) array {
 	element := k.number
-	if k.percent(15) {
-		if element = k.word("float32", "float64", "int32", "uint8"); element != k.number {
+	if k.Percent(15) {
+		if element = k.Word("float32", "float64", "int32", "uint8"); element != k.number {
 			k.feature("mixed")
 		}
 	}
@@ -219,7 +221,7 @@ func (k *grid) branch() {
 			k.line("switch %s %% 3 {\ncase 0:\nx *= %s\ncase 1:\nx += %s\ndefault:\nx = -x\n}",
 				k.get(k.array("kind", "uint8", k.extents...), k.index...), k.coefficient(), k.typical())
 		}},
-		option{when(!k.inPlace, 3), func() {
+		option{dice.When(!k.inPlace, 3), func() {
 			k.line("if %s {\n%s\n}", k.get(k.array("solid", "bool", k.extents...), k.index...), k.leave())
 		}},
 		option{2, func() {
@@ -245,7 +247,7 @@ func (k *grid) trap() {
 	k.oneOf(
 		option{3, func() {
 			k.feature("trap-division")
-			quotient := k.word("1000/c", "(i+7)%c")
+			quotient := k.Word("1000/c", "(i+7)%c")
 			k.line("if c := %s; c != 0 {\nx += %s\n}", count(), convert(quotient, "int", k.number))
 		}},
 		option{3, func() {
@@ -262,8 +264,8 @@ func (k *grid) trap() {
 			k.feature("trap-shift")
 			k.line("if c := %s - 4; c >= 0 {\nx += %s\n}", count(), convert("int(1)<<c", "int", k.number))
 		}},
-		option{when(k.isFloat(), 8), func() {
-			k.line(k.word(
+		option{dice.When(k.isFloat(), 8), func() {
+			k.line(k.Word(
 				"if y := %s; y == y && y != 0 {\nx /= y\n}",
 				"if y := %s; !(y > 0) {\nx = y\n}",
 				"if y := %s; y <= 0 {\nx = -y\n}",
@@ -283,28 +285,28 @@ func (k *grid) update() {
 	combines := isNumber && !k.inPlace
 	x := convert("x", k.number, v.element)
 	k.oneOf(
-		option{when(isNumber, 12), func() { k.set(v, k.index, x) }},
-		option{when(!isNumber, 4), func() {
+		option{dice.When(isNumber, 12), func() { k.set(v, k.index, x) }},
+		option{dice.When(!isNumber, 4), func() {
 			var parts []string
 			for _, p := range composites[v.element][1:] {
 				parts = append(parts, k.get(k.u, k.index...)+p.selector+" + "+convert(k.damped("x"), k.number, p.number))
 			}
 			k.set(v, k.index, fmt.Sprintf("%s{x, %s}", v.element, list(parts)))
 		}},
-		option{when(!isNumber, 3), func() {
+		option{dice.When(!isNumber, 3), func() {
 			from := k.u
-			if !k.inPlace && k.percent(50) {
+			if !k.inPlace && k.Percent(50) {
 				from = v
 			}
 			k.line("e := %s\ne%s = x", k.get(from, k.index...), composites[v.element][0].selector)
 			k.set(v, k.index, "e")
 		}},
-		option{when(combines, 2), func() { k.combine("Add", v, k.index, x) }},
-		option{when(combines && k.isOrdered(), 1), func() {
+		option{dice.When(combines, 2), func() { k.combine("Add", v, k.index, x) }},
+		option{dice.When(combines && k.isOrdered(), 1), func() {
 			k.feature("min-max")
-			k.combine(k.word("Min", "Max"), v, k.index, x)
+			k.combine(k.Word("Min", "Max"), v, k.index, x)
 		}},
-		option{when(combines, 3), func() {
+		option{dice.When(combines, 3), func() {
 			k.feature("own-writes")
 			k.combine("Add", v, k.index, x)
 			k.line("if %s > %s {", k.ordered(k.value(v, k.index...)), k.typical())
@@ -313,7 +315,7 @@ func (k *grid) update() {
 			k.line("x = %s", k.value(v, k.index...))
 			k.combine("Add", v, k.index, x)
 		}},
-		option{when(combines, 4), func() {
+		option{dice.When(combines, 4), func() {
 			k.feature("flux")
 			for _, axis := range k.long {
 				k.atNeighbour(along(axis, 1), func(at []string) {
@@ -324,7 +326,7 @@ func (k *grid) update() {
 				})
 			}
 		}},
-		option{when(combines, 3), func() { k.updateElsewhere(x) }},
+		option{dice.When(combines, 3), func() { k.updateElsewhere(x) }},
 	)
 }
 
@@ -337,7 +339,7 @@ func (k *grid) updateElsewhere(x string) {
 	axis := k.longAxis()
 	i, n := k.index[axis], k.extents[axis]
 	k.oneOf(
-		option{when(k.dims > 1, 2), func() {
+		option{dice.When(k.dims > 1, 2), func() {
 			k.feature("transposed-update")
 			k.set(result(reversed(k.extents)), reversed(k.index), x)
 		}},
@@ -351,7 +353,7 @@ func (k *grid) updateElsewhere(x string) {
 			k.feature("halved-update")
 			k.combine("Add", result(with(k.extents, axis, n+"/2+1")), with(k.index, axis, i+"/2"), x)
 		}},
-		option{when(k.dims > 1, 1), func() {
+		option{dice.When(k.dims > 1, 1), func() {
 			k.feature("flat-update")
 			k.set(result([]string{volume(k.extents)}), []string{flat(k.index, k.extents)}, x)
 		}},

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/commopt/commopt/internal/testtools/dice"
 	"github.com/commopt/commopt/internal/testtools/kernels/kit"
 )
 
@@ -91,7 +92,7 @@ const (
 
 // A generator writes one kernel in one form.
 type generator struct {
-	*rand.Rand
+	dice.Dice
 	seed uint64
 	form form
 
@@ -108,9 +109,9 @@ type generator struct {
 }
 
 func write(seed uint64, f form) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15)), seed: seed, form: f,
+	g := &generator{Dice: dice.New(seed, 0x9e3779b97f4a7c15), seed: seed, form: f,
 		thin: -1, work: 1, names: map[string]int{}, domains: map[string]string{}}
-	g.number = g.word("float64", "float64", "float64", "float64", "float64", "float64", "float32", "float32", "int", "int32", "complex128")
+	g.number = g.Word("float64", "float64", "float64", "float64", "float64", "float64", "float32", "float32", "int", "int32", "complex128")
 	g.feature(g.number)
 	g.oneOf(
 		option{70, g.grid},
@@ -164,34 +165,6 @@ func (g *generator) either(withPar, without string) string {
 	return without
 }
 
-func (g *generator) percent(p int) bool { return g.IntN(100) < p }
+type option dice.Option
 
-func (g *generator) word(words ...string) string { return words[g.IntN(len(words))] }
-
-// An option is one way to write something.
-type option struct {
-	weight int
-	write  func()
-}
-
-// when is the weight of an option that is not always open.
-func when(open bool, weight int) int {
-	if open {
-		return weight
-	}
-	return 0
-}
-
-func (g *generator) oneOf(options ...option) {
-	total := 0
-	for _, o := range options {
-		total += o.weight
-	}
-	roll := g.IntN(total)
-	for _, o := range options {
-		if roll -= o.weight; roll < 0 {
-			o.write()
-			return
-		}
-	}
-}
+func (g *generator) oneOf(options ...option) { dice.OneOf(g.Dice, options) }

@@ -1,6 +1,10 @@
 package kernels
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
+)
 
 // floatSum is the feature of a kernel whose plain twin rounds a sum differently.
 const floatSum = "float-sum"
@@ -33,10 +37,10 @@ func (g *generator) reduce(x, place string) (after []string) {
 		least, greatest = fmt.Sprintf("%s(math.MinI%s)", number, number[1:]), fmt.Sprintf("%s(math.MaxI%s)", number, number[1:])
 	}
 	g.oneOf(
-		option{when(g.isInteger(), 4), func() {
+		option{dice.When(g.isInteger(), 4), func() {
 			reducer("Sum", number, "var total "+number, "total.Put("+x+")", "total += "+x, "total")
 		}},
-		option{when(!g.isInteger(), 4), func() {
+		option{dice.When(!g.isInteger(), 4), func() {
 			g.feature(floatSum)
 			term := convert(x+"*"+x, number, "float64")
 			if g.form == exact {

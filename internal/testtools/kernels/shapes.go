@@ -3,6 +3,8 @@ package kernels
 import (
 	"fmt"
 	"slices"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // lines gives each thread a row, a column or a pencil of an array.
@@ -12,7 +14,7 @@ func (g *generator) lines() {
 	if g.thin >= 0 {
 		axis = g.thin
 	}
-	if g.percent(25) && g.thin < 0 {
+	if g.Percent(25) && g.thin < 0 {
 		axis = g.dims - 1
 	}
 	if axis == g.dims-1 {
@@ -25,7 +27,7 @@ func (g *generator) lines() {
 	at := func(p string) []string { return slices.Insert(slices.Clone(thread), axis, p) }
 
 	domain := ""
-	if g.dims == 2 && g.percent(60) { // each line whole on its thread's rank
+	if g.dims == 2 && g.Percent(60) { // each line whole on its thread's rank
 		sides := slices.Insert([]string{g.domain(across...)}, axis, "par.Cuts(w, "+n+")")
 		domain = g.domainOf("par.Product(" + list(sides) + ")")
 	} else {
@@ -84,20 +86,20 @@ func (g *generator) lines() {
 				g.feature("contraction")
 				out, factor := g.array("out", g.number, across...), ""
 				g.keep(out)
-				if g.percent(50) {
+				if g.Percent(50) {
 					factor = g.get(g.array("a", g.number, n), "p")
 				} else {
 					g.feature("weights")
 					factor = g.slice("weights", n) + "[p]"
 				}
-				if g.thin < 0 && g.percent(25) {
+				if g.thin < 0 && g.Percent(25) {
 					g.feature("triangular")
 					all = "p := range min(i+1, " + n + ")"
 				}
 				g.line("var s %s", g.number)
 				loop(all, func() { g.line("s += %s * %s", g.get(u, at("p")...), factor) })
 				g.set(out, thread, "s")
-				if g.percent(30) {
+				if g.Percent(30) {
 					after = g.reduce("s", flat(thread, across))
 				}
 			}},
@@ -166,7 +168,7 @@ func (g *generator) product() {
 	m := g.bound("m", depth)
 	g.work = depth / 2
 	factor := func(stem string, extents, index []string) string {
-		if g.percent(25) {
+		if g.Percent(25) {
 			g.feature("transposed")
 			extents, index = reversed(extents), reversed(index)
 		}
@@ -183,7 +185,7 @@ func (g *generator) product() {
 		g.oneOf(
 			option{4, func() { fold("s += " + a + " * " + b) }},
 			option{1, func() { fold("gap := " + a + " - " + b + "\ns += gap * gap") }},
-			option{when(g.isOrdered(), 1), func() {
+			option{dice.When(g.isOrdered(), 1), func() {
 				g.feature("min-max")
 				fold("s = min(s, " + a + "+" + b + ")")
 			}},
@@ -209,7 +211,7 @@ func (g *generator) elimination() {
 		g.oneOf(
 			option{2, func() { g.set(u, own, g.get(u, own...)+" - "+g.damped(column+" * "+row)) }},
 			option{1, func() { g.combine("Add", u, own, "-"+g.damped(column+" * "+row)) }},
-			option{when(g.isOrdered(), 1), func() {
+			option{dice.When(g.isOrdered(), 1), func() {
 				g.feature("branch")
 				g.line("if via := %s; via < %s {", g.damped(column+" + "+row), g.get(u, own...))
 				g.set(u, own, "via")
@@ -235,7 +237,7 @@ func (g *generator) colours() {
 	}
 	g.line("for colour := range 2 {")
 	g.block(extents, inside, func() {
-		g.line("if (%s)%s != 0 {\n%s\n}", parity, g.word("%2", "&1"), g.leave())
+		g.line("if (%s)%s != 0 {\n%s\n}", parity, g.Word("%2", "&1"), g.leave())
 		g.set(u, own, g.damped(sum))
 	})
 	g.line("}")

@@ -3,29 +3,31 @@ package kernels
 import (
 	"fmt"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // term writes statements that change x by what the thread reads or computes.
 func (k *grid) term() {
 	k.oneOf(
 		option{12, k.star},
-		option{when(len(k.long) > 1, 3), k.corners},
+		option{dice.When(len(k.long) > 1, 3), k.corners},
 		option{5, k.starLoop},
 		option{7, k.boxLoop},
 		option{2, k.window},
 		option{2, k.offsetTable},
-		option{when(k.isOrdered(), 4), k.limiter},
+		option{dice.When(k.isOrdered(), 4), k.limiter},
 		option{5, k.pointwise},
 		option{3, k.strided},
 		option{3, k.halved},
-		option{when(k.dims > 1, 3), k.transposed},
+		option{dice.When(k.dims > 1, 3), k.transposed},
 		option{3, k.flattened},
 		option{2, k.antiDiagonal},
 		option{3, k.separable},
 		option{4, k.basis},
 		option{3, k.polynomial},
-		option{when(k.isFloat(), 2), k.iteration},
-		option{when(k.thin >= 0, 15), k.components},
+		option{dice.When(k.isFloat(), 2), k.iteration},
+		option{dice.When(k.thin >= 0, 15), k.components},
 	)
 }
 
@@ -107,7 +109,7 @@ func (k *grid) boxLoop() {
 				k.feature("weights")
 				k.line("%s += %s[%s] * %s", s, k.slice("weights", volume(widths)), flat(places, widths), v)
 			}},
-			option{when(k.isOrdered(), 1), func() {
+			option{dice.When(k.isOrdered(), 1), func() {
 				k.feature("min-max")
 				k.line("%s = max(%[1]s, %s)", s, v)
 			}},
@@ -169,9 +171,9 @@ func (k *grid) pointwise() {
 	k.oneOf(
 		option{3, func() { k.line("x = %s*x + %s", k.coefficient(), y) }},
 		option{2, func() { k.line("x = x * %s / (%s + 2)", k.coefficient(), y) }},
-		option{when(k.isFloat(), 3), func() { k.line("x = %s", call("Sqrt", "x*x + "+y)) }},
-		option{when(k.isFloat(), 3), func() { k.line("x += %s", call(k.word("Abs", "Abs", "Floor", "Exp", "Sin"), "-"+y)) }},
-		option{when(k.isInteger(), 5), func() { k.line(k.word("x = (x*31 + %s) %% 1009", "x = (x ^ x>>3 + %s) & 255"), y) }},
+		option{dice.When(k.isFloat(), 3), func() { k.line("x = %s", call("Sqrt", "x*x + "+y)) }},
+		option{dice.When(k.isFloat(), 3), func() { k.line("x += %s", call(k.Word("Abs", "Abs", "Floor", "Exp", "Sin"), "-"+y)) }},
+		option{dice.When(k.isInteger(), 5), func() { k.line(k.Word("x = (x*31 + %s) %% 1009", "x = (x ^ x>>3 + %s) & 255"), y) }},
 		option{2, func() { k.line("x += %s * %s", y, operand(convert(k.index[k.longAxis()]+"%8", "int", k.number))) }},
 	)
 }
@@ -193,7 +195,7 @@ func (k *grid) strided() {
 
 func (k *grid) halved() {
 	k.feature("halved")
-	coarse, low, high, half := k.extents, k.index, k.index, k.word("/2", "/2", ">>1")
+	coarse, low, high, half := k.extents, k.index, k.index, k.Word("/2", "/2", ">>1")
 	for _, axis := range k.long {
 		i := k.index[axis]
 		coarse, low, high = with(coarse, axis, k.extents[axis]+"/2+1"), with(low, axis, i+half), with(high, axis, "("+i+"+1)"+half)
@@ -217,18 +219,18 @@ func (k *grid) flattened() {
 	width := 2 + k.IntN(7)
 	m := k.bound("m", width)
 	s, finish := k.accumulator()
-	k.line("for p := range %s {\n%s += %s\n}", m, s, k.value(k.other("n0*"+m), k.word("i*"+m+"+p", "p*n0+i")))
+	k.line("for p := range %s {\n%s += %s\n}", m, s, k.value(k.other("n0*"+m), k.Word("i*"+m+"+p", "p*n0+i")))
 	finish()
 	k.work += width / 2
 }
 
 func (k *grid) antiDiagonal() {
 	k.feature("anti-diagonal")
-	if axis := k.longAxis(); k.dims == 1 || k.percent(30) {
+	if axis := k.longAxis(); k.dims == 1 || k.Percent(30) {
 		k.line("x -= %s", k.damped(k.value(k.u, with(k.index, axis, k.extents[axis]+"-1-"+k.index[axis])...)))
 		return
 	}
-	k.line("x += %s", k.value(k.other("n0+n1"), k.word("i+j", "i-j+n1")))
+	k.line("x += %s", k.value(k.other("n0+n1"), k.Word("i+j", "i-j+n1")))
 }
 
 // separable reads a coefficient that depends on one index only.
@@ -246,7 +248,7 @@ func (k *grid) separable() {
 		}},
 		option{1, func() {
 			k.feature("broadcast")
-			k.line("x -= %s", k.damped(k.value(k.u, with(k.index, axis, k.word("0", n+"-1"))...)))
+			k.line("x -= %s", k.damped(k.value(k.u, with(k.index, axis, k.Word("0", n+"-1"))...)))
 		}},
 	)
 }
@@ -266,7 +268,7 @@ func (k *grid) basis() {
 		field.name = "f"
 	}
 	add := func(at []string) { k.line("x += %s[q] * %s", weights, k.value(field, at...)) }
-	if k.percent(30) {
+	if k.Percent(30) {
 		k.atNeighbour(along(k.longAxis(), 1), add)
 	} else {
 		add(k.index)
@@ -298,7 +300,7 @@ func (k *grid) iteration() {
 // components reads along the thin axis, which holds a vector.
 func (k *grid) components() {
 	c := k.index[k.thin]
-	if k.percent(50) {
+	if k.Percent(50) {
 		k.feature("wrapped")
 		k.line("x += %s", k.damped(k.value(k.u, with(k.index, k.thin, "("+c+"+1)%3")...)+" - "+k.value(k.u, with(k.index, k.thin, "("+c+"+2)%3")...)))
 		return

@@ -3,6 +3,8 @@ package randprog
 import (
 	"fmt"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 func (s *scope) block() {
@@ -18,7 +20,7 @@ func (s *scope) blockBody(threads []extent) *scope {
 	body := s.nested()
 	body.function, body.sealed = true, true
 	body.threads, body.prelude, body.depth, body.trips = threads, s, 0, 1
-	body.style = s.number(plain, plain, plain, rich, rich, rich, rich, wild, wild)
+	body.style = s.Number(plain, plain, plain, rich, rich, rich, rich, wild, wild)
 	body.loops, body.leave = nil, func() string { return "return" }
 	return body
 }
@@ -35,7 +37,7 @@ func (s *scope) blockOfElements() {
 	v := body.add(&variable{name: s.fresh("v"), typ: typeOf(value.kind), kind: value.kind, span: value.span})
 	body.printIfUsed(v, "%s := %s", v.name, value.text)
 	body.part(func() {
-		if body.percent(35) { // the next frontier, which may be this one
+		if body.Percent(35) { // the next frontier, which may be this one
 			body.write(body.pick(ofKind(lists)), nil)
 		}
 	})
@@ -50,10 +52,10 @@ func (s *scope) blockOver(over *variable, thread func(*scope)) {
 	threads, spans := s.threadsOf(whole, over.shape)
 
 	body := s.blockBody(over.shape)
-	asMethod := body.style > plain && s.percent(12)
+	asMethod := body.style > plain && s.Percent(12)
 	if asMethod {
 		body.lifting, body.prelude = &lifting{uniform: asField}, nil
-		body.inLib = s.inLib || s.percent(40)
+		body.inLib = s.inLib || s.Percent(40)
 	}
 	names := []string{"i", "j", "k"}[:len(spans)]
 	for axis, name := range names {
@@ -73,7 +75,7 @@ func (s *scope) blockOver(over *variable, thread func(*scope)) {
 	switch {
 	case asMethod:
 		function = s.declareMethod(body, signature, false) + ".Do"
-	case body.style > plain && s.percent(8):
+	case body.style > plain && s.Percent(8):
 		name := s.fresh("body")
 		s.printf("%s := %s", name, function)
 		function = name
@@ -83,7 +85,7 @@ func (s *scope) blockOver(over *variable, thread func(*scope)) {
 
 // domainLike returns a domain with the shape of a, but maybe another layout.
 func (s *scope) domainLike(a *variable) string {
-	if d := s.pick(func(v *variable) bool { return v.kind == domain && sameShape(v.shape, a.shape) }); d != nil && s.percent(40) {
+	if d := s.pick(func(v *variable) bool { return v.kind == domain && sameShape(v.shape, a.shape) }); d != nil && s.Percent(40) {
 		return s.ref(d)
 	}
 	return s.ref(a) + ".Domain()"
@@ -96,15 +98,15 @@ func (s *scope) threadsOf(whole string, shape []extent) (text string, spans []sp
 		spans = append(spans, span{0, e.n - 1})
 	}
 	s.part(func() {
-		if !s.percent(40) {
+		if !s.Percent(40) {
 			return
 		}
 		var bounds []string
 		for axis, e := range shape {
-			margin := min(s.number(0, 1, 1, 1, 2, 3), e.n)
+			margin := min(s.Number(0, 1, 1, 1, 2, 3), e.n)
 			lo, hi := fmt.Sprint(margin), fmt.Sprint(s.length(e), "-", margin)
 			spans[axis] = span{margin, max(margin, e.n-margin-1)}
-			if s.percent(20) { // a range that moves, and may be empty
+			if s.Percent(20) { // a range that moves, and may be empty
 				lo, spans[axis] = s.safeIndex(e), span{0, e.n - 1}
 			}
 			bounds = append(bounds, lo, hi)
@@ -116,7 +118,7 @@ func (s *scope) threadsOf(whole string, shape []extent) (text string, spans []sp
 
 // readOwnSlot takes an index from a captured slice that differs between ranks.
 func (s *scope) readOwnSlot(whole, index string) {
-	if !s.percent(6) {
+	if !s.Percent(6) {
 		return
 	}
 	outer, slots, n := s.parent, s.fresh("slots"), s.threads[0].n
@@ -132,9 +134,9 @@ func (s *scope) thread() {
 	if s.style == wild {
 		s.part(func() { s.deferred(nil) })
 	}
-	s.statements(s.between(0, 2+s.style))
+	s.statements(s.Between(0, 2+s.style))
 	s.part(func() {
-		s.oneOf(option{10, func() {}}, option{1, s.useScratch}, option{1 + when(s.failing, 100), s.fail})
+		s.oneOf(option{10, func() {}}, option{1, s.useScratch}, option{1 + dice.When(s.failing, 100), s.fail})
 	})
 	s.part(func() { s.update(nil) })
 	for _, total := range totals {
@@ -155,7 +157,7 @@ func (s *scope) declareTotals() []*variable {
 
 // publish makes a thread's result show in the program's trace.
 func (s *scope) publish(v *variable) {
-	if v.kind == integer && s.percent(50) {
+	if v.kind == integer && s.Percent(50) {
 		s.printf("%s.Put(kit.Mix(%s + %s))", s.ref(s.checksum), s.ref(v), s.base(0).text)
 		return
 	}
@@ -165,7 +167,7 @@ func (s *scope) publish(v *variable) {
 // deferred may defer a function. If that recovers, what follows may panic.
 // A function with a result sets it, so that the caller sees the difference.
 func (s *scope) deferred(result *variable) {
-	if !s.percent(20) {
+	if !s.Percent(20) {
 		return
 	}
 	inner := s.closure()
@@ -174,7 +176,7 @@ func (s *scope) deferred(result *variable) {
 	if result != nil {
 		inner.printf("%s -= 7", result.name)
 	}
-	if s.percent(25) {
+	if s.Percent(25) {
 		s.printf("defer func() {\n%s}()", inner)
 		return
 	}

@@ -3,6 +3,8 @@ package randprog
 import (
 	"fmt"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // A term is an expression of type int or float64 that needs no parentheses.
@@ -45,16 +47,16 @@ func (s *scope) expression(k kind, depth int) string {
 		sub := func() string { return s.expression(k, depth-1) }
 		s.oneOf(
 			option{1, func() {}},
-			option{when(v != nil, 5), func() { text = s.ref(v) }},
-			option{when(k == float, 1), func() { text = "float64(" + s.expression(integer, depth-1) + ")" }},
-			option{when(depth > 0 && a != nil, 14), func() { text = s.readAs(k, a) }},
-			option{when(depth > 1, 12), func() { text = fmt.Sprintf("(%s %s %s)", sub(), s.word("+", "+", "-"), sub()) }},
-			option{when(depth > 1, 3), func() { text = fmt.Sprintf("(%s*%s + %s)", sub(), s.expression(k, 0), sub()) }},
-			option{when(depth > 1 && !s.shadowed("min max"), 1), func() { text = fmt.Sprintf("%s(%s, %s)", s.word("min", "max"), sub(), sub()) }},
-			option{when(depth > 0 && s.style > plain && s.depth < 3, 6), func() { text = s.helperCall(k) }},
-			option{when(depth > 0 && k == integer && !s.shadowed("len"), 3), func() {
+			option{dice.When(v != nil, 5), func() { text = s.ref(v) }},
+			option{dice.When(k == float, 1), func() { text = "float64(" + s.expression(integer, depth-1) + ")" }},
+			option{dice.When(depth > 0 && a != nil, 14), func() { text = s.readAs(k, a) }},
+			option{dice.When(depth > 1, 12), func() { text = fmt.Sprintf("(%s %s %s)", sub(), s.Word("+", "+", "-"), sub()) }},
+			option{dice.When(depth > 1, 3), func() { text = fmt.Sprintf("(%s*%s + %s)", sub(), s.expression(k, 0), sub()) }},
+			option{dice.When(depth > 1 && !s.shadowed("min max"), 1), func() { text = fmt.Sprintf("%s(%s, %s)", s.Word("min", "max"), sub(), sub()) }},
+			option{dice.When(depth > 0 && s.style > plain && s.depth < 3, 6), func() { text = s.helperCall(k) }},
+			option{dice.When(depth > 0 && k == integer && !s.shadowed("len"), 3), func() {
 				if l := s.pick(ofKind(lists)); l != nil {
-					text = fmt.Sprintf(s.word("len(%s.Row(%s))", "%s.RowLen(%s)", "%s.RowLen(%s)"), s.ref(l), s.indices(l, nil, 50))
+					text = fmt.Sprintf(s.Word("len(%s.Row(%s))", "%s.RowLen(%s)", "%s.RowLen(%s)"), s.ref(l), s.indices(l, nil, 50))
 				}
 			}},
 		)
@@ -67,11 +69,11 @@ func (s *scope) condition(depth int) string {
 	text := ""
 	s.part(func() {
 		s.oneOf(
-			option{3, func() { text = fmt.Sprintf("%s%%3 != %d", s.expression(integer, depth), s.between(0, 2)) }},
-			option{2, func() { text = fmt.Sprintf("%s < %d", s.base(s.between(0, 2)).text, s.between(1, 6)) }},
+			option{3, func() { text = fmt.Sprintf("%s%%3 != %d", s.expression(integer, depth), s.Between(0, 2)) }},
+			option{2, func() { text = fmt.Sprintf("%s < %d", s.base(s.Between(0, 2)).text, s.Between(1, 6)) }},
 			option{2, func() { text = s.expression(float, depth) + " > 1.5" }},
-			option{when(depth > 1, 2), func() {
-				text = fmt.Sprintf("%s %s %s <= 3", s.condition(1), s.word("&&", "||"), s.expression(integer, 1))
+			option{dice.When(depth > 1, 2), func() {
+				text = fmt.Sprintf("%s %s %s <= 3", s.condition(1), s.Word("&&", "||"), s.expression(integer, 1))
 			}},
 			option{1, func() {}},
 		)
@@ -86,7 +88,7 @@ func (s *scope) condition(depth int) string {
 func (s *scope) pickArray(fits func(*variable) bool) *variable {
 	aligned := s.pick(func(v *variable) bool { return v.kind == array && fits(v) && sameShape(v.shape, s.threads) })
 	other := s.pick(func(v *variable) bool { return v.kind == array && fits(v) })
-	if s.percent(65) && aligned != nil {
+	if s.Percent(65) && aligned != nil {
 		return aligned
 	}
 	return other
@@ -116,8 +118,8 @@ func (s *scope) readAt(a *variable, first string) term {
 
 func (s *scope) get(a *variable, at string) string {
 	form := "%s.Get(%s)"
-	if len(a.shape) == 1 && s.style > plain && s.percent(15) {
-		form = s.word("kit.Get(%s, %s)", "kit.Wrap(%s).Get(%s)")
+	if len(a.shape) == 1 && s.style > plain && s.Percent(15) {
+		form = s.Word("kit.Get(%s, %s)", "kit.Wrap(%s).Get(%s)")
 	}
 	return fmt.Sprintf(form, s.ref(a), at)
 }
@@ -127,7 +129,7 @@ func (s *scope) valueOf(container *variable, element string) term {
 	switch k := kindOf(container.elem); {
 	case container.elem != "kit.Cell":
 		return term{convert(typeOf(k), container.elem, element), k, container.span}
-	case s.percent(50):
+	case s.Percent(50):
 		return term{text: "int(" + element + ".K)", kind: integer}
 	}
 	return term{text: element + ".X", kind: float}

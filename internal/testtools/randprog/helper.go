@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // A route is how a variable gets into a function.
@@ -81,7 +83,7 @@ func (s *scope) declareMethod(body *scope, signature string, asInterface bool) s
 		names = append(names, v.name)
 	}
 	star, ampersand := "*", "&"
-	if s.percent(30) {
+	if s.Percent(30) {
 		star, ampersand = "", ""
 	}
 	qualifier := s.declare(body, "type %[1]s struct {\n%[2]s\n}\n\nfunc %[1]sNew(%[3]s) %[4]s%[1]s { return %[5]s%[1]s{%[6]s} }\n\n"+
@@ -100,9 +102,9 @@ func (s *scope) declareMethod(body *scope, signature string, asInterface bool) s
 // arrays, or with one array for two of its parameters.
 func (s *scope) stage() {
 	body := s.closure()
-	body.lifting, body.inLib = &lifting{uniform: asParameter}, s.inLib || s.percent(40)
+	body.lifting, body.inLib = &lifting{uniform: asParameter}, s.inLib || s.Percent(40)
 	body.part(body.block)
-	body.steps(s.between(0, 1))
+	body.steps(s.Between(0, 1))
 	name, params := s.fresh(s.name+"Stage"), body.lifting.params
 	name = s.declare(body, "func %s(%s) {\n%s}", name, declarations(params, ", "), body) + name
 	s.printf("%s(%s)", name, s.arguments(params))
@@ -136,8 +138,8 @@ func (s *scope) helperCall(k kind) string {
 	s.oneOf(
 		option{4, func() { callee = h.function(false) }},
 		option{2, func() { callee = h.function(true) }},
-		option{when(s.prelude != nil, 5), func() { callee = h.method() }},
-		option{when(s.prelude != nil, 4), func() { callee = h.closureBeforeBlock() }},
+		option{dice.When(s.prelude != nil, 5), func() { callee = h.method() }},
+		option{dice.When(s.prelude != nil, 4), func() { callee = h.closureBeforeBlock() }},
 		option{2, func() { callee = h.literal(h.body()) }},
 	)
 	inner := s.nested()
@@ -151,7 +153,7 @@ func (s *scope) helperCall(k kind) string {
 	}
 	text := call()
 	s.part(func() {
-		if !strings.HasPrefix(callee, "func") && s.percent(25) {
+		if !strings.HasPrefix(callee, "func") && s.Percent(25) {
 			text = "(" + text + " - " + call() + ")"
 		}
 	})
@@ -173,7 +175,7 @@ func (h *helper) body() *scope {
 		s.part(func() { s.deferred(result) })
 	}
 	s.part(s.guardedRead)
-	s.statements(s.between(0, 1))
+	s.statements(s.Between(0, 1))
 	s.printf("return %s + %s", h.result, s.expression(h.kind, 1))
 	return s
 }
@@ -192,7 +194,7 @@ func (h *helper) literal(body *scope) string {
 
 func (h *helper) function(generic bool) string {
 	s := h.caller
-	h.lifted, h.inLib = &lifting{uniform: asParameter}, s.inLib || s.percent(35)
+	h.lifted, h.inLib = &lifting{uniform: asParameter}, s.inLib || s.Percent(35)
 	body, name := h.body(), s.fresh(s.name+"F")
 	if !generic {
 		return s.declare(body, "func %s%s {\n%s}", name, h.signature(), body) + name
@@ -203,9 +205,9 @@ func (h *helper) function(generic bool) string {
 
 func (h *helper) method() string {
 	s := h.caller
-	h.lifted, h.inLib = &lifting{uniform: asField}, s.inLib || s.percent(50)
+	h.lifted, h.inLib = &lifting{uniform: asField}, s.inLib || s.Percent(50)
 	body := h.body()
-	return s.prelude.declareMethod(body, h.signature(), s.style == wild && s.percent(20)) + ".Do"
+	return s.prelude.declareMethod(body, h.signature(), s.style == wild && s.Percent(20)) + ".Do"
 }
 
 // closureBeforeBlock may give the variable that it declares a second value.
@@ -215,7 +217,7 @@ func (h *helper) closureBeforeBlock() string {
 	first := h.body()
 	var second *scope
 	s.part(func() {
-		if s.percent(30) {
+		if s.Percent(30) {
 			second = h.body()
 		}
 	})

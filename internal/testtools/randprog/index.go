@@ -5,13 +5,15 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // indices returns an index of a. own is the chance, in percent, that it is the
 // thread's own, as far as that is in range.
 func (s *scope) indices(a *variable, guards *[]string, own int) string {
-	mine, regular, turn := s.percent(own), s.percent(55), 0
-	if len(a.shape) > 1 && s.percent(12) || len(a.shape) < len(s.threads) && s.percent(50) {
+	mine, regular, turn := s.Percent(own), s.Percent(55), 0
+	if len(a.shape) > 1 && s.Percent(12) || len(a.shape) < len(s.threads) && s.Percent(50) {
 		turn = 1 // a transpose
 	}
 	var list []string
@@ -59,22 +61,22 @@ func (s *scope) index(e extent, axis int, guards *[]string, risky bool) string {
 		option{10, func() { x = s.bounded(func(v *variable) bool { return v.axis == 0 && !v.uniform }) }},
 		option{10, func() { irregular("kit.Mix(%s)", &span{0, 1 << 30}, s.offset(axis).text) }},
 		option{4, func() { irregular("%s, %s)", &span{0, e.n - 1}, s.drawn("IntN", axis), s.length(e)) }},
-		option{when(deep && links != nil, 20), func() {
+		option{dice.When(deep && links != nil, 20), func() {
 			link := inner.valueOf(links, inner.get(links, inner.indices(links, nil, 65)))
 			irregular("%s", link.span, link.text)
 		}},
-		option{when(deep && lookup != nil, 4), func() {
+		option{dice.When(deep && lookup != nil, 4), func() {
 			if risky {
 				irregular("kit.Pick(%s, %s)", lookup.span, s.ref(lookup), s.offset(axis).text)
 			} else {
 				irregular("%s[%s]", lookup.span, s.ref(lookup), inner.safeIndex(lookup.shape[0]))
 			}
 		}},
-		option{when(deep && s.style > plain, 4), func() {
+		option{dice.When(deep && s.style > plain, 4), func() {
 			x = s.offset(axis)
 			irregular("%s.Tick(%s)", x.span, s.ref(s.trace), x.text)
 		}},
-		option{when(deep && s.style > plain, 5), func() { irregular("%s", nil, inner.expression(integer, 1)) }},
+		option{dice.When(deep && s.style > plain, 5), func() { irregular("%s", nil, inner.expression(integer, 1)) }},
 	)
 	return s.fit(x, e, guards, risky)
 }
@@ -82,7 +84,7 @@ func (s *scope) index(e extent, axis int, guards *[]string, risky bool) string {
 // bounded returns an integer variable of known span that fits, or a constant.
 func (s *scope) bounded(fits func(*variable) bool) term {
 	v := s.pick(func(v *variable) bool { return v.kind == integer && v.span != nil && fits(v) })
-	if c := s.between(0, 3); v == nil {
+	if c := s.Between(0, 3); v == nil {
 		return constant(c)
 	}
 	return term{s.ref(v), integer, v.span}
@@ -104,28 +106,28 @@ func (s *scope) uniformBase() term {
 }
 
 func (s *scope) offset(axis int) term {
-	by := constant(s.number(0, 1, 1, 1, 1, 2, 3, 7))
+	by := constant(s.Number(0, 1, 1, 1, 1, 2, 3, 7))
 	switch counter := s.counter; {
-	case counter != nil && s.lookup(counter.name) == counter && s.percent(75):
+	case counter != nil && s.lookup(counter.name) == counter && s.Percent(75):
 		by = term{s.ref(counter), integer, counter.span}
 		if counter.span.hi > 2 && counter.span.lo != -counter.span.hi {
 			return by // it is an index itself
 		}
-	case s.percent(12):
+	case s.Percent(12):
 		by = s.uniformBase()
 	}
 	i := s.base(axis)
 	switch {
 	case by.text == "0":
 		return i
-	case s.percent(50):
+	case s.Percent(50):
 		return term{"(" + i.text + " + " + by.text + ")", integer, &span{i.span.lo + by.span.lo, i.span.hi + by.span.hi}}
 	}
 	return term{"(" + i.text + " - " + by.text + ")", integer, &span{i.span.lo - by.span.hi, i.span.hi - by.span.lo}}
 }
 
 func (s *scope) strided(axis int, e extent) (x term) {
-	i, by, c := s.base(axis), s.number(2, 2, 3), s.between(-1, 1)
+	i, by, c := s.base(axis), s.Number(2, 2, 3), s.Between(-1, 1)
 	mapped := func(f func(int) int, format string, args ...any) {
 		a, b := f(i.span.lo), f(i.span.hi)
 		x = term{fmt.Sprintf(format, args...), integer, &span{min(a, b), max(a, b)}}
@@ -140,8 +142,8 @@ func (s *scope) strided(axis int, e extent) (x term) {
 }
 
 func (s *scope) butterfly(axis int) term {
-	i, bit := s.base(axis), constant(s.number(1, 2, 4, 8))
-	if s.percent(40) {
+	i, bit := s.base(axis), constant(s.Number(1, 2, 4, 8))
+	if s.Percent(40) {
 		bit = s.uniformBase()
 	}
 	top := 1<<bits.Len(uint(max(i.span.hi, bit.span.hi))) - 1
@@ -152,7 +154,7 @@ func (s *scope) butterfly(axis int) term {
 // or clamping, or, if it is risky, sometimes not at all.
 func (s *scope) fit(x term, e extent, guards *[]string, risky bool) string {
 	under, over := x.span == nil || x.span.lo < 0, x.span == nil || x.span.hi >= e.n
-	if !under && !over || risky && s.percent(40) {
+	if !under && !over || risky && s.Percent(40) {
 		return x.text
 	}
 	if guards != nil {
@@ -171,12 +173,12 @@ func (s *scope) fit(x term, e extent, guards *[]string, risky bool) string {
 	}
 	form := ""
 	s.oneOf(
-		option{when(!under, 12), func() { form = "%s %% %s" }},
-		option{when(under && x.span != nil && x.span.lo >= -e.n, 12), func() { form = "(%[1]s + %[2]s) %% %[2]s" }},
-		option{when(e.n&(e.n-1) == 0, 3), func() { form = "%s & (%s - 1)" }},
+		option{dice.When(!under, 12), func() { form = "%s %% %s" }},
+		option{dice.When(under && x.span != nil && x.span.lo >= -e.n, 12), func() { form = "(%[1]s + %[2]s) %% %[2]s" }},
+		option{dice.When(e.n&(e.n-1) == 0, 3), func() { form = "%s & (%s - 1)" }},
 		option{2, func() { form = "(%[1]s%%%[2]s + %[2]s) %% %[2]s" }},
 		option{2, func() { form = "kit.Mod(%s, %s)" }},
-		option{when(!s.shadowed("min max"), 3), func() { form = "min(max(%s, 0), %s-1)" }},
+		option{dice.When(!s.shadowed("min max"), 3), func() { form = "min(max(%s, 0), %s-1)" }},
 	)
 	return fmt.Sprintf(form, x.text, s.length(e))
 }
@@ -184,7 +186,7 @@ func (s *scope) fit(x term, e extent, guards *[]string, risky bool) string {
 // length returns one of the ways to say how long e is.
 func (s *scope) length(e extent) string {
 	a := s.pick(func(v *variable) bool { return v.kind == array && v.used && len(v.shape) == 1 && v.shape[0].n == e.n })
-	switch roll := s.between(0, 9); {
+	switch roll := s.Between(0, 9); {
 	case roll < 2 && a != nil:
 		return s.ref(a) + ".Len()"
 	case roll < 8 && e.v != nil:

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // laneValues says how to make an element of each type from a scrambled h.
@@ -37,10 +39,10 @@ type lane struct {
 type local struct{ name, typ string }
 
 func (g *generator) lanes() string {
-	l := &lane{generator: g, declared: make(map[string]string), counters: []string{"i"}, byRows: g.percent(30)}
+	l := &lane{generator: g, declared: make(map[string]string), counters: []string{"i"}, byRows: g.Percent(30)}
 	all := slices.Sorted(maps.Keys(laneValues))
-	if l.types = []string{"float64", "int", g.word(all...), g.word(all...)}; g.percent(25) {
-		l.types = []string{"float32", "int32", g.word("uint8", "int16", "uint32", "bool")}
+	if l.types = []string{"float64", "int", g.Word(all...), g.Word(all...)}; g.Percent(25) {
+		l.types = []string{"float32", "int32", g.Word("uint8", "int16", "uint32", "bool")}
 	}
 	for _, t := range l.types {
 		l.locals = append(l.locals, local{g.fresh("x"), t})
@@ -50,14 +52,14 @@ func (g *generator) lanes() string {
 		fmt.Fprintf(&body, "%s := %s\n", v.name, l.read(v.typ))
 		fmt.Fprintf(&last, "%s.Set(i, j, %s)\n", l.array("out", v.typ), v.name)
 	}
-	body.WriteString(l.statements(g.between(2, 5)))
+	body.WriteString(l.statements(g.Between(2, 5)))
 
 	block := fmt.Sprintf("par.For2(d.Slice(0, 3, 1, n-1), func(i, j int) {\n%s%s})\n", &body, &last)
 	if l.byRows {
 		block = l.overRows(body.String() + last.String())
 	}
 
-	text := fmt.Sprintf("{\n%s %d\nd := par.Product(par.Block(w, 3), par.%s(w, n))\n", g.word("n :=", "n :=", "const n ="), g.number(13, 38, 71), g.word("Block", "Block", "Block", "Cyclic"))
+	text := fmt.Sprintf("{\n%s %d\nd := par.Product(par.Block(w, 3), par.%s(w, n))\n", g.Word("n :=", "n :=", "const n ="), g.Number(13, 38, 71), g.Word("Block", "Block", "Block", "Cyclic"))
 	var notes string
 	for _, name := range slices.Sorted(maps.Keys(l.declared)) {
 		if !regexp.MustCompile(`\b` + name + `\b`).MatchString(block) {
@@ -76,9 +78,9 @@ func (g *generator) lanes() string {
 // overRows puts a body in a loop along the thread's row. It has two slices of the thread's own, which may overlap.
 func (l *lane) overRows(body string) string {
 	t := l.types[0]
-	header := l.word("for j := 1; j < n-1; j++ {", "for j := 1 + i; j < n-1; j++ {", "for at := range n - 2 {\nj := at + 1", "for j := range row[2:] {\nif j == 0 {\ncontinue\n}")
+	header := l.Word("for j := 1; j < n-1; j++ {", "for j := 1 + i; j < n-1; j++ {", "for at := range n - 2 {\nj := at + 1", "for j := range row[2:] {\nif j == 0 {\ncontinue\n}")
 	return fmt.Sprintf("par.For(par.Block(w, 3), func(i int) {\nrow := make([]%s, n)\nother := %s\n%s\n%s}\nfor j, v := range row {\n%s.Set(i, j, v+other[j/2])\n}\n})\n",
-		t, l.word("row", "row[1:]", "make([]"+t+", n)", "make([]"+t+", n)"), header, body, l.array("outRow", t))
+		t, l.Word("row", "row[1:]", "make([]"+t+", n)", "make([]"+t+", n)"), header, body, l.array("outRow", t))
 }
 
 func (l *lane) declare(stem, t, value string) string {
@@ -96,17 +98,17 @@ func (l *lane) slice(t string) string {
 }
 
 func (l *lane) read(t string) string {
-	if l.percent(20) {
-		return fmt.Sprintf("%s[%s]", l.slice(t), l.word("j", "j-1", l.word(l.counters...), l.word(l.counters...)))
+	if l.Percent(20) {
+		return fmt.Sprintf("%s[%s]", l.slice(t), l.Word("j", "j-1", l.Word(l.counters...), l.Word(l.counters...)))
 	}
-	return fmt.Sprintf("%s.Get(%s, %s)", l.array("in", t), l.word("i", "i", "i", l.word(l.counters...)+"%3"), l.column())
+	return fmt.Sprintf("%s.Get(%s, %s)", l.array("in", t), l.Word("i", "i", "i", l.Word(l.counters...)+"%3"), l.column())
 }
 
 func (l *lane) column() string {
-	if l.percent(15) {
-		return l.word("j/2", "(j+1)/2", "1+j/3", "(j+n-1)%n/2", "(j+5)%n", "n-1-j", "2*j%n")
+	if l.Percent(15) {
+		return l.Word("j/2", "(j+1)/2", "1+j/3", "(j+n-1)%n/2", "(j+5)%n", "n-1-j", "2*j%n")
 	}
-	return l.word("j", "j", "j-1", "j+1")
+	return l.Word("j", "j", "j-1", "j+1")
 }
 
 // variable returns a local of a type, or a field of one, or "".
@@ -115,29 +117,29 @@ func (l *lane) variable(t string) string {
 	for _, v := range l.locals {
 		if v.typ == t {
 			names = append(names, v.name)
-		} else if field := map[string]string{"float64": l.word(".X", ".V[1]"), "float32": ".Mass", "int16": ".Kind", "bool": ".Live"}[t]; v.typ == "kit.Body" && field != "" {
+		} else if field := map[string]string{"float64": l.Word(".X", ".V[1]"), "float32": ".Mass", "int16": ".Kind", "bool": ".Live"}[t]; v.typ == "kit.Body" && field != "" {
 			names = append(names, v.name+field)
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return l.word(names...)
+	return l.Word(names...)
 }
 
 func (l *lane) pickType(fits func(string) bool) string {
-	return l.word(slices.DeleteFunc(slices.Clone(l.types), func(t string) bool { return !fits(t) })...)
+	return l.Word(slices.DeleteFunc(slices.Clone(l.types), func(t string) bool { return !fits(t) })...)
 }
 
 // value returns an expression that is no constant.
 func (l *lane) value(t string, depth int) (text string) {
-	if text = l.variable(t); text == "" || l.percent(15) {
+	if text = l.variable(t); text == "" || l.Percent(15) {
 		text = l.read(t)
 	}
 	if depth == 0 {
 		return text
 	}
-	a, b := func() string { return l.value(t, depth-1) }, func() string { return l.value(t, l.between(0, depth-1)) }
+	a, b := func() string { return l.value(t, depth-1) }, func() string { return l.value(t, l.Between(0, depth-1)) }
 	form := func(format string, operands ...func() string) func() {
 		return func() {
 			var args []any
@@ -152,26 +154,26 @@ func (l *lane) value(t string, depth int) (text string) {
 	l.part(func() {
 		l.oneOf(
 			option{1, func() {}},
-			option{when(isOrdered(t) || complexType, 12), form("(%s "+l.word("+", "-", "*")+" %s)", a, b)},
-			option{when(isOrdered(t) || complexType, 2), form("(-%s)", a)},
-			option{when(isOrdered(t), 4), form(l.word("min", "max")+"(%s, %s)", a, b)},
-			option{when(isOrdered(t), 2), form(l.word("min(%s, 0)", "max(0, %s)", "(%s * 3)", "(%s / 4)"), a)},
-			option{when(isOrdered(t), 2), form(t + "(" + l.word(l.counters...) + ")")},
-			option{when(isOrdered(t) && wide, 2), form(t + l.word("(j)", "(2*j - i)", "(n - j)"))},
-			option{when(isOrdered(t), 3), form(t+"(%s)", of(l.pickType(isWhole)))},
-			option{when(isReal(t), 2), form(t+"(%s)", of(l.pickType(isReal)))},
-			option{when(isReal(t), 3), form(l.word("(%s / %s)", "(%s*0.1 + %s)"), a, b)},
-			option{when(isReal(t), 2), form(t+"(math."+l.word("Sqrt", "Abs", "Abs", "Floor", "Trunc")+"(float64(%s)))", a)},
-			option{when(t == "float64", 4), form(l.word("kit.Minmod", "kit.Minmod", "math.Max", "math.Min")+"(%s, %s)", a, b)},
-			option{when(t == "float64" && slices.Contains(l.types, "complex128"), 4), form(l.word("real", "imag")+"(%s)", of("complex128"))},
-			option{when(t == "float64" && l.variable("kit.Body") != "", 1), form(l.variable("kit.Body") + ".Energy()")},
-			option{when(isWhole(t), 5), form("(%s "+l.word("&", "|", "^", "&^")+" %s)", a, b)},
-			option{when(isWhole(t), 4), form(l.word("(%s >> 3)", "(%s << 2)", "(^%s)", "(%s %% 4)", "(%s %% 7)", "(%s / 5)", "(%s >> i)"), a)},
-			option{when(isWhole(t), 1), form("(%s "+l.word("<<", ">>")+" (%s & 71))", a, b)},
-			option{when(t == "complex128", 4), form("complex(%s, %s)", of("float64"), of("float64"))},
-			option{when(t == "kit.Body", 4), form("%s.Moved(%s)", a, of("float64"))},
-			option{when(t == "kit.Body", 2), form("(kit.Body{X: %s, Live: %s})", of("float64"), func() string { return l.test(0) })},
-			option{when(t == "bool", 9), func() { text = "(" + l.test(depth-1) + ")" }},
+			option{dice.When(isOrdered(t) || complexType, 12), form("(%s "+l.Word("+", "-", "*")+" %s)", a, b)},
+			option{dice.When(isOrdered(t) || complexType, 2), form("(-%s)", a)},
+			option{dice.When(isOrdered(t), 4), form(l.Word("min", "max")+"(%s, %s)", a, b)},
+			option{dice.When(isOrdered(t), 2), form(l.Word("min(%s, 0)", "max(0, %s)", "(%s * 3)", "(%s / 4)"), a)},
+			option{dice.When(isOrdered(t), 2), form(t + "(" + l.Word(l.counters...) + ")")},
+			option{dice.When(isOrdered(t) && wide, 2), form(t + l.Word("(j)", "(2*j - i)", "(n - j)"))},
+			option{dice.When(isOrdered(t), 3), form(t+"(%s)", of(l.pickType(isWhole)))},
+			option{dice.When(isReal(t), 2), form(t+"(%s)", of(l.pickType(isReal)))},
+			option{dice.When(isReal(t), 3), form(l.Word("(%s / %s)", "(%s*0.1 + %s)"), a, b)},
+			option{dice.When(isReal(t), 2), form(t+"(math."+l.Word("Sqrt", "Abs", "Abs", "Floor", "Trunc")+"(float64(%s)))", a)},
+			option{dice.When(t == "float64", 4), form(l.Word("kit.Minmod", "kit.Minmod", "math.Max", "math.Min")+"(%s, %s)", a, b)},
+			option{dice.When(t == "float64" && slices.Contains(l.types, "complex128"), 4), form(l.Word("real", "imag")+"(%s)", of("complex128"))},
+			option{dice.When(t == "float64" && l.variable("kit.Body") != "", 1), form(l.variable("kit.Body") + ".Energy()")},
+			option{dice.When(isWhole(t), 5), form("(%s "+l.Word("&", "|", "^", "&^")+" %s)", a, b)},
+			option{dice.When(isWhole(t), 4), form(l.Word("(%s >> 3)", "(%s << 2)", "(^%s)", "(%s %% 4)", "(%s %% 7)", "(%s / 5)", "(%s >> i)"), a)},
+			option{dice.When(isWhole(t), 1), form("(%s "+l.Word("<<", ">>")+" (%s & 71))", a, b)},
+			option{dice.When(t == "complex128", 4), form("complex(%s, %s)", of("float64"), of("float64"))},
+			option{dice.When(t == "kit.Body", 4), form("%s.Moved(%s)", a, of("float64"))},
+			option{dice.When(t == "kit.Body", 2), form("(kit.Body{X: %s, Live: %s})", of("float64"), func() string { return l.test(0) })},
+			option{dice.When(t == "bool", 9), func() { text = "(" + l.test(depth-1) + ")" }},
 		)
 	})
 	return text
@@ -179,16 +181,16 @@ func (l *lane) value(t string, depth int) (text string) {
 
 func (l *lane) test(depth int) (text string) {
 	t := l.pickType(isOrdered)
-	compare := l.word("<", "<=", ">", ">=", "<", ">", "==", "!=")
+	compare := l.Word("<", "<=", ">", ">=", "<", ">", "==", "!=")
 	l.oneOf(
-		option{8, func() { text = fmt.Sprintf("%s %s %s", l.value(t, depth), compare, l.word("0", "2", l.read(t))) }},
-		option{2, func() { text = fmt.Sprintf("%s %s 1", l.word(l.counters...), compare) }},
-		option{when(l.types[0] == "float64", 2), func() { text = l.word("j < n/2", "(i+j)%2 == 0", "j == 5", "j+i > 9") }},
-		option{1, func() { text = l.word("(j == 0 || j == n-2)", "(j > 0 && j < n-2)") }},
-		option{when(l.variable("bool") != "", 3), func() { text = l.word("", "!") + l.variable("bool") }},
-		option{when(depth > 0, 3), func() {
+		option{8, func() { text = fmt.Sprintf("%s %s %s", l.value(t, depth), compare, l.Word("0", "2", l.read(t))) }},
+		option{2, func() { text = fmt.Sprintf("%s %s 1", l.Word(l.counters...), compare) }},
+		option{dice.When(l.types[0] == "float64", 2), func() { text = l.Word("j < n/2", "(i+j)%2 == 0", "j == 5", "j+i > 9") }},
+		option{1, func() { text = l.Word("(j == 0 || j == n-2)", "(j > 0 && j < n-2)") }},
+		option{dice.When(l.variable("bool") != "", 3), func() { text = l.Word("", "!") + l.variable("bool") }},
+		option{dice.When(depth > 0, 3), func() {
 			// Vet refuses x != 2 || x != 3, and x == 2 && x == 3.
-			join := cmp.Or(map[string]string{"!=": "&&", "==": "||"}[compare], l.word("&&", "||"))
+			join := cmp.Or(map[string]string{"!=": "&&", "==": "||"}[compare], l.Word("&&", "||"))
 			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), join, l.value(t, depth-1), compare)
 		}},
 		option{1, func() { text = fmt.Sprintf("(j+6 < n && %s[j+6] %s 1)", l.slice(t), compare) }},
@@ -207,9 +209,9 @@ func (l *lane) statements(n int) (text string) {
 }
 
 func (l *lane) statement() (text string) {
-	t := l.word(l.types...)
+	t := l.Word(l.types...)
 	x, whole, nests := l.variable(t), l.pickType(isWhole), l.depth < 4
-	body := func() string { return l.statements(l.between(1, 3)) }
+	body := func() string { return l.statements(l.Between(1, 3)) }
 	write := func(format string, args ...any) { text = fmt.Sprintf(format, args...) }
 	l.oneOf(
 		option{12, func() {
@@ -217,26 +219,26 @@ func (l *lane) statement() (text string) {
 				write("%s = %s", x, l.read(t))
 			}
 		}},
-		option{when(isOrdered(t), 8), func() { write("%s %s %s", x, l.word("+=", "-=", "*="), l.value(t, 2)) }},
+		option{dice.When(isOrdered(t), 8), func() { write("%s %s %s", x, l.Word("+=", "-=", "*="), l.value(t, 2)) }},
 		option{3, func() {
 			name := l.fresh("x")
 			write("%s := %s\n%[1]s, %[3]s = %[3]s, %[1]s\n_ = %[1]s", name, l.value(t, 2), x)
 			l.locals = append(slices.Clip(l.locals), local{name, t})
 		}},
-		option{when(nests, 5), func() { write("if %s {\n%s}", l.test(2), body()) }},
-		option{when(nests, 4), func() { write("if %s {\n%s} else {\n%s}", l.test(1), body(), body()) }},
-		option{when(nests, 1), func() { write("switch {\ncase %s:\n%scase %s:\ndefault:\n%s}", l.test(0), body(), l.test(0), body()) }},
-		option{when(nests && l.loops < 2, 6), func() { text = l.loop(body) }},
+		option{dice.When(nests, 5), func() { write("if %s {\n%s}", l.test(2), body()) }},
+		option{dice.When(nests, 4), func() { write("if %s {\n%s} else {\n%s}", l.test(1), body(), body()) }},
+		option{dice.When(nests, 1), func() { write("switch {\ncase %s:\n%scase %s:\ndefault:\n%s}", l.test(0), body(), l.test(0), body()) }},
+		option{dice.When(nests && l.loops < 2, 6), func() { text = l.loop(body) }},
 		option{1, func() { write("if %s {\nreturn\n}", l.test(1)) }},
-		option{when(l.loops > 0, 6), func() { write("if %s {\n%s\n}", l.test(1), l.word("break", "continue")) }},
+		option{dice.When(l.loops > 0, 6), func() { write("if %s {\n%s\n}", l.test(1), l.Word("break", "continue")) }},
 		option{1, func() { write("%s.Set(i, j, %s)", l.array("outEarly", t), l.value(t, 1)) }},
-		option{when(isOrdered(t), 1), func() { write("%s.Set(i, j, %[1]s.Get(i, j) - %s)", l.array("outEarly", t), x) }},
-		option{when(isOrdered(t) && l.loops == 0, 1), func() { write("par.%s(%s.At(i, j), %s)", l.word("Add", "Min", "Max"), l.array("outTotal", t), x) }},
-		option{when(isOrdered(t) && l.loops == 0, 2), func() {
-			write("%s.Put(%s)", l.declare("sum", t, fmt.Sprintf("par.New%s[%s](w)", l.word("Sum", "Max", "Min"), t)), l.value(t, 1))
+		option{dice.When(isOrdered(t), 1), func() { write("%s.Set(i, j, %[1]s.Get(i, j) - %s)", l.array("outEarly", t), x) }},
+		option{dice.When(isOrdered(t) && l.loops == 0, 1), func() { write("par.%s(%s.At(i, j), %s)", l.Word("Add", "Min", "Max"), l.array("outTotal", t), x) }},
+		option{dice.When(isOrdered(t) && l.loops == 0, 2), func() {
+			write("%s.Put(%s)", l.declare("sum", t, fmt.Sprintf("par.New%s[%s](w)", l.Word("Sum", "Max", "Min"), t)), l.value(t, 1))
 		}},
 		option{1, func() {
-			write("if by := %s; by != 0 {\n%s %s by\n}", l.value(whole, 1), l.variable(whole), l.word("/=", "%="))
+			write("if by := %s; by != 0 {\n%s %s by\n}", l.value(whole, 1), l.variable(whole), l.Word("/=", "%="))
 		}},
 		option{1, func() {
 			write("if at := %s; at > 0 && int(at) < n && int(at) > 0 {\n%s = %s[at]\n}", l.value(whole, 0), x, l.slice(t))
@@ -244,10 +246,10 @@ func (l *lane) statement() (text string) {
 		option{1, func() {
 			write("if f := %s; f > 0 && f < 99 {\n%s += %s(f)\n}", l.value(l.pickType(isReal), 1), l.variable(whole), whole)
 		}},
-		option{when(l.byRows && t == l.types[0], 12), func() {
-			write(l.word("%s[%s] = %s", "%s[%s] += %s", "%[3]s += %[1]s[%[2]s]"), l.word("row", "other"), l.word("j", "j", "j", "j-1"), x)
+		option{dice.When(l.byRows && t == l.types[0], 12), func() {
+			write(l.Word("%s[%s] = %s", "%s[%s] += %s", "%[3]s += %[1]s[%[2]s]"), l.Word("row", "other"), l.Word("j", "j", "j", "j-1"), x)
 		}},
-		option{when(l.byRows && isOrdered(t), 2), func() { write("%s -= %s.Get(i, j%s)", x, l.array("out", t), l.word("", "-1", "+1")) }},
+		option{dice.When(l.byRows && isOrdered(t), 2), func() { write("%s -= %s.Get(i, j%s)", x, l.array("out", t), l.Word("", "-1", "+1")) }},
 		option{1, func() { write("if %s && i > n {\npanic(j)\n}", l.test(0)) }},
 	)
 	return text
@@ -255,7 +257,7 @@ func (l *lane) statement() (text string) {
 
 func (l *lane) loop(body func() string) string {
 	p, counters := l.fresh("p"), l.counters
-	header := l.word("for %s := range 3 {", "for %s := range n %% 4 {", "for %s := 3; %[1]s > i; %[1]s-- {", "for %s := range j %% 4 {",
+	header := l.Word("for %s := range 3 {", "for %s := range n %% 4 {", "for %s := 3; %[1]s > i; %[1]s-- {", "for %s := range j %% 4 {",
 		"for %s := j - 1; %[1]s <= j+n%%3; %[1]s++ {")
 	if !strings.Contains(header, ":= j") {
 		l.counters = append(slices.Clip(counters), p)

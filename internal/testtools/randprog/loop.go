@@ -3,6 +3,8 @@ package randprog
 import (
 	"fmt"
 	"slices"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // loopScope returns the body of a loop of at most so many trips.
@@ -26,38 +28,38 @@ func (s *scope) countedLoop() {
 	axis := s.pickArray(func(*variable) bool { return true }).shape[0]
 	s.oneOf(
 		option{5, func() { // a stencil's radius
-			values.hi = s.number(1, 1, 1, 2, 3)
+			values.hi = s.Number(1, 1, 1, 2, 3)
 			values.lo = -values.hi
 			header = fmt.Sprintf("%s := %d; %[1]s <= %[3]d; %[1]s++", name, values.lo, values.hi)
 		}},
-		option{when(s.inBlock(), 3), func() { // a window
-			i := s.base(s.between(0, 2))
-			middle, centre, values = i.text, *i.span, span{-s.between(0, 2), s.between(0, 1)}
+		option{dice.When(s.inBlock(), 3), func() { // a window
+			i := s.base(s.Between(0, 2))
+			middle, centre, values = i.text, *i.span, span{-s.Between(0, 2), s.Between(0, 1)}
 			header = fmt.Sprintf("%s := %s%+d; %[1]s < %[2]s%+[4]d; %[1]s++", name, middle, values.lo, values.hi+1)
 		}},
 		option{3, func() {
-			values.hi = s.between(0, 3)
+			values.hi = s.Between(0, 3)
 			header = fmt.Sprintf("%s := range %d", name, values.hi+1)
 		}},
 		option{1, func() {
 			values = span{-2, 1}
 			header = fmt.Sprintf("_, %s := range [...]int{1, -2, 0}", name)
 		}},
-		option{when(s.trips*axis.n <= maxTrips, 3), func() { // all pairs
+		option{dice.When(s.trips*axis.n <= maxTrips, 3), func() { // all pairs
 			values.hi = axis.n - 1
 			header = fmt.Sprintf("%s := range %s", name, s.length(axis))
 		}},
-		option{when(s.style > plain, 3), func() { // trips that differ by thread
+		option{dice.When(s.style > plain, 3), func() { // trips that differ by thread
 			values.hi = 2
 			header = fmt.Sprintf("%s := range %s & 3", name, s.expression(integer, 1))
 		}},
-		option{when(s.style > plain, 2), func() {
+		option{dice.When(s.style > plain, 2), func() {
 			values.hi = 2
 			header = fmt.Sprintf("%s := range kit.Upto(3)", name)
 		}},
 	)
 	inner := s.loopScope(values.hi - values.lo + 1)
-	if s.percent(20) {
+	if s.Percent(20) {
 		inner.printf("if %s == %s {\ncontinue\n}", name, middle)
 	}
 	inner.useCounter(inner.addInteger(name, &span{centre.lo + values.lo, centre.hi + values.hi}))
@@ -68,7 +70,7 @@ func (s *scope) countedLoop() {
 func (s *scope) useCounter(v *variable) {
 	s.counter = v
 	s.part(s.guardedRead)
-	s.statements(s.between(0, 2))
+	s.statements(s.Between(0, 2))
 	s.keep(v)
 }
 
@@ -82,7 +84,7 @@ func (s *scope) rowLoop() {
 	inner.noSync, inner.inRow = true, true // a row lasts for one phase
 	name := s.fresh("e")
 	header := fmt.Sprintf("_, %s := range %s", name, row)
-	if s.inRow || s.percent(20) { // appends can make rows long
+	if s.inRow || s.Percent(20) { // appends can make rows long
 		held := s.fresh("row")
 		s.printf("%s := %s", held, row)
 		header = fmt.Sprintf("_, %s := range %s[:min(len(%[2]s), 4)]", name, held)
@@ -100,7 +102,7 @@ func (s *scope) rowLoop() {
 
 // syncLoop takes a phase per trip. Threads may or may not agree on how many.
 func (s *scope) syncLoop() {
-	trips := fmt.Sprint(s.between(1, 3))
+	trips := fmt.Sprint(s.Between(1, 3))
 	s.part(func() {
 		s.oneOf(
 			option{2, func() {}},
@@ -110,10 +112,10 @@ func (s *scope) syncLoop() {
 	})
 	inner := s.loopScope(3)
 	trip := inner.addInteger(s.fresh("trip"), &span{0, 2})
-	inner.statements(s.between(0, 1))
+	inner.statements(s.Between(0, 1))
 	inner.part(func() { inner.update(nil) })
 	inner.sync()
-	inner.statements(s.between(0, 1))
+	inner.statements(s.Between(0, 1))
 	inner.keep(trip)
 	s.printLoop(fmt.Sprintf("%s := range %s", trip.name, trips), inner)
 }
@@ -131,7 +133,7 @@ func (s *scope) chase() {
 	link := s.readAt(a, s.ref(at))
 	inner := s.loopScope(4)
 	inner.printf("%s = %s", at.name, s.fit(link, e, nil, false))
-	inner.statements(s.between(0, 1))
+	inner.statements(s.Between(0, 1))
 	s.printLoop(fmt.Sprintf("%s := 0; %[1]s < 4 && %s%%5 != 0; %[1]s++", hops, link.text), inner)
 	s.fold(integer, at.name)
 }
@@ -142,7 +144,7 @@ func (s *scope) search() {
 	lo, hi, mid := s.fresh("lo"), s.fresh("hi"), s.fresh("mid")
 	probe := s.readAt(a, mid)
 	key := s.expression(probe.kind, 0)
-	if s.percent(30) {
+	if s.Percent(30) {
 		s.fold(integer, fmt.Sprintf("sort.Search(%s, func(%s int) bool { return %s >= %s })", s.length(a.shape[0]), mid, probe.text, key))
 		return
 	}
@@ -158,7 +160,7 @@ func (s *scope) callback() {
 	inner.sealed = false // the call is a statement of its own
 	inner.trips *= 3
 	v := inner.addInteger(s.fresh("c"), &span{0, 2})
-	if s.percent(70) {
+	if s.Percent(70) {
 		inner.useCounter(v)
 		s.printf("kit.Each(3, func(%s int) {\n%s})", v.name, inner)
 		return

@@ -13,12 +13,12 @@ func (s *scope) blockOfMembers() {
 		return
 	}
 	var members []string
-	for range s.between(1, 4) {
+	for range s.Between(1, 4) {
 		members = append(members, s.ref(s.pickArray(like.interchangeable)))
 	}
 	list, path := s.fresh("members"), "%s"
 	declaration := fmt.Sprintf("[]%s{%s}", like.typ, strings.Join(members, ", "))
-	switch s.between(0, 3) {
+	switch s.Between(0, 3) {
 	case 0:
 		path, declaration = "%s.a", fmt.Sprintf("[]*struct{ a %s }{{%s}}", like.typ, strings.Join(members, "}, {"))
 	case 1:
@@ -32,7 +32,7 @@ func (s *scope) blockOfMembers() {
 	s.printf("%s := %s[:%d]\n_ = %[1]s", list, declaration, len(members))
 	s.blockOver(like, func(body *scope) {
 		totals := body.declareTotals()
-		for range body.between(1, 3) {
+		for range body.Between(1, 3) {
 			body.part(func() { body.overMembers(like, list, path) })
 			body.part(func() { body.oneOf(option{2, func() {}}, option{1, body.statement}) })
 		}
@@ -50,22 +50,22 @@ func (s *scope) overMembers(like *variable, list, path string) {
 		return
 	}
 	inner, counter, item, member := s.nested(), s.fresh("m"), s.fresh("item"), *like
-	inner.trips, inner.noSync = maxTrips, s.noSync || s.percent(85)
+	inner.trips, inner.noSync = maxTrips, s.noSync || s.Percent(85)
 	header := fmt.Sprintf("for _, %s := range %s {\n_ = %[1]s", item, list)
-	switch s.between(0, 2) {
+	switch s.Between(0, 2) {
 	case 0:
 		header, item = fmt.Sprintf("for %s := range %s {\n_ = %[1]s", counter, list), list+"["+counter+"]"
 	case 1:
 		header = fmt.Sprintf("for %s := 0; %[1]s < len(%s); %[1]s++ {\n%[3]s := %[2]s[len(%[2]s)-1-%[1]s]\n_ = %[3]s", counter, list, item)
 	}
 	member.name, member.home, member.mutable, member.needs = fmt.Sprintf(path, item), inner, false, nil
-	if s.percent(50) { // other statements, and their helpers, may use it too
+	if s.Percent(50) { // other statements, and their helpers, may use it too
 		name := s.fresh("member")
 		inner.printf("%s := %s\n_ = %[1]s", name, member.name)
 		member.name = name
 		inner.add(&member)
 	}
-	for range s.between(1, 3) {
+	for range s.Between(1, 3) {
 		inner.part(func() {
 			inner.oneOf(
 				option{3, func() {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // program writes the function that every rank runs. It offers itself more data
@@ -14,7 +16,7 @@ func (g *generator) program() {
 	s.trace = s.add(&variable{name: "t", typ: "*kit.Trace"})
 	s.declareData()
 	s.declareValues()
-	s.steps(g.between(4, 8))
+	s.steps(g.Between(4, 8))
 	g.part(func() {
 		s.oneOf(option{76, func() {}}, option{12, func() {
 			s.risky = true
@@ -47,56 +49,56 @@ func (s *scope) declareData() {
 	var main, other []extent
 	s.oneOf(
 		option{55, func() {
-			main = []extent{s.newExtent(s.number(1, 2, 3, 5, 8, 11, 16, 16, 23, 32, 37))}
-			other = []extent{s.newExtent(s.number(2*main[0].n, main[0].n+1, (main[0].n+1)/2, 7))}
+			main = []extent{s.newExtent(s.Number(1, 2, 3, 5, 8, 11, 16, 16, 23, 32, 37))}
+			other = []extent{s.newExtent(s.Number(2*main[0].n, main[0].n+1, (main[0].n+1)/2, 7))}
 		}},
 		option{33, func() {
-			main = []extent{s.newExtent(s.between(1, 9)), s.newExtent(s.between(2, 9))}
-			if s.percent(40) {
+			main = []extent{s.newExtent(s.Between(1, 9)), s.newExtent(s.Between(2, 9))}
+			if s.Percent(40) {
 				main[1] = main[0]
 			}
 			other = []extent{main[1], main[0]}
-			if s.percent(40) {
+			if s.Percent(40) {
 				other = []extent{s.newExtent(2 * main[0].n), s.newExtent(main[1].n + 1)}
 			}
 		}},
 		option{12, func() {
-			main = []extent{s.newExtent(s.between(1, 5)), s.newExtent(s.between(2, 5)), s.newExtent(s.between(2, 6))}
+			main = []extent{s.newExtent(s.Between(1, 5)), s.newExtent(s.Between(2, 5)), s.newExtent(s.Between(2, 6))}
 			other = []extent{main[2], main[0], main[1]}
 		}},
 	)
 	first, second, flat := s.newDomain(main), s.newDomain(other), s.newDomain(main[:1])
 	indices := &span{0, main[0].n - 1}
 
-	usual := s.word("int", "float64", "float64")
+	usual := s.Word("int", "float64", "float64")
 	for _, d := range []*variable{first, first, first, flat, second} {
 		s.newContainer(array, d, usual, nil)
 	}
-	s.newContainer(array, first, s.word("int", "int32", "float32", "kit.Cell"), nil)
-	s.newContainer(array, flat, s.word("int", "float64"), nil)
-	s.newContainer(array, first, s.word("int", "int32"), indices)
+	s.newContainer(array, first, s.Word("int", "int32", "float32", "kit.Cell"), nil)
+	s.newContainer(array, flat, s.Word("int", "float64"), nil)
+	s.newContainer(array, first, s.Word("int", "int32"), indices)
 	rows := flat
 	if len(main) == 1 {
 		rows = first
 	}
-	s.newContainer(lists, rows, s.word("int", "int32"), indices)
-	s.newContainer(lists, flat, s.word("float64", "kit.Cell"), nil)
+	s.newContainer(lists, rows, s.Word("int", "int32"), indices)
+	s.newContainer(lists, flat, s.Word("float64", "kit.Cell"), nil)
 
 	s.checksum = s.newReducer("int", "par.NewSum[int](w)")
 	s.newReducer("float64", "par.NewSum[float64](w)")
-	s.newReducer("float64", s.word("par.NewMin[float64](w)", "par.NewMax[float64](w)"))
-	s.newReducer("int", s.word("par.NewMin[int](w)", "par.NewMax[int](w)", "par.NewReducer(w, 0, func(a, b int) int { return a ^ b })"))
+	s.newReducer("float64", s.Word("par.NewMin[float64](w)", "par.NewMax[float64](w)"))
+	s.newReducer("int", s.Word("par.NewMin[int](w)", "par.NewMax[int](w)", "par.NewReducer(w, 0, func(a, b int) int { return a ^ b })"))
 
 	shift := s.addInteger("shift", &span{0, 3})
 	shift.mutable = true
-	s.printIfUsed(shift, s.word("shift := %d", "shift := kit.Hidden(%d)"), s.between(0, 3))
+	s.printIfUsed(shift, s.Word("shift := %d", "shift := kit.Hidden(%d)"), s.Between(0, 3))
 	lookup := s.add(&variable{name: "table", typ: "[]int", kind: table, shape: main[:1], span: indices})
 	s.printIfUsed(lookup, "table := kit.Table(%d, %[1]d)", main[0].n)
 }
 
 func (s *scope) newExtent(n int) extent {
 	v := s.addInteger(s.fresh("n"), &span{n, n})
-	s.printIfUsed(v, s.word("%s := %d", "%s := %d", "const %s = %d"), v.name, n)
+	s.printIfUsed(v, s.Word("%s := %d", "%s := %d", "const %s = %d"), v.name, n)
 	return extent{n, v}
 }
 
@@ -117,21 +119,21 @@ func (s *scope) newDomain(shape []extent) *variable {
 func (s *scope) layout(w string, shape []extent, lengths []string) string {
 	if len(shape) == 1 {
 		return s.lineLayout(w, shape[0], lengths[0])
-	} else if len(shape) == 2 && s.percent(60) {
+	} else if len(shape) == 2 && s.Percent(60) {
 		return fmt.Sprintf("par.Product(%s, %s)", s.lineLayout(w, shape[0], lengths[0]), s.lineLayout(w, shape[1], lengths[1]))
 	}
 	return fmt.Sprintf("par.Block%s(%s, %s)", dimension(shape), w, strings.Join(lengths, ", "))
 }
 
 func (s *scope) lineLayout(w string, e extent, length string) string {
-	layout, args := s.word("Block", "Block", "Block", "Cyclic", "BlockCyclic", "Cuts", "Cuts"), []string{w, length}
+	layout, args := s.Word("Block", "Block", "Block", "Cyclic", "BlockCyclic", "Cuts", "Cuts"), []string{w, length}
 	switch layout {
 	case "BlockCyclic":
-		args = append(args, fmt.Sprint(s.between(1, 5)))
+		args = append(args, fmt.Sprint(s.Between(1, 5)))
 	case "Cuts":
-		cuts := make([]int, s.number(0, 1, 2, 3, 6))
+		cuts := make([]int, s.Number(0, 1, 2, 3, 6))
 		for k := range cuts {
-			cuts[k] = s.between(0, e.n)
+			cuts[k] = s.Between(0, e.n)
 		}
 		slices.Sort(cuts)
 		for _, cut := range cuts {
@@ -159,8 +161,8 @@ func (s *scope) newContainer(k kind, d *variable, elem string, values *span) {
 	}
 	creation := fmt.Sprintf("par.New%s[%s](%s)", container, elem, d.name)
 	s.part(func() {
-		if s.percent(90) {
-			creation = fmt.Sprintf("kit.%s(%s, %d, func(h int) %s { return %s })", filled, d.name, s.between(0, 999), elem, value)
+		if s.Percent(90) {
+			creation = fmt.Sprintf("kit.%s(%s, %d, func(h int) %s { return %s })", filled, d.name, s.Between(0, 999), elem, value)
 		}
 	})
 	s.printIfUsed(v, "%s := %s", v.name, creation)
@@ -184,18 +186,18 @@ func (s *scope) step() {
 		option{50, s.block},
 		option{9, s.blockOfElements},
 		option{4, s.blockOfMembers},
-		option{when(s.trips == 1, 6), s.frontier},
-		option{when(s.trips == 1, 16), s.timeLoop},
-		option{when(s.trips == 1, 8), s.driftingGather},
-		option{when(s.depth < 2, 8), s.stage},
-		option{when(s.depth == 1, 4), func() {
+		option{dice.When(s.trips == 1, 6), s.frontier},
+		option{dice.When(s.trips == 1, 16), s.timeLoop},
+		option{dice.When(s.trips == 1, 8), s.driftingGather},
+		option{dice.When(s.depth < 2, 8), s.stage},
+		option{dice.When(s.depth == 1, 4), func() {
 			inner := s.nested()
-			inner.steps(s.between(1, 2))
+			inner.steps(s.Between(1, 2))
 			s.printf("if %s {\n%s}", s.condition(1), inner)
 		}},
-		option{4 + when(s.trips > 1, 14), s.rename},
-		option{4 + when(s.trips > 1, 10), func() { s.update(nil) }},
-		option{3 + when(s.trips > 1, 6), s.changeCaptured},
+		option{4 + dice.When(s.trips > 1, 14), s.rename},
+		option{4 + dice.When(s.trips > 1, 10), func() { s.update(nil) }},
+		option{3 + dice.When(s.trips > 1, 6), s.changeCaptured},
 		option{5, s.collect},
 		option{9, s.collectValues},
 		option{3, s.define},
@@ -205,10 +207,10 @@ func (s *scope) step() {
 // timeLoop repeats blocks, so that what one trip has cached can go stale.
 func (s *scope) timeLoop() {
 	inner := s.nested()
-	inner.trips = s.between(2, 4)
+	inner.trips = s.Between(2, 4)
 	step := inner.addInteger(s.fresh("step"), &span{0, inner.trips - 1})
 	inner.part(inner.block)
-	inner.steps(s.between(1, 3))
+	inner.steps(s.Between(1, 3))
 	inner.keep(step)
 	s.printf("for %s := range %d {\n%s}", step.name, inner.trips, inner)
 }
@@ -245,10 +247,10 @@ func (s *scope) driftingGather() {
 			change.oneOf(
 				option{1, func() { change.write(target, nil) }},
 				option{2, func() { change.blockOver(target, func(t *scope) { t.write(target, nil) }) }},
-				option{when(target.kind == lists, 1), func() { change.printf("%s.Clear()", change.ref(target)) }},
-				option{when(target.kind == array, 2), func() { change.overwrite(target) }},
+				option{dice.When(target.kind == lists, 1), func() { change.printf("%s.Clear()", change.ref(target)) }},
+				option{dice.When(target.kind == array, 2), func() { change.overwrite(target) }},
 			)
-			inner.printf("if %s == %d {\n%s}", inner.ref(step), inner.between(0, 2), change)
+			inner.printf("if %s == %d {\n%s}", inner.ref(step), inner.Between(0, 2), change)
 		})
 	}
 	inner.keep(step)
@@ -260,7 +262,7 @@ func (s *scope) frontier() {
 	inner := s.nested()
 	inner.trips = 3
 	inner.part(inner.blockOfElements)
-	for range s.between(1, 2) {
+	for range s.Between(1, 2) {
 		inner.part(func() {
 			if v := inner.pick(func(v *variable) bool { return v.used && (v.kind == array || v.kind == lists) }); v == nil {
 				return
@@ -284,7 +286,7 @@ func (s *scope) rename() {
 	b := s.pick(func(v *variable) bool { return v != a && v.interchangeable(a) && s.assignable(v) })
 	switch {
 	case b == nil:
-	case s.percent(65):
+	case s.Percent(65):
 		s.printf("%s, %s = %[2]s, %[1]s", s.ref(a), s.ref(b))
 	default:
 		s.printf("if %s {\n%s = %s\n}", s.condition(1), s.ref(a), s.ref(b))
@@ -303,8 +305,8 @@ func (s *scope) assignable(v *variable) bool {
 
 // changeCaptured changes something that indices are computed from.
 func (s *scope) changeCaptured() {
-	if shift := s.pick(s.writable); shift != nil && s.percent(50) {
-		s.printf(s.word("%s = (%[1]s + 1) %% %d", "func(p *int) { *p = (*p + 1) %% %[2]d }(&%[1]s)"), s.ref(shift), shift.span.hi+1)
+	if shift := s.pick(s.writable); shift != nil && s.Percent(50) {
+		s.printf(s.Word("%s = (%[1]s + 1) %% %d", "func(p *int) { *p = (*p + 1) %% %[2]d }(&%[1]s)"), s.ref(shift), shift.span.hi+1)
 	} else if t := s.pick(ofKind(table)); t != nil {
 		s.printf("%s[%s] = %s", s.ref(t), s.safeIndex(t.shape[0]), s.safeIndex(t.shape[0]))
 	}
@@ -313,7 +315,7 @@ func (s *scope) changeCaptured() {
 // collect makes a collective call that reads or resets a whole container.
 func (s *scope) collect() {
 	v := s.pick(func(v *variable) bool { return slices.Contains([]kind{array, lists, reducer}, v.kind) })
-	name, change := s.ref(v), s.percent(50)
+	name, change := s.ref(v), s.Percent(50)
 	switch {
 	case change && v.kind == lists:
 		s.printf("%s.Clear()", name)

@@ -39,7 +39,7 @@ type Part struct {
 // Generate returns the program for a seed, less the parts to omit. The name has
 // to start with a capital letter.
 func Generate(name string, seed uint64, omit map[uint64]bool) Program {
-	g := &generator{name: name, omit: omit, dice: newDice(seed)}
+	g := &generator{name: name, omit: omit, stream: newStream(seed)}
 	g.program()
 	p := Program{Name: name, Parts: g.parts, Files: map[string][]byte{name + ".go": source("main", g.main.String())}}
 	if g.lib.Len() > 0 {
@@ -49,7 +49,7 @@ func Generate(name string, seed uint64, omit map[uint64]bool) Program {
 }
 
 type generator struct {
-	*dice
+	*stream
 	name      string
 	omit      map[uint64]bool
 	parts     []Part
@@ -57,18 +57,18 @@ type generator struct {
 	main, lib strings.Builder
 }
 
-// part runs write with dice of its own, unless the part is to be left out.
+// part runs write with a stream of its own, unless the part is to be left out.
 func (g *generator) part(write func()) {
-	outer := g.dice
+	outer := g.stream
 	inner := outer.child()
 	if g.omit[inner.id] {
 		return
 	}
 	at := len(g.parts)
 	g.parts = append(g.parts, Part{ID: inner.id})
-	g.dice = inner
+	g.stream = inner
 	write()
-	g.dice = outer
+	g.stream = outer
 	g.parts[at].Size = len(g.parts) - at
 }
 

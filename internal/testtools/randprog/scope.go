@@ -138,7 +138,7 @@ func (s *scope) String() string {
 }
 
 func (s *scope) add(v *variable) *variable {
-	v.home, v.uniform, v.id = s, !s.inBlock(), s.rng.Uint64()
+	v.home, v.uniform, v.id = s, !s.inBlock(), s.Uint64()
 	s.vars = append(s.vars, v)
 	return v
 }
@@ -157,12 +157,12 @@ var hostileNames = strings.Fields("rt par x t0 k0 ok err in out lo hi row idx ha
 
 // localName sometimes shadows a variable, a package or a builtin.
 func (s *scope) localName(stem string) string {
-	name, hostile := s.word(hostileNames...), s.percent(30)
+	name, hostile := s.Word(hostileNames...), s.Percent(30)
 	taken := s.lookup(name)
 	switch {
 	case !hostile, taken != nil && (s.function || taken.home == s):
 		return s.fresh(stem)
-	case types.Universe.Lookup(name) != nil && !s.inBlock() && s.percent(85):
+	case types.Universe.Lookup(name) != nil && !s.inBlock() && s.Percent(85):
 		return s.fresh(stem) // or else it would keep most blocks of the program batched
 	case name == "par" && (!s.inBlock() || s.prelude == nil):
 		return s.fresh(stem) // later declarations here need the package
@@ -184,7 +184,7 @@ func (s *scope) lookup(name string) *variable {
 // pick returns a visible variable that fits, or nil. Each variable draws its
 // own lot, so that leaving out one does not change the choice among the others.
 func (s *scope) pick(fits func(*variable) bool) (best *variable) {
-	roll := s.rng.Uint64()
+	roll := s.Uint64()
 	for home := s; home != nil; home = home.parent {
 		for _, v := range home.vars {
 			if fits(v) && s.lookup(v.name) == v && (best == nil || mix(roll, v.id) > mix(roll, best.id)) {

@@ -3,6 +3,8 @@ package randprog
 import (
 	"fmt"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // localState writes statements whose variables are harder to carry from one loop
@@ -12,7 +14,7 @@ func (s *scope) localState() {
 	value := func() string { return s.expression(integer, 1) }
 	between := func() { // something that the compiler may cut the block at
 		s.part(func() {
-			s.oneOf(option{when(!s.noSync && s.trips <= 6, 2), s.sync}, option{2, s.guardedRead}, option{1, func() { s.update(nil) }})
+			s.oneOf(option{dice.When(!s.noSync && s.trips <= 6, 2), s.sync}, option{2, s.guardedRead}, option{1, func() { s.update(nil) }})
 		})
 	}
 	twice := func(format string) {

@@ -3,6 +3,8 @@ package randprog
 import (
 	"fmt"
 	"strings"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
 )
 
 // maxTrips bounds how often a thread runs any one statement.
@@ -16,7 +18,7 @@ func (s *scope) statements(n int) {
 
 // body fills an inner scope with a few statements, and returns its text.
 func (s *scope) body() string {
-	s.statements(s.between(1, 2))
+	s.statements(s.Between(1, 2))
 	return s.String()
 }
 
@@ -30,22 +32,22 @@ func (s *scope) statement() {
 		option{10, s.define},
 		option{10, s.guardedRead},
 		option{5, s.put},
-		option{8 + when(s.failing, 40), s.useValues},
-		option{when(nests, 8), s.branch},
-		option{when(loops, 10), s.countedLoop},
-		option{when(loops, 7), s.rowLoop},
-		option{when(syncs && s.depth == 0, 8) + when(syncs && s.style > plain, 3), s.sync},
-		option{when(syncs && loops && s.style > plain, 7), s.syncLoop},
-		option{when(s.style > plain, 4), func() { s.printf("if %s {\n%s\n}", s.condition(2), s.leave()) }},
-		option{when(s.style > plain && nests, 4), s.switchStatement},
-		option{when(s.style > plain && loops, 5), s.chase},
-		option{when(s.style > plain && loops, 2), s.search},
-		option{when(s.style > plain && len(s.loops) > 0, 14), s.jump},
-		option{when(s.style > plain && loops, 3), s.callback},
-		option{when(s.style > plain, 7), s.localState},
-		option{when(s.style > plain, 2), s.moveIndex},
-		option{when(s.style == wild, 2), s.chooseArray},
-		option{when(s.style == wild && nests, 2), s.skipAhead},
+		option{8 + dice.When(s.failing, 40), s.useValues},
+		option{dice.When(nests, 8), s.branch},
+		option{dice.When(loops, 10), s.countedLoop},
+		option{dice.When(loops, 7), s.rowLoop},
+		option{dice.When(syncs && s.depth == 0, 8) + dice.When(syncs && s.style > plain, 3), s.sync},
+		option{dice.When(syncs && loops && s.style > plain, 7), s.syncLoop},
+		option{dice.When(s.style > plain, 4), func() { s.printf("if %s {\n%s\n}", s.condition(2), s.leave()) }},
+		option{dice.When(s.style > plain && nests, 4), s.switchStatement},
+		option{dice.When(s.style > plain && loops, 5), s.chase},
+		option{dice.When(s.style > plain && loops, 2), s.search},
+		option{dice.When(s.style > plain && len(s.loops) > 0, 14), s.jump},
+		option{dice.When(s.style > plain && loops, 3), s.callback},
+		option{dice.When(s.style > plain, 7), s.localState},
+		option{dice.When(s.style > plain, 2), s.moveIndex},
+		option{dice.When(s.style == wild, 2), s.chooseArray},
+		option{dice.When(s.style == wild && nests, 2), s.skipAhead},
 	)
 }
 
@@ -63,13 +65,13 @@ func (s *scope) fold(k kind, value string) {
 	case total == nil:
 		s.printf("if %s > 0 {\n%s++\n}", value, s.ref(other))
 	case k == integer:
-		s.printf(s.word("%s += %s", "%[1]s = %[1]s*3 + %[2]s", "%s ^= %s"), s.ref(total), value)
+		s.printf(s.Word("%s += %s", "%[1]s = %[1]s*3 + %[2]s", "%s ^= %s"), s.ref(total), value)
 	default:
-		s.printf(s.word("%s += %s", "%[1]s = %[1]s*0.75 - %[2]s"), s.ref(total), value)
+		s.printf(s.Word("%s += %s", "%[1]s = %[1]s*0.75 - %[2]s"), s.ref(total), value)
 	}
 }
 
-func (s *scope) anyKind() kind { return []kind{integer, float}[s.between(0, 1)] }
+func (s *scope) anyKind() kind { return []kind{integer, float}[s.Between(0, 1)] }
 
 func (s *scope) accumulate() {
 	k := s.anyKind()
@@ -79,14 +81,14 @@ func (s *scope) accumulate() {
 func (s *scope) define() {
 	v := &variable{kind: s.anyKind()}
 	var value string
-	if s.percent(50) {
+	if s.Percent(50) {
 		e := s.pickArray(func(*variable) bool { return true }).shape[0]
 		v.kind, v.span, value = integer, &span{0, e.n - 1}, s.safeIndex(e)
 	} else {
 		value = s.expression(v.kind, 2)
 	}
 	v.name, v.typ = s.localName("v"), typeOf(v.kind)
-	s.printf(s.word("%s := %s", "%s := %s", "var %s = %s"), v.name, value)
+	s.printf(s.Word("%s := %s", "%s := %s", "var %s = %s"), v.name, value)
 	s.keep(s.add(v))
 }
 
@@ -99,7 +101,7 @@ func (s *scope) guardedRead() {
 	switch {
 	case len(guards) == 0:
 		s.fold(value.kind, value.text)
-	case s.percent(25):
+	case s.Percent(25):
 		inner.fold(integer, "1")
 		s.printf("if %s && %s > 2 {\n%s}", strings.Join(guards, " && "), value.text, inner)
 	default:
@@ -118,7 +120,7 @@ func (s *scope) update(v *variable) {
 	target := s.pickArray(func(a *variable) bool {
 		return v == nil || a.span == nil && (v.kind == integer || !isInteger(a.elem))
 	})
-	if l := s.pick(ofKind(lists)); l != nil && v == nil && !s.inRow && s.trips <= 4 && s.percent(10) {
+	if l := s.pick(ofKind(lists)); l != nil && v == nil && !s.inRow && s.trips <= 4 && s.Percent(10) {
 		target = l
 	}
 	if target == nil {
@@ -132,21 +134,21 @@ func (s *scope) update(v *variable) {
 func (s *scope) write(target, v *variable) {
 	name, at := s.ref(target), s.indices(target, nil, 65)
 	combines := target.kind == array && target.span == nil && target.elem != "kit.Cell" && !s.shadowed("par")
-	if combines && s.percent(40) {
+	if combines && s.Percent(40) {
 		// The rules do not say whether At or the update finds a bad index, so
 		// nothing with an effect may come between them.
-		value := s.element(target, v, when(!s.risky, 2))
-		s.printf("par.%s(%s.At(%s), %s)", s.word("Add", "Add", "Add", "Min", "Max"), name, at, value)
+		value := s.element(target, v, dice.When(!s.risky, 2))
+		s.printf("par.%s(%s.At(%s), %s)", s.Word("Add", "Add", "Add", "Min", "Max"), name, at, value)
 		return
 	}
-	if target.kind == lists && s.percent(35) {
+	if target.kind == lists && s.Percent(35) {
 		s.printf("%s.SetRow(%s, %s)", name, at, s.newRow(target, v))
 		return
 	}
 	method := "Set"
 	if target.kind == lists {
 		method = "Append"
-	} else if len(target.shape) == 1 && s.style > plain && s.percent(10) {
+	} else if len(target.shape) == 1 && s.style > plain && s.Percent(10) {
 		name = "kit.Wrap(" + name + ")"
 	}
 	s.printf("%s.%s(%s, %s)", name, method, at, s.element(target, v, 2))
@@ -154,11 +156,11 @@ func (s *scope) write(target, v *variable) {
 
 // newRow returns what to replace a row of l by: some elements, or another row.
 func (s *scope) newRow(l, v *variable) string {
-	if s.percent(30) {
+	if s.Percent(30) {
 		return fmt.Sprintf("kit.Head(%s.Row(%s))", s.ref(l), s.indices(l, nil, 40))
 	}
 	var elements []string
-	for range s.between(0, 3) {
+	for range s.Between(0, 3) {
 		elements = append(elements, s.element(l, v, 1))
 	}
 	return fmt.Sprintf("[]%s{%s}", l.elem, strings.Join(elements, ", "))
@@ -167,7 +169,7 @@ func (s *scope) newRow(l, v *variable) string {
 func (s *scope) branch() {
 	text := fmt.Sprintf("if %s {\n%s}", s.condition(2), s.nested().body())
 	s.part(func() {
-		if s.percent(40) {
+		if s.Percent(40) {
 			text += fmt.Sprintf(" else {\n%s}", s.nested().body())
 		}
 	})
@@ -175,17 +177,17 @@ func (s *scope) branch() {
 }
 
 func (s *scope) switchStatement() {
-	if s.percent(50) {
+	if s.Percent(50) {
 		s.printf("switch {\ncase %s:\n%scase %s:\n%s}", s.condition(2), s.nested().body(), s.condition(2), s.nested().body())
 		return
 	}
 	s.printf("switch %s & 3 {\ncase 0, 3:\n%s%sdefault:\n%scase 1:\n%s}", s.expression(integer, 1),
-		s.nested().body(), s.word("", "", "fallthrough\n"), s.nested().body(), s.nested().body())
+		s.nested().body(), s.Word("", "", "fallthrough\n"), s.nested().body(), s.nested().body())
 }
 
 func (s *scope) jump() {
-	jump := s.word("break", "continue")
-	if label := s.loops[s.between(0, len(s.loops)-1)]; s.percent(60) {
+	jump := s.Word("break", "continue")
+	if label := s.loops[s.Between(0, len(s.loops)-1)]; s.Percent(60) {
 		label.use()
 		jump += " " + label.name
 	}

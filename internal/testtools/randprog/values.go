@@ -1,6 +1,10 @@
 package randprog
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/commopt/commopt/internal/testtools/dice"
+)
 
 // declareValues offers the program what is neither an array nor a plain reducer.
 func (s *scope) declareValues() {
@@ -9,12 +13,12 @@ func (s *scope) declareValues() {
 		s.printIfUsed(v, "%s := %s", v.name, creation)
 		return v
 	}
-	elem, n := s.word("int", "float64", "float64", "float32"), s.between(1, 9)
+	elem, n := s.Word("int", "float64", "float64", "float32"), s.Between(1, 9)
 	declare(sums, "sums", "*par.Sums["+elem+"]", elem, fmt.Sprintf("par.NewSums[%s](w, %d)", elem, n)).shape = []extent{{n: n}}
-	elem = s.word("int", "float64")
-	declare(extremum, "best", "*par.Extremum["+elem+"]", elem, fmt.Sprintf("par.NewArg%s[%s](w)", s.word("Min", "Max"), elem))
+	elem = s.Word("int", "float64")
+	declare(extremum, "best", "*par.Extremum["+elem+"]", elem, fmt.Sprintf("par.NewArg%s[%s](w)", s.Word("Min", "Max"), elem))
 	declare(scratch, "scratch", "*par.Scratch[int]", "int", "par.NewScratch[int](w)")
-	declare(seed, "seed", "par.Random", "", fmt.Sprintf("par.Random(%d)", s.between(0, 99)))
+	declare(seed, "seed", "par.Random", "", fmt.Sprintf("par.Random(%d)", s.Between(0, 99)))
 }
 
 // useValues writes a thread's statement.
@@ -28,10 +32,10 @@ func (s *scope) useValues() {
 			v := s.pick(ofKind(extremum))
 			s.printf("%s.Put(%s, %s)", s.ref(v), s.offset(0).text, s.expression(kindOf(v.elem), 1))
 		}},
-		option{2, func() { s.fold(float, s.drawn(s.word("Float64", "NormFloat64"), 0)+")") }},
-		option{when(!s.inScratch, 4), s.useScratch},
+		option{2, func() { s.fold(float, s.drawn(s.Word("Float64", "NormFloat64"), 0)+")") }},
+		option{dice.When(!s.inScratch, 4), s.useScratch},
 		option{1, func() { s.fold(integer, "int("+s.drawn("Uint64", 0)+")>>40)") }},
-		option{1 + when(s.failing, 30), s.fail},
+		option{1 + dice.When(s.failing, 30), s.fail},
 	)
 }
 
@@ -49,7 +53,7 @@ func (s *scope) fail() {
 // drawn returns a call of a Random's method, less its last parenthesis.
 func (s *scope) drawn(method string, axis int) string {
 	random := s.ref(s.pick(ofKind(seed)))
-	if s.percent(40) {
+	if s.Percent(40) {
 		random += ".Stream(" + s.bounded(func(*variable) bool { return true }).text + ")"
 	}
 	return fmt.Sprintf("%s.%s(%s", random, method, s.offset(axis).text)
@@ -63,7 +67,7 @@ func (s *scope) useScratch() {
 	for k := range 2 {
 		s.printf("%s[%d] += %s", name, k, s.expression(integer, 1))
 		s.part(func() {
-			s.oneOf(option{4, func() {}}, option{when(!s.noSync && s.trips <= 6, 1), s.sync}, option{2, s.guardedRead})
+			s.oneOf(option{4, func() {}}, option{dice.When(!s.noSync && s.trips <= 6, 1), s.sync}, option{2, s.guardedRead})
 		})
 	}
 	s.inScratch = false
@@ -86,18 +90,18 @@ func (s *scope) collectValues() {
 		option{1, func() {
 			s.printf("%s.Note(\"on the last\", kit.Digest(%s, %s.GatherTo(%[2]s.Size()-1, %[4]s)))", trace, w, s.ref(a), part())
 		}},
-		option{when(len(a.shape) == 2, 12), func() { s.printf("%s.Note(\"dims\", kit.Pair(%s.Dims()))", trace, part()) }},
+		option{dice.When(len(a.shape) == 2, 12), func() { s.printf("%s.Note(\"dims\", kit.Pair(%s.Dims()))", trace, part()) }},
 		option{2, func() {
 			v := s.pick(func(v *variable) bool { return v.kind == sums || v.kind == extremum })
 			s.printf("%s", observe(v, s.ref(v), trace))
 		}},
 		option{4, func() { // a number that blocks may take for the same everywhere
-			value := s.between(0, 3)
+			value := s.Between(0, 3)
 			v := s.addInteger(s.fresh("agreed"), &span{0, 3})
 			s.printf("%[1]s := %[3]d + 50*%[2]s.Rank()\n%[1]s = par.Broadcast(%[2]s, %[1]s)", v.name, w, value)
 			s.part(s.block)
 		}},
-		option{3, func() { s.printf(s.word("%s.Barrier()", "%s.Clock()", "%s.Signalled()"), w) }},
+		option{3, func() { s.printf(s.Word("%s.Barrier()", "%s.Clock()", "%s.Signalled()"), w) }},
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
@@ -85,6 +86,8 @@ func runs(s *Sweep, checked bool) func(func() bool) {
 
 func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 	rng, s := rand.New(rand.NewPCG(1, 2)), &Sweep{Await: func(int) {}}
+	var now time.Duration
+	s.Clock = func() time.Duration { now += time.Duration(rng.IntN(3000)); return now }
 	all, withLanes := 0, 0
 	for trial := range 1500 {
 		ranks := 1 + rng.IntN(4)
@@ -105,7 +108,10 @@ func TestEachThreadRunsOnceAndFindsItsElements(t *testing.T) {
 		}
 		domain, array := layout.New(rank, threads...), need.Halo.Shard().Layout
 		var order []int
-		for s.Start(NewPlan(domain, domain.Whole(), []Need{need}, opts), []Need{need}); s.More(); {
+		if s.Start(NewPlan(domain, domain.Whole(), []Need{need}, opts), []Need{need}); trial%2 == 0 {
+			s.Try(new(Trial), 0) // which cuts the blocks smaller until it ends
+		}
+		for s.More() {
 			for range runs(s, false) {
 				l := &s.Lanes[0]
 				for k := range s.Run.N {
