@@ -5,6 +5,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/span"
 )
 
@@ -30,7 +31,7 @@ func (x *Exec) describe(all []Reach) {
 type Halo[V any] struct {
 	copy *engine.Copy
 
-	// The rank's share, if that is one box.
+	// The rank's share, if that is one box. After many look-ups elsewhere, all that the rank has.
 	i, j, k               int
 	local                 []V
 	planes, rows, columns uint
@@ -46,10 +47,7 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 	}
 	x.describe(reads)
 	h := Halo[V]{copy: s.Push(&x.engine, tag)}
-	if lo := s.Mine.Lo; !s.Mine.Empty() {
-		h.local, h.i, h.j, h.k = element.As[V](s.Data), lo[0], lo[1], lo[2]
-		h.planes, h.rows, h.columns = uint(s.Count[0]), uint(s.Count[1]), uint(s.Count[2])
-	}
+	(*anyHalo)(unsafe.Pointer(&h)).lookIn(s.Data, s.Mine)
 	return h
 }
 
@@ -61,44 +59,61 @@ func (h *Halo[V]) Wait() {
 }
 
 // Get returns an element, and waits for it if it has to.
-func (h *Halo[V]) Get(i int) V { return h.get(i, (*engine.Copy).Find) }
+func (h *Halo[V]) Get(i int) V { return h.get(i, (*anyHalo).find) }
 
 // Get2 is Get in two dimensions.
-func (h *Halo[V]) Get2(i, j int) V { return h.get2(i, j, (*engine.Copy).Find) }
+func (h *Halo[V]) Get2(i, j int) V { return h.get2(i, j, (*anyHalo).find) }
 
 // Get3 is Get in three dimensions.
-func (h *Halo[V]) Get3(i, j, k int) V { return h.get3(i-h.i, j-h.j, k-h.k, (*corner).find) }
+func (h *Halo[V]) Get3(i, j, k int) V { return h.get3(i-h.i, j-h.j, k-h.k, (*anyHalo).findFromCorner) }
 
 // These take their slow path as a parameter, which keeps them small enough to be inlined.
 
-type finder = func(c *engine.Copy, i, j, k int) unsafe.Pointer
+type finder = func(h *anyHalo, i, j, k int) unsafe.Pointer
 
 func (h *Halo[V]) get(i int, find finder) V {
 	if uint(i-h.k) < uint(len(h.local)) {
 		return h.local[i-h.k]
 	}
-	return *(*V)(find(h.copy, 0, 0, i))
+	return *(*V)(find((*anyHalo)(unsafe.Pointer(h)), 0, 0, i))
 }
 
 func (h *Halo[V]) get2(i, j int, find finder) V {
 	if uint(i-h.j) < h.rows && uint(j-h.k) < h.columns {
 		return h.local[(i-h.j)*int(h.columns)+j-h.k]
 	}
-	return *(*V)(find(h.copy, 0, i, j))
+	return *(*V)(find((*anyHalo)(unsafe.Pointer(h)), 0, i, j))
 }
 
-// get3 counts from the corner of the share, which leaves it just small enough.
-func (h *Halo[V]) get3(i, j, k int, find func(c *corner, i, j, k int) unsafe.Pointer) V {
+// get3 counts from the corner of the box, which leaves it just small enough.
+func (h *Halo[V]) get3(i, j, k int, find finder) V {
 	if uint(i) < h.planes && uint(j) < h.rows && uint(k) < h.columns {
 		return h.local[(uint(i)*h.rows+uint(j))*h.columns+uint(k)]
 	}
-	return *(*V)(find((*corner)(unsafe.Pointer(h)), i, j, k))
+	return *(*V)(find((*anyHalo)(unsafe.Pointer(h)), i, j, k))
 }
 
-// A corner is the start of a Halo. To embed it would cost each use of its fields one more of Go's budget.
-type corner struct {
-	copy    *engine.Copy
-	i, j, k int
+// An anyHalo is a Halo of whatever type.
+type anyHalo struct {
+	copy                  *engine.Copy
+	i, j, k               int
+	local                 element.Items
+	planes, rows, columns uint
 }
 
-func (c *corner) find(i, j, k int) unsafe.Pointer { return c.copy.Find(c.i+i, c.j+j, c.k+k) }
+func (h *anyHalo) lookIn(items element.Items, b layout.Box) {
+	if !b.Empty() {
+		h.local, h.i, h.j, h.k = items, b.Lo[0], b.Lo[1], b.Lo[2]
+		h.planes, h.rows, h.columns = uint(b.Hi[0]-h.i), uint(b.Hi[1]-h.j), uint(b.Hi[2]-h.k)
+	}
+}
+
+func (h *anyHalo) find(i, j, k int) unsafe.Pointer {
+	found := h.copy.Find(i, j, k)
+	if dense := h.copy.CountLookUp(); dense != nil {
+		h.lookIn(h.copy.Densely(), dense.Box)
+	}
+	return found
+}
+
+func (h *anyHalo) findFromCorner(i, j, k int) unsafe.Pointer { return h.find(h.i+i, h.j+j, h.k+k) }

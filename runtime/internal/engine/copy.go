@@ -16,6 +16,7 @@ type Copy struct {
 	arc      *arc
 	expected []expected // by part
 	sent     []int      // bytes, by send
+	block    int        // the last that has pushed it
 	waited   bool
 	closed   bool
 	leased   bool         // a fence covers its requests

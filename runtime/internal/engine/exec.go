@@ -20,24 +20,24 @@ type Exec struct {
 	Returned int          // threads, if the code counts them
 	Pattern  span.Pattern // of the next Push
 
-	world      *World
-	domain     Domain
-	print      digest.Digest // the domain's
-	space      *space
-	body       uintptr    // the original's code address; 0 in a hoisted request
-	mine       layout.Box // the local indices of this rank's threads
-	sweep      Sweep
-	loops      int  // that have begun
-	uneven     bool // a view of the block is not laid out as the threads are
-	phases     int
-	started    bool
-	owesVote   bool
-	ballot     [1]uint64
-	inspecting bool
-	budget     schedule.Budget        // of the running inspector
-	failed     []*schedule.Inspection // whose failures wait for the threads to get there
-	gathers    []*gather
-	worklist   weak.Pointer[Worklist] // the last, for its memory
+	world         *World
+	domain        Domain
+	print         digest.Digest // the domain's
+	space         *space
+	body          uintptr    // the original's code address; 0 in a hoisted request
+	mine          layout.Box // the local indices of this rank's threads
+	sweep         Sweep
+	blocks, loops int  // that have begun
+	uneven        bool // a view of the block is not laid out as the threads are
+	phases        int
+	started       bool
+	owesVote      bool
+	ballot        [1]uint64
+	inspecting    bool
+	budget        schedule.Budget        // of the running inspector
+	failed        []*schedule.Inspection // whose failures wait for the threads to get there
+	gathers       []*gather
+	worklist      weak.Pointer[Worklist] // the last, for its memory
 }
 
 // Compiled runs the first version of a block that starts, and reports whether one did. If
@@ -102,7 +102,7 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 		x.space = w.space(pkg)
 	}
 	x.world, x.domain, x.body = w, d, body
-	x.Returned, x.phases, x.uneven = 0, 0, false
+	x.blocks, x.Returned, x.phases, x.uneven = x.blocks+1, 0, 0, false
 	x.Thread, x.started, x.failed = Thread{ID: unknownThread}, false, nil
 	return x
 }

@@ -4,7 +4,15 @@ import "github.com/commopt/commopt/runtime/internal/schedule"
 
 // Push starts to bring what x.Pattern may read of s, and resets the pattern.
 func (s *Share) Push(x *Exec, tag int) *Copy {
-	return s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
+	c := s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
+	// A dense copy is large, so only those of the latest block stay.
+	c.block = x.blocks
+	for _, other := range s.copies {
+		if other.block != x.blocks {
+			other.ReleaseDense()
+		}
+	}
+	return c
 }
 
 // patternRoute returns the route of x.Pattern, and resets that.

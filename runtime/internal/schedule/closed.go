@@ -20,11 +20,11 @@ func ClosedRoute(key digest.Digest, p *span.Pattern, threads *layout.Layout, box
 	for _, place := range p.Readers(threads, box, array) {
 		readers := g.around(place)
 		if children := newTree(array.Rank, readers).children(0); len(children) > 0 {
-			r.addSends(children, p.Needs(threads, box, readers[0]).From(array, array.Rank), array)
+			r.addSends(children, p.Needs(threads, box, readers[0], array).From(array, array.Rank), array)
 		}
 	}
 	if !threads.Local(box).Empty() {
-		needs, readers := p.Needs(threads, box, threads.Rank), g.around(threads.Place())
+		needs, readers := p.Needs(threads, box, threads.Rank, array), g.around(threads.Place())
 		for _, owner := range needs.Owners(array) {
 			if owner != array.Rank && p.IsReader(threads, box, array, owner) {
 				r.addPart(newTree(owner, readers), array.Rank, needs.From(array, owner))

@@ -23,6 +23,7 @@ type Route struct {
 	Key     digest.Digest
 	Pattern span.Pattern
 	patches []patchwork // by part
+	dense   *Dense      // once it has been asked for
 
 	Relayed bool // somewhere in the job, a rank may pass messages on
 	Dropped bool

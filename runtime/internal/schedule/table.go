@@ -17,13 +17,15 @@ type Table struct {
 	// Within is set in a table for updates, which has no values. They are made in this box of the shard.
 	Within *layout.Box
 
-	shard  *element.Shard        // this rank's, of the array
-	strips []element.PooledItems // by read, if it is staged
-	packed []element.Items       // by lane, in a sweep
+	shard   *element.Shard        // this rank's, of the array
+	strips  []element.PooledItems // by read, if it is staged
+	packed  []element.Items       // by lane, in a sweep
+	dense   element.PooledItems
+	lookUps int
 }
 
 // Reset readies a new or released table for a route.
-func (t *Table) Reset(shard *element.Shard, r *Route) { t.shard, t.Route = shard, r }
+func (t *Table) Reset(shard *element.Shard, r *Route) { t.shard, t.Route, t.lookUps = shard, r, 0 }
 
 // Key stands for where t has its elements.
 func (t *Table) Key() digest.Digest {
@@ -64,6 +66,7 @@ func (t *Table) Release() {
 		t.strips[k].Release()
 	}
 	t.Values.Release()
+	t.dense.Release()
 }
 
 // Shard returns this rank's, as the phase began with it.

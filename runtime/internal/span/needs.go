@@ -12,25 +12,50 @@ type Needs struct {
 	pieces  []piece
 }
 
-// Needs returns what the threads that reader runs within box may read.
-func (p *Pattern) Needs(domain *layout.Layout, box layout.Box, reader int) Needs {
-	var strides [3][]stride
-	for axis, place := range domain.Coord(reader) {
-		domain.Axes[axis].Strides(place, box.Lo[axis], box.Hi[axis], func(s stride, _ int) {
-			strides[axis] = append(strides[axis], s)
-		})
-	}
-	needs := Needs{pattern: p}
+// Needs returns what the threads that reader runs within box may read of an array.
+func (p *Pattern) Needs(domain *layout.Layout, box layout.Box, reader int, array *layout.Layout) Needs {
+	var blocks, laps [3][]stride
+	needs, place := Needs{pattern: p}, domain.Coord(reader)
 	for _, r := range p.Reads {
-		on := strides
-		for axis, used := range p.AxesOf(r[:]...) {
-			if !used {
-				on[axis] = on[axis][:min(len(on[axis]), 1)]
+		var on [3][]stride
+		for k, used := range p.AxesOf(r[:]...) {
+			axis, held := &domain.Axes[k], &array.Axes[k]
+			lo, hi := axis.Below(place[k], box.Lo[k]), axis.Below(place[k], box.Hi[k])
+			switch {
+			case lo == hi:
+			case !used:
+				on[k] = []stride{axis.StrideAt(place[k], lo, hi-lo)}
+			case axis.Cycle > 1 && (hi-lo)/axis.Cycle > max(fewBlocks, axis.Cycle) && axis.Cycle == held.Cycle && axis.Ranks == held.Ranks && p.isShift(r[k], k):
+				// A stencil needs the same few places of every block.
+				for local := lo + len(laps[k]); local < lo+axis.Cycle; local++ {
+					laps[k] = append(laps[k], stride{First: axis.Global(place[k], local), Step: axis.Cycle * axis.Ranks, N: (hi - local + axis.Cycle - 1) / axis.Cycle})
+				}
+				on[k] = laps[k]
+			case blocks[k] == nil:
+				axis.Strides(place[k], box.Lo[k], box.Hi[k], func(s stride, _ int) { blocks[k] = append(blocks[k], s) })
+				fallthrough
+			default:
+				on[k] = blocks[k]
 			}
 		}
 		eachProduct(on, func(threads Lattice) { needs.pieces = p.pieces(needs.pieces, r, threads) })
 	}
 	return needs
+}
+
+// fewBlocks are quickly taken one by one, which keeps their elements together.
+const fewBlocks = 8
+
+// isShift reports whether an expression is the threads' index on an axis plus a little, but for edges.
+func (p *Pattern) isShift(ref Ref, axis int) bool {
+	switch n := p.nodes[ref]; n.Op {
+	case Plus, Mod, Min, Max:
+		return p.isShift(n.A, axis)
+	case IfBelow, IfAbove, IfEqual:
+		return p.isShift(n.B, axis) || p.isShift(n.C, axis)
+	}
+	_, near := p.distance(ref, axis)
+	return near
 }
 
 // NeedsOf returns what some threads may read, whichever ranks run them.

@@ -92,7 +92,7 @@ func TestNeedsHoldEveryRead(t *testing.T) {
 		}
 		p.Reads = append(p.Reads, read)
 
-		needs := p.Needs(domain, domain.Whole(), reader)
+		needs := p.Needs(domain, domain.Whole(), reader, array)
 		held, owners := make(map[int][]Lattice), needs.Owners(array)
 		for _, owner := range owners {
 			if p.IsReader(domain, domain.Whole(), array, owner) {
@@ -129,7 +129,7 @@ func TestWrappedHaloIsExact(t *testing.T) {
 	wrapped := p.Add(Node{Op: IfBelow, A: left, K: 0, B: p.Add(Node{Op: Plus, A: left, K: n}), C: left})
 	right := p.Add(Node{Op: Mod, A: p.Add(Node{Op: Plus, A: 2, K: 1}), K: n})
 	p.Reads = []Read{{Zero, Zero, wrapped}, {Zero, Zero, right}}
-	needs := p.Needs(l, l.Whole(), 0)
+	needs := p.Needs(l, l.Whole(), 0, l)
 	at := func(local int) []Lattice { return []Lattice{{one(0), one(0), one(local)}} }
 	for owner, want := range map[int][]Lattice{1: at(0), 2: nil, 3: at(249)} {
 		if got := needs.From(l, owner); !slices.Equal(got, want) {
@@ -145,7 +145,7 @@ func TestDiagonalIsExact(t *testing.T) {
 	p.Reset()
 	p.Reads = []Read{{Zero, 2, p.Add(Node{Op: Plus, A: p.Add(Node{Op: Times, A: 2, K: -1}), K: n - 1})}}
 	count := 0
-	for _, l := range p.Needs(threads, threads.Whole(), 0).From(array, 1) {
+	for _, l := range p.Needs(threads, threads.Whole(), 0, array).From(array, 1) {
 		count += l.Len()
 	}
 	if count != n/2 {
@@ -162,7 +162,7 @@ func TestPeersAreFoundWithoutVisitingAllRanksOrElements(t *testing.T) {
 			p.Reset()
 			p.Reads = []Read{{Zero, Zero, p.Add(Node{Op: Plus, A: 2, K: -1})}, {Zero, Zero, p.Add(Node{Op: Plus, A: 2, K: 1})}}
 			return testing.AllocsPerRun(1, func() {
-				readers, needs := p.Readers(l, l.Whole(), l), p.Needs(l, l.Whole(), l.Rank)
+				readers, needs := p.Readers(l, l.Whole(), l), p.Needs(l, l.Whole(), l.Rank, l)
 				owners := needs.Owners(l)
 				if len(readers) > 3 || len(owners) > 3 || len(needs.From(l, l.Rank+1)) != 1 {
 					t.Errorf("cycle %d: the readers are %v, and the owners %v", cycle, readers, owners)
@@ -181,7 +181,7 @@ func TestAReshapeIsNotFollowedRowByRow(t *testing.T) {
 	var p Pattern
 	p.Reset()
 	p.Reads = []Read{{Zero, p.Add(Node{Op: Div, A: 2, K: 4}), p.Add(Node{Op: Mod, A: 2, K: 4})}}
-	if found := p.Needs(threads, threads.Whole(), 1).From(array, 0); len(found) != 1 || found[0].Len() > 4*n/3+8 {
+	if found := p.Needs(threads, threads.Whole(), 1, array).From(array, 0); len(found) != 1 || found[0].Len() > 4*n/3+8 {
 		t.Errorf("a third of the threads need %v", found)
 	}
 }

@@ -1,6 +1,8 @@
 package sweep
 
 import (
+	"slices"
+
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/span"
@@ -22,7 +24,8 @@ const (
 	inTable = source(schedule.InTable)
 
 	inReplica source = iota
-	nowhere          // the threads do not make the read
+	inDense
+	nowhere // the threads do not make the read
 )
 
 // place shrinks the tile until a lane has one, or until it is clear that it has none.
@@ -75,6 +78,9 @@ func (p *planner) place(l lane) (at place, ok bool) {
 		copy(p.box[:layout.Counters], nest[:])
 		return at, false
 	}
+	if isFinelyDealt(array) && p.placeDensely(l, &at, &index, &nest) {
+		return at, true
+	}
 	at.in, at.Linear = source(in), offsets
 	if in != schedule.Missing && layout.Index(nest[layout.Counters:]) == at.reach && l.suits(&at, &nest) {
 		copy(p.box[:layout.Counters], nest[:])
@@ -82,6 +88,42 @@ func (p *planner) place(l lane) (at place, ok bool) {
 		return at, true
 	}
 	return at, l.Window && p.replicate(l, &at, &index, needed) && l.suits(&at, &p.box)
+}
+
+// Blocks that are dealt in turn cut a tile into pieces, which cost more than a copy if they are shorter than this.
+const shortestPiece = 128
+
+func isFinelyDealt(array *layout.Layout) bool {
+	return slices.ContainsFunc(array.Axes[:], func(a layout.Axis) bool { return 0 < a.Cycle && a.Cycle < shortestPiece })
+}
+
+// placeDensely gives a lane its place in the route's dense box, if its own memory holds only a short piece of the tile.
+func (p *planner) placeDensely(l lane, at *place, index *[3]layout.Linear, piece *layout.Extent) bool {
+	halo, box := p.needs[l.need].Halo, p.box
+	array := halo.Shard().Layout
+	for axis := range index {
+		box.Keep(&index[axis], 0, array.Size[axis]-1)
+	}
+	if layout.Index(piece[layout.Counters:]) == at.reach && piece[2] >= min(box[2], shortestPiece) {
+		return false
+	}
+	dense := halo.Route.DenseOf(array)
+	if dense == nil {
+		return false
+	}
+	all, placed := box, *at
+	copy(all[layout.Counters:], at.reach[:])
+	for axis := range index {
+		if s := all.Values(&index[axis]); s.First < dense.Lo[axis] || s.Last() >= dense.Hi[axis] {
+			return false
+		}
+	}
+	placed.in, placed.Linear = inDense, dense.Offsets(index)
+	if placed.packs = !l.Window && l.moves && placed.Step[2] != 1 && box[2] > 1; !l.suits(&placed, &box) {
+		return false
+	}
+	p.box, *at = box, placed
+	return true
 }
 
 // suits reports whether a place has the steps that the loop takes for granted.

@@ -91,7 +91,7 @@ const (
 // Shorter tiles cost more than it does to look up each element.
 const (
 	freeTiles, threadsPerTile     = 512, 32
-	freeColumns, threadsPerColumn = 16, 16
+	freeColumns, threadsPerColumn = 16, 24
 )
 
 type planner struct {
@@ -144,9 +144,10 @@ func NewPlan(domain *layout.Layout, box layout.Box, needs []Need, opts Options) 
 // band adds the tiles of as many rows, from a thread on, as can be cut alike.
 func (p *planner) band(at layout.Index, planes int) band {
 	b := band{planes: planes, rows: p.mine.Hi[1] - at[1], lo: len(p.tiles)}
-	for cuts := 0; at[2] < p.mine.Hi[2]; cuts++ {
+	for cuts, short := 0, false; at[2] < p.mine.Hi[2]; cuts++ {
 		t := p.start(at, layout.Index{b.planes, b.rows, p.mine.Hi[2] - at[2]})
-		if p.unmet || p.onRim() || len(p.lanes) > 0 && (cuts >= freeColumns+(at[2]-p.mine.Lo[2])/threadsPerColumn || len(p.tiles) >= freeTiles+t.first.Seq/threadsPerTile) {
+		short = short || cuts >= freeColumns+(at[2]-p.mine.Lo[2])/threadsPerColumn
+		if p.unmet || p.onRim() || len(p.lanes) > 0 && (short || len(p.tiles) >= freeTiles+t.first.Seq/threadsPerTile) {
 			t.checked = true
 		} else {
 			p.fit(&t)
@@ -184,7 +185,7 @@ func (p *planner) fit(t *tile) {
 			t.checked, p.places = true, p.places[:t.places]
 			return
 		}
-		if p.places = append(p.places, at); at.in == inTable || at.in == inReplica {
+		if p.places = append(p.places, at); at.in != inShard && at.in != nowhere {
 			t.awaits |= 1 << l.need
 		}
 	}

@@ -174,7 +174,8 @@ func (s *Sweep) await(need int) {
 // bind points the lanes at the block.
 func (s *Sweep) bind(places []place) {
 	c, kinds, lanes := &s.at, s.plan.lanes[:len(places)], s.Lanes[:len(places)]
-	var memory [nowhere + 1]*element.Items
+	var dense element.Items
+	memory := [nowhere + 1]*element.Items{inDense: &dense}
 	need, size := -1, 0
 	for k := range places {
 		at, kind, l := &places[k], &kinds[k], &lanes[k]
@@ -184,6 +185,9 @@ func (s *Sweep) bind(places []place) {
 			shard := halo.Shard()
 			memory[inShard], memory[inTable], memory[inReplica], memory[nowhere] = &shard.Data, &halo.Values.Items, &s.replicas[need].Items, &shard.Data
 			size = shard.Type.Size
+		}
+		if at.in == inDense {
+			dense = s.needs[need].Halo.Densely()
 		}
 		items, first, step := memory[at.in], at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
 		if at.packs {
