@@ -182,16 +182,23 @@ func (l *Layout) Position(i, j, k int) int {
 			return k
 		}
 		p, local := a.Locate(k)
-		return a.Before(p) + local
+		return l.Bases()[p] + local
 	}
 	if offset, ok := l.Near(i, j, k); ok {
 		return l.Base + offset
 	}
-	var c, local Index
-	for axis, g := range [3]int{i, j, k} {
-		c[axis], local[axis] = l.Axes[axis].Locate(g)
+	var place Index
+	offset := 0
+	for axis, local := range [3]int{i, j, k} {
+		a := &l.Axes[axis]
+		count := a.N
+		if a.Ranks > 1 {
+			place[axis], local = a.Locate(local)
+			count = a.Count(place[axis])
+		}
+		offset = offset*count + local
 	}
-	return l.base(c) + (local[0]*l.Axes[1].Count(c[1])+local[1])*l.Axes[2].Count(c[2]) + local[2]
+	return l.Bases()[l.RankAt(place)] + offset
 }
 
 func (l *Layout) base(c Index) int {

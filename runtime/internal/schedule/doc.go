@@ -21,6 +21,8 @@
 // scattered reads of a large table through the cache, and sums the rows of a sparse
 // product four at a time as [Dots].
 //
+// A pushed table and the share can be put together in a [Dense] box.
+//
 // [PackFor] and [UnpackFrom] copy a whole array from one layout to another.
 //
 // The package does no I/O and takes no lock: the caller sends the messages.

@@ -9,14 +9,15 @@ type piece struct {
 	threads Lattice
 }
 
-// splitBudget bounds how often one read halves a box of threads to decide its
+// splitBudget bounds how often one read splits a box of threads to decide its
 // conditions. Past it, an undecided condition contributes both branches.
 const splitBudget = 256
 
 type evaluation struct {
 	*Pattern
 	threads   Lattice
-	undecided int  // an axis whose halving may decide a condition, or -1
+	undecided int  // an axis whose splitting may decide a condition, or -1
+	before    int  // how many threads along that axis to split off
 	unbounded bool // some value left the range that sets follow
 }
 
@@ -38,7 +39,7 @@ func (p *Pattern) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
 		return append(pieces, result)
 	}
 	*budget--
-	first, second := t.halves(e.undecided)
+	first, second := t.split(e.undecided, e.before)
 	return p.read(p.read(pieces, r, first, budget), r, second, budget)
 }
 
@@ -126,8 +127,16 @@ func (e *evaluation) choose(n Node) (result set) {
 		e.markAxes(n.A, &used)
 		for axis, s := range e.threads {
 			if used[axis] && s.N > 1 {
-				e.undecided = axis
+				e.undecided, e.before = axis, s.N/2
 			}
+		}
+		// A test of an index plus a constant, as at a boundary, is decided by one cut or two.
+		if shifted := e.nodes[n.A]; shifted.Op == Axis || shifted.Op == Plus && e.nodes[shifted.A].Op == Axis {
+			last := n.K - 1
+			if n.Op == IfAbove {
+				last++
+			}
+			e.before = max(within(tested[0], lo, last).N, 1)
 		}
 	}
 	if may {

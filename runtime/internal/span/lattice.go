@@ -37,11 +37,12 @@ func (l *Lattice) First() layout.Index { return layout.Index{l[0].First, l[1].Fi
 // Last returns the greatest index of l.
 func (l *Lattice) Last() layout.Index { return layout.Index{l[0].Last(), l[1].Last(), l[2].Last()} }
 
-func (l Lattice) halves(axis int) (first, second Lattice) {
+// split cuts l after the first n indices of an axis.
+func (l Lattice) split(axis, n int) (first, second Lattice) {
 	s := l[axis]
 	first, second = l, l
-	first[axis].N = s.N / 2
-	second[axis] = stride{First: s.First + s.N/2*s.Step, Step: s.Step, N: s.N - s.N/2}
+	first[axis].N = n
+	second[axis] = stride{First: s.First + n*s.Step, Step: s.Step, N: s.N - n}
 	return first, second
 }
 

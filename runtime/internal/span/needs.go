@@ -107,7 +107,7 @@ func (needs Needs) From(array *layout.Layout, owner int) (found []Lattice) {
 				continue
 			}
 			if axis := needs.pattern.diagonal(p); axis >= 0 {
-				first, second := p.threads.halves(axis)
+				first, second := p.threads.split(axis, p.threads[axis].N/2)
 				add(needs.pattern.pieces(needs.pattern.pieces(nil, p.read, first), p.read, second))
 			} else {
 				eachProduct(on, func(l Lattice) { found = join(found, l) })

@@ -84,6 +84,10 @@ func TestNeedsHoldEveryRead(t *testing.T) {
 		ranks := 1 + rng.IntN(6)
 		reader := rng.IntN(ranks)
 		domain, array := randomLayout(rng, reader, ranks), randomLayout(rng, reader, ranks)
+		if trial%8 == 0 { // with enough blocks to be taken by laps
+			domain = layout.New(reader, layout.Axis{N: 25*ranks + rng.IntN(100), Ranks: ranks, Cycle: 2 + rng.IntN(2)})
+			array = domain
+		}
 		var p Pattern
 		p.Reset()
 		read := Read{Zero, Zero, Zero}
@@ -183,5 +187,30 @@ func TestAReshapeIsNotFollowedRowByRow(t *testing.T) {
 	p.Reads = []Read{{Zero, p.Add(Node{Op: Div, A: 2, K: 4}), p.Add(Node{Op: Mod, A: 2, K: 4})}}
 	if found := p.Needs(threads, threads.Whole(), 1, array).From(array, 0); len(found) != 1 || found[0].Len() > 4*n/3+8 {
 		t.Errorf("a third of the threads need %v", found)
+	}
+}
+
+func TestBlockCyclicStencilIsPlannedByLaps(t *testing.T) {
+	const n, cycle = 1 << 40, 16
+	l := layout.New(0, layout.Axis{N: n, Ranks: 4, Cycle: cycle})
+	var p Pattern
+	p.Reset()
+	right := p.Add(Node{Op: Plus, A: 2, K: 1})
+	p.Reads = []Read{{Zero, Zero, p.Add(Node{Op: IfBelow, A: right, K: n, B: right, C: None})}}
+	needs := p.Needs(l, l.Whole(), 0, l)
+	if found := needs.From(l, 1); len(needs.pieces) > 2*cycle || len(found) != 1 || found[0][2] != (stride{First: 0, Step: cycle, N: n / cycle / 4}) {
+		t.Errorf("%d pieces need %v of the next rank", len(needs.pieces), found)
+	}
+}
+
+func TestBoundaryIsCutOffAtOnce(t *testing.T) {
+	const n = 1 << 40
+	var p Pattern
+	p.Reset()
+	inside := p.Add(Node{Op: IfAbove, A: 2, K: n - 3, B: None, C: 2})
+	p.Reads = []Read{{Zero, Zero, p.Add(Node{Op: IfEqual, A: 2, K: 0, B: None, C: inside})}}
+	needs := p.NeedsOf(LatticeOf(layout.Box{Hi: layout.Index{1, 1, n}}))
+	if len(needs.pieces) != 1 || needs.pieces[0].threads[2] != from(1, n-3) {
+		t.Errorf("the pieces are %+v", needs.pieces)
 	}
 }

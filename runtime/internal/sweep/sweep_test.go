@@ -179,3 +179,45 @@ func TestPlansDoNotGrowWithTheArray(t *testing.T) {
 		t.Errorf("the rows of a thin array are not one run: %+v", plan.tiles)
 	}
 }
+
+// Each table is tried with both of its ways to an element.
+func TestFinelyDealtArraysAreReadDensely(t *testing.T) {
+	for _, cycle := range []int{1, 3, 8} {
+		for rank := range 3 {
+			const n = 50
+			threads := []layout.Axis{{N: n, Ranks: 3}, {N: n, Ranks: 1}}
+			array := []layout.Axis{{N: n, Ranks: 1}, {N: 2 * n, Ranks: 3, Cycle: cycle}}
+			var p span.Pattern
+			p.Reset()
+			p.Reads = []span.Read{{span.Zero, 1, p.Add(span.Node{Op: span.Times, A: 2, K: 2})}}
+			halo, domain := pushed(&p, threads, array, rank), layout.New(rank, threads...)
+			plan := NewPlan(domain, domain.Whole(), []Need{{Halo: halo, Reads: [2]uint64{1}}}, Options{})
+			if len(plan.tiles) != 1 || plan.tiles[0].checked {
+				t.Fatalf("blocks of %d: rank %d has the tiles %+v", cycle, rank, plan.tiles)
+			}
+			dense, items := halo.Route.DenseOf(halo.Shard().Layout), element.As[int](halo.Densely())
+			for i := domain.Mine.Lo[1]; i < domain.Mine.Hi[1]; i++ {
+				for j := 0; j < 2*n; j += 2 {
+					offset := dense.Offsets(&[3]layout.Linear{1: {First: i}, 2: {First: j}}).First
+					if want := i*2*n + j; items[offset] != want || *(*int)(halo.Element(0, i, j)) != want {
+						t.Fatalf("blocks of %d: rank %d has %d at (%d, %d)", cycle, rank, items[offset], i, j)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestManyLookUpsPayForADenseCopy(t *testing.T) {
+	axes := []layout.Axis{{N: 1, Ranks: 1}, {N: 1 << 16, Ranks: 2, Cycle: 4}}
+	var p span.Pattern
+	p.Reset()
+	p.Reads = []span.Read{{span.Zero, span.Zero, p.Add(span.Node{Op: span.Plus, A: 2, K: 1})}}
+	halo, lookUps := pushed(&p, axes, axes, 0), 1
+	for halo.CountLookUp() == nil && lookUps < 1<<16 {
+		lookUps++
+	}
+	if halo.Reset(halo.Shard(), halo.Route); lookUps != 1<<11 || halo.CountLookUp() == nil {
+		t.Errorf("it takes %d look-ups, or the next step takes them again", lookUps)
+	}
+}
