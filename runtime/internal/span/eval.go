@@ -16,19 +16,20 @@ const splitBudget = 256
 type evaluation struct {
 	*Pattern
 	threads   Lattice
-	undecided int  // an axis whose splitting may decide a condition, or -1
-	before    int  // how many threads along that axis to split off
-	unbounded bool // some value left the range that sets follow
+	undecided int      // an axis whose splitting may decide a condition, or -1
+	before    int      // how many threads along that axis to split off
+	room      []stride // for the sets
+	unbounded bool     // some value left the range that sets follow
 }
 
 // pieces appends what one read may reach in some threads.
 func (p *Pattern) pieces(pieces []piece, r Read, t Lattice) []piece {
-	budget := splitBudget
-	return p.read(pieces, r, t, &budget)
+	e, budget := evaluation{Pattern: p}, splitBudget
+	return e.read(pieces, r, t, &budget)
 }
 
-func (p *Pattern) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
-	e := evaluation{Pattern: p, threads: t, undecided: -1}
+func (e *evaluation) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
+	e.threads, e.undecided = t, -1
 	result := piece{read: r, threads: t}
 	for axis, ref := range r {
 		if result.values[axis] = e.all(ref); len(result.values[axis]) == 0 {
@@ -40,7 +41,7 @@ func (p *Pattern) read(pieces []piece, r Read, t Lattice, budget *int) []piece {
 	}
 	*budget--
 	first, second := t.split(e.undecided, e.before)
-	return p.read(p.read(pieces, r, first, budget), r, second, budget)
+	return e.read(e.read(pieces, r, first, budget), r, second, budget)
 }
 
 // Bounds returns the least and the greatest value that an expression may have in some
@@ -75,14 +76,29 @@ func (e *evaluation) values(ref Ref) set {
 	return result
 }
 
-func (e *evaluation) compute(n Node) (result set) {
+// newSet returns an empty one. Nearly all get one stride, and would each be allocated.
+func (e *evaluation) newSet() set {
+	if len(e.room) == 0 {
+		e.room = make([]stride, 8)
+	}
+	s := e.room[:0:1]
+	e.room = e.room[1:]
+	return s
+}
+
+func (e *evaluation) compute(n Node) set {
+	switch n.Op {
+	case Nothing:
+		return nil
+	case IfBelow, IfAbove, IfEqual:
+		return e.choose(n)
+	}
+	result := e.newSet()
 	switch n.Op {
 	case Axis:
 		return result.with(e.threads[n.K])
-	case Nothing:
-		return nil
 	case Const:
-		return set{one(n.K)}
+		return result.with(one(n.K))
 	case Sum:
 		right := e.values(n.B)
 		for _, a := range e.values(n.A) {
@@ -94,11 +110,9 @@ func (e *evaluation) compute(n Node) (result set) {
 	case Between:
 		lo, _ := e.values(n.A).bounds()
 		if _, hi := e.values(n.B).bounds(); lo <= hi {
-			return set{from(lo, hi)}
+			return result.with(from(lo, hi))
 		}
 		return nil
-	case IfBelow, IfAbove, IfEqual:
-		return e.choose(n)
 	}
 	for _, s := range e.values(n.A) {
 		var ok bool
@@ -142,8 +156,10 @@ func (e *evaluation) choose(n Node) (result set) {
 	if may {
 		result = e.values(n.B)
 	}
-	if mayNot {
-		result = append(result, e.values(n.C)...)
+	if !may && mayNot {
+		return e.values(n.C)
+	} else if mayNot {
+		return append(result, e.values(n.C)...)
 	}
 	return result
 }

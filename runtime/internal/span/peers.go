@@ -127,9 +127,11 @@ func (s *search) within(places layout.Box) {
 }
 
 func (s *search) reaches(threads layout.Box) bool {
-	return slices.ContainsFunc(s.NeedsOf(LatticeOf(threads)).pieces, func(p piece) bool {
-		_, some := p.heldAt(s.array, s.owner)
-		return some
+	return slices.ContainsFunc(s.Reads, func(r Read) bool {
+		return slices.ContainsFunc(s.pieces(nil, r, LatticeOf(threads)), func(p piece) bool {
+			_, some := p.heldAt(s.array, s.owner)
+			return some
+		})
 	})
 }
 

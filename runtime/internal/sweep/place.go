@@ -78,11 +78,12 @@ func (p *planner) place(l lane) (at place, ok bool) {
 		copy(p.box[:layout.Counters], nest[:])
 		return at, false
 	}
-	if isFinelyDealt(array) && p.placeDensely(l, &at, &index, &nest) {
+	whole := in != schedule.Missing && layout.Index(nest[layout.Counters:]) == at.reach
+	if (isFinelyDealt(array) || !whole) && p.placeDensely(l, &at, &index, whole, nest[2]) {
 		return at, true
 	}
 	at.in, at.Linear = source(in), offsets
-	if in != schedule.Missing && layout.Index(nest[layout.Counters:]) == at.reach && l.suits(&at, &nest) {
+	if whole && l.suits(&at, &nest) {
 		copy(p.box[:layout.Counters], nest[:])
 		at.packs = !l.Window && l.moves && at.Step[2] != 1 && p.box[2] > 1
 		return at, true
@@ -97,29 +98,32 @@ func isFinelyDealt(array *layout.Layout) bool {
 	return slices.ContainsFunc(array.Axes[:], func(a layout.Axis) bool { return 0 < a.Cycle && a.Cycle < shortestPiece })
 }
 
-// placeDensely gives a lane its place in the route's dense box, if its own memory holds only a short piece of the tile.
-func (p *planner) placeDensely(l lane, at *place, index *[3]layout.Linear, piece *layout.Extent) bool {
+// placeDensely gives a lane its place in the route's dense box, if that is worth its copy. Otherwise
+// the lane's own memory would do for some columns of the tile, if it has the whole of their ranges.
+func (p *planner) placeDensely(l lane, at *place, index *[3]layout.Linear, whole bool, columns int) bool {
 	halo, box := p.needs[l.need].Halo, p.box
 	array := halo.Shard().Layout
 	for axis := range index {
 		box.Keep(&index[axis], 0, array.Size[axis]-1)
 	}
-	if layout.Index(piece[layout.Counters:]) == at.reach && piece[2] >= min(box[2], shortestPiece) {
+	if whole && columns >= min(box[2], shortestPiece) {
 		return false
 	}
 	dense := halo.Route.DenseOf(array)
 	if dense == nil {
 		return false
 	}
-	all, placed := box, *at
+	all, placed, reached := box, *at, 1
 	copy(all[layout.Counters:], at.reach[:])
 	for axis := range index {
-		if s := all.Values(&index[axis]); s.First < dense.Lo[axis] || s.Last() >= dense.Hi[axis] {
+		s := all.Values(&index[axis])
+		if reached *= s.N; s.First < dense.Lo[axis] || s.Last() >= dense.Hi[axis] {
 			return false
 		}
 	}
 	placed.in, placed.Linear = inDense, dense.Offsets(index)
-	if placed.packs = !l.Window && l.moves && placed.Step[2] != 1 && box[2] > 1; !l.suits(&placed, &box) {
+	placed.packs = !l.Window && l.moves && placed.Step[2] != 1 && box[2] > 1
+	if !l.suits(&placed, &box) || !isFinelyDealt(array) && 2*reached < dense.Len() { // a replica is smaller
 		return false
 	}
 	p.box, *at = box, placed
