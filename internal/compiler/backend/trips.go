@@ -75,7 +75,7 @@ func (k *kernel) inVectors(n nest, init, s *loop.Stmt) []*loop.Stmt {
 		})
 	})
 	wide.Label, wide.Body = whole.Label, whole.Body
-	description, refusal := k.vectorizer().WidenTrips(n.loop, &wide)
+	description, refusal := k.vectorizer().WidenTrips(&wide)
 	if refusal != nil {
 		return nil
 	}

@@ -29,8 +29,8 @@ func (k *Kernel) Widen(l, threads *loop.Stmt, exec *loop.Expr) (description stri
 }
 
 // WidenTrips is Widen for one thread's loop, whose trips are independent and are written as a Threads without a run.
-func (k *Kernel) WidenTrips(l, trips *loop.Stmt) (description string, refusal *ir.Refusal) {
-	return (&choices{Kernel: k, threads: trips, ofTrips: true}).vectorize(l)
+func (k *Kernel) WidenTrips(trips *loop.Stmt) (description string, refusal *ir.Refusal) {
+	return (&choices{Kernel: k, threads: trips, ofTrips: true}).vectorize(nil)
 }
 
 func (c *choices) vectorize(l *loop.Stmt) (description string, refusal *ir.Refusal) {
@@ -115,7 +115,11 @@ func (c *choices) attempt() (w *widener) {
 			panic(r)
 		}
 	}()
-	w = &widener{choices: c, hoisted: newHoisted(c.threads), mostJammed: 1}
+	earliest := beforeLoop
+	if c.ofTrips { // the rest of the thread is not in view, and may write what is read here
+		earliest = beforeRun
+	}
+	w = &widener{choices: c, hoisted: newHoisted(c.threads, earliest), mostJammed: 1}
 	for _, holds := range c.guards {
 		w.guard(holds)
 	}
@@ -158,7 +162,10 @@ func (w *widener) install(l *loop.Stmt) string {
 	if w.bails {
 		vectors.Rhs = append(vectors.Rhs, w.runtime("Resume").Call(loop.Int, w.place(), w.threads.Lhs[1]))
 	}
-	l.Head, w.threads.Else = append(l.Head, all[:len(all)-1]...), []*loop.Stmt{vectors}
+	w.threads.Else = []*loop.Stmt{vectors}
+	if !w.ofTrips {
+		l.Head = append(l.Head, all[:len(all)-1]...)
+	}
 
 	description := fmt.Sprintf("runs in vectors with lanes of %d bits", w.bits)
 	if w.mostJammed > 1 {

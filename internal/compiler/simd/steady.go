@@ -25,6 +25,7 @@ type hoisted struct {
 	perRun []*loop.Stmt // an If among them has no body yet, and guards all that follows
 	spread []*loop.Stmt // after those, since they take vector instructions
 
+	earliest    level // of any code
 	levels      map[*loop.Var]level
 	floors      map[*loop.Expr]level // of the nodes that must stay behind a check
 	definitions map[*loop.Var]*loop.Expr
@@ -32,15 +33,16 @@ type hoisted struct {
 	indices     []*value
 }
 
-func newHoisted(threads *loop.Stmt) hoisted {
+func newHoisted(threads *loop.Stmt, earliest level) hoisted {
 	return hoisted{
-		levels: map[*loop.Var]level{threads.Lhs[2].Var(): inBody}, floors: make(map[*loop.Expr]level),
+		earliest: earliest,
+		levels:   map[*loop.Var]level{threads.Lhs[2].Var(): inBody}, floors: make(map[*loop.Expr]level),
 		definitions: make(map[*loop.Var]*loop.Expr), constants: make(map[*loop.Var]int64),
 	}
 }
 
 func (h *hoisted) level(e *loop.Expr) level {
-	l := h.floors[e]
+	l := max(h.earliest, h.floors[e])
 	if v := e.Var(); v != nil {
 		if own, defined := h.levels[v]; defined || v.Shared {
 			return max(l, own)

@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
@@ -37,7 +38,7 @@ func Independent(init, s *loop.Stmt, length func(*loop.Expr) *loop.Expr) *Loop {
 		return nil
 	}
 	l.label, l.local = s.Label, map[*loop.Var]bool{}
-	if l.Start.Has(ir.Impure) || l.Start.Has(ir.Panics) && l.End.Has(ir.Panics) || !l.keepsToItself() || !l.isInvariant(l.End) || !l.storesApart() {
+	if l.End.Any(isLooselyTyped) || l.Start.Has(ir.Impure) || l.Start.Has(ir.Panics) && l.End.Has(ir.Panics) || !l.keepsToItself() || !l.isInvariant(l.End) || !l.storesApart() {
 		return nil
 	}
 	return l
@@ -70,7 +71,16 @@ func counted(init, s *loop.Stmt, length func(*loop.Expr) *loop.Expr) *Loop {
 	return &Loop{Counter: counter, Start: init.Rhs[0], End: test.Args[1], Body: s.Body}
 }
 
-// isSlice reports whether e is a variable that holds one.
+// isLooselyTyped reports whether e is a shift such as 1.0<<k, which is an int only where it stands.
+func isLooselyTyped(e *loop.Expr) bool {
+	if op, _ := e.Op.(loop.Binary); op.Token != token.SHL && op.Token != token.SHR {
+		return false
+	}
+	shifted, isConst := e.Args[0].Op.(loop.Const)
+	return isConst && shifted.Text != strconv.FormatInt(shifted.Int, 10)
+}
+
+// isSlice reports whether e is a variable that holds a slice.
 func isSlice(e *loop.Expr) bool {
 	if e.Type == nil || e.Var() == nil && !loop.Is[loop.Outer](e) {
 		return false

@@ -5,7 +5,7 @@ import "github.com/commopt/commopt/runtime/internal/schedule"
 // Push starts to bring what x.Pattern may read of s, and resets the pattern.
 func (s *Share) Push(x *Exec, tag int) *Copy {
 	c := s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
-	// A dense copy is large, so only those of the latest block stay.
+	// A dense copy is large, so an array keeps only those of the latest block that reads it.
 	c.block = x.blocks
 	for _, other := range s.copies {
 		if other.block != x.blocks {

@@ -195,7 +195,9 @@ func TestFinelyDealtArraysAreReadDensely(t *testing.T) {
 			if len(plan.tiles) != 1 || plan.tiles[0].checked {
 				t.Fatalf("blocks of %d: rank %d has the tiles %+v", cycle, rank, plan.tiles)
 			}
-			dense, items := halo.Route.DenseOf(halo.Shard().Layout), element.As[int](halo.Densely())
+			dense := halo.Route.DenseOf(halo.Shard().Layout)
+			halo = pushed(&p, threads, array, rank) // a route that is made anew has to fit the old plan
+			items := element.As[int](halo.Densely())
 			for i := domain.Mine.Lo[1]; i < domain.Mine.Hi[1]; i++ {
 				for j := 0; j < 2*n; j += 2 {
 					offset := dense.Offsets(&[3]layout.Linear{1: {First: i}, 2: {First: j}}).First
