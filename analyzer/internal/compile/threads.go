@@ -63,7 +63,7 @@ func eachVariable(list []*ir.Stmt, visit func(*ir.Var, *ir.Stmt)) {
 }
 
 func (c *compiler) spill(v *ir.Var, at *ir.Stmt) {
-	if v.Shared || v == c.block.Element || slices.Contains(c.block.Index, v) {
+	if v.Shared || v.InText || v == c.block.Element || slices.Contains(c.block.Index, v) {
 		return
 	}
 	if v.TypeText == "" {
