@@ -189,9 +189,9 @@ func (l *lane) test(depth int) (text string) {
 		option{1, func() { text = l.Word("(j == 0 || j == n-2)", "(j > 0 && j < n-2)") }},
 		option{dice.When(l.variable("bool") != "", 3), func() { text = l.Word("", "!") + l.variable("bool") }},
 		option{dice.When(depth > 0, 3), func() {
-			// Vet refuses x != 2 || x != 3, and x == 2 && x == 3.
+			// Vet refuses x != 2 || x != 3, x == 2 && x == 3, and a test that is made twice.
 			join := cmp.Or(map[string]string{"!=": "&&", "==": "||"}[compare], l.Word("&&", "||"))
-			text = fmt.Sprintf("(%s %s %s %s 3)", l.test(depth-1), join, l.value(t, depth-1), compare)
+			text = fmt.Sprintf("(%s %s %s %s %d)", l.test(depth-1), join, l.value(t, depth-1), compare, 2+depth)
 		}},
 		option{1, func() { text = fmt.Sprintf("(j+6 < n && %s[j+6] %s 1)", l.slice(t), compare) }},
 	)
