@@ -56,12 +56,13 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 // Try has the sweep that has just started go by one of the block's trials.
 func (x *Exec) Try(number int) {
 	site := x.world.phase.site
-	for site != nil && len(site.trials) <= number {
+	if site == nil {
+		return
+	}
+	for len(site.trials) <= number {
 		site.trials = append(site.trials, new(sweep.Trial))
 	}
-	if site != nil {
-		x.sweep.Try(site.trials[number], x.mine.Len())
-	}
+	x.sweep.Try(site.trials[number], x.mine.Len())
 }
 
 // trialClock is a real one, except that under jitter the seed decides, so that a run can be repeated.

@@ -114,7 +114,8 @@ func (d *Dense) plan(r *Route, array *layout.Layout) {
 // Densely returns the elements of a table that has arrived, in the box of its route's Dense. That must be affordable,
 // but may not have been asked for yet: a sweep's plan can outlive the route that it was made with.
 func (t *Table) Densely() element.Items {
-	if s, d := t.shard, t.Route.DenseOf(t.shard.Layout); t.dense.N == 0 {
+	if t.dense.N == 0 {
+		s, d := t.shard, t.Route.DenseOf(t.shard.Layout)
 		if d.moves[InShard] == nil && d.moves[InTable] == nil {
 			d.plan(t.Route, s.Layout)
 		}
