@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/control/handshake"
@@ -47,7 +48,7 @@ type process struct {
 	ranks  []*rank
 
 	inspecting     sync.Mutex
-	snapshot       *goroutines.Snapshot
+	snapshot       weak.Pointer[goroutines.Snapshot] // it holds the text of every stack
 	snapshotSerial int
 }
 
@@ -120,12 +121,14 @@ func (r *rank) inspect(family *goroutines.Family, order control.Order) control.A
 	p := r.process
 	p.inspecting.Lock()
 	defer p.inspecting.Unlock()
-	if p.snapshotSerial != order.Serial {
-		if p.snapshotSerial = order.Serial; order.Kind == control.Verify {
-			p.snapshot = goroutines.TakeInFull(r.isInMPI())
+	snapshot := p.snapshot.Value()
+	if snapshot == nil || p.snapshotSerial != order.Serial {
+		if order.Kind == control.Verify {
+			snapshot = goroutines.TakeInFull(r.isInMPI())
 		} else {
-			p.snapshot = goroutines.Take()
+			snapshot = goroutines.Take()
 		}
+		p.snapshot, p.snapshotSerial = weak.Make(snapshot), order.Serial
 	}
-	return p.snapshot.Activity(family)
+	return snapshot.Activity(family)
 }
