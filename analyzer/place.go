@@ -35,6 +35,7 @@ func (p *planner) place(b *block, tag int) int {
 			}
 		}
 		tag = p.placeArcs(b, v, tag)
+		v.Kernel.Thin = b.dims > 1 && p.isThin(b.call.Args[0])
 		p.afterBlockPass("place", v.Kernel)
 		b.Compared = append(b.Compared, v.Compared...)
 	}

@@ -23,7 +23,7 @@ const (
 )
 
 // The back end's passes have the bits after those.
-var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Rims}, backend.Optional()...)
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Rims, backend.Layers}, backend.Optional()...)
 
 // Vectors is the one of them that needs something of the go command.
 var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")

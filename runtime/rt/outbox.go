@@ -33,8 +33,9 @@ func ScatterFenced[V any](x *Exec, tag int, a Data[V], updates ...Reach) {
 }
 
 // Updates returns a's outbox, after Scatter or Log. Private says that no thread reads a in this phase.
-func Updates[T any](x *Exec, a Data[T], kind Kind, private bool) *Outbox[T] {
-	return outboxOf[T](x, shareOf(a), kind.op, private)
+// If all are Adds that a thread makes once at most, the sites are their numbers as in Scatter, in the thread's order.
+func Updates[T any](x *Exec, a Data[T], kind Kind, private bool, sites ...int) *Outbox[T] {
+	return outboxOf[T](x, shareOf(a), kind.op, private, sites)
 }
 
 // Outboxes has an Outbox for each member of a slice of arrays, and gives their lanes as Halos does.
@@ -58,14 +59,14 @@ func UpdatesAll[T any, A Data[T]](x *Exec, members []A, kind Kind, private bool)
 
 // Appends is Updates for a Lists.
 func Appends[T any](x *Exec, l *par.Lists[T]) *Outbox[T] {
-	return outboxOf[T](x, rows[T]{l}.share(), update.Append, false)
+	return outboxOf[T](x, rows[T]{l}.share(), update.Append, false, nil)
 }
 
-func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool) *Outbox[T] {
+func outboxOf[T any](x *Exec, s *engine.Share, op update.Op, private bool, sites []int) *Outbox[T] {
 	if s == nil {
 		return nil
 	}
-	return (*Outbox[T])(engine.OutboxOf[T](&x.engine, s, op, private))
+	return (*Outbox[T])(engine.OutboxOf[T](&x.engine, s, op, private, sites))
 }
 
 // Lanes is the need that some updates each have a Lane, in which they are made in place. They are numbered as in Scatter.

@@ -55,6 +55,43 @@ func TestOnlyTheSeamOfAFluxIsLogged(t *testing.T) {
 	}
 }
 
+func TestAFluxOnACyclicLayoutIsNotLogged(t *testing.T) {
+	const n, ranks = 200, 5
+	for _, cycle := range []int{1, 4} {
+		totals := run(t, ranks, func(w *par.World) error {
+			d := par.BlockCyclic(w, n, cycle)
+			a, want := par.NewArray[float64](d), make([]float64, n)
+			flux := func(i int) float64 { return 1 / float64(i+3) }
+			for i := range n {
+				want[i] += flux(i)
+				want[(i+1)%n] -= flux(i)
+				want[i] += 1
+			}
+			rt.Block(space, d, func(int) {}, func(x *rt.Exec) {
+				x.Start()
+				rt.Scatter(x, 1, a, rt.At(x.I()), rt.At(x.I().Plus(1).Mod(n)), rt.At(x.I()))
+				out := rt.Updates(x, a, rt.Adds, true, 0, 1, 2)
+				for _, r := range x.Runs() {
+					for k := range r.Len() {
+						x.Enter(&r, k)
+						i := r.Index(k)
+						rt.AddAt(out, out.Place(i), flux(i))
+						rt.AddAt(out, out.Place((i+1)%n), -flux(i))
+						rt.AddAt(out, out.Place(i), 1)
+					}
+				}
+			})
+			if got := a.Gather(); !slices.Equal(got, want) {
+				return fmt.Errorf("in blocks of %d: got %v, want %v", cycle, got, want)
+			}
+			return nil
+		}, comm.WithJitter(1))
+		if totals.Logged != 0 {
+			t.Errorf("in blocks of %d, %d updates were logged", cycle, totals.Logged)
+		}
+	}
+}
+
 func TestEightColoursAreInspectedOnce(t *testing.T) {
 	const n, colours = 30, 8
 	run(t, 3, func(w *par.World) error {

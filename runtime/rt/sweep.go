@@ -56,6 +56,10 @@ func InOrder() Need { return Need{met: true, terms: sweep.Options{InOrder: true}
 // JoinRows lets a run be several rows, for a loop that uses no index.
 func JoinRows() Need { return Need{met: true, terms: sweep.Options{Joined: true}} }
 
+// FoldRows is JoinRows for a loop that takes its threads' indices from [Sweep.Down] and
+// [Sweep.Across], adds [Sweep.Skips] to its windows' origins, and has nothing Fixed.
+func FoldRows() Need { return Need{met: true, terms: sweep.Options{Joined: true, Flat: true}} }
+
 // Trial asks that the loop's vectors be timed against its scalar code. A block numbers its trials from 0.
 func Trial(number int) Need { return Need{met: true, trial: number + 1} }
 
@@ -69,7 +73,7 @@ func (x *Exec) Sweep(needs ...Need) *Sweep {
 	trial := 0
 	for k := range needs {
 		n := &needs[k]
-		trial, opts.Rim = max(trial, n.trial), opts.Rim.With(n.terms.Rim)
+		trial, opts.Rim, opts.Flat = max(trial, n.trial), opts.Rim.With(n.terms.Rim), opts.Flat || n.terms.Flat
 		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met && n.members == nil {
 			all = append(all, n.need)
 		}
@@ -127,6 +131,18 @@ func Item[V any](window []V, k int) *V {
 func (s *Sweep) Origin(lane uint8) int {
 	l := &s.sweep.Lanes[lane]
 	return l.Origin + s.sweep.Row*l.RowStep
+}
+
+// Down returns how far each thread's last index but one is past that of the run's first.
+func (s *Sweep) Down() []int { return s.sweep.Ramp(0, s.sweep.RowStep(), 0) }
+
+// Across is Down for the last index.
+func (s *Sweep) Across() []int { return s.sweep.Ramp(1, 0, s.sweep.Run.Step) }
+
+// Skips returns what each thread adds to a window's origin, for being in a later row than the run's first.
+func (s *Sweep) Skips(lane uint8) []int {
+	l := &s.sweep.Lanes[lane]
+	return s.sweep.Ramp(2+int(lane), l.RowStep-s.sweep.Columns*l.Step, 0)
 }
 
 // Step returns that of a window.

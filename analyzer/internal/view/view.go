@@ -41,6 +41,7 @@ type View struct {
 	funcs   map[token.Pos]*ast.FuncDecl
 	methods map[string][]*types.Func
 	vars    map[token.Pos]*Variable
+	origins map[token.Pos][]ast.Expr // once they are asked for
 	models  map[string]*ast.FuncDecl
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
+	"github.com/commopt/commopt/internal/compiler/unroll"
 )
 
 type pass struct {
@@ -27,10 +28,11 @@ type pass struct {
 var passes = []pass{
 	{"slices", callForMembers, false},     // completes what build has written
 	{inPlace, offerLanes, true},           // from here on, a closed update finds its element as a read does
-	{"unroll", unroll, true},              // so that reads in constant loops get lanes
+	{"unroll", unrollLoops, true},         // so that reads in constant loops get lanes
 	{"interchange", interchange, false},   // while there is one copy of a loop
 	{"sweep", sweep, false},               // gives closed reads their slices
 	{"prune", prune, false},               // so that only what matters keeps a loop from vectors
+	{"fold", foldRows, true},              // changes what the sweep has written
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
 	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
@@ -51,6 +53,12 @@ var passes = []pass{
 }
 
 func whole(run func(*loop.Func)) func(*kernel) { return func(k *kernel) { run(k.Func) } }
+
+func unrollLoops(k *kernel) {
+	for _, n := range k.nests() {
+		n.threads.Body = unroll.Loops(n.threads.Body, k.note)
+	}
+}
 
 func prune(k *kernel) { k.Body = live.Pruned(k.Body) }
 

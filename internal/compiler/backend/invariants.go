@@ -177,5 +177,5 @@ func (h *hoister) leave(s *loop.Stmt, e *loop.Expr) {
 // changes reports whether target is a variable that may not keep its first value.
 func changes(target *loop.Expr) bool {
 	v := target.Var()
-	return v != nil && (v.Mutated || v.Escapes)
+	return v != nil && v.Changes()
 }

@@ -60,6 +60,9 @@ func isFollowed(f *ir.Form) bool {
 func (s *sweeper) laneOf(e *loop.Expr) (l lane, followed []*ir.Form) {
 	read := e.Op.(loop.Halo)
 	l.halo, l.read, followed = e.Args[0].Var(), s.reachNumber(read.Transfer, read.Forms), slices.Clone(read.Forms)
+	if site, own := s.sites[read.Access]; own {
+		l.read = site
+	}
 	for axis, f := range read.Forms {
 		if !isFollowed(f) || !isSafe(e.Args[1+axis]) {
 			l.computed[len(followed)-1-axis], followed[axis] = true, nil

@@ -3,6 +3,7 @@ package backend
 import (
 	"slices"
 
+	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
@@ -45,13 +46,18 @@ type sweeper struct {
 	lanes    []lane
 	members  []lane // of slices of halos
 	provided []*loop.Expr
+	sites    map[*ir.Access]int // the places of some updates in their pattern
 }
 
 func split(k *kernel, rest nest) {
-	s := &sweeper{kernel: k, nest: nest{rest.loop, loop.Clone(rest.threads)[0]}}
+	s := &sweeper{kernel: k, nest: nest{rest.loop, loop.Clone(rest.threads)[0]}, sites: make(map[*ir.Access]int)}
 	offRim := s.leaveRim()
 	before := live.In(s.threads.Body, isSafe, nil)
+	fluxes := s.findFluxes()
 	s.findLanes()
+	for _, f := range fluxes {
+		s.declare(f)
+	}
 	loop.Each(s.threads.Body, func(stmt *loop.Stmt) { stmt.Rewrite(s.direct) })
 	// What only gave a lane its index goes too, provided that it would not have panicked.
 	after := live.In(s.threads.Body, isSafe, func(stmt *loop.Stmt) bool { return !before[stmt] && !live.IsRemovable(stmt, live.IsIdle) })
@@ -68,7 +74,7 @@ func split(k *kernel, rest nest) {
 	if needs == nil {
 		return
 	}
-	if offRim != nil {
+	if s.threads.HasMembers = s.members != nil; offRim != nil {
 		s.fillOnlyRim(rest)
 	}
 	both := []*loop.Stmt{s.threads, rest.threads}

@@ -152,6 +152,7 @@ type Kernel struct {
 	Agreed        []*Expr // and these numbers are the same on all
 	Steps         []*Step
 	CountsReturns bool   // for a step that MayBeLast
+	Thin          bool   // its rows evidently have only a few threads
 	ReusesScratch bool   // no thread refers to scratch memory from one loop to the next
 	Spilled       []*Var // outlive a loop
 

@@ -169,6 +169,9 @@ func NewVar(t types.Type, name string, synonyms ...string) *Var {
 	return &Var{Name: name, Synonyms: synonyms, Type: t}
 }
 
+// Changes reports whether v may not keep its first value.
+func (v *Var) Changes() bool { return v.Mutated || v.Escapes }
+
 // Ref returns the expression for v.
 func (v *Var) Ref() *Expr { return New(v, v.Type) }
 

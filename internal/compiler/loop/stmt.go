@@ -48,13 +48,15 @@ type Stmt struct {
 	Head, Body, Else, Post []*Stmt
 	Label                  *Label // that a jump names, or that names this statement
 
-	Init     bool        // it belongs in the header of the For that follows
-	Swept    bool        // of a Threads: Rhs[0] is a sweep, and the run is a pointer
-	Checked  bool        // of a Threads: it takes those that do not meet the needs of the sweep
-	PerBlock bool        // in the Head of a Threads: it is the same for all the runs of a sweep's block
-	Chained  bool        // of an If: it follows the "else" of another
-	Plan     *ir.Loop    // of a Loop
-	Row      *ir.RowLoop // of a Range, each trip of which takes some replies
+	Init       bool        // it belongs in the header of the For that follows
+	Swept      bool        // of a Threads: Rhs[0] is a sweep, and the run is a pointer
+	Checked    bool        // of a Threads: it takes those that do not meet the needs of the sweep
+	Folded     bool        // of a Threads: a run may be several rows, though its threads know theirs
+	HasMembers bool        // of a Threads: it has lanes of a slice of arrays
+	PerBlock   bool        // in the Head of a Threads: it is the same for all the runs of a sweep's block
+	Chained    bool        // of an If: it follows the "else" of another
+	Plan       *ir.Loop    // of a Loop
+	Row        *ir.RowLoop // of a Range, each trip of which takes some replies
 
 	Pos      token.Position
 	Comments []string

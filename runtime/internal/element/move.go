@@ -50,6 +50,23 @@ func (m Move) Simplified() Move {
 	}
 }
 
+// EachRow visits the trips of a Simplified move, n at a time, with their first offsets and their steps.
+func (m *Move) EachRow(visit func(to, toStep, from, fromStep, n int)) {
+	inner := columnDim
+	if m.Extent[columnDim] <= fewColumns && m.Extent[rowDim] > fewColumns {
+		inner = rowDim
+	}
+	for point, dim := (layout.Extent{}), 0; dim >= 0; {
+		visit(m.To.At(&point), m.To.Step[inner], m.From.At(&point), m.From.Step[inner], m.Extent[inner])
+		for dim = columnDim; dim >= 0; dim-- {
+			if point[dim]++; dim != inner && point[dim] < m.Extent[dim] {
+				break
+			}
+			point[dim] = 0
+		}
+	}
+}
+
 // A strided is a rectangle of some items.
 type strided struct {
 	Items
@@ -66,7 +83,7 @@ func (t *Type) Move(to, from Items, m *Move) {
 	into := strided{to, m.To.First, m.To.Step[columnDim], m.To.Step[rowDim]}
 	outOf := strided{from, m.From.First, m.From.Step[columnDim], m.From.Step[rowDim]}
 	rows, together := m.Extent[rowDim], m.Extent[rowDim]
-	if outOf.rowStep == 1 {
+	if outOf.rowStep == 1 && m.Extent[columnDim] > fewColumns {
 		together = transposeRows
 	}
 	for point, dim := (layout.Extent{}), 0; dim >= 0; {

@@ -77,6 +77,14 @@ func (typedMover[V]) move(into, outOf strided, rows, columns int) {
 			out[0], out[1], out[2], out[3] = first[row], second[row], third[row], fourth[row]
 		}
 	}
+	if n := columns - column; n <= fewColumns && rows > n {
+		for row := 0; row < rows; row += rowsInCache {
+			for c := column; c < columns; c++ {
+				moveRow(to, from, into.at(row, c), into.rowStep, outOf.at(row, c), outOf.rowStep, min(rowsInCache, rows-row))
+			}
+		}
+		return
+	}
 	for row, n := 0, columns-column; row < rows && n > 0; row++ {
 		at, source := into.at(row, column), outOf.at(row, column)
 		switch step := outOf.step; {
@@ -89,11 +97,18 @@ func (typedMover[V]) move(into, outOf strided, rows, columns int) {
 				source += step
 			}
 		default:
-			for range n {
-				to[at] = from[source]
-				at, source = at+into.step, source+step
-			}
+			moveRow(to, from, at, into.step, source, step, n)
 		}
+	}
+}
+
+// A thin rectangle is taken down its columns, a few rows at a time.
+const fewColumns, rowsInCache = 4, 256
+
+func moveRow[V any](to, from []V, at, step, source, sourceStep, n int) {
+	for range n {
+		to[at] = from[source]
+		at, source = at+step, source+sourceStep
 	}
 }
 

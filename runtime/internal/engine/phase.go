@@ -68,7 +68,7 @@ func (w *World) endPhase(alive bool) bool {
 	p := &w.phase
 	written := p.logged
 	for _, s := range p.logged {
-		w.node.CountLogged(s.store.LogLen())
+		w.node.CountLogged(s.store.Logged())
 	}
 	if p.open {
 		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})

@@ -136,9 +136,9 @@ func (w *World) sendUpdates() (written []uint64) {
 
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
-func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool) *update.Outbox[T] {
+func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool, sites []int) *update.Outbox[T] {
 	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
-		Domain: x.domain.space.Layout, Threads: x.Threads(), Private: private, Repeated: s.announcements > 1, Claim: s.claim,
+		Domain: x.domain.space.Layout, Threads: x.Threads(), Thread: &x.Thread.ID, Private: private, Repeated: s.announcements > 1, Sites: sites, Claim: s.claim,
 	})
 	if direct {
 		s.quiesce()

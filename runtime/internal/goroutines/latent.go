@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/callsite"
 )
@@ -16,7 +17,7 @@ import (
 var searches struct {
 	sync.Mutex
 	begun  atomic.Uint64
-	latest *Snapshot
+	latest weak.Pointer[Snapshot] // it has every stack
 	inMPI  bool
 }
 
@@ -27,11 +28,13 @@ func TakeInFull(inMPI bool) *Snapshot {
 	asked := searches.begun.Load()
 	searches.Lock()
 	defer searches.Unlock()
-	if searches.begun.Load() == asked || searches.inMPI != inMPI {
+	found := searches.latest.Value()
+	if found == nil || searches.begun.Load() == asked || searches.inMPI != inMPI {
 		searches.begun.Add(1)
-		searches.latest, searches.inMPI = search(inMPI), inMPI
+		found = search(inMPI)
+		searches.latest, searches.inMPI = weak.Make(found), inMPI
 	}
-	return searches.latest
+	return found
 }
 
 func search(inMPI bool) *Snapshot {

@@ -22,6 +22,9 @@ func (a Axis) Locate(i int) (p, local int) {
 	if a.Ranks == 1 {
 		return 0, i
 	}
+	if a.Cycle == 1 {
+		return i % a.Ranks, i / a.Ranks
+	}
 	if a.Cycle > 0 {
 		block := i / a.Cycle
 		return block % a.Ranks, block/a.Ranks*a.Cycle + i%a.Cycle

@@ -31,6 +31,11 @@ func (b Box) Empty() bool {
 // Len returns the number of indices in a box that is not inside out.
 func (b Box) Len() int { return (b.Hi[0] - b.Lo[0]) * (b.Hi[1] - b.Lo[1]) * (b.Hi[2] - b.Lo[2]) }
 
+// Has reports whether an index is in b.
+func (b *Box) Has(i Index) bool {
+	return b.Lo[2] <= i[2] && i[2] < b.Hi[2] && b.Lo[1] <= i[1] && i[1] < b.Hi[1] && b.Lo[0] <= i[0] && i[0] < b.Hi[0]
+}
+
 // Meet returns the indices that are in both boxes.
 func (b Box) Meet(c Box) Box {
 	for k := range b.Lo {
@@ -63,6 +68,13 @@ type Layout struct {
 
 	place Index
 	bases []int
+	lines [3]line // made with the bases
+}
+
+// A line spares Find some divisions, for an axis that has several ranks.
+type line struct {
+	counts []int // by place
+	apart  int   // the ranks of adjacent places
 }
 
 // New returns the layout of the given axes, as seen from rank.
@@ -173,32 +185,30 @@ func (l *Layout) Near(i, j, k int) (offset int, ok bool) {
 
 // Position returns the position of an index, and panics if it is out of range.
 func (l *Layout) Position(i, j, k int) int {
-	if !l.Has(i, j, k) {
+	if l.Dims == 1 && l.Axes[2].Cycle == 0 && l.Has(i, j, k) {
+		return k
+	}
+	_, position := l.Find(i, j, k)
+	return position
+}
+
+// Find returns the owner of an index too.
+func (l *Layout) Find(i, j, k int) (rank, position int) {
+	if offset, ok := l.Near(i, j, k); ok {
+		return l.Rank, l.Base + offset
+	} else if !l.Has(i, j, k) {
 		panic(l.OutOfRange(i, j, k))
 	}
-	if l.Dims == 1 {
-		a := l.Axes[2]
-		if a.Cycle == 0 {
-			return k
+	bases, index, offset := l.Bases(), Index{i, j, k}, 0
+	for axis := 3 - l.Dims; axis < 3; axis++ {
+		if line := &l.lines[axis]; line.counts == nil {
+			offset = offset*l.Size[axis] + index[axis]
+		} else {
+			place, local := l.Axes[axis].Locate(index[axis])
+			rank, offset = rank+place*line.apart, offset*line.counts[place]+local
 		}
-		p, local := a.Locate(k)
-		return l.Bases()[p] + local
 	}
-	if offset, ok := l.Near(i, j, k); ok {
-		return l.Base + offset
-	}
-	var place Index
-	offset := 0
-	for axis, local := range [3]int{i, j, k} {
-		a := &l.Axes[axis]
-		count := a.N
-		if a.Ranks > 1 {
-			place[axis], local = a.Locate(local)
-			count = a.Count(place[axis])
-		}
-		offset = offset*count + local
-	}
-	return l.Bases()[l.RankAt(place)] + offset
+	return rank, bases[rank] + offset
 }
 
 func (l *Layout) base(c Index) int {
@@ -213,13 +223,24 @@ func (l *Layout) base(c Index) int {
 // Bases returns the position of each rank's first element, and then Len.
 func (l *Layout) Bases() []int {
 	if l.bases == nil {
-		l.bases = make([]int, l.Ranks()+1)
-		for r := range l.Ranks() {
-			l.bases[r] = l.base(l.Coord(r))
-		}
-		l.bases[l.Ranks()] = l.Len()
+		l.tabulate()
 	}
 	return l.bases
+}
+
+func (l *Layout) tabulate() {
+	l.bases = make([]int, l.Ranks()+1)
+	for r := range l.Ranks() {
+		l.bases[r] = l.base(l.Coord(r))
+	}
+	l.bases[l.Ranks()] = l.Len()
+	for axis, a := range l.Axes {
+		var next Index
+		next[axis] = 1
+		for p := 0; a.Ranks > 1 && p < a.Ranks; p++ {
+			l.lines[axis] = line{append(l.lines[axis].counts, a.Count(p)), l.RankAt(next)}
+		}
+	}
 }
 
 // Holder returns the rank that holds a position, and its offset there.

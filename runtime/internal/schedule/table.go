@@ -16,6 +16,8 @@ type Table struct {
 	Values element.PooledItems
 	// Within is set in a table for updates, which has no values. They are made in this box of the shard.
 	Within *layout.Box
+	// Layers lists some updates if they are made, not in place, but each in a layer with a value for every thread.
+	Layers []int
 
 	shard   *element.Shard        // this rank's, of the array
 	strips  []element.PooledItems // by read, if it is staged
@@ -32,7 +34,7 @@ func (t *Table) Key() digest.Digest {
 	if t.Within == nil {
 		return t.Route.Key
 	}
-	return t.Route.Key.Ints(t.Within.Lo[:]...).Ints(t.Within.Hi[:]...)
+	return t.Route.Key.Ints(t.Within.Lo[:]...).Ints(t.Within.Hi[:]...).Ints(t.Layers...)
 }
 
 // isOneMessage reports whether the table needs no memory but that of the message that brings it.

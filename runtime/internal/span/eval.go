@@ -47,7 +47,10 @@ func (e *evaluation) read(pieces []piece, r Read, t Lattice, budget *int) []piec
 // Bounds returns the least and the greatest value that an expression may have in some
 // threads, and at most how many it has.
 func (p *Pattern) Bounds(ref Ref, threads Lattice) (lo, hi, count int) {
-	e := evaluation{Pattern: p, threads: threads}
+	if p.room == nil {
+		p.room = make([]stride, 8)
+	}
+	e := evaluation{Pattern: p, threads: threads, room: p.room}
 	values := e.all(ref)
 	lo, hi = values.bounds()
 	return lo, hi, values.count()

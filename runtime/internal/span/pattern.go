@@ -61,6 +61,7 @@ type Read [3]Ref
 type Pattern struct {
 	nodes []Node
 	Reads []Read
+	room  []stride // for the sets of Bounds, which do not outlast it
 }
 
 // Reset empties p, and keeps its memory.
@@ -70,7 +71,9 @@ func (p *Pattern) Reset() {
 }
 
 // Clone returns a pattern that outlasts p's Reset.
-func (p *Pattern) Clone() Pattern { return Pattern{slices.Clone(p.nodes), slices.Clone(p.Reads)} }
+func (p *Pattern) Clone() Pattern {
+	return Pattern{nodes: slices.Clone(p.nodes), Reads: slices.Clone(p.Reads)}
+}
 
 // Add adds a node.
 func (p *Pattern) Add(n Node) Ref {

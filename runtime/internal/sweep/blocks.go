@@ -11,6 +11,8 @@ const (
 	bandRows = 32
 	// A panel is what some columns of threads all read, in each of their rows.
 	panelColumns, panelRows, shortestPanel, longestPanel = 32, 8, 16, 1 << 14
+	// Rows up to this length cost more to start than their elements do to copy.
+	thinRow, foldedRun = 12, 768
 )
 
 // arrange decides in which blocks and passes a band's tiles run.
@@ -24,7 +26,9 @@ func (p *planner) arrange(b *band, alone bool) {
 	hasPanels := false
 	for k := range tiles {
 		t := &tiles[k]
-		t.columns, t.pass = min(t.first.N, LongestRun), atHand
+		if t.columns, t.pass = min(t.first.N, LongestRun), atHand; p.Flat {
+			t.columns = min(t.columns, foldedRun)
+		}
 		if t.checked {
 			t.awaits, t.pass = 1<<len(p.needs)-1, checked
 		} else if t.awaits != 0 {
@@ -34,7 +38,9 @@ func (p *planner) arrange(b *band, alone bool) {
 			t.pass = atHand
 		}
 		b.passes, p.passes = b.passes|t.pass, p.passes|t.pass
-		if places := p.placesOf(t); !p.InOrder && b.rows >= panelRows && markPanels(places, t.columns) {
+		if places := p.placesOf(t); t.folded {
+			b.together = foldedRun / t.columns
+		} else if !p.InOrder && p.lap == 0 && b.rows >= panelRows && markPanels(places, t.columns) {
 			t.columns, hasPanels = panelColumns, true
 		} else if slices.ContainsFunc(places, func(at place) bool { return at.packs }) {
 			b.together = min(b.together, max(packedRows, packedElements/4/t.columns))
@@ -75,15 +81,39 @@ func markPanels(places []place, columns int) (some bool) {
 }
 
 // join makes one run of a tile's rows, and then of its planes, if each continues the one before.
+// Failing that it folds thin rows, whose elements are then copied a block at a time.
 func (p *planner) join(b *band, t *tile, alone bool) {
+	n, places := t.first.N, p.placesOf(t)
+	adjoins := func(by step) bool {
+		return by.offset == t.first.N && by.seq == t.first.N && by.flat == t.first.N*t.first.Step
+	}
+	breaks := func(at place, dim int) bool { return at.Step[dim] != t.first.N*at.Step[2] }
 	continues := func(by step, dim int) bool {
-		n := t.first.N
-		return (n > 1 || len(p.lanes) == 0) && by.offset == n && by.seq == n && by.flat == n*t.first.Step &&
-			!slices.ContainsFunc(p.placesOf(t), func(at place) bool { return at.Step[dim] != n*at.Step[2] })
+		return !p.Flat && (n > 1 || len(places) == 0) && adjoins(by) && !slices.ContainsFunc(places, func(at place) bool { return breaks(at, dim) })
 	}
 	if continues(t.row, 1) {
-		if t.first.N, b.rows, b.together = t.first.N*b.rows, 1, 1; alone && continues(t.plane, 0) {
+		if t.first.N, b.rows, b.together = n*b.rows, 1, 1; alone && continues(t.plane, 0) {
 			t.first.N, b.planes = t.first.N*b.planes, 1
 		}
+		return
 	}
+	if n > thinRow || b.rows == 1 || !adjoins(t.row) {
+		return
+	}
+	needsCopy := func(k int) bool {
+		l, at := p.lanes[k], places[k]
+		if l.Window {
+			return !p.Flat && breaks(at, 1) || l.Adjacent && at.Step[2] != 1
+		}
+		return breaks(at, 1) || l.moves && at.Step[2] != 1
+	}
+	for k, at := range places {
+		if l := p.lanes[k]; needsCopy(k) && (l.Window || !l.moves || at.updated) {
+			return
+		}
+	}
+	for k := range places {
+		places[k].packs = places[k].packs || needsCopy(k)
+	}
+	t.folded = true
 }

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -26,7 +27,8 @@ type Kind struct {
 // Options say what a loop can bear.
 type Options struct {
 	InOrder bool // its threads have to run in row-major order
-	Joined  bool // it uses no index, so a run may be several rows
+	Joined  bool // a run may be several rows: the loop uses no index, or is flat
+	Flat    bool // it finds each thread's row from a [Sweep.Ramp], and all its slices have an element for each
 	Rim     Rim
 }
 
@@ -39,7 +41,7 @@ func Key(key digest.Digest, needs []Need, opts Options) digest.Digest {
 		}
 		key = key.With(uint64(pushed) + digest.Bits(need.Window, need.Adjacent)<<3 + uint64(need.Computed)).With(need.Reads[0] + need.Reads[1]*0x9e3779b97f4a7c15)
 	}
-	return opts.Rim.addTo(key) + digest.Digest(digest.Bits(opts.InOrder, opts.Joined))
+	return opts.Rim.addTo(key) + digest.Digest(digest.Bits(opts.InOrder, opts.Joined, opts.Flat))
 }
 
 // A Plan divides a rank's threads for some needs, whatever the arrays hold.
@@ -72,10 +74,12 @@ type band struct {
 type tile struct {
 	first      layout.Run
 	row, plane step
+	lap        int // how far the last index moves from row to row
 	columns    int // that run together
 	places     int // its first
 	pass       passes
 	checked    bool // it has no lanes
+	folded     bool // the rows of a block make one run
 	awaits     uint64
 }
 
@@ -101,7 +105,9 @@ type planner struct {
 	domain     *layout.Layout
 	mine       layout.Box // local indices
 	unmet      bool
+	lap        int              // if the rows of a tile are blocks of a line
 	threads    [3]layout.Linear // the indices in the tile that is being fitted
+	seq        layout.Linear    // and the threads' places among the rank's
 	box        layout.Extent
 	duplicates []replica
 }
@@ -120,14 +126,23 @@ func NewPlan(domain *layout.Layout, box layout.Box, needs []Need, opts Options) 
 		for word, reads := range need.Reads {
 			for ; reads != 0 && !p.unmet; reads &= reads - 1 {
 				pattern, read := &need.Halo.Route.Pattern, 64*word+bits.TrailingZeros64(reads)
-				p.lanes = append(p.lanes, lane{k, read, need.Kind, need.Window || pattern.AxesOf(pattern.Reads[read][:]...)[2]})
+				p.lanes = append(p.lanes, lane{k, read, need.Kind, need.Window || opts.Flat || pattern.AxesOf(pattern.Reads[read][:]...)[2]})
 			}
 		}
 	}
+	if p.lap = lapOf(domain, needs); p.lap > 0 {
+		p.byLaps()
+	} else {
+		p.bySlabs()
+	}
+	return p.Plan
+}
+
+func (p *planner) bySlabs() {
 	for at := p.mine.Lo; !p.mine.Empty() && at[0] < p.mine.Hi[0]; {
 		slab, planes := len(p.bands), p.mine.Hi[0]-at[0]
 		for at[1] = p.mine.Lo[1]; at[1] < p.mine.Hi[1]; {
-			b := p.band(at, planes)
+			b := p.band(at, layout.Index{planes, p.mine.Hi[1] - at[1], p.mine.Hi[2] - at[2]})
 			b.slab, planes, at[1] = slab, b.planes, at[1]+b.rows
 			p.bands = append(p.bands, b)
 		}
@@ -138,14 +153,37 @@ func NewPlan(domain *layout.Layout, box layout.Box, needs []Need, opts Options) 
 		}
 		at[0] += planes
 	}
-	return p.Plan
 }
 
-// band adds the tiles of as many rows, from a thread on, as can be cut alike.
-func (p *planner) band(at layout.Index, planes int) band {
-	b := band{planes: planes, rows: p.mine.Hi[1] - at[1], lo: len(p.tiles)}
-	for cuts, short := 0, false; at[2] < p.mine.Hi[2]; cuts++ {
-		t := p.start(at, layout.Index{b.planes, b.rows, p.mine.Hi[2] - at[2]})
+// lapOf returns how far apart a rank's blocks of a block-cyclic line are, if those can be the rows of a tile, and otherwise 0.
+func lapOf(domain *layout.Layout, needs []Need) int {
+	a := &domain.Axes[2]
+	if domain.Dims > 1 || a.Cycle <= 1 || slices.ContainsFunc(needs, func(n Need) bool { return n.Computed != 0 }) {
+		return 0
+	}
+	return a.Cycle * a.Ranks
+}
+
+func (p *planner) byLaps() {
+	cycle := p.domain.Axes[2].Cycle
+	for at := p.mine.Lo; at[2] < p.mine.Hi[2]; {
+		left := p.mine.Hi[2] - at[2]
+		size := layout.Index{1, 1, min(cycle-at[2]%cycle, left)}
+		if size[2] == cycle {
+			size[1] = left / cycle
+		}
+		b := p.band(at, size)
+		p.arrange(&b, false)
+		b.slab, b.together, at[2] = len(p.bands), 1, at[2]+b.rows*size[2] // the code for a line has no loop over rows
+		p.bands = append(p.bands, b)
+	}
+}
+
+// band adds the tiles of as many rows, from a thread on, as can be cut alike, within a box of some size.
+func (p *planner) band(at, size layout.Index) band {
+	b, end := band{planes: size[0], rows: size[1], lo: len(p.tiles)}, at[2]+size[2]
+	for cuts, short := 0, false; at[2] < end; cuts++ {
+		t := p.start(at, layout.Index{b.planes, b.rows, end - at[2]})
 		short = short || cuts >= freeColumns+(at[2]-p.mine.Lo[2])/threadsPerColumn
 		if p.unmet || p.onRim() || len(p.lanes) > 0 && (short || len(p.tiles) >= freeTiles+t.first.Seq/threadsPerTile) {
 			t.checked = true
@@ -173,6 +211,11 @@ func (p *planner) start(local, size layout.Index) (t tile) {
 	r.Step, r.Flat = p.threads[2].Step[2], d.Flat(r.First[0], r.First[1], r.First[2])
 	r.Offset = local[0]*t.plane.offset + local[1]*t.row.offset + local[2]
 	r.Seq = (local[0]-mine.Lo[0])*t.plane.seq + (local[1]-mine.Lo[1])*t.row.seq + local[2] - mine.Lo[2]
+	if cycle := d.Axes[2].Cycle; p.lap > 0 {
+		p.threads[1].Step[1], p.threads[2].Step[1], p.box[1] = 0, p.lap, size[1]
+		t.row, t.lap = step{0, cycle, p.lap, cycle}, p.lap
+	}
+	p.seq = layout.Linear{First: r.Seq, Step: layout.Extent{t.plane.seq, t.row.seq, 1}}
 	return t
 }
 

@@ -45,8 +45,8 @@ func (p *planner) onRim() (on bool) {
 	for axis, index := range p.threads {
 		// upTo keeps the threads whose index is before an edge, if the first is.
 		upTo := func(edge int) bool {
-			if index.First < edge && p.box[axis] > 1 {
-				p.box[axis] = min(p.box[axis], (edge-1-index.First)/index.Step[axis]+1)
+			if index.First < edge {
+				p.box.Keep(&index, 0, min(edge-1, far))
 			}
 			return index.First < edge
 		}

@@ -15,6 +15,7 @@ const MaxLanes, MaxNeeds, LongestRun = 256, 63, 1 << 16
 type Sweep struct {
 	Run       layout.Run
 	Row, Rows int            // of the run in its block, and of the block
+	Columns   int            // of a row, which are fewer than the run's threads if that is several rows
 	Await     func(need int) // returns when that need's table is filled
 
 	timing
@@ -26,6 +27,7 @@ type Sweep struct {
 	unbound  bool   // at is a block that has yet to run
 	awaited  uint64 // by need
 	replicas [MaxNeeds]element.PooledItems
+	ramps    []ramp
 
 	Lanes [MaxLanes]Lane
 }
@@ -102,7 +104,7 @@ func (s *Sweep) Next(checked bool) bool {
 	}
 	c, b, t := &s.at, &s.plan.bands[s.at.band], &s.plan.tiles[s.at.tile]
 	s.unbound, s.Run, s.rowStep = false, t.first, t.row
-	sampled := s.trial != nil && !checked && b.columns >= shortestTimedRun
+	sampled := s.trial != nil && !checked && (b.columns >= shortestTimedRun || t.folded)
 	if c.rows == 0 {
 		if c.rows = min(b.together, b.rows-c.row); sampled {
 			c.rows = min(c.rows, max(1, s.sample/b.columns))
@@ -114,6 +116,7 @@ func (s *Sweep) Next(checked bool) bool {
 	}
 	r := &s.Run
 	r.First[0], r.First[1] = r.First[0]+c.plane*t.plane.index, r.First[1]+c.row*t.row.index
+	r.First[2] += c.row * t.lap
 	r.Offset += c.plane*t.plane.offset + c.row*t.row.offset
 	r.Flat += c.plane*t.plane.flat + c.row*t.row.flat
 	r.Seq += c.plane*t.plane.seq + c.row*t.row.seq
@@ -121,7 +124,10 @@ func (s *Sweep) Next(checked bool) bool {
 	for waiting := t.awaits &^ s.awaited; waiting != 0; waiting &= waiting - 1 {
 		s.await(bits.TrailingZeros64(waiting))
 	}
-	s.bind(s.plan.placesOf(t))
+	s.Columns = r.N
+	if s.bind(s.plan.placesOf(t), t.folded); t.folded {
+		r.N, s.Rows = r.N*s.Rows, 1
+	}
 	if sampled && r.N >= shortestTimedRun {
 		s.timed, s.began = r.N*s.Rows, s.Clock()
 	}
@@ -172,7 +178,7 @@ func (s *Sweep) await(need int) {
 }
 
 // bind points the lanes at the block.
-func (s *Sweep) bind(places []place) {
+func (s *Sweep) bind(places []place, folded bool) {
 	c, kinds, lanes := &s.at, s.plan.lanes[:len(places)], s.Lanes[:len(places)]
 	var dense element.Items
 	memory := [nowhere + 1]*element.Items{inDense: &dense}
@@ -192,7 +198,7 @@ func (s *Sweep) bind(places []place) {
 		items, first, step := memory[at.in], at.First+c.plane*at.Step[0]+c.row*at.Step[1]+c.column*at.Step[2], &at.Step
 		if at.packs {
 			var steps layout.Extent
-			packed := s.pack(k, at, first, *items, &steps)
+			packed := s.pack(k, at, first, *items, &steps, folded)
 			items, first, step = &packed, 0, &steps
 		}
 		if kind.Window {
@@ -213,11 +219,11 @@ func (s *Sweep) bind(places []place) {
 }
 
 // pack returns a copy of a lane's elements in the block, in which adjacent threads have adjacent ones, and sets its steps.
-func (s *Sweep) pack(k int, at *place, first int, items element.Items, step *layout.Extent) element.Items {
+func (s *Sweep) pack(k int, at *place, first int, items element.Items, step *layout.Extent, folded bool) element.Items {
 	halo := s.needs[s.plan.lanes[k].need].Halo
 	m := element.Move{From: layout.Linear{First: first, Step: at.Step}, Extent: layout.Extent{1, s.Rows, s.Run.N, at.reach[0], at.reach[1], 1}}
 	size := s.Run.N
-	if at.Step[1] == 0 {
+	if at.Step[1] == 0 && !folded {
 		m.Extent[1] = 1
 	} else if size%32 == 0 {
 		size += 8 // so that the rows do not compete for a few sets of the cache

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"math"
+	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -48,6 +49,10 @@ func (p *planner) placeWithin(l lane, patch *schedule.Table) (at place, ok bool)
 		}
 		index[axis].First -= array.Mine.Lo[axis]
 		at.Add(&index[axis], apart)
+	}
+	if layer := slices.Index(patch.Layers, l.read); layer >= 0 {
+		at.Linear = p.seq
+		at.First += layer * p.mine.Len()
 	}
 	if ok && (l.Adjacent || !l.Window) && at.Step[2] != 1 {
 		p.box[2] = 1 // a clamped edge

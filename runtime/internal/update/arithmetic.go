@@ -1,6 +1,7 @@
 package update
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/commopt/commopt/runtime/internal/element"
@@ -12,6 +13,7 @@ type arithmetic struct {
 	logged  func(data element.Items, base int, updates log) // data starts at position base
 	posted  func(data element.Items, op Op, scatters []element.Scatter)
 	combine *combining // for integers
+	sum     *summing   // for numbers
 }
 
 // arithmeticOf goes by the kind of element, since an owner that never adds to an
@@ -41,19 +43,22 @@ func arithmeticOf(kind reflect.Kind, t *element.Type) arithmetic {
 	case reflect.Uintptr:
 		return ofIntegers[uintptr]()
 	case reflect.Float32:
-		return arithmetic{applyOrdered[float32], postOrdered[float32], nil}
+		return arithmetic{applyOrdered[float32], postOrdered[float32], nil, summingOf(float32(minusZero))}
 	case reflect.Float64:
-		return arithmetic{applyOrdered[float64], postOrdered[float64], nil}
+		return arithmetic{applyOrdered[float64], postOrdered[float64], nil, summingOf(minusZero)}
 	case reflect.Complex64:
-		return arithmetic{applyComplex[complex64], postNumbers[complex64], nil}
+		return arithmetic{applyComplex[complex64], postNumbers[complex64], nil, summingOf(complex64(complex(minusZero, minusZero)))}
 	case reflect.Complex128:
-		return arithmetic{applyComplex[complex128], postNumbers[complex128], nil}
+		return arithmetic{applyComplex[complex128], postNumbers[complex128], nil, summingOf(complex(minusZero, minusZero))}
 	}
-	return arithmetic{plainUpdates{t}.applySets, plainUpdates{t}.postSets, nil}
+	return arithmetic{plainUpdates{t}.applySets, plainUpdates{t}.postSets, nil, nil}
 }
 
+// minusZero leaves any float as it is when it is added. 0 would not leave -0.
+var minusZero = math.Copysign(0, -1)
+
 func ofIntegers[T number.Integer]() arithmetic {
-	return arithmetic{applyOrdered[T], postOrdered[T], combiningOf[T]()}
+	return arithmetic{applyOrdered[T], postOrdered[T], combiningOf[T](), summingOf(T(0))}
 }
 
 func applyOrdered[T number.Ordered](items element.Items, base int, l log) {

@@ -146,14 +146,14 @@ func packCells[T, C number.Integer](header int, op Op, cells []C) Message {
 	case changed == 0:
 		return Message{}
 	case changed*element.SizeOf[element.Pair[T]]()/2 < len(cells)*width:
-		var d openMessage
-		d.grow(header, changed, element.SizeOf[T]())
+		d, size := openMessage{Scatter: element.Scatter{Size: element.SizeOf[T]()}}, (changed+1)/2*element.SizeOf[element.Pair[T]]()
+		d.grow(header, size)
 		for offset, cell := range cells {
 			if cell != identity {
 				*(*T)(d.Add(offset)) = T(cell)
 			}
 		}
-		return d.seal(0)
+		return d.seal(0, size)
 	case width == element.SizeOf[T]():
 		return narrowed[T](header, cells)
 	case width == 1:

@@ -54,13 +54,18 @@ func (s *Store) GrowLog() {
 func (s *Store) Log(thread, position int, op Op) unsafe.Pointer {
 	used := len(s.memory.Items)
 	s.memory.Items = s.memory.Items[:used+s.stride]
-	u := unsafe.Pointer(&s.memory.Items[used])
+	return writeEntry(s.memory.Items[used:], s.stride, thread, position, op)
+}
+
+// writeEntry returns where the entry's value goes.
+func writeEntry(room []byte, stride, thread, position int, op Op) unsafe.Pointer {
+	u := unsafe.Pointer(&room[0])
 	*(*entry)(u) = entry{thread, position<<opBits | int(op)}
-	return unsafe.Add(u, min(int(unsafe.Sizeof(entry{})), s.stride-1)) // as in log.value
+	return unsafe.Add(u, min(int(unsafe.Sizeof(entry{})), stride-1)) // as in log.value
 }
 
 // DropLog empties the log.
 func (s *Store) DropLog() { s.memory.Release() }
 
-// LogLen returns the number of updates in the log.
-func (s *Store) LogLen() int { return s.entries().len() }
+// Logged returns how many of the phase's updates have been recorded with their threads' numbers.
+func (s *Store) Logged() int { return s.entries().len() + s.outbox.numbered() }

@@ -14,7 +14,7 @@ type Message struct {
 	Width  int // of a cell in bytes, if the updates are combined
 }
 
-// An openMessage is a scatter that is being written in its message.
+// An openMessage is a scatter, or the entries of a log, being written in its message.
 type openMessage struct {
 	element.Scatter
 	buffer *buffer.Buffer
@@ -22,18 +22,17 @@ type openMessage struct {
 	last   int // the length of the one before it
 }
 
-func (d *openMessage) grow(header, room, size int) {
-	d.room, d.Size = (room+1)&^1, size
-	b, pairs := element.WithHeader[byte](header, d.room/2*element.PairSize(size))
-	copy(pairs, d.Bytes)
+func (d *openMessage) grow(header, size int) {
+	b, payload := element.WithHeader[byte](header, size)
+	copy(payload, d.Bytes)
 	d.buffer.Release()
-	d.buffer, d.Bytes = b, pairs
+	d.buffer, d.Bytes = b, payload
 }
 
-// seal returns the message for an owner, and leaves d empty.
-func (d *openMessage) seal(owner int) Message {
-	m, unused := Message{Peer: owner, Buffer: d.buffer, Count: d.N}, len(d.Bytes)-(d.N+1)/2*element.PairSize(d.Size)
-	m.Buffer.Bytes = m.Buffer.Bytes[:len(m.Buffer.Bytes)-unused]
+// seal returns the message for an owner, with the bytes that are in use, and leaves d empty.
+func (d *openMessage) seal(owner, used int) Message {
+	m := Message{Peer: owner, Buffer: d.buffer, Count: d.N}
+	m.Buffer.Bytes = m.Buffer.Bytes[:len(m.Buffer.Bytes)-len(d.Bytes)+used]
 	*d = openMessage{last: d.N}
 	return m
 }

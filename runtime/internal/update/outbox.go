@@ -16,7 +16,7 @@ import (
 // An element that no other rank updates then gets its updates in the right order as they
 // come, so it is updated in place. Any other update goes straight into its owner's
 // message, if all are of one kind and need no thread numbers: they commute, or the ranks
-// are in order too. What is left goes to the log.
+// are in order too. Otherwise it goes there with its thread's number.
 type Outbox[T any] struct {
 	Frame
 	// Cells stand for the elements that have places below their length, and are
@@ -48,9 +48,11 @@ type outbox struct {
 	state   outboxState
 	ordered bool // the array's flat indices are its positions
 	patch   patch
+	layers  layers
 	direct  uint  // the places below this are positions, and go straight to messages
 	bases   []int // of the shards
 
+	thread   *int          // the number of the running one
 	outgoing []openMessage // by owner
 	owners   []int         // whose messages are begun
 	scatters []element.Scatter
@@ -69,17 +71,21 @@ func posterOf[T any](post func(place int, v T)) poster { return *(*poster)(unsaf
 type outboxState uint8
 
 const (
-	shut outboxState = iota
-	logging
-	posting
+	shut      outboxState = iota
+	logging               // to the store, which other places in the block log to as well
+	layered               // to the thread's place in a layer
+	numbering             // to the owner's message, as an entry of a log
+	posting               // to the owner's message, as a scatter
 )
 
 // A Phase is what decides the way that an outbox takes.
 type Phase struct {
 	Domain   *layout.Layout // of the threads
 	Threads  int            // on this rank
+	Thread   *int           // the number of the one that runs
 	Private  bool           // no thread reads the array
 	Repeated bool           // more than one place in the block updates it
+	Sites    []int          // if each Add is made once at most: their places in the claim's pattern, in a thread's order
 	Claim    *Claim         // nil on all ranks, unless the indices have closed forms
 }
 
@@ -102,11 +108,16 @@ func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	if phase.Repeated {
 		return false
 	}
+	if c := phase.Claim; c != nil && c.domain != nil && phase.Sites != nil && !s.Contiguous() && c.layering(phase.Sites, s.Layout) != nil {
+		o.state, o.thread, o.Patch = layered, phase.Thread, o.openLayers(c)
+		return false
+	}
 	commutes := o.combine != nil && op != Set && op != Mixed
+	if o.state, o.thread = numbering, phase.Thread; o.outgoing == nil {
+		o.outgoing, o.bases = make([]openMessage, s.Ranks()), s.Bases()
+	}
 	if op != Mixed && int64(s.Len()) <= element.MaxNarrow && (commutes || phase.Domain.RankOrdered()) {
-		if o.state = posting; o.outgoing == nil {
-			o.outgoing, o.bases = make([]openMessage, s.Ranks()), s.Bases()
-		}
+		o.state = posting
 	}
 	box, claims := o.claimed(commutes, phase)
 	if !box.Empty() {
@@ -191,15 +202,26 @@ func (o *outbox) post(op Op, place int) unsafe.Pointer {
 	}
 	if o.state == logging {
 		return o.store.record(op, i, j, k)
-	}
-	if o.ordered && s.Has(i, j, k) {
+	} else if o.state == layered {
+		return o.placeInLayers(i, j, k)
+	} else if o.state == posting && o.ordered && s.Has(i, j, k) {
 		return o.postAt(s.Flat(i, j, k))
 	}
-	return o.postAt(s.Position(i, j, k))
+	owner, position := s.Find(i, j, k)
+	if o.state == posting {
+		return o.postTo(owner, position-o.bases[owner])
+	}
+	d, stride := &o.outgoing[owner], o.store.stride
+	if d.N == d.room {
+		o.makeRoom(owner)
+	}
+	d.N++
+	return writeEntry(d.Bytes[(d.N-1)*stride:], stride, *o.thread, position, op)
 }
 
-func (o *outbox) postAt(position int) unsafe.Pointer {
-	owner, offset := o.shard.Holder(position)
+func (o *outbox) postAt(position int) unsafe.Pointer { return o.postTo(o.shard.Holder(position)) }
+
+func (o *outbox) postTo(owner, offset int) unsafe.Pointer {
 	d := &o.outgoing[owner]
 	if d.N == d.room {
 		o.makeRoom(owner)
@@ -216,7 +238,29 @@ func (o *outbox) makeRoom(owner int) {
 	if d.N == 0 {
 		o.owners, room = append(o.owners, owner), d.last+d.last/16+16
 	}
-	d.grow(o.store.header, room, o.store.value.Size)
+	d.room, d.Size = (room+1)&^1, o.store.value.Size
+	d.grow(o.store.header, o.sizeOf(d.room))
+}
+
+// sizeOf returns the bytes that some updates take in a message.
+func (o *outbox) sizeOf(updates int) int {
+	if o.state == numbering {
+		return updates * o.store.stride
+	}
+	return (updates + 1) / 2 * element.PairSize(o.store.value.Size)
+}
+
+func (o *outbox) seal(owner int) Message {
+	d := &o.outgoing[owner]
+	return d.seal(owner, o.sizeOf(d.N))
+}
+
+// numbered returns how many updates have gone to messages with their threads' numbers.
+func (o *outbox) numbered() (n int) {
+	for k := 0; o.state == numbering && k < len(o.owners); k++ {
+		n += o.outgoing[o.owners[k]].N
+	}
+	return n
 }
 
 func (o *outbox) hasUpdates() bool {
@@ -234,7 +278,7 @@ func (o *outbox) divide(messages []Message) []Message {
 	slices.Sort(o.owners)
 	for _, owner := range o.owners {
 		if owner != o.shard.Rank {
-			messages = append(messages, o.outgoing[owner].seal(owner))
+			messages = append(messages, o.seal(owner))
 		}
 	}
 	return messages
@@ -269,13 +313,15 @@ func (o *outbox) collect(received []Message) []element.Scatter {
 func (s *Store) EndPhase() {
 	o := &s.outbox
 	for _, owner := range o.owners {
-		if d := &o.outgoing[owner]; d.buffer != nil {
-			d.seal(owner).Buffer.Release()
+		if o.outgoing[owner].buffer != nil {
+			o.seal(owner).Buffer.Release()
 		}
 	}
 	clear(o.scatters)
 	o.cells.Release()
 	o.tallies.Release()
+	o.layers.values.Release()
+	o.layers.Claim = nil
 	o.state, o.Frame, o.Cells, o.Tallies, o.owners = shut, Frame{}, element.Items{}, nil, o.owners[:0]
 	o.Patch, o.direct = nil, 0
 	o.patch.close()

@@ -31,12 +31,17 @@ func frameOf(b layout.Box, size layout.Index) Frame {
 // A Claim is what a rank has worked out about some updates in closed form.
 type Claim struct {
 	span.Claim
-	route schedule.Route // that moves nothing, and has their pattern
+	route  schedule.Route // that moves nothing, and has their pattern
+	domain *layout.Layout
+	box    layout.Box // of all threads
+
+	sites   []int // that the layering is for
+	layered *layering
 }
 
 // NewClaim returns the claim of the threads in a box, which the key stands for with the pattern and the array's layout.
 func NewClaim(key digest.Digest, p *span.Pattern, domain *layout.Layout, box layout.Box, array *layout.Layout) *Claim {
-	return &Claim{p.Claim(domain, box, array), schedule.Route{Key: key, Pattern: p.Clone()}}
+	return &Claim{Claim: p.Claim(domain, box, array), route: schedule.Route{Key: key, Pattern: p.Clone()}, domain: domain, box: box}
 }
 
 // ClaimOwn returns the claim of some threads in a box that update only their own indices, until it is called again.
@@ -78,7 +83,7 @@ func (p *patch) open(s *element.Shard, box layout.Box, aside bool) element.Items
 // tableFor returns the table in which a sweep finds the lanes of a claim's updates.
 func (p *patch) tableFor(c *Claim) *schedule.Table {
 	p.table.Reset(&p.memory, &c.route)
-	p.table.Within = &p.box
+	p.table.Within, p.table.Layers = &p.box, nil
 	return &p.table
 }
 

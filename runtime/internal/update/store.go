@@ -76,7 +76,10 @@ func (s *Store) HasUpdates() bool { return len(s.memory.Items) > 0 || s.outbox.h
 // Divide appends a message for each other owner that has updates, in the
 // order of their ranks, and keeps this rank's.
 func (s *Store) Divide(messages []Message) []Message {
-	if s.outbox.state == posting {
+	switch s.outbox.state {
+	case layered:
+		return s.outbox.divideLayers(messages)
+	case numbering, posting:
 		return s.outbox.divide(messages)
 	}
 	rank, l := s.shard.Rank, s.entries()
@@ -111,13 +114,20 @@ func (s *Store) Divide(messages []Message) []Message {
 // some messages, which are in the order of their ranks.
 func (s *Store) Apply(version uint64, received []Message) {
 	o := &s.outbox
-	if o.patch.commit(s.shard); o.state == posting {
+	if o.patch.commit(s.shard); o.state == layered {
+		o.applyLayers(received)
+		return
+	} else if o.state == posting {
 		scatters := o.collect(received)
 		s.occupyPosted(version, scatters)
 		s.posted(s.shard.Data, o.op, scatters)
 		return
 	}
 	logs := []log{s.entries()}
+	if o.state == numbering {
+		own := &o.outgoing[s.shard.Rank]
+		logs[0].bytes = own.Bytes[:o.sizeOf(own.N)]
+	}
 	for _, m := range received {
 		logs = append(logs, log{m.Buffer.Bytes[s.header:], s.stride})
 	}

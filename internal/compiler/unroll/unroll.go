@@ -1,4 +1,13 @@
-package backend
+// Package unroll writes out the trips of inner loops with a constant count. A read whose form ranged
+// over all trips gets the form of one, and so can have a lane, and the body may be fit for vectors:
+//
+//	for p := -1; p <= 1; p++ { if p != 0 { s += u[i+p] } }
+//
+//	p := -1; s += u[i+p]
+//	p2 := 1; s += u[i+p2]
+//
+// The counter stays a variable, since Go computes with constants differently.
+package unroll
 
 import (
 	"cmp"
@@ -12,31 +21,21 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// unroll writes out the trips of inner loops with a constant count. A read whose form ranged
-// over all trips gets the form of one, and so can have a lane, and the body may be fit for vectors:
-//
-//	for p := -1; p <= 1; p++ { if p != 0 { s += u[i+p] } }
-//
-//	p := -1; s += u[i+p]
-//	p2 := 1; s += u[i+p2]
-//
-// The counter stays a variable, since Go computes with constants differently.
-func unroll(k *kernel) {
-	for _, n := range k.nests() {
-		indices := counters{}
-		loop.Each(n.threads.Body, func(s *loop.Stmt) {
-			for _, index := range s.Lhs {
-				if len(s.Rhs) == 1 && loop.Is[loop.Indices](s.Rhs[0]) && index.Var() != nil && !changes(index) {
-					indices[index.Var()] = offset{index: index.Var()}
-				}
+// Loops returns the body of a thread with its loops written out, and tells note of each.
+func Loops(body []*loop.Stmt, note func(token.Position, string)) []*loop.Stmt {
+	indices := counters{}
+	loop.Each(body, func(s *loop.Stmt) {
+		for _, index := range s.Lhs {
+			if len(s.Rhs) == 1 && loop.Is[loop.Indices](s.Rhs[0]) && index.Var() != nil && !index.Var().Changes() {
+				indices[index.Var()] = offset{index: index.Var()}
 			}
-		})
-		n.threads.Body = (&unroller{k, indices}).list(n.threads.Body, indices)
-	}
+		}
+	})
+	return (&unroller{note, indices}).list(body, indices)
 }
 
 type unroller struct {
-	*kernel
+	note    func(token.Position, string)
 	indices counters
 }
 

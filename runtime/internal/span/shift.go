@@ -1,0 +1,54 @@
+package span
+
+import "github.com/commopt/commopt/runtime/internal/layout"
+
+// A Shift is some threads, each of which reaches the element that lies so far from its own index.
+type Shift struct {
+	Threads layout.Box
+	By      layout.Index
+}
+
+// mostShifts is far more than the edges of a stencil make.
+const mostShifts = 128
+
+// Shifts divides the threads in a box by how far from their own index they make a read, and leaves out those
+// for which that is not in an array of some size. It fails if the read is more than a shift with edges.
+func (p *Pattern) Shifts(read int, threads layout.Box, size layout.Index) (all []Shift, ok bool) {
+	whole, pieces := layout.Once, 0
+	for axis := range threads.Lo {
+		whole[axis] = threads.Hi[axis] - threads.Lo[axis]
+	}
+	whole.Cover(layout.Extent{}, func(corner layout.Extent, box *layout.Extent) {
+		if pieces++; pieces > mostShifts {
+			return
+		}
+		var s Shift
+		var own [3]layout.Linear
+		for axis := range own {
+			s.Threads.Lo[axis] = threads.Lo[axis] + corner[axis]
+			own[axis].First, own[axis].Step[axis] = s.Threads.Lo[axis], 1
+		}
+		made := true
+		for axis, ref := range p.Reads[read] {
+			v, none, traced := p.Trace(ref, &own, box)
+			if made = made && !none; !traced {
+				pieces = mostShifts + 1
+			}
+			for dim := range own {
+				if made && v.Step[dim] != own[axis].Step[dim] {
+					box[dim] = 1 // a clamped edge
+				}
+			}
+			s.By[axis] = v.First - own[axis].First
+		}
+		var inRange layout.Box
+		for axis := range own {
+			s.Threads.Hi[axis] = s.Threads.Lo[axis] + box[axis]
+			inRange.Lo[axis], inRange.Hi[axis] = -s.By[axis], size[axis]-s.By[axis]
+		}
+		if s.Threads = s.Threads.Meet(inRange); made && !s.Threads.Empty() {
+			all = append(all, s)
+		}
+	})
+	return all, pieces <= mostShifts
+}
