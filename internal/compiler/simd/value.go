@@ -120,7 +120,12 @@ func (w *widener) split(v *value) []*value {
 			}
 			part.scalar = loop.New(loop.Select{Name: s.Field(k).Name()}, t, v.scalar)
 		case isComplex(v.typ):
-			part.scalar = w.predeclared([...]string{"real", "imag"}[k]).Call(t, w.define(w.converted(v.scalar, kindOf(v.typ)), "z"))
+			// It emits nothing in the body, since the value may come from an arm that has been left, and lie behind that arm's test.
+			whole := w.converted(v.scalar, kindOf(v.typ))
+			if w.level(whole) < inBody {
+				whole = w.define(whole, "z")
+			}
+			part.scalar = w.predeclared([...]string{"real", "imag"}[k]).Call(t, whole)
 		default:
 			part.scalar = loop.New(loop.Index{}, t, v.scalar, loop.Number(k))
 		}
