@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/commopt/commopt/internal/job/control"
@@ -65,7 +66,8 @@ func run(command []string) error {
 
 	invitation := control.Invitation{Addresses: listener.Addr().String(), Secret: secret}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = append(os.Environ(), rendezvous.Environment(member.Rank, invitation)...)
+	// Take has removed the number of ranks from the environment.
+	cmd.Env = slices.Concat(os.Environ(), job.Environment(), rendezvous.Environment(member.Rank, invitation))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return cmd.Run()
 }
