@@ -36,20 +36,20 @@ func (c *canvas) box(x, y, width, height float64, colour string, opacity float64
 }
 
 // chart draws the speed table: a bar for each median ratio, and a line for its range.
-func (b *bench) chart() []byte {
+func (b *bench) chart(rows []kernel) []byte {
 	longest := 1.0
-	for _, k := range b.kernels {
-		for _, transport := range b.transports {
-			longest = max(longest, slices.Max(b.times(k, par, transport).Over(b.times(k, c, transport))))
+	for _, k := range rows {
+		for _, transport := range b.transportsOf(k) {
+			longest = max(longest, slices.Max(b.ratios(k, transport)))
 		}
 	}
 	tick := 0.25 * math.Exp2(max(0, math.Ceil(math.Log2(longest/2))))
 	ticks := math.Ceil(longest / tick)
 	x := func(ratio float64) float64 { return plotLeft + plotWidth*ratio/(ticks*tick) }
 	group := barHeight*float64(len(b.transports)) + 2*groupMargin
-	plotHeight := group * float64(len(b.kernels))
+	plotHeight := group * float64(len(rows))
 
-	const title = "Time of par over that of C with MPI, on two ranks (shorter is faster)"
+	const title = "Time of par over that of tuned C with MPI, on two ranks (shorter is faster)"
 	var svg canvas
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%g" height="%g" viewBox="0 0 %[1]g %[2]g" role="img" font-family="sans-serif" font-size="13" fill="%s">`+"\n<title>%s</title>\n",
 		chartWidth, plotTop+plotHeight+28, ink, title)
@@ -66,13 +66,13 @@ func (b *bench) chart() []byte {
 		svg.text(x(ratio), plotTop+plotHeight+18, "middle", fmt.Sprint(ratio))
 	}
 	svg.box(x(1)-0.75, plotTop-4, 1.5, plotHeight+4, ink, 1)
-	svg.text(x(1), plotTop-9, "middle", "C with MPI")
+	svg.text(x(1), plotTop-9, "middle", "tuned C with MPI")
 
-	for i, k := range b.kernels {
+	for i, k := range rows {
 		top := plotTop + group*float64(i)
 		svg.text(plotLeft-10, top+group/2+4, "end", k.title)
-		for j, transport := range b.transports {
-			ratios := b.times(k, par, transport).Over(b.times(k, c, transport))
+		for j, transport := range b.transportsOf(k) {
+			ratios := b.ratios(k, transport)
 			y, low, high := top+groupMargin+barHeight*float64(j), x(slices.Min(ratios)), x(slices.Max(ratios))
 			svg.box(plotLeft, y, x(ratios.Median())-plotLeft, barHeight-1, bars[transport].colour, 1)
 			svg.box(low, y+barHeight/2-1.5, high-low, 2, ink, 1)

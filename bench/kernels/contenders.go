@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/commopt/commopt/bench/internal/rig"
@@ -17,18 +18,9 @@ const (
 	parAlone  contender = "par-alone" // on one rank
 	plain     contender = "plain"
 	c         contender = "c"
-	cHuge     contender = "c-huge"
-	cNative   contender = "c-native"
 	cShortcut contender = "c-shortcut"
+	petsc     contender = "petsc"
 )
-
-// cFlags has the contenders in C, with the compiler's further flags.
-var cFlags = map[contender][]string{
-	c:         nil,
-	cHuge:     {"-DHUGE_PAGES"},
-	cNative:   {"-DHUGE_PAGES", "-march=native"},
-	cShortcut: nil,
-}
 
 // An entry is a job that is measured in each round. Tables may share one.
 type entry struct {
@@ -38,14 +30,25 @@ type entry struct {
 	enlarged  bool   // such a job is long, and runs in the first round only
 }
 
-type sample struct{ milliseconds, megabytes table.Series }
+type sample struct{ milliseconds, megabytes, jobSeconds table.Series }
 
 type bench struct {
 	*rig.Rig
 	kernels    []kernel
 	transports []string
 	hasMPI     bool
+	petscFlags []string // for the C compiler; nil without PETSc
 	samples    map[entry]*sample
+}
+
+func (b *bench) canRun(who contender) bool {
+	switch who {
+	case c, cShortcut:
+		return b.hasMPI
+	case petsc:
+		return b.petscFlags != nil
+	}
+	return true
 }
 
 // entries returns, for each kernel, the jobs that the tables need and that can run.
@@ -54,7 +57,7 @@ func (b *bench) entries(tables []report) [][]entry {
 	for i, k := range b.kernels {
 		for _, t := range tables {
 			for _, e := range t.needs(b, k) {
-				if _, isC := cFlags[e.contender]; b.samples[e] == nil && (b.hasMPI || !isC) {
+				if k.isIn(t.name) && b.samples[e] == nil && b.canRun(e.contender) {
 					b.samples[e] = new(sample)
 					all[i] = append(all[i], e)
 				}
@@ -68,23 +71,31 @@ func (b *bench) entries(tables []report) [][]entry {
 	return all
 }
 
-func (e entry) peer() string { return e.kernel.program + "-" + string(e.contender) }
+// cBinary names k's C program, which has the link's delay compiled in.
+func (k kernel) cBinary() string { return fmt.Sprint(k.program, "-c-", k.delay.Microseconds()) }
 
 func (b *bench) build(entries []entry) error {
-	if err := b.BuildGo("./bench/kernels/plain"); err != nil {
+	if err := b.BuildGo("./bench/kernels/plain", "./bench/patterns/slowlink"); err != nil {
 		return err
 	}
 	var packages []string
 	built := map[string]bool{}
 	for _, e := range entries {
-		packages = append(packages, "./bench/kernels/"+e.kernel.program)
-		if flags, isC := cFlags[e.contender]; isC && !built[e.peer()] {
-			built[e.peer()] = true
-			if err := b.BuildC(e.peer(), "bench/kernels/peer/"+e.kernel.program+".c", flags...); err != nil {
-				return err
-			}
+		k := e.kernel
+		packages = append(packages, "./bench/kernels/"+k.program)
+		if e.contender != k.peer() || built[k.cBinary()] {
+			continue
+		}
+		built[k.cBinary()] = true
+		flags := []string{"-march=native", fmt.Sprint("-DDELAY=", k.delay.Seconds())}
+		if e.contender == petsc {
+			flags = append(flags, b.petscFlags...)
+		}
+		if err := b.BuildC(k.cBinary(), "bench/kernels/peer/"+k.program+".c", flags...); err != nil {
+			return err
 		}
 	}
+	slices.Sort(packages)
 	return b.BuildPar("par", slices.Compact(packages)...)
 }
 
@@ -94,17 +105,23 @@ func (b *bench) command(e entry) rig.Command {
 		k = k.enlarged()
 	}
 	job := func(start ...string) []string { return append(start, k.arguments()...) }
+	ours, theirs := b.Path("par", k.program), b.Path(k.cBinary())
 	switch e.contender {
 	case par:
-		return b.Launch(ranks, e.transport, job(b.Path("par", k.program))...)
+		if k.delay > 0 {
+			return b.Launch(ranks, e.transport, job(b.Path("slowlink"), "-delay", k.delay.String(), ours)...)
+		}
+		return b.Launch(ranks, e.transport, job(ours)...)
 	case parAlone:
-		return b.Launch(1, "auto", job(b.Path("par", k.program))...)
+		return b.Launch(1, "auto", job(ours)...)
 	case plain:
 		return job(b.Path("plain"), k.program)
 	case cShortcut:
-		return b.LaunchMPI(ranks, e.transport, job(b.Path(e.peer()), k.shortcutFlag)...)
+		return b.LaunchMPI(ranks, e.transport, job(theirs, k.shortcutFlag)...)
+	case petsc: // it allocates for itself, so malloc has to ask for the huge pages
+		return b.LaunchMPI(ranks, e.transport, job("-x", "GLIBC_TUNABLES=glibc.malloc.hugetlb=1", theirs)...)
 	}
-	return b.LaunchMPI(ranks, e.transport, job(b.Path(e.peer()))...)
+	return b.LaunchMPI(ranks, e.transport, job(theirs)...)
 }
 
 func (b *bench) measure(entries []entry) error {
@@ -118,7 +135,8 @@ func (b *bench) measure(entries []entry) error {
 				return err
 			}
 			s := b.samples[e]
-			s.milliseconds = append(s.milliseconds, t.Milliseconds)
+			s.milliseconds = append(s.milliseconds, t.Milliseconds/float64(max(e.kernel.iterations, 1)))
+			s.jobSeconds = append(s.jobSeconds, t.Wall.Seconds())
 			if t.Megabytes > 0 {
 				s.megabytes = append(s.megabytes, t.Megabytes)
 			}
@@ -137,4 +155,9 @@ func (b *bench) sample(e entry) sample {
 
 func (b *bench) times(k kernel, who contender, transport string) table.Series {
 	return b.sample(entry{k, who, transport, false}).milliseconds
+}
+
+// ratios returns par's time over that of k's peer, round by round.
+func (b *bench) ratios(k kernel, transport string) table.Series {
+	return b.times(k, par, transport).Over(b.times(k, k.peer(), transport))
 }

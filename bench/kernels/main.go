@@ -1,9 +1,9 @@
-// Kernels times natural par programs beside C with Open MPI and beside plain Go,
-// and prints Markdown tables.
+// Kernels times natural par programs beside tuned C with Open MPI, PETSc and plain
+// Go, and prints Markdown tables.
 //
 //	go run ./bench/kernels [-tables LIST] [-transports LIST] [-rounds N] [-trials N] [-quick] [-chart FILE] [KERNEL...]
 //
-// The tables are speed, tuned, single, memory and growth. A kernel's contenders
+// The tables are speed, petsc, jobs, single, memory and growth. A kernel's contenders
 // take turns, so that noise falls on all, and each checks its own result. The
 // folders beside this file hold them: a par program for each kernel, which
 // commopt run can start alone, the C in peer, and the sequential Go in plain.
@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	tableNames     = flag.String("tables", "", "print only this `list` of speed, tuned, single, memory and growth")
+	tableNames     = flag.String("tables", "", "print only this `list` of speed, petsc, jobs, single, memory and growth")
 	transportNames = flag.String("transports", "", "use only this `list` of tcp and shm")
 	chartFile      = flag.String("chart", "", "draw the speed table in this SVG `file`")
 	trials         = flag.Uint("trials", 0, "the `number` of trials in a job, in place of the kernel's own")
@@ -45,7 +45,17 @@ func run(r *rig.Rig) error {
 		}
 	}
 	b := &bench{Rig: r, kernels: chosen, transports: transports, hasMPI: r.FindMPI(), samples: map[entry]*sample{}}
-	if *chartFile != "" && (!b.hasMPI || !slices.ContainsFunc(tables, func(t report) bool { return t.name == "speed" })) {
+	tables = slices.DeleteFunc(tables, func(t report) bool { return len(b.rows(t.name)) == 0 })
+	if len(tables) == 0 {
+		return errors.New("none of these tables has a row for these kernels and transports")
+	}
+	prints := func(name string) bool {
+		return slices.ContainsFunc(tables, func(t report) bool { return t.name == name })
+	}
+	if b.hasMPI && len(b.rows("petsc")) > 0 && (prints("petsc") || prints("jobs")) {
+		b.petscFlags = r.FindPETSc()
+	}
+	if *chartFile != "" && (!b.hasMPI || !prints("speed")) {
 		return errors.New("-chart needs Open MPI and the speed table")
 	}
 
@@ -62,10 +72,10 @@ func run(r *rig.Rig) error {
 	fmt.Println(r.Setting())
 	for _, t := range tables {
 		fmt.Println()
-		t.print(b)
+		t.print(b, b.rows(t.name))
 	}
 	if *chartFile == "" {
 		return nil
 	}
-	return os.WriteFile(*chartFile, b.chart(), 0o666)
+	return os.WriteFile(*chartFile, b.chart(b.rows("speed")), 0o666)
 }

@@ -18,6 +18,19 @@ func (r *Rig) FindMPI() bool {
 	return true
 }
 
+// FindPETSc returns the flags with which BuildC compiles against PETSc. If it is
+// not installed, FindPETSc says how to get it, and returns nil.
+func (r *Rig) FindPETSc() []string {
+	o, err := r.execute(Command{"pkg-config", "--cflags", "--libs", "PETSc"})
+	if err != nil {
+		log.Print("PETSc is not installed (on Debian: apt-get install pkg-config petsc-dev), so its column stays empty")
+		return nil
+	}
+	version, _ := r.execute(Command{"pkg-config", "--modversion", "PETSc"})
+	r.petscVersion = version.Output
+	return strings.Fields(o.Output)
+}
+
 func findOpenMPI(tool string) string {
 	if path, err := exec.LookPath(tool + ".openmpi"); err == nil {
 		return path

@@ -32,6 +32,7 @@ type Rig struct {
 	root, folder  string
 	patience      time.Duration // what is left of it
 	mpicc, mpirun string
+	petscVersion  string
 }
 
 // Main parses the flags, to which it adds -rounds and -patience, and runs a

@@ -22,6 +22,7 @@ func (r *Rig) Setting() string {
 		note("%s", `(.+)`, r.version(r.mpicc))
 		note("Open MPI %s", `(\d[\d.]+)`, r.version(r.mpirun))
 	}
+	note("PETSc %s", `(.+)`, r.petscVersion)
 	return fmt.Sprintf("%s; rounds: %d.", strings.Join(facts, "; "), r.Rounds)
 }
 

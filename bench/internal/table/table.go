@@ -3,6 +3,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -74,6 +75,19 @@ func (s Series) Less(t Series) (differences Series) {
 		differences = append(differences, s[round]-t[round])
 	}
 	return differences
+}
+
+// GeometricMean returns that of some series in each round that all of them have.
+func GeometricMean(all []Series) (means Series) {
+	shortest := slices.MinFunc(all, func(s, t Series) int { return len(s) - len(t) })
+	for round := range shortest {
+		sum := 0.0
+		for _, s := range all {
+			sum += math.Log(s[round])
+		}
+		means = append(means, math.Exp(sum/float64(len(all))))
+	}
+	return means
 }
 
 // Verdict says whether a target was met.

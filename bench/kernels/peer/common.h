@@ -42,29 +42,22 @@ static inline long number(int argc, char **argv, const char *name, long fallback
 	return v;
 }
 
-#ifdef HUGE_PAGES
-/* Each array starts at another offset in its huge page, so that arrays which are
- * read side by side do not compete for the same cache sets. */
+/* Arrays lie in huge pages, where the address decides the set in every cache. So
+ * that those which are read side by side do not compete for sets, each starts
+ * further into its page, by about 0.38 of both 4 KiB and 128 KiB. */
 static inline void *zeroed(size_t count, size_t bytes) {
 	static size_t made;
-	size_t page = 2 << 20, offset = (made++ % 16 + 1) * (4096 + 192);
-	size_t total = (offset + count * bytes + page - 1) / page * page;
+	size_t page = 2 << 20, offset = made++ % 16 * (12 * 4096 + 1600);
+	size_t total = (offset + count * bytes) / page * page + page;
 	char *p = aligned_alloc(page, total);
 	require(p != NULL, "out of memory");
+#ifdef MADV_HUGEPAGE
 	madvise(p, total, MADV_HUGEPAGE);
+#endif
 	return memset(p + offset, 0, count * bytes);
 }
 
 static inline void release(void *p) { free((void *)((uintptr_t)p >> 21 << 21)); }
-#else
-static inline void *zeroed(size_t count, size_t bytes) {
-	void *p = calloc(count ? count : 1, bytes);
-	require(p != NULL, "out of memory");
-	return p;
-}
-
-static inline void release(void *p) { free(p); }
-#endif
 
 /* The splitmix64 mixer: a random number that depends only on x. */
 static inline uint64_t mix(uint64_t x) {

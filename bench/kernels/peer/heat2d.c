@@ -1,6 +1,6 @@
 /* heat2d [-n N] [-steps N] [-trials N]: 5-point Jacobi on an n x n plate with fixed
  * edges. Rows are block-distributed; the interior is computed while the halos travel. */
-#include "heat.h"
+#include "grid.h"
 
 /* Updates local rows lo..hi-1. */
 static void sweep(double *restrict v, const double *restrict u, long n, long lo, long hi) {
@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
 	for (long trial = 0; trial < trials; trial++) {
 		double t0 = tick();
 		for (long step = 0; step < steps; step++)
-			jacobi(sweep, &u, &v, n, rows, n);
+			advance(sweep, &u, &v, n, rows, n, 1);
 		best = min(best, tock(t0));
 	}
 

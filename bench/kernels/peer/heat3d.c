@@ -1,6 +1,6 @@
 /* heat3d [-n N] [-steps N] [-trials N]: 7-point Jacobi on an n x n x n cube with fixed
  * faces. Planes are block-distributed; the interior is computed while the halos travel. */
-#include "heat.h"
+#include "grid.h"
 
 /* Updates local planes lo..hi-1. */
 static void sweep(double *restrict v, const double *restrict u, long n, long lo, long hi) {
@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
 	for (long trial = 0; trial < trials; trial++) {
 		double t0 = tick();
 		for (long step = 0; step < steps; step++)
-			jacobi(sweep, &u, &v, n, planes, cells);
+			advance(sweep, &u, &v, n, planes, cells, 1);
 		best = min(best, tock(t0));
 	}
 

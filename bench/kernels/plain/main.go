@@ -27,6 +27,8 @@ var kernels = map[string]func(n int) trial.Kernel{
 	"nascg":     nascg,
 	"pagerank":  pagerank,
 	"transpose": transpose,
+	"wave":      wave,
+	"fdtd":      fdtd,
 }
 
 func main() {
