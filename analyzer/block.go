@@ -49,10 +49,14 @@ func (b *block) kernels() (kernels []*ir.Kernel) {
 func (b *block) describeLoops(notes map[*ir.Kernel][]backend.Note) {
 	for _, k := range b.kernels() {
 		for _, n := range notes[k] {
-			if note := plan.Note(n); !slices.Contains(b.Loops, note) {
-				b.Loops = append(b.Loops, note)
-			}
+			b.note(plan.Note(n))
 		}
+	}
+}
+
+func (b *block) note(n plan.Note) {
+	if !slices.Contains(b.Loops, n) {
+		b.Loops = append(b.Loops, n)
 	}
 }
 

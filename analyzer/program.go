@@ -3,6 +3,7 @@ package analyzer
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"os"
@@ -64,12 +65,13 @@ type planner struct {
 	blocks  []*block
 	byCall  map[*ast.CallExpr]*block
 	effects map[ast.Node]*stmtEffects
+	copied  map[token.Pos]bool // the calls whose function is, by their parentheses
 }
 
 func newPlanner(v *view.View, opts Options) *planner {
 	return &planner{
 		Options: opts, view: v, oracle: effects.Build(v), edits: make(scope.Edits),
-		byCall: make(map[*ast.CallExpr]*block), effects: make(map[ast.Node]*stmtEffects),
+		byCall: make(map[*ast.CallExpr]*block), copied: make(map[token.Pos]bool), effects: make(map[ast.Node]*stmtEffects),
 	}
 }
 
@@ -102,18 +104,43 @@ func (p *planner) plan() *plan.Program {
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
-	newest, notes := newestVersion(files), make(map[*ir.Kernel][]backend.Note)
-	for _, f := range files {
-		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Labels)+len(edits.Bridges) > 0 {
+	chains := p.findChains()
+	notes, codes := make(map[*ir.Kernel][]backend.Note), make(map[*view.File]*loop.Edits)
+	codeOf := func(f *view.File) *loop.Edits {
+		if edits := p.edits.Of(f); codes[f] == nil {
 			edits.Idle = idleImport(f, len(edits.Blocks))
-			pkg := byPath[f.Types.Path()]
-			code, made := backend.File(edits, pkg.Path, backend.Options{Disabled: p.Disable.Names(), AfterPass: p.AfterPass})
-			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: code, Language: languageOf(f, newest)})
+			code, made := backend.File(edits, f.Types.Path(), backend.Options{Disabled: p.Disable.Names(), AfterPass: p.AfterPass})
+			codes[f] = &code
 			maps.Copy(notes, made)
 		}
+		return codes[f]
+	}
+	for _, f := range files {
+		if edits := p.edits[f]; edits != nil && len(edits.Blocks)+len(edits.Copies)+len(edits.Labels)+len(edits.Bridges) > 0 {
+			codeOf(f)
+		}
+	}
+	if chains != nil {
+		p.markChains(chains, codeOf) // once the back end has said what the kernels read
 	}
 	for _, b := range p.blocks {
 		b.describeLoops(notes)
+	}
+	if chains != nil {
+		p.describeChains(chains)
+	}
+	for _, f := range files {
+		if !p.Disable.Has(plan.Overlap) && len(p.blocks) > 0 && f.Source != nil && !f.Model && importsPar(f.Types) {
+			p.overlapTakes(f, codeOf)
+		}
+	}
+	newest := newestVersion(files)
+	for _, f := range files {
+		if pkg := byPath[f.Types.Path()]; codes[f] != nil {
+			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *codes[f], Language: languageOf(f, newest)})
+		}
+	}
+	for _, b := range p.blocks {
 		b.describeCosts(p.Disable)
 	}
 	return program

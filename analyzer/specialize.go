@@ -44,6 +44,7 @@ func (p *planner) specialize() {
 	p.blocks = slices.DeleteFunc(p.blocks, func(b *block) bool { return replaced[b] })
 	for _, pos := range slices.Sorted(maps.Keys(s.copies)) {
 		edits := p.edits.Of(p.view.File(pos))
+		p.copied[pos] = true
 		edits.Copies, p.blocks = append(edits.Copies, s.copies[pos].edit), append(p.blocks, s.copies[pos].blocks...)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
 const rtPath = "github.com/commopt/commopt/runtime/rt"
@@ -38,7 +39,9 @@ func write(packages []*plan.Package, listing bool) (map[string][]byte, error) {
 	for _, f := range files {
 		maps.Copy(used, f.words)
 	}
-	files = slices.DeleteFunc(files, func(f *file) bool { return !f.chooseBridges(used) && len(f.calls)+len(f.Edits.Labels) == 0 })
+	files = slices.DeleteFunc(files, func(f *file) bool {
+		return !f.chooseBridges(used) && len(f.calls)+len(f.before)+len(f.Edits.Labels) == 0
+	})
 
 	var pieces []*piece
 	for _, f := range files {
@@ -92,10 +95,10 @@ type file struct {
 	marks *marks
 	mu    sync.Mutex // for add
 
-	calls      map[int]call     // by the offset of the call's parenthesis
-	prefetches map[int][]string // by the offset of the next statement
-	appended   []string
-	words      map[string]bool // of the new code
+	calls         map[int]call     // by the offset of the call's parenthesis
+	before, after map[int][]string // by the offset of a statement
+	appended      []string
+	words         map[string]bool // of the new code
 }
 
 // A call is what replaces a call's function, and the arguments that it gains.
@@ -103,16 +106,9 @@ type call struct{ callee, first, last string }
 
 // generate prints the new code. The blocks, which are most of it, are left to a group.
 func (f *file) generate(group *errgroup.Group) {
-	f.calls, f.prefetches = make(map[int]call), make(map[int][]string)
+	f.calls, f.before, f.after = make(map[int]call), f.print(f.Edits.Before), f.print(f.Edits.After)
 	for _, label := range f.Edits.Labels {
 		f.noteWords(label.RT + ".Label")
-	}
-	for offset, list := range f.Edits.Prefetches {
-		for _, s := range list {
-			text := newCodePrinter(f.marks).statement(s)
-			f.prefetches[offset] = append(f.prefetches[offset], text)
-			f.noteWords(text)
-		}
 	}
 	for offset, edit := range f.Edits.Calls {
 		group.Go(func() error {
@@ -121,6 +117,18 @@ func (f *file) generate(group *errgroup.Group) {
 			return nil
 		})
 	}
+}
+
+func (f *file) print(statements map[int][]*loop.Stmt) map[int][]string {
+	texts := make(map[int][]string)
+	for offset, list := range statements {
+		for _, s := range list {
+			text := newCodePrinter(f.marks).statement(s)
+			texts[offset] = append(texts[offset], text)
+			f.noteWords(text)
+		}
+	}
+	return texts
 }
 
 func (f *file) add(offset int, c call) {

@@ -73,15 +73,27 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 	}
 	statements := func(list []ast.Stmt, decorated *[]dst.Stmt) {
 		*decorated = nil
+		moved := make(map[int][]dst.Stmt) // by the offset of what they follow
 		for _, s := range list {
-			for _, text := range f.prefetches[f.shift+source.Offset(s.Pos())] {
-				prefetch := &dst.ExprStmt{X: f.placeholder(text)}
-				prefetch.Decs.Before, prefetch.Decs.After = d.Dst.Nodes[s].Decorations().Before, dst.NewLine
-				d.Dst.Nodes[s].Decorations().Before = dst.NewLine
-				*decorated = append(*decorated, prefetch)
+			offset, own := f.shift+source.Offset(s.Pos()), d.Dst.Nodes[s].(dst.Stmt)
+			add := func(text string, space dst.SpaceType) {
+				added := &dst.ExprStmt{X: f.placeholder(text)}
+				added.Decs.Before, added.Decs.After = space, dst.NewLine
+				*decorated = append(*decorated, added)
+			}
+			for _, text := range f.before[offset] {
+				add(text, own.Decorations().Before)
+				own.Decorations().Before = dst.NewLine
 			}
 			mark(s)
-			*decorated = append(*decorated, d.Dst.Nodes[s].(dst.Stmt))
+			if to, moves := f.Edits.Moved[offset]; moves {
+				moved[to] = append(moved[to], own)
+				continue
+			}
+			*decorated = append(append(*decorated, own), moved[offset]...)
+			for _, text := range f.after[offset] {
+				add(text, dst.NewLine)
+			}
 		}
 	}
 	for _, decl := range syntax.Decls {

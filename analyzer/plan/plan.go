@@ -91,6 +91,9 @@ type Note struct {
 	Advice       string // if it could not: the change that would let it
 }
 
+// ChainEnds starts the Text of a note on a statement at which a chain is completed.
+const ChainEnds = "ends before a statement that "
+
 // InternalError starts the Reason of a block on which the analyzer itself failed.
 const InternalError = "internal error: "
 

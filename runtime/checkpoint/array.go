@@ -1,10 +1,10 @@
 package checkpoint
 
-import "github.com/commopt/commopt/runtime/internal/engine"
+import "github.com/commopt/commopt/runtime/internal/collective"
 
 // An array's section is its elements, row-major.
 type array[T any] struct {
-	engine.Shard[T]
+	collective.Shard[T]
 	*codec
 }
 

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/par"
@@ -50,7 +51,7 @@ func Array3[T any](name string, variable **par.Array3[T]) Item { return arrayIte
 
 // Lists names the variable that holds lists. They are restored into as many rows, whose contents they replace.
 func Lists[T any](name string, variable **par.Lists[T]) Item {
-	return sharedItem[[]T, T](name, listsKind, variable, func(h engine.Shard[[]T], c *codec) content { return lists[T]{h, c} })
+	return sharedItem[[]T, T](name, listsKind, variable, func(h collective.Shard[[]T], c *codec) content { return lists[T]{h, c} })
 }
 
 // Value names a variable that is the same on all ranks. T is a type without
@@ -77,11 +78,11 @@ func Value[T any](name string, variable *T) Item {
 var errNoAddress = errors.New("the address of its variable is nil")
 
 func arrayItem[T, C any](name string, variable **C) Item {
-	return sharedItem[T, T](name, arrayKind, variable, func(h engine.Shard[T], c *codec) content { return array[T]{h, c} })
+	return sharedItem[T, T](name, arrayKind, variable, func(h collective.Shard[T], c *codec) content { return array[T]{h, c} })
 }
 
 // sharedItem relies on each of par's containers being a pointer to its store.
-func sharedItem[V, T, C any](name string, k kind, variable **C, wrap func(engine.Shard[V], *codec) content) Item {
+func sharedItem[V, T, C any](name string, k kind, variable **C, wrap func(collective.Shard[V], *codec) content) Item {
 	return Item{name, func() (target, error) {
 		if variable == nil {
 			return target{}, errNoAddress
@@ -90,7 +91,7 @@ func sharedItem[V, T, C any](name string, k kind, variable **C, wrap func(engine
 		if store == nil || *store == nil {
 			return target{}, fmt.Errorf("its variable is nil; make the %s before this call", k)
 		}
-		h := engine.ShardOf[V](*store)
+		h := collective.ShardOf[V](*store)
 		c, err := newCodec(reflect.TypeFor[T]())
 		l := h.Layout()
 		return target{entry{Kind: k, Type: c.name, Shape: l.Size[3-l.Dims:]}, wrap(h, c), *store, h.Identity()}, err

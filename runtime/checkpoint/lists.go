@@ -5,12 +5,12 @@ import (
 	"math"
 
 	"github.com/commopt/commopt/runtime/comm"
-	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/collective"
 )
 
 // The section of lists is the length of each row, and then the rows.
 type lists[T any] struct {
-	engine.Shard[[]T]
+	collective.Shard[[]T]
 	*codec
 }
 

@@ -1,6 +1,7 @@
 package par
 
 import (
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 )
@@ -15,12 +16,12 @@ type Extremum[T Ordered] struct {
 
 // NewArgMin returns an Extremum for the least value.
 func NewArgMin[T Ordered](w *World) *Extremum[T] {
-	return &Extremum[T]{engine.NewExtremum[T](w.engine, "NewArgMin", false), w.engine}
+	return &Extremum[T]{collective.NewExtremum[T](w.engine, "NewArgMin", false), w.engine}
 }
 
 // NewArgMax returns an Extremum for the greatest value.
 func NewArgMax[T Ordered](w *World) *Extremum[T] {
-	return &Extremum[T]{engine.NewExtremum[T](w.engine, "NewArgMax", true), w.engine}
+	return &Extremum[T]{collective.NewExtremum[T](w.engine, "NewArgMax", true), w.engine}
 }
 
 // Put offers a value, with any index. It must be called inside a block.
@@ -36,6 +37,8 @@ func offer[T Ordered](e *reduce.Extremum[T], index int, v T, slowly func(int, T)
 
 // Take is [Reducer.Take]. If nothing was put, the index is -1.
 func (e *Extremum[T]) Take() (index int, v T) {
-	e.world.PrepareTake(e.state.ID)
+	collective.PrepareTake(e.world, e.state.ID)
 	return e.state.Take()
 }
+
+func (e *Extremum[T]) job() *engine.World { return e.world }

@@ -3,6 +3,8 @@ package par
 import (
 	"reflect"
 
+	"github.com/commopt/commopt/runtime/internal/bridge"
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 )
@@ -16,7 +18,7 @@ type Reducer[T any] struct {
 }
 
 func newReducer[T any](w *World, what string, fold reduce.Fold) *Reducer[T] {
-	r := &Reducer[T]{state: engine.NewReducer[T](w.engine, what, fold), world: w.engine}
+	r := &Reducer[T]{state: collective.NewReducer[T](w.engine, what, fold), world: w.engine}
 	r.state.Batch, r.slowly = &r.batch, r.state.Put
 	return r
 }
@@ -57,6 +59,12 @@ func collect[T any](r *Reducer[T], v T, slowly func(T)) {
 // Take returns the result on every rank, and resets r. It must be called
 // outside blocks. Takes with no block between them share one round of messages.
 func (r *Reducer[T]) Take() T {
-	r.world.PrepareTake(r.state.ID)
+	collective.PrepareTake(r.world, r.state.ID)
 	return r.state.Take()
 }
+
+func init() {
+	bridge.StartTake = func(reducer any) { collective.StartTake(reducer.(interface{ job() *engine.World }).job()) }
+}
+
+func (r *Reducer[T]) job() *engine.World { return r.world }

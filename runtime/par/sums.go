@@ -1,6 +1,7 @@
 package par
 
 import (
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 )
@@ -14,7 +15,7 @@ type Sums[T Number] struct {
 // NewSums returns n sums of zero. Every rank holds all of them, at about 600
 // bytes for each float, so n is at most 1<<20.
 func NewSums[T Number](w *World, n int) *Sums[T] {
-	return &Sums[T]{engine.NewSums[T](w.engine, n), w.engine}
+	return &Sums[T]{collective.NewSums[T](w.engine, n), w.engine}
 }
 
 // Put adds v to sum k. It must be called inside a block.
@@ -33,9 +34,11 @@ func addTo[T Number](s *reduce.Vector[T], k int, v T, slowly func(int, T)) {
 
 // Take is [Reducer.Take]. The slice is the caller's.
 func (s *Sums[T]) Take() []T {
-	s.world.PrepareTake(s.state.ID)
+	collective.PrepareTake(s.world, s.state.ID)
 	return s.state.Take()
 }
 
 // Len returns the number of sums.
 func (s *Sums[T]) Len() int { return s.state.Len() }
+
+func (s *Sums[T]) job() *engine.World { return s.world }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/internal/bridge"
+	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -24,7 +25,7 @@ func join(w *par.World, call string) *comm.Comm {
 
 // shareIn relies, as package rt does, on each of par's containers being a pointer to its store.
 func shareIn[V any](container unsafe.Pointer) share[V] {
-	h := engine.ShardOf[V](*(**engine.Share)(container))
+	h := collective.ShardOf[V](*(**engine.Share)(container))
 	fill := func(fill func([]V)) { h.Replace("reading a file", func() { fill(h.Elements()) }) }
 	return share[V]{h.Layout(), fill, h.Elements}
 }

@@ -47,9 +47,16 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 	}
 	x.describe(reads)
 	h := Halo[V]{copy: s.Push(&x.engine, tag)}
-	(*anyHalo)(unsafe.Pointer(&h)).lookIn(s.Data, s.Mine)
+	shard := h.copy.Shard()
+	(*anyHalo)(unsafe.Pointer(&h)).lookIn(shard.Data, shard.Mine)
 	return h
 }
+
+// Bundle holds back the pushes that follow, so that each neighbour gets one message.
+func (x *Exec) Bundle() { x.engine.Bundle() }
+
+// Send sends them.
+func (x *Exec) Send() { x.engine.Send() }
 
 // Wait returns when the remote elements have arrived.
 func (h *Halo[V]) Wait() {

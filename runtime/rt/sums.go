@@ -3,6 +3,7 @@ package rt
 import (
 	"unsafe"
 
+	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/vector"
 	"github.com/commopt/commopt/runtime/par"
@@ -22,4 +23,11 @@ func HasSum[T par.Number](s *par.Sums[T], k int) bool { return s != nil && uint(
 // RoomInSum returns where to store n values that are put into sum k.
 func RoomInSum[T par.Number](s *par.Sums[T], k, n int) vector.Pointer {
 	return vector.Pointer{To: unsafe.Pointer(stateOf(s).Room(k, n))}
+}
+
+// StartTake starts the messages of the next Take, of this reducer or another. No thread may Put until then.
+func StartTake[R any](reducer *R) {
+	if reducer != nil {
+		bridge.StartTake(reducer)
+	}
 }

@@ -293,3 +293,41 @@ func inCycle(start *ssa.BasicBlock) bool {
 	}
 	return false
 }
+
+// Callees returns the declarations and literals that the call at pos may reach or have called
+// back, and whether it is known to reach no function without a body in view, but for the one that it names.
+func (o *Oracle) Callees(pos token.Pos) (bodies []ast.Node, closed bool) {
+	closed = len(o.calls[pos]) > 0
+	for _, c := range o.calls[pos] {
+		for _, f := range c.callees {
+			if !slices.Contains(bodies, f.Syntax()) {
+				bodies = append(bodies, f.Syntax())
+			}
+		}
+		switch common := c.Common(); {
+		case common.IsInvoke():
+			closed = closed && o.view.File(common.Method.Pos()) != nil && o.AllBoxed(common.Method) && o.hasBodies(common.Method)
+		case c.vague:
+			closed = false
+		case common.StaticCallee() == nil:
+			closed = closed && !slices.ContainsFunc(c.targets, o.lacksBody)
+		}
+		closed = closed && !slices.ContainsFunc(c.calledBack, o.lacksBody)
+	}
+	return bodies, closed
+}
+
+// lacksBody looks through instances and wrappers.
+func (o *Oracle) lacksBody(fn *ssa.Function) bool {
+	obj, _ := fn.Object().(*types.Func)
+	return o.functions[fn] == nil && (obj == nil || o.view.Decl(obj) == nil)
+}
+
+// hasBodies reports whether each boxed type that has a method of an interface declares it in view.
+func (o *Oracle) hasBodies(method *types.Func) bool {
+	return !slices.ContainsFunc(o.boxed, func(t types.Type) bool {
+		obj, _, _ := types.LookupFieldOrMethod(t, true, method.Pkg(), method.Name())
+		fn, _ := obj.(*types.Func)
+		return fn != nil && o.view.Decl(fn) == nil
+	})
+}

@@ -93,6 +93,7 @@ func (m *match) describeBlock(c *card) {
 		}
 		if c.Compiled > 0 {
 			m.describeCosts(c, b.Costs)
+			m.describeChain(c, b.Loops)
 		}
 		for _, planned := range b.Arcs {
 			if planned.Strategy == plan.Local {
@@ -123,6 +124,21 @@ func (m *match) describeCosts(c *card, costs []plan.Cost) {
 		if !slices.ContainsFunc(costs[:k], func(other plan.Cost) bool { return other.Reason == cost.Reason }) {
 			c.remark(fmt.Sprintf("The %s at %s goes through %s: %s. To avoid that, %s.",
 				cost.What, m.position(cost.Pos), detourNames[cost.Through], cost.Reason, cost.Advice))
+		}
+	}
+}
+
+// describeChain says how often a block ran as one with others, and what ends its chain.
+func (m *match) describeChain(c *card, notes []plan.Note) {
+	if c.Tiled > 0 {
+		c.remark(fmt.Sprintf("It shared its tiles with other blocks in %s of %s.", count(c.Tiled), plural(c.Compiled, "run")))
+	}
+	if c.Deep > 0 {
+		c.remark(fmt.Sprintf("It had a deep halo in %s of %s. The messages of one count for the block that had to wait.", count(c.Deep), plural(c.Compiled, "run")))
+	}
+	for _, n := range notes {
+		if n.Optimization == plan.Chains.String() && strings.HasPrefix(n.Text, plan.ChainEnds) {
+			c.remark(fmt.Sprintf("Its chain %s, at %s.", n.Text, m.position(n.Pos)))
 		}
 	}
 }

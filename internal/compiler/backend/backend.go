@@ -47,6 +47,8 @@ var passes = []pass{
 	{"patterns", describe, false},         // sweep may have added to them
 	{"flatten", flatten, false},           // from here on, the IR is plain Go
 	{"liveness", whole(live.Tidy), false}, // drops what the passes above left unused
+	{"bundle", bundlePushes, true},        // once nothing more comes between the pushes
+	{Chains, putOff, false},               // once no pass adds a use of a variable, and none is in vain
 	{"jumps", whole(finish.Label), false}, // dissolves scopes, so before names
 	{"headers", whole(finish.FoldHeaders), false},
 	{"names", name, false},
@@ -121,7 +123,7 @@ type file struct {
 func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel][]Note) {
 	enabled := slices.DeleteFunc(slices.Clone(passes), func(p pass) bool { return slices.Contains(opts.Disabled, p.name) })
 	f := &file{opts, pkg, enabled, make(map[*ir.Kernel][]Note), make(map[*ir.Transfer][][]*ir.Form)}
-	code := loop.Edits{Calls: make(map[int]loop.CallEdit), Prefetches: make(map[int][]*loop.Stmt), Support: edits.Support}
+	code := loop.Edits{Calls: make(map[int]loop.CallEdit), Before: make(map[int][]*loop.Stmt), After: make(map[int][]*loop.Stmt), Moved: make(map[int]int), Support: edits.Support}
 	for _, b := range edits.Blocks {
 		code.Calls[b.Offset] = f.block(b.Kernels)
 	}
@@ -134,7 +136,7 @@ func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel
 		code.Calls[c.Offset] = edit
 	}
 	for _, p := range edits.Prefetches {
-		code.Prefetches[p.Offset] = append(code.Prefetches[p.Offset], f.prefetch(p))
+		code.Before[p.Offset] = append(code.Before[p.Offset], f.prefetch(p))
 	}
 	return code, f.notes
 }

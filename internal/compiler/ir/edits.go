@@ -51,4 +51,5 @@ type Prefetch struct {
 	Domain     *Expr
 	DomainType string
 	Kernel     *Kernel
+	For        *Kernel // that of the block
 }

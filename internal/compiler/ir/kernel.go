@@ -151,10 +151,11 @@ type Kernel struct {
 	Votes         bool    // it starts only if its guards hold on all ranks,
 	Agreed        []*Expr // and these numbers are the same on all
 	Steps         []*Step
-	CountsReturns bool   // for a step that MayBeLast
-	Thin          bool   // its rows evidently have only a few threads
-	ReusesScratch bool   // no thread refers to scratch memory from one loop to the next
-	Spilled       []*Var // outlive a loop
+	CountsReturns bool      // for a step that MayBeLast
+	Thin          bool      // its rows evidently have only a few threads
+	ReusesScratch bool      // no thread refers to scratch memory from one loop to the next
+	Spilled       []*Var    // outlive a loop
+	Chaining      *Chaining // if it may be put off
 
 	// SafeIf has, for some of what may panic in a loop that is Split, shared conditions under which
 	// it does not. For an expression they cover its operands too.

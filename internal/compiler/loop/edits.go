@@ -4,8 +4,9 @@ import "github.com/commopt/commopt/internal/compiler/ir"
 
 // Edits are the new code for one file. Offsets count bytes of its source.
 type Edits struct {
-	Calls      map[int]CallEdit // by the offset of the call's parenthesis
-	Prefetches map[int][]*Stmt  // by the offset of the statement that they go before
+	Calls         map[int]CallEdit // by the offset of the call's parenthesis
+	Before, After map[int][]*Stmt  // by the offset of the statement that they go beside
+	Moved         map[int]int      // the offset of a statement, and of the later one in its list that it is to follow
 	ir.Support
 }
 

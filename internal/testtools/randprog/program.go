@@ -33,6 +33,11 @@ func (g *generator) program() {
 	}
 	var lanes string
 	g.part(func() { lanes = g.lanes() })
+	g.part(func() {
+		if g.Percent(50) {
+			lanes += g.chain()
+		}
+	})
 	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 

@@ -59,14 +59,13 @@ func (s *Shard) CopyBox(to, from Items, b layout.Box) {
 	s.Type.Move(to, from, &m)
 }
 
-// CopyAround is CopyBox for the elements outside the box.
-func (s *Shard) CopyAround(to, from Items, b layout.Box) {
-	rest := layout.Box{Hi: s.Count}
-	for axis := range b.Lo {
-		before, after := rest, rest
-		before.Hi[axis], after.Lo[axis] = b.Lo[axis], b.Hi[axis]
-		s.CopyBox(to, from, before)
-		s.CopyBox(to, from, after)
-		rest.Lo[axis], rest.Hi[axis] = b.Lo[axis], b.Hi[axis]
+// CopyOutside is CopyBox for the elements of a box that are in none of some holes.
+func (s *Shard) CopyOutside(to, from Items, b layout.Box, holes ...layout.Box) {
+	if len(holes) == 0 {
+		s.CopyBox(to, from, b)
+		return
+	}
+	for _, part := range b.AppendOutside(make([]layout.Box, 0, 6), holes[0]) {
+		s.CopyOutside(to, from, part, holes[1:]...)
 	}
 }

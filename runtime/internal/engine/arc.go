@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
@@ -36,14 +37,9 @@ const (
 	firstMissTag // then one for each array in a round of misses
 )
 
-type arcName struct {
-	context node.Context
-	tag     int
-}
-
 // An arc is a tag in a space, and counts what this rank sends with it.
 type arc struct {
-	arcName
+	monitor.Name
 	messages, bytes atomic.Int64
 	gather          *gather // the body's own
 }
@@ -60,7 +56,7 @@ func (w *World) space(name string) *space {
 func (w *World) arcIn(s *space, tag int) *arc {
 	a := s.arcs[tag]
 	if a == nil {
-		a = w.monitor.arc(arcName{s.context, tag})
+		a = w.registry.arc(monitor.Name{Context: s.context, Tag: tag})
 		s.arcs[tag] = a
 		if w.recorder != nil && s != w.own {
 			w.nameChannel(s, tag, trace.Channel{Package: s.name})
@@ -86,33 +82,41 @@ func (w *World) post(a *arc, via node.Context, to int, b *buffer.Buffer) {
 	a.messages.Add(1)
 	size := int64(len(b.Bytes))
 	a.bytes.Add(size)
-	w.node.Post(a.context|via, to, a.tag, b)
+	w.node.Post(a.Context|via, to, a.Tag, b)
 	if w.recorder != nil && via != answer {
 		w.recorder.Charge(size)
 	}
 }
 
-// An expected message has its receive posted.
-type expected struct {
+// An Expected message has its receive posted.
+type Expected struct {
 	receipt *node.Receipt
 	arc     *arc
 	from    int
 	at      protocol.Stamp
 	answer  bool
+	joint   *joint // if it is one of the parts of that
+	part    int
 }
 
+// Ready reports whether it has arrived.
+func (e *Expected) Ready() bool { return e.receipt.Ready() }
+
 // expect posts the receive for a message of the current step.
-func (w *World) expect(a *arc, via node.Context, from int) expected {
-	return expected{w.node.Expect(a.context|via, from, a.tag), a, from, w.now(), via == answer}
+func (w *World) expect(a *arc, via node.Context, from int) Expected {
+	return Expected{receipt: w.node.Expect(a.Context|via, from, a.Tag), arc: a, from: from, at: w.now(), answer: via == answer}
 }
 
 // receive waits for an expected message, and checks that it is of the right step.
-func (w *World) receive(e expected) *buffer.Buffer {
+func (w *World) receive(e Expected) *buffer.Buffer {
+	if e.joint != nil {
+		return w.partOf(e.joint, e.part)
+	}
 	why := func() (string, []int) {
-		if e.arc.context == w.own.context {
+		if e.arc.Context == w.own.context {
 			return fmt.Sprintf("data from rank %d", e.from), []int{e.from}
 		}
-		return fmt.Sprintf("arc %d from rank %d", e.arc.tag, e.from), []int{e.from}
+		return fmt.Sprintf("arc %d from rank %d", e.arc.Tag, e.from), []int{e.from}
 	}
 	if w.recorder != nil {
 		w.awaitTimed(w.reasonFor(e), e.receipt.Ready, why)

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -27,9 +28,13 @@ func NewLists[T any](d Domain) *Store[T] {
 
 // Update logs a change for the running thread or, outside blocks, makes it once.
 func (s *Store[T]) Update(op update.Op, i, j, k int, v T) {
+	if w := s.Share.world; w.Behind && w.thread == nil && s.Share.Type.Row == nil && s.Share.Has(i, j, k) {
+		w.Backlog.Update(Point{&s.Share, layout.Index{i, j, k}, op, element.ItemsOf([]T{v})})
+		return
+	}
 	*(*T)(s.Share.logUpdate(op, i, j, k)) = v
 	if s.Share.world.thread == nil {
-		s.Share.updateNow()
+		s.Share.updateNow(false)
 	}
 }
 
@@ -46,9 +51,12 @@ func (s *Share) initLists(d Domain, value reflect.Type) {
 
 // logUpdate returns where the update's value goes.
 func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
+	if s.world.thread == nil {
+		s.world.CatchUp(true) // the blocks use the log too
+	}
 	position, thread := s.Position(i, j, k), 0
 	if t := s.world.thread; t != nil {
-		if thread, t.updated = t.ID, t.updated|s.bit(); s.store.LogIsEmpty() {
+		if thread, t.Updated = t.ID, t.Updated|s.bit(); s.store.LogIsEmpty() {
 			s.world.phase.logTo(s)
 		}
 	}
@@ -58,14 +66,18 @@ func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
 	return s.store.Log(thread, position, op)
 }
 
-// updateNow applies the one update in the log.
-func (s *Share) updateNow() {
+// updateNow applies the one update in the log, unless that has been made.
+func (s *Share) updateNow(made bool) {
 	defer s.store.DropLog()
-	s.overwrite("an update", s.store.WithLogged(s.print()), func() { s.store.ApplyLogged(s.state.Version()) })
+	s.overwrite("an update", s.store.WithLogged(s.Identity()), func() {
+		if !made {
+			s.store.ApplyLogged(s.state.Version())
+		}
+	})
 }
 
 // Fill sets every element of an array to v.
 func Fill[T any](a *Store[T], v T) {
 	s := &a.Share
-	s.overwrite("Fill", s.store.WithValues(s.print(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
+	s.overwrite("Fill", s.store.WithValues(s.Identity(), element.ItemsOf([]T{v})), func() { element.Fill(element.As[T](s.Data), v) })
 }

@@ -37,10 +37,10 @@ func (m *misses) fetch() {
 }
 
 // miss adds an element to the next round. The arc is nil if the read has none.
-func (s *Share) miss(m *misses, a *arc, position int) {
+func (s *Share) miss(a *arc, position int) {
 	c, w := &s.cache, s.world
 	if len(c.missed) == 0 {
-		m.round.Add(s, a, func(place int) *arc { return w.arcIn(w.own, firstMissTag+place) })
+		w.misses.round.Add(s, a, func(place int) *arc { return w.arcIn(w.own, firstMissTag+place) })
 	}
 	c.missed = append(c.missed, position)
 }
@@ -79,13 +79,12 @@ func (s *Share) remote(position int) unsafe.Pointer {
 		return v
 	}
 	w := s.world
-	c := w.thread.carrier
+	c := w.thread.Carrier
 	if c == nil {
 		panic(errUnplanned)
 	}
-	s.miss(&c.batch.misses, nil, position)
-	w.node.Stats().Parks.Add(1)
-	c.wait(&c.batch.parked)
+	s.miss(nil, position)
+	c.Park()
 	v = s.cache.values.Get(position)
 	if w.mode == config.Naive {
 		s.cache.values.Set(position, nil)

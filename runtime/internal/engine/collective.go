@@ -13,23 +13,34 @@ import (
 )
 
 // A Link carries the messages of a collective call, to the same call on other ranks.
-type Link struct{ *World }
+type Link struct {
+	*World
+	arc *arc
+	at  protocol.Stamp
+}
+
+func (w *World) link() Link { return Link{w, w.arcIn(w.own, collectiveTag), w.now()} }
 
 // Collective records a call that every rank must make with the same arguments, outside blocks.
 func (w *World) Collective(what string, args digest.Digest) Link {
 	w.collective(what, args)
-	return Link{w}
+	return w.link()
+}
+
+// Reduction is Collective for a call that uses no array.
+func (w *World) Reduction(what string, args digest.Digest) Link {
+	w.call(what, args, false)
+	return w.link()
 }
 
 // Collective is that of s's world, for a call on s.
 func (s *Share) Collective(what string, args ...int) Link {
-	s.world.collective(what, s.print().Ints(args...))
-	return Link{s.world}
+	return s.world.Collective(what, s.Identity().Ints(args...))
 }
 
 // Overwrite is a collective call that changes s, and may read another share of its job.
 func (s *Share) Overwrite(what string, from *Share, change func(Link)) {
-	s.overwrite(what, s.print().With(from.id), func() { change(Link{s.world}) })
+	s.overwrite(what, s.Identity().With(from.id), func() { change(s.world.link()) })
 }
 
 // SameJob reports whether two shares belong to one world.
@@ -39,15 +50,19 @@ func (s *Share) SameJob(other *Share) bool { return s.world == other.world }
 func (s *Share) SameLayout(other *Share) bool { return s.space.print == other.space.print }
 
 // Stamp returns the header that each message has to start with.
-func (l Link) Stamp() protocol.Stamp { return l.now() }
+func (l Link) Stamp() protocol.Stamp { return l.at }
 
 // Send takes over a message, for a rank that also sends to this one, directly or not.
-func (l Link) Send(to int, b *buffer.Buffer) { l.post(l.arcIn(l.own, collectiveTag), unasked, to, b) }
+func (l Link) Send(to int, b *buffer.Buffer) { l.post(l.arc, unasked, to, b) }
 
 // Receive waits for what a rank Sends.
-func (l Link) Receive(from int) *buffer.Buffer {
-	return l.receive(l.expect(l.arcIn(l.own, collectiveTag), unasked, from))
-}
+func (l Link) Receive(from int) *buffer.Buffer { return l.Await(l.Expect(from)) }
+
+// Expect is the first half of Receive, and has to come before the next step.
+func (l Link) Expect(from int) Expected { return l.expect(l.arc, unasked, from) }
+
+// Await is the second half.
+func (l Link) Await(e Expected) *buffer.Buffer { return l.receive(e) }
 
 // SendOneWay is Send for a rank that need not answer, and may have to catch up.
 func (l Link) SendOneWay(to int, b *buffer.Buffer) {
@@ -93,15 +108,21 @@ func (w *World) Barrier() {
 // broadcast returns a copy of one element on every rank.
 func (s *Share) broadcast(position int) unsafe.Pointer {
 	w := s.world
-	w.collective("Get", s.print().Ints(position))
+	w.collective("Get", s.Identity().Ints(position))
 	owner, offset := s.Holder(position)
 	var b *buffer.Buffer
 	if owner == w.rank {
 		b = message.Pack(w.now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})
 	}
-	b = Link{w}.Spread(owner, b)
+	b = w.link().Spread(owner, b)
 	defer b.Release()
 	one := s.Type.Make(1)
 	s.Type.Decode(one, message.Payload[byte, protocol.Stamp](b))
 	return one.First
 }
+
+// Note records a collective call that sends its messages by other means.
+func (w *World) Note(what string) { w.collective(what, 0) }
+
+// Note is that of d's world, for a package that has only par's face of it.
+func (d Domain) Note(what string) { d.World().Note(what) }

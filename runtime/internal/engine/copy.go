@@ -14,7 +14,7 @@ type Copy struct {
 	schedule.Table
 	share    *Share
 	arc      *arc
-	expected []expected // by part
+	expected []Expected // by part
 	sent     []int      // bytes, by send
 	block    int        // the last that has pushed it
 	waited   bool
@@ -45,10 +45,14 @@ func (c *Copy) recycle() {
 	c.Route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
 }
 
-// launch returns a new copy that counts as in flight, once the arc's last has arrived.
+// launch returns a new copy that counts as in flight, once the arc's last has arrived, unless it is in the same bundle.
 func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
 	c := s.newCopy(a, r, size)
-	s.world.inFlight.Begin(a, c, (*Copy).Wait)
+	if s.world.bundle.last == a {
+		s.world.inFlight.Join(a, c)
+	} else {
+		s.world.inFlight.Begin(a, c, (*Copy).Wait)
+	}
 	return c
 }
 
@@ -92,24 +96,44 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
-	w, c := s.world, s.launch(a, r, r.Size)
+	w, b := s.world, &s.world.bundle
+	if r.Relayed {
+		w.sendBundle()
+	}
+	c := s.launch(a, r, r.Size)
+	if b.open && !r.Relayed {
+		b.last = a
+	}
 	c.closed, c.expected = true, slices.Grow(c.expected, len(r.Parts))[:len(r.Parts)]
+	c.sent = slices.Grow(c.sent, len(r.Sends))[:len(r.Sends)]
 	// A peer sends its own elements before any that it passes on.
 	for _, passedOn := range [2]bool{false, true} {
 		for k, p := range r.Parts {
-			if passedOn == (p.From != p.Owner) {
+			switch {
+			case passedOn != (p.From != p.Owner):
+			case c.bundles(p.Hi - p.Lo):
+				b.receives = append(b.receives, leg{c, p.From, k})
+			default:
 				c.expected[k] = w.expect(a, unasked, p.From)
 			}
 		}
 	}
-	for _, out := range r.Sends {
-		b := message.Pack(w.now(), &s.Shard, out.Selection)
-		c.sent = append(c.sent, len(b.Bytes))
-		w.post(a, unasked, out.To, b)
+	for k, out := range r.Sends {
+		if c.bundles(out.N) {
+			b.sends = append(b.sends, leg{c, out.To, k})
+		} else {
+			w.post(a, unasked, out.To, c.pack(k))
+		}
 	}
 	c.Open()
 	s.keep(c)
 	return c
+}
+
+func (c *Copy) pack(send int) *buffer.Buffer {
+	b := message.Pack(c.share.world.now(), &c.share.Shard, c.Route.Sends[send].Selection)
+	c.sent[send] = len(b.Bytes)
+	return b
 }
 
 // request asks the owners for what is in demand, and records the route. A serial
@@ -172,15 +196,15 @@ func (c *Copy) Find(i, j, k int) unsafe.Pointer {
 }
 
 // grantLeases has the next fence cover c's requests, and reports whether none did before.
-func (c *Copy) grantLeases() (replies []expected, fresh bool) {
+func (c *Copy) grantLeases() (replies []Expected, fresh bool) {
 	if c.closed || c.leased {
 		return nil, false
 	}
 	w := c.share.world
 	c.leased = true
-	w.monitor.grant(&c.share.state.Readers)
+	w.monitor.Grant(&c.share.state.Readers)
 	if c.schedule != nil {
-		w.monitor.grant(&c.schedule.lists)
+		w.monitor.Grant(&c.schedule.lists)
 	}
 	return c.expected, true
 }

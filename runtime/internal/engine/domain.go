@@ -49,18 +49,26 @@ func (w *World) newDomain(axes []layout.Axis) Domain {
 	return Domain{s, s.Whole()}
 }
 
-func (d Domain) world() *World {
+// World returns that of d.
+func (d Domain) World() *World {
 	if d.space == nil {
 		panic(errors.New("par: use of a zero Domain; make one with Block, Cyclic or the like"))
 	}
 	return d.space.world
 }
 
-func (d Domain) print() digest.Digest { return d.space.print.Ints(d.box.Lo[:]...).Ints(d.box.Hi[:]...) }
+// Layout returns that of d, which may have more indices.
+func (d Domain) Layout() *layout.Layout { return d.space.Layout }
+
+// LayoutKey is the same for domains that have one layout.
+func (d Domain) LayoutKey() digest.Digest { return d.space.print }
+
+// Key is the same for domains that also have the same threads.
+func (d Domain) Key() digest.Digest { return d.space.print.Ints(d.box.Lo[:]...).Ints(d.box.Hi[:]...) }
 
 // Box returns the indices that have threads.
 func (d Domain) Box() layout.Box {
-	d.world()
+	d.World()
 	return d.box
 }
 
@@ -77,7 +85,7 @@ func (d Domain) Slice(axis, lo, hi int) Domain {
 
 // Owner returns the rank that holds an index.
 func (d Domain) Owner(i, j, k int) int {
-	d.world()
+	d.World()
 	s := d.space
 	if !s.Has(i, j, k) {
 		panic(s.OutOfRange(i, j, k))
@@ -96,8 +104,8 @@ func (w *World) dealt(deal layout.Deal) Domain {
 
 // Product returns the pairs of indices of two domains of one dimension.
 func Product(rows, columns Domain) Domain {
-	w := rows.world()
-	if columns.world() != w {
+	w := rows.World()
+	if columns.World() != w {
 		panic(errors.New("par: the domains of a Product belong to different worlds"))
 	}
 	d := w.newDomain(layout.Product(w.size, rows.space.deal, columns.space.deal))

@@ -28,7 +28,7 @@ type Elements[T any] struct {
 // ElementsOf returns the present elements of l, until it is called again.
 func ElementsOf[T any](store *Store[T]) *Elements[T] {
 	l := &store.Share
-	l.world.collective("ForEach", l.print())
+	l.world.collective("ForEach", l.Identity())
 	e, _ := l.elements.(*Elements[T])
 	if e == nil {
 		e = &Elements[T]{space: *l.space}
@@ -55,7 +55,7 @@ func (e *Elements[T]) Domain() Domain { return Domain{&e.space, e.space.Whole()}
 // Batched runs a block whose body is at the code address site.
 func (e *Elements[T]) Batched(site uintptr, body func(i int, v T)) {
 	w := e.space.world
-	Batched(e.Domain(), site, func(_, _, i int) { body(i, e.Values[w.thread.carrier.seq]) })
+	Batched(e.Domain(), site, func(_, _, i int) { body(i, e.Values[w.thread.Carrier.Seq]) })
 }
 
 // runs returns this rank's threads. The caller may change them.

@@ -7,7 +7,6 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"
-	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -46,17 +45,13 @@ func TestIndicesPast32Bits(t *testing.T) {
 	const n = 1 << 35
 	runRanks(t, 3, func(w *World) error {
 		d := w.Line(n, 0)
-		empty, last := NewArray[struct{}](d), NewReducer[int](w, "NewMax", reduce.Max[int]())
-		var batch []int
-		last.Batch = &batch
+		empty, last := NewArray[struct{}](d), 0
 		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {
 			empty.Update(update.Set, 0, 0, n-i, Get[struct{}](&empty.Share, 0, 0, i-n/2))
-			last.MakeRoom()
-			batch = append(batch, i)
+			last = max(last, i)
 		})
-		w.PrepareTake(last.ID)
-		if got := last.Take(); got != n-1 {
-			return fmt.Errorf("the last thread is %d", got)
+		if w.Rank() == 2 && last != n-1 {
+			return fmt.Errorf("the last thread is %d", last)
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"weak"
 
 	"github.com/commopt/commopt/internal/job/control/trace"
+	"github.com/commopt/commopt/runtime/internal/batch"
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
@@ -16,7 +17,7 @@ import (
 
 // An Exec is one run of a compiled block, or of a request hoisted out of one.
 type Exec struct {
-	Thread   Thread
+	Thread   batch.Thread
 	Returned int          // threads, if the code counts them
 	Pattern  span.Pattern // of the next Push
 
@@ -26,11 +27,14 @@ type Exec struct {
 	space         *space
 	body          uintptr    // the original's code address; 0 in a hoisted request
 	mine          layout.Box // the local indices of this rank's threads
+	done          layout.Box // those of them that have run ahead
+	proxy         Proxy
 	sweep         Sweep
 	blocks, loops int  // that have begun
 	uneven        bool // a view of the block is not laid out as the threads are
 	phases        int
 	started       bool
+	putOff        bool
 	owesVote      bool
 	ballot        [1]uint64
 	inspecting    bool
@@ -60,16 +64,30 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 		}
 		return false
 	}
-	x.Sync()
-	for _, g := range x.gathers {
-		g.release()
-	}
-	clear(x.gathers)
-	x.gathers = x.gathers[:0]
-	x.forget()
-	w.endBlock()
-	w.recorder.Leave(trace.Compiled)
+	x.finish()
 	return true
+}
+
+// finish ends a block, or the requests that were hoisted out of one.
+func (x *Exec) finish() {
+	switch w := x.world; {
+	case x.putOff:
+		x.forget()
+	case x.body == 0:
+		w.endPhase(false)
+		w.thread, w.lender.Reused = nil, false
+		w.recorder.Leave(trace.Prefetch)
+	default:
+		x.Sync()
+		for _, g := range x.gathers {
+			g.release()
+		}
+		clear(x.gathers)
+		x.gathers = x.gathers[:0]
+		x.forget()
+		w.endBlock()
+		w.recorder.Leave(trace.Compiled)
+	}
 }
 
 // Prefetch starts transfers for a block to come. They stay with their arrays,
@@ -78,9 +96,7 @@ func Prefetch(pkg string, d Domain, code func(*Exec)) {
 	if x := newExec(pkg, d, 0); x != nil {
 		x.world.recorder.Enter()
 		x.run(code)
-		x.world.endPhase(false)
-		x.world.thread, x.world.lender.Reused = nil, false
-		x.world.recorder.Leave(trace.Prefetch)
+		x.finish()
 	}
 }
 
@@ -93,18 +109,25 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 		return nil
 	}
 	x := &w.exec
+	tags := x.space
+	if tags == nil || tags.name != pkg {
+		tags = w.space(pkg)
+	}
+	x.open(tags, d, body)
+	return x
+}
+
+func (x *Exec) open(tags *space, d Domain, body uintptr) {
 	last := &d.space.last
 	if last.box != d.box {
-		*last = lastBlock{d.box, d.space.Local(d.box), d.print()}
+		*last = lastBlock{d.box, d.space.Local(d.box), d.Key()}
 	}
-	x.print, x.mine = last.print, last.mine
-	if x.space == nil || x.space.name != pkg {
-		x.space = w.space(pkg)
-	}
-	x.world, x.domain, x.body = w, d, body
-	x.blocks, x.Returned, x.phases, x.uneven = x.blocks+1, 0, 0, false
-	x.Thread, x.started, x.failed = Thread{ID: unknownThread}, false, nil
-	return x
+	w := d.space.world
+	x.print, x.mine, x.done, x.proxy = last.print, last.mine, layout.Box{}, nil
+	x.world, x.space, x.domain, x.body = w, tags, d, body
+	w.blocks++
+	x.blocks, x.Returned, x.phases, x.uneven = w.blocks, 0, 0, false
+	x.Thread, x.started, x.putOff, x.failed = batch.Thread{ID: unknownThread}, false, false, nil
 }
 
 // run treats a panic before Start as a failed guard: the code there evaluates
@@ -135,6 +158,7 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 	if x.owesVote = false; x.world.size == 1 {
 		return inFavour
 	}
+	x.world.CatchUp(true)
 	// A fence merges the ranks' lists, without duplicates.
 	x.ballot[0] = uint64(key.Identity)
 	v := x.world.passFence(protocol.Verdict{Alive: !inFavour, Written: x.ballot[:]})
@@ -144,7 +168,7 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 // Start commits to the compiled code.
 func (x *Exec) Start() {
 	w := x.world
-	if x.body != 0 {
+	if w.CatchUp(true); x.body != 0 {
 		w.beginBlock(x.print, x.body)
 	}
 	x.started, w.thread = true, &x.Thread
@@ -175,7 +199,7 @@ func (x *Exec) endPhase(alive bool) bool {
 	if x.failed != nil {
 		x.world.fail(x.failed[0].Failure)
 	}
-	x.Thread = Thread{ID: unknownThread}
+	x.Thread = batch.Thread{ID: unknownThread}
 	return x.world.endPhase(alive)
 }
 

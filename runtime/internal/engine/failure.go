@@ -2,9 +2,8 @@ package engine
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
+	"github.com/commopt/commopt/runtime/internal/batch"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -12,38 +11,13 @@ import (
 // unknownThread is the ID in a loop that does not keep track of its threads.
 const unknownThread = -1
 
-const framesShown = 10
-
 // threadFailure describes a panic. It is called while the thread's stack is still there.
 func threadFailure(space *indexSpace, thread int, value any) error {
-	where := ""
-	if thread != unknownThread {
-		where += " in " + space.threadName(thread)
+	if thread == unknownThread {
+		return callsite.Failure("", value)
 	}
-	stack := callsite.Here()
-	if held, ok := value.(*callsite.Panic); ok {
-		value, stack = held.Value, held.Stack()
-	}
-	users := stack.Users()
-	if len(users) > 0 {
-		where += " at " + users[0].Position
-	}
-	if given, ok := value.(givenUp); ok {
-		return fmt.Errorf("failure%s: %w", where, given.cause)
-	}
-	var trace strings.Builder
-	for _, frame := range users[:min(len(users), framesShown)] {
-		fmt.Fprintf(&trace, "\n  in %s at %s", frame.Function, frame.Position)
-	}
-	cause, ok := value.(error)
-	if !ok {
-		cause = fmt.Errorf("%v", value)
-	}
-	return fmt.Errorf("panic%s: %w%s", where, cause, trace.String())
+	return callsite.Failure(space.threadName(thread), value)
 }
-
-// givenUp stands in for a panic's value when a thread calls Fail.
-type givenUp struct{ cause error }
 
 // Fail ends the job on behalf of the running thread, whether or not that recovers.
 func (w *World) Fail(cause error) {
@@ -55,15 +29,14 @@ func (w *World) Fail(cause error) {
 		cause = errors.New("par: Fail was given a nil error")
 	}
 	switch {
-	case t.carrier != nil:
-		w.node.Fail(threadFailure(t.carrier.batch.space, t.ID, givenUp{cause}))
-		panic(errAbandoned)
+	case t.Carrier != nil:
+		t.Carrier.Fail(cause)
 	case w.exec.inspecting:
-		panic(givenUp{cause}) // held back like any other, since no inspector recovers
+		panic(callsite.GivenUp{Cause: cause}) // held back like any other, since no inspector recovers
 	}
 	// The thread's deferred calls run. If one recovers, the rank stops when the phase ends.
-	failure := threadFailure(w.exec.domain.space, t.ID, givenUp{cause})
+	failure := threadFailure(w.exec.domain.space, t.ID, callsite.GivenUp{Cause: cause})
 	w.node.Fail(failure)
 	w.exec.noteFailure(&schedule.Inspection{Failure: failure})
-	panic(errAbandoned)
+	panic(batch.ErrAbandoned)
 }

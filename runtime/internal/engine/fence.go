@@ -10,7 +10,7 @@ import (
 
 // enterFence returns the number of the fence. If some replies have yet to
 // arrive, the handler enters it when they do.
-func (w *World) enterFence(v protocol.Verdict, tag int, replies ...expected) uint64 {
+func (w *World) enterFence(v protocol.Verdict, tag int, replies ...Expected) uint64 {
 	if w.rank == 0 && tag != node.Uncounted {
 		if w.mode == config.Naive {
 			w.node.Stats().Barriers.Add(1)
@@ -19,7 +19,7 @@ func (w *World) enterFence(v protocol.Verdict, tag int, replies ...expected) uin
 		}
 	}
 	m := &w.monitor
-	ticket, todo := m.enter(v, tag, len(replies))
+	ticket, todo := m.Enter(v, tag, len(replies))
 	w.perform(todo)
 	arrived := 0
 	for _, reply := range replies {
@@ -28,7 +28,7 @@ func (w *World) enterFence(v protocol.Verdict, tag int, replies ...expected) uin
 		}
 	}
 	if arrived > 0 {
-		w.perform(m.replied(&m.ofBody, ticket.Notice, arrived))
+		w.perform(m.RepliedEarly(ticket.Notice, arrived))
 	}
 	w.awaitFence(ticket.Behind, "the other ranks to catch up")
 	return ticket.Fence
@@ -39,14 +39,14 @@ func (w *World) awaitFence(number uint64, why string) {
 		return
 	}
 	w.awaitTimed(forFence, func() bool { return w.fencesDone.Load() >= number }, func() (string, []int) {
-		return why, w.monitor.holdingUp(number)
+		return why, w.monitor.HoldingUp(number)
 	})
 }
 
 // passFence enters a fence and waits for it.
 func (w *World) passFence(v protocol.Verdict) protocol.Verdict {
 	w.awaitFence(w.enterFence(v, controlTag), "the other ranks to finish the phase")
-	return w.monitor.verdict()
+	return w.monitor.Verdict()
 }
 
 // settle waits until no rank can still use l.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -21,11 +22,11 @@ type phase struct {
 	viewed []*Share
 
 	// What a phase works with, kept for the next.
-	replies  []expected
+	replies  []Expected
 	messages []update.Message
-	acks     []expected
+	acks     []Expected
 	oneWay   []traffic
-	received []inbound
+	received []monitor.Inbound
 	ids      []uint64
 	written  []*Share
 }
@@ -52,13 +53,14 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 	if w.thread != nil {
 		panic(errors.New("par: blocks do not nest"))
 	}
+	w.CatchUp(true)
 	w.phase.site = w.siteAt(body)
 	w.step("the block", domain.With(uint64(w.phase.site.print)))
 }
 
 func (w *World) endBlock() {
 	w.thread, w.phase.site, w.lender.Reused = nil, nil, false
-	w.reductions.EndBlock()
+	w.Reductions.EndBlock()
 }
 
 // endPhase makes the phase's updates take effect. In an open phase it reports
@@ -72,10 +74,10 @@ func (w *World) endPhase(alive bool) bool {
 	}
 	if p.open {
 		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
-		w.monitor.collect(p, v.Written)
+		w.monitor.Collect(v.Written, func(s any) { p.written = append(p.written, s.(*Share)) }, func(in monitor.Inbound) { p.received = append(p.received, in) })
 		alive, written = v.Alive, p.written
 	} else {
-		if w.monitor.unfenced() {
+		if w.monitor.Unfenced() {
 			w.enterFence(protocol.Verdict{}, controlTag)
 		}
 		w.exchangeUpdates()
@@ -85,7 +87,7 @@ func (w *World) endPhase(alive bool) bool {
 		s.commitView()
 	}
 	if len(p.received) > 1 {
-		slices.SortStableFunc(p.received, func(a, b inbound) int { return a.from - b.from })
+		slices.SortStableFunc(p.received, func(a, b monitor.Inbound) int { return a.From - b.From })
 	}
 	for _, s := range written {
 		s.quiesce()
@@ -93,7 +95,7 @@ func (w *World) endPhase(alive bool) bool {
 		s.publish()
 	}
 	for _, d := range p.received {
-		d.buffer.Release()
+		d.Buffer.Release()
 	}
 	for _, s := range p.logged {
 		s.store.EndPhase()

@@ -1,9 +1,16 @@
 package engine
 
-import "github.com/commopt/commopt/runtime/internal/schedule"
+import (
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/schedule"
+)
 
 // Push starts to bring what x.Pattern may read of s, and resets the pattern.
 func (s *Share) Push(x *Exec, tag int) *Copy {
+	if x.proxy != nil {
+		defer x.Pattern.Reset()
+		return x.proxy.Push(s, tag)
+	}
 	c := s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
 	// A dense copy is large, so an array keeps only those of the latest block that reads it.
 	c.block = x.blocks
@@ -18,10 +25,17 @@ func (s *Share) Push(x *Exec, tag int) *Copy {
 // patternRoute returns the route of x.Pattern, and resets that.
 func (s *Share) patternRoute(x *Exec) *schedule.Route {
 	defer s.world.recorder.Work().End()
-	w := x.world
-	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
-	w.step("the indices used by the block", key.With(s.id))
 	defer x.Pattern.Reset()
+	key := s.patternKey(x)
+	x.world.step("the indices used by the block", key.With(s.id))
+	return s.routeFor(x, key)
+}
+
+func (s *Share) patternKey(x *Exec) digest.Digest {
+	return x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+}
+
+func (s *Share) routeFor(x *Exec, key digest.Digest) *schedule.Route {
 	return s.space.plans().routes.Get(key, func() *schedule.Route {
 		return schedule.ClosedRoute(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
 	})

@@ -28,11 +28,11 @@ var forFence = record.Reason{Cause: profile.Fence, Peer: -1}
 
 func forCredit(peer int) record.Reason { return record.Reason{Cause: profile.Credit, Peer: peer} }
 
-func (w *World) reasonFor(e expected) record.Reason {
+func (w *World) reasonFor(e Expected) record.Reason {
 	reason := record.Reason{Cause: profile.Data, Peer: e.from}
-	if e.arc.context != w.own.context {
-		reason.Arc = trace.Envelope{Context: uint64(e.arc.context), Tag: e.arc.tag}
-	} else if e.arc.tag == collectiveTag {
+	if e.arc.Context != w.own.context {
+		reason.Arc = trace.Envelope{Context: uint64(e.arc.Context), Tag: e.arc.Tag}
+	} else if e.arc.Tag == collectiveTag {
 		reason.Cause = profile.Collective
 	}
 	return reason

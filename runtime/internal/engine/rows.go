@@ -12,12 +12,12 @@ func (s *Share) SetRow(i int, row element.Items) {
 }
 
 func (s *Share) setRowNow(position int, row element.Items) {
-	s.overwrite("SetRow", s.store.WithValues(s.print().Ints(position, row.N), row), func() { s.store.SetRow(s.state.Version(), position, row) })
+	s.overwrite("SetRow", s.store.WithValues(s.Identity().Ints(position, row.N), row), func() { s.store.SetRow(s.state.Version(), position, row) })
 }
 
 // ClearRows empties every row.
 func (s *Share) ClearRows() {
-	s.overwrite("Clear", s.print(), func() { s.store.ClearRows(s.state.Version()) })
+	s.overwrite("Clear", s.Identity(), func() { s.store.ClearRows(s.state.Version()) })
 }
 
 // A Length is a row without its elements.
@@ -30,7 +30,7 @@ func (s *Share) Lengths() *Share { return s.lengths }
 // only through s, whose versions it follows.
 func (s *Share) addLengths() {
 	// With s's number, it has s's bit among a thread's updates.
-	s.lengths = &Share{space: s.space, world: s.world, id: uint64(s.print().With(1)), seq: s.seq, Shard: element.Shard{Layout: s.Layout, Type: element.RowsOf(0), Data: s.Data}}
+	s.lengths = &Share{space: s.space, world: s.world, id: uint64(s.Identity().With(1)), seq: s.seq, Shard: element.Shard{Layout: s.Layout, Type: element.RowsOf(0), Data: s.Data}}
 	s.lengths.overlay = func(thread, position int, seen element.Items) {
 		row := &element.As[Length](seen)[0]
 		*row = make(Length, s.store.ReplayLength(thread, position, len(*row)))

@@ -6,11 +6,15 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
 // Log announces that the phase may log updates to s, at any index or only at the threads' own.
 func (s *Share) Log(x *Exec, tag int, own bool) {
+	if x.announceByProxy(s) {
+		return
+	}
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
 	if !own || !s.aligned(x) {
 		x.Open()
@@ -22,8 +26,11 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 // LogWithin is Log for updates at the indices of x.Pattern, which it resets.
 // Every rank can tell who may update whom, so they need no fence unless they ask for one.
 func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
+	if x.announceByProxy(s) {
+		return
+	}
 	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
-	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+	key := s.patternKey(x)
 	s.claim = s.space.plans().claims.Get(key, func() *update.Claim {
 		return update.NewClaim(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
 	})
@@ -46,7 +53,7 @@ func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 }
 
 func (w *World) updatesHeader(s *Share) message.Envelope {
-	return message.Envelope{Stamp: w.now(), Kind: message.Updates, Array: s.id, Serial: w.monitor.nextFence()}
+	return message.Envelope{Stamp: w.now(), Kind: message.Updates, Array: s.id, Serial: w.monitor.NextFence()}
 }
 
 // messagesOf returns the messages of s's updates, until it is called again.
@@ -64,8 +71,8 @@ func (w *World) messagesOf(s *Share) []update.Message {
 func (p *phase) receivedFor(s *Share) []update.Message {
 	p.messages = p.messages[:0]
 	for _, d := range p.received {
-		if e := message.EnvelopeOf(d.buffer); e.Array == s.id {
-			p.messages = append(p.messages, update.Message{Peer: d.from, Buffer: d.buffer, Count: int(e.Version), Width: int(e.Flag)})
+		if e := message.EnvelopeOf(d.Buffer); e.Array == s.id {
+			p.messages = append(p.messages, update.Message{Peer: d.From, Buffer: d.Buffer, Count: int(e.Version), Width: int(e.Flag)})
 		}
 	}
 	return p.messages
@@ -99,7 +106,7 @@ func (w *World) exchangeUpdates() {
 	for _, s := range p.logged {
 		for _, from := range s.updaters {
 			b := w.receive(w.expect(s.arc, unasked, from))
-			if p.received = append(p.received, inbound{from, s.arc, b}); !slices.Contains(s.owners, from) {
+			if p.received = append(p.received, monitor.Inbound{From: from, Buffer: b}); !slices.Contains(s.owners, from) {
 				w.consume(from, len(b.Bytes))
 			}
 		}
@@ -137,6 +144,9 @@ func (w *World) sendUpdates() (written []uint64) {
 // OutboxOf returns the outbox of a share whose updates are of type T. It is called after the
 // phase's announcements. If private, no thread reads s in this phase.
 func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool, sites []int) *update.Outbox[T] {
+	if x.proxy != nil {
+		return nil
+	}
 	o, direct := update.OpenOutbox[T](s.store, op, update.Phase{
 		Domain: x.domain.space.Layout, Threads: x.Threads(), Thread: &x.Thread.ID, Private: private, Repeated: s.announcements > 1, Sites: sites, Claim: s.claim,
 	})

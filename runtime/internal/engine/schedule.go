@@ -28,7 +28,7 @@ func (k Key) With(other Key) Key {
 }
 
 // Key returns the key of s's present contents.
-func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.state.Version()), s, s} }
+func (s *Share) Key() Key { return Key{s.Identity(), digest.Digest(s.state.Version()), s, s} }
 
 func (s *Share) bytes() int {
 	if s == nil {
@@ -56,7 +56,7 @@ type shelf = schedule.Shelf[*scheduleRef]
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	defer s.world.recorder.Work().End()
 	w, a := x.world, x.world.arcIn(x.space, tag)
-	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
+	place := x.print.With(uint64(s.space.print)).With(uint64(a.Context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
 	known := w.schedules.Get(place, func() *shelf { return new(shelf) })
 	p, found := known.Take(key.Identity)
@@ -64,7 +64,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 	var state *scheduleState
 	var c *Copy
 	if found && p.versions == key.State {
-		w.step("the indices used by the block", s.print().With(p.serial))
+		w.step("the indices used by the block", s.Identity().With(p.serial))
 		state = s.stateOf(p, key)
 	}
 	if state != nil {
@@ -73,7 +73,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 			c = s.push(a, &state.route)
 		}
 	} else {
-		w.step("the indices used by the block", s.print())
+		w.step("the indices used by the block", s.Identity())
 		if !found {
 			p, found = known.MakeRoom(key.Identity, func() bool {
 				return !w.onAnyRank(2*bytesOn(known) > schedule.Allowance(s.bytes(), key.largest.bytes()))
@@ -106,7 +106,7 @@ func (w *World) close(p *scheduleRef) {
 		return
 	}
 	w.settle(&p.lists)
-	w.monitor.closeSchedule(p)
+	w.registry.closeSchedule(p)
 	p.closed = true
 	if state := p.state.Value(); state != nil {
 		state.route.Sends, state.asked = state.asked, nil
@@ -144,7 +144,7 @@ func bytesOn(known *shelf) (n int64) {
 type scheduleState struct {
 	schedule.Inspection
 	route schedule.Route
-	asked []schedule.Send // by other ranks, until the schedule is closed; under the monitor's lock
+	asked []schedule.Send // by other ranks, until the schedule is closed; under the registry's lock
 	set   scheduleSet
 }
 
@@ -163,7 +163,7 @@ func (s *Share) newSchedule(p *scheduleRef, key Key) *scheduleState {
 	}
 	state := &scheduleState{set: *k}
 	state.set[p.serial], p.state = state, weak.Make(state)
-	w.monitor.openSchedule(p, state)
+	w.registry.openSchedule(p, state)
 	return state
 }
 

@@ -12,8 +12,8 @@ func NewScratch[T any](w *World) *scratch.Space[T] {
 func (x *Exec) ReuseScratch() { x.world.lender.Reused = true }
 
 func (w *World) runningThread() (*scratch.Loans, bool) {
-	if w.thread == nil || w.thread.carrier == nil {
+	if w.thread == nil || w.thread.Carrier == nil {
 		return nil, w.thread != nil
 	}
-	return &w.thread.carrier.scratch, true
+	return &w.thread.Carrier.Scratch, true
 }

@@ -3,46 +3,40 @@ package engine
 import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
-// An inbound is a peer's request, or its updates to one array.
-type inbound struct {
-	from   int
-	arc    *arc
-	buffer *buffer.Buffer
-}
-
 // serve is the service handler. It never runs the user's code.
 func (w *World) serve(context node.Context, from, tag int, b *buffer.Buffer) {
 	switch m := &w.monitor; {
 	case b == nil:
-		w.perform(m.replied(&m.ofHandler, tag, 1))
+		w.perform(m.Replied(tag))
 	case message.EnvelopeOf(b).Kind == message.Dispute:
-		w.node.Fail(m.history().Disagreement(w.rank, from, message.History(b)))
+		w.node.Fail(m.History().Disagreement(w.rank, from, message.History(b)))
 		b.Release()
 	default:
-		w.perform(m.arrive(arcName{context &^ service, tag}, from, b))
+		w.perform(m.Arrive(monitor.Name{Context: context &^ service, Tag: tag}, from, b))
 	}
 }
 
 // perform does what the protocol asks for, and empties the list. It never waits.
-func (w *World) perform(todo *actions) {
+func (w *World) perform(todo *monitor.Actions) {
 	if len(todo.List) > 0 { // most steps have nothing to do, and this much is inlined
 		w.performEach(todo)
 	}
 }
 
-func (w *World) performEach(todo *actions) {
+func (w *World) performEach(todo *monitor.Actions) {
 	for k := range todo.List {
 		switch a := &todo.List[k]; a.Kind {
 		case protocol.Answer:
-			w.reply(a.Array, a.Message)
+			w.reply(a.Array.(*Share), a.Message)
 		case protocol.Acknowledge:
 			ack, _ := message.New[byte](a.At, 0)
-			w.post(a.Message.arc, answer, a.Peer, ack)
+			w.post(w.registry.arc(a.Message.Arc), answer, a.Peer, ack)
 		case protocol.FenceUp:
 			w.postControl(a.Peer, a.Tag, message.NewFence(message.FenceUp, a.At, a.Fence, a.Verdict))
 		case protocol.FenceDown:
@@ -55,7 +49,7 @@ func (w *World) performEach(todo *actions) {
 		case protocol.Resume:
 			w.credited.Store(true)
 		case protocol.Dispute:
-			a.Message.buffer.Release()
+			a.Message.Buffer.Release()
 			w.dispute(a.Peer)
 		}
 	}
@@ -63,16 +57,16 @@ func (w *World) performEach(todo *actions) {
 }
 
 // reply reads the share without the lock: it cannot change before the reader has this reply.
-func (w *World) reply(s *Share, request inbound) {
-	e := *message.EnvelopeOf(request.buffer)
-	asked := schedule.SelectionIn(request.buffer, message.EnvelopeSize, schedule.Encoding(e.Flag))
+func (w *World) reply(s *Share, request monitor.Inbound) {
+	e := *message.EnvelopeOf(request.Buffer)
+	asked := schedule.SelectionIn(request.Buffer, message.EnvelopeSize, schedule.Encoding(e.Flag))
 	values := message.Pack(e.Stamp, &s.Shard, asked)
 	if e.Serial == 0 {
 		asked.Release()
 	} else {
-		w.monitor.keepRequest(e.Serial, schedule.Send{To: request.from, Selection: asked})
+		w.registry.keepRequest(e.Serial, schedule.Send{To: request.From, Selection: asked})
 	}
-	w.post(request.arc, answer, request.from, values)
+	w.post(w.registry.arc(request.Arc), answer, request.From, values)
 }
 
 // postControl sends the peer's handler a message that belongs to no arc.

@@ -8,7 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
-	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -20,9 +20,9 @@ type Share struct {
 	world   *World
 	id      uint64 // the print of its creation, so the same on ranks that agree
 	seq     uint64
-	state   protocol.Array[*Share] // its version, and the lease of its readers
-	arc     *arc                   // of its logged updates in this phase
-	lengths *Share                 // of the rows, in a Lists
+	state   monitor.Array // its version, and the lease of its readers
+	arc     *arc          // of its logged updates in this phase
+	lengths *Share        // of the rows, in a Lists
 
 	store   *update.Store
 	overlay func(thread, position int, seen element.Items) // applies a thread's updates to seen
@@ -45,7 +45,7 @@ type Share struct {
 func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type) {
 	s.Type = t
 	s.store = update.NewStore(&s.Shard, value, message.EnvelopeSize, s.logUpdate)
-	w := d.world()
+	w := d.World()
 	w.collective(what, d.space.print.Ints(int(value.Size())))
 	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay
 	s.id, s.seq = uint64(w.now().Print), w.now().Seq
@@ -57,13 +57,14 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 
 func (s *Share) register() {
 	s.seen = s.Type.Make(1)
-	s.world.perform(s.world.monitor.create(s))
+	s.world.perform(s.world.monitor.Create(s.id, &s.state, s))
 }
 
 // Domain returns all the indices of s.
 func (s *Share) Domain() Domain { return Domain{s.space, s.Whole()} }
 
-func (s *Share) print() digest.Digest { return digest.Digest(s.id) }
+// Identity is the same on ranks that mean the same array.
+func (s *Share) Identity() digest.Digest { return digest.Digest(s.id) }
 
 // quiesce waits until s may be overwritten.
 func (s *Share) quiesce() {
@@ -80,7 +81,7 @@ func (s *Share) publish() {
 		s.lengths.publish()
 	}
 	s.outdate()
-	s.world.perform(s.world.monitor.publish(s))
+	s.world.perform(s.world.monitor.Publish(&s.state))
 }
 
 func (s *Share) outdate() {
@@ -105,7 +106,7 @@ func (s *Share) find(i, j, k int) (found unsafe.Pointer) {
 	} else {
 		found = s.remote(position)
 	}
-	if t.updated&s.bit() == 0 {
+	if t.Updated&s.bit() == 0 {
 		return found
 	}
 	s.Type.Mover.Assign(s.seen.First, found)
@@ -118,9 +119,7 @@ func (s *Share) bit() uint64 { return 1 << (s.seq % 64) }
 // overwrite is a collective call that changes s.
 func (s *Share) overwrite(what string, args digest.Digest, change func()) {
 	s.world.collective(what, args)
-	s.quiesce()
-	change()
-	s.publish()
+	s.Change(change)
 }
 
 // Seen returns v, the value that an element began the phase with, after the

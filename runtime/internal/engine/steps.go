@@ -5,70 +5,60 @@ import (
 	"runtime"
 
 	"github.com/commopt/commopt/internal/job/control"
-	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
-// A step is kept for the report of a disagreement.
-type step struct {
-	what    string
-	site    *site      // the block, if it is in one
-	callers [6]uintptr // otherwise
-	depth   int
-}
-
 // collective records a call that every rank must make, outside blocks.
-func (w *World) collective(what string, args digest.Digest) {
+func (w *World) collective(what string, args digest.Digest) { w.call(what, args, true) }
+
+// call is collective, for one that needs no array, or does.
+func (w *World) call(what string, args digest.Digest, arrays bool) {
 	if w.thread != nil {
 		panic(fmt.Errorf("par: %s is collective, and cannot be called inside a block", what))
 	}
-	s := step{what: what}
-	s.depth = runtime.Callers(3, s.callers[:])
+	w.CatchUp(arrays)
+	s := monitor.Step{What: what}
+	s.Depth = runtime.Callers(3, s.Callers[:])
 	w.record(&s, args.With(uint64(digest.Of(what))))
 }
 
 // step records something that the engine does on every rank. There are few
 // such things, and their names have different lengths.
 func (w *World) step(what string, args digest.Digest) {
-	w.record(&step{what: what, site: w.phase.site}, args+digest.Digest(len(what)))
+	s := monitor.Step{What: what}
+	if w.phase.site != nil {
+		s.Position = w.phase.site.position
+	}
+	w.record(&s, args+digest.Digest(len(what)))
 }
 
-func (w *World) record(s *step, args digest.Digest) {
+func (w *World) record(s *monitor.Step, args digest.Digest) {
 	w.recorder.Step()
-	w.perform(w.monitor.step(s, args))
+	w.perform(w.monitor.Step(s, args))
 }
 
 // now returns the stamp of the body's latest step.
-func (w *World) now() protocol.Stamp { return w.monitor.now() }
+func (w *World) now() protocol.Stamp { return w.monitor.Now() }
 
 func (w *World) latestStep() control.Step {
-	at := w.monitor.latest()
+	at := w.monitor.Latest()
 	return control.Step{Rank: w.rank, Number: at.Seq, Digest: uint64(at.Print)}
 }
 
 // compareStep serves a rank that has waited long, and whose step no message may ever bring here.
 func (w *World) compareStep(theirs control.Step) {
-	if w.monitor.contradicts(protocol.Stamp{Seq: theirs.Number, Print: digest.Digest(theirs.Digest)}) {
+	if w.monitor.Contradicts(protocol.Stamp{Seq: theirs.Number, Print: digest.Digest(theirs.Digest)}) {
 		w.dispute(theirs.Rank)
 	}
 }
 
-func (s *step) String() string {
-	if s.site != nil {
-		return s.what + " at " + s.site.position
-	}
-	if position, _ := callsite.At(s.callers[:s.depth]).Entry(); s.depth > 0 && position != "" {
-		return s.what + " at " + position
-	}
-	return s.what
-}
-
 // dispute sends this rank's history to a peer that has another, for it to report.
 func (w *World) dispute(peer int) {
-	w.postControl(peer, controlTag, message.NewDispute(w.monitor.history()))
+	w.postControl(peer, controlTag, message.NewDispute(w.monitor.History()))
 }
 
 // A site is a block's place in the source.

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"math/rand/v2"
-	"time"
-
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
@@ -12,7 +10,8 @@ import (
 type Sweep struct {
 	sweep.Sweep
 	needs []sweep.Need
-	halos []*Copy // by need
+	halos []*Copy    // by need
+	rest  sweep.Plan // of a block that has run ahead in part
 }
 
 // A Need is a [sweep.Need] whose table may still be on its way.
@@ -26,15 +25,14 @@ type Need struct {
 // Sweep starts the one sweep that a block can have at a time.
 func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 	defer x.world.recorder.Work().End()
-	x.beginLoop()
-	s, d := &x.sweep, x.domain
+	s := &x.sweep
 	if s.Await == nil {
 		s.Await = func(need int) {
 			if s.halos[need] != nil {
 				s.halos[need].Wait()
 			}
 		}
-		s.Clock = x.world.trialClock()
+		s.Clock = sweep.ClockOf(x.world.node.Config(), x.world.rank)
 	}
 	clear(s.needs)
 	clear(s.halos)
@@ -46,11 +44,30 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 		}
 		s.needs, s.halos = append(s.needs, n), append(s.halos, need.Halo)
 	}
-	opts.Joined = opts.Joined && !x.uneven
-	s.Start(d.space.plans().sweeps.Get(sweep.Key(x.print, s.needs, opts), func() *sweep.Plan {
-		return sweep.NewPlan(d.space.Layout, d.box, s.needs, opts)
-	}), s.needs)
+	if opts.Joined = opts.Joined && !x.uneven && x.done.Empty(); x.proxy != nil {
+		s.Start(x.proxy.Plan(s.needs, opts), s.needs)
+		return s
+	}
+	x.beginLoop()
+	plan := x.domain.Plan(s.needs, opts)
+	if !x.done.Empty() {
+		s.Stop()
+		s.rest.Clip(plan, x.mine.AppendOutside(make([]layout.Box, 0, 6), x.done)...)
+		plan = &s.rest
+	}
+	s.Start(plan, s.needs)
 	return s
+}
+
+// Plan returns that of a sweep over this rank's threads.
+func (d Domain) Plan(needs []sweep.Need, opts sweep.Options) *sweep.Plan {
+	print := d.space.last.print
+	if d.space.last.box != d.box {
+		print = d.Key()
+	}
+	return d.space.plans().sweeps.Get(sweep.Key(print, needs, opts), func() *sweep.Plan {
+		return sweep.NewPlan(d.space.Layout, d.box, needs, opts)
+	})
 }
 
 // Try has the sweep that has just started go by one of the block's trials.
@@ -63,18 +80,4 @@ func (x *Exec) Try(number int) {
 		site.trials = append(site.trials, new(sweep.Trial))
 	}
 	x.sweep.Try(site.trials[number], x.mine.Len())
-}
-
-// trialClock is a real one, except that under jitter the seed decides, so that a run can be repeated.
-func (w *World) trialClock() func() time.Duration {
-	if c := w.node.Config(); c.Jitter {
-		var now time.Duration
-		random := rand.New(rand.NewPCG(c.JitterSeed, uint64(w.rank)))
-		return func() time.Duration {
-			now += time.Microsecond << random.IntN(8)
-			return now
-		}
-	}
-	start := time.Now()
-	return func() time.Duration { return time.Since(start) }
 }

@@ -26,10 +26,10 @@ type view struct {
 	aside           bool
 	hollowUntil     int // the loop that sets every element, if it has not been filled
 
-	threads  layout.Box    // local indices
-	shadow   element.Items // as large as the share, and kept for the next phase
-	origin   *Copy         // if it has a Layout
-	borrowed element.PooledItems
+	threads, done layout.Box    // local indices
+	shadow        element.Items // as large as the share, and kept for the next phase
+	origin        *Copy         // if it has a Layout
+	borrowed      element.PooledItems
 }
 
 // A Writing says how a loop updates a view.
@@ -51,7 +51,9 @@ type viewPlan struct {
 
 // Read returns the view of the threads' own elements.
 func (s *Share) Read(x *Exec) View {
-	if !s.view.active && s.aligned(x) {
+	if x.proxy != nil {
+		return x.viewByProxy(s, nil)
+	} else if !s.view.active && s.aligned(x) {
 		return View{Items: s.Data}
 	} else if !s.view.active {
 		s.openView(x, &Writing{Private: true}, false)
@@ -62,15 +64,17 @@ func (s *Share) Read(x *Exec) View {
 
 // Write returns a view for updating. If other threads may read those elements in this phase, it lies aside.
 func (s *Share) Write(x *Exec, w *Writing) View {
+	defer x.Pattern.Reset()
 	var old element.Items
-	if s.view.written {
+	if x.proxy != nil {
+		return x.viewByProxy(s, w)
+	} else if s.view.written {
 		s.fillView(x)
 	} else if s.openView(x, w, true); w.FillsRest && s.view.aside && s.view.Layout == nil {
 		old = s.Data
 	} else if !w.Overwrites {
 		s.fillView(x)
 	}
-	x.Pattern.Reset()
 	return View{s.view.Items, s.view.Layout, old}
 }
 
@@ -81,7 +85,7 @@ func (s *Share) openView(x *Exec, w *Writing, written bool) {
 		x.world.phase.viewed = append(x.world.phase.viewed, s)
 	}
 	v.borrowed.Release()
-	*v = view{View: View{Items: s.Data}, active: true, written: written, hollowUntil: x.loops + 1, threads: x.mine, shadow: v.shadow}
+	*v = view{View: View{Items: s.Data}, active: true, written: written, hollowUntil: x.loops + 1, threads: x.mine, done: x.done, shadow: v.shadow}
 	private, plain := w.Private, !w.Region && s.aligned(x)
 	if !plain || private && slices.ContainsFunc(w.Rivals, s.isCopied) {
 		plan := s.planView(x, w, plain)
@@ -95,25 +99,33 @@ func (s *Share) openView(x *Exec, w *Writing, written bool) {
 		s.quiesce()
 	}
 	if v.aside = plain && !private || !plain && !v.Layout.InShard; v.aside && plain {
-		if v.shadow.N != s.Data.N {
-			v.shadow = s.Type.Make(s.Data.N)
-		}
-		v.Items = v.shadow
+		v.Items = s.Shadow()
 	} else if v.aside {
 		v.borrowed = s.Type.Borrow(v.Layout.Size)
 		v.Items = v.borrowed.Items
 	}
 }
 
+// Shadow returns the memory in which a view that lies aside is written.
+func (s *Share) Shadow() element.Items {
+	if s.view.shadow.N != s.Data.N {
+		s.view.shadow = s.Type.Make(s.Data.N)
+	}
+	return s.view.shadow
+}
+
 func (s *Share) isCopied(c *Copy) bool { return c != nil && c.share == s }
 
 func (s *Share) planView(x *Exec, w *Writing, plain bool) *viewPlan {
 	d := x.domain
-	key := x.Pattern.Digest().With(uint64(x.print)).With(uint64(s.space.print))
+	key := s.patternKey(x)
 	if !plain {
 		x.world.step("the indices used by the block", key.With(s.id))
 	}
-	how := key.With(digest.Bits(w.Private, w.Adjacent))
+	how := key.With(digest.Bits(w.Private, w.Adjacent, plain))
+	if !plain && !x.done.Empty() {
+		how = how.Ints(x.done.Lo[:]...).Ints(x.done.Hi[:]...)
+	}
 	for _, rival := range w.Rivals {
 		if s.isCopied(rival) {
 			how = how.With(uint64(rival.Route.Key))
@@ -133,7 +145,7 @@ func (s *Share) planView(x *Exec, w *Writing, plain bool) *viewPlan {
 		}
 		if !plain {
 			plan.route = schedule.ClosedRoute(key.With(0), &x.Pattern, d.space.Layout, d.box, s.Layout)
-			plan.layout = sweep.NewView(d.space.Layout, d.box, region, plan.route, s.Layout, !w.Private || !plan.avoided)
+			plan.layout = sweep.NewView(d.space.Layout, d.box, x.done, region, plan.route, s.Layout, !w.Private || !plan.avoided)
 		}
 		return plan
 	})
@@ -146,7 +158,7 @@ func (s *Share) fillView(x *Exec) {
 	if hollow := v.hollowUntil > x.loops; v.aside && hollow && v.origin != nil {
 		v.Layout.Fill(v.Items, &v.origin.Table)
 	} else if v.aside && hollow {
-		s.CopyBox(v.Items, s.Data, v.threads)
+		s.CopyOutside(v.Items, s.Data, v.threads, v.done)
 	}
 	v.hollowUntil = 0
 }
@@ -164,7 +176,7 @@ func (s *Share) commitView() {
 			}
 			v.origin.sendBack()
 		case v.aside && 2*v.threads.Len() > s.Data.N:
-			s.CopyAround(v.shadow, s.Data, v.threads)
+			s.CopyOutside(v.shadow, s.Data, layout.Box{Hi: s.Count}, v.threads, v.done)
 			s.Data, v.shadow = v.shadow, s.Data
 		case v.aside:
 			s.CopyBox(s.Data, v.shadow, v.threads)

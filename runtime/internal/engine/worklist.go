@@ -13,7 +13,6 @@ type Worklist struct {
 	current []layout.Run
 	missing []layout.Run
 	synced  []layout.Run
-	misses  misses
 	phased  bool // a phase has begun
 	rounded bool // the phase's first round has begun
 }
@@ -44,7 +43,7 @@ func (l *Worklist) Round() bool {
 	l.x.Open()
 	if l.rounded {
 		l.x.Thread.ID = unknownThread
-		l.misses.fetch()
+		l.x.world.misses.fetch()
 		l.current, l.missing = l.missing, l.current[:0]
 	}
 	l.rounded = true
@@ -66,6 +65,6 @@ func (s *Share) AtHand(l *Worklist, tag, i, j, k int) bool {
 	if s.Holds(position) || s.cache.values.Get(position) != nil {
 		return true
 	}
-	s.miss(&l.misses, s.world.arcIn(l.x.space, tag), position)
+	s.miss(s.world.arcIn(l.x.space, tag), position)
 	return false
 }

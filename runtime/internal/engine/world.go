@@ -10,7 +10,7 @@
 // the service handler. Both drive the protocol in the same way. For example, a body
 // that has overwritten an array does
 //
-//	w.perform(w.monitor.publish(s))
+//	w.perform(w.monitor.Publish(&s.state))
 //
 // The monitor takes the lock and gives the event to the protocol, which may find a
 // request that was waiting for this version. With the lock free again, perform packs
@@ -22,9 +22,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/commopt/commopt/runtime/internal/batch"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/lookup"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/record"
@@ -41,9 +43,13 @@ type World struct {
 	began      time.Time
 
 	// The body's own.
-	thread     *Thread // the one running; nil outside blocks
+	thread     *batch.Thread // the one running; nil outside blocks
 	phase      phase
 	exec       Exec
+	behind     *Exec   // for the blocks that have been put off
+	blocks     int     // that have begun
+	Backlog    Backlog // once a block may be put off
+	Behind     bool    // it holds something, or has arrays
 	sites      map[uintptr]*site
 	spaces     map[string]*space
 	own        *space
@@ -51,11 +57,14 @@ type World struct {
 	plans      lookup.Weak[plans]
 	schedules  lookup.Recent[digest.Digest, *shelf]
 	lastKeep   uint64
-	reductions reduce.Set
+	misses     misses
+	bundle     bundle
+	Reductions reduce.Set
 	lender     scratch.Lender
 
 	// Shared with the handler.
-	monitor    monitor
+	monitor    monitor.Monitor
+	registry   registry
 	fencesDone atomic.Uint64 // what a waiting body polls, without the lock
 	credited   atomic.Bool   // likewise
 }
@@ -67,15 +76,17 @@ func Run(n *node.Node, body func(*World) error) error {
 		sites:  make(map[uintptr]*site),
 		spaces: make(map[string]*space),
 	}
-	w.monitor.init(w.rank, w.size)
+	w.monitor.Init(w.rank, w.size)
+	w.registry.init()
 	w.own = w.space("")
-	w.reductions.InBlock = func() bool { return w.thread != nil }
+	w.Reductions.InBlock = func() bool { return w.thread != nil }
 	w.lender.Running = w.runningThread
 	w.startRecording()
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	n.Serve(w.serve)
 	n.ShareSteps(w.latestStep, w.compareStep)
 	defer w.reportArcs()
+	defer Bodies.Add(w)()
 	if err := body(w); err != nil {
 		return err
 	}
@@ -86,6 +97,7 @@ func Run(n *node.Node, body func(*World) error) error {
 // leave checks that all ranks made the same calls, which nothing else does for
 // calls that send nothing.
 func (w *World) leave() {
+	w.CatchUp(true)
 	w.recorder.End()
 	w.step("the end of the body", 0)
 	w.finishTransfers(func(*Copy) bool { return true })

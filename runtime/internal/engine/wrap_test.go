@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/update"
@@ -12,14 +13,19 @@ import (
 // skip moves every counter of a rank on by n, as a long run would. All ranks call it.
 func (w *World) skip(n uint64) {
 	w.Barrier()
-	w.monitor.mu.Lock()
-	defer w.monitor.mu.Unlock()
-	machine := w.monitor.machine
+	machine, unlock := w.lockMachine()
+	defer unlock()
 	for _, counter := range []reflect.Value{field(machine, "now").FieldByName("Seq"), field(machine, "entered"), field(machine, "complete")} {
 		advance(counter, n)
 	}
 	w.fencesDone.Add(n)
 	w.lastKeep += n
+}
+
+func (w *World) lockMachine() (machine any, unlock func()) {
+	mu := (*sync.Mutex)(field(&w.monitor, "mu").Addr().UnsafePointer())
+	mu.Lock()
+	return *(*any)(field(&w.monitor, "machine").Addr().UnsafePointer()), mu.Unlock
 }
 
 // field reaches into the protocol, which has no use for a way to set its counters.
@@ -81,11 +87,13 @@ func TestRepliesThatPassEachOther(t *testing.T) {
 // awaitAnswerBehindRequest returns when this rank keeps one request for later, and has answered another.
 func (w *World) awaitAnswerBehindRequest() {
 	w.await(func() bool {
-		w.monitor.mu.Lock()
-		defer w.monitor.mu.Unlock()
-		for name, a := range w.monitor.arcs {
-			if name.tag > realignTag && a.messages.Load() > 0 {
-				return field(w.monitor.machine, "early").Len() > 0
+		machine, unlock := w.lockMachine()
+		defer unlock()
+		w.registry.mu.Lock()
+		defer w.registry.mu.Unlock()
+		for name, a := range w.registry.arcs {
+			if name.Tag > realignTag && a.messages.Load() > 0 {
+				return field(machine, "early").Len() > 0
 			}
 		}
 		return false

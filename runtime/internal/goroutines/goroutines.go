@@ -33,9 +33,14 @@ var families atomic.Uint64
 func Found(rank int) *Family {
 	f := &Family{label: fmt.Sprintf("rank%d.%d", rank, families.Add(1))}
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("commopt", f.label)))
-	var header [32]byte
-	f.founder = strings.Fields(string(header[:runtime.Stack(header[:], false)]))[1]
+	f.founder = ID()
 	return f
+}
+
+// ID returns that of the calling goroutine. It takes some microseconds.
+func ID() string {
+	var header [32]byte
+	return strings.Fields(string(header[:runtime.Stack(header[:], false)]))[1]
 }
 
 // A Snapshot is the state of every goroutine at one moment.

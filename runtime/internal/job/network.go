@@ -60,6 +60,7 @@ func (r *rank) connect(order control.Order) {
 		if address.Host == order.Addresses[r.node.Rank()].Host {
 			r.node.OnHost++
 		}
+		r.node.Wired = r.node.Wired || address.Shared == "" || address.Host != order.Addresses[0].Host
 	}
 	pace := p.pace(transport.NeighbourhoodOf(r.node.Rank(), order.Addresses, p.config.Cores))
 	if r.mesh == nil {

@@ -45,6 +45,25 @@ func (b Box) Meet(c Box) Box {
 	return b
 }
 
+// AppendOutside appends the boxes, at most six, that hold the indices of b which are not in a hole.
+func (b Box) AppendOutside(boxes []Box, hole Box) []Box {
+	if hole = hole.Meet(b); hole.Empty() {
+		hole = Box{b.Lo, b.Lo}
+		hole.Hi[1], hole.Hi[2] = b.Hi[1], b.Hi[2]
+	}
+	for axis := range b.Lo {
+		before, after := b, b
+		before.Hi[axis], after.Lo[axis] = hole.Lo[axis], hole.Hi[axis]
+		for _, part := range [...]Box{before, after} {
+			if !part.Empty() {
+				boxes = append(boxes, part)
+			}
+		}
+		b.Lo[axis], b.Hi[axis] = hole.Lo[axis], hole.Hi[axis]
+	}
+	return boxes
+}
+
 // A Shape is what is the same about a layout on every rank.
 type Shape struct {
 	Dims int

@@ -70,7 +70,8 @@ func NewBuffer(size int) *Buffer { return buffer.New(size) }
 
 // A Node is safe for use from several goroutines.
 type Node struct {
-	OnHost int // ranks, this one too; 0 if all are in this process
+	OnHost int  // ranks, this one too; 0 if all are in this process
+	Wired  bool // some ranks share no memory; all know that alike
 
 	rank      int
 	config    *config.Config

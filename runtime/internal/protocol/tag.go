@@ -17,12 +17,15 @@ type Transfers[T, X comparable] struct {
 // Begin adds x, once finish has made any transfer with the same tag End.
 func (t *Transfers[T, X]) Begin(tag T, x X, finish func(X)) {
 	t.Free(tag, finish)
-	t.tags, t.list = append(t.tags, tag), append(t.list, x)
+	t.Join(tag, x)
 }
 
-// Free has finish End the transfer with a tag, if there is one.
+// Join adds x, whose messages go with those of the last transfer that has the tag.
+func (t *Transfers[T, X]) Join(tag T, x X) { t.tags, t.list = append(t.tags, tag), append(t.list, x) }
+
+// Free has finish End the transfers with a tag.
 func (t *Transfers[T, X]) Free(tag T, finish func(X)) {
-	if k := slices.Index(t.tags, tag); k >= 0 {
+	for k := slices.Index(t.tags, tag); k >= 0; k = slices.Index(t.tags, tag) {
 		finish(t.list[k])
 	}
 }

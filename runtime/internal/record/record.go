@@ -92,11 +92,7 @@ func (r *Recorder) Enter() {
 	}
 }
 
-func (r *Recorder) enter() {
-	r.current = r.caller()
-	r.inBlock, r.entered, r.blockWait = true, r.now(), 0
-	r.work = work{}
-}
+func (r *Recorder) enter() { r.Resume(Block{r.caller()}) }
 
 // Leave notes that the block has ended. r may be nil.
 func (r *Recorder) Leave(kind trace.Kind) {

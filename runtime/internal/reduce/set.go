@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 
@@ -15,10 +16,22 @@ type Set struct {
 	// InBlock reports whether a thread is running, as one must be for a Put.
 	InBlock func() bool
 
+	// Round is the latest round of messages. While the set is Combining, until Commit, no thread may Put.
+	Round     Round
+	Combining bool
+
 	all       lookup.Weak[member]
 	filling   []*member // in this block
 	pending   []*member
 	unsettled bool
+	muted     bool
+	saved     [][]byte // while it is muted, the partial results of those that are filling
+}
+
+// A Round carries the partial results between the ranks.
+type Round interface {
+	// Advance goes on as far as it can without waiting, or else to the end.
+	Advance(wait bool)
 }
 
 // A member is what a Set knows of a reducer or a vector, whatever its type.
@@ -43,6 +56,11 @@ func (m *member) checkInBlock() {
 }
 
 func (m *member) startFilling() {
+	if m.set.Combining {
+		panic(errors.New("par: a Put has come between the start of a Take and its end; report this as a bug in commopt"))
+	} else if m.set.muted {
+		m.set.saved = append(m.set.saved, bytes.Clone(m.partial.bytes()))
+	}
 	m.set.filling = append(m.set.filling, m)
 	m.markPending()
 }
@@ -56,11 +74,22 @@ func (m *member) markPending() {
 
 // EndBlock brings the partial results up to date.
 func (s *Set) EndBlock() {
-	for _, m := range s.filling {
-		m.drain()
+	for k, m := range s.filling {
+		if m.drain(); s.muted {
+			m.partial.replace(s.saved[k])
+		}
 	}
 	clear(s.filling)
-	s.filling, s.unsettled = s.filling[:0], true
+	clear(s.saved)
+	if s.filling, s.saved, s.unsettled, s.muted = s.filling[:0], s.saved[:0], true, false; s.Combining {
+		s.Round.Advance(false)
+	}
+}
+
+// Mute is EndBlock, and has the next one discard what is put until then.
+func (s *Set) Mute() {
+	s.EndBlock()
+	s.muted = true
 }
 
 // Unsettled reports whether a block has run since the last Commit.
@@ -111,5 +140,5 @@ func (s *Set) Commit() {
 		m.pending = false
 	}
 	clear(s.pending)
-	s.pending, s.unsettled = s.pending[:0], false
+	s.pending, s.unsettled, s.Combining = s.pending[:0], false, false
 }

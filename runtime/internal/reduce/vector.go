@@ -174,7 +174,7 @@ func (s *exactSums) consume(k int, kind reflect.Kind, terms element.Items) {
 	}
 }
 
-// bytes is called in a round only, where no Put can outdate packed.
+// bytes is called only where no Put can outdate packed before a merge empties it.
 func (s *exactSums) bytes() []byte {
 	if len(s.packed) == 0 {
 		for k := range s.part {

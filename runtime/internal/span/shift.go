@@ -52,3 +52,25 @@ func (p *Pattern) Shifts(read int, threads layout.Box, size layout.Index) (all [
 	})
 	return all, pieces <= mostShifts
 }
+
+// Distances bounds how far from the threads' own index a read is on each axis, if it is a shift by a range.
+func (p *Pattern) Distances(read int) (most layout.Index, known bool) {
+	for axis, ref := range p.Reads[read] {
+		if ref == Zero { // the array lacks the axis
+			continue
+		} else if most[axis], known = p.distance(ref, axis); !known {
+			return most, false
+		}
+	}
+	return most, true
+}
+
+// Boxes returns some boxes that hold all that is needed.
+func (needs Needs) Boxes(within layout.Box) (boxes []layout.Box) {
+	for k := range needs.pieces {
+		if hull, count := needs.pieces[k].hullIn(within); count > 0 {
+			boxes = append(boxes, hull)
+		}
+	}
+	return boxes
+}

@@ -73,6 +73,7 @@ type band struct {
 // A tile is a box of threads over which each lane is linear.
 type tile struct {
 	first      layout.Run
+	at         layout.Index // the local indices of its first thread
 	row, plane step
 	lap        int // how far the last index moves from row to row
 	columns    int // that run together
@@ -208,6 +209,7 @@ func (p *planner) start(local, size layout.Index) (t tile) {
 	t.row = step{p.threads[1].Step[1], d.Count[2], p.threads[1].Step[1] * d.Size[2], mine.Hi[2] - mine.Lo[2]}
 	t.plane = step{p.threads[0].Step[0], d.Count[1] * d.Count[2], p.threads[0].Step[0] * d.Size[1] * d.Size[2], (mine.Hi[1] - mine.Lo[1]) * t.row.seq}
 	r := &t.first
+	t.at = local
 	r.Step, r.Flat = p.threads[2].Step[2], d.Flat(r.First[0], r.First[1], r.First[2])
 	r.Offset = local[0]*t.plane.offset + local[1]*t.row.offset + local[2]
 	r.Seq = (local[0]-mine.Lo[0])*t.plane.seq + (local[1]-mine.Lo[1])*t.row.seq + local[2] - mine.Lo[2]

@@ -115,11 +115,7 @@ func (s *Sweep) Next(checked bool) bool {
 		columns = min(columns, s.sample)
 	}
 	r := &s.Run
-	r.First[0], r.First[1] = r.First[0]+c.plane*t.plane.index, r.First[1]+c.row*t.row.index
-	r.First[2] += c.row * t.lap
-	r.Offset += c.plane*t.plane.offset + c.row*t.row.offset
-	r.Flat += c.plane*t.plane.flat + c.row*t.row.flat
-	r.Seq += c.plane*t.plane.seq + c.row*t.row.seq
+	t.advance(r, c.plane, c.row)
 	r.Cut(c.column, min(c.column+columns, r.N))
 	for waiting := t.awaits &^ s.awaited; waiting != 0; waiting &= waiting - 1 {
 		s.await(bits.TrailingZeros64(waiting))

@@ -2,7 +2,10 @@ package sweep
 
 import (
 	"math/bits"
+	"math/rand/v2"
 	"time"
+
+	"github.com/commopt/commopt/runtime/internal/config"
 )
 
 // A Trial times a loop's vectors against its scalar code, a few blocks of each in turn. Which is faster
@@ -81,4 +84,18 @@ func (t *timing) endBlock() {
 		t.trial = nil
 	}
 	t.Scalar, t.timed = trial.Scalar, 0
+}
+
+// ClockOf returns a real one, except that under jitter the seed decides, so that a run can be repeated.
+func ClockOf(c *config.Config, rank int) func() time.Duration {
+	if c.Jitter {
+		var now time.Duration
+		random := rand.New(rand.NewPCG(c.JitterSeed, uint64(rank)))
+		return func() time.Duration {
+			now += time.Microsecond << random.IntN(8)
+			return now
+		}
+	}
+	start := time.Now()
+	return func() time.Duration { return time.Since(start) }
 }

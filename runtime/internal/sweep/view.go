@@ -21,7 +21,8 @@ type View struct {
 }
 
 // NewView returns the view for this rank's threads in a box. The route brings their regions.
-func NewView(domain *layout.Layout, box layout.Box, region Region, route *schedule.Route, array *layout.Layout, aside bool) *View {
+// It leaves out the threads in a box of local indices that are done.
+func NewView(domain *layout.Layout, box, done layout.Box, region Region, route *schedule.Route, array *layout.Layout, aside bool) *View {
 	v := &View{Region: region, InRange: !region.Clipped, counts: domain.Count}
 	p := planner{domain: domain, mine: domain.Local(box)}
 	all := layout.Extent{3: region.Width[0], region.Width[1], region.Width[2]}
@@ -34,8 +35,7 @@ func NewView(domain *layout.Layout, box layout.Box, region Region, route *schedu
 	}
 	v.layAside(&route.Pattern, &all)
 	var corners []layout.Extent // of the moves from the shard
-	threads := layout.Extent{all[0], all[1], all[2], 1, 1, 1}
-	threads.Cover(layout.Extent{}, func(corner layout.Extent, box *layout.Extent) {
+	add := func(corner layout.Extent, box *layout.Extent) {
 		p.start(layout.Index{p.mine.Lo[0] + corner[0], p.mine.Lo[1] + corner[1], p.mine.Lo[2] + corner[2]}, layout.Index(box[:3]))
 		var index [3]layout.Linear
 		for axis, key := range region.Key {
@@ -50,7 +50,14 @@ func NewView(domain *layout.Layout, box layout.Box, region Region, route *schedu
 		*box = p.box
 		to := layout.Linear{First: v.At(&corner), Step: v.Step}
 		v.InRange = v.moves.add(to, route, array, &index, layout.Extent{box[0], box[1], box[2], all[3], all[4], all[5]}) && v.InRange
-	})
+	}
+	for _, part := range p.mine.AppendOutside(nil, done) {
+		corner, threads := layout.Extent{}, layout.Once
+		for axis, lo := range part.Lo {
+			corner[axis], threads[axis] = lo-p.mine.Lo[axis], part.Hi[axis]-lo
+		}
+		threads.Cover(corner, add)
+	}
 	for _, m := range v.moves[inShard] {
 		corners = append(corners, v.pointOf(m.To.First, &all))
 	}

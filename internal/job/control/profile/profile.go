@@ -61,6 +61,8 @@ type Line struct {
 	Place
 	Compiled int64 `json:"compiled"` // runs of a block, on each rank
 	Batched  int64 `json:"batched"`
+	Tiled    int64 `json:"tiled"` // of the compiled runs, those that shared their tiles with others
+	Deep     int64 `json:"deep"`  // and those that had a deep halo
 	Messages int64 `json:"messages"`
 	Bytes    int64 `json:"bytes"`
 	Rebuilt  int64 `json:"rebuilt"` // schedules, on each rank
@@ -130,6 +132,7 @@ func NewLine(place Place, ranks int) *Line {
 
 func (l *Line) add(rank int, part Line) {
 	l.Compiled, l.Batched = max(l.Compiled, part.Compiled), max(l.Batched, part.Batched)
+	l.Tiled, l.Deep = max(l.Tiled, part.Tiled), max(l.Deep, part.Deep)
 	l.Messages += part.Messages
 	l.Bytes += part.Bytes
 	l.Rebuilt, l.Logged = max(l.Rebuilt, part.Rebuilt), l.Logged+part.Logged

@@ -25,6 +25,7 @@ const (
 	Compiled Kind = iota // a block
 	Batched
 	Prefetch // requests for a block to come
+	Tiles    // of a chain, at the place of its first block
 	Wait
 	Sent
 	Arrived

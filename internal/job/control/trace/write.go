@@ -217,7 +217,7 @@ func (all *lanes) place(w *writer, e Event) (thread int) {
 	return (*all)[k].thread
 }
 
-var blockNames = [...]string{Compiled: "block", Batched: "batched block", Prefetch: "prefetch for"}
+var blockNames = [...]string{Compiled: "block", Batched: "batched block", Prefetch: "prefetch for", Tiles: "chain from"}
 
 func (w *writer) writeSpan(thread int, l *Log, e Event) {
 	place := l.Places[e.Place]

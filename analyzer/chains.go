@@ -1,0 +1,182 @@
+package analyzer
+
+import (
+	"go/ast"
+	"slices"
+	"strconv"
+
+	"github.com/commopt/commopt/analyzer/internal/chain"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
+	"github.com/commopt/commopt/analyzer/internal/scope"
+	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/ir"
+	"github.com/commopt/commopt/internal/compiler/loop"
+)
+
+// findChains lets the blocks in loops be put off, if they can be. It returns nil if there are none.
+func (p *planner) findChains() *chain.Program {
+	fit := make(map[*ast.CallExpr]bool)
+	for _, b := range p.blocks {
+		if !p.Disable.Has(plan.Chains) && b.whyAlone() == "" {
+			fit[b.call] = true
+		}
+	}
+	if len(fit) == 0 {
+		return nil
+	}
+	chains := chain.New(p.view, p.oracle, fit, p.copied)
+	for _, b := range p.blocks {
+		for _, k := range b.kernels() {
+			if chains.IsLooped(b.call) && whyAlone(k) == "" {
+				k.Chaining = &ir.Chaining{Changing: chains.Changing, Lazy: chains.Lazy, AnyRank: !p.Disable.Has(plan.DeepHalos) && firstUnlike(p.oracle, k) == nil}
+				chains.AddCallees(b.call)
+			}
+		}
+	}
+	for _, edits := range p.edits {
+		for _, prefetch := range edits.Prefetches {
+			if whyAlone(prefetch.Kernel) == "" {
+				prefetch.Kernel.Chaining = prefetch.For.Chaining
+			}
+		}
+	}
+	return chains
+}
+
+// whyAlone says why no version of a block can be put off, or returns "".
+func (b *block) whyAlone() (why string) {
+	why = "it is batched"
+	for _, k := range b.kernels() {
+		if why = whyAlone(k); why == "" {
+			break
+		}
+	}
+	return why
+}
+
+// whyAlone says why a kernel cannot be put off, or returns "".
+func whyAlone(k *ir.Kernel) string {
+	switch {
+	case k.Element != nil:
+		return "it runs over the elements of a Lists"
+	case k.Votes:
+		return "the ranks compare some numbers before it starts"
+	}
+	loops := 0
+	for _, step := range k.Steps {
+		switch t := step.Transfer; step.Kind {
+		case ir.Threads:
+			if loops++; loops > 1 || step.Loop.States != nil {
+				return "it reads at an irregular index"
+			} else if why := whyNotLater(step.Loop.Body); why != "" {
+				return why
+			}
+		case ir.Request, ir.Wait:
+			if t.Array == nil || t.Route == ir.Streamed || t.Route == ir.Logged && !t.Bounded && t.Strategy != ir.LocalArc {
+				return "it reads or updates at an irregular index"
+			} else if t.Array.Lists {
+				return "it uses a Lists"
+			}
+		default:
+			return "it has several phases"
+		}
+	}
+	return ""
+}
+
+// whyNotLater says what a thread does that the program could notice.
+func whyNotLater(body []*ir.Stmt) (why string) {
+	ir.EachExpr(body, func(e *ir.Expr) {
+		switch {
+		case e.Kind == ir.Touch && e.AsAccess().IsLists():
+			why = "it uses a Lists"
+		case e.Kind == ir.Closure:
+			why = "it has a function literal that is not inlined"
+		case e.Effects&(ir.Writes|ir.Borrows|ir.Unknown|ir.Messages|ir.Collective) != 0:
+			why = "it has side effects"
+		case e.Kind == ir.Call && (e.AsCall().Intrinsic == ir.Exit):
+			why = "it may end the job"
+		}
+	})
+	if ir.Any(body, func(s *ir.Stmt) bool { return s.Kind == ir.Assign && slices.ContainsFunc(s.Lhs, writesMemory) }) {
+		return "it has side effects"
+	}
+	return why
+}
+
+func writesMemory(target *ir.Expr) bool { return target.Kind != ir.Underscore && target.Root() == nil }
+
+// describeChains gives each block that may be put off its notes.
+func (p *planner) describeChains(chains *chain.Program) {
+	loops := chains.Loops(func(call *ast.CallExpr) string { return p.byCall[call].whyAlone() })
+	for _, b := range p.blocks {
+		around := loops[b.call]
+		if around == nil || b.whyAlone() != "" {
+			continue
+		}
+		name := plan.Chains.String()
+		b.note(plan.Note{Optimization: name, Pos: p.view.Fset.Position(around.Pos), Text: "may run as one with the next blocks of this loop, a tile at a time"})
+		for _, stop := range around.Stops {
+			b.note(plan.Note{Optimization: name, Pos: p.view.Fset.Position(stop.Pos), Text: plan.ChainEnds + stop.Reason})
+		}
+		for _, k := range b.kernels() {
+			if !p.Disable.Has(plan.DeepHalos) && k.Chaining != nil {
+				b.describeDepth(firstUnlike(p.oracle, k))
+			}
+		}
+	}
+}
+
+func (b *block) describeDepth(unlike *ir.Expr) {
+	note := plan.Note{Optimization: plan.DeepHalos.String(), Pos: b.Pos, Text: "over a slow link, may take its halos from one exchange for several steps"}
+	if unlike != nil {
+		if note.Text = "takes a halo in each step, since it uses a value that may differ between ranks"; unlike.Pos.IsValid() {
+			note.Pos = unlike.Pos
+		}
+		note.Advice = "compute that from constants and flags, or pass it through par.Broadcast"
+	}
+	if slices.ContainsFunc(b.Arcs, func(a *plan.Arc) bool { return a.Strategy == plan.Push }) {
+		b.note(note)
+	}
+}
+
+// markChains adds the statements that begin and pause chains to the code of the files.
+func (p *planner) markChains(chains *chain.Program, codeOf func(*view.File) *loop.Edits) {
+	for _, function := range chains.Marks() {
+		first := function.Body.List[0]
+		there := scope.At(p.view, p.edits, function.Body.Lbrace+1)
+		f, name := there.File, unusedName(function.Body, "chain", there)
+		code := codeOf(f)
+		top := f.Offset(first.Pos())
+		code.Before[top] = slices.Insert(code.Before[top], 0, statement("var "+name+" "+there.Import(knowledge.RT, "rt")+".Chain"), statement("defer "+name+".End()"))
+		for _, m := range function.Marks {
+			if at, call := f.Offset(m.Stmt.Pos()), name+"."+m.Method+"()"; m.Deferred {
+				code.After[at] = append(code.After[at], statement("defer "+call))
+			} else {
+				code.Before[at] = append(code.Before[at], statement(call))
+			}
+		}
+	}
+}
+
+// statement returns one that is printed as some text.
+func statement(text string) *loop.Stmt {
+	return &loop.Stmt{Kind: loop.DeclareType, Rhs: []*loop.Expr{loop.New(&loop.Opaque{Text: []string{text}}, nil)}}
+}
+
+// unusedName returns one that hides nothing in a function's body, and that nothing there hides.
+func unusedName(body *ast.BlockStmt, stem string, there *scope.Scope) string {
+	used := make(map[string]bool)
+	ast.Inspect(body, func(n ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok {
+			used[id.Name] = true
+		}
+		return true
+	})
+	name := there.Local(stem)
+	for n := 2; used[name]; n++ {
+		name = there.Local(stem + strconv.Itoa(n))
+	}
+	return name
+}

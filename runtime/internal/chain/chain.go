@@ -1,0 +1,178 @@
+package chain
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/lookup"
+	"github.com/commopt/commopt/runtime/internal/processor"
+	"github.com/commopt/commopt/runtime/internal/sweep"
+)
+
+// A Chain is what one rank has put off.
+type Chain struct {
+	world   *engine.World
+	holding bool
+	links   []*link
+	idle    []*link
+	cache   int  // the bytes that a tile may take
+	tiny    bool // under jitter, even the smallest arrays have tiles
+	episode episode
+
+	reaches   lookup.Recent[digest.Digest, *reach]
+	describer describer
+	player    player
+	arrays    []array
+	clipped   sweep.Plan
+	boxes     []layout.Box
+}
+
+func of(w *engine.World) *Chain {
+	if w.Backlog == nil {
+		n := w.Node()
+		c := &Chain{world: w, cache: env("CK", 1024)<<10 + 0*processor.Cache().Near, episode: episode{possible: n.Wired, gauge: newGauge()}}
+		if config := n.Config(); config.Jitter {
+			random := rand.New(rand.NewPCG(config.JitterSeed, 1))
+			c.cache, c.tiny = 64<<random.IntN(8), true
+			c.episode.fixed, c.episode.rest = max(random.IntN(10)-4, 0), random.IntN(2)
+			c.episode.possible = c.episode.fixed > 0
+		}
+		c.episode.possible = c.episode.possible && n.Size() > 1
+		c.reaches.Limit, w.Backlog = 256, c
+	}
+	return w.Backlog.(*Chain)
+}
+
+// mostLinks bounds how many are put off. Few chains are as long before their skew ends them.
+const mostLinks = 96
+
+// leastThreadBytes is what a thread of a stencil touches at least.
+const leastThreadBytes = 16
+
+// Submit runs a block's code, or puts it off. Its guards have held, and it does not depend on what the program
+// changes meanwhile. AnyRank says that its threads do the same on whichever rank they run.
+func Submit(x *engine.Exec, anyRank bool, code func(*engine.Exec)) {
+	d := x.Domain()
+	c := of(d.World())
+	wide, later := c.episode.considers(d, anyRank), c.holding && (len(c.links) > 0 || !c.fitsCache(d))
+	if !wide && !later {
+		x.Start()
+		code(x)
+		return
+	}
+	l := c.newLink()
+	if l.kernel, l.anyRank = x.PutOff(code), anyRank; !wide || !c.admit(l) {
+		if c.add(l); !later {
+			c.world.CatchUp(false)
+		}
+		return
+	} else if !l.kernel.IsPrefetch() {
+		c.runDeep(l)
+	}
+	l.reset()
+	c.idle = append(c.idle, l)
+}
+
+// fitsCache reports whether a block has nothing to gain from tiles. It is the same on all ranks.
+func (c *Chain) fitsCache(d engine.Domain) bool {
+	l := d.Layout()
+	return !l.Contiguous() || d.Box().Len()/l.Ranks() <= c.cache/leastThreadBytes
+}
+
+// Update is that of an [engine.Backlog].
+func (c *Chain) Update(p engine.Point) {
+	if c.episode.update(&p) {
+		return
+	} else if c.episode.isOn() {
+		c.world.Behind = false // the episode goes on
+		p.Run(false)
+		c.world.Behind = true
+		return
+	}
+	l := c.newLink()
+	l.point = p
+	c.add(l)
+}
+
+// Later is that of an [engine.Backlog].
+func (c *Chain) Later(call func(*engine.World)) {
+	if c.episode.isOn() {
+		call(c.world)
+		return
+	}
+	l := c.newLink()
+	l.call = call
+	c.add(l)
+}
+
+func (c *Chain) newLink() *link {
+	last := len(c.idle) - 1
+	if last < 0 {
+		return new(link)
+	}
+	l := c.idle[last]
+	c.idle = c.idle[:last]
+	return l
+}
+
+func (c *Chain) add(l *link) {
+	if c.links = append(c.links, l); len(c.links) == mostLinks {
+		c.world.Behind = false
+		c.runSome()
+	}
+	c.world.Behind = len(c.links) > 0
+}
+
+// CatchUp is that of an [engine.Backlog].
+func (c *Chain) CatchUp(arrays bool) {
+	for len(c.links) > 0 {
+		c.runSome()
+	}
+	if arrays {
+		c.endEpisode()
+	}
+	c.world.Behind = c.episode.isOn()
+}
+
+// runSome runs as many of the first links as share their tiles with gain.
+func (c *Chain) runSome() {
+	all := c.links
+	c.links = nil // if the job fails, nothing is left to run
+	links := all[:c.cut(all)]
+	var failure error
+	ran, ahead := links, len(links) > 1 && c.findInteriors(links)
+	if ahead {
+		ran, failure = c.runAhead(links)
+	}
+	for _, l := range ran {
+		switch {
+		case l.call != nil:
+			l.call(c.world)
+		case l.isPoint():
+			l.point.Run(ahead && !l.interior.Empty())
+		default:
+			l.kernel.Run(local(l.layout(), l.interior))
+		}
+	}
+	if failure != nil {
+		links[len(ran)].kernel.Fail(failure)
+	}
+	for _, l := range links {
+		l.reset()
+	}
+	clear(c.arrays)
+	c.idle = append(c.idle, links...)
+	c.links = slices.Delete(all, 0, len(links))
+}
+
+// local returns the indices that a rank has of a box which may reach past the array, by its own numbering.
+func local(l *layout.Layout, b layout.Box) layout.Box {
+	b = b.Meet(l.Mine)
+	for axis, lo := range l.Mine.Lo {
+		b.Lo[axis], b.Hi[axis] = b.Lo[axis]-lo, b.Hi[axis]-lo
+	}
+	return b
+}

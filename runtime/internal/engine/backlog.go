@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/goroutines"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/record"
+	"github.com/commopt/commopt/runtime/internal/update"
+)
+
+// A Backlog holds blocks that have been put off, or whose results are not yet in the shares. Package chain has the one.
+type Backlog interface {
+	// CatchUp completes the blocks and, if asked to, the shares. The World is not Behind when it is called.
+	CatchUp(arrays bool)
+	// Update takes one that is made outside blocks.
+	Update(Point)
+	// Later takes a call that has to follow the blocks.
+	Later(func(*World))
+}
+
+// Bodies gives the goroutine of each body in this process its World.
+var Bodies goroutines.Registry
+
+// CatchUp completes the blocks that have been put off and, if asked to, the shares.
+func (w *World) CatchUp(arrays bool) {
+	if w.Behind {
+		w.Behind = false
+		entered := w.recorder.Suspend()
+		if w.Backlog.CatchUp(arrays); entered != (record.Block{}) {
+			w.recorder.Resume(entered)
+		}
+	}
+}
+
+// InTurn makes a call when the blocks so far have run.
+func (w *World) InTurn(call func(*World)) {
+	if w.Behind {
+		w.Backlog.Later(call)
+	} else {
+		call(w)
+	}
+}
+
+// Node returns the rank's.
+func (w *World) Node() *node.Node { return w.node }
+
+// Seize waits until s may be written ahead of its phase. It fails if that would take a fence, which the other ranks do not expect.
+func (s *Share) Seize() bool {
+	for _, c := range s.world.inFlight.All() {
+		if !c.closed {
+			return false
+		}
+	}
+	if s.world.monitor.Unfenced() {
+		return false
+	}
+	s.quiesce()
+	return true
+}
+
+// Change makes the next version of s. All ranks do that at the same step.
+func (s *Share) Change(change func()) {
+	s.quiesce()
+	change()
+	s.publish()
+}
+
+// A Point is an update that is made outside blocks.
+type Point struct {
+	Share *Share
+	At    layout.Index
+	op    update.Op
+	value element.Items
+}
+
+// ApplyTo makes the update of an element, wherever that is kept.
+func (p *Point) ApplyTo(to element.Items) { p.Share.store.ApplyOne(to, p.op, p.value) }
+
+// Record is the collective call, without a change to the share.
+func (p *Point) Record() {
+	s := p.Share
+	s.world.call("an update", s.store.WithValues(s.Identity().Ints(p.At[:]...).Ints(int(p.op)), p.value), false)
+}
+
+// Run is the collective call, which only makes the next version if the update has been made.
+func (p *Point) Run(made bool) {
+	s := p.Share
+	s.Type.Mover.Assign(s.logUpdate(p.op, p.At[0], p.At[1], p.At[2]), p.value.First)
+	s.updateNow(made)
+}
+
+// Agree passes a fence that the statistics leave out, and returns the words that the ranks bring to it, sorted and each once.
+func (w *World) Agree(words ...uint64) []uint64 {
+	w.awaitFence(w.enterFence(protocol.Verdict{Written: words}, node.Uncounted), "the other ranks to measure the network")
+	return w.monitor.Verdict().Written
+}

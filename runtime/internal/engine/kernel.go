@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/monitor"
+	"github.com/commopt/commopt/runtime/internal/record"
+	"github.com/commopt/commopt/runtime/internal/schedule"
+	"github.com/commopt/commopt/runtime/internal/span"
+	"github.com/commopt/commopt/runtime/internal/sweep"
+)
+
+// A Kernel is a compiled block, or its hoisted requests, whose guards have held.
+type Kernel struct {
+	Domain Domain
+	Line   record.Block
+	code   func(*Exec)
+	tags   *space
+	body   uintptr
+}
+
+// Domain returns the block's.
+func (x *Exec) Domain() Domain { return x.domain }
+
+// PutOff is Start for some code that the caller is to run.
+func (x *Exec) PutOff(code func(*Exec)) Kernel {
+	x.started, x.putOff = true, true
+	return Kernel{x.domain, x.world.recorder.Suspend(), code, x.space, x.body}
+}
+
+// IsPrefetch reports whether k is only requests.
+func (k *Kernel) IsPrefetch() bool { return k.body == 0 }
+
+func (k *Kernel) open() *Exec {
+	w := k.Domain.World()
+	if w.behind == nil {
+		w.behind = new(Exec)
+	}
+	w.behind.open(k.tags, k.Domain, k.body)
+	w.recorder.Resume(k.Line)
+	return w.behind
+}
+
+// Run runs the block, but for the threads and the elements in a box of local indices.
+func (k *Kernel) Run(done layout.Box) {
+	x := k.open()
+	x.done = done
+	x.Start()
+	x.run(k.code)
+	x.finish()
+}
+
+// Record is the step of a block that proxies run. The Link has one of its tags, or the collectives' for 0.
+func (k *Kernel) Record(indices digest.Digest, tag int) Link {
+	w := k.Domain.World()
+	site := w.siteAt(k.body)
+	w.record(&monitor.Step{What: "the block", Position: site.position}, k.Domain.Key().With(uint64(site.print)).With(uint64(indices)))
+	if tag == 0 {
+		return w.link()
+	}
+	return Link{w, w.arcIn(k.tags, tag), w.now()}
+}
+
+// A Proxy stands for the engine in a kernel that sends nothing, and changes only the memory that it is given.
+type Proxy interface {
+	// Push, View and Update have the Exec's Pattern.
+	Push(s *Share, tag int) *Copy
+	View(s *Share, w *Writing) View // w is nil for reading
+	Update(s *Share)
+	Plan(needs []sweep.Need, opts sweep.Options) *sweep.Plan
+}
+
+// RunBy runs the code through a proxy, and returns the failure of a thread.
+func (k *Kernel) RunBy(p Proxy) (failure error) {
+	x := k.open()
+	w := x.world
+	x.proxy, w.thread, w.phase.site = p, &x.Thread, w.siteAt(k.body)
+	defer func() {
+		if value := recover(); value != nil {
+			failure = threadFailure(k.Domain.space, x.Thread.ID, value)
+		}
+		x.forget()
+		w.thread, w.phase.site, w.bundle.open = nil, nil, false
+		w.recorder.LeavePart()
+	}()
+	x.Pattern.Reset()
+	k.code(x)
+	return nil
+}
+
+// Fail ends the job with what RunBy has returned.
+func (k *Kernel) Fail(failure error) { k.Domain.World().fail(failure) }
+
+// AwaitFailure waits for another rank to end the job.
+func (k *Kernel) AwaitFailure() {
+	k.Domain.World().await(func() bool { return false }, func() (string, []int) { return "the owner of a thread that fails", nil })
+}
+
+// Pattern returns the forms of the call that a Proxy is asked about.
+func (k *Kernel) Pattern() *span.Pattern { return &k.Domain.World().behind.Pattern }
+
+// Key returns the digest of the Pattern, the threads and a share's layout.
+func (k *Kernel) Key(s *Share) digest.Digest { return s.patternKey(s.world.behind) }
+
+// Route returns the one that has a Key.
+func (k *Kernel) Route(s *Share, key digest.Digest) *schedule.Route {
+	return s.routeFor(s.world.behind, key)
+}
+
+// IsAside reports whether the view that a Proxy is asked about cannot be the share itself.
+func (k *Kernel) IsAside(s *Share, w *Writing) bool {
+	return !w.Private || w.Rivals != nil && !s.planView(s.world.behind, w, true).avoided
+}
+
+func (x *Exec) viewByProxy(s *Share, w *Writing) View {
+	v := x.proxy.View(s, w)
+	x.uneven = x.uneven || v.Layout != nil
+	return v
+}
+
+func (x *Exec) announceByProxy(s *Share) bool {
+	if x.proxy != nil {
+		x.proxy.Update(s)
+		x.Pattern.Reset()
+	}
+	return x.proxy != nil
+}
+
+// Lend makes c a halo of s that waits for nothing, with the elements of a shard and the received ones of another halo, if any.
+func (c *Copy) Lend(s *Share, shard *element.Shard, r *schedule.Route, received *Copy) {
+	c.ReleaseDense()
+	c.share, c.waited, c.Values = s, true, element.PooledItems{}
+	if c.Reset(shard, r); received != nil {
+		c.Values.Items = received.Values.Items
+	}
+}
+
+// Received returns the halo of a route, if that has arrived and is up to date.
+func (s *Share) Received(r *schedule.Route) *Copy {
+	if c := s.keptCopy(r); c != nil && c.waited {
+		return c
+	}
+	return nil
+}
