@@ -122,23 +122,30 @@ func (p *planner) describeChains(chains *chain.Program) {
 		}
 		for _, k := range b.kernels() {
 			if !p.Disable.Has(plan.DeepHalos) && k.Chaining != nil {
-				b.describeDepth(firstUnlike(p.oracle, k))
+				b.describeDepth(k, firstUnlike(p.oracle, k))
 			}
 		}
 	}
 }
 
-func (b *block) describeDepth(unlike *ir.Expr) {
+func (b *block) describeDepth(k *ir.Kernel, unlike *ir.Expr) {
 	note := plan.Note{Optimization: plan.DeepHalos.String(), Pos: b.Pos, Text: "over a slow link, may take its halos from one exchange for several steps"}
-	if unlike != nil {
+	stray := func(step *ir.Step) bool {
+		return step.Kind == ir.Request && (step.Transfer.Route == ir.Logged || step.Transfer.Sinks[0].AsAccess().Dims != len(k.Index))
+	}
+	switch {
+	case slices.ContainsFunc(k.Steps, stray):
+		note.Text = "ends a deep halo, since its threads are not laid out as the elements that they use"
+		note.Advice = "run it over a slice of the array's domain, and let each thread update its own element"
+	case !slices.ContainsFunc(b.Arcs, func(a *plan.Arc) bool { return a.Strategy == plan.Push }):
+		return
+	case unlike != nil:
 		if note.Text = "takes a halo in each step, since it uses a value that may differ between ranks"; unlike.Pos.IsValid() {
 			note.Pos = unlike.Pos
 		}
 		note.Advice = "compute that from constants and flags, or pass it through par.Broadcast"
 	}
-	if slices.ContainsFunc(b.Arcs, func(a *plan.Arc) bool { return a.Strategy == plan.Push }) {
-		b.note(note)
-	}
+	b.note(note)
 }
 
 // markChains adds the statements that begin and pause chains to the code of the files.

@@ -137,6 +137,7 @@ func (p *planner) plan() *plan.Program {
 	newest := newestVersion(files)
 	for _, f := range files {
 		if pkg := byPath[f.Types.Path()]; codes[f] != nil {
+			p.keepOutOfLine(f, codes[f])
 			pkg.Files = append(pkg.Files, &plan.File{Name: f.Name, Source: f.Source, Edits: *codes[f], Language: languageOf(f, newest)})
 		}
 	}

@@ -97,6 +97,9 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 		}
 	}
 	for _, decl := range syntax.Decls {
+		if f.Edits.NotInlined[f.shift+source.Offset(decl.Pos())] {
+			d.Dst.Nodes[decl].Decorations().Start.Append("//go:noinline")
+		}
 		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
 			mark(decl)
 		}

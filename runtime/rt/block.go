@@ -13,6 +13,9 @@ import (
 // An Exec is one run of a compiled block.
 type Exec struct{ engine engine.Exec }
 
+// Never is false. Go does not inline a function that may start a goroutine, and cannot tell that it never does.
+var Never bool
+
 // Block runs, in place of par.For(d, body), the first of the compiled versions
 // that starts. It runs the original if the mode asks for that, or if each
 // version returns or panics before it starts.

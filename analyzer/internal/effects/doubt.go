@@ -100,12 +100,26 @@ func (d *doubter) decidedBy(from *ssa.BasicBlock) (nodes []node) {
 	}
 	for _, b := range slices.Concat(apart, meetings) {
 		for _, instruction := range b.Instrs {
-			if phi, ok := instruction.(*ssa.Phi); ok {
+			if phi, ok := instruction.(*ssa.Phi); ok && (slices.Contains(apart, b) || choosesAmong(phi, append(apart, from))) {
 				nodes = append(nodes, phi)
 			}
 		}
 	}
 	return nodes
+}
+
+// choosesAmong reports whether the value of a phi may depend on which of some blocks comes before it.
+func choosesAmong(phi *ssa.Phi, ways []*ssa.BasicBlock) bool {
+	var value ssa.Value
+	for k, before := range phi.Block().Preds {
+		if slices.Contains(ways, before) {
+			if value != nil && value != phi.Edges[k] {
+				return true
+			}
+			value = phi.Edges[k]
+		}
+	}
+	return false
 }
 
 func endsInPanic(b *ssa.BasicBlock) bool {

@@ -225,8 +225,12 @@ func (t taint) load(v ssa.Value) {
 		t.edge(t.cell(x), t.cell(x.X))
 		t.edge(t.cell(x.X), x)
 	case *ssa.Phi:
-		for _, before := range x.Block().Preds {
-			t.edge(before, x)
+		preds := x.Block().Preds
+		for k, before := range preds {
+			// A branch that leaves the value as it is cannot make it differ.
+			if above := slices.Index(preds, before.Idom()); above < 0 || x.Edges[above] != x.Edges[k] {
+				t.edge(before, x)
+			}
 		}
 		if branch, ok := x.Block().Instrs[len(x.Block().Instrs)-1].(*ssa.If); ok && inCycle(x.Block()) {
 			t.edge(branch.Cond, x)

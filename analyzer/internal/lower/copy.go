@@ -25,6 +25,11 @@ type Copier struct {
 	Block func(call *ast.CallExpr, c Context) []*ir.Kernel
 }
 
+// NotInlined returns the statement that keeps Go from inlining a function literal, given the name of package rt.
+func NotInlined(rt string) string {
+	return "if " + rt + ".Never {\ngo func() {}() // inlined, this function would lose its vectors\n}"
+}
+
 // MayBeCopied reports whether n is a function that takes a function or an interface.
 func MayBeCopied(info *types.Info, n ast.Node) bool {
 	var params *ast.FieldList
@@ -98,7 +103,7 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 	lines := [2]*ir.Expr{{Kind: ir.Line, Pos: l.View.Fset.Position(first.Pos())}, {Kind: ir.Line, Pos: l.View.Fset.Position(call.Lparen)}}
 	l.within(f, func() {
 		literal = &ir.Expr{
-			Kind: ir.Closure, Source: ir.Written("func("+params+") ("+results+") {"+keep, "", "", "}"),
+			Kind: ir.Closure, Source: ir.Written("func("+params+") ("+results+") {"+keep+"\n"+NotInlined(l.rt()), "", "", "}"),
 			Args: []*ir.Expr{lines[0], l.verbatimPart(fn.body, span{first.Pos(), last.End()}), lines[1]},
 		}
 	})

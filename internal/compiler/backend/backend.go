@@ -123,7 +123,10 @@ type file struct {
 func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel][]Note) {
 	enabled := slices.DeleteFunc(slices.Clone(passes), func(p pass) bool { return slices.Contains(opts.Disabled, p.name) })
 	f := &file{opts, pkg, enabled, make(map[*ir.Kernel][]Note), make(map[*ir.Transfer][][]*ir.Form)}
-	code := loop.Edits{Calls: make(map[int]loop.CallEdit), Before: make(map[int][]*loop.Stmt), After: make(map[int][]*loop.Stmt), Moved: make(map[int]int), Support: edits.Support}
+	code := loop.Edits{
+		Calls: make(map[int]loop.CallEdit), Before: make(map[int][]*loop.Stmt), After: make(map[int][]*loop.Stmt),
+		Moved: make(map[int]int), NotInlined: make(map[int]bool), Support: edits.Support,
+	}
 	for _, b := range edits.Blocks {
 		code.Calls[b.Offset] = f.block(b.Kernels)
 	}

@@ -7,6 +7,7 @@ type Edits struct {
 	Calls         map[int]CallEdit // by the offset of the call's parenthesis
 	Before, After map[int][]*Stmt  // by the offset of the statement that they go beside
 	Moved         map[int]int      // the offset of a statement, and of the later one in its list that it is to follow
+	NotInlined    map[int]bool     // by the offset of a function's declaration
 	ir.Support
 }
 

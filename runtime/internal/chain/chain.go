@@ -18,11 +18,12 @@ type Chain struct {
 	holding bool
 	links   []*link
 	idle    []*link
-	cache   int  // the bytes that a tile may take
-	tiny    bool // under jitter, even the smallest arrays have tiles
+	caches  [2]int // the bytes that a tile may take
+	tiny    bool   // under jitter, even the smallest arrays have tiles
 	episode episode
 
 	reaches   lookup.Recent[digest.Digest, *reach]
+	sizings   lookup.Recent[digest.Digest, *sizing]
 	describer describer
 	player    player
 	arrays    []array
@@ -33,15 +34,16 @@ type Chain struct {
 func of(w *engine.World) *Chain {
 	if w.Backlog == nil {
 		n := w.Node()
-		c := &Chain{world: w, cache: env("CK", 1024)<<10 + 0*processor.Cache().Near, episode: episode{possible: n.Wired, gauge: newGauge()}}
+		c := &Chain{world: w, caches: tileCaches(processor.Cache()), episode: episode{possible: n.Wired, gauge: newGauge()}}
 		if config := n.Config(); config.Jitter {
 			random := rand.New(rand.NewPCG(config.JitterSeed, 1))
-			c.cache, c.tiny = 64<<random.IntN(8), true
+			bytes := 64 << random.IntN(8)
+			c.caches, c.tiny = [2]int{bytes, bytes}, true
 			c.episode.fixed, c.episode.rest = max(random.IntN(10)-4, 0), random.IntN(2)
 			c.episode.possible = c.episode.fixed > 0
 		}
 		c.episode.possible = c.episode.possible && n.Size() > 1
-		c.reaches.Limit, w.Backlog = 256, c
+		c.reaches.Limit, c.sizings.Limit, w.Backlog = 256, 64, c
 	}
 	return w.Backlog.(*Chain)
 }
@@ -76,10 +78,10 @@ func Submit(x *engine.Exec, anyRank bool, code func(*engine.Exec)) {
 	c.idle = append(c.idle, l)
 }
 
-// fitsCache reports whether a block has nothing to gain from tiles. It is the same on all ranks.
+// fitsCache reports whether a block has nothing to gain from tiles.
 func (c *Chain) fitsCache(d engine.Domain) bool {
 	l := d.Layout()
-	return !l.Contiguous() || d.Box().Len()/l.Ranks() <= c.cache/leastThreadBytes
+	return !l.Contiguous() || d.Box().Len()/l.Ranks() <= 2*c.caches[0]/leastThreadBytes
 }
 
 // Update is that of an [engine.Backlog].
@@ -141,7 +143,11 @@ func (c *Chain) CatchUp(arrays bool) {
 func (c *Chain) runSome() {
 	all := c.links
 	c.links = nil // if the job fails, nothing is left to run
-	links := all[:c.cut(all)]
+	n := c.cut(all)
+	if left := len(all) - n; 0 < left && left < n/2 && !all[n].opaque { // two halves gain more than a whole and a stump
+		n = c.cut(all[:(len(all)+1)/2])
+	}
+	links := all[:n]
 	var failure error
 	ran, ahead := links, len(links) > 1 && c.findInteriors(links)
 	if ahead {

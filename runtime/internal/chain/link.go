@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
@@ -38,6 +39,7 @@ type access struct {
 	isHalo, writes bool
 	tag            int
 	key            digest.Digest // of the route
+	twin           *access       // the earlier view of the same array
 	member         *member       // in an episode
 	route          *schedule.Route
 	aside          bool // it writes a shadow, which then takes the share's place
@@ -178,10 +180,13 @@ func (d *describer) Push(s *engine.Share, tag int) *engine.Copy {
 }
 
 func (d *describer) View(s *engine.Share, w *engine.Writing) engine.View {
-	// Two views of one array are one, which the engine sees to.
-	d.opaque = d.opaque || slices.ContainsFunc(d.accesses, func(a *access) bool { return a.share == s && !a.isHalo && (a.writes || w != nil) })
+	at := slices.IndexFunc(d.accesses, func(a *access) bool { return a.share == s && a.reach == &ownIndex && (a.writes || w != nil) })
 	a := d.note(s, &ownIndex)
-	if w == nil {
+	if at >= 0 { // two views of one array are one
+		a.twin = d.accesses[at]
+		a.twin.sets, a.twin.fillsRest, d.opaque = false, false, d.opaque || !a.twin.writes || w != nil && w.Region
+	}
+	if w == nil || a.twin != nil && !w.Region {
 		return engine.View{}
 	}
 	a.writes, a.sets, a.fillsRest = true, w.Overwrites, w.FillsRest
@@ -228,10 +233,14 @@ func (p *player) next() *access {
 	return a
 }
 
-func (p *player) Push(*engine.Share, int) *engine.Copy            { return &p.next().halo }
-func (p *player) View(*engine.Share, *engine.Writing) engine.View { return p.next().view }
-func (p *player) Update(*engine.Share)                            { p.next() }
-func (p *player) Plan([]sweep.Need, sweep.Options) *sweep.Plan    { return p.plan }
+func (p *player) Push(*engine.Share, int) *engine.Copy         { return &p.next().halo }
+func (p *player) Update(*engine.Share)                         { p.next() }
+func (p *player) Plan([]sweep.Need, sweep.Options) *sweep.Plan { return p.plan }
+
+func (p *player) View(*engine.Share, *engine.Writing) engine.View {
+	a := p.next()
+	return cmp.Or(a.twin, a).view
+}
 
 // play runs the threads of a link's plan that lie in some boxes of local indices.
 func (c *Chain) play(l *link, boxes ...layout.Box) (failure error) {

@@ -1,30 +1,20 @@
 package chain
 
 import (
-	"os"
-	"strconv"
+	"time"
 
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/record"
 )
 
-func env(n string, d int) int {
-	if v, err := strconv.Atoi(os.Getenv(n)); err == nil {
-		return v
-	}
-	return d
-}
-
-var skew2, skew3, share, order = env("S2", 16), env("S3", 8), env("SH", 3), env("ORD", 0)
-var minRow = env("MR", 256)
-
 // deepestSkew returns how far the last link of a chain may lag behind the first. A deeper chain passes through
 // memory less often, but more of a tile's elements are then its neighbours', and more of a share is rim.
 func (c *Chain) deepestSkew(l *layout.Layout) int {
-	most := [...]int{1: 4 * mostLinks, 2: skew2, 3: skew3}[l.Dims]
+	most := [...]int{1: 4 * mostLinks, 2: 24, 3: 12}[l.Dims]
 	for axis, a := range l.Axes {
 		if a.Ranks > 1 && !c.tiny {
-			most = min(most, l.Size[axis]/a.Ranks/8)
+			most = min(most, l.Size[axis]/a.Ranks/6)
 		}
 	}
 	return most
@@ -32,19 +22,19 @@ func (c *Chain) deepestSkew(l *layout.Layout) int {
 
 // tileSize returns that of the tiles in a box. They follow each other along the first axis that the box has,
 // so that what a tile shares with the one before it is still in the cache.
-func (c *Chain) tileSize(all layout.Box, skew layout.Index, dims int) (size layout.Index) {
+func (c *Chain) tileSize(all layout.Box, skew layout.Index, dims, cache int) (size layout.Index) {
 	bytes := 0
 	for _, r := range c.arrays {
 		if r.share.Dims == dims {
 			bytes += r.share.Type.Size * (1 + min(r.shadow.N, 1))
 		}
 	}
-	room, first := c.cache/max(bytes, 1), 3-dims
+	room, first := cache/max(bytes, 1), 3-dims
 	for axis := range size {
 		size[axis] = all.Hi[axis] - all.Lo[axis]
 	}
-	// A tile's own threads take a part of the room, and its skew the rest.
-	section := max((room-room/share)/(skew[first]+1), 1)
+	// A tile's own threads take a third of the room, and its skew the rest.
+	section := max((room-room/3)/(skew[first]+1), 1)
 	if dims == 3 {
 		if rows := section/size[2] - skew[1]; rows < 2*skew[1] {
 			size[2] = evenly(size[2], max(section/(3*skew[1]+1), c.shortestRow()))
@@ -54,7 +44,7 @@ func (c *Chain) tileSize(all layout.Box, skew layout.Index, dims int) (size layo
 		size[2] = evenly(size[2], max(section, c.shortestRow()))
 	}
 	size[first] = 1
-	size[first] = max(room/(size[0]*size[1]*size[2])-skew[first], room/share/(size[0]*size[1]*size[2]), 1)
+	size[first] = max(room/(size[0]*size[1]*size[2])-skew[first], room/3/(size[0]*size[1]*size[2]), 1)
 	return size
 }
 
@@ -63,7 +53,7 @@ func (c *Chain) shortestRow() int {
 	if c.tiny {
 		return 2
 	}
-	return minRow
+	return 256
 }
 
 // evenly returns the length of the fewest equal parts of n that are no longer than most.
@@ -77,10 +67,14 @@ func evenly(n, most int) int {
 func (c *Chain) runAhead(links []*link) (_ []*link, failure error) {
 	var skew layout.Index
 	var lines []record.Block
-	dims, recorder := 1, c.world.Node().Recorder()
+	var key digest.Digest
+	dims, threads, recorder := 1, 1, c.world.Node().Recorder()
 	for _, l := range links {
-		if recorder != nil && !l.interior.Empty() && l.sweeps > 0 {
-			lines = append(lines, l.kernel.Line)
+		if !l.interior.Empty() && l.sweeps > 0 {
+			key = max(key, l.kernel.Domain.Key())
+			if threads += l.interior.Meet(l.layout().Mine).Meet(l.kernel.Domain.Box()).Len(); recorder != nil {
+				lines = append(lines, l.kernel.Line)
+			}
 		}
 		for axis := 0; axis < len(skew) && !l.interior.Empty(); axis++ {
 			skew[axis], dims = max(skew[axis], l.skew[axis]), l.layout().Dims
@@ -88,7 +82,8 @@ func (c *Chain) runAhead(links []*link) (_ []*link, failure error) {
 	}
 	all := hull(links)
 	defer recorder.Tiled(lines, recorder.Now())
-	size := c.tileSize(all, skew, dims)
+	sizing, began := c.sizings.Get(key, func() *sizing { return new(sizing) }), time.Now()
+	size := c.tileSize(all, skew, dims, c.caches[sizing.begin()])
 	var tile layout.Box
 	for tile.Lo[2] = all.Lo[2]; tile.Lo[2] < all.Hi[2]; tile.Lo[2] += size[2] {
 		for tile.Lo[1] = all.Lo[1]; tile.Lo[1] < all.Hi[1]; tile.Lo[1] += size[1] {
@@ -103,6 +98,7 @@ func (c *Chain) runAhead(links []*link) (_ []*link, failure error) {
 			}
 		}
 	}
+	sizing.end(float64(time.Since(began)) / float64(threads))
 	return links, failure
 }
 
