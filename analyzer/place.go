@@ -24,7 +24,8 @@ const lookBack = 64
 func (p *planner) place(b *block, tag int) int {
 	edits := p.edits.Of(b.file)
 	if !b.copied {
-		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Kernels: b.kernels()})
+		_, literal := b.call.Args[1].(*ast.FuncLit)
+		edits.Blocks = append(edits.Blocks, ir.Replacement{Offset: b.file.Offset(b.call.Lparen), Literal: literal, Kernels: b.kernels()})
 	}
 	for _, v := range b.versions {
 		for literal, label := range v.lowered.Labels {

@@ -32,7 +32,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 const sources = "testdata/src/"
 
 // programs are in sources. All but "batched" are wholly compiled.
-var programs = []string{"strategies", "control", "indirect", "overlap", "helpers", "values", "lists", "batched"}
+var programs = []string{"strategies", "control", "indirect", "overlap", "helpers", "values", "lists", "chains", "batched"}
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -110,7 +110,7 @@ func TestMain(m *testing.M) {
 var buildAll = sync.OnceValue(func() error {
 	ctx, opts := context.Background(), bundle.Options{Vectors: true}
 	var packages []string
-	for _, name := range []string{"failures", "steady", "dropped"} {
+	for _, name := range []string{"failures", "steady", "dropped", "chained"} {
 		opts.Folders, packages = append(opts.Folders, sources+name), append(packages, "./"+sources+name)
 	}
 	g := must(gocmd.New(ctx, must(scratch.Root()), nil)).WithVectors()

@@ -102,7 +102,7 @@ type file struct {
 }
 
 // A call is what replaces a call's function, and the arguments that it gains.
-type call struct{ callee, first, last string }
+type call struct{ callee, first, last, maker string }
 
 // generate prints the new code. The blocks, which are most of it, are left to a group.
 func (f *file) generate(group *errgroup.Group) {
@@ -113,7 +113,7 @@ func (f *file) generate(group *errgroup.Group) {
 	for offset, edit := range f.Edits.Calls {
 		group.Go(func() error {
 			p := newCodePrinter(f.marks)
-			f.add(offset, call{p.expressions(edit.Callee), p.expressions(edit.First...), p.expressions(edit.Last...)})
+			f.add(offset, call{p.expressions(edit.Callee), p.expressions(edit.First...), p.expressions(edit.Last...), edit.Maker})
 			return nil
 		})
 	}

@@ -114,6 +114,11 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 			statements(n.Body, &d.Dst.Nodes[n].(*dst.CommClause).Body)
 		case *ast.CallExpr:
 			if c, ok := f.calls[f.shift+source.Offset(n.Lparen)]; ok {
+				if c.maker != "" {
+					position := fset.Position(n.Args[1].Pos())
+					position.Line += f.lines
+					f.wrapBody(d.Dst.Nodes[n].(*dst.CallExpr), c.maker, f.marks.at(position))
+				}
 				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
 			}
 		}
@@ -127,7 +132,7 @@ func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator
 		return
 	}
 	dstutil.Apply(tree, nil, func(c *dstutil.Cursor) bool {
-		if literal, ok := c.Node().(*dst.FuncLit); ok {
+		if literal, ok := c.Node().(*dst.FuncLit); ok && d.Ast.Nodes[literal] != nil {
 			if label, ok := f.Edits.Labels[f.shift+source.Offset(d.Ast.Nodes[literal].Pos())]; ok {
 				wrapped := &dst.CallExpr{Fun: f.placeholder(label.RT + ".Label"), Args: []dst.Expr{f.placeholder(strconv.Quote(label.Name)), literal}}
 				for _, name := range label.Captured {
@@ -139,6 +144,20 @@ func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator
 		}
 		return true
 	})
+}
+
+// wrapBody gives a block a function that returns its body, which keeps its line.
+func (f *piece) wrapBody(block *dst.CallExpr, bodyType, mark string) {
+	body := block.Args[1]
+	returned := &dst.ReturnStmt{Results: []dst.Expr{body}}
+	if returned.Decs.Before, returned.Decs.After = dst.NewLine, dst.NewLine; mark != "" {
+		returned.Decs.Start.Append(strings.TrimSpace(mark))
+	}
+	maker := &dst.FuncLit{
+		Type: &dst.FuncType{Func: true, Params: &dst.FieldList{}, Results: &dst.FieldList{List: []*dst.Field{{Type: f.placeholder(bodyType)}}}},
+		Body: &dst.BlockStmt{List: []dst.Stmt{returned}},
+	}
+	maker.Decs.NodeDecs, *body.Decorations(), block.Args[1] = *body.Decorations(), dst.NodeDecs{}, maker
 }
 
 func (f *piece) replace(original *dst.CallExpr, c call) {

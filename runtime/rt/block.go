@@ -20,27 +20,27 @@ var Never bool
 // that starts. It runs the original if the mode asks for that, or if each
 // version returns or panics before it starts.
 func Block(p Package, d par.Domain, body func(i int), compiled ...func(x *Exec)) {
-	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body).Pointer(), compiled) {
 		par.For(d, body)
 	}
 }
 
 // Block2 is Block for par.For2.
 func Block2(p Package, d par.Domain2, body func(i, j int), compiled ...func(x *Exec)) {
-	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body).Pointer(), compiled) {
 		par.For2(d, body)
 	}
 }
 
 // Block3 is Block for par.For3.
 func Block3(p Package, d par.Domain3, body func(i, j, k int), compiled ...func(x *Exec)) {
-	if !run(p, engine.Domain(d), reflect.ValueOf(body), compiled) {
+	if !run(p, engine.Domain(d), reflect.ValueOf(body).Pointer(), compiled) {
 		par.For3(d, body)
 	}
 }
 
-func run(p Package, d engine.Domain, body reflect.Value, compiled []func(*Exec)) bool {
-	return engine.Compiled(p.path, d, body.Pointer(), len(compiled), func(version int, x *engine.Exec) {
+func run(p Package, d engine.Domain, body uintptr, compiled []func(*Exec)) bool {
+	return engine.Compiled(p.path, d, body, len(compiled), func(version int, x *engine.Exec) {
 		compiled[version]((*Exec)(unsafe.Pointer(x)))
 	})
 }

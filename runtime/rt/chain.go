@@ -6,7 +6,33 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/chain"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/par"
 )
+
+// Link is Block for one that may be put off. Its code is a closure that has to be
+// allocated. In return, its body is made only if that has to run.
+func Link(p Package, d par.Domain, body func() func(int), compiled ...func(entry *Exec)) {
+	if !run(p, engine.Domain(d), addressOf(body), compiled) {
+		par.For(d, body())
+	}
+}
+
+// Link2 is Link for par.For2.
+func Link2(p Package, d par.Domain2, body func() func(int, int), compiled ...func(entry *Exec)) {
+	if !run(p, engine.Domain(d), addressOf(body), compiled) {
+		par.For2(d, body())
+	}
+}
+
+// Link3 is Link for par.For3.
+func Link3(p Package, d par.Domain3, body func() func(int, int, int), compiled ...func(entry *Exec)) {
+	if !run(p, engine.Domain(d), addressOf(body), compiled) {
+		par.For3(d, body())
+	}
+}
+
+// addressOf returns that of a function's code. Unlike package reflect, it lets the closure stay on the stack.
+func addressOf[F any](f func() F) uintptr { return **(**uintptr)(unsafe.Pointer(&f)) }
 
 // Meets reports whether every guard holds. Chain then takes the place of Start.
 func (x *Exec) Meets(guards ...bool) bool { return !slices.Contains(guards, false) }

@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/finish"
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -128,7 +129,12 @@ func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel
 		Moved: make(map[int]int), NotInlined: make(map[int]bool), Support: edits.Support,
 	}
 	for _, b := range edits.Blocks {
-		code.Calls[b.Offset] = f.block(b.Kernels)
+		edit := f.block(b.Kernels)
+		if first := b.Kernels[0]; b.Literal && first.Chaining != nil {
+			dims := len(first.Index)
+			edit.Callee, edit.Maker = runtimeName(first, "Link"+suffix(dims)), "func("+strings.Repeat("int, ", dims-1)+"int)"
+		}
+		code.Calls[b.Offset] = edit
 	}
 	for _, c := range edits.Copies {
 		outside := newValues(f, nil)

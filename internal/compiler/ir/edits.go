@@ -27,6 +27,7 @@ type Support struct {
 // A Replacement compiles the call of par.For whose parenthesis is at Offset.
 type Replacement struct {
 	Offset  int
+	Literal bool // its body is a function literal
 	Kernels Versions
 }
 

@@ -15,4 +15,6 @@ type Edits struct {
 type CallEdit struct {
 	Callee      *Expr
 	First, Last []*Expr
+	// Maker is the type of the last argument, a function literal, if the call takes a function that returns that.
+	Maker string
 }

@@ -179,14 +179,14 @@ func (d *describer) Push(s *engine.Share, tag int) *engine.Copy {
 	return &a.halo
 }
 
-func (d *describer) View(s *engine.Share, w *engine.Writing) engine.View {
-	at := slices.IndexFunc(d.accesses, func(a *access) bool { return a.share == s && a.reach == &ownIndex && (a.writes || w != nil) })
+func (d *describer) View(s *engine.Share, w engine.Opening) engine.View {
+	at := slices.IndexFunc(d.accesses, func(a *access) bool { return a.share == s && a.reach == &ownIndex && (a.writes || w.Writes) })
 	a := d.note(s, &ownIndex)
 	if at >= 0 { // two views of one array are one
 		a.twin = d.accesses[at]
-		a.twin.sets, a.twin.fillsRest, d.opaque = false, false, d.opaque || !a.twin.writes || w != nil && w.Region
+		a.twin.sets, a.twin.fillsRest, d.opaque = false, false, d.opaque || !a.twin.writes || w.Region
 	}
-	if w == nil || a.twin != nil && !w.Region {
+	if !w.Writes || a.twin != nil && !w.Region {
 		return engine.View{}
 	}
 	a.writes, a.sets, a.fillsRest = true, w.Overwrites, w.FillsRest
@@ -195,7 +195,7 @@ func (d *describer) View(s *engine.Share, w *engine.Writing) engine.View {
 		region.Describe(p)
 		a.reach, d.opaque = d.reachIn(s, d.kernel.Key(s)), true
 	} else {
-		a.aside = d.kernel.IsAside(s, w)
+		a.aside = w.Aside
 	}
 	return engine.View{}
 }
@@ -237,7 +237,7 @@ func (p *player) Push(*engine.Share, int) *engine.Copy         { return &p.next(
 func (p *player) Update(*engine.Share)                         { p.next() }
 func (p *player) Plan([]sweep.Need, sweep.Options) *sweep.Plan { return p.plan }
 
-func (p *player) View(*engine.Share, *engine.Writing) engine.View {
+func (p *player) View(*engine.Share, engine.Opening) engine.View {
 	a := p.next()
 	return cmp.Or(a.twin, a).view
 }

@@ -34,6 +34,7 @@ func (m *misses) fetch() {
 	for _, read := range reads {
 		read.Array.cacheMissed()
 	}
+	clear(reads)
 }
 
 // miss adds an element to the next round. The arc is nil if the read has none.

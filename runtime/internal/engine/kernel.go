@@ -66,9 +66,15 @@ func (k *Kernel) Record(indices digest.Digest, tag int) Link {
 type Proxy interface {
 	// Push, View and Update have the Exec's Pattern.
 	Push(s *Share, tag int) *Copy
-	View(s *Share, w *Writing) View // w is nil for reading
+	View(s *Share, o Opening) View
 	Update(s *Share)
 	Plan(needs []sweep.Need, opts sweep.Options) *sweep.Plan
+}
+
+// An Opening is what a Proxy learns of a view. The zero Opening is for reading.
+type Opening struct {
+	Writes, Region, Adjacent, Overwrites, FillsRest bool
+	Aside                                           bool // it cannot be the share itself
 }
 
 // RunBy runs the code through a proxy, and returns the failure of a thread.
@@ -108,13 +114,12 @@ func (k *Kernel) Route(s *Share, key digest.Digest) *schedule.Route {
 	return s.routeFor(s.world.behind, key)
 }
 
-// IsAside reports whether the view that a Proxy is asked about cannot be the share itself.
-func (k *Kernel) IsAside(s *Share, w *Writing) bool {
-	return !w.Private || w.Rivals != nil && !s.planView(s.world.behind, w, true).avoided
-}
-
 func (x *Exec) viewByProxy(s *Share, w *Writing) View {
-	v := x.proxy.View(s, w)
+	var o Opening
+	if w != nil {
+		o = Opening{true, w.Region, w.Adjacent, w.Overwrites, w.FillsRest, !w.Private || !w.Region && len(w.Rivals) > 0 && !s.planView(x, w, true).avoided}
+	}
+	v := x.proxy.View(s, o)
 	x.uneven = x.uneven || v.Layout != nil
 	return v
 }

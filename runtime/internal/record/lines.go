@@ -72,7 +72,7 @@ func (ls *lines) of(place profile.Place) *line {
 }
 
 // blockCalls are the functions of par and rt that run a block, or ask for its data.
-var blockCalls = []string{"For", "For2", "For3", "ForEach", "Block", "Block2", "Block3", "BlockEach", "Prefetch"}
+var blockCalls = []string{"For", "For2", "For3", "ForEach", "Block", "Block2", "Block3", "BlockEach", "Link", "Link2", "Link3", "Prefetch"}
 
 func placeOf(frames callsite.Stack) (place profile.Place, ok bool) {
 	position, call := frames.Entry()
