@@ -16,6 +16,9 @@
 //		...
 //	})
 //
+// A block that may be put off becomes a call of rt.Link, whose code hands all after its guards
+// to Exec.Chain. The functions around it get an rt.Chain, which says where that is allowed.
+//
 // The file ends with a call of rt.RefuseFusing, which stops the program at its
 // start if the compiler has fused multiplies and adds in this package.
 //

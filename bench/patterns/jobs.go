@@ -13,25 +13,29 @@ import (
 const delay = time.Millisecond
 
 // A level is a set of optimizations.
-type level struct{ title, mode, disable string }
+type level struct{ title, mode, disable, transport string }
 
 var (
-	naive     = level{"naive", "naive", ""}
-	coalesced = level{"coalesced", "compiled", "hoist,push,schedule"}
-	hoisted   = level{"plus hoisting", "compiled", "push,schedule"}
-	complete  = level{"plus push and schedules", "compiled", ""}
+	naive     = level{"naive", "naive", "deep", "tcp"}
+	coalesced = level{"coalesced", "compiled", "hoist,push,schedule", "tcp"}
+	hoisted   = level{"plus hoisting", "compiled", "push,schedule", "tcp"}
+	complete  = level{"plus push and schedules", "compiled", "deep", "tcp"}
 
 	levels = []level{naive, coalesced, hoisted, complete}
 )
 
 func (l level) folder() string { return "without-" + l.disable }
 
+func (l level) build(r *rig.Rig) error {
+	return r.BuildPar(l.folder(), "-disable="+l.disable, "./bench/patterns/probe", "./bench/kernels/heat2d")
+}
+
 func build(r *rig.Rig) error {
 	if err := r.BuildGo("./bench/patterns/slowlink"); err != nil {
 		return err
 	}
 	for _, l := range []level{coalesced, hoisted, complete} {
-		if err := r.BuildPar(l.folder(), "-disable="+l.disable, "./bench/patterns/probe", "./bench/kernels/heat2d"); err != nil {
+		if err := l.build(r); err != nil {
 			return err
 		}
 	}
@@ -39,7 +43,7 @@ func build(r *rig.Rig) error {
 }
 
 // on returns the command that runs a program, which is a binary's name and its
-// arguments, on loopback.
+// arguments, on this host.
 func (l level) on(r *rig.Rig, program string) rig.Command { return l.launch(r, nil, program) }
 
 // behind is like on, with a relay between the ranks.
@@ -50,7 +54,7 @@ func (l level) behind(r *rig.Rig, oneWay time.Duration, program string) rig.Comm
 func (l level) launch(r *rig.Rig, wrapper []string, program string) rig.Command {
 	words := strings.Fields(program)
 	words[0] = r.Path(l.folder(), words[0])
-	return r.Launch(2, "tcp", slices.Concat([]string{"-mode", l.mode}, wrapper, words)...)
+	return r.Launch(2, l.transport, slices.Concat([]string{"-mode", l.mode}, wrapper, words)...)
 }
 
 // times runs jobs in turn, and returns each one's milliseconds per step.

@@ -14,6 +14,8 @@
 //	rounds           Worklist, AtHand   the array's own Get
 //	scatter          Scatter            an Outbox, or the array's own updates
 //
+// A block in a loop is a [Link] instead, and gives its loops to [Exec.Chain].
+//
 // Every function here that takes an *Exec is collective.
 package rt
 

@@ -24,6 +24,8 @@ var (
 
 var patterns = map[string]func(w *par.World, n int) trial.Kernel{
 	"broadcast": broadcast,
+	"fields":    fields,
+	"pipelined": pipelined,
 	"figure":    figure,
 	"gather":    gather,
 	"histogram": histogram,
@@ -34,7 +36,7 @@ var patterns = map[string]func(w *par.World, n int) trial.Kernel{
 func main() {
 	log.SetFlags(0)
 	trial.CountFlag(&reach, "reach", 1<<30, "random indices lie less than this `distance` after the thread's own")
-	trial.CountFlag(&work, "work", 100, "figure: the `iterations` of a thread's local work")
+	trial.CountFlag(&work, "work", 100, "figure, pipelined: the `iterations` of a thread's local work")
 	if len(os.Args) < 2 || patterns[os.Args[1]] == nil {
 		log.Fatalf("usage: probe PATTERN [flags], with a pattern from %v", slices.Sorted(maps.Keys(patterns)))
 	}

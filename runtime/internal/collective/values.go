@@ -1,5 +1,5 @@
 // Package collective has the calls that all ranks make together outside blocks, and that move
-// whole arrays or plain values: broadcasts, gathers, copies and scans. The engine carries their messages.
+// whole arrays or plain values: broadcasts, reductions, gathers, copies and scans. The engine carries their messages.
 package collective
 
 import (

@@ -1,7 +1,7 @@
 // Package engine runs par programs on one rank, in all three modes. Package par and
 // package rt are thin faces of it.
 //
-// The engine has the lock and does the I/O. What needs neither is in the packages
+// The engine does the I/O, and package monitor has the lock. What needs neither is in the packages
 // protocol (when to answer, overwrite and wait), message (what travels), element (typed
 // memory), schedule (who reads what), update (who changes what) and reduce. The last
 // four work on layouts and elements and hand back payloads to send.
