@@ -18,7 +18,7 @@ var singles = []struct {
 	{"chain", "heat2d, 2048², shared memory", "heat2d -n 2048", "shm", 0, "", 3, 48},
 	{"deep", "heat2d, 512², 1 ms link", "heat2d -n 512", "tcp", delay, "", 2, 300},
 	{"bundle", "four fields of 4,096, loopback", "probe fields -n 4096", "tcp", 0, "deep", 5, 500},
-	{"overlap", "a sum and local work, 1 ms link", "probe pipelined -n 4096 -work 200", "tcp", delay, "", 3, 50},
+	{"overlap", "a sum and local work, 1 ms link", "probe pipelined -n 4096 -work 800", "tcp", delay, "", 3, 50},
 }
 
 func printSingles(r *rig.Rig) error {
