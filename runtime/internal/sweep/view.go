@@ -51,7 +51,7 @@ func NewView(domain *layout.Layout, box, done layout.Box, region Region, route *
 		to := layout.Linear{First: v.At(&corner), Step: v.Step}
 		v.InRange = v.moves.add(to, route, array, &index, layout.Extent{box[0], box[1], box[2], all[3], all[4], all[5]}) && v.InRange
 	}
-	for _, part := range p.mine.AppendOutside(nil, done) {
+	for _, part := range p.mine.AppendOutside(make([]layout.Box, 0, 6), done) {
 		corner, threads := layout.Extent{}, layout.Once
 		for axis, lo := range part.Lo {
 			corner[axis], threads[axis] = lo-p.mine.Lo[axis], part.Hi[axis]-lo
