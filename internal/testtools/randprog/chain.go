@@ -78,7 +78,9 @@ func (s *stepper) statement(top bool) (text string) {
 		{1, write("t.Note(\"probe\", %s.Get(%s))", s.array(), point)},
 		{4, write(s.Word("gain = %s(1 - step%%3)", "gain = -gain * %s(1)", "weights[step%%3] = %s(step %% 2)"), s.elem)},
 		{3, write("if w.Rank() == step%%3 {\nkit.Hidden(0)\n}")}, // which ends the chain of one rank
-		{6, func() { text = s.stencil(s.Word("total.Put(x)\n", "if step%2 == 0 {\ntotal.Put(x)\n}\n", "peak.Put(i, x)\n")) }},
+		{6, func() {
+			text = s.stencil(s.Word("total.Put(x)\n", "if step%2 == 0 {\ntotal.Put(x)\n}\n", "peak.Put(i, x)\n"))
+		}},
 		{dice.When(top, 6), func() {
 			text = fmt.Sprintf("if step%%%d == 1 {\n%st.Note(\"test\", total.Take())\n}\n", s.Between(2, 4), s.stencil("total.Put(x)\n"))
 		}},
@@ -157,6 +159,8 @@ func (s *stepper) boundary() string {
 	if s.dims == 2 && s.Percent(35) {
 		return fmt.Sprintf("par.For(par.Block(w, n), func(%s int) { %s.Set(%s, %[2]s.Get(%[4]s)) })\n", axisNames[1-side], a, index(at[0]), index(at[1]))
 	}
-	bounds := s.each(func(axis int) string { return map[bool]string{true: at[0] + ", " + at[0] + "+1", false: "0, n"}[axis == side] })
+	bounds := s.each(func(axis int) string {
+		return map[bool]string{true: at[0] + ", " + at[0] + "+1", false: "0, n"}[axis == side]
+	})
 	return s.block(a+".Domain().Slice("+bounds+")", fmt.Sprintf("%s.Set(%s, %[1]s.Get(%[3]s))\n", a, index(s.Word(at[0], axisNames[side], axisNames[side])), index(at[1])))
 }
