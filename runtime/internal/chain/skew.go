@@ -36,6 +36,7 @@ func (c *Chain) arrayOf(s *engine.Share) *array {
 // cut gives the first links their skews, and returns how many are to share their tiles. It
 // goes by what is the same on all ranks, so that none waits while another runs ahead.
 func (c *Chain) cut(links []*link) (n int) {
+	clear(c.arrays) // those of a longer cut would never be freed
 	if c.arrays = c.arrays[:0]; len(links) == 1 {
 		return 1
 	}
