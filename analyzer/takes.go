@@ -49,6 +49,16 @@ func (p *planner) overlapTakes(f *view.File, codeOf func(*view.File) *loop.Edits
 	})
 }
 
+// recovers reports whether a file may go on after a panic, which would leave a Take started, or moved and never made.
+func recovers(f *view.File) (found bool) {
+	ast.Inspect(f.AST, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		found = found || id != nil && !f.Model && f.Info.Uses[id] == types.Universe.Lookup("recover")
+		return !found
+	})
+	return found
+}
+
 func (o *overlapper) overlap(list []ast.Stmt, at int, reducer ast.Expr, moved map[ast.Stmt]bool, stack []ast.Node) {
 	take, first, last := list[at], list[at], ast.Stmt(nil)
 	var passed []*block
