@@ -56,6 +56,9 @@ func (s *unlikeSearch) expr(e *ir.Expr, whole bool) {
 
 func (s *unlikeSearch) differs(e *ir.Expr, whole bool) bool {
 	reads := e.Effects&(ir.Reads|ir.Varies) != 0
+	if t := copiedReceiver(e); t != nil && (s.PointeeDoubtful(t) || s.fieldsDiffer(t)) {
+		return true
+	}
 	switch {
 	case e.Kind == ir.Outer, e.Kind == ir.Field && (reads || isFromOutside(e.Args[0])):
 		return s.Doubtful(e.Declared()) || whole && s.fieldsDiffer(e.Type)
@@ -69,6 +72,18 @@ func (s *unlikeSearch) differs(e *ir.Expr, whole bool) bool {
 		return false
 	}
 	return reads && e.Kind != ir.Touch
+}
+
+// copiedReceiver returns the type of the value that a call of a method copies from behind a pointer, or nil.
+func copiedReceiver(e *ir.Expr) types.Type {
+	if e.Kind != ir.Call || e.AsCall().Func == nil || e.AsCall().Func.Signature().Recv() == nil || len(e.Args) == 0 {
+		return nil
+	}
+	_, wantsPointer := e.AsCall().Func.Signature().Recv().Type().Underlying().(*types.Pointer)
+	if pointer, ok := ir.Core(e.Args[0].Type).(*types.Pointer); ok && !wantsPointer {
+		return pointer.Elem()
+	}
+	return nil
 }
 
 // isFromOutside reports whether e is the program's memory, and not a value that a thread has.

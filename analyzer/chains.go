@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 	"strconv"
 
@@ -101,8 +102,21 @@ func whyNotLater(body []*ir.Stmt) (why string) {
 	})
 	if ir.Any(body, func(s *ir.Stmt) bool { return s.Kind == ir.Assign && slices.ContainsFunc(s.Lhs, writesMemory) }) {
 		return "it has side effects"
+	} else if ir.Any(body, rangesOverState) {
+		return "it ranges over a map, a channel or a function"
 	}
 	return why
+}
+
+// rangesOverState reports whether a statement is a loop whose trips no copy of its operand would fix.
+func rangesOverState(s *ir.Stmt) bool {
+	if s.Kind == ir.Range {
+		switch ir.Core(s.Rhs[0].Type).(type) {
+		case *types.Map, *types.Chan, *types.Signature:
+			return true
+		}
+	}
+	return false
 }
 
 func writesMemory(target *ir.Expr) bool { return target.Kind != ir.Underscore && target.Root() == nil }

@@ -27,7 +27,7 @@ func (p *Program) addWrites(cells ir.Cells, info *types.Info, n ast.Node) {
 	for _, target := range targets {
 		id, _ := target.(*ast.Ident)
 		// A new variable is no block's yet. But before Go 1.22, all trips of a loop have one.
-		if obj := info.Defs[id]; target != nil && (obj == nil || ranges && p.view.Variable(obj).AcrossTrips) {
+		if obj := info.Defs[id]; target != nil && (obj == nil || ranges && p.view.File(n.Pos()).HasOldLoops()) {
 			p.addTarget(cells, info, target)
 		}
 	}
@@ -100,11 +100,17 @@ func (p *Program) AddCallees(block *ast.CallExpr) {
 	enter = func(call *ast.CallExpr) {
 		callees, _ := p.oracle.Callees(call.Lparen)
 		for _, f := range callees {
-			if seen[f] || p.view.File(f.Pos()) == nil {
+			if p.view.File(f.Pos()) == nil {
+				continue
+			}
+			inlined, info := call == block || p.oracle.Body(f)&ir.Touches != 0, p.infoAt(f)
+			if !inlined {
+				p.addReceiver(call, f)
+			}
+			if seen[f] {
 				continue
 			}
 			seen[f] = true
-			inlined, info := call == block || p.oracle.Body(f)&ir.Touches != 0, p.infoAt(f)
 			ast.Inspect(f, func(n ast.Node) bool {
 				if inner, ok := n.(*ast.CallExpr); ok {
 					enter(inner)
@@ -117,6 +123,20 @@ func (p *Program) AddCallees(block *ast.CallExpr) {
 		}
 	}
 	enter(block)
+}
+
+// addReceiver adds to Lazy the value that a call of a method copies from behind a pointer.
+func (p *Program) addReceiver(call *ast.CallExpr, function ast.Node) {
+	method, _ := function.(*ast.FuncDecl)
+	selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+	s := p.infoAt(call).Selections[selector]
+	if method == nil || method.Recv == nil || s == nil || !s.Indirect() && !types.IsInterface(s.Recv()) {
+		return
+	}
+	t := p.infoAt(method).TypeOf(method.Recv.List[0].Type)
+	if _, byPointer := t.Underlying().(*types.Pointer); !byPointer {
+		p.Lazy.AddUnnamed(ir.ByPointer, t)
+	}
 }
 
 // addReads adds what a node of a function reads of memory that may outlast the call.
@@ -138,14 +158,16 @@ func addReads(cells ir.Cells, info *types.Info, n, function ast.Node) {
 		cells.AddElements(info.TypeOf(n.X))
 	case *ast.CallExpr:
 		for _, arg := range n.Args {
-			if t := info.TypeOf(arg); t != nil && builtinOf(info, n) != "len" {
-				cells.AddElements(t)
+			if t := info.TypeOf(arg); t != nil {
+				if _, grows := ir.Core(t).(*types.Map); grows || builtinOf(info, n) != "len" {
+					cells.AddElements(t)
+				}
 			}
 		}
 	}
 }
 
-// addEmbedded adds what a selector reads on its way: embedded fields, and a receiver that it copies.
+// addEmbedded adds the embedded fields that a selector reads on its way.
 func addEmbedded(cells ir.Cells, s *types.Selection) {
 	if s == nil {
 		return
@@ -157,7 +179,7 @@ func addEmbedded(cells ir.Cells, s *types.Selection) {
 			t = pointer.Elem()
 		}
 		if fields, ok := ir.Core(t).(*types.Struct); ok && at < len(s.Index())-1 {
-			cells[ir.Cell{Pos: fields.Field(k).Origin().Pos()}] = fields.Field(k).Name()
+			cells[ir.CellOf(fields.Field(k))] = fields.Field(k).Name()
 			t = fields.Field(k).Type()
 		}
 	}

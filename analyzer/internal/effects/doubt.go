@@ -191,6 +191,7 @@ func (d *doubter) value(v ssa.Value) {
 			d.join(d.cells(x.X), x)
 		}
 	case *ssa.FieldAddr:
+		d.mergeSpellings(ir.Core(x.X.Type()).(*types.Pointer).Elem())
 		if _, throughPointer := d.cell(x.X).(heap); !throughPointer {
 			d.edge(d.cell(x.X), x)
 		}

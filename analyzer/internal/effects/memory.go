@@ -12,7 +12,7 @@ import (
 )
 
 // heapOf is the memory of type t that is reached through pointers, or that a slice, map or channel of type t holds.
-func heapOf(t types.Type) node { return heap{t.Underlying().String()} }
+func heapOf(t types.Type) node { return heap{ir.TypeKey(t.Underlying())} }
 
 // boxes is the memory that empty interfaces refer to.
 var boxes node = heap{}
@@ -37,11 +37,24 @@ func (d *doubter) cell(address ssa.Value) node {
 
 // cells returns the memory that a load or store of a whole value touches.
 func (d *doubter) cells(address ssa.Value) []node {
-	cells := []node{d.cell(address)}
-	for _, field := range appendFields(nil, ir.Core(address.Type()).(*types.Pointer).Elem()) {
+	cells, t := []node{d.cell(address)}, ir.Core(address.Type()).(*types.Pointer).Elem()
+	for _, field := range appendFields(nil, t) {
 		cells = append(cells, field)
 	}
+	d.mergeSpellings(t)
 	return cells
+}
+
+// mergeSpellings makes one memory of a field in all the places that write out a struct type without a name.
+func (d *doubter) mergeSpellings(t types.Type) {
+	if fields, ok := types.Unalias(t).(*types.Struct); ok {
+		for field := range fields.Fields() {
+			shared := heap{ir.TypeKey(t) + "." + field.Name()}
+			d.edge(field.Origin().Pos(), shared)
+			d.edge(shared, field.Origin().Pos())
+			d.mergeSpellings(field.Type())
+		}
+	}
 }
 
 // reachable returns the memory that code which is given v can get at.

@@ -22,6 +22,7 @@ var standardTable = map[string]section{
 	"math/rand": {rest: Func{Facts: Deterministic | Derived}, rows: append([]row{
 		{"Seed", Func{Facts: Seeds}},
 		{"Read", Func{Facts: Fills, Differs: Chance}},
+		{"Rand.Read", Func{Facts: Deterministic | Advances | Fills}},
 	}, generators...)},
 	"math/rand/v2": {rest: Func{Facts: Deterministic | Derived}, rows: generators},
 	"crypto/rand": {rest: Func{Differs: Chance}, rows: []row{

@@ -12,9 +12,15 @@ import (
 	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
+// HasOldLoops reports whether all trips of a loop in f have the same variables, as before Go 1.22.
+func (f *File) HasOldLoops() bool {
+	language := f.Info.FileVersions[f.AST]
+	return language != "" && version.Compare(language, "go1.22") < 0
+}
+
 // noteOldLoops finds the variables that are AcrossTrips. It needs to know which are Addressed.
 func (v *View) noteOldLoops(f *File) {
-	if language := f.Info.FileVersions[f.AST]; language == "" || version.Compare(language, "go1.22") >= 0 {
+	if !f.HasOldLoops() {
 		return
 	}
 	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {

@@ -3,13 +3,24 @@ package ir
 import (
 	"go/token"
 	"go/types"
+	"strings"
 )
 
-// A Cell stands for some memory: a variable or a field by its position, or else all that is reached in one way and has one type.
+// A Cell stands for some memory: a variable by its position, the fields of a name and a type, or else all that is reached in one way and has one type.
 type Cell struct {
 	Pos   token.Pos
+	Field string
 	Reach Reach
 	Type  string
+}
+
+// CellOf returns that of a variable or a field. A field has no one position, since a
+// struct type may be written out twice, and a pointer converted to another like it.
+func CellOf(obj types.Object) Cell {
+	if v, ok := obj.(*types.Var); ok && v.IsField() {
+		return Cell{Field: v.Name(), Type: TypeKey(v.Origin().Type())}
+	}
+	return Cell{Pos: obj.Pos()}
 }
 
 // A Reach is a way to memory that has no name.
@@ -27,13 +38,13 @@ type Cells map[Cell]string
 
 // AddObject adds a variable or a field, with all that it holds.
 func (c Cells) AddObject(obj types.Object) {
-	c[Cell{Pos: obj.Pos()}] = obj.Name()
+	c[CellOf(obj)] = obj.Name()
 	c.addParts(obj.Type(), c.AddObject)
 }
 
 // AddRead is AddObject for one that is read, and may be assigned through a pointer.
 func (c Cells) AddRead(obj types.Object) {
-	c[Cell{Pos: obj.Pos()}] = obj.Name()
+	c[CellOf(obj)] = obj.Name()
 	c.add(byName, obj.Type(), "")
 	c.addParts(obj.Type(), c.AddRead)
 }
@@ -51,8 +62,8 @@ func (c Cells) AddUnnamed(reach Reach, t types.Type) {
 }
 
 func (c Cells) add(reach Reach, t types.Type, what string) {
-	cell := Cell{Reach: reach, Type: t.Underlying().String()}
-	if Generic(t) {
+	cell := Cell{Reach: reach, Type: TypeKey(t.Underlying())}
+	if Generic(t) || strings.Contains(cell.Type, anyType) {
 		cell.Type = "" // any
 	}
 	c[cell] = what + " of type " + types.TypeString(t, (*types.Package).Name)

@@ -3,6 +3,8 @@ package ir
 import (
 	"go/token"
 	"go/types"
+	"strconv"
+	"strings"
 )
 
 // Core returns the underlying type of t or, for a type parameter, that of the
@@ -119,4 +121,38 @@ func Generic(t types.Type) bool {
 		}
 	}
 	return false
+}
+
+// anyType is the TypeKey of a type parameter.
+const anyType = "?"
+
+// TypeKey returns a text that identical types share, however they are spelled. Some others share it too.
+func TypeKey(t types.Type) string {
+	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return types.Typ[t.Kind()].Name()
+	case *types.Named:
+		return t.Origin().String()
+	case *types.TypeParam:
+		return anyType
+	case *types.Pointer:
+		return "*" + TypeKey(t.Elem())
+	case *types.Slice:
+		return "[]" + TypeKey(t.Elem())
+	case *types.Array:
+		return "[" + strconv.FormatInt(t.Len(), 10) + "]" + TypeKey(t.Elem())
+	case *types.Map:
+		return "map[" + TypeKey(t.Key()) + "]" + TypeKey(t.Elem())
+	case *types.Chan:
+		return "chan " + TypeKey(t.Elem())
+	case *types.Struct:
+		var fields []string
+		for f := range t.Fields() {
+			fields = append(fields, f.Name()+" "+TypeKey(f.Type()))
+		}
+		return "struct{" + strings.Join(fields, "; ") + "}"
+	case *types.Signature:
+		return "func"
+	}
+	return "interface"
 }
