@@ -73,6 +73,16 @@ func TestOneExchangeServesManyStepsOverTCP(t *testing.T) {
 	}
 }
 
+func TestABlockThatIsPutOffSeesWhatItWouldHave(t *testing.T) {
+	t.Parallel()
+	for loop, tiled := range map[string]int64{"pointers": chainedSteps, "address": 0, "older": chainedSteps} {
+		_, want := inLoop(t, "MODE=batched", loop)
+		if got, out := inLoop(t, "JITTER=3", loop); out != want || got.Compiled != chainedSteps || got.Tiled != tiled {
+			t.Errorf("%s: %d runs were compiled and %d tiled, and it printed %s, want %s", loop, got.Compiled, got.Tiled, out, want)
+		}
+	}
+}
+
 func TestHalosOfOneBlockShareAMessage(t *testing.T) {
 	t.Parallel()
 	_, want := inLoop(t, "MODE=batched", "-steps=4", "bundled")

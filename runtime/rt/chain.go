@@ -46,6 +46,22 @@ func (x *Exec) Chain(anyRank bool, code func(x *Exec)) {
 	chain.Submit(&x.engine, anyRank, *(*func(*engine.Exec))(unsafe.Pointer(&code)))
 }
 
+// NonNil returns p, or a pointer to a zero in place of nil.
+func NonNil[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
+// CopyIf returns a pointer to a copy of v, which was read through p. It is nil if p is, so a thread fails where it would have.
+func CopyIf[P, T any](p *P, v T) *T {
+	if p == nil {
+		return nil
+	}
+	return &v
+}
+
 // A Chain says where in a function blocks may be put off. Its End has to be deferred.
 type Chain struct{ hold chain.Hold }
 

@@ -45,5 +45,6 @@ func putOff(k *kernel) {
 		where = "AnyRank"
 	}
 	chain := loop.Do(entry.Ref().Method("Chain", nil, runtimeName(k.plan, where), loop.New(code, loop.Handle)))
-	k.Params, k.Body = []*loop.Var{entry}, slices.Concat(head, snapshot.Take(code.Body, k.plan.Chaining), []*loop.Stmt{chain})
+	copies := snapshot.Take(head, code.Body, k.plan.Chaining, func(name string) *loop.Expr { return runtimeName(k.plan, name) })
+	k.Params, k.Body = []*loop.Var{entry}, slices.Concat(head, copies, []*loop.Stmt{chain})
 }

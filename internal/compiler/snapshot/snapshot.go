@@ -16,8 +16,9 @@ import (
 )
 
 // Take changes some code, and returns the statements that make its copies. It adds to c.Lazy what the code still reads.
-func Take(code []*loop.Stmt, c *ir.Chaining) (copies []*loop.Stmt) {
-	t := &taker{Chaining: c}
+// The head runs before the copies are made, and rt returns a function of that package.
+func Take(head, code []*loop.Stmt, c *ir.Chaining, rt func(name string) *loop.Expr) (copies []*loop.Stmt) {
+	t := &taker{Chaining: c, head: head, rt: rt}
 	loop.Each(code, func(s *loop.Stmt) {
 		for _, list := range [...][]*loop.Expr{s.Lhs, s.Rhs} {
 			for k, e := range list {
@@ -33,11 +34,18 @@ func Take(code []*loop.Stmt, c *ir.Chaining) (copies []*loop.Stmt) {
 
 type taker struct {
 	*ir.Chaining
+	head   []*loop.Stmt
+	rt     func(name string) *loop.Expr
 	copies []*loop.Stmt
 }
 
 func (t *taker) expr(e *loop.Expr) *loop.Expr {
-	if len(e.Args) > 0 && e.Op != (loop.Unary{Token: token.AND}) || isPath(e) {
+	isAddress := e.Op == loop.Unary{Token: token.AND}
+	if isAddress && isPath(e.Args[0]) {
+		// A copy would have another address.
+		(&taker{Chaining: &ir.Chaining{Lazy: t.Lazy}}).expr(e.Args[0])
+		return e
+	} else if len(e.Args) > 0 && !isAddress || isPath(e) {
 		read := readBy(e)
 		if isPath(e) && read.Meet(t.Changing) != "" {
 			return t.copyOf(e)
@@ -56,21 +64,56 @@ func (t *taker) expr(e *loop.Expr) *loop.Expr {
 	return e.With(args...)
 }
 
+// copyOf returns what stands for a path. Making the copy must not fail: a pointer may be nil on
+// some ranks only, where no thread follows it. So a copy from behind one is behind a pointer too.
 func (t *taker) copyOf(e *loop.Expr) *loop.Expr {
-	at := slices.IndexFunc(t.copies, func(s *loop.Stmt) bool { return loop.Equal(s.Rhs[0], e) })
+	value, pointer := t.unfailing(e)
+	if pointer != nil {
+		value = t.rt("CopyIf").Call(types.NewPointer(e.Type), pointer, value)
+	}
+	at := slices.IndexFunc(t.copies, func(s *loop.Stmt) bool { return loop.Equal(s.Rhs[0], value) })
 	if at < 0 {
-		name, value := "value", *e
+		name := "value"
 		if obj := objectOf(e); obj != nil {
 			name = obj.Name()
 		}
-		value.Wrapped = false
-		v := loop.NewVar(e.Type, name+"Now")
+		v := loop.NewVar(value.Type, name+"Now")
 		v.Shared = true
-		at, t.copies = len(t.copies), append(t.copies, loop.Define(v, &value))
+		at, t.copies = len(t.copies), append(t.copies, loop.Define(v, value))
 	}
 	ref := *t.copies[at].Lhs[0]
+	if pointer != nil {
+		ref = *loop.New(loop.Unary{Token: token.MUL}, e.Type, t.copies[at].Lhs[0]).Doing(ir.Panics)
+	}
 	ref.Wrapped = e.Wrapped
 	return &ref
+}
+
+// unfailing returns a path that finds zeros behind nil, and the last pointer on it that may be nil, if any.
+func (t *taker) unfailing(e *loop.Expr) (path, pointer *loop.Expr) {
+	plain := *e
+	if plain.Wrapped = false; len(e.Args) == 0 {
+		return &plain, nil
+	}
+	base, pointer := t.unfailing(e.Args[0])
+	if _, follows := ir.Core(base.Type).(*types.Pointer); follows && !t.isFollowed(e.Args[0]) {
+		base, pointer = t.rt("NonNil").Call(base.Type, base), base
+	}
+	return plain.With(base), pointer
+}
+
+// isFollowed reports whether the head is sure to have read through a pointer.
+func (t *taker) isFollowed(pointer *loop.Expr) bool {
+	return slices.ContainsFunc(t.head, func(s *loop.Stmt) bool {
+		for k := 0; s.Kind == loop.Assign && k < len(s.Rhs); k++ {
+			for e := s.Rhs[k]; isPath(e) && len(e.Args) > 0; e = e.Args[0] {
+				if loop.Equal(e.Args[0], pointer) {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 // objectOf returns the variable or the field that e names, or nil.

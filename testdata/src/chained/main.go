@@ -85,6 +85,39 @@ func run(w *par.World) error {
 				}
 			})
 		}
+	case "pointers":
+		// Only the owner of a source has it, and only its thread follows the pointer.
+		type source struct{ power int16 }
+		var own *source
+		if grid.Owner(5, 5) == w.Rank() {
+			own = new(source)
+		}
+		for range *steps {
+			par.For2(inside, func(i, j int) {
+				v.Set(i, j, u.Get(i-1, j)-u.Get(i+1, j))
+				if i == 5 && j == 5 {
+					v.Set(i, j, int(own.power))
+				}
+			})
+			if u, v = v, u; own != nil {
+				own.power++
+			}
+		}
+	case "address":
+		var level uint32
+		chosen := &level
+		for range *steps {
+			par.For2(inside, func(i, j int) {
+				if chosen == &level {
+					v.Set(i, j, u.Get(i-1, j)+1)
+				}
+			})
+			u, v, level = v, u, level+1
+		}
+	case "older":
+		for range *steps / 4 {
+			older(inside, u, v)
+		}
 	case "failing":
 		// A tile gets to the first row of the later step before any gets to the last row of the earlier.
 		table := []int{0}
