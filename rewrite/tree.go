@@ -98,7 +98,7 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 	}
 	for _, decl := range syntax.Decls {
 		if f.Edits.NotInlined[f.shift+source.Offset(decl.Pos())] {
-			d.Dst.Nodes[decl].Decorations().Start.Append("//go:noinline")
+			forbidInlining(d.Dst.Nodes[decl].Decorations())
 		}
 		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
 			mark(decl)
@@ -144,6 +144,15 @@ func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator
 		}
 		return true
 	})
+}
+
+// forbidInlining gives a function the directive, which needs a line of its own.
+func forbidInlining(decs *dst.NodeDecs) {
+	if n := len(decs.Start); n > 0 && strings.HasPrefix(decs.Start[n-1], "/*") {
+		decs.Start.Append("\n")
+	}
+	decs.Before = max(decs.Before, dst.NewLine)
+	decs.Start.Append("//go:noinline")
 }
 
 // wrapBody gives a block a function that returns its body, which keeps its line.
