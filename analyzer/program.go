@@ -129,9 +129,8 @@ func (p *planner) plan() *plan.Program {
 	if chains != nil {
 		p.describeChains(chains)
 	}
-	overlaps := !p.Disable.Has(plan.Overlap) && len(p.blocks) > 0 && !slices.ContainsFunc(p.view.Files, recovers)
 	for _, f := range files {
-		if overlaps && f.Source != nil && !f.Model && importsPar(f.Types) {
+		if !p.Disable.Has(plan.Overlap) && len(p.blocks) > 0 && f.Source != nil && !f.Model && importsPar(f.Types) {
 			p.overlapTakes(f, codeOf)
 		}
 	}

@@ -49,16 +49,6 @@ func (p *planner) overlapTakes(f *view.File, codeOf func(*view.File) *loop.Edits
 	})
 }
 
-// recovers reports whether a file may go on after a panic, which would leave a Take started, or moved and never made.
-func recovers(f *view.File) (found bool) {
-	ast.Inspect(f.AST, func(n ast.Node) bool {
-		id, _ := n.(*ast.Ident)
-		found = found || id != nil && !f.Model && f.Info.Uses[id] == types.Universe.Lookup("recover")
-		return !found
-	})
-	return found
-}
-
 func (o *overlapper) overlap(list []ast.Stmt, at int, reducer ast.Expr, moved map[ast.Stmt]bool, stack []ast.Node) {
 	take, first, last := list[at], list[at], ast.Stmt(nil)
 	var passed []*block
@@ -75,7 +65,7 @@ func (o *overlapper) overlap(list []ast.Stmt, at int, reducer ast.Expr, moved ma
 		blocks, ok := o.passes(s)
 		if moved[s] && movable && !o.mentions(s, results) && !o.changes(s, take) {
 			continue // which keeps its place after this one
-		} else if !movable || !ok || declares(s) || o.changes(s, take) || o.mentions(s, results) || o.prefetchesWith(s, results) {
+		} else if !movable || !ok || declares(s) || o.mayTerminate(s) || o.changes(s, take) || o.mentions(s, results) || o.prefetchesWith(s, results) {
 			break
 		} else if len(blocks) > 0 {
 			last, passed = s, append(passed, blocks...)
@@ -125,7 +115,9 @@ func (o *overlapper) takenIn(s ast.Stmt) (reducer ast.Expr) {
 		case *ast.CallExpr:
 			if method, ok := n.Fun.(*ast.SelectorExpr); ok && o.knownOf(n).Is(knowledge.Reduces) {
 				if reducer == nil && isPath(method.X) && o.file.Info.Selections[method].Kind() == types.MethodVal && isPointer(o.file.Info.TypeOf(method.X)) {
-					reducer = method.X
+					// After a panic on the way, it would stay started or never be made. And ranks
+					// that make it in different places would not start it at the same step.
+					reducer, sure = method.X, sure && !o.oracle.MayRecover(n.Lparen) && !o.oracle.RunsApart(n.Lparen)
 				}
 			} else if o.oracle.Call(n.Lparen)&(ir.Puts|ir.Collective|ir.Gets|ir.Messages|ir.Unknown) != 0 {
 				sure = false
@@ -241,6 +233,22 @@ func declares(s ast.Stmt) bool {
 	assignment, ok := s.(*ast.AssignStmt)
 	_, isDeclaration := s.(*ast.DeclStmt)
 	return isDeclaration || ok && assignment.Tok == token.DEFINE
+}
+
+// mayTerminate reports whether a statement may be what spares its function a return, so that nothing can follow it.
+func (o *overlapper) mayTerminate(s ast.Stmt) (found bool) {
+	ast.Inspect(s, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.ForStmt:
+			found = found || n.Cond == nil
+		case *ast.Ident:
+			found = found || o.file.Info.Uses[n] == types.Universe.Lookup("panic")
+		}
+		return !found
+	})
+	return found
 }
 
 // prefetchesWith reports whether a request that has been raised to a statement may use some variables.

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -315,6 +316,52 @@ func (o *Oracle) Callees(pos token.Pos) (bodies []ast.Node, closed bool) {
 		closed = closed && !slices.ContainsFunc(c.calledBack, o.lacksBody)
 	}
 	return bodies, closed
+}
+
+// MayRecover reports whether a rank may go on after a panic in the function that has the call at pos.
+func (o *Oracle) MayRecover(pos token.Pos) bool {
+	return o.leadsTo(pos, func(c *call) bool { return slices.ContainsFunc(c.caller.calls, defersRecover) })
+}
+
+// RunsApart reports whether evidently only some ranks may get to the collective call at pos, while the rest make others.
+func (o *Oracle) RunsApart(pos token.Pos) bool {
+	return o.leadsTo(pos, func(c *call) bool {
+		return o.varying[c.Common().Value] || slices.ContainsFunc(c.caller.Blocks, func(b *ssa.BasicBlock) bool {
+			if branch, ok := last(b).(*ssa.If); !ok || !o.varying[branch.Cond] {
+				return false
+			}
+			apart, _ := newFlowGraph(c.caller).decided(b)
+			return slices.Contains(apart, c.Block())
+		})
+	})
+}
+
+// leadsTo reports whether a test holds for the call at pos, or for one on a rank's way there.
+func (o *Oracle) leadsTo(pos token.Pos, test func(*call) bool) bool {
+	seen := make(map[*call]bool)
+	var visit func(c *call) bool
+	visit = func(c *call) bool {
+		if seen[c] || knowledge.Of(outsideCallee(c)).Role == knowledge.Launch {
+			return false
+		}
+		seen[c] = true
+		return test(c) || slices.ContainsFunc(c.caller.callers, visit)
+	}
+	return slices.ContainsFunc(o.calls[pos], visit)
+}
+
+func defersRecover(c *call) bool {
+	_, deferred := c.CallInstruction.(*ssa.Defer)
+	return deferred && slices.ContainsFunc(c.callees, func(f *function) bool {
+		for _, b := range f.Blocks {
+			for _, instruction := range b.Instrs {
+				if x, ok := instruction.(*ssa.Call); ok && x.Call.Value.String() == "builtin recover" {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 // lacksBody looks through instances and wrappers.
