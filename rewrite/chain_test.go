@@ -83,6 +83,14 @@ func TestABlockThatIsPutOffSeesWhatItWouldHave(t *testing.T) {
 	}
 }
 
+func TestWhatAChainWaitsForGoesToTheLineOfItsBlock(t *testing.T) {
+	t.Parallel()
+	_, stats, err := chained(t, "TRANSPORT=tcp", "plain")
+	if at := slices.IndexFunc(stats.Lines, func(l profile.Line) bool { return l.Call == "Chain" }); err != nil || at >= 0 {
+		t.Errorf("got %v, and the lines %+v", err, stats.Lines)
+	}
+}
+
 func TestHalosOfOneBlockShareAMessage(t *testing.T) {
 	t.Parallel()
 	_, want := inLoop(t, "MODE=batched", "-steps=4", "bundled")

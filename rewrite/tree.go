@@ -79,6 +79,12 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 			add := func(text string, space dst.SpaceType) {
 				added := &dst.ExprStmt{X: f.placeholder(text)}
 				added.Decs.Before, added.Decs.After = space, dst.NewLine
+				// What it costs goes to this statement's line, and not to one that generated code has counted on to.
+				position := fset.Position(s.Pos())
+				position.Line += f.lines
+				if mark := f.marks.at(position); mark != "" {
+					added.Decs.Start.Append(strings.TrimSpace(mark))
+				}
 				*decorated = append(*decorated, added)
 			}
 			for _, text := range f.before[offset] {

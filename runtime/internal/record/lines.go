@@ -76,6 +76,10 @@ var blockCalls = []string{"For", "For2", "For3", "ForEach", "Block", "Block2", "
 
 func placeOf(frames callsite.Stack) (place profile.Place, ok bool) {
 	position, call := frames.Entry()
+	if call == "Chain" { // which generated code calls, and the block's line is further out
+		at := slices.IndexFunc(frames, func(f callsite.Frame) bool { return f.Position == position })
+		position, call = frames[at+1:].Entry()
+	}
 	colon := strings.LastIndexByte(position, ':')
 	if colon <= 0 {
 		return place, false
