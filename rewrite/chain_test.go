@@ -73,6 +73,24 @@ func TestOneExchangeServesManyStepsOverTCP(t *testing.T) {
 	}
 }
 
+func TestABlockThatIsPutOffSeesWhatItWouldHave(t *testing.T) {
+	t.Parallel()
+	for loop, tiled := range map[string]int64{"pointers": chainedSteps, "address": 0, "older": chainedSteps} {
+		_, want := inLoop(t, "MODE=batched", loop)
+		if got, out := inLoop(t, "JITTER=3", loop); out != want || got.Compiled != chainedSteps || got.Tiled != tiled {
+			t.Errorf("%s: %d runs were compiled and %d tiled, and it printed %s, want %s", loop, got.Compiled, got.Tiled, out, want)
+		}
+	}
+}
+
+func TestWhatAChainWaitsForGoesToTheLineOfItsBlock(t *testing.T) {
+	t.Parallel()
+	_, stats, err := chained(t, "TRANSPORT=tcp", "plain")
+	if at := slices.IndexFunc(stats.Lines, func(l profile.Line) bool { return l.Call == "Chain" }); err != nil || at >= 0 {
+		t.Errorf("got %v, and the lines %+v", err, stats.Lines)
+	}
+}
+
 func TestHalosOfOneBlockShareAMessage(t *testing.T) {
 	t.Parallel()
 	_, want := inLoop(t, "MODE=batched", "-steps=4", "bundled")

@@ -79,6 +79,12 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 			add := func(text string, space dst.SpaceType) {
 				added := &dst.ExprStmt{X: f.placeholder(text)}
 				added.Decs.Before, added.Decs.After = space, dst.NewLine
+				// What it costs goes to this statement's line, and not to one that generated code has counted on to.
+				position := fset.Position(s.Pos())
+				position.Line += f.lines
+				if mark := f.marks.at(position); mark != "" {
+					added.Decs.Start.Append(strings.TrimSpace(mark))
+				}
 				*decorated = append(*decorated, added)
 			}
 			for _, text := range f.before[offset] {
@@ -98,7 +104,7 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 	}
 	for _, decl := range syntax.Decls {
 		if f.Edits.NotInlined[f.shift+source.Offset(decl.Pos())] {
-			d.Dst.Nodes[decl].Decorations().Start.Append("//go:noinline")
+			forbidInlining(d.Dst.Nodes[decl].Decorations())
 		}
 		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
 			mark(decl)
@@ -144,6 +150,15 @@ func (f *piece) label(source *token.File, tree *dst.File, d *decorator.Decorator
 		}
 		return true
 	})
+}
+
+// forbidInlining gives a function the directive, which needs a line of its own.
+func forbidInlining(decs *dst.NodeDecs) {
+	if n := len(decs.Start); n > 0 && strings.HasPrefix(decs.Start[n-1], "/*") {
+		decs.Start.Append("\n")
+	}
+	decs.Before = max(decs.Before, dst.NewLine)
+	decs.Start.Append("//go:noinline")
 }
 
 // wrapBody gives a block a function that returns its body, which keeps its line.
