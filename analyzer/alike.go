@@ -46,7 +46,7 @@ func (s *unlikeSearch) stmts(list []*ir.Stmt) {
 func (s *unlikeSearch) expr(e *ir.Expr, whole bool) {
 	if e == nil || s.found != nil || e.Table() != nil {
 		return
-	} else if !holdsArrays(e.Type) && s.differs(e, whole) {
+	} else if !holdsArrays(e.Type) && s.differs(e, whole) || e.Declared() != nil && holdsArrays(e.Type) && s.Varies(e.Declared()) {
 		s.found = e
 	}
 	for _, arg := range e.Args {

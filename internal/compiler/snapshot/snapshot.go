@@ -47,7 +47,7 @@ func (t *taker) expr(e *loop.Expr) *loop.Expr {
 		return e
 	} else if len(e.Args) > 0 && !isAddress || isPath(e) {
 		read := readBy(e)
-		if isPath(e) && read.Meet(t.Changing) != "" {
+		if isPath(e) && read.Meet(t.Changing) != "" && elementsIn(e.Type) <= mostCopied {
 			return t.copyOf(e)
 		}
 		for cell, name := range read {
@@ -114,6 +114,22 @@ func (t *taker) isFollowed(pointer *loop.Expr) bool {
 		}
 		return false
 	})
+}
+
+// Copying a larger table for every block would cost more than a chain saves.
+const mostCopied = 1024
+
+func elementsIn(t types.Type) (n int64) {
+	switch u := ir.Core(t).(type) {
+	case *types.Array:
+		return min(u.Len(), mostCopied+1) * min(elementsIn(u.Elem()), mostCopied+1)
+	case *types.Struct:
+		for field := range u.Fields() {
+			n += elementsIn(field.Type())
+		}
+		return n
+	}
+	return 1
 }
 
 // objectOf returns the variable or the field that e names, or nil.
