@@ -20,10 +20,11 @@ const (
 	Combining                           // updates whose order cannot matter are merged by their sender
 	Regions                             // a thread updates its own row, column or tile in place
 	Members                             // a slice of arrays is a slice of views or halos
+	Direct                              // threads read an array that is at hand without an inspector, and stage their reads only if that is faster
 )
 
 // The back end's passes have the bits after those.
-var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Rims, backend.Layers}, backend.Optional()...)
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Direct, backend.Nearby, backend.Rims, backend.Layers}, backend.Optional()...)
 
 // Vectors is the one of them that needs something of the go command.
 var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")

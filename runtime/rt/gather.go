@@ -53,16 +53,36 @@ type Replies[V any] struct {
 	gathered schedule.Gathered
 }
 
+// A Way says more of how an arc's reads may be made.
+type Way uint8
+
+// The ways.
+const (
+	// Indexed says that the loop has a copy for replies that are not Inspected.
+	Indexed = Way(schedule.Indexed)
+	// ByMessage keeps the array out of shared memory.
+	ByMessage = Way(schedule.ByMessage)
+	// Untried stages reads by rule, and not by a trial.
+	Untried = Way(schedule.Untried)
+)
+
+func allOf(ways []Way) (all schedule.Ways) {
+	for _, way := range ways {
+		all |= schedule.Ways(way)
+	}
+	return all
+}
+
 // Gather runs inspect, with one Wants for each of the reads, and sends each owner one request.
-func Gather[V any](x *Exec, tag int, a Data[V], reads int, inspect func(want []Wants)) Replies[V] {
-	c, gathered := shareOf(a).Gather(&x.engine, tag, reads, func(w []schedule.Wants) { inspect(asWants(w)) })
+func Gather[V any](x *Exec, tag int, a Data[V], reads int, inspect func(want []Wants), ways ...Way) Replies[V] {
+	c, gathered := shareOf(a).Gather(&x.engine, tag, reads, allOf(ways), func(w []schedule.Wants) { inspect(asWants(w)) })
 	return Replies[V]{c, gathered}
 }
 
 // Schedule is Gather for indices that depend on key alone. While that stays
 // the same, the owners send unasked, and inspect does not run.
-func Schedule[V any](x *Exec, tag int, a Data[V], reads int, key Key, inspect func(want []Wants)) Replies[V] {
-	c, gathered := shareOf(a).Schedule(&x.engine, tag, reads, key.key, func(w []schedule.Wants) { inspect(asWants(w)) })
+func Schedule[V any](x *Exec, tag int, a Data[V], reads int, key Key, inspect func(want []Wants), ways ...Way) Replies[V] {
+	c, gathered := shareOf(a).Schedule(&x.engine, tag, reads, key.key, allOf(ways), func(w []schedule.Wants) { inspect(asWants(w)) })
 	return Replies[V]{c, gathered}
 }
 
@@ -95,7 +115,7 @@ func Keys(keys ...Key) (all Key) {
 }
 
 // Wait returns when the replies have arrived.
-func (r Replies[V]) Wait() { r.copy.Wait() }
+func (r Replies[V]) Wait() { r.copy.Read(r.gathered.Inspection) }
 
 // Stream returns, after Wait, a table of values and the first of the slots in it
 // that one read has, in the order that they were wanted.
@@ -121,16 +141,26 @@ func (r Replies[V]) Inspected() bool { return r.gathered.Inspected() }
 // A Cursor takes the place of a stream whose inspector may have given up. It needs the indices.
 type Cursor[V any] struct {
 	table  []V
+	direct []V // as much of it as an index leads into
 	cursor schedule.Cursor
 }
 
 // Cursor returns that of one read, after Wait.
 func (r Replies[V]) Cursor(read int) Cursor[V] {
-	return Cursor[V]{element.As[V](r.gathered.Table(read)), r.gathered.Cursor(read)}
+	table, cursor := element.As[V](r.gathered.Table(read)), r.gathered.Cursor(read)
+	return Cursor[V]{table, table[:cursor.Direct()], cursor}
 }
 
 // Get returns the read's next value.
-func (c *Cursor[V]) Get(i int) V { return c.table[c.cursor.Next(0, 0, i)] }
+func (c *Cursor[V]) Get(i int) V { return c.get(i, (*schedule.Cursor).Next) }
+
+// get takes its slow path as a parameter, as Wants.at does.
+func (c *Cursor[V]) get(i int, next func(c *schedule.Cursor, i, j, k int) int) V {
+	if uint(i) < uint(len(c.direct)) {
+		return c.direct[i]
+	}
+	return c.table[next(&c.cursor, 0, 0, i)]
+}
 
 // Get2 returns the read's next value.
 func (c *Cursor[V]) Get2(i, j int) V { return c.table[c.cursor.Next(0, i, j)] }

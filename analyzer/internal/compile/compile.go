@@ -121,6 +121,7 @@ var passes = []struct {
 	{"isolate", (*compiler).isolateReads},    // last change to the body: a slice refers to its statements
 	{"requests", (*compiler).placeRequests},  // may demote a read to Awaited
 	{"agreement", (*compiler).planAgreement}, // needs the forms and keys that the arcs use
+	{"direct", (*compiler).offerDirect},      // once the requests have risen, and before their indices are dropped
 	{"steps", (*compiler).buildSteps},        // drops what only inspectors needed, so after them
 	{"threads", (*compiler).trackThreads},    // needs the final loops
 	{"scratch", (*compiler).planScratch},     // needs the variables that outlive a loop

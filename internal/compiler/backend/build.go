@@ -174,9 +174,9 @@ func (b *builder) request(t *ir.Transfer) *loop.Stmt {
 	case t.Route == ir.Closed:
 		call, handle = start("Push", b.pattern(t)), "Halo"
 	case t.Key != nil:
-		call = start("Schedule", loop.Number(len(t.Sinks)), b.key(t.Key), b.inspector(t.Inspector))
+		call = start("Schedule", append([]*loop.Expr{loop.Number(len(t.Sinks)), b.key(t.Key), b.inspector(t.Inspector)}, b.ways(t)...)...)
 	default:
-		call = start("Gather", loop.Number(len(t.Sinks)), b.inspector(t.Inspector))
+		call = start("Gather", append([]*loop.Expr{loop.Number(len(t.Sinks)), b.inspector(t.Inspector)}, b.ways(t)...)...)
 	}
 	s := loop.Do(call)
 	if b.waits {

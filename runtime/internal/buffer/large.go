@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"math"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -25,7 +26,7 @@ func Make[T any](n int) []T {
 	if size >= large {
 		idle.giveBack(size)
 	}
-	window := min(1<<(bits.Len(uint(size))-1)/slack, widestWindow)
+	window := windowFor(size)
 	items := make([]T, n+window/each)
 	skip := (nextOffset() - uintptr(unsafe.Pointer(&items[0]))) % uintptr(window) / uintptr(each)
 	if items = items[skip:][:n:n]; size >= large {
@@ -45,19 +46,29 @@ const (
 	page, line   = 4 << 10, 64
 )
 
+func windowFor(size int) int { return min(1<<(bits.Len(uint(size))-1)/slack, widestWindow) }
+
+// Stagger returns how many bytes to skip before so many, in memory that starts on a huge page.
+func Stagger(size int) int {
+	if size < staggered {
+		return 0
+	}
+	return int(nextOffset() % uintptr(windowFor(size)))
+}
+
 var made atomic.Uintptr
 
 // nextOffset moves on by about 0.38 of a page, and of the widest window. With that
 // fraction, the golden one, any few offsets in a row are far apart in both.
 func nextOffset() uintptr { return made.Add(793 * line) }
 
-// mostCommitted leaves the pages of a vast array, which may be meant to stay empty, to come as they are used.
-const mostCommitted = 1 << 30
+// MostCommitted leaves the pages of a vast array, which may be meant to stay empty, to come as they are used.
+const MostCommitted = 1 << 30
 
 // Commit has the system supply the pages of some zeroed memory now. A page that is read before it is
 // written would be faulted in twice, and in the middle of a step that other ranks wait for.
 func Commit(zeros []byte) {
-	for k := 0; k < len(zeros) && len(zeros) <= mostCommitted; k += page {
+	for k := 0; k < len(zeros) && len(zeros) <= MostCommitted; k += page {
 		zeros[k] = 0
 	}
 }
@@ -98,12 +109,15 @@ func (s *shelf) put(b *Buffer) {
 	}
 }
 
+// GiveBack returns to the system the pages of all large buffers that lie idle.
+func GiveBack() { idle.giveBack(math.MaxInt) }
+
 func (s *shelf) giveBack(bytes int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for k := 0; k < len(s.buffers) && bytes > 0; k++ {
 		if b := &s.buffers[k]; !b.hollow {
-			discard(b.whole)
+			Discard(b.whole)
 			b.hollow, bytes = true, bytes-len(b.whole)
 		}
 	}
@@ -123,7 +137,7 @@ func (s *shelf) age() {
 	}
 	s.buffers = slices.DeleteFunc(s.buffers, func(b shelved) bool {
 		if b.collections > 2 && !b.hollow {
-			discard(b.whole)
+			Discard(b.whole)
 		}
 		return b.collections > 2
 	})

@@ -9,15 +9,15 @@ import (
 const hugePage = 2 << 20
 
 // adviseHuge rounds outwards, so that neighbours merge into one mapping. Like
-// discard it is only advice, and a failure changes nothing.
+// Discard it is only advice, and a failure changes nothing.
 func adviseHuge(start unsafe.Pointer, size int) {
 	lo, hi := uintptr(start)&^(hugePage-1), (uintptr(start)+uintptr(size)+hugePage-1)&^(hugePage-1)
 	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, lo, hi-lo, syscall.MADV_HUGEPAGE)
 }
 
-// discard gives the system the whole pages of b, which then read as zeros.
-func discard(b []byte) {
+// Discard gives the system the whole pages of b, which then read as zeros.
+func Discard(b []byte) {
 	mask := os.Getpagesize() - 1
-	b = b[-uintptr(unsafe.Pointer(&b[0]))&uintptr(mask):]
+	b = b[min(int(-uintptr(unsafe.Pointer(&b[0]))&uintptr(mask)), len(b)):]
 	_ = syscall.Madvise(b[:len(b)&^mask], syscall.MADV_DONTNEED)
 }

@@ -6,4 +6,5 @@ import "unsafe"
 
 func adviseHuge(unsafe.Pointer, int) {}
 
-func discard([]byte) {}
+// Discard does nothing here.
+func Discard([]byte) {}

@@ -38,6 +38,13 @@ type Config struct {
 	Stderr     io.Writer     // takes the report of leaked messages
 }
 
+// Nearby says whether a job's ranks may read each other's shards in place.
+type Nearby struct {
+	Possible bool // they all share memory
+	Eager    bool // small arrays are read as large ones are, so that tests reach that
+	Refused  bool // this rank acts as if the system let it map nothing
+}
+
 // An Envelope names a message to a Hold.
 type Envelope struct {
 	Context       uint64

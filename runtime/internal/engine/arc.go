@@ -10,6 +10,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // An arc's messages go by three ways. Each keeps its own order, so a push from
@@ -45,7 +46,8 @@ type arcName struct {
 type arc struct {
 	arcName
 	messages, bytes atomic.Int64
-	gather          *gather // the body's own
+	gather          *gather        // the body's own
+	trial           schedule.Trial // likewise
 }
 
 func (w *World) space(name string) *space {

@@ -22,7 +22,7 @@ func (g *gather) release() {
 }
 
 // Gather inspects some reads, and sends each owner one request.
-func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
+func (s *Share) Gather(x *Exec, tag, reads int, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	defer s.world.recorder.Work().End()
 	a := x.world.arcIn(x.space, tag)
 	if a.gather == nil {
@@ -34,6 +34,7 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)
 	}
 	x.world.inFlight.Free(a, (*Copy).Wait)
 	g.release()
+	g.Method = s.method(x, a, ways)
 	c := s.inspectAndRequest(x, a, &g.Inspection, &g.route, 0, reads, inspector)
 	g.copy = c
 	x.noteFailure(&g.Inspection)
@@ -41,9 +42,12 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)
 }
 
 func (s *Share) inspectAndRequest(x *Exec, a *arc, in *schedule.Inspection, r *schedule.Route, serial uint64, reads int, inspector func([]schedule.Wants)) *Copy {
-	x.inspect(in, s.Layout, reads, inspector)
+	if !in.Skip(&s.Shard, reads, x.Threads()) {
+		x.inspect(in, s.Layout, reads, inspector)
+	}
 	wanted := in.Number(s.Layout, s.Type.QuickSize())
 	c := s.launch(a, r, wanted.N)
+	c.leased = in.Shared // when the threads have read it
 	c.request(wanted, serial)
 	in.Requested()
 	return c

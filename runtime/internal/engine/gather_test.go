@@ -21,7 +21,7 @@ func gatherAndCheck(w *World, d Domain, reads int, index func(k int) int) (err e
 				}
 			}
 			x.Sync()
-			c, g := a.Share.Schedule(x, 1, 1, Key{}, func(want []schedule.Wants) {
+			c, g := a.Share.Schedule(x, 1, 1, Key{}, 0, func(want []schedule.Wants) {
 				for k := range reads {
 					want[0].Add(0, 0, index(k))
 				}

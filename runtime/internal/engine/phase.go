@@ -19,6 +19,7 @@ type phase struct {
 
 	logged []*Share // have, or may have, logged updates
 	viewed []*Share
+	reads  []read
 
 	// What a phase works with, kept for the next.
 	replies  []expected
@@ -59,6 +60,7 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 func (w *World) endBlock() {
 	w.thread, w.phase.site, w.lender.Reused = nil, nil, false
 	w.reductions.EndBlock()
+	w.host.Tidy()
 }
 
 // endPhase makes the phase's updates take effect. In an open phase it reports
@@ -66,6 +68,7 @@ func (w *World) endBlock() {
 func (w *World) endPhase(alive bool) bool {
 	defer w.recorder.Work().End()
 	p := &w.phase
+	w.endReads()
 	written := p.logged
 	for _, s := range p.logged {
 		w.node.CountLogged(s.store.Logged())

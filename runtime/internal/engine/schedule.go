@@ -53,10 +53,11 @@ type scheduleRef struct {
 type shelf = schedule.Shelf[*scheduleRef]
 
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
-func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
+func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	defer s.world.recorder.Work().End()
 	w, a := x.world, x.world.arcIn(x.space, tag)
-	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
+	method := s.method(x, a, ways)
+	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).With(digest.Bits(method.Shared)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
 	known := w.schedules.Get(place, func() *shelf { return new(shelf) })
 	p, found := known.Take(key.Identity)
@@ -72,6 +73,11 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 			w.close(p)
 			c = s.push(a, &state.route)
 		}
+		if in := state.Due(); in != nil {
+			x.inspect(in, s.Layout, reads, inspector)
+			in.Number(s.Layout, s.Type.QuickSize())
+		}
+		state.Reuse(&c.Table)
 	} else {
 		w.step("the indices used by the block", s.print())
 		if !found {
@@ -89,6 +95,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, inspector func([]sche
 		w.lastKeep++
 		p = &scheduleRef{versions: key.State, arc: a, serial: w.lastKeep}
 		state = s.newSchedule(p, key)
+		state.Method = method
 		c = s.inspectAndRequest(x, a, &state.Inspection, &state.route, p.serial, reads, inspector)
 		c.schedule = p
 		s.keep(c)

@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -31,6 +32,7 @@ type Share struct {
 	copies  []*Copy // of remote elements, at the current version
 	spare   []*Copy
 	view    view
+	near    nearby.Array
 
 	elements  any         // of a Lists, as its last ForEach took them
 	schedules scheduleSet // of schedules whose indices come from it
@@ -50,6 +52,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay
 	s.id, s.seq = uint64(w.now().Print), w.now().Seq
 	s.space.plans() // which last as long as any array of the layout
+	w.host.Tidy()
 	s.Data = t.Make(s.Share())
 	buffer.Commit(t.Bytes(s.Data))
 	s.register()
@@ -79,7 +82,9 @@ func (s *Share) publish() {
 	if s.lengths != nil {
 		s.lengths.publish()
 	}
-	s.outdate()
+	if s.outdate(); s.near.Shared() {
+		s.near.Publish(&s.Shard, s.world.monitor.nextFence(), &s.view.shadow, s.store.Shadow())
+	}
 	s.world.perform(s.world.monitor.publish(s))
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/lookup"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/record"
@@ -53,6 +54,7 @@ type World struct {
 	lastKeep   uint64
 	reductions reduce.Set
 	lender     scratch.Lender
+	host       nearby.Host
 
 	// Shared with the handler.
 	monitor    monitor
@@ -73,6 +75,8 @@ func Run(n *node.Node, body func(*World) error) error {
 	w.lender.Running = w.runningThread
 	w.startRecording()
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
+	w.host.Nearby, w.host.Fence = n.Nearby, w.passFence
+	defer w.host.Close()
 	n.Serve(w.serve)
 	n.ShareSteps(w.latestStep, w.compareStep)
 	defer w.reportArcs()

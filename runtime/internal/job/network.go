@@ -71,6 +71,7 @@ func (r *rank) connect(order control.Order) {
 		return
 	}
 	own, shortcut := r.mesh.Address(), r.mesh.Shortcut()
+	r.node.Nearby.Possible = len(order.Addresses) > 1 && !slices.ContainsFunc(order.Addresses, func(a control.Address) bool { return a.Host != own.Host || a.Shared == "" })
 	switch {
 	case !r.mesh.Polls():
 		pace = node.Pace{Yield: processor.YieldGoroutine}

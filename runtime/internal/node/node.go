@@ -71,6 +71,7 @@ func NewBuffer(size int) *Buffer { return buffer.New(size) }
 // A Node is safe for use from several goroutines.
 type Node struct {
 	OnHost int // ranks, this one too; 0 if all are in this process
+	Nearby config.Nearby
 
 	rank      int
 	config    *config.Config
@@ -127,6 +128,7 @@ func matcherOf(n *Node) *matcher { return n.matcher.(*matcher) }
 func New(rank int, c *config.Config, onFailure func(error)) *Node {
 	window := min(maxWindow, c.Unexpected/4/c.Ranks)
 	return &Node{
+		Nearby:    config.Nearby{Eager: c.Jitter && c.JitterSeed%2 == 1, Refused: c.RingsOnly && rank == c.Ranks-1},
 		rank:      rank,
 		matcher:   new(matcher),
 		config:    c,

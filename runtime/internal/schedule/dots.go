@@ -14,14 +14,21 @@ import (
 // one before. Four rows at once keep the processor busy, and give the same bits.
 // So a schedule that is used again has its rows sorted by length, a panel at a
 // time, and each four of them interleaved as far as the shortest goes.
+//
+// The product waits mostly for its matrix. So if a panel's slots lie close together, as
+// in a band or a short vector, they are kept in 16 bits, at the start of the room that they had.
 
 // panel is how many rows are sorted, and summed, together.
 const panel = 256
+
+// wideSlots is the base of a panel whose slots keep their 32 bits.
+const wideSlots = math.MaxUint32
 
 // An interleaving is how a read's slots and kept values are divided into rows.
 type interleaving struct {
 	lengths  element.Pooled[uint32] // of the rows, as their first use finds them
 	order    element.Pooled[uint8]  // of each panel's rows, once they are interleaved
+	bases    element.Pooled[uint32] // by panel: what its short slots count from, or wideSlots
 	total    int                    // of the lengths
 	hopeless bool                   // it has no gain
 	sums     []float64              // of the present panel
@@ -32,6 +39,8 @@ func (v *interleaving) interleaved() bool { return v.order.Items != nil }
 func (v *interleaving) releaseInterleaving() {
 	v.lengths.Release()
 	v.order.Release()
+	v.bases.Release()
+	v.total = 0
 }
 
 // Dots adds up, row by row, the products of a read's values and what was kept with them.
@@ -74,7 +83,11 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
 	if w.interleaved() && len(d.Lengths) == 0 && d.row < len(w.lengths.Items) {
 		lengths, order := w.panelAt(d.row)
-		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.Items[d.next:])
+		if base, slots := w.bases.Items[d.row/panel], w.narrow.Items[d.next:]; base == wideSlots {
+			d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, slots)
+		} else {
+			d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table[base:], element.Recast[uint16](slots))
+		}
 		d.Lengths, d.Sums, d.row = lengths, w.sums[:len(lengths)], d.row+len(lengths)
 	}
 	if len(d.Lengths) > 0 && fromZero && int(d.Lengths[0]) == n {
@@ -94,7 +107,7 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	if d.next > d.loaded {
 		d.loaded = len(d.gathered.Slots(d.read, first, d.next))
 	}
-	if w.hopeless = w.hopeless || !fromZero || w.windows > 0 || n > math.MaxInt32; !w.hopeless {
+	if w.hopeless = w.hopeless || !fromZero || n > math.MaxInt32; !w.hopeless && w.windows == 0 {
 		w.lengths.Add(uint32(n))
 		w.total += n
 	}
@@ -104,10 +117,16 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 // deinterleave puts a read's slots back in the order of its threads, for good.
 func (g Gathered) deinterleave(read int) {
 	if w := &g.wants[read]; w.interleaved() {
-		w.rearrange(g.table.shard.Type.Size, false)
-		w.releaseInterleaving()
+		w.plainRows(g.table.shard.Type.Size)
 		w.hopeless = true
 	}
+}
+
+func (w *Wants) plainRows(valueSize int) {
+	if w.interleaved() {
+		w.rearrange(valueSize, false)
+	}
+	w.releaseInterleaving()
 }
 
 func (v *interleaving) panelAt(row int) (lengths []uint32, order []uint8) {
@@ -129,11 +148,49 @@ func (v *interleaving) sortRows() {
 
 // rearrange interleaves the rows, or undoes that.
 func (w *Wants) rearrange(valueSize int, forward bool) {
-	rearrange(&w.interleaving, w.narrow.Items, forward)
+	if !forward {
+		w.eachPanel(w.widen)
+	}
+	if rearrange(&w.interleaving, w.narrow.Items, forward); forward {
+		w.eachPanel(w.shorten)
+	}
 	if valueSize == 4 {
 		rearrange(&w.interleaving, element.ValuesIn[uint32](w.kept.Items, w.len()), forward)
 	} else {
 		rearrange(&w.interleaving, element.ValuesIn[uint64](w.kept.Items, w.len()), forward)
+	}
+}
+
+func (w *Wants) eachPanel(visit func(number int, slots []uint32)) {
+	slots := w.narrow.Items
+	for row := 0; row < len(w.lengths.Items); row += panel {
+		lengths, _ := w.panelAt(row)
+		n := 0
+		for _, length := range lengths {
+			n += int(length)
+		}
+		visit(row/panel, slots[:n])
+		slots = slots[n:]
+	}
+}
+
+func (v *interleaving) shorten(_ int, slots []uint32) {
+	base := uint32(wideSlots)
+	if len(slots) > 0 {
+		if least := slices.Min(slots); slices.Max(slots)-least <= math.MaxUint16 {
+			base = least
+			for k, short := 0, element.Recast[uint16](slots); k < len(slots); k++ {
+				short[k] = uint16(slots[k] - base)
+			}
+		}
+	}
+	v.bases.Add(base)
+}
+
+func (v *interleaving) widen(number int, slots []uint32) {
+	base, short := v.bases.Items[number], element.Recast[uint16](slots)
+	for k := len(slots) - 1; k >= 0 && base != wideSlots; k-- {
+		slots[k] = base + uint32(short[k])
 	}
 }
 
@@ -191,7 +248,7 @@ func passesFor(lengths []uint32, order []uint8) uint {
 }
 
 // sumPanel returns how many slots the panel has.
-func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uint8, kept, table []F, slots []uint32) (next int) {
+func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, lengths []uint32, order []uint8, kept, table []F, slots []S) (next int) {
 	var sorted [panel]F
 	passes := passesFor(lengths, order)
 	for pass := range 1 << passes {
@@ -214,11 +271,11 @@ func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uin
 
 //go:noinline
 //nolint:unconvert // The conversions keep a product from being fused with its addition.
-func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
+func dotFour[F float32 | float64, S uint16 | uint32](sums *[4]F, kept, table []F, slots []S) {
 	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
 	slots = slots[:len(kept)]
 	for k := 0; k < len(kept)-3; k += 4 {
-		values, at := (*[4]F)(unsafe.Pointer(&kept[k])), (*[4]uint32)(unsafe.Pointer(&slots[k]))
+		values, at := (*[4]F)(unsafe.Pointer(&kept[k])), (*[4]S)(unsafe.Pointer(&slots[k]))
 		a += F(values[0] * look(table, at[0]))
 		b += F(values[1] * look(table, at[1]))
 		c += F(values[2] * look(table, at[2]))
@@ -230,7 +287,7 @@ func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
 // dot is unrolled, as the compiler would not.
 //
 //nolint:unconvert // As in dotFour.
-func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
+func dot[F float32 | float64, S uint16 | uint32](sum F, kept, table []F, slots []S) F {
 	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
 		sum += F(kept[0] * look(table, slots[0]))
 		sum += F(kept[1] * look(table, slots[1]))
@@ -244,7 +301,7 @@ func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
 }
 
 // look is table[slot], with no bounds check.
-func look[V any](table []V, slot uint32) V {
+func look[V any, S uint16 | uint32](table []V, slot S) V {
 	var v V
 	return *(*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), uintptr(slot)*unsafe.Sizeof(v)))
 }

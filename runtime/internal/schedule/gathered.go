@@ -18,39 +18,67 @@ func (in *Inspection) Gathered(t *Table) Gathered { return Gathered{t, in} }
 // Table returns the values that one read's slots lead to.
 func (g Gathered) Table(read int) element.Items {
 	t, w := g.table, &g.wants[read]
+	g.startClock()
 	switch {
-	case w.windows == 0 && g.inPlace:
-		return t.shard.Data
+	case w.windows == 0 && g.byPosition && !g.inPlace:
+		return g.spread()
 	case w.windows == 0:
-		return t.Values.Items
+		return g.values()
 	}
 	for len(t.strips) <= read {
 		t.strips = append(t.strips, element.PooledItems{})
 	}
 	strips := &t.strips[read]
 	if strips.Buffer == nil {
+		t.spread.Release()
 		*strips = t.shard.Type.Borrow(w.len())
 		g.deal(w, strips.Items)
 	}
 	return strips.Items
 }
 
+func (g Gathered) values() element.Items {
+	switch {
+	case g.Shared:
+		return g.table.Whole
+	case g.inPlace:
+		return g.table.shard.Data
+	}
+	return g.table.Values.Items
+}
+
+// spread returns the shard and the replies, each at its position.
+func (g Gathered) spread() element.Items {
+	table, s, t := g.table, g.table.shard, g.table.shard.Type
+	if table.spread.Buffer != nil {
+		return table.spread.Items
+	}
+	table.releaseStrips()
+	table.spread = t.Borrow(s.Len())
+	stretch, loops := stretchFor(s.Len()), stagerFor(t.Size)
+	for window, first := 0, 0; first < s.Len(); window, first = window+1, first+stretch {
+		if holdsWindow(s.Layout, window, stretch) {
+			t.Copy(table.spread.Items, first, s.Data, first-s.Base, min(stretch, s.Len()-first))
+		} else {
+			loops.spread(t.From(table.spread.Items, first), t.From(table.Values.Items, g.wanted.below(first)), g.wanted.inWindow(window, stretch))
+		}
+	}
+	return table.spread.Items
+}
+
 func (g Gathered) deal(w *Wants, strips element.Items) {
 	s, t, stretch := g.table.shard, g.table.shard.Type, w.stretch
 	remote, loops := t.Borrow(stretch), stagerFor(t.Size)
 	defer remote.Release()
-	if w.deals++; w.deals == 2 && g.byPosition {
-		w.renumber(&g.wanted, s.Layout)
-	}
 	loops.deal(&w.staging, strips, func(window int) element.Items {
 		switch {
-		case !g.byPosition:
-			return windowOf(t, g.table.Values.Items, window*stretch, stretch)
+		case !g.byPosition || g.inPlace:
+			return windowOf(t, g.values(), window*stretch, stretch)
 		case holdsWindow(s.Layout, window, stretch):
 			return windowOf(t, s.Data, window*stretch-s.Base, stretch)
 		}
 		first := g.wanted.below(window * stretch)
-		if w.deals > 1 {
+		if w.renumbered {
 			return windowOf(t, g.table.Values.Items, first, g.wanted.below(min((window+1)*stretch, s.Len()))-first)
 		}
 		loops.spread(remote.Items, t.From(g.table.Values.Items, first), g.wanted.inWindow(window, stretch))
@@ -93,6 +121,14 @@ type Cursor struct {
 
 // Cursor returns that of a read, after Wait.
 func (g Gathered) Cursor(read int) Cursor { return Cursor{gathered: g, read: read} }
+
+// Direct returns the length up to which an index is its own place.
+func (c *Cursor) Direct() int {
+	if s := c.gathered.table.shard; c.gathered.gaveUp && s.Dims == 1 && s.Contiguous() {
+		return s.Len()
+	}
+	return 0
+}
 
 // Next returns the place of the read's next value, which is that of the given index.
 func (c *Cursor) Next(i, j, k int) int {

@@ -14,11 +14,14 @@ import (
 
 // An Inspection says where in a table each read finds its values.
 type Inspection struct {
+	Method
+	timing
+
 	wants []Wants // by read
 
 	wanted Demand // kept only by position
 
-	// inPlace says that the table is the shard itself, as on a single rank.
+	// inPlace says that the table is the array itself: on a single rank, or in shared memory.
 	inPlace bool
 	// byPosition says that all reads are staged with the array's windows.
 	byPosition bool
@@ -28,15 +31,20 @@ type Inspection struct {
 	Failure error
 	// gaveUp says that the inspector went past its budget, and that the table is the whole array.
 	gaveUp bool
+	// optional says that the threads could read the array directly, and declines that they are to.
+	optional, declines bool
 }
 
 // Begin returns an empty Wants for each of the reads that some threads make of an array.
 func (in *Inspection) Begin(array *layout.Layout, reads, threads int, progress Progress) []Wants {
 	narrow := int64(array.Len()) <= element.MaxNarrow
-	in.wants, in.Failure, in.inPlace = slices.Grow(in.wants[:0], reads)[:reads], nil, narrow && array.Ranks() == 1
+	in.wants, in.Failure, in.inPlace = slices.Grow(in.wants[:0], reads)[:reads], nil, narrow && (array.Ranks() == 1 || in.Shared)
 	for k := range in.wants {
 		w := &in.wants[k]
-		if *w = (Wants{layout: array, progress: progress}); narrow {
+		if *w = (Wants{layout: array, progress: progress, declines: in.declines}); in.declines {
+			continue
+		}
+		if narrow {
 			w.narrow.Resize(threads)
 			w.narrow.Items = w.narrow.Items[:0]
 		}
@@ -63,6 +71,7 @@ func (in *Inspection) Requested() {
 
 // Number turns the positions into slots, and returns the demand.
 func (in *Inspection) Number(array *layout.Layout, valueSize int) *Demand {
+	defer in.stopClock()
 	d := &in.wanted
 	if in.gaveUp {
 		if in.byPosition = false; !in.inPlace {
@@ -70,23 +79,44 @@ func (in *Inspection) Number(array *layout.Layout, valueSize int) *Demand {
 		}
 		return d
 	}
-	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !paysToStage(w.narrow.Items, array.Len(), valueSize) })
-	if in.byPosition {
-		d.stageByPosition(in.wants, array)
-		return d
-	}
-	if in.inPlace {
-		return d
-	}
-	if d.number(in.wants, array.Len()); int64(d.N) > math.MaxUint32 {
-		panic(errors.New("par: one rank's threads read more than 2^32 distinct elements through one arc"))
+	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !in.paysToStage(w.narrow.Items, array.Len(), valueSize) })
+	tableLen := array.Len()
+	if !in.byPosition && !in.inPlace {
+		if d.number(in.wants, array.Len()); int64(d.N) > math.MaxUint32 {
+			panic(errors.New("par: one rank's threads read more than 2^32 distinct elements through one arc"))
+		}
+		tableLen = d.N
 	}
 	for k := range in.wants {
-		if w := &in.wants[k]; paysToStage(w.narrow.Items, d.N, valueSize) {
-			w.plan(w.narrow.Items, d.N, nil)
+		if w := &in.wants[k]; in.byPosition || in.paysToStage(w.narrow.Items, tableLen, valueSize) {
+			w.tableLen = tableLen
 		}
 	}
+	if in.mayStage() {
+		in.stage(array)
+	}
 	return d
+}
+
+// stage plans the first use of the reads that may be staged, and finds their demand if that goes by position.
+func (in *Inspection) stage(array *layout.Layout) {
+	direct := false // if the inspector was optional, it has run to stage the reads
+	if in.uses > 0 {
+		direct = in.choose(&in.repeated)
+	} else if !in.optional {
+		direct = in.choose(in.Fresh)
+		in.repeated.direct = direct
+		in.startClock()
+	}
+	if in.byPosition && !in.inPlace {
+		in.wanted.findByPosition(in.wants, array, !direct)
+		return
+	}
+	for k := range in.wants {
+		if w := &in.wants[k]; w.tableLen > 0 && !direct {
+			w.plan(w.narrow.Items, w.tableLen, nil)
+		}
+	}
 }
 
 // ErrRanDry is the panic of a loop that wants a row of slots, and finds too few.
@@ -109,6 +139,7 @@ func (in *Inspection) RanDry(value any) bool {
 func (in *Inspection) Release() {
 	in.wanted.release()
 	for k := range in.wants {
+		in.wants[k].tableLen = 0
 		in.wants[k].narrow.Release()
 		in.wants[k].wide.Release()
 		in.wants[k].kept.Release()

@@ -40,17 +40,19 @@ var cachedTable = 2 << 20
 
 // A staging is how one read's values get from the table to the strips.
 type staging struct {
-	windows int // 0 if they do not
-	stretch int
-	deals   int                    // so far
-	sources element.Pooled[uint16] // for each place in the strips, the offset in its window
-	bounds  element.Pooled[uint16] // for each strip, where each window's values start, and the end
+	tableLen   int // 0 unless they may
+	windows    int // 0 if they do not
+	stretch    int
+	renumbered bool
+	sources    element.Pooled[uint16] // for each place in the strips, the offset in its window
+	bounds     element.Pooled[uint16] // for each strip, where each window's values start, and the end
 }
 
-// paysToStage reports whether some reads of a table had better be staged.
-func paysToStage(slots []uint32, tableLen, valueSize int) bool {
-	return tableLen*valueSize > cachedTable && 4*valueSize <= element.CacheLine && tableLen <= maxWindows*longStretch &&
-		len(slots) >= tableLen/8 && int64(len(slots)) <= element.MaxNarrow && scattered(slots, valueSize)
+// paysToStage reports whether some reads of a table may be quicker if they are staged.
+func (m *Method) paysToStage(slots []uint32, tableLen, valueSize int) bool {
+	return valueSize > 0 && 4*valueSize <= element.CacheLine && tableLen <= maxWindows*longStretch &&
+		len(slots) >= max(tableLen/8, 1) && int64(len(slots)) <= element.MaxNarrow &&
+		(m.Eager || tableLen*valueSize > cachedTable && scattered(slots, valueSize))
 }
 
 // plan makes the slots lead into strips. It shows visit, if any, each strip's sources and bounds.
@@ -72,6 +74,26 @@ func (s *staging) plan(slots []uint32, tableLen int, visit func(sources, bounds 
 			visit(sources, bounds)
 		}
 	}
+}
+
+// unplan makes the slots lead into the table again.
+func (s *staging) unplan(slots []uint32) {
+	var byPlace element.Pooled[uint32]
+	defer byPlace.Release()
+	byPlace.Resize(s.stretch)
+	for strip, first := 0, 0; first < len(slots); strip, first = strip+1, first+s.stretch {
+		bounds := s.bounds.Items[strip*(s.windows+1):]
+		for window := range s.windows {
+			for place := int(bounds[window]); place < int(bounds[window+1]); place++ {
+				byPlace.Items[place] = uint32(window*s.stretch) + uint32(s.sources.Items[first+place])
+			}
+		}
+		reads := slots[first:min(first+s.stretch, len(slots))]
+		for k, slot := range reads {
+			reads[k] = byPlace.Items[int(slot)-first]
+		}
+	}
+	s.releaseStaging()
 }
 
 // planStrip is a counting sort by window. It loads four slots at a time, since
@@ -194,20 +216,31 @@ func (s *staging) pieces(window int) iter.Seq2[int, int] {
 	}
 }
 
-// renumber makes the sources of the array's remote windows lead into the table, which
-// holds only the elements in demand. That costs about as much as it saves each time.
+// renumber makes the sources of the array's remote windows lead into the table, which holds only
+// the elements in demand, or undoes that. It costs about as much as it saves each time.
 func (s *staging) renumber(d *Demand, array *layout.Layout) {
+	var other element.Pooled[uint16]
+	defer other.Release()
+	other.Resize(s.stretch)
 	for window := range s.windows {
 		if holdsWindow(array, window, s.stretch) {
 			continue
 		}
-		first := d.below(window * s.stretch)
-		for lo, hi := range s.pieces(window) {
-			for k, source := range s.sources.Items[lo:hi] {
-				s.sources.Items[lo+k] = uint16(d.below(window*s.stretch+int(source)) - first)
+		slot := 0
+		for n, word := range d.inWindow(window, s.stretch) {
+			for ; word != 0; word, slot = word&(word-1), slot+1 {
+				if offset := n<<6 + element.LowestBit(word); s.renumbered {
+					other.Items[slot] = uint16(offset)
+				} else {
+					other.Items[offset] = uint16(slot)
+				}
 			}
 		}
+		for lo, hi := range s.pieces(window) {
+			pickSources(s.sources.Items[lo:hi], other.Items, s.sources.Items[lo:hi])
+		}
 	}
+	s.renumbered = !s.renumbered
 }
 
 func windowOf(t *element.Type, table element.Items, first, n int) element.Items {
@@ -221,11 +254,15 @@ func holdsWindow(array *layout.Layout, window, stretch int) bool {
 	return window*stretch >= array.Base && min((window+1)*stretch, array.Len()) <= array.Base+array.Share()
 }
 
-// stageByPosition plans the reads with the array's windows, and finds the demand for those that are not local.
-func (d *Demand) stageByPosition(wants []Wants, array *layout.Layout) {
+// findByPosition finds the demand for the array's windows that are not local, and plans the reads with those if they are staged.
+func (d *Demand) findByPosition(wants []Wants, array *layout.Layout, staged bool) {
 	d.openBitmap(array.Len())
 	stretch := stretchFor(array.Len())
 	for k := range wants {
+		if !staged {
+			mark(d.bitmap.Items, wants[k].narrow.Items)
+			continue
+		}
 		wants[k].plan(wants[k].narrow.Items, array.Len(), func(sources, bounds []uint16) {
 			for window := range len(bounds) - 1 {
 				if !holdsWindow(array, window, stretch) {
@@ -233,6 +270,11 @@ func (d *Demand) stageByPosition(wants []Wants, array *layout.Layout) {
 				}
 			}
 		})
+	}
+	for window := 0; !staged && window*stretch < array.Len(); window++ {
+		if holdsWindow(array, window, stretch) {
+			clear(d.inWindow(window, stretch))
+		}
 	}
 	d.countBitmap()
 }
@@ -256,5 +298,5 @@ func pickSources[V any](into, values []V, sources []uint16) {
 func (s *staging) releaseStaging() {
 	s.sources.Release()
 	s.bounds.Release()
-	s.windows = 0
+	s.windows, s.renumbered = 0, false
 }

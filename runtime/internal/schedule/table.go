@@ -14,6 +14,8 @@ import (
 type Table struct {
 	Route  *Route
 	Values element.PooledItems
+	// Whole is the array itself, if that is read in shared memory. The route is then empty.
+	Whole element.Items
 	// Within is set in a table for updates, which has no values. They are made in this box of the shard.
 	Within *layout.Box
 	// Layers lists some updates if they are made, not in place, but each in a layer with a value for every thread.
@@ -23,6 +25,7 @@ type Table struct {
 	strips  []element.PooledItems // by read, if it is staged
 	packed  []element.Items       // by lane, in a sweep
 	dense   element.PooledItems
+	spread  element.PooledItems // by position, for direct reads
 	lookUps int
 }
 
@@ -64,11 +67,17 @@ func (t *Table) Fill(p Part, b *buffer.Buffer, header int) {
 
 // Release returns the table's memory to the pool.
 func (t *Table) Release() {
+	t.releaseStrips()
+	t.Values.Release()
+	t.dense.Release()
+	t.spread.Release()
+	t.Whole = element.Items{}
+}
+
+func (t *Table) releaseStrips() {
 	for k := range t.strips {
 		t.strips[k].Release()
 	}
-	t.Values.Release()
-	t.dense.Release()
 }
 
 // Shard returns this rank's, as the phase began with it.

@@ -18,6 +18,7 @@ type Wants struct {
 	interleaving
 	layout   *layout.Layout
 	progress Progress
+	declines bool // to record anything
 }
 
 // A Progress says how far an inspector has got. The zero value says nothing.
@@ -48,6 +49,9 @@ func (w *Wants) Positions() *[]uint32 { return &w.narrow.Items }
 
 // Add records an element, and panics if it is out of range.
 func (w *Wants) Add(i, j, k int) {
+	if w.declines {
+		panic(ErrOverBudget)
+	}
 	position := w.layout.Position(i, j, k)
 	if int64(w.layout.Len()) > element.MaxNarrow {
 		w.wide.Add(position)

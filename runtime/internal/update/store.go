@@ -70,6 +70,9 @@ func (s *Store) WithValues(args digest.Digest, values element.Items) digest.Dige
 	return args
 }
 
+// Shadow returns the memory that may change places with the shard's.
+func (s *Store) Shadow() *element.Items { return &s.outbox.patch.shadow }
+
 // HasUpdates reports whether this rank has made any in this phase.
 func (s *Store) HasUpdates() bool { return len(s.memory.Items) > 0 || s.outbox.hasUpdates() }
 

@@ -19,6 +19,10 @@ func execute(run Run, body func(*par.World) error) (fallbacks int64, err error) 
 	if run.Jitter%4 == 0 {
 		opts = append(opts, comm.WithSyncSends())
 	}
+	// An odd seed makes small arrays go the ways of large ones, which here includes being read in place.
+	if run.Jitter%4 == 1 {
+		opts = append(opts, comm.WithTransport(comm.SharedMemory))
+	}
 	err = par.Run(run.Ranks, body, opts...)
 	return stats.Fallbacks, err
 }

@@ -1,0 +1,194 @@
+package schedule
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
+)
+
+// Ways are what the generated code says about an arc's reads.
+type Ways uint8
+
+// The ways.
+const (
+	// Indexed says that the threads can compute the indices themselves, in a second copy of their loop.
+	Indexed Ways = 1 << iota
+	// ByMessage keeps the array out of shared memory.
+	ByMessage
+	// Untried stages whatever may pay to be staged, with no trial.
+	Untried
+)
+
+// A Method is how an inspection's reads are to reach their values. The zero value stages them by rule.
+type Method struct {
+	Ways   Ways
+	Shared bool // the table is the whole array, in shared memory
+	Eager  bool // even a few reads of a small table may be staged, so that tests reach that
+
+	Fresh *Trial // the arc's, for indices that are new
+	Clock func() time.Duration
+}
+
+// A Trial times direct reads against staged ones. Which is faster depends on how much of the table stays in which
+// cache, and on how many misses the processor can wait for at once. The bits are the same. Other programs
+// may take the cache at any time, so every use is timed, and the way changes when it falls behind the other.
+type Trial struct {
+	direct bool
+	uses   int
+	streak int           // the uses since the way last changed
+	took   [2][2]float64 // by each way, for a thread, in its last two uses; 0 if that is not known
+	reads  int           // of the last use that was inspected
+}
+
+const (
+	// The other way is tried anew after two uses, and again at every power of 64.
+	retryShift = 6
+	// A change of way costs about a use.
+	winningShare = 0.9
+)
+
+func wayOf(direct bool) int {
+	if direct {
+		return 1
+	}
+	return 0
+}
+
+// begin counts a use, and reports whether that is to be direct.
+func (t *Trial) begin() (direct bool) {
+	present, other := &t.took[wayOf(t.direct)], &t.took[wayOf(!t.direct)]
+	if t.uses++; bits.OnesCount(uint(t.uses)) == 1 && bits.TrailingZeros(uint(t.uses))%retryShift == 0 {
+		*other = [2]float64{}
+	}
+	// The first use of a way pays for fresh memory, so it gets two.
+	if t.streak >= 2 && min(other[0], other[1]) < winningShare*min(present[0], present[1]) {
+		t.direct, t.streak = !t.direct, 0
+		buffer.GiveBack() // what the way before has left in the pool
+	}
+	return t.direct
+}
+
+// add takes the time of a thread in the use that has begun.
+func (t *Trial) add(each float64) {
+	took := &t.took[wayOf(t.direct)]
+	took[0], took[1] = took[1], each
+	t.streak++
+}
+
+// timing is an inspection's part in its trials.
+type timing struct {
+	threads  int
+	uses     int    // that have ended; the same on all ranks
+	chosen   bool   // the way of the present use is settled
+	repeated Trial  // for the uses after the first
+	trial    *Trial // that the present use counts for
+	running  bool
+	spent    time.Duration // less the start, while it is running
+}
+
+const (
+	// What staging takes for a read, besides a value.
+	stagedBytes = 6
+	// New indices that could do without an inspector get one only if it all takes no more than this.
+	mostForFresh = 48 << 20
+)
+
+// Skip begins the first use of some indices, and reports whether no rank is to run their inspector.
+// If only this rank's threads are to read the array directly, the inspector stops at its first read.
+func (in *Inspection) Skip(array *element.Shard, reads, threads int) bool {
+	in.timing, in.declines = timing{threads: threads, chosen: true}, false
+	in.optional = in.Ways&Indexed != 0 && (in.Shared || array.Ranks() == 1) && int64(array.Len()) <= element.MaxNarrow
+	if !in.optional {
+		return false
+	}
+	size := array.Type.QuickSize()
+	if in.declines = !in.Eager && array.Len()*size <= cachedTable; in.declines {
+		in.Begin(array.Layout, reads, threads, Progress{})
+		in.GiveUp()
+		return true
+	}
+	in.declines = max(threads*reads, in.Fresh.reads)*(stagedBytes+size) > mostForFresh || in.choose(in.Fresh)
+	in.startClock()
+	return false
+}
+
+// Due returns what the inspector is to fill at the second use of indices that could do without it, and
+// otherwise nil. It may send messages as it starts, so a rank that has the slots already starts it too.
+func (in *Inspection) Due() *Inspection {
+	if !in.optional || in.uses == 0 {
+		return nil
+	}
+	if in.optional = false; !in.declines {
+		return &Inspection{Method: Method{Shared: in.Shared}, declines: true}
+	}
+	in.declines, in.chosen = false, true
+	return in
+}
+
+// choose begins a use in a trial, and reports whether it is to be direct.
+func (in *Inspection) choose(t *Trial) (direct bool) {
+	if in.Clock == nil || in.Ways&Untried != 0 {
+		return false
+	}
+	in.trial, in.running, in.spent = t, false, 0
+	return t.begin()
+}
+
+func (in *Inspection) startClock() {
+	if in.trial != nil && !in.running {
+		in.running, in.spent = true, in.spent-in.Clock()
+	}
+}
+
+func (in *Inspection) stopClock() {
+	if in.running {
+		in.running, in.spent = false, in.spent+in.Clock()
+	}
+}
+
+// EndUse says that the threads have taken their values.
+func (in *Inspection) EndUse() {
+	if in.stopClock(); in.trial != nil {
+		in.trial.add(float64(max(in.spent, 1)) / float64(max(in.threads, 1)))
+		if !in.gaveUp {
+			in.trial.reads = 0
+			for k := range in.wants {
+				in.trial.reads += in.wants[k].len()
+			}
+		}
+	}
+	in.uses, in.trial, in.chosen = in.uses+1, nil, false
+}
+
+// Reuse readies an inspection for another use, in the way that its trial wants.
+func (in *Inspection) Reuse(t *Table) {
+	if in.chosen || !in.mayStage() {
+		return
+	}
+	in.chosen = true
+	direct := in.choose(&in.repeated)
+	for k := range in.wants {
+		w := &in.wants[k]
+		if w.tableLen > 0 && !direct && w.windows == 0 {
+			w.plainRows(t.shard.Type.Size)
+			w.plan(w.narrow.Items, w.tableLen, nil)
+		}
+		if w.windows > 0 && in.byPosition && !in.inPlace && w.renumbered == direct {
+			w.renumber(&in.wanted, t.shard.Layout)
+		}
+		if w.windows > 0 && direct {
+			w.unplan(w.narrow.Items)
+		}
+	}
+}
+
+func (in *Inspection) mayStage() bool {
+	for k := range in.wants {
+		if in.wants[k].tableLen > 0 {
+			return true
+		}
+	}
+	return false
+}
