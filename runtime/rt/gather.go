@@ -178,11 +178,13 @@ func DotsOf[T ~float32 | ~float64](r Replies[T], read int) Dots[T] {
 }
 
 // Add returns sum plus the next n products, added in order.
-func (d *Dots[T]) Add(sum T, n int) T {
-	e := &d.dots
-	if len(e.Lengths) == 0 || int(e.Lengths[0]) != n || math.Float64bits(float64(sum)) != 0 {
-		return T(e.Add(float64(sum), n))
+func (d *Dots[T]) Add(sum T, n int) T { return T(nextSum(&d.dots, float64(sum), n, (*schedule.Dots).Add)) }
+
+// nextSum takes its slow path as a parameter, as Wants.at does.
+func nextSum(d *schedule.Dots, sum float64, n int, add func(*schedule.Dots, float64, int) float64) float64 {
+	if k := d.Taken; k < len(d.Sums) && math.Float64bits(sum) == 0 {
+		d.Taken++
+		return d.Sums[k]
 	}
-	sum, e.Lengths, e.Sums = T(e.Sums[0]), e.Lengths[1:], e.Sums[1:]
-	return sum
+	return add(d, sum, n)
 }

@@ -4,6 +4,7 @@ package buffer
 
 import (
 	"math/bits"
+	"runtime"
 	"sync"
 )
 
@@ -12,7 +13,8 @@ type Buffer struct {
 	// Bytes is 16-byte aligned. The owner may reslice it within its capacity.
 	Bytes []byte
 
-	whole []byte
+	whole   []byte
+	passing *runtime.Cleanup // if it lies outside the heap
 }
 
 // Capacities grow in four steps per doubling, so at most a fifth is wasted.
@@ -62,10 +64,14 @@ func (b *Buffer) Release() {
 	if b.Bytes == nil {
 		panic("commopt: a buffer was released twice")
 	}
-	if b.Bytes = nil; len(b.whole) >= large {
+	switch b.Bytes = nil; {
+	case b.passing != nil:
+		b.passing.Stop()
+		unmap(b.whole)
+	case len(b.whole) >= large:
 		idle.put(b)
-		return
+	default:
+		class, _ := classOf(len(b.whole))
+		pools[class].Put(b)
 	}
-	class, _ := classOf(len(b.whole))
-	pools[class].Put(b)
 }

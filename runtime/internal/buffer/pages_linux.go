@@ -21,3 +21,15 @@ func Discard(b []byte) {
 	b = b[min(int(-uintptr(unsafe.Pointer(&b[0]))&uintptr(mask)), len(b)):]
 	_ = syscall.Madvise(b[:len(b)&^mask], syscall.MADV_DONTNEED)
 }
+
+// mapFresh returns zeros outside the heap, or nil.
+func mapFresh(size int) []byte {
+	memory, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANONYMOUS)
+	if err != nil {
+		return nil
+	}
+	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE)
+	return memory
+}
+
+func unmap(memory []byte) { _ = syscall.Munmap(memory) }

@@ -8,3 +8,7 @@ func adviseHuge(unsafe.Pointer, int) {}
 
 // Discard does nothing here.
 func Discard([]byte) {}
+
+func mapFresh(int) []byte { return nil }
+
+func unmap([]byte) {}

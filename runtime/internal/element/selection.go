@@ -57,3 +57,36 @@ func (s *Selection) listed(base int) iter.Seq[int] {
 		}
 	}
 }
+
+// Pieces cuts a selection of blocks into some that follow each other, each of fewer than 2n elements.
+func (s *Selection) Pieces(n int) []Selection {
+	pieces, done := []Selection{{}}, 0
+	var add func(m Move)
+	add = func(m Move) {
+		size, outer := 1, columnDim
+		for dim, trips := range m.Extent {
+			if size *= trips; trips > 1 && (m.Extent[outer] == 1 || m.To.Step[dim] > m.To.Step[outer]) {
+				outer = dim
+			}
+		}
+		if size > n {
+			rest := m
+			rest.Extent[outer], m.Extent[outer] = (m.Extent[outer]+1)/2, m.Extent[outer]/2
+			rest.To.First += m.Extent[outer] * m.To.Step[outer]
+			rest.From.First += m.Extent[outer] * m.From.Step[outer]
+			add(m)
+			add(rest)
+			return
+		}
+		if last := pieces[len(pieces)-1].N; last >= n {
+			pieces, done = append(pieces, Selection{}), done+last
+		}
+		last := &pieces[len(pieces)-1]
+		m.To.First -= done
+		last.N, last.Blocks = last.N+size, append(last.Blocks, m)
+	}
+	for _, m := range s.Blocks {
+		add(m)
+	}
+	return pieces
+}

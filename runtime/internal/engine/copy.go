@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -97,19 +98,44 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	// A peer sends its own elements before any that it passes on.
 	for _, passedOn := range [2]bool{false, true} {
 		for k, p := range r.Parts {
-			if passedOn == (p.From != p.Owner) {
+			if passedOn == (p.From != p.Owner) && !c.InPieces(p.Hi-p.Lo) {
 				c.expected[k] = w.expect(a, unasked, p.From)
 			}
 		}
 	}
 	for _, out := range r.Sends {
-		b := message.Pack(w.now(), &s.Shard, out.Selection)
-		c.sent = append(c.sent, len(b.Bytes))
-		w.post(a, unasked, out.To, b)
+		if c.sent = append(c.sent, 0); !c.InPieces(out.N) {
+			c.sent[len(c.sent)-1] = pusher{c}.Send(out.To, out.Selection)
+		}
 	}
 	c.Open()
+	c.ExchangePieces(pusher{c})
 	s.keep(c)
 	return c
+}
+
+// A pusher is the [schedule.Carrier] of a push.
+type pusher struct{ *Copy }
+
+func (c pusher) Send(to int, elements element.Selection) (bytes int) {
+	w := c.share.world
+	b := message.Pack(w.now(), &c.share.Shard, elements)
+	bytes = len(b.Bytes)
+	w.post(c.arc, unasked, to, b)
+	return bytes
+}
+
+func (c pusher) Receive(p schedule.Part) (b *buffer.Buffer, header int) {
+	w := c.share.world
+	b = w.receive(w.expect(c.arc, unasked, p.From))
+	w.account(c.Route, p, len(b.Bytes))
+	return b, message.StampSize
+}
+
+func (c pusher) Sent(to, bytes int) {
+	if bytes > 0 && !c.Route.HearsFrom[to] {
+		c.share.world.spend(to, bytes)
+	}
 }
 
 // request asks the owners for what is in demand, and records the route. A serial
@@ -144,6 +170,9 @@ func (c *Copy) Wait() {
 	c.waited = true
 	w, r := c.share.world, c.Route
 	for k, p := range r.Parts {
+		if c.InPieces(p.Hi - p.Lo) {
+			continue
+		}
 		b := w.receive(c.expected[k])
 		for _, child := range p.Forward {
 			w.post(c.arc, unasked, child, buffer.Clone(b.Bytes))
@@ -154,9 +183,7 @@ func (c *Copy) Wait() {
 		c.Fill(p, b, message.StampSize)
 	}
 	for k, bytes := range c.sent {
-		if to := r.Sends[k].To; !r.HearsFrom[to] {
-			w.spend(to, bytes)
-		}
+		pusher{c}.Sent(r.Sends[k].To, bytes)
 	}
 	if w.inFlight.End(c) {
 		c.grantLeases()

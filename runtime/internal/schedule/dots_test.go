@@ -18,7 +18,7 @@ type dotsRound struct {
 }
 
 func checkDots[F float32 | float64](ranks, longest int, rounds []dotsRound) (err error) {
-	const n = 2*panel + 7
+	const n = 2*panelRows + 7
 	rng := rand.New(rand.NewPCG(uint64(ranks), 3))
 	x := newArray(ranks, layout.Deal{N: n}, element.SizeOf[F]())
 	value := func(i, round int) F { return 1 / F(i+round+3) }
@@ -67,8 +67,8 @@ func TestDotsHaveTheBitsOfALoop(t *testing.T) {
 	first, again := dotsRound{-1, -1, false}, dotsRound{-1, -1, true}
 	for _, rounds := range [][]dotsRound{
 		{first, again, again},
-		{first, again, {panel + 9, -1, false}, first},
-		{first, again, {-1, panel, false}, first},
+		{first, again, {panelRows + 9, -1, false}, first},
+		{first, again, {-1, panelRows, false}, first},
 		{{5, -1, false}, first},
 	} {
 		for _, longest := range []int{2, 150} {

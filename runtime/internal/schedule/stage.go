@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -116,6 +117,7 @@ func planStrip[S [shortStretch]uint16 | [longStretch]uint16](slots []uint32, fir
 	for _, slot := range rest {
 		take(slot)
 	}
+	clear(unsafe.Slice(&(*sources)[0], stretch)) // so that its lines come in order, and not as the stores jump about
 	var start uint32
 	for window := range len(bounds) - 1 {
 		bounds[window], next[window], start = uint16(start), start, start+next[window]

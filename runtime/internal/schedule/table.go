@@ -43,7 +43,7 @@ func (t *Table) Key() digest.Digest {
 // isOneMessage reports whether the table needs no memory but that of the message that brings it.
 func (t *Table) isOneMessage() bool {
 	parts := t.Route.Parts
-	return len(parts) == 1 && parts[0].Hi-parts[0].Lo == t.Route.Size && t.shard.Type.Row == nil
+	return len(parts) == 1 && parts[0].Hi-parts[0].Lo == t.Route.Size && t.shard.Type.Row == nil && !t.InPieces(t.Route.Size)
 }
 
 // Open makes room for the parts, and fills in this rank's own.

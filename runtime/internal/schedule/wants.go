@@ -39,7 +39,11 @@ func (p Progress) room(used int) int {
 			_, local := d.Axes[axis].Locate(index)
 			done = done*(p.Mine.Hi[axis]-p.Mine.Lo[axis]) + local - p.Mine.Lo[axis]
 		}
-		growth = min(max(1.1*float64(p.Mine.Len())/float64(max(done+1, 1)), least), most)
+		// The last step is the long one, so that little is outgrown.
+		if growth = 1.1 * float64(p.Mine.Len()) / float64(max(done+1, 1)); growth > most {
+			growth = 1.1 * growth / most
+		}
+		growth = min(max(growth, least), most)
 	}
 	return max(int(growth*float64(used)), 256)
 }

@@ -147,7 +147,7 @@ func packCells[T, C number.Integer](header int, op Op, cells []C) Message {
 		return Message{}
 	case changed*element.SizeOf[element.Pair[T]]()/2 < len(cells)*width:
 		d, size := openMessage{Scatter: element.Scatter{Size: element.SizeOf[T]()}}, (changed+1)/2*element.SizeOf[element.Pair[T]]()
-		d.grow(header, size)
+		d.grow(header, size, false)
 		for offset, cell := range cells {
 			if cell != identity {
 				*(*T)(d.Add(offset)) = T(cell)

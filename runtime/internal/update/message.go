@@ -22,11 +22,18 @@ type openMessage struct {
 	last   int // the length of the one before it
 }
 
-func (d *openMessage) grow(header, size int) {
-	b, payload := element.WithHeader[byte](header, size)
-	copy(payload, d.Bytes)
+// grow makes room for size bytes. Those that build this rank's own rows are seldom needed again.
+func (d *openMessage) grow(header, size int, ownRows bool) {
+	var b *buffer.Buffer
+	if ownRows && size >= buffer.Vast {
+		b = buffer.Passing(header + size)
+		buffer.Drain(d.Bytes, 1, func(lo, hi int) { copy(b.Bytes[header+lo:], d.Bytes[lo:hi]) })
+	} else {
+		b = buffer.New(header + size)
+		copy(b.Bytes[header:], d.Bytes)
+	}
 	d.buffer.Release()
-	d.buffer, d.Bytes = b, payload
+	d.buffer, d.Bytes = b, b.Bytes[header:]
 }
 
 // seal returns the message for an owner, with the bytes that are in use, and leaves d empty.

@@ -239,7 +239,7 @@ func (o *outbox) makeRoom(owner int) {
 		o.owners, room = append(o.owners, owner), d.last+d.last/16+16
 	}
 	d.room, d.Size = (room+1)&^1, o.store.value.Size
-	d.grow(o.store.header, o.sizeOf(d.room))
+	d.grow(o.store.header, o.sizeOf(d.room), o.shard.Type.Row != nil && owner == o.shard.Rank)
 }
 
 // sizeOf returns the bytes that some updates take in a message.

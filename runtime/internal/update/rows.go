@@ -1,6 +1,9 @@
 package update
 
-import "github.com/commopt/commopt/runtime/internal/element"
+import (
+	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
+)
 
 // The updates of a row besides Append. They borrow the numbers of those that a Lists lacks.
 const (
@@ -64,15 +67,19 @@ func (f rowUpdates) postAppends(data element.Items, _ Op, scatters []element.Sca
 	if element.TotalLen(scatters) >= len(rows)/8 {
 		f.reserve(rows, scatters)
 	}
-	for _, l := range scatters {
-		for k := f.Mover.AppendFrom(rows, l, 0); k < l.N; k = f.Mover.AppendFrom(rows, l, k+1) {
-			offset, value := l.At(k)
-			f.Append(&rows[*offset], value)
-		}
+	pair := element.PairSize(f.Size)
+	for _, all := range scatters {
+		buffer.Drain(all.Bytes[:(all.N+1)/2*pair], pair, func(lo, hi int) {
+			l := element.Scatter{N: min(2*(hi/pair), all.N) - 2*(lo/pair), Size: all.Size, Bytes: all.Bytes[lo:hi]}
+			for k := f.Mover.AppendFrom(rows, l, 0); k < l.N; k = f.Mover.AppendFrom(rows, l, k+1) {
+				offset, value := l.At(k)
+				f.Append(&rows[*offset], value)
+			}
+		})
 	}
 }
 
-// reserve moves the rows that the scatters would overfill to one allocation, in
+// reserve moves the rows that the scatters would overfill to a few large allocations, in
 // order. So rows that are built in one phase lie as in a compressed sparse matrix.
 func (f rowUpdates) reserve(rows []element.Items, scatters []element.Scatter) {
 	var sizes element.Pooled[int]
@@ -85,19 +92,26 @@ func (f rowUpdates) reserve(rows []element.Items, scatters []element.Scatter) {
 			sizes.Items[*offset]++
 		}
 	}
-	total := 0
 	for k, row := range rows {
 		if size := &sizes.Items[k]; row.N+*size > row.Room {
 			*size = row.N + max(*size, row.N)
-			total += *size
 		} else {
 			*size = 0
 		}
 	}
-	arena := f.Make(total)
-	for k, size := range sizes.Items {
-		if size > 0 {
-			rows[k], arena = f.Moved(rows[k], f.Cut(arena, 0, size)), f.From(arena, size)
+	for first := 0; first < len(rows); {
+		end, total := first, 0
+		for ; end < len(rows) && total*f.Size < buffer.Vast; end++ {
+			total += sizes.Items[end]
+		}
+		arena := f.Make(total)
+		if total*f.Size >= buffer.Vast {
+			buffer.Discard(f.Bytes(arena)) // Go may have cleared it, and its pages are needed only as the scatters give up theirs
+		}
+		for ; first < end; first++ {
+			if size := sizes.Items[first]; size > 0 {
+				rows[first], arena = f.Moved(rows[first], f.Cut(arena, 0, size)), f.From(arena, size)
+			}
 		}
 	}
 }
