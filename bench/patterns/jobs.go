@@ -21,6 +21,9 @@ var (
 	hoisted   = level{"plus hoisting", "compiled", "push,schedule"}
 	complete  = level{"plus push and schedules", "compiled", ""}
 
+	byMessage = level{"messages", "compiled", "nearby,direct"}
+	inPlace   = level{"in place", "compiled", "direct"}
+
 	levels = []level{naive, coalesced, hoisted, complete}
 )
 
@@ -30,7 +33,7 @@ func build(r *rig.Rig) error {
 	if err := r.BuildGo("./bench/patterns/slowlink"); err != nil {
 		return err
 	}
-	for _, l := range []level{coalesced, hoisted, complete} {
+	for _, l := range []level{coalesced, hoisted, complete, byMessage, inPlace} {
 		if err := r.BuildPar(l.folder(), "-disable="+l.disable, "./bench/patterns/probe", "./bench/kernels/heat2d"); err != nil {
 			return err
 		}
@@ -40,17 +43,17 @@ func build(r *rig.Rig) error {
 
 // on returns the command that runs a program, which is a binary's name and its
 // arguments, on loopback.
-func (l level) on(r *rig.Rig, program string) rig.Command { return l.launch(r, nil, program) }
+func (l level) on(r *rig.Rig, program string) rig.Command { return l.launch(r, "tcp", nil, program) }
 
 // behind is like on, with a relay between the ranks.
 func (l level) behind(r *rig.Rig, oneWay time.Duration, program string) rig.Command {
-	return l.launch(r, []string{r.Path("slowlink"), "-delay", oneWay.String()}, program)
+	return l.launch(r, "tcp", []string{r.Path("slowlink"), "-delay", oneWay.String()}, program)
 }
 
-func (l level) launch(r *rig.Rig, wrapper []string, program string) rig.Command {
+func (l level) launch(r *rig.Rig, transport string, wrapper []string, program string) rig.Command {
 	words := strings.Fields(program)
 	words[0] = r.Path(l.folder(), words[0])
-	return r.Launch(2, "tcp", slices.Concat([]string{"-mode", l.mode}, wrapper, words)...)
+	return r.Launch(2, transport, slices.Concat([]string{"-mode", l.mode}, wrapper, words)...)
 }
 
 // times runs jobs in turn, and returns each one's milliseconds per step.

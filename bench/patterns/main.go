@@ -3,8 +3,8 @@
 //
 //	go run ./bench/patterns [-rounds N] [TABLE...]
 //
-// The tables are levels, hiding and gain. Jobs have two ranks and use TCP: on
-// loopback, or through slowlink, which stands for a network.
+// The tables are levels, hiding, gain and host. Jobs have two ranks. Those of host share memory, and
+// the others use TCP: on loopback, or through slowlink, which stands for a network.
 package main
 
 import (
@@ -19,7 +19,7 @@ type report struct {
 	print func(*rig.Rig) error
 }
 
-var reports = []report{{"levels", printLevels}, {"hiding", printHiding}, {"gain", printGain}}
+var reports = []report{{"levels", printLevels}, {"hiding", printHiding}, {"gain", printGain}, {"host", printHost}}
 
 func main() { rig.Main("patterns", 3, run) }
 

@@ -87,3 +87,32 @@ func printGain(r *rig.Rig) error {
 	}
 	return nil
 }
+
+func printHost(r *rig.Rig) error {
+	table.Header("a gather in shared memory", "", "messages", "bytes", "ms")
+	for _, p := range []struct{ title, flags string }{
+		{"65,536, new indices", "-n 65536"},
+		{"65,536, same indices", "-n 65536 -same"},
+		{"1M, new indices", "-n 1048576"},
+	} {
+		ways := []level{byMessage, inPlace, {"plus direct reads", complete.mode, complete.disable}}
+		var jobs, timed []rig.Command
+		for k, l := range ways {
+			jobs = append(jobs, l.launch(r, "shm", nil, "probe gather "+p.flags))
+			timed = append(timed, jobs[k].Steps(5, 4))
+		}
+		milliseconds, err := times(r, timed...)
+		if err != nil {
+			return err
+		}
+		for k, l := range ways {
+			sent, _, err := r.StepLoads(jobs[k])
+			if err != nil {
+				return err
+			}
+			table.Row(p.title, l.title, sent[0].Messages+sent[1].Messages, sent[0].Bytes+sent[1].Bytes, milliseconds[k])
+			p.title = ""
+		}
+	}
+	return nil
+}

@@ -178,7 +178,9 @@ func DotsOf[T ~float32 | ~float64](r Replies[T], read int) Dots[T] {
 }
 
 // Add returns sum plus the next n products, added in order.
-func (d *Dots[T]) Add(sum T, n int) T { return T(nextSum(&d.dots, float64(sum), n, (*schedule.Dots).Add)) }
+func (d *Dots[T]) Add(sum T, n int) T {
+	return T(nextSum(&d.dots, float64(sum), n, (*schedule.Dots).Add))
+}
 
 // nextSum takes its slow path as a parameter, as Wants.at does.
 func nextSum(d *schedule.Dots, sum float64, n int, add func(*schedule.Dots, float64, int) float64) float64 {

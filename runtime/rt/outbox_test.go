@@ -110,3 +110,33 @@ func TestEightColoursAreInspectedOnce(t *testing.T) {
 		return check(b, func(i int) int { return (i + colours - 1) % n })
 	}, comm.WithJitter(1))
 }
+
+// So many appends leave the heap, move as they grow, and give up their pages as the rows are built.
+func TestRowsAreBuiltFromVastAppends(t *testing.T) {
+	const n = 501
+	type entry [99]int32
+	length := func(i int) int { return 170 + i%8 }
+	run(t, 1, func(w *par.World) error {
+		d := par.Block(w, n)
+		rows := par.NewLists[entry](d)
+		rt.Block(space, d, func(int) {}, func(x *rt.Exec) {
+			x.Start()
+			rt.Scatter(x, 1, rt.Rows(rows))
+			out := rt.Appends(x, rows)
+			eachThread(x, func(i, _ int, _ *rt.Run) {
+				for k := range length(i) {
+					out.Append(i, entry{0: int32(i), 98: int32(k + 1)})
+				}
+			})
+		})
+		for i := range n {
+			row := rows.Row(i)
+			for k := range max(len(row), length(i)) {
+				if len(row) != length(i) || row[k] != (entry{0: int32(i), 98: int32(k + 1)}) {
+					return fmt.Errorf("row %d, of %d entries, is wrong at %d", i, len(row), k)
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -56,7 +56,7 @@ func (c *compiler) keepField(loop *ir.Stmt) {
 		read.Transfer.Key == nil || !slices.Contains(read.Transfer.Key.Contents, row.AsAccess().Array) {
 		return
 	}
-	field := onlyField(loop.Lhs[1].AsVar(), loop.Body)
+	field := ir.OnlyField(loop.Lhs[1].AsVar(), loop.Body)
 	if field == nil {
 		return
 	}
@@ -68,35 +68,4 @@ func (c *compiler) keepField(loop *ir.Stmt) {
 			loop.Row.Kept, loop.Row.KeptType = field, typeText
 		}
 	})
-}
-
-// onlyField returns the one field, of several, that a list uses of a variable, if it uses nothing else of it.
-func onlyField(v *ir.Var, list []*ir.Stmt) (field *ir.Expr) {
-	entry, isStruct := ir.Core(v.Type).(*types.Struct)
-	if !isStruct || entry.NumFields() < 2 || v.Mutated || v.Escapes {
-		return nil
-	}
-	alone := true
-	var walk func(e *ir.Expr)
-	walk = func(e *ir.Expr) {
-		switch {
-		case e.Kind == ir.Field && e.Args[0].AsVar() == v && (field == nil || field.Declared() == e.Declared()):
-			field = e
-		case e.AsVar() == v:
-			alone = false
-		default:
-			for _, operand := range e.Evaluated() {
-				walk(operand)
-			}
-		}
-	}
-	ir.Each(list, func(s *ir.Stmt) {
-		for _, e := range slices.Concat(s.Lhs, s.Rhs) {
-			walk(e)
-		}
-	})
-	if !alone {
-		return nil
-	}
-	return field
 }

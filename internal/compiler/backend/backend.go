@@ -36,7 +36,7 @@ var passes = []pass{
 	{"join", joinRows, true},              // once it is clear whether an index is used
 	{"simd", vectorize, true},             // needs the slices of the sweep
 	{"posts", lowerPosts, false},          // after simd, which has to keep them in order
-	{"dots", sumRows, false},              // takes some replies away from streams
+	{"dots", sumRows, true},               // takes some replies away from streams
 	{"streams", stream, false},            //
 	{"invariants", hoistInvariants, true}, // after simd, which reads the offsets
 	{"trips", widenTrips, true},           // once an index is plainly an offset plus the counter

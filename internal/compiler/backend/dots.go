@@ -24,6 +24,7 @@ func sumRows(k *kernel) {
 			}
 			read, sum := reply.Op.(loop.Reply), s.Body[0].Lhs[0]
 			dots := n.once(k.call("DotsOf", loop.Handle, reply.Args[0], loop.Number(read.Ordinal)), k.base(read.Array)+"Dots")
+			k.note(s.Pos, "packs the rows of a sparse product, and sums four at once")
 			row := nameRow(s)
 			return []*loop.Stmt{row, loop.Assignment(sum, token.ASSIGN, dots.Method("Add", sum.Type, sum, k.length(row.Lhs[0])).Doing(ir.Writes))}
 		})

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"runtime"
 	"testing"
 	"unsafe"
 )
@@ -30,5 +31,31 @@ func TestItemsOfAnySizeAreStaggered(t *testing.T) {
 		if odd, huge := Make[[3]*int](5000), Make[[1 << 17]byte](1); len(odd) != 5000 || len(huge) != 1 {
 			t.Fatalf("got %d and %d items", len(odd), len(huge))
 		}
+	}
+}
+
+func TestPassingMemoryIsNotTheCollectors(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it comes from the pool here")
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	b := Passing(Vast + 5)
+	defer b.Release()
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > Vast/16 {
+		t.Errorf("the heap has grown by %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
+	for k := 0; k < len(b.Bytes); k += page {
+		b.Bytes[k] = 1
+	}
+	next := 0
+	Drain(b.Bytes, 3, func(lo, hi int) {
+		if first := (lo + page - 1) &^ (page - 1); lo != next || lo%3 != 0 || b.Bytes[first] != 1 || lo > 0 && b.Bytes[0] != 0 {
+			t.Errorf("after %d come %d to %d, with %d, and the start has %d", next, lo, hi, b.Bytes[first], b.Bytes[0])
+		}
+		next = hi
+	})
+	if next != len(b.Bytes) {
+		t.Errorf("it ends at %d", next)
 	}
 }

@@ -5,10 +5,13 @@ import "runtime"
 // Vast is the size from which a second copy of something would show in a rank's peak memory.
 const Vast = 16 << 20
 
-// Passing is New for vast contents that last for one phase. It takes them from the system, since the
+// Passing is New for contents that last for one phase. It takes large ones from the system, since the
 // collector lets a program make as much garbage as its heap holds. The owner keeps the
 // Buffer, and not only its Bytes.
 func Passing(size int) *Buffer {
+	if size < large {
+		return New(size)
+	}
 	memory := mapFresh(size)
 	if memory == nil {
 		return New(size)

@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -48,6 +49,7 @@ type arc struct {
 	messages, bytes atomic.Int64
 	gather          *gather        // the body's own
 	trial           schedule.Trial // likewise
+	reader          nearby.Reader  // likewise
 }
 
 func (w *World) space(name string) *space {

@@ -11,8 +11,8 @@ func (s *Share) method(x *Exec, a *arc, ways schedule.Ways) schedule.Method {
 	if x.sweep.Clock == nil {
 		x.sweep.Clock = w.trialClock()
 	}
-	near := ways&schedule.ByMessage == 0
-	if near && !s.near.Shared() && !s.view.active && w.host.Suits(&s.Shard) {
+	near := ways&schedule.ByMessage == 0 && w.host.Suits(&s.Shard) && a.reader.InPlace(&s.near, !s.view.active)
+	if near && !s.near.Shared() {
 		w.finishTransfers(func(t *Copy) bool { return t.share == s })
 		w.host.Share(&s.near, &s.Shard, len(s.copies) > 0)
 	}

@@ -57,8 +57,9 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, i
 	defer s.world.recorder.Work().End()
 	w, a := x.world, x.world.arcIn(x.space, tag)
 	method := s.method(x, a, ways)
-	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).With(digest.Bits(method.Shared)).Ints(tag, s.Type.QuickSize())
+	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
+	key.State = key.State.With(digest.Bits(method.Shared)) // the slots of one way are no use to the other
 	known := w.schedules.Get(place, func() *shelf { return new(shelf) })
 	p, found := known.Take(key.Identity)
 

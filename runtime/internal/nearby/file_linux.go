@@ -23,7 +23,7 @@ func lengthFor(size int) int {
 }
 
 func create(size int) (name, error) {
-	descriptor, err := unix.MemfdCreate("commopt", unix.MFD_CLOEXEC)
+	descriptor, err := unix.MemfdCreate("commopt-array", unix.MFD_CLOEXEC)
 	if err != nil {
 		return name{}, err
 	}

@@ -41,6 +41,7 @@ type Array struct {
 	whole, home element.Items // of all ranks, and of this one
 	unread      int           // versions in a row
 	patience    int
+	uses        int // by a Reader
 }
 
 // A file is mapped for as long as its array has it.

@@ -19,7 +19,8 @@
 // [Demand.Request] makes the message for each owner, who reads it with [SelectionIn].
 // Once the table is filled, a [Gathered] has the slots and the values. It stages
 // scattered reads of a large table through the cache, and sums the rows of a sparse
-// product four at a time as [Dots].
+// product four at a time as [Dots]. A [Method] says whether the table is the array itself, in shared
+// memory, and a [Trial] whether staging pays.
 //
 // A pushed table and the share can be put together in a [Dense] box.
 //

@@ -47,13 +47,13 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	w := &d.gathered.wants[d.read]
 	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
 	if w.interleaved() && d.Taken == len(d.Sums) && d.row < len(w.lengths.Items) {
-		p, slots := w.panelAt(d.row), w.narrow.Items[d.next:]
+		p, lengths, slots := &w.panels.Items[d.row/panelRows], w.lengths.Items[d.row:], w.narrow.Items[d.next:]
 		if p.short {
-			d.next += sumPanel(w.sums, p, kept[d.next:], table[p.base:], element.Recast[uint16](slots))
+			sumPanel(w.sums, p, lengths, kept[d.next:], table[p.base:], element.Recast[uint16](slots))
 		} else {
-			d.next += sumPanel(w.sums, p, kept[d.next:], table, slots)
+			sumPanel(w.sums, p, lengths, kept[d.next:], table, slots)
 		}
-		d.Sums, d.Taken, d.row = w.sums[:len(p.order)], 0, d.row+len(p.order)
+		d.Sums, d.Taken, d.row, d.next = w.sums[:p.rows], 0, d.row+p.rows, d.next+p.entries
 	}
 	if d.Taken < len(d.Sums) && fromZero {
 		d.Taken++
@@ -79,48 +79,66 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	return dot(sum, kept[first:d.next], table, w.narrow.Items[first:d.next])
 }
 
-// sumPanel returns how many entries the panel has.
-func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, p panel, kept, table []F, slots []S) int {
+func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, p *panel, lengths []uint32, kept, table []F, slots []S) {
 	var room [panelRows / 4]four[F]
-	fours, passes, before := room[:len(p.order)/4], p.passes(), len(kept)
-	for pass := range 1 << passes {
-		for n := 0; n < len(fours) && (pass == 0 || pass == 1<<passes-1); n++ {
-			fours[n].steps = inPass(p.common(n), passes, pass)
-		}
-		for n := 0; n < len(fours); {
-			steps, rest := 0, p.adjacent>>n
-			if rest&1 != 0 {
-				alike := bits.TrailingZeros64(^rest)
-				steps, n = dotAdjacent(fours[n:][:alike], unsafe.SliceData(kept), table, unsafe.SliceData(slots)), n+alike
-				slots = slots[steps:]
-			} else {
-				alike := min(bits.TrailingZeros64(rest), len(fours)-n)
-				steps, n = dotApart(fours[n:][:alike], unsafe.SliceData(kept), table, unsafe.SliceData(slots)), n+alike
-				slots = slots[4*steps:]
-			}
-			kept = kept[4*steps:]
-		}
+	fours := room[:p.rows/4]
+	if p.distinct > 0 {
+		slots = sumFours(p, fours, kept, unsafe.SliceData(numbersIn(p, kept)), table, slots)
+	} else {
+		slots = sumFours(p, fours, kept, new(inOrder), table, slots)
 	}
+	kept = kept[4*p.steps:]
 	finish := func(row uint8, sum F, done uint32) {
-		if rest := int(p.lengths[row] - done); rest > 0 {
+		if rest := int(lengths[row] - done); rest > 0 {
 			sum, kept, slots = dot(sum, kept[:rest], table, slots[:rest]), kept[rest:], slots[rest:]
 		}
 		sums[row] = float64(sum)
 	}
 	for n := range fours {
 		rows, s := (*[4]uint8)(p.order[4*n:]), &fours[n].sums
-		if common := p.lengths[rows[0]]; common == p.lengths[rows[3]] {
+		if p.uneven>>n&1 == 0 {
 			sums[rows[0]], sums[rows[1]], sums[rows[2]], sums[rows[3]] = float64(s[0]), float64(s[1]), float64(s[2]), float64(s[3])
-		} else {
-			for place, row := range rows {
-				finish(row, s[place], common)
-			}
+			continue
+		}
+		for place, row := range rows {
+			finish(row, s[place], p.common[n])
 		}
 	}
-	for _, row := range p.order[4*len(fours):] {
+	for _, row := range p.order[4*len(fours) : p.rows] {
 		finish(row, 0, 0)
 	}
-	return before - len(kept)
+}
+
+// inOrder takes the place of a step's number where each step has its own values.
+type inOrder struct{}
+
+// sumFours makes the passes, and returns the slots after theirs.
+func sumFours[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](p *panel, fours []four[F], kept []F, numbers *N, table []F, slots []S) []S {
+	done := 0
+	for pass := range 1 << p.passes {
+		for n := 0; n < len(fours) && (pass == 0 || pass == 1<<p.passes-1); n++ {
+			fours[n].steps = p.stepsIn(n, pass)
+		}
+		for n := 0; n < len(fours); {
+			values, rest := unsafe.SliceData(kept), p.adjacent>>n
+			numbered := (*N)(unsafe.Add(unsafe.Pointer(numbers), uintptr(done)*unsafe.Sizeof(*numbers)))
+			if unsafe.Sizeof(*numbers) == 0 {
+				values = unsafe.SliceData(kept[4*done:])
+			}
+			var alike, steps int
+			if rest&1 != 0 {
+				alike = bits.TrailingZeros64(^rest)
+				steps = dotAdjacent(fours[n:][:alike], values, numbered, unsafe.SliceData(table), unsafe.SliceData(slots))
+				slots = slots[steps:]
+			} else {
+				alike = min(bits.TrailingZeros64(rest), len(fours)-n)
+				steps = dotApart(fours[n:][:alike], values, numbered, table, unsafe.SliceData(slots))
+				slots = slots[4*steps:]
+			}
+			n, done = n+alike, done+steps
+		}
+	}
+	return slots
 }
 
 // A four is some rows that are summed together, and how many entries each has in a pass.
@@ -134,13 +152,18 @@ type four[F any] struct {
 //
 //go:noinline
 //nolint:unconvert // The conversions keep a product from being fused with its addition.
-func dotApart[F float32 | float64, S uint16 | uint32](fours []four[F], kept *F, table []F, slots *S) int {
+func dotApart[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table []F, slots *S) int {
 	k := 0
 	for n := range fours {
 		f := &fours[n]
 		a, b, c, d := f.sums[0], f.sums[1], f.sums[2], f.sums[3]
 		for end := k + 4*f.steps; k < end; k += 4 {
-			values, at := fourAt(kept, k), fourAt(slots, k)
+			first := k
+			if unsafe.Sizeof(*numbers) > 0 {
+				first = 4 * int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), k>>1)))
+			}
+			values := (*[4]F)(unsafe.Add(unsafe.Pointer(kept), uintptr(first)*unsafe.Sizeof(*kept)))
+			at := (*[4]S)(unsafe.Add(unsafe.Pointer(slots), uintptr(k)*unsafe.Sizeof(*slots)))
 			a += F(values[0] * look(table, at[0]))
 			b += F(values[1] * look(table, at[1]))
 			c += F(values[2] * look(table, at[2]))
@@ -155,16 +178,22 @@ func dotApart[F float32 | float64, S uint16 | uint32](fours []four[F], kept *F, 
 //
 //go:noinline
 //nolint:unconvert // As in dotApart.
-func dotAdjacent[F float32 | float64, S uint16 | uint32](fours []four[F], kept *F, table []F, slots *S) (k int) {
-	first := unsafe.SliceData(table)
+func dotAdjacent[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table *F, slots *S) (k int) {
+	operands := func(k int) (values, read unsafe.Pointer) {
+		slot := *(*S)(unsafe.Add(unsafe.Pointer(slots), uintptr(k)*unsafe.Sizeof(*slots)))
+		if unsafe.Sizeof(*numbers) > 0 {
+			k = int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), 2*k)))
+		}
+		return unsafe.Add(unsafe.Pointer(kept), uintptr(4*k)*unsafe.Sizeof(*kept)), unsafe.Add(unsafe.Pointer(table), uintptr(slot)*unsafe.Sizeof(*kept))
+	}
 	if unsafe.Sizeof(*kept) == 8 && vector.Lanes64 == 4 && vector.Enabled() {
 		var floats vector.Float64Ops
 		for n := range fours {
 			at := vector.Pointer{To: unsafe.Pointer(&fours[n].sums)}
 			sums := floats.Load(at)
 			for end := k + fours[n].steps; k < end; k++ {
-				values, read := item(kept, 4*k), item(first, int(*item(slots, k)))
-				sums = sums.Add(floats.Load(vector.Pointer{To: unsafe.Pointer(values)}).Mul(floats.Load(vector.Pointer{To: unsafe.Pointer(read)})))
+				values, read := operands(k)
+				sums = sums.Add(floats.Load(vector.Pointer{To: values}).Mul(floats.Load(vector.Pointer{To: read})))
 			}
 			floats.Store(at, sums)
 		}
@@ -175,7 +204,8 @@ func dotAdjacent[F float32 | float64, S uint16 | uint32](fours []four[F], kept *
 		f := &fours[n]
 		a, b, c, d := f.sums[0], f.sums[1], f.sums[2], f.sums[3]
 		for end := k + f.steps; k < end; k++ {
-			values, read := fourAt(kept, 4*k), fourAt(first, int(*item(slots, k)))
+			left, right := operands(k)
+			values, read := (*[4]F)(left), (*[4]F)(right)
 			a += F(values[0] * read[0])
 			b += F(values[1] * read[1])
 			c += F(values[2] * read[2])
@@ -184,14 +214,6 @@ func dotAdjacent[F float32 | float64, S uint16 | uint32](fours []four[F], kept *
 		f.sums[0], f.sums[1], f.sums[2], f.sums[3] = a, b, c, d
 	}
 	return k
-}
-
-func item[T any](first *T, k int) *T {
-	return (*T)(unsafe.Add(unsafe.Pointer(first), uintptr(k)*unsafe.Sizeof(*first)))
-}
-
-func fourAt[T any](first *T, k int) *[4]T {
-	return (*[4]T)(unsafe.Add(unsafe.Pointer(first), uintptr(k)*unsafe.Sizeof(*first)))
 }
 
 // dot is unrolled, as the compiler would not.

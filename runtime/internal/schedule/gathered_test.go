@@ -11,7 +11,7 @@ import (
 
 // gatherAndCheck reads a three times through one inspection, at the indices that index gives.
 func gatherAndCheck(a array, rank, reads int, index func(k int) int) (staged bool, err error) {
-	gather := a.inspect(rank, func(want *Wants) {
+	gather := a.inspect(rank, Method{}, func(want *Wants) {
 		for k := range reads {
 			want.Add(0, 0, index(k))
 		}

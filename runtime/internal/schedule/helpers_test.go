@@ -26,8 +26,9 @@ func setAll[V any](a array, value func(i int) V) {
 }
 
 // inspect records one read of a rank, and returns a function that gathers its present values.
-func (a array) inspect(rank int, inspector func(*Wants)) func() Gathered {
-	in, own := new(Inspection), a[rank]
+func (a array) inspect(rank int, method Method, inspector func(*Wants)) func() Gathered {
+	in, own := &Inspection{Method: method}, a[rank]
+	in.Skip(own, 1, 0)
 	inspector(&in.Begin(own.Layout, 1, 0, Progress{})[0])
 	d := in.Number(own.Layout, own.Type.QuickSize())
 	r := &Route{Size: d.N}

@@ -14,57 +14,55 @@ import (
 // So a schedule that is used again has its rows sorted by length, a panel at a
 // time, and each four of them interleaved as far as the shortest goes.
 //
-// The product waits mostly for its matrix, so the slots are packed, at the start of the
-// room that their panel had. If they lie close together, as in a band or a short vector, they
-// take 16 bits. If each row of a four reads the elements after those of the row
-// before, as along a line of a grid, only the first row keeps its slots.
+// The product waits mostly for its matrix, so a panel is packed, at the start of the room that it had.
+//
+//   - If its slots lie close together, as in a band or a short vector, they take 16 bits.
+//   - If each row of a four reads the elements after those of the row before, as
+//     along a line of a grid, only the first row keeps its slots.
+//   - A step is one entry of each row of a four. If most steps have the same
+//     values as another, as on a uniform mesh, those are kept once.
 
 // panelRows is how many rows are sorted, and summed, together.
 const panelRows = 256
 
 // An interleaving is how a read's slots and kept values are divided into rows.
 type interleaving struct {
-	lengths  element.Pooled[uint32]  // of the rows, as their first use finds them
-	order    element.Pooled[uint8]   // of each panel's rows, once they are interleaved
-	packings element.Pooled[packing] // by panel
-	total    int                     // of the lengths
-	hopeless bool                    // it has no gain
-	sums     []float64               // of the present panel
+	lengths  element.Pooled[uint32] // of the rows, as their first use finds them
+	panels   element.Pooled[panel]  // once they are interleaved
+	total    int                    // of the lengths
+	hopeless bool                   // it has no gain
+	sums     []float64              // of the present panel
 }
 
-// A packing is how a panel keeps its slots.
-type packing struct {
-	adjacent uint64 // a bit for each four that keeps only its first row's
-	base     uint32 // what they count from, if they are short
-	short    bool
-}
-
-// A panel is some rows that are interleaved together.
+// A panel is the order and the packing of some rows.
 type panel struct {
-	lengths []uint32
-	order   []uint8
-	*packing
+	rows, entries, steps int
+
+	// With 2^passes passes over the fours, each reads a part of the table, since columns mostly ascend.
+	passes uint
+	// If it is not 0, the values are so many distinct steps, then the number of each step
+	// among those, in 16 bits, and then, in their usual place, what is left of the rows.
+	distinct int
+
+	adjacent, uneven uint64 // by four: only its first row has slots; its rows differ in length
+	base             uint32 // what the slots count from, if they are short
+	short            bool
+
+	common [panelRows / 4]uint32 // by four, the length of its shortest row
+	order  [panelRows]uint8
 }
 
-func (v *interleaving) interleaved() bool { return v.order.Items != nil }
+func (v *interleaving) interleaved() bool { return v.panels.Items != nil }
 
 func (v *interleaving) releaseInterleaving() {
 	v.lengths.Release()
-	v.order.Release()
-	v.packings.Release()
+	v.panels.Release()
 	v.total = 0
-}
-
-func (v *interleaving) panelAt(row int) panel {
-	end := min(row+panelRows, len(v.lengths.Items))
-	return panel{v.lengths.Items[row:end], v.order.Items[row:end], &v.packings.Items[row/panelRows]}
 }
 
 // interleave puts the slots and the kept values in the order in which they are summed.
 func (w *Wants) interleave(valueSize int) {
-	rows := len(w.lengths.Items)
-	w.order.Resize(rows)
-	w.packings.Resize((rows + panelRows - 1) / panelRows)
+	w.panels.Resize((len(w.lengths.Items) + panelRows - 1) / panelRows)
 	w.sums = make([]float64, panelRows)
 	w.rearrange(valueSize, true)
 }
@@ -93,24 +91,29 @@ func (w *Wants) rearrange(valueSize int, forward bool) {
 	}
 }
 
-func rearrange[T any](w *Wants, kept []T, forward bool) {
+func rearrange[T uint32 | uint64](w *Wants, kept []T, forward bool) {
 	var oldSlots element.Pooled[uint32]
 	var oldKept element.Pooled[T]
 	defer oldSlots.Release()
 	defer oldKept.Release()
 	slots := w.narrow.Items
-	for row := 0; row < len(w.lengths.Items); row += panelRows {
-		p := w.panelAt(row)
+	for number := range w.panels.Items {
+		p, lengths := &w.panels.Items[number], w.lengths.Items[number*panelRows:]
+		lengths = lengths[:min(len(lengths), panelRows)]
 		var starts [panelRows + 1]int
-		for k, length := range p.lengths {
+		for k, length := range lengths {
 			starts[k+1] = starts[k] + int(length)
 		}
-		n := starts[len(p.lengths)]
+		n := starts[len(lengths)]
 		oldSlots.Resize(n)
 		oldKept.Resize(n)
 		copy(oldSlots.Items, slots)
 		if copy(oldKept.Items, kept); forward {
-			p.plan(starts[:], oldSlots.Items)
+			p.plan(lengths, starts[:], oldSlots.Items)
+		} else if p.distinct > 0 {
+			for step, number := range numbersIn(p, kept) {
+				copy(oldKept.Items[4*step:], kept[4*int(number):][:4])
+			}
 		}
 		next, packed, slot := 0, 0, uint32(0)
 		p.walk(starts[:], func(plain int, implied bool) {
@@ -128,32 +131,73 @@ func rearrange[T any](w *Wants, kept []T, forward bool) {
 				packed++
 			}
 		})
+		if forward {
+			keepOnce(p, kept, oldKept.Items, element.Recast[uint16](oldSlots.Items))
+		}
 		kept, slots = kept[n:], slots[n:]
 	}
 }
 
-// plan sorts the rows, whose slots have some starts, and chooses their packing.
-func (p panel) plan(starts []int, slots []uint32) {
-	for k := range p.order {
-		p.order[k] = uint8(k)
+// plan sorts some rows, whose slots have some starts, and chooses how those are packed.
+func (p *panel) plan(lengths []uint32, starts []int, slots []uint32) {
+	const leastPerPass, mostPasses = 16, 16
+	*p = panel{rows: len(lengths), entries: len(slots)}
+	order := p.order[:p.rows]
+	for k := range order {
+		order[k] = uint8(k)
 	}
-	slices.SortStableFunc(p.order, func(a, b uint8) int { return cmp.Compare(p.lengths[a], p.lengths[b]) })
-	if *p.packing = (packing{}); len(slots) > 0 {
+	slices.SortStableFunc(order, func(a, b uint8) int { return cmp.Compare(lengths[a], lengths[b]) })
+	p.passes = uint(bits.Len32(min(lengths[order[p.rows/2]]/leastPerPass, mostPasses) / 2))
+	if len(slots) > 0 {
 		p.base = slices.Min(slots)
 		p.short = slices.Max(slots)-p.base <= math.MaxUint16
 	}
-	for n := range len(p.order) / 4 {
-		rows, k, end := p.order[4*n:], 0, 4*p.common(n)
-		for k < end && slots[starts[rows[k%4]]+k/4] == slots[starts[rows[0]]+k/4]+uint32(k%4) {
+	for n := range p.rows / 4 {
+		rows := order[4*n:]
+		k, common := 0, int(lengths[rows[0]])
+		for k < 4*common && slots[starts[rows[k%4]]+k/4] == slots[starts[rows[0]]+k/4]+uint32(k%4) {
 			k++
 		}
-		if k == end && end > 0 {
+		if k == 4*common && common > 0 {
 			p.adjacent |= 1 << n
 		}
+		if lengths[rows[3]] != lengths[rows[0]] {
+			p.uneven |= 1 << n
+		}
+		p.common[n], p.steps = uint32(common), p.steps+common
 	}
 }
 
-func (p *packing) pack(slots []uint32, k int, slot uint32) {
+// keepOnce packs the values of a panel's steps if that at least halves them. It
+// compares bits, and finds most repetitions. It needs room for values and for numbers.
+func keepOnce[T uint32 | uint64](p *panel, kept, distinct []T, numbers []uint16) {
+	var latest [256]uint16 // by hash
+	n := 0
+	for step := range p.steps {
+		values := [4]T(kept[4*step:])
+		const odd = 0x9e3779b97f4a7c15
+		mixed := uint64(values[0]) ^ bits.RotateLeft64(uint64(values[1]), 17) ^ bits.RotateLeft64(uint64(values[2]), 34) ^ bits.RotateLeft64(uint64(values[3]), 51)
+		number := &latest[mixed*odd>>56]
+		if n == 0 || [4]T(distinct[4*int(*number):]) != values {
+			if n >= p.steps/2 || n > math.MaxUint16 {
+				return
+			}
+			copy(distinct[4*n:], values[:])
+			*number, n = uint16(n), n+1
+		}
+		numbers[step] = *number
+	}
+	p.distinct = n
+	copy(kept, distinct[:4*n])
+	copy(numbersIn(p, kept), numbers)
+}
+
+// numbersIn returns those of the steps, if the panel keeps its values once.
+func numbersIn[T any](p *panel, kept []T) []uint16 {
+	return element.Recast[uint16](kept[4*p.distinct:])[:p.steps]
+}
+
+func (p *panel) pack(slots []uint32, k int, slot uint32) {
 	if p.short {
 		element.Recast[uint16](slots)[k] = uint16(slot - p.base)
 	} else {
@@ -161,7 +205,7 @@ func (p *packing) pack(slots []uint32, k int, slot uint32) {
 	}
 }
 
-func (p *packing) unpack(slots []uint32, k int) uint32 {
+func (p *panel) unpack(slots []uint32, k int) uint32 {
 	if p.short {
 		return p.base + uint32(element.Recast[uint16](slots)[k])
 	}
@@ -170,41 +214,27 @@ func (p *packing) unpack(slots []uint32, k int) uint32 {
 
 // walk visits the entries in the order in which they are summed, with the places that they have
 // in plain rows. The slot of an implied one is that of the one before it, plus one.
-func (p panel) walk(starts []int, visit func(plain int, implied bool)) {
-	passes := p.passes()
-	for pass := range 1 << passes {
-		for n := range len(p.order) / 4 {
-			rows, first, adjacent := p.order[4*n:], p.common(n)>>passes*pass, p.adjacent>>n&1 != 0
-			for k := range 4 * inPass(p.common(n), passes, pass) {
+func (p *panel) walk(starts []int, visit func(plain int, implied bool)) {
+	for pass := range 1 << p.passes {
+		for n := range p.rows / 4 {
+			rows, first, adjacent := p.order[4*n:], int(p.common[n])>>p.passes*pass, p.adjacent>>n&1 != 0
+			for k := range 4 * p.stepsIn(n, pass) {
 				visit(starts[rows[k%4]]+first+k/4, adjacent && k%4 != 0)
 			}
 		}
 	}
-	for place, row := range p.order {
-		k := 0
-		if place|3 < len(p.order) {
-			k = p.common(place / 4)
-		}
-		for ; k < int(p.lengths[row]); k++ {
-			visit(starts[row]+k, false)
+	for place, row := range p.order[:p.rows] {
+		for plain := starts[row] + int(p.common[place/4]); plain < starts[int(row)+1]; plain++ {
+			visit(plain, false)
 		}
 	}
 }
 
-// common returns the length of the shortest row of a four.
-func (p panel) common(four int) int { return int(p.lengths[p.order[4*four]]) }
-
-// passes returns the logarithm of the number of passes over the interleaved rows.
-// Columns mostly ascend, so that a pass reads a part of the table, which stays in the first cache.
-func (p panel) passes() uint {
-	const leastPerPass, mostPasses = 16, 16
-	return uint(bits.Len32(min(p.lengths[p.order[len(p.order)/2]]/leastPerPass, mostPasses) / 2))
-}
-
-// inPass returns how many entries of each row a pass takes, if the rows have so many in common.
-func inPass(common int, passes uint, pass int) int {
-	if pass == 1<<passes-1 {
-		return common - common>>passes*pass
+// stepsIn returns how many a four has in a pass.
+func (p *panel) stepsIn(four, pass int) int {
+	common := int(p.common[four])
+	if pass == 1<<p.passes-1 {
+		return common - common>>p.passes*pass
 	}
-	return common >> passes
+	return common >> p.passes
 }

@@ -22,10 +22,10 @@ type openMessage struct {
 	last   int // the length of the one before it
 }
 
-// grow makes room for size bytes. Those that build this rank's own rows are seldom needed again.
+// grow makes room for size bytes. The first appends to this rank's own rows, and vast ones, seldom come again.
 func (d *openMessage) grow(header, size int, ownRows bool) {
 	var b *buffer.Buffer
-	if ownRows && size >= buffer.Vast {
+	if ownRows && (size >= buffer.Vast || d.last == 0) {
 		b = buffer.Passing(header + size)
 		buffer.Drain(d.Bytes, 1, func(lo, hi int) { copy(b.Bytes[header+lo:], d.Bytes[lo:hi]) })
 	} else {

@@ -33,6 +33,12 @@ type Cell struct {
 	X float64
 }
 
+// An Entry is one of a sparse matrix.
+type Entry[T any] struct {
+	Column int32
+	Value  T
+}
+
 // Mix scrambles x into a number that is not negative.
 func Mix(x int) int {
 	h := (uint64(x) + 1) * 0x9e3779b97f4a7c15
