@@ -33,6 +33,16 @@ func (g *generator) program() {
 	}
 	var lanes string
 	g.part(func() { lanes = g.lanes() })
+	g.part(func() {
+		if g.Percent(50) {
+			lanes += g.chain()
+		}
+	})
+	g.part(func() {
+		if g.Percent(25) {
+			lanes += g.sparse()
+		}
+	})
 	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 

@@ -15,13 +15,14 @@ type Copy struct {
 	schedule.Table
 	share    *Share
 	arc      *arc
-	expected []expected // by part
+	expected []Expected // by part
 	sent     []int      // bytes, by send
 	block    int        // the last that has pushed it
 	waited   bool
 	closed   bool
-	leased   bool         // a fence covers its requests
-	schedule *scheduleRef // that its requests establish
+	leased   bool                 // a fence covers its requests
+	schedule *scheduleRef         // that its requests establish
+	read     *schedule.Inspection // whose threads take its values
 }
 
 // maxCopies bounds the tables that are kept of an array that does not change.
@@ -43,13 +44,17 @@ func (s *Share) newCopy(a *arc, r *schedule.Route, size int) *Copy {
 // recycle is release for a copy that nothing refers to any more.
 func (c *Copy) recycle() {
 	c.Release()
-	c.Route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
+	c.Route, c.schedule, c.read, c.share.spare = nil, nil, nil, append(c.share.spare, c)
 }
 
-// launch returns a new copy that counts as in flight, once the arc's last has arrived.
+// launch returns a new copy that counts as in flight, once the arc's last has arrived, unless it is in the same bundle.
 func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
 	c := s.newCopy(a, r, size)
-	s.world.inFlight.Begin(a, c, (*Copy).Wait)
+	if s.world.bundle.last == a {
+		s.world.inFlight.Join(a, c)
+	} else {
+		s.world.inFlight.Begin(a, c, (*Copy).Wait)
+	}
 	return c
 }
 
@@ -93,46 +98,63 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
-	w, c := s.world, s.launch(a, r, r.Size)
+	w, b := s.world, &s.world.bundle
+	if r.Relayed {
+		w.sendBundle()
+	}
+	c := s.launch(a, r, r.Size)
+	if b.open && !r.Relayed {
+		b.last = a
+	}
 	c.closed, c.expected = true, slices.Grow(c.expected, len(r.Parts))[:len(r.Parts)]
+	c.sent = slices.Grow(c.sent, len(r.Sends))[:len(r.Sends)]
 	// A peer sends its own elements before any that it passes on.
 	for _, passedOn := range [2]bool{false, true} {
 		for k, p := range r.Parts {
-			if passedOn == (p.From != p.Owner) && !c.InPieces(p.Hi-p.Lo) {
+			switch {
+			case passedOn != (p.From != p.Owner), c.InPieces(p.Hi - p.Lo):
+			case c.bundles(p.Hi - p.Lo):
+				b.receives = append(b.receives, leg{c, p.From, k})
+			default:
 				c.expected[k] = w.expect(a, unasked, p.From)
 			}
 		}
 	}
-	for _, out := range r.Sends {
-		if c.sent = append(c.sent, 0); !c.InPieces(out.N) {
-			c.sent[len(c.sent)-1] = pusher{c}.Send(out.To, out.Selection)
+	for k, out := range r.Sends {
+		if c.InPieces(out.N) {
+			c.sent[k] = 0
+		} else if c.bundles(out.N) {
+			b.sends = append(b.sends, leg{c, out.To, k})
+		} else {
+			w.post(a, unasked, out.To, c.pack(k))
 		}
 	}
 	c.Open()
-	c.ExchangePieces(pusher{c})
+	c.ExchangePieces(message.StampSize, c.sendPiece, c.receivePiece)
 	s.keep(c)
 	return c
 }
 
-// A pusher is the [schedule.Carrier] of a push.
-type pusher struct{ *Copy }
-
-func (c pusher) Send(to int, elements element.Selection) (bytes int) {
-	w := c.share.world
-	b := message.Pack(w.now(), &c.share.Shard, elements)
-	bytes = len(b.Bytes)
-	w.post(c.arc, unasked, to, b)
-	return bytes
+func (c *Copy) pack(send int) *buffer.Buffer {
+	b := message.Pack(c.share.world.now(), &c.share.Shard, c.Route.Sends[send].Selection)
+	c.sent[send] = len(b.Bytes)
+	return b
 }
 
-func (c pusher) Receive(p schedule.Part) (b *buffer.Buffer, header int) {
+func (c *Copy) sendPiece(to int, piece element.Selection) {
 	w := c.share.world
-	b = w.receive(w.expect(c.arc, unasked, p.From))
+	w.post(c.arc, unasked, to, message.Pack(w.now(), &c.share.Shard, piece))
+	c.spend(to, message.StampSize+piece.N*c.share.Type.Size)
+}
+
+func (c *Copy) receivePiece(p schedule.Part) *buffer.Buffer {
+	w := c.share.world
+	b := w.receive(w.expect(c.arc, unasked, p.From))
 	w.account(c.Route, p, len(b.Bytes))
-	return b, message.StampSize
+	return b
 }
 
-func (c pusher) Sent(to, bytes int) {
+func (c *Copy) spend(to, bytes int) {
 	if bytes > 0 && !c.Route.HearsFrom[to] {
 		c.share.world.spend(to, bytes)
 	}
@@ -183,7 +205,7 @@ func (c *Copy) Wait() {
 		c.Fill(p, b, message.StampSize)
 	}
 	for k, bytes := range c.sent {
-		pusher{c}.Sent(r.Sends[k].To, bytes)
+		c.spend(r.Sends[k].To, bytes)
 	}
 	if w.inFlight.End(c) {
 		c.grantLeases()
@@ -199,15 +221,15 @@ func (c *Copy) Find(i, j, k int) unsafe.Pointer {
 }
 
 // grantLeases has the next fence cover c's requests, and reports whether none did before.
-func (c *Copy) grantLeases() (replies []expected, fresh bool) {
+func (c *Copy) grantLeases() (replies []Expected, fresh bool) {
 	if c.closed || c.leased {
 		return nil, false
 	}
 	w := c.share.world
 	c.leased = true
-	w.monitor.grant(&c.share.state.Readers)
+	w.monitor.Grant(&c.share.state.Readers)
 	if c.schedule != nil {
-		w.monitor.grant(&c.schedule.lists)
+		w.monitor.Grant(&c.schedule.lists)
 	}
 	return c.expected, true
 }

@@ -34,7 +34,7 @@ func (s *Share) Gather(x *Exec, tag, reads int, ways schedule.Ways, inspector fu
 	}
 	x.world.inFlight.Free(a, (*Copy).Wait)
 	g.release()
-	g.Method = s.method(x, a, ways)
+	g.Method = s.method(a, ways)
 	c := s.inspectAndRequest(x, a, &g.Inspection, &g.route, 0, reads, inspector)
 	g.copy = c
 	x.noteFailure(&g.Inspection)
@@ -66,17 +66,7 @@ func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int,
 	if d := x.domain.space; d.elements == nil {
 		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
 	}
-	wants := in.Begin(array, reads, x.Threads(), progress)
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
-	func() {
-		defer func() {
-			if value := recover(); value == schedule.ErrOverBudget {
-				in.GiveUp()
-			} else if value != nil {
-				in.Failure = threadFailure(x.domain.space, x.Thread.ID, value)
-			}
-		}()
-		inspector(wants)
-	}()
+	in.Run(inspector, in.Begin(array, reads, x.Threads(), progress), func(value any) error { return threadFailure(x.domain.space, x.Thread.ID, value) })
 	x.Thread.ID, x.inspecting = unknownThread, false
 }

@@ -28,7 +28,7 @@ func (k Key) With(other Key) Key {
 }
 
 // Key returns the key of s's present contents.
-func (s *Share) Key() Key { return Key{s.print(), digest.Digest(s.state.Version()), s, s} }
+func (s *Share) Key() Key { return Key{s.Identity(), digest.Digest(s.state.Version()), s, s} }
 
 func (s *Share) bytes() int {
 	if s == nil {
@@ -56,8 +56,8 @@ type shelf = schedule.Shelf[*scheduleRef]
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	defer s.world.recorder.Work().End()
 	w, a := x.world, x.world.arcIn(x.space, tag)
-	method := s.method(x, a, ways)
-	place := x.print.With(uint64(s.space.print)).With(uint64(a.context)).Ints(tag, s.Type.QuickSize())
+	method := s.method(a, ways)
+	place := x.print.With(uint64(s.space.print)).With(uint64(a.Context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
 	key.State = key.State.With(digest.Bits(method.Shared)) // the slots of one way are no use to the other
 	known := w.schedules.Get(place, func() *shelf { return new(shelf) })
@@ -66,7 +66,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, i
 	var state *scheduleState
 	var c *Copy
 	if found && p.versions == key.State {
-		w.step("the indices used by the block", s.print().With(p.serial))
+		w.step("the indices used by the block", s.Identity().With(p.serial))
 		state = s.stateOf(p, key)
 	}
 	if state != nil {
@@ -80,7 +80,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, i
 		}
 		state.Reuse(&c.Table)
 	} else {
-		w.step("the indices used by the block", s.print())
+		w.step("the indices used by the block", s.Identity())
 		if !found {
 			p, found = known.MakeRoom(key.Identity, func() bool {
 				return !w.onAnyRank(2*bytesOn(known) > schedule.Allowance(s.bytes(), key.largest.bytes()))
@@ -114,7 +114,7 @@ func (w *World) close(p *scheduleRef) {
 		return
 	}
 	w.settle(&p.lists)
-	w.monitor.closeSchedule(p)
+	w.registry.closeSchedule(p)
 	p.closed = true
 	if state := p.state.Value(); state != nil {
 		state.route.Sends, state.asked = state.asked, nil
@@ -152,7 +152,7 @@ func bytesOn(known *shelf) (n int64) {
 type scheduleState struct {
 	schedule.Inspection
 	route schedule.Route
-	asked []schedule.Send // by other ranks, until the schedule is closed; under the monitor's lock
+	asked []schedule.Send // by other ranks, until the schedule is closed; under the registry's lock
 	set   scheduleSet
 }
 
@@ -171,7 +171,7 @@ func (s *Share) newSchedule(p *scheduleRef, key Key) *scheduleState {
 	}
 	state := &scheduleState{set: *k}
 	state.set[p.serial], p.state = state, weak.Make(state)
-	w.monitor.openSchedule(p, state)
+	w.registry.openSchedule(p, state)
 	return state
 }
 

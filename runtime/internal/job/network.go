@@ -60,6 +60,7 @@ func (r *rank) connect(order control.Order) {
 		if address.Host == order.Addresses[r.node.Rank()].Host {
 			r.node.OnHost++
 		}
+		r.node.Wired = r.node.Wired || address.Shared == "" || address.Host != order.Addresses[0].Host
 	}
 	pace := p.pace(transport.NeighbourhoodOf(r.node.Rank(), order.Addresses, p.config.Cores))
 	if r.mesh == nil {
@@ -71,7 +72,7 @@ func (r *rank) connect(order control.Order) {
 		return
 	}
 	own, shortcut := r.mesh.Address(), r.mesh.Shortcut()
-	r.node.Nearby.Possible = len(order.Addresses) > 1 && !slices.ContainsFunc(order.Addresses, func(a control.Address) bool { return a.Host != own.Host || a.Shared == "" })
+	r.node.Nearby.Possible = len(order.Addresses) > 1 && !r.node.Wired
 	switch {
 	case !r.mesh.Polls():
 		pace = node.Pace{Yield: processor.YieldGoroutine}

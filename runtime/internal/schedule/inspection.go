@@ -56,8 +56,20 @@ func (in *Inspection) Begin(array *layout.Layout, reads, threads int, progress P
 	return in.wants
 }
 
-// GiveUp drops what has been recorded, and wants the whole array instead.
-func (in *Inspection) GiveUp() {
+// Run runs an inspector, and holds back its panic as the Failure that describe makes of it.
+func (in *Inspection) Run(inspector func([]Wants), wants []Wants, describe func(value any) error) {
+	defer func() {
+		if value := recover(); value == ErrOverBudget {
+			in.giveUp()
+		} else if value != nil {
+			in.Failure = describe(value)
+		}
+	}()
+	inspector(wants)
+}
+
+// giveUp drops what has been recorded, and wants the whole array instead.
+func (in *Inspection) giveUp() {
 	in.Release()
 	in.gaveUp = true
 }

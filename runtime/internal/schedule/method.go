@@ -106,7 +106,7 @@ func (in *Inspection) Skip(array *element.Shard, reads, threads int) bool {
 	size := array.Type.QuickSize()
 	if in.declines = !in.Eager && array.Len()*size <= cachedTable; in.declines {
 		in.Begin(array.Layout, reads, threads, Progress{})
-		in.GiveUp()
+		in.giveUp()
 		return true
 	}
 	in.declines = max(threads*reads, in.Fresh.reads)*(stagedBytes+size) > mostForFresh || in.choose(in.Fresh)

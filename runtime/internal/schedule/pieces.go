@@ -20,21 +20,11 @@ func (t *Table) InPieces(n int) bool {
 		t.Route.Key != 0 && !t.Route.Relayed && s.Type.Row == nil
 }
 
-// A Carrier takes the pieces of a push to other ranks.
-type Carrier interface {
-	// Send returns the size of its message.
-	Send(to int, piece element.Selection) (bytes int)
-	// Receive waits for an owner's next piece, whose header has so many bytes.
-	Receive(p Part) (b *buffer.Buffer, header int)
-	// Sent may wait for the receiver to catch up.
-	Sent(to, bytes int)
-}
-
-// ExchangePieces sends and receives all that travels in pieces. The table is open.
-func (t *Table) ExchangePieces(c Carrier) {
+// ExchangePieces sends and receives all that travels in pieces, whose messages have a header of so many bytes. The table is open.
+func (t *Table) ExchangePieces(header int, send func(to int, piece element.Selection), receive func(Part) *buffer.Buffer) {
 	type outgoing struct {
-		to, bytes int
-		pieces    []element.Selection
+		to     int
+		pieces []element.Selection
 	}
 	var sends []outgoing
 	var parts []Part
@@ -50,19 +40,16 @@ func (t *Table) ExchangePieces(c Carrier) {
 		}
 	}
 	for len(sends)+len(parts) > 0 {
-		for k := range sends {
-			out := &sends[k]
-			out.bytes, out.pieces = c.Send(out.to, out.pieces[0]), out.pieces[1:]
+		for k, out := range sends {
+			send(out.to, out.pieces[0])
+			sends[k].pieces = out.pieces[1:]
 		}
 		for k := range parts {
-			b, header := c.Receive(parts[k])
+			b := receive(parts[k])
 			piece := parts[k]
 			piece.Hi = piece.Lo + (len(b.Bytes)-header)/elements.Size
 			t.Fill(piece, b, header)
 			parts[k].Lo = piece.Hi
-		}
-		for _, out := range sends {
-			c.Sent(out.to, out.bytes)
 		}
 		sends = slices.DeleteFunc(sends, func(out outgoing) bool { return len(out.pieces) == 0 })
 		parts = slices.DeleteFunc(parts, func(p Part) bool { return p.Lo == p.Hi })
