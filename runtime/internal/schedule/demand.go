@@ -44,11 +44,25 @@ func (d *Demand) openBitmap(length int) {
 // everything demands all of an array, so that a position is its own slot.
 func (d *Demand) everything(length int) {
 	d.openBitmap(length)
-	for k := range length / 64 {
-		d.bitmap.Items[k] = math.MaxUint64
-	}
-	d.bitmap.Items[length/64] = 1<<(length%64) - 1
+	fill(d.bitmap.Items, length)
 	d.countBitmap()
+}
+
+// fill sets the first n bits.
+func fill(bitmap []uint64, n int) {
+	for k := range n / 64 {
+		bitmap[k] = math.MaxUint64
+	}
+	if n%64 > 0 {
+		bitmap[n/64] = 1<<(n%64) - 1
+	}
+}
+
+func ones(bitmap []uint64) (n int) {
+	for _, word := range bitmap {
+		n += bits.OnesCount64(word)
+	}
+	return n
 }
 
 // mark takes four at a time for the reason that planStrip does.

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"slices"
-
 	"github.com/commopt/commopt/runtime/internal/element"
 )
 
@@ -90,15 +88,20 @@ func (g Gathered) deal(w *Wants, strips element.Items) {
 // as many. The loop has used those before next, and will use the others now.
 func (g Gathered) Slots(read, next, end int) []uint32 {
 	g.deinterleave(read)
+	end = g.load(read, next, end)
+	return g.wants[read].narrow.Items[:end:end]
+}
+
+// load brings into the cache the strips that some slots lead into, and returns where those end.
+func (g Gathered) load(read, next, end int) int {
 	w := &g.wants[read]
 	if w.windows == 0 {
-		return slices.Clip(w.narrow.Items)
+		return w.len()
 	}
-	stretch := w.stretch
-	end = min((end+stretch-1)&^(stretch-1), w.len())
+	end = min((end+w.stretch-1)&^(w.stretch-1), w.len())
 	t := g.table.shard.Type
-	element.Load(t.Bytes(t.Cut(g.table.strips[read].Items, next&^(stretch-1), end)))
-	return w.narrow.Items[:end:end]
+	element.Load(t.Bytes(t.Cut(g.table.strips[read].Items, next&^(w.stretch-1), end)))
+	return end
 }
 
 // Kept returns what Keep has recorded for one read.

@@ -93,6 +93,7 @@ func (in *Inspection) Number(array *layout.Layout, valueSize int) *Demand {
 	}
 	in.byPosition = !slices.ContainsFunc(in.wants, func(w Wants) bool { return !in.paysToStage(w.narrow.Items, array.Len(), valueSize) })
 	tableLen := array.Len()
+	in.vast = in.byPosition && !in.inPlace && tableLen > mostForTrial/max(valueSize, 1)
 	if !in.byPosition && !in.inPlace {
 		if d.number(in.wants, array.Len()); int64(d.N) > math.MaxUint32 {
 			panic(errors.New("par: one rank's threads read more than 2^32 distinct elements through one arc"))
@@ -117,7 +118,6 @@ func (in *Inspection) stage(array *layout.Layout) {
 		direct = in.choose(&in.repeated)
 	} else if !in.optional {
 		direct = in.choose(in.Fresh)
-		in.repeated.direct = direct
 		in.startClock()
 	}
 	if in.byPosition && !in.inPlace {

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -60,34 +59,33 @@ func (v *interleaving) releaseInterleaving() {
 	v.total = 0
 }
 
+// hasRows reports whether a use has found the rows, and they are yet to be interleaved.
+func (w *Wants) hasRows() bool {
+	return !w.interleaved() && !w.hopeless && w.total == w.len() && w.total > 0
+}
+
 // interleave puts the slots and the kept values in the order in which they are summed.
+// They are not staged, but may be afterwards.
 func (w *Wants) interleave(valueSize int) {
 	w.panels.Resize((len(w.lengths.Items) + panelRows - 1) / panelRows)
 	w.sums = make([]float64, panelRows)
 	w.rearrange(valueSize, true)
 }
 
-// plainRows undoes interleave, and forgets the rows.
-func (w *Wants) plainRows(valueSize int) {
-	if w.interleaved() {
-		w.rearrange(valueSize, false)
-	}
-	w.releaseInterleaving()
-}
-
 // deinterleave puts a read's slots back in the order of its threads, for good.
 func (g Gathered) deinterleave(read int) {
 	if w := &g.wants[read]; w.interleaved() {
-		w.plainRows(g.table.shard.Type.Size)
-		w.hopeless = true
+		w.rearrange(g.table.shard.Type.Size, false)
+		w.releaseInterleaving()
+		w.hopeless, g.frozen = true, g.frozen || w.windows > 0
 	}
 }
 
 func (w *Wants) rearrange(valueSize int, forward bool) {
 	if valueSize == 4 {
-		rearrange(w, element.ValuesIn[uint32](w.kept.Items, w.len()), forward)
+		rearrange(w, keptIn[uint32](w, 0, w.len()), forward)
 	} else {
-		rearrange(w, element.ValuesIn[uint64](w.kept.Items, w.len()), forward)
+		rearrange(w, keptIn[uint64](w, 0, w.len()), forward)
 	}
 }
 
@@ -109,7 +107,9 @@ func rearrange[T uint32 | uint64](w *Wants, kept []T, forward bool) {
 		oldKept.Resize(n)
 		copy(oldSlots.Items, slots)
 		if copy(oldKept.Items, kept); forward {
-			p.plan(lengths, starts[:], oldSlots.Items)
+			if p.plan(lengths, starts[:]); w.tableLen == 0 { // staging needs them as they are
+				p.planSlots(starts[:], oldSlots.Items)
+			}
 		} else if p.distinct > 0 {
 			for step, number := range numbersIn(p, kept) {
 				copy(oldKept.Items[4*step:], kept[4*int(number):][:4])
@@ -117,54 +117,67 @@ func rearrange[T uint32 | uint64](w *Wants, kept []T, forward bool) {
 		}
 		next, packed, slot := 0, 0, uint32(0)
 		p.walk(starts[:], func(plain int, implied bool) {
-			if forward {
-				if kept[next] = oldKept.Items[plain]; !implied {
-					p.pack(slots, packed, oldSlots.Items[plain])
-				}
-			} else {
-				if slot++; !implied {
-					slot = p.unpack(oldSlots.Items, packed)
-				}
-				kept[plain], slots[plain] = oldKept.Items[next], slot
+			switch {
+			case forward && !implied:
+				p.pack(slots, packed, oldSlots.Items[plain])
+			case !forward && !implied:
+				slot = p.unpack(oldSlots.Items, packed)
+				slots[plain] = slot
+			case !forward:
+				slot++
+				slots[plain] = slot
+			}
+			if kept != nil && forward {
+				kept[next] = oldKept.Items[plain]
+			} else if kept != nil {
+				kept[plain] = oldKept.Items[next]
 			}
 			if next++; !implied {
 				packed++
 			}
 		})
-		if forward {
+		if forward && kept != nil {
 			keepOnce(p, kept, oldKept.Items, element.Recast[uint16](oldSlots.Items))
 		}
-		kept, slots = kept[n:], slots[n:]
+		kept, slots = kept[min(n, len(kept)):], slots[n:]
 	}
 }
 
-// plan sorts some rows, whose slots have some starts, and chooses how those are packed.
-func (p *panel) plan(lengths []uint32, starts []int, slots []uint32) {
+// plan sorts some rows, whose entries have some starts.
+func (p *panel) plan(lengths []uint32, starts []int) {
 	const leastPerPass, mostPasses = 16, 16
-	*p = panel{rows: len(lengths), entries: len(slots)}
-	order := p.order[:p.rows]
-	for k := range order {
-		order[k] = uint8(k)
+	*p = panel{rows: len(lengths), entries: starts[len(lengths)]}
+	var keys [panelRows]uint64
+	for k, length := range lengths {
+		keys[k] = uint64(length)<<8 | uint64(k)
 	}
-	slices.SortStableFunc(order, func(a, b uint8) int { return cmp.Compare(lengths[a], lengths[b]) })
-	p.passes = uint(bits.Len32(min(lengths[order[p.rows/2]]/leastPerPass, mostPasses) / 2))
+	slices.Sort(keys[:p.rows])
+	for k, key := range keys[:p.rows] {
+		p.order[k] = uint8(key)
+	}
+	p.passes = uint(bits.Len32(min(lengths[p.order[p.rows/2]]/leastPerPass, mostPasses) / 2))
+	for n := range p.rows / 4 {
+		if p.common[n] = lengths[p.order[4*n]]; lengths[p.order[4*n+3]] != p.common[n] {
+			p.uneven |= 1 << n
+		}
+		p.steps += int(p.common[n])
+	}
+}
+
+// planSlots chooses how they are packed.
+func (p *panel) planSlots(starts []int, slots []uint32) {
 	if len(slots) > 0 {
 		p.base = slices.Min(slots)
 		p.short = slices.Max(slots)-p.base <= math.MaxUint16
 	}
 	for n := range p.rows / 4 {
-		rows := order[4*n:]
-		k, common := 0, int(lengths[rows[0]])
-		for k < 4*common && slots[starts[rows[k%4]]+k/4] == slots[starts[rows[0]]+k/4]+uint32(k%4) {
+		rows, k, end := p.order[4*n:], 0, 4*int(p.common[n])
+		for k < end && slots[starts[rows[k%4]]+k/4] == slots[starts[rows[0]]+k/4]+uint32(k%4) {
 			k++
 		}
-		if k == 4*common && common > 0 {
+		if k == end && end > 0 {
 			p.adjacent |= 1 << n
 		}
-		if lengths[rows[3]] != lengths[rows[0]] {
-			p.uneven |= 1 << n
-		}
-		p.common[n], p.steps = uint32(common), p.steps+common
 	}
 }
 

@@ -33,38 +33,28 @@ type Method struct {
 
 // A Trial times direct reads against staged ones. Which is faster depends on how much of the table stays in which
 // cache, and on how many misses the processor can wait for at once. The bits are the same. Other programs
-// may take the cache at any time, so every use is timed, and the way changes when it falls behind the other.
+// may take the cache at any time, so every use is timed, and the way changes when it has lost a use to the other.
 type Trial struct {
 	direct bool
 	uses   int
-	streak int           // the uses since the way last changed
-	took   [2][2]float64 // by each way, for a thread, in its last two uses; 0 if that is not known
-	reads  int           // of the last use that was inspected
+	streak int        // the uses since the way last changed
+	took   [2]float64 // for a thread, in the present way's last two uses
+	other  float64    // the better of those of the other way; 0 if that is not known
+	lost   float64    // to the other way, of late
+	reads  int        // of the last use that was inspected
 }
 
-const (
-	// The other way is tried anew after two uses, and again at every power of 64.
-	retryShift = 6
-	// A change of way costs about a use.
-	winningShare = 0.9
-)
-
-func wayOf(direct bool) int {
-	if direct {
-		return 1
-	}
-	return 0
-}
+// The other way is tried anew after two uses, and again at every power of 64.
+const retryShift = 6
 
 // begin counts a use, and reports whether that is to be direct.
 func (t *Trial) begin() (direct bool) {
-	present, other := &t.took[wayOf(t.direct)], &t.took[wayOf(!t.direct)]
 	if t.uses++; bits.OnesCount(uint(t.uses)) == 1 && bits.TrailingZeros(uint(t.uses))%retryShift == 0 {
-		*other = [2]float64{}
+		t.other = 0
 	}
-	// The first use of a way pays for fresh memory, so it gets two.
-	if t.streak >= 2 && min(other[0], other[1]) < winningShare*min(present[0], present[1]) {
-		t.direct, t.streak = !t.direct, 0
+	// The first use of a way pays for fresh memory, so it gets two. A change of way costs about a use.
+	if present := min(t.took[0], t.took[1]); t.streak >= 2 && t.lost >= t.other && present > t.other {
+		t.direct, t.streak, t.other, t.lost = !t.direct, 0, present, 0
 		buffer.GiveBack() // what the way before has left in the pool
 	}
 	return t.direct
@@ -72,8 +62,7 @@ func (t *Trial) begin() (direct bool) {
 
 // add takes the time of a thread in the use that has begun.
 func (t *Trial) add(each float64) {
-	took := &t.took[wayOf(t.direct)]
-	took[0], took[1] = took[1], each
+	t.took, t.lost = [2]float64{t.took[1], each}, max(t.lost+each-t.other, 0)
 	t.streak++
 }
 
@@ -82,8 +71,10 @@ type timing struct {
 	threads  int
 	uses     int    // that have ended; the same on all ranks
 	chosen   bool   // the way of the present use is settled
+	frozen   bool   // so is that of all later ones, since staged slots have changed places
 	repeated Trial  // for the uses after the first
 	trial    *Trial // that the present use counts for
+	vast     bool   // direct reads would need too large a table
 	running  bool
 	spent    time.Duration // less the start, while it is running
 }
@@ -91,14 +82,15 @@ type timing struct {
 const (
 	// What staging takes for a read, besides a value.
 	stagedBytes = 6
-	// New indices that could do without an inspector get one only if it all takes no more than this.
-	mostForFresh = 48 << 20
+	// A way is tried only if it needs no more memory than this beyond the other: staging
+	// for new indices that could do without an inspector, or a table with all positions.
+	mostForTrial = 48 << 20
 )
 
 // Skip begins the first use of some indices, and reports whether no rank is to run their inspector.
 // If only this rank's threads are to read the array directly, the inspector stops at its first read.
 func (in *Inspection) Skip(array *element.Shard, reads, threads int) bool {
-	in.timing, in.declines = timing{threads: threads, chosen: true}, false
+	in.timing, in.declines = timing{threads: threads, chosen: true, repeated: Trial{direct: true}}, false
 	in.optional = in.Ways&Indexed != 0 && (in.Shared || array.Ranks() == 1) && int64(array.Len()) <= element.MaxNarrow
 	if !in.optional {
 		return false
@@ -109,7 +101,7 @@ func (in *Inspection) Skip(array *element.Shard, reads, threads int) bool {
 		in.giveUp()
 		return true
 	}
-	in.declines = max(threads*reads, in.Fresh.reads)*(stagedBytes+size) > mostForFresh || in.choose(in.Fresh)
+	in.declines = max(threads*reads, in.Fresh.reads)*(stagedBytes+size) > mostForTrial || in.choose(in.Fresh)
 	in.startClock()
 	return false
 }
@@ -129,7 +121,7 @@ func (in *Inspection) Due() *Inspection {
 
 // choose begins a use in a trial, and reports whether it is to be direct.
 func (in *Inspection) choose(t *Trial) (direct bool) {
-	if in.Clock == nil || in.Ways&Untried != 0 {
+	if in.Clock == nil || in.Ways&Untried != 0 || in.vast {
 		return false
 	}
 	in.trial, in.running, in.spent = t, false, 0
@@ -164,22 +156,27 @@ func (in *Inspection) EndUse() {
 
 // Reuse readies an inspection for another use, in the way that its trial wants.
 func (in *Inspection) Reuse(t *Table) {
-	if in.chosen || !in.mayStage() {
+	if in.chosen || in.frozen || !in.mayStage() {
 		return
 	}
 	in.chosen = true
-	direct := in.choose(&in.repeated)
+	direct, array := in.choose(&in.repeated), t.shard.Layout
 	for k := range in.wants {
 		w := &in.wants[k]
-		if w.tableLen > 0 && !direct && w.windows == 0 {
-			w.plainRows(t.shard.Type.Size)
+		if w.windows > 0 && (direct || w.hasRows()) {
+			if w.renumbered {
+				w.renumber(&in.wanted, array)
+			}
+			w.unplan(w.narrow.Items)
+		}
+		if w.hasRows() {
+			w.interleave(t.shard.Type.Size)
+		}
+		if w.tableLen > 0 && w.windows == 0 && !direct {
 			w.plan(w.narrow.Items, w.tableLen, nil)
 		}
-		if w.windows > 0 && in.byPosition && !in.inPlace && w.renumbered == direct {
-			w.renumber(&in.wanted, t.shard.Layout)
-		}
-		if w.windows > 0 && direct {
-			w.unplan(w.narrow.Items)
+		if w.windows > 0 && in.byPosition && !in.inPlace && !w.renumbered {
+			w.renumber(&in.wanted, array)
 		}
 	}
 }

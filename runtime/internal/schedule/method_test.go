@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -25,8 +26,11 @@ func TestATrialFollowsTheFasterWay(t *testing.T) {
 	if n := directUses(40, 3, 2); n != 2 {
 		t.Errorf("the slower way has %d uses of 40, want its trial of 2", n)
 	}
-	if n := directUses(10, 3, 5); n != 8 {
-		t.Errorf("once the other has slowed down it has %d uses of 10, want 8", n)
+	if n := directUses(5, 3, 3.2); n != 0 {
+		t.Errorf("for a small gain it has %d uses of 5, want none", n)
+	}
+	if n := directUses(10, 3, 5); n != 9 {
+		t.Errorf("once the other has slowed down it has %d uses of 10, want 9", n)
 	}
 	if n := directUses(100, 3, 1); n > 20 {
 		t.Errorf("once the other has recovered it has %d uses of 100", n)
@@ -67,6 +71,54 @@ func TestTheValuesAreTheSameAsTheWayChanges(t *testing.T) {
 		}
 		if changes < 3 {
 			t.Errorf("%d ranks: the way changed %d times", ranks, changes)
+		}
+	}
+}
+
+// The rows are interleaved once, and are then staged and not in turn.
+func TestRowsHaveTheirSumsAsTheWayChanges(t *testing.T) {
+	const n, rows = 3*shortStretch + 77, 9*panelRows + 3
+	rng := rand.New(rand.NewPCG(3, 4))
+	columns := make([][]int, rows)
+	for row := range columns {
+		for range rng.IntN(rng.IntN(300) + 1) {
+			columns[row] = append(columns[row], rng.IntN(n))
+		}
+	}
+	for ranks := 1; ranks <= 2; ranks++ {
+		for _, ways := range []Ways{0, Untried} {
+			now := time.Duration(1)
+			method := Method{Ways: ways, Eager: true, Fresh: new(Trial), Clock: func() time.Duration { now *= 2; return now }}
+			a := newArray(ranks, layout.Deal{N: n}, element.SizeOf[float64]())
+			gather := a.inspect(0, method, func(want *Wants) {
+				for _, i := range slices.Concat(columns...) {
+					want.Add(0, 0, i)
+				}
+			})
+			const rounds, undone = 12, 8
+			for round := range rounds {
+				value := func(i int) float64 { return 1 / float64(i+round+1) }
+				setAll(a, value)
+				g := gather()
+				g.Reuse(g.table)
+				dots := g.Dots(0)
+				for row := range columns {
+					start := 0.0
+					if round == undone && row == rows/2 {
+						start = 0.1
+					}
+					want := start
+					for _, i := range columns[row] {
+						want += value(i)
+					}
+					if got := dots.Add(start, len(columns[row])); got != want {
+						t.Fatalf("%d ranks, round %d: row %d is %v, not %v", ranks, round, row, got, want)
+					}
+				}
+				if g.EndUse(); g.wants[0].interleaved() != (round > 0 && round < undone) {
+					t.Errorf("%d ranks, round %d: interleaved is %v", ranks, round, g.wants[0].interleaved())
+				}
+			}
 		}
 	}
 }

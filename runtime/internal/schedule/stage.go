@@ -184,6 +184,10 @@ type typedStager[V any] struct{}
 
 func (typedStager[V]) spread(items, values element.Items, bitmap []uint64) {
 	into, from, k := element.As[V](items), element.As[V](values), 0
+	if n := 64 * len(bitmap); ones(bitmap) == n {
+		copy(into[:n], from)
+		return
+	}
 	for n, word := range bitmap {
 		for ; word != 0; word &= word - 1 {
 			into[n<<6+element.LowestBit(word)] = from[k]
@@ -273,9 +277,11 @@ func (d *Demand) findByPosition(wants []Wants, array *layout.Layout, staged bool
 			}
 		})
 	}
-	for window := 0; !staged && window*stretch < array.Len(); window++ {
-		if holdsWindow(array, window, stretch) {
-			clear(d.inWindow(window, stretch))
+	for window := 0; window*stretch < array.Len(); window++ {
+		if words := d.inWindow(window, stretch); holdsWindow(array, window, stretch) {
+			clear(words)
+		} else if length := min(stretch, array.Len()-window*stretch); 8*ones(words) >= 7*length {
+			fill(words, length) // it is quicker to copy all than to pick most
 		}
 	}
 	d.countBitmap()
