@@ -76,7 +76,7 @@ type strided struct {
 func (s *strided) at(row, column int) int { return s.offset + row*s.rowStep + column*s.step }
 
 // transposeRows keeps the lines of the cache that a transpose stores to in the first cache.
-const transposeRows = 32
+const transposeRows = 64
 
 // Move makes a move, which is quickest if it has been Simplified.
 func (t *Type) Move(to, from Items, m *Move) {

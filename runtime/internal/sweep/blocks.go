@@ -6,7 +6,7 @@ import "slices"
 const (
 	// Elements that are not adjacent are first copied. There are enough rows to use the
 	// lines of the cache that a transpose loads.
-	packedRows, packedElements = 32, 4096
+	packedRows, packedElements = 64, 8192
 	// A tile at the rim finds its lines still loaded by the tile beside it.
 	bandRows = 32
 	// A panel is what some columns of threads all read, in each of their rows.
@@ -43,7 +43,7 @@ func (p *planner) arrange(b *band, alone bool) {
 		} else if !p.InOrder && p.lap == 0 && b.rows >= panelRows && markPanels(places, t.columns) {
 			t.columns, hasPanels = panelColumns, true
 		} else if slices.ContainsFunc(places, func(at place) bool { return at.packs }) {
-			b.together = min(b.together, max(packedRows, packedElements/4/t.columns))
+			b.together = min(b.together, max(packedRows, packedElements/8/t.columns))
 			t.columns = min(t.columns, packedElements/b.together)
 		}
 		b.columns = max(b.columns, t.columns)
