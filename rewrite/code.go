@@ -288,6 +288,9 @@ func (p *codePrinter) function(f *loop.Func) dst.Expr {
 	for _, v := range f.Params {
 		literal.Type.Params.List = append(literal.Type.Params.List, &dst.Field{Names: []*dst.Ident{dst.NewIdent(v.Name)}, Type: p.text(v.TypeText)})
 	}
+	if len(literal.Body.List) == 0 {
+		return literal
+	}
 	last := literal.Body.List[len(literal.Body.List)-1].Decorations()
 	if f.Result != "" { // it only returns that, on one line
 		literal.Type.Results, *last = &dst.FieldList{List: []*dst.Field{{Type: p.text(f.Result)}}}, dst.NodeDecs{}
