@@ -71,7 +71,9 @@ func TestOnlyRanksThatShareMemoryReadInPlace(t *testing.T) {
 func TestReadersInPlaceSeeTheirVersion(t *testing.T) {
 	const steps, by, n = 12, shareable/2 + 1, shareable
 	for seed := range uint64(4) {
-		run(t, 3, func(w *par.World) error {
+		t.Setenv("COMMOPT_JITTER", fmt.Sprint(seed)) // the option would choose another transport
+		t.Setenv("COMMOPT_TRANSPORT", "shm")
+		stats := run(t, 3, func(w *par.World) error {
 			d, inspected := par.Block(w, n), 0
 			a, b := filled(d, identity), par.NewArray[int](d)
 			for range steps {
@@ -83,7 +85,10 @@ func TestReadersInPlaceSeeTheirVersion(t *testing.T) {
 				return fmt.Errorf("%d inspections of the same indices", inspected)
 			}
 			return check(a, func(i int) int { return (i + 2*steps*by) % n })
-		}, comm.WithTransport(comm.SharedMemory), comm.WithJitter(seed))
+		})
+		if messages := traffic(stats, 9); messages > 0 {
+			t.Errorf("the arc has %d messages", messages)
+		}
 	}
 }
 

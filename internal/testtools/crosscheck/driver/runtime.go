@@ -3,7 +3,9 @@
 package driver
 
 import (
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/commopt/commopt/runtime/comm"
 	"github.com/commopt/commopt/runtime/par"
@@ -15,13 +17,18 @@ func execute(run Run, body func(*par.World) error) (fallbacks int64, err error) 
 		return 0, fmt.Errorf("no mode %q", run.Mode)
 	}
 	var stats comm.Stats
-	opts := []par.Option{par.WithMode(mode), comm.WithJitter(run.Jitter), comm.WithStats(&stats)}
+	opts := []par.Option{par.WithMode(mode), comm.WithStats(&stats)}
 	if run.Jitter%4 == 0 {
 		opts = append(opts, comm.WithSyncSends())
 	}
-	// An odd seed makes small arrays go the ways of large ones, which here includes being read in place.
+	// An odd seed makes small arrays go the ways of large ones, which in shared memory includes being read in
+	// place. Only the variables give both jitter and a transport, since each of the options undoes the other.
+	transport := comm.Auto
 	if run.Jitter%4 == 1 {
-		opts = append(opts, comm.WithTransport(comm.SharedMemory))
+		transport = comm.SharedMemory
+	}
+	if err := errors.Join(os.Setenv("COMMOPT_JITTER", fmt.Sprint(run.Jitter)), os.Setenv("COMMOPT_TRANSPORT", string(transport))); err != nil {
+		return 0, err
 	}
 	err = par.Run(run.Ranks, body, opts...)
 	return stats.Fallbacks, err
