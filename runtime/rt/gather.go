@@ -168,8 +168,8 @@ func (c *Cursor[V]) Get2(i, j int) V { return c.table[c.cursor.Next(0, i, j)] }
 // Get3 returns the read's next value.
 func (c *Cursor[V]) Get3(i, j, k int) V { return c.table[c.cursor.Next(i, j, k)] }
 
-// Dots takes the place of a stream that loops use only to add up its values, or their
-// products with those that were kept with them: the rows of a sparse matrix.
+// Dots takes the place of a stream that loops use only to add up the products of
+// its values and those that were kept with them: the rows of a sparse matrix.
 type Dots[T ~float32 | ~float64] struct{ dots schedule.Dots }
 
 // DotsOf returns those of one read, after Wait.
@@ -177,7 +177,7 @@ func DotsOf[T ~float32 | ~float64](r Replies[T], read int) Dots[T] {
 	return Dots[T]{r.gathered.Dots(read)}
 }
 
-// Add returns sum plus the next n terms, added in order.
+// Add returns sum plus the next n products, added in order.
 func (d *Dots[T]) Add(sum T, n int) T {
 	return T(nextSum(&d.dots, float64(sum), n, (*schedule.Dots).Add))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// sumRows leaves to the runtime a loop that only adds up the replies of a schedule, or their products
-// with the values kept beside them. The runtime sums four rows at once, each in its own order.
+// sumRows leaves to the runtime a loop that only adds up the products of its replies and
+// the values kept beside them. The runtime sums four rows at once, each in its own order.
 //
 //	for _, e := range row { s += Kept(xReplies) * Reply(xReplies) }
 //
@@ -19,12 +19,12 @@ func sumRows(k *kernel) {
 	for _, n := range k.nests() {
 		n.threads.Body = loop.Replace(n.threads.Body, func(s *loop.Stmt) []*loop.Stmt {
 			reply := summedReply(s)
-			if reply == nil || s.Row.Kept == nil && !startsAtZero(s.Body[0].Lhs[0], n.threads.Body) {
+			if reply == nil {
 				return []*loop.Stmt{s}
 			}
 			read, sum := reply.Op.(loop.Reply), s.Body[0].Lhs[0]
 			dots := n.once(k.call("DotsOf", loop.Handle, reply.Args[0], loop.Number(read.Ordinal)), k.base(read.Array)+"Dots")
-			k.note(s.Pos, "packs the rows that it adds up, and sums four at once")
+			k.note(s.Pos, "packs the rows of a sparse product, and sums four at once")
 			row := nameRow(s)
 			return []*loop.Stmt{row, loop.Assignment(sum, token.ASSIGN, dots.Method("Add", sum.Type, sum, k.length(row.Lhs[0])).Doing(ir.Writes))}
 		})
@@ -40,30 +40,13 @@ func summedReply(s *loop.Stmt) *loop.Expr {
 	if loop.Is[loop.Convert](term) && types.Identical(term.Type, term.Args[0].Type) {
 		term = term.Args[0]
 	}
-	if !ir.IsBasic(term.Type, types.IsFloat) || sum.Var() == nil && !loop.Is[loop.Select](sum) ||
-		slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool { return loop.Equal(target, sum) }) {
+	reply := slices.IndexFunc(term.Args, loop.Is[loop.Reply])
+	if term.Op != (loop.Binary{Token: token.MUL}) || !ir.IsBasic(term.Type, types.IsFloat) || reply < 0 || !loop.Is[loop.Kept](term.Args[1-reply]) ||
+		sum.Var() == nil && !loop.Is[loop.Select](sum) || slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool { return loop.Equal(target, sum) }) {
 		return nil
 	}
-	if loop.Is[loop.Reply](term) && s.Row.Kept == nil && s.Row.Reads[0].Transfer.Key != nil {
-		return term
-	}
-	reply := slices.IndexFunc(term.Args, loop.Is[loop.Reply])
-	if term.Op != (loop.Binary{Token: token.MUL}) || reply < 0 || !loop.Is[loop.Kept](term.Args[1-reply]) ||
-		term.Args[1-reply].Op.(loop.Kept).Access != s.Row.Reads[0] {
+	if term.Args[1-reply].Op.(loop.Kept).Access != s.Row.Reads[0] {
 		return nil
 	}
 	return term.Args[reply]
-}
-
-// startsAtZero reports whether a list declares a sum as zero. The runtime takes
-// any other row by itself, which is slower than a loop with no products.
-func startsAtZero(sum *loop.Expr, list []*loop.Stmt) bool {
-	return loop.Any(list, func(s *loop.Stmt) bool {
-		k := slices.IndexFunc(s.Lhs, func(target *loop.Expr) bool { return loop.Equal(target, sum) })
-		if k < 0 || s.Token != token.DEFINE || len(s.Rhs) != len(s.Lhs) {
-			return k >= 0 && s.Kind == loop.Declare
-		}
-		value, constant := s.Rhs[k].Op.(loop.Const)
-		return s.Kind == loop.Assign && constant && value.Int == 0 && value.Float == 0
-	})
 }

@@ -29,7 +29,7 @@ for step := range 7 {
 par.For(d, func(i int) {
 sum := %[1]s(%[7]s)
 for _, e := range m.Row(i) {
-sum += %[10]sx.Get(int(e.Column))
+sum += e.Value * x.Get(int(e.Column))
 }
 %[8]s.Set(i, sum+%[1]s(step))
 })
@@ -38,5 +38,5 @@ sum += %[10]sx.Get(int(e.Column))
 t.Note("x", x.Gather())
 t.Note("y", y.Gather())
 }
-`, elem, g.Number(3, 61, 300), g.Word("Block", "Block", "Cyclic"), length, column, value, g.Word("0", "0", "0", "i / 40"), target, between, g.Word("e.Value * ", "e.Value * ", ""))
+`, elem, g.Number(3, 61, 300), g.Word("Block", "Block", "Cyclic"), length, column, value, g.Word("0", "0", "0", "i / 40"), target, between)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/vector"
 )
 
-// Dots adds up, row by row, a read's values or, if something was kept with them, their products with that.
+// Dots adds up, row by row, the products of a read's values and what was kept with them.
 type Dots struct {
 	// Sums are those of a panel's rows, from zero. The caller may take them in place of
 	// calling Add, and counts them in Taken. The same indices come in the same rows.
@@ -45,13 +45,13 @@ func (d *Dots) Add(sum float64, n int) float64 {
 
 func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	w := &d.gathered.wants[d.read]
-	table, fromZero := element.As[F](d.table), math.Float64bits(float64(sum)) == 0
+	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
 	if w.interleaved() && d.Taken == len(d.Sums) && d.row < len(w.lengths.Items) {
 		p, lengths, slots := &w.panels.Items[d.row/panelRows], w.lengths.Items[d.row:], w.narrow.Items[d.next:]
 		if d.load(p.entries); p.short {
-			sumPanel(w.sums, p, lengths, keptIn[F](w, d.next, p.entries), table[p.base:], element.Recast[uint16](slots))
+			sumPanel(w.sums, p, lengths, kept[d.next:], table[p.base:], element.Recast[uint16](slots))
 		} else {
-			sumPanel(w.sums, p, lengths, keptIn[F](w, d.next, p.entries), table, slots)
+			sumPanel(w.sums, p, lengths, kept[d.next:], table, slots)
 		}
 		d.Sums, d.Taken, d.row, d.next = w.sums[:p.rows], 0, d.row+p.rows, d.next+p.entries
 	}
@@ -75,7 +75,7 @@ func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 		w.lengths.Add(uint32(n))
 		w.total += n
 	}
-	return dot(sum, keptIn[F](w, first, n), table, w.narrow.Items[first:d.next])
+	return dot(sum, kept[first:d.next], table, w.narrow.Items[first:d.next])
 }
 
 // load brings into the cache the strips, if there are any, of the next n slots.
@@ -85,28 +85,18 @@ func (d *Dots) load(n int) {
 	}
 }
 
-// keptIn returns n of the values that were kept, or nil if none were.
-func keptIn[T any](w *Wants, first, n int) []T {
-	if len(w.kept.Items) == 0 {
-		return nil
-	}
-	return element.ValuesIn[T](w.kept.Items, w.len())[first:][:n]
-}
-
 func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, p *panel, lengths []uint32, kept, table []F, slots []S) {
 	var room [panelRows / 4]four[F]
 	fours := room[:p.rows/4]
-	switch ones := [...]F{1, 1, 1, 1}; {
-	case kept == nil:
-		slots = sumFours(p, fours, ones[:], new(always), table, slots)
-	case p.distinct > 0:
-		slots, kept = sumFours(p, fours, kept, unsafe.SliceData(numbersIn(p, kept)), table, slots), kept[4*p.steps:]
-	default:
-		slots, kept = sumFours(p, fours, kept, new(inOrder), table, slots), kept[4*p.steps:]
+	if p.distinct > 0 {
+		slots = sumFours(p, fours, kept, unsafe.SliceData(numbersIn(p, kept)), table, slots)
+	} else {
+		slots = sumFours(p, fours, kept, new(inOrder), table, slots)
 	}
+	kept = kept[4*p.steps:]
 	finish := func(row uint8, sum F, done uint32) {
 		if rest := int(lengths[row] - done); rest > 0 {
-			sum, kept, slots = dot(sum, kept, table, slots[:rest]), kept[min(rest, len(kept)):], slots[rest:]
+			sum, kept, slots = dot(sum, kept[:rest], table, slots[:rest]), kept[rest:], slots[rest:]
 		}
 		sums[row] = float64(sum)
 	}
@@ -125,16 +115,12 @@ func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, p *panel, 
 	}
 }
 
-// A numbering says where a step has its values. The kernels tell these apart by their sizes, which are constants to them.
-type numbering interface{ inOrder | always | uint16 }
-
-type (
-	inOrder struct{} // each step has its own
-	always  uint8    // all have the first
-)
+// inOrder takes the place of a step's number where each step has its own values. The
+// kernels tell the two apart by their sizes, which are constants to the compiler.
+type inOrder struct{}
 
 // sumFours makes the passes, and returns the slots after theirs.
-func sumFours[F float32 | float64, S uint16 | uint32, N numbering](p *panel, fours []four[F], kept []F, numbers *N, table []F, slots []S) []S {
+func sumFours[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](p *panel, fours []four[F], kept []F, numbers *N, table []F, slots []S) []S {
 	done := 0
 	for pass := range 1 << p.passes {
 		for n := 0; n < len(fours) && (pass == 0 || pass == 1<<p.passes-1); n++ {
@@ -142,11 +128,9 @@ func sumFours[F float32 | float64, S uint16 | uint32, N numbering](p *panel, fou
 		}
 		for n := 0; n < len(fours); {
 			values, rest := unsafe.SliceData(kept), p.adjacent>>n
-			numbered := numbers
+			numbered := (*N)(unsafe.Add(unsafe.Pointer(numbers), uintptr(done)*unsafe.Sizeof(*numbers)))
 			if unsafe.Sizeof(*numbers) == 0 {
 				values = unsafe.SliceData(kept[4*done:])
-			} else if unsafe.Sizeof(*numbers) == 2 {
-				numbered = (*N)(unsafe.Add(unsafe.Pointer(numbers), 2*done))
 			}
 			var alike, steps int
 			if rest&1 != 0 {
@@ -175,16 +159,14 @@ type four[F any] struct {
 //
 //go:noinline
 //nolint:unconvert // The conversions keep a product from being fused with its addition.
-func dotApart[F float32 | float64, S uint16 | uint32, N numbering](fours []four[F], kept *F, numbers *N, table []F, slots *S) int {
+func dotApart[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table []F, slots *S) int {
 	k := 0
 	for n := range fours {
 		f := &fours[n]
 		a, b, c, d := f.sums[0], f.sums[1], f.sums[2], f.sums[3]
 		for end := k + 4*f.steps; k < end; k += 4 {
 			first := k
-			if unsafe.Sizeof(*numbers) == 1 {
-				first = 0
-			} else if unsafe.Sizeof(*numbers) == 2 {
+			if unsafe.Sizeof(*numbers) > 0 {
 				first = 4 * int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), k>>1)))
 			}
 			values := (*[4]F)(unsafe.Add(unsafe.Pointer(kept), uintptr(first)*unsafe.Sizeof(*kept)))
@@ -203,12 +185,10 @@ func dotApart[F float32 | float64, S uint16 | uint32, N numbering](fours []four[
 //
 //go:noinline
 //nolint:unconvert // As in dotApart.
-func dotAdjacent[F float32 | float64, S uint16 | uint32, N numbering](fours []four[F], kept *F, numbers *N, table *F, slots *S) (k int) {
+func dotAdjacent[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table *F, slots *S) (k int) {
 	operands := func(k int) (values, read unsafe.Pointer) {
 		slot := *(*S)(unsafe.Add(unsafe.Pointer(slots), uintptr(k)*unsafe.Sizeof(*slots)))
-		if unsafe.Sizeof(*numbers) == 1 {
-			k = 0
-		} else if unsafe.Sizeof(*numbers) == 2 {
+		if unsafe.Sizeof(*numbers) > 0 {
 			k = int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), 2*k)))
 		}
 		return unsafe.Add(unsafe.Pointer(kept), uintptr(4*k)*unsafe.Sizeof(*kept)), unsafe.Add(unsafe.Pointer(table), uintptr(slot)*unsafe.Sizeof(*kept))
@@ -243,16 +223,10 @@ func dotAdjacent[F float32 | float64, S uint16 | uint32, N numbering](fours []fo
 	return k
 }
 
-// dot adds the values at some slots, times those of kept if it has any. It is unrolled, as the compiler would not.
+// dot is unrolled, as the compiler would not.
 //
 //nolint:unconvert // As in dotApart.
 func dot[F float32 | float64, S uint16 | uint32](sum F, kept, table []F, slots []S) F {
-	if len(kept) == 0 {
-		for _, slot := range slots {
-			sum += look(table, slot)
-		}
-		return sum
-	}
 	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
 		sum += F(kept[0] * look(table, slots[0]))
 		sum += F(kept[1] * look(table, slots[1]))

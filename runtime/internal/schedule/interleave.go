@@ -83,9 +83,9 @@ func (g Gathered) deinterleave(read int) {
 
 func (w *Wants) rearrange(valueSize int, forward bool) {
 	if valueSize == 4 {
-		rearrange(w, keptIn[uint32](w, 0, w.len()), forward)
+		rearrange(w, element.ValuesIn[uint32](w.kept.Items, w.len()), forward)
 	} else {
-		rearrange(w, keptIn[uint64](w, 0, w.len()), forward)
+		rearrange(w, element.ValuesIn[uint64](w.kept.Items, w.len()), forward)
 	}
 }
 
@@ -117,29 +117,24 @@ func rearrange[T uint32 | uint64](w *Wants, kept []T, forward bool) {
 		}
 		next, packed, slot := 0, 0, uint32(0)
 		p.walk(starts[:], func(plain int, implied bool) {
-			switch {
-			case forward && !implied:
-				p.pack(slots, packed, oldSlots.Items[plain])
-			case !forward && !implied:
-				slot = p.unpack(oldSlots.Items, packed)
-				slots[plain] = slot
-			case !forward:
-				slot++
-				slots[plain] = slot
-			}
-			if kept != nil && forward {
-				kept[next] = oldKept.Items[plain]
-			} else if kept != nil {
-				kept[plain] = oldKept.Items[next]
+			if forward {
+				if kept[next] = oldKept.Items[plain]; !implied {
+					p.pack(slots, packed, oldSlots.Items[plain])
+				}
+			} else {
+				if slot++; !implied {
+					slot = p.unpack(oldSlots.Items, packed)
+				}
+				kept[plain], slots[plain] = oldKept.Items[next], slot
 			}
 			if next++; !implied {
 				packed++
 			}
 		})
-		if forward && kept != nil {
+		if forward {
 			keepOnce(p, kept, oldKept.Items, element.Recast[uint16](oldSlots.Items))
 		}
-		kept, slots = kept[min(n, len(kept)):], slots[n:]
+		kept, slots = kept[n:], slots[n:]
 	}
 }
 

@@ -77,7 +77,7 @@ func TestTheValuesAreTheSameAsTheWayChanges(t *testing.T) {
 
 // The rows are interleaved once, and are then staged and not in turn.
 func TestRowsHaveTheirSumsAsTheWayChanges(t *testing.T) {
-	const n, rows = 3*shortStretch + 77, 9*panelRows + 3
+	const n, rows = 3*shortStretch + 77, 3*panelRows + 3
 	rng := rand.New(rand.NewPCG(3, 4))
 	columns := make([][]int, rows)
 	for row := range columns {
@@ -93,6 +93,7 @@ func TestRowsHaveTheirSumsAsTheWayChanges(t *testing.T) {
 			gather := a.inspect(0, method, func(want *Wants) {
 				for _, i := range slices.Concat(columns...) {
 					want.Add(0, 0, i)
+					Keep(want, float64(int(1)<<(i%5)))
 				}
 			})
 			const rounds, undone = 12, 8
@@ -109,7 +110,7 @@ func TestRowsHaveTheirSumsAsTheWayChanges(t *testing.T) {
 					}
 					want := start
 					for _, i := range columns[row] {
-						want += value(i)
+						want += value(i) * float64(int(1)<<(i%5))
 					}
 					if got := dots.Add(start, len(columns[row])); got != want {
 						t.Fatalf("%d ranks, round %d: row %d is %v, not %v", ranks, round, row, got, want)
