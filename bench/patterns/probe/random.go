@@ -39,6 +39,37 @@ func gather(w *par.World, n int) trial.Kernel {
 	}
 }
 
+// product sets b to 1 plus the product of a and a sparse matrix, whose rows add up to exactly 1.
+func product(w *par.World, n int) trial.Kernel {
+	const length = 32
+	type entry struct {
+		column int
+		value  float64
+	}
+	d := par.Block(w, n)
+	rows, a, b, steps := par.NewLists[entry](d), par.NewArray[float64](d), par.NewArray[float64](d), 0
+	par.For(d, func(i int) {
+		for k := range length {
+			tilt := float64((k%2*2-1)*int(input.Index(k/2, i, 1<<10))) / (1 << 16)
+			rows.Append(i, entry{partner(k, i, n), 1.0/length + tilt})
+		}
+	})
+	return trial.Kernel{
+		Step: func() {
+			par.For(d, func(i int) {
+				sum := 0.0
+				for _, e := range rows.Row(i) {
+					sum += e.value * a.Get(e.column)
+				}
+				b.Set(i, sum+1)
+			})
+			a, b = b, a
+			steps++
+		},
+		Check: func() error { return check(w, d, func(i int) bool { return a.Get(i) == float64(steps) }) },
+	}
+}
+
 // histogram has every thread count in its partner's bin.
 func histogram(w *par.World, n int) trial.Kernel {
 	d := par.Block(w, n)
