@@ -20,8 +20,8 @@ var singles = []struct {
 	{"bundle", "four fields of 4,096, loopback", "probe fields -n 4096", "tcp", 0, "deep", 5, 500},
 	{"overlap", "a sum and local work, 1 ms link", "probe pipelined -n 4096 -work 800", "tcp", delay, "", 3, 50},
 	{"nearby", "gather, 262,144, same indices, shared memory", "probe gather -n 262144 -same", "shm", 0, "", 5, 40},
-	{"direct", "gather, 262,144, new indices, shared memory", "probe gather -n 262144", "shm", 0, "", 5, 20},
-	{"dots", "sparse product, 16,384 rows of 32, shared memory", "probe product -n 16384", "shm", 0, "", 5, 40},
+	{"direct", "gather, 16,384, new indices, shared memory", "probe gather -n 16384", "shm", 0, "", 5, 20},
+	{"dots", "banded product, 16,384 rows of 32, shared memory", "probe product -n 16384 -reach 1024", "shm", 0, "", 5, 40},
 }
 
 func printSingles(r *rig.Rig) error {

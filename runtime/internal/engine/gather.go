@@ -54,11 +54,7 @@ func (s *Share) inspectAndRequest(x *Exec, a *arc, in *schedule.Inspection, r *s
 }
 
 // Trip counts a trip of an inspector's loop, and stops the inspector if that is one too many.
-func (x *Exec) Trip() {
-	if x.budget.Left--; x.budget.Left == 0 {
-		x.budget.EndRound(x.Thread.ID)
-	}
-}
+func (x *Exec) Trip() { x.budget.Trip(x.Thread.ID) }
 
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {

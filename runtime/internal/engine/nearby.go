@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -41,5 +39,6 @@ func (w *World) endReads() {
 			w.monitor.Grant(&c.share.state.Readers)
 		}
 	}
-	w.phase.reads = slices.Delete(w.phase.reads, 0, len(w.phase.reads))
+	clear(w.phase.reads)
+	w.phase.reads = w.phase.reads[:0]
 }

@@ -9,7 +9,7 @@ import "errors"
 
 // A Budget counts trips, in rounds of tripsPerRound.
 type Budget struct {
-	Left           int // of this round
+	left           int // of this round
 	thread, streak int // the thread that has run for this many rounds
 	rounds         int
 	perThread, all int // the limits, in rounds
@@ -32,17 +32,23 @@ var ErrOverBudget = errors.New("par: the inspector has gone past its budget")
 func BudgetFor(length int) Budget {
 	rounds := length / tripsPerRound
 	return Budget{
-		Left: tripsPerRound, thread: -1,
+		left: tripsPerRound, thread: -1,
 		perThread: max(rounds, leastPerThread/tripsPerRound), all: max(timesInAll*rounds, leastInAll/tripsPerRound),
 	}
 }
 
-// EndRound is called when Left has come down to 0, and panics if the budget is spent.
-func (b *Budget) EndRound(thread int) {
+// Trip counts one of a thread, and panics if the budget is spent.
+func (b *Budget) Trip(thread int) {
+	if b.left--; b.left == 0 {
+		b.endRound(thread)
+	}
+}
+
+func (b *Budget) endRound(thread int) {
 	if thread != b.thread {
 		b.thread, b.streak = thread, 0
 	}
-	b.Left, b.streak, b.rounds = tripsPerRound, b.streak+1, b.rounds+1
+	b.left, b.streak, b.rounds = tripsPerRound, b.streak+1, b.rounds+1
 	if b.streak > b.perThread || b.rounds > b.all {
 		panic(ErrOverBudget)
 	}

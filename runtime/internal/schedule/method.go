@@ -80,6 +80,9 @@ type timing struct {
 }
 
 const (
+	// A table of so many bytes stays near the core. With a larger one an inspector may pay even
+	// if nothing is staged, since a loop that computes no indices can wait for more reads at once.
+	nearTable = 256 << 10
 	// What staging takes for a read, besides a value.
 	stagedBytes = 6
 	// A way is tried only if it needs no more memory than this beyond the other: staging
@@ -96,7 +99,7 @@ func (in *Inspection) Skip(array *element.Shard, reads, threads int) bool {
 		return false
 	}
 	size := array.Type.QuickSize()
-	if in.declines = !in.Eager && array.Len()*size <= cachedTable; in.declines {
+	if in.declines = !in.Eager && array.Len()*size <= nearTable; in.declines {
 		in.Begin(array.Layout, reads, threads, Progress{})
 		in.giveUp()
 		return true
