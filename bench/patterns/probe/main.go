@@ -29,6 +29,7 @@ var patterns = map[string]func(w *par.World, n int) trial.Kernel{
 	"figure":    figure,
 	"gather":    gather,
 	"histogram": histogram,
+	"product":   product,
 	"reduce":    reduce,
 	"transpose": transpose,
 }

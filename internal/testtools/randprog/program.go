@@ -38,6 +38,11 @@ func (g *generator) program() {
 			lanes += g.chain()
 		}
 	})
+	g.part(func() {
+		if g.Percent(25) {
+			lanes += g.sparse()
+		}
+	})
 	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 

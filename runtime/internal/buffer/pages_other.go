@@ -6,4 +6,9 @@ import "unsafe"
 
 func adviseHuge(unsafe.Pointer, int) {}
 
-func discard([]byte) {}
+// Discard does nothing here.
+func Discard([]byte) {}
+
+func mapFresh(int) []byte { return nil }
+
+func unmap([]byte) {}

@@ -107,8 +107,8 @@ func (c *Chain) prepare(l *link) bool {
 	for _, a := range l.accesses {
 		r := c.arrayOf(a.share)
 		if a.aside {
-			// Only a large view takes the share's place. A small one is copied back.
-			if a.share.Domain().LayoutKey() != d.LayoutKey() || !isLarge(l, a) {
+			// Only a large view takes the share's place. A small one is copied back, and so is one in shared memory.
+			if a.share.Domain().LayoutKey() != d.LayoutKey() || !isLarge(l, a) || a.share.IsNearby() {
 				return false
 			} else if r.shadow.N == 0 {
 				r.shadow = a.share.Shadow()

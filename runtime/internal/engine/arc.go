@@ -9,8 +9,10 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/monitor"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // An arc's messages go by three ways. Each keeps its own order, so a push from
@@ -41,7 +43,9 @@ const (
 type arc struct {
 	monitor.Name
 	messages, bytes atomic.Int64
-	gather          *gather // the body's own
+	gather          *gather        // the body's own
+	trial           schedule.Trial // likewise
+	reader          nearby.Reader  // likewise
 }
 
 func (w *World) space(name string) *space {

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -19,8 +20,9 @@ type Copy struct {
 	block    int        // the last that has pushed it
 	waited   bool
 	closed   bool
-	leased   bool         // a fence covers its requests
-	schedule *scheduleRef // that its requests establish
+	leased   bool                 // a fence covers its requests
+	schedule *scheduleRef         // that its requests establish
+	read     *schedule.Inspection // whose threads take its values
 }
 
 // maxCopies bounds the tables that are kept of an array that does not change.
@@ -42,7 +44,7 @@ func (s *Share) newCopy(a *arc, r *schedule.Route, size int) *Copy {
 // recycle is release for a copy that nothing refers to any more.
 func (c *Copy) recycle() {
 	c.Release()
-	c.Route, c.schedule, c.share.spare = nil, nil, append(c.share.spare, c)
+	c.Route, c.schedule, c.read, c.share.spare = nil, nil, nil, append(c.share.spare, c)
 }
 
 // launch returns a new copy that counts as in flight, once the arc's last has arrived, unless it is in the same bundle.
@@ -110,7 +112,7 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	for _, passedOn := range [2]bool{false, true} {
 		for k, p := range r.Parts {
 			switch {
-			case passedOn != (p.From != p.Owner):
+			case passedOn != (p.From != p.Owner), c.InPieces(p.Hi - p.Lo):
 			case c.bundles(p.Hi - p.Lo):
 				b.receives = append(b.receives, leg{c, p.From, k})
 			default:
@@ -119,13 +121,16 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 		}
 	}
 	for k, out := range r.Sends {
-		if c.bundles(out.N) {
+		if c.InPieces(out.N) {
+			c.sent[k] = 0
+		} else if c.bundles(out.N) {
 			b.sends = append(b.sends, leg{c, out.To, k})
 		} else {
 			w.post(a, unasked, out.To, c.pack(k))
 		}
 	}
 	c.Open()
+	c.ExchangePieces(message.StampSize, c.sendPiece, c.receivePiece)
 	s.keep(c)
 	return c
 }
@@ -134,6 +139,25 @@ func (c *Copy) pack(send int) *buffer.Buffer {
 	b := message.Pack(c.share.world.now(), &c.share.Shard, c.Route.Sends[send].Selection)
 	c.sent[send] = len(b.Bytes)
 	return b
+}
+
+func (c *Copy) sendPiece(to int, piece element.Selection) {
+	w := c.share.world
+	w.post(c.arc, unasked, to, message.Pack(w.now(), &c.share.Shard, piece))
+	c.spend(to, message.StampSize+piece.N*c.share.Type.Size)
+}
+
+func (c *Copy) receivePiece(p schedule.Part) *buffer.Buffer {
+	w := c.share.world
+	b := w.receive(w.expect(c.arc, unasked, p.From))
+	w.account(c.Route, p, len(b.Bytes))
+	return b
+}
+
+func (c *Copy) spend(to, bytes int) {
+	if bytes > 0 && !c.Route.HearsFrom[to] {
+		c.share.world.spend(to, bytes)
+	}
 }
 
 // request asks the owners for what is in demand, and records the route. A serial
@@ -168,6 +192,9 @@ func (c *Copy) Wait() {
 	c.waited = true
 	w, r := c.share.world, c.Route
 	for k, p := range r.Parts {
+		if c.InPieces(p.Hi - p.Lo) {
+			continue
+		}
 		b := w.receive(c.expected[k])
 		for _, child := range p.Forward {
 			w.post(c.arc, unasked, child, buffer.Clone(b.Bytes))
@@ -178,9 +205,7 @@ func (c *Copy) Wait() {
 		c.Fill(p, b, message.StampSize)
 	}
 	for k, bytes := range c.sent {
-		if to := r.Sends[k].To; !r.HearsFrom[to] {
-			w.spend(to, bytes)
-		}
+		c.spend(r.Sends[k].To, bytes)
 	}
 	if w.inFlight.End(c) {
 		c.grantLeases()

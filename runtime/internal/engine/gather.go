@@ -22,7 +22,7 @@ func (g *gather) release() {
 }
 
 // Gather inspects some reads, and sends each owner one request.
-func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
+func (s *Share) Gather(x *Exec, tag, reads int, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
 	defer s.world.recorder.Work().End()
 	a := x.world.arcIn(x.space, tag)
 	if a.gather == nil {
@@ -34,6 +34,7 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)
 	}
 	x.world.inFlight.Free(a, (*Copy).Wait)
 	g.release()
+	g.Method = s.method(a, ways)
 	c := s.inspectAndRequest(x, a, &g.Inspection, &g.route, 0, reads, inspector)
 	g.copy = c
 	x.noteFailure(&g.Inspection)
@@ -41,20 +42,19 @@ func (s *Share) Gather(x *Exec, tag, reads int, inspector func([]schedule.Wants)
 }
 
 func (s *Share) inspectAndRequest(x *Exec, a *arc, in *schedule.Inspection, r *schedule.Route, serial uint64, reads int, inspector func([]schedule.Wants)) *Copy {
-	x.inspect(in, s.Layout, reads, inspector)
+	if !in.Skip(&s.Shard, reads, x.Threads()) {
+		x.inspect(in, s.Layout, reads, inspector)
+	}
 	wanted := in.Number(s.Layout, s.Type.QuickSize())
 	c := s.launch(a, r, wanted.N)
+	c.leased = in.Shared // when the threads have read it
 	c.request(wanted, serial)
 	in.Requested()
 	return c
 }
 
 // Trip counts a trip of an inspector's loop, and stops the inspector if that is one too many.
-func (x *Exec) Trip() {
-	if x.budget.Left--; x.budget.Left == 0 {
-		x.budget.EndRound(x.Thread.ID)
-	}
-}
+func (x *Exec) Trip() { x.budget.Trip(x.Thread.ID) }
 
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
@@ -62,17 +62,7 @@ func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int,
 	if d := x.domain.space; d.elements == nil {
 		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
 	}
-	wants := in.Begin(array, reads, x.Threads(), progress)
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
-	func() {
-		defer func() {
-			if value := recover(); value == schedule.ErrOverBudget {
-				in.GiveUp()
-			} else if value != nil {
-				in.Failure = threadFailure(x.domain.space, x.Thread.ID, value)
-			}
-		}()
-		inspector(wants)
-	}()
+	in.Run(inspector, in.Begin(array, reads, x.Threads(), progress), func(value any) error { return threadFailure(x.domain.space, x.Thread.ID, value) })
 	x.Thread.ID, x.inspecting = unknownThread, false
 }

@@ -20,6 +20,7 @@ type phase struct {
 
 	logged []*Share // have, or may have, logged updates
 	viewed []*Share
+	reads  []*Copy // of gathers and schedules
 
 	// What a phase works with, kept for the next.
 	replies  []Expected
@@ -61,6 +62,7 @@ func (w *World) beginBlock(domain digest.Digest, body uintptr) {
 func (w *World) endBlock() {
 	w.thread, w.phase.site, w.lender.Reused = nil, nil, false
 	w.Reductions.EndBlock()
+	w.host.Tidy()
 }
 
 // endPhase makes the phase's updates take effect. In an open phase it reports
@@ -68,6 +70,7 @@ func (w *World) endBlock() {
 func (w *World) endPhase(alive bool) bool {
 	defer w.recorder.Work().End()
 	p := &w.phase
+	w.endReads()
 	written := p.logged
 	for _, s := range p.logged {
 		w.node.CountLogged(s.store.Logged())

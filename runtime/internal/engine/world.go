@@ -27,11 +27,13 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/monitor"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/scratch"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
 // A World is one rank's state.
@@ -61,6 +63,7 @@ type World struct {
 	bundle     bundle
 	Reductions reduce.Set
 	lender     scratch.Lender
+	host       nearby.Host
 
 	// Shared with the handler.
 	monitor    monitor.Monitor
@@ -83,6 +86,8 @@ func Run(n *node.Node, body func(*World) error) error {
 	w.lender.Running = w.runningThread
 	w.startRecording()
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
+	w.host.Nearby, w.host.Fence, w.exec.sweep.Clock = n.Nearby, w.passFence, sweep.ClockOf(n.Config(), w.rank)
+	defer w.host.Close()
 	n.Serve(w.serve)
 	n.ShareSteps(w.latestStep, w.compareStep)
 	defer w.reportArcs()

@@ -72,6 +72,7 @@ func (r *rank) connect(order control.Order) {
 		return
 	}
 	own, shortcut := r.mesh.Address(), r.mesh.Shortcut()
+	r.node.Nearby.Possible = len(order.Addresses) > 1 && !r.node.Wired
 	switch {
 	case !r.mesh.Polls():
 		pace = node.Pace{Yield: processor.YieldGoroutine}

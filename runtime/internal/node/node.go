@@ -72,6 +72,7 @@ func NewBuffer(size int) *Buffer { return buffer.New(size) }
 type Node struct {
 	OnHost int  // ranks, this one too; 0 if all are in this process
 	Wired  bool // some ranks share no memory; all know that alike
+	Nearby config.Nearby
 
 	rank      int
 	config    *config.Config
@@ -128,6 +129,7 @@ func matcherOf(n *Node) *matcher { return n.matcher.(*matcher) }
 func New(rank int, c *config.Config, onFailure func(error)) *Node {
 	window := min(maxWindow, c.Unexpected/4/c.Ranks)
 	return &Node{
+		Nearby:    config.Nearby{Eager: c.Jitter && c.JitterSeed%2 == 1, Refused: c.RingsOnly && rank == c.Ranks-1},
 		rank:      rank,
 		matcher:   new(matcher),
 		config:    c,

@@ -1,59 +1,33 @@
 package schedule
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/vector"
 )
-
-// A row of a sparse product is a chain of additions, each of which waits for the
-// one before. Four rows at once keep the processor busy, and give the same bits.
-// So a schedule that is used again has its rows sorted by length, a panel at a
-// time, and each four of them interleaved as far as the shortest goes.
-
-// panel is how many rows are sorted, and summed, together.
-const panel = 256
-
-// An interleaving is how a read's slots and kept values are divided into rows.
-type interleaving struct {
-	lengths  element.Pooled[uint32] // of the rows, as their first use finds them
-	order    element.Pooled[uint8]  // of each panel's rows, once they are interleaved
-	total    int                    // of the lengths
-	hopeless bool                   // it has no gain
-	sums     []float64              // of the present panel
-}
-
-func (v *interleaving) interleaved() bool { return v.order.Items != nil }
-
-func (v *interleaving) releaseInterleaving() {
-	v.lengths.Release()
-	v.order.Release()
-}
 
 // Dots adds up, row by row, the products of a read's values and what was kept with them.
 type Dots struct {
-	// Lengths and Sums are those of the rows from the next on, as far as they have
-	// been summed from zero. The caller takes from their fronts.
-	Lengths []uint32
-	Sums    []float64
+	// Sums are those of a panel's rows, from zero. The caller may take them in place of
+	// calling Add, and counts them in Taken. The same indices come in the same rows.
+	Sums  []float64
+	Taken int
 
 	gathered  Gathered
 	read      int
 	table     element.Items
 	loaded    int // slots
-	row, next int // after Lengths
+	row, next int // after Sums
 }
 
 // Dots returns the sums of a read of floats, after Wait.
 func (g Gathered) Dots(read int) Dots {
 	w := &g.wants[read]
-	if !w.interleaved() && !w.hopeless && w.windows == 0 && w.total == w.len() && w.total > 0 {
-		w.sortRows()
-		w.rearrange(g.table.shard.Type.Size, true)
+	if w.hasRows() && w.windows == 0 {
+		w.interleave(g.table.shard.Type.Size)
 	} else if !w.interleaved() {
 		w.lengths.Items, w.total = w.lengths.Items[:0], 0
 	}
@@ -72,165 +46,187 @@ func (d *Dots) Add(sum float64, n int) float64 {
 func addRow[F float32 | float64](d *Dots, sum F, n int) F {
 	w := &d.gathered.wants[d.read]
 	kept, table, fromZero := element.ValuesIn[F](w.kept.Items, w.len()), element.As[F](d.table), math.Float64bits(float64(sum)) == 0
-	if w.interleaved() && len(d.Lengths) == 0 && d.row < len(w.lengths.Items) {
-		lengths, order := w.panelAt(d.row)
-		d.next += sumPanel(w.sums, lengths, order, kept[d.next:], table, w.narrow.Items[d.next:])
-		d.Lengths, d.Sums, d.row = lengths, w.sums[:len(lengths)], d.row+len(lengths)
+	if w.interleaved() && d.Taken == len(d.Sums) && d.row < len(w.lengths.Items) {
+		p, lengths, slots := &w.panels.Items[d.row/panelRows], w.lengths.Items[d.row:], w.narrow.Items[d.next:]
+		if d.load(p.entries); p.short {
+			sumPanel(w.sums, p, lengths, kept[d.next:], table[p.base:], element.Recast[uint16](slots))
+		} else {
+			sumPanel(w.sums, p, lengths, kept[d.next:], table, slots)
+		}
+		d.Sums, d.Taken, d.row, d.next = w.sums[:p.rows], 0, d.row+p.rows, d.next+p.entries
 	}
-	if len(d.Lengths) > 0 && fromZero && int(d.Lengths[0]) == n {
-		sum, d.Lengths, d.Sums = F(d.Sums[0]), d.Lengths[1:], d.Sums[1:]
-		return sum
+	if d.Taken < len(d.Sums) && fromZero {
+		d.Taken++
+		return F(d.Sums[d.Taken-1])
 	}
-	for _, unused := range d.Lengths {
-		d.next -= int(unused)
+	for k := range len(d.Sums) - d.Taken {
+		d.next -= int(w.lengths.Items[d.row-1-k])
 	}
-	d.Lengths, d.Sums = nil, nil
+	d.Sums, d.Taken = nil, 0
 	d.gathered.deinterleave(d.read)
 
 	first := d.next
-	if d.next += n; d.next > w.len() {
+	if first+n > w.len() {
 		panic(ErrRanDry)
 	}
-	if d.next > d.loaded {
-		d.loaded = len(d.gathered.Slots(d.read, first, d.next))
-	}
-	if w.hopeless = w.hopeless || !fromZero || w.windows > 0 || n > math.MaxInt32; !w.hopeless {
+	d.load(n)
+	d.next += n
+	if w.hopeless = w.hopeless || !fromZero || n > math.MaxInt32; !w.hopeless {
 		w.lengths.Add(uint32(n))
 		w.total += n
 	}
 	return dot(sum, kept[first:d.next], table, w.narrow.Items[first:d.next])
 }
 
-// deinterleave puts a read's slots back in the order of its threads, for good.
-func (g Gathered) deinterleave(read int) {
-	if w := &g.wants[read]; w.interleaved() {
-		w.rearrange(g.table.shard.Type.Size, false)
-		w.releaseInterleaving()
-		w.hopeless = true
+// load brings into the cache the strips, if there are any, of the next n slots.
+func (d *Dots) load(n int) {
+	if d.next+n > d.loaded {
+		d.loaded = d.gathered.load(d.read, max(d.next, d.loaded), d.next+n)
 	}
 }
 
-func (v *interleaving) panelAt(row int) (lengths []uint32, order []uint8) {
-	end := min(row+panel, len(v.lengths.Items))
-	return v.lengths.Items[row:end], v.order.Items[row:end]
-}
-
-func (v *interleaving) sortRows() {
-	v.order.Resize(len(v.lengths.Items))
-	v.sums = make([]float64, panel)
-	for row := 0; row < len(v.lengths.Items); row += panel {
-		lengths, order := v.panelAt(row)
-		for k := range order {
-			order[k] = uint8(k)
-		}
-		slices.SortFunc(order, func(a, b uint8) int { return cmp.Compare(lengths[a], lengths[b]) })
-	}
-}
-
-// rearrange interleaves the rows, or undoes that.
-func (w *Wants) rearrange(valueSize int, forward bool) {
-	rearrange(&w.interleaving, w.narrow.Items, forward)
-	if valueSize == 4 {
-		rearrange(&w.interleaving, element.ValuesIn[uint32](w.kept.Items, w.len()), forward)
+func sumPanel[F float32 | float64, S uint16 | uint32](sums []float64, p *panel, lengths []uint32, kept, table []F, slots []S) {
+	var room [panelRows / 4]four[F]
+	fours := room[:p.rows/4]
+	if p.distinct > 0 {
+		slots = sumFours(p, fours, kept, unsafe.SliceData(numbersIn(p, kept)), table, slots)
 	} else {
-		rearrange(&w.interleaving, element.ValuesIn[uint64](w.kept.Items, w.len()), forward)
+		slots = sumFours(p, fours, kept, new(inOrder), table, slots)
+	}
+	kept = kept[4*p.steps:]
+	finish := func(row uint8, sum F, done uint32) {
+		if rest := int(lengths[row] - done); rest > 0 {
+			sum, kept, slots = dot(sum, kept[:rest], table, slots[:rest]), kept[rest:], slots[rest:]
+		}
+		sums[row] = float64(sum)
+	}
+	for n := range fours {
+		rows, s := (*[4]uint8)(p.order[4*n:]), &fours[n].sums
+		if p.uneven>>n&1 == 0 {
+			sums[rows[0]], sums[rows[1]], sums[rows[2]], sums[rows[3]] = float64(s[0]), float64(s[1]), float64(s[2]), float64(s[3])
+			continue
+		}
+		for place, row := range rows {
+			finish(row, s[place], p.common[n])
+		}
+	}
+	for _, row := range p.order[4*len(fours) : p.rows] {
+		finish(row, 0, 0)
 	}
 }
 
-func rearrange[T any](v *interleaving, items []T, forward bool) {
-	var before element.Pooled[T]
-	defer before.Release()
-	for row := 0; row < len(v.lengths.Items); row += panel {
-		lengths, order := v.panelAt(row)
-		var starts [panel + 1]int
-		for k, n := range lengths {
-			starts[k+1] = starts[k] + int(n)
+// inOrder takes the place of a step's number where each step has its own values. The
+// kernels tell the two apart by their sizes, which are constants to the compiler.
+type inOrder struct{}
+
+// sumFours makes the passes, and returns the slots after theirs.
+func sumFours[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](p *panel, fours []four[F], kept []F, numbers *N, table []F, slots []S) []S {
+	done := 0
+	for pass := range 1 << p.passes {
+		for n := 0; n < len(fours) && (pass == 0 || pass == 1<<p.passes-1); n++ {
+			fours[n].steps = p.stepsIn(n, pass)
 		}
-		before.Resize(starts[len(lengths)])
-		copy(before.Items, items)
-		next := 0
-		move := func(plain int) {
-			if forward {
-				items[next] = before.Items[plain]
+		for n := 0; n < len(fours); {
+			values, rest := unsafe.SliceData(kept), p.adjacent>>n
+			numbered := (*N)(unsafe.Add(unsafe.Pointer(numbers), uintptr(done)*unsafe.Sizeof(*numbers)))
+			if unsafe.Sizeof(*numbers) == 0 {
+				values = unsafe.SliceData(kept[4*done:])
+			}
+			var alike, steps int
+			if rest&1 != 0 {
+				alike = bits.TrailingZeros64(^rest)
+				steps = dotAdjacent(fours[n:][:alike], values, numbered, unsafe.SliceData(table), unsafe.SliceData(slots))
+				slots = slots[steps:]
 			} else {
-				items[plain] = before.Items[next]
+				alike = min(bits.TrailingZeros64(rest), len(fours)-n)
+				steps = dotApart(fours[n:][:alike], values, numbered, table, unsafe.SliceData(slots))
+				slots = slots[4*steps:]
 			}
-			next++
-		}
-		fours, passes := len(order)&^3, passesFor(lengths, order)
-		for pass := range 1 << passes {
-			for four := range slices.Chunk(order[:fours], 4) {
-				common := int(lengths[four[0]])
-				for k := common * pass >> passes * 4; k < common*(pass+1)>>passes*4; k++ {
-					move(starts[four[k%4]] + k/4)
-				}
-			}
-		}
-		for place, r := range order {
-			for k := interleavedLength(lengths, order, place); k < int(lengths[r]); k++ {
-				move(starts[r] + k)
-			}
-		}
-		items = items[next:]
-	}
-}
-
-// interleavedLength returns how much is interleaved of the row that has a place in the order.
-func interleavedLength(lengths []uint32, order []uint8, place int) int {
-	if place|3 >= len(order) {
-		return 0
-	}
-	return int(lengths[order[place&^3]])
-}
-
-// passesFor returns the logarithm of the number of passes over a panel's interleaved rows.
-// Columns mostly ascend, so that a pass reads a part of the table, which stays in the first cache.
-func passesFor(lengths []uint32, order []uint8) uint {
-	const leastPerPass, mostPasses = 12, 16
-	return uint(bits.Len32(min(lengths[order[len(order)/2]]/leastPerPass, mostPasses) / 2))
-}
-
-// sumPanel returns how many slots the panel has.
-func sumPanel[F float32 | float64](sums []float64, lengths []uint32, order []uint8, kept, table []F, slots []uint32) (next int) {
-	var sorted [panel]F
-	passes := passesFor(lengths, order)
-	for pass := range 1 << passes {
-		for place := 0; place < len(order)-3; place += 4 {
-			common := int(lengths[order[place]])
-			end := next + (common*(pass+1)>>passes-common*pass>>passes)*4
-			dotFour((*[4]F)(sorted[place:]), kept[next:end], table, slots[next:end])
-			next = end
+			n, done = n+alike, done+steps
 		}
 	}
-	for place, r := range order {
-		if rest := int(lengths[r]) - interleavedLength(lengths, order, place); rest > 0 {
-			sorted[place] = dot(sorted[place], kept[next:][:rest], table, slots[next:][:rest])
-			next += rest
-		}
-		sums[r] = float64(sorted[place])
-	}
-	return next
+	return slots
 }
 
+// A four is some rows that are summed together, and how many entries each has in a pass.
+type four[F any] struct {
+	sums  [4]F
+	steps int
+}
+
+// dotApart makes a pass over some fours, and returns all their steps. It takes
+// pointers, since with slices its inner loop would run out of registers.
+//
 //go:noinline
 //nolint:unconvert // The conversions keep a product from being fused with its addition.
-func dotFour[F float32 | float64](sums *[4]F, kept, table []F, slots []uint32) {
-	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
-	slots = slots[:len(kept)]
-	for k := 0; k < len(kept)-3; k += 4 {
-		values, at := (*[4]F)(unsafe.Pointer(&kept[k])), (*[4]uint32)(unsafe.Pointer(&slots[k]))
-		a += F(values[0] * look(table, at[0]))
-		b += F(values[1] * look(table, at[1]))
-		c += F(values[2] * look(table, at[2]))
-		d += F(values[3] * look(table, at[3]))
+func dotApart[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table []F, slots *S) int {
+	k := 0
+	for n := range fours {
+		f := &fours[n]
+		a, b, c, d := f.sums[0], f.sums[1], f.sums[2], f.sums[3]
+		for end := k + 4*f.steps; k < end; k += 4 {
+			first := k
+			if unsafe.Sizeof(*numbers) > 0 {
+				first = 4 * int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), k>>1)))
+			}
+			values := (*[4]F)(unsafe.Add(unsafe.Pointer(kept), uintptr(first)*unsafe.Sizeof(*kept)))
+			at := (*[4]S)(unsafe.Add(unsafe.Pointer(slots), uintptr(k)*unsafe.Sizeof(*slots)))
+			a += F(values[0] * look(table, at[0]))
+			b += F(values[1] * look(table, at[1]))
+			c += F(values[2] * look(table, at[2]))
+			d += F(values[3] * look(table, at[3]))
+		}
+		f.sums[0], f.sums[1], f.sums[2], f.sums[3] = a, b, c, d
 	}
-	sums[0], sums[1], sums[2], sums[3] = a, b, c, d
+	return k / 4
+}
+
+// dotAdjacent is dotApart for fours that have one slot for each step.
+//
+//go:noinline
+//nolint:unconvert // As in dotApart.
+func dotAdjacent[F float32 | float64, S uint16 | uint32, N uint16 | inOrder](fours []four[F], kept *F, numbers *N, table *F, slots *S) (k int) {
+	operands := func(k int) (values, read unsafe.Pointer) {
+		slot := *(*S)(unsafe.Add(unsafe.Pointer(slots), uintptr(k)*unsafe.Sizeof(*slots)))
+		if unsafe.Sizeof(*numbers) > 0 {
+			k = int(*(*uint16)(unsafe.Add(unsafe.Pointer(numbers), 2*k)))
+		}
+		return unsafe.Add(unsafe.Pointer(kept), uintptr(4*k)*unsafe.Sizeof(*kept)), unsafe.Add(unsafe.Pointer(table), uintptr(slot)*unsafe.Sizeof(*kept))
+	}
+	if unsafe.Sizeof(*kept) == 8 && vector.Lanes64 == 4 && vector.Enabled() {
+		var floats vector.Float64Ops
+		for n := range fours {
+			at := vector.Pointer{To: unsafe.Pointer(&fours[n].sums)}
+			sums := floats.Load(at)
+			for end := k + fours[n].steps; k < end; k++ {
+				values, read := operands(k)
+				sums = sums.Add(floats.Load(vector.Pointer{To: values}).Mul(floats.Load(vector.Pointer{To: read})))
+			}
+			floats.Store(at, sums)
+		}
+		vector.Leave()
+		return k
+	}
+	for n := range fours {
+		f := &fours[n]
+		a, b, c, d := f.sums[0], f.sums[1], f.sums[2], f.sums[3]
+		for end := k + f.steps; k < end; k++ {
+			left, right := operands(k)
+			values, read := (*[4]F)(left), (*[4]F)(right)
+			a += F(values[0] * read[0])
+			b += F(values[1] * read[1])
+			c += F(values[2] * read[2])
+			d += F(values[3] * read[3])
+		}
+		f.sums[0], f.sums[1], f.sums[2], f.sums[3] = a, b, c, d
+	}
+	return k
 }
 
 // dot is unrolled, as the compiler would not.
 //
-//nolint:unconvert // As in dotFour.
-func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
+//nolint:unconvert // As in dotApart.
+func dot[F float32 | float64, S uint16 | uint32](sum F, kept, table []F, slots []S) F {
 	for ; len(kept) >= 4 && len(slots) >= 4; kept, slots = kept[4:], slots[4:] {
 		sum += F(kept[0] * look(table, slots[0]))
 		sum += F(kept[1] * look(table, slots[1]))
@@ -244,7 +240,7 @@ func dot[F float32 | float64](sum F, kept, table []F, slots []uint32) F {
 }
 
 // look is table[slot], with no bounds check.
-func look[V any](table []V, slot uint32) V {
+func look[V any, S uint16 | uint32](table []V, slot S) V {
 	var v V
 	return *(*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), uintptr(slot)*unsafe.Sizeof(v)))
 }

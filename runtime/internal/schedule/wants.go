@@ -18,6 +18,7 @@ type Wants struct {
 	interleaving
 	layout   *layout.Layout
 	progress Progress
+	declines bool // to record anything
 }
 
 // A Progress says how far an inspector has got. The zero value says nothing.
@@ -38,7 +39,11 @@ func (p Progress) room(used int) int {
 			_, local := d.Axes[axis].Locate(index)
 			done = done*(p.Mine.Hi[axis]-p.Mine.Lo[axis]) + local - p.Mine.Lo[axis]
 		}
-		growth = min(max(1.1*float64(p.Mine.Len())/float64(max(done+1, 1)), least), most)
+		// The last step is the long one, so that little is outgrown.
+		if growth = 1.1 * float64(p.Mine.Len()) / float64(max(done+1, 1)); growth > most {
+			growth = 1.1 * growth / most
+		}
+		growth = min(max(growth, least), most)
 	}
 	return max(int(growth*float64(used)), 256)
 }
@@ -48,6 +53,9 @@ func (w *Wants) Positions() *[]uint32 { return &w.narrow.Items }
 
 // Add records an element, and panics if it is out of range.
 func (w *Wants) Add(i, j, k int) {
+	if w.declines {
+		panic(ErrOverBudget)
+	}
 	position := w.layout.Position(i, j, k)
 	if int64(w.layout.Len()) > element.MaxNarrow {
 		w.wide.Add(position)
