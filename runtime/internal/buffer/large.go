@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+	"weak"
 )
 
 // large is the capacity from which memory is worth a system call.
@@ -45,6 +46,18 @@ const (
 	widestWindow = 128 << 10    // a way of a large level 2 cache
 	page, line   = 4 << 10, 64
 )
+
+// Remake is Make, with the memory of the last call that was given the same place, unless the collector has taken that.
+func Remake[T any](last *any, n int) []T {
+	pointer, _ := (*last).(weak.Pointer[[]T])
+	if kept := pointer.Value(); kept != nil && len(*kept) == n {
+		clear(*kept)
+		return *kept
+	}
+	items := Make[T](n)
+	*last = weak.Make(&items)
+	return items
+}
 
 func windowFor(size int) int { return min(1<<(bits.Len(uint(size))-1)/slack, widestWindow) }
 

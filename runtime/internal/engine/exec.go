@@ -233,18 +233,10 @@ func (x *Exec) Threads() int {
 // Locals returns zeroed variables for this rank's threads. It reuses those of the
 // block's last run, unless the collector has taken them meanwhile.
 func Locals[S any](x *Exec) []S {
-	site := x.world.phase.site
-	if site == nil {
-		return make([]S, x.Threads())
+	if site := x.world.phase.site; site != nil {
+		return buffer.Remake[S](&site.locals, x.Threads())
 	}
-	last, _ := site.locals.(weak.Pointer[[]S])
-	if kept := last.Value(); kept != nil && len(*kept) == x.Threads() {
-		clear(*kept)
-		return *kept
-	}
-	locals := buffer.Make[S](x.Threads())
-	site.locals = weak.Make(&locals)
-	return locals
+	return make([]S, x.Threads())
 }
 
 // Open says that the phase's accesses are known only as they happen.

@@ -59,7 +59,9 @@ func (k *Kernel) Record(indices digest.Digest, tag int) Link {
 	if tag == 0 {
 		return w.link()
 	}
-	return Link{w, w.arcIn(k.tags, tag), w.now()}
+	a := w.arcIn(k.tags, tag)
+	w.inFlight.Free(a, (*Copy).Wait) // a prefetch may still have messages to pass on
+	return Link{w, a, w.now()}
 }
 
 // A Proxy stands for the engine in a kernel that sends nothing, and changes only the memory that it is given.
