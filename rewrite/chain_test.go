@@ -91,6 +91,15 @@ func TestWhatAChainWaitsForGoesToTheLineOfItsBlock(t *testing.T) {
 	}
 }
 
+// On three ranks a reduction has several rounds, of which some come after an exchange of deep halos.
+func TestAReductionAndADeepHaloKeepTheirMessagesApart(t *testing.T) {
+	t.Parallel()
+	_, want := inLoop(t, "N=1", "pipelined")
+	if got, out := inLoop(t, "N=3 TRANSPORT=tcp", "pipelined"); out != want || got.Deep == 0 {
+		t.Errorf("with %d deep halos, got\n%swant\n%s", got.Deep, out, want)
+	}
+}
+
 func TestHalosOfOneBlockShareAMessage(t *testing.T) {
 	t.Parallel()
 	_, want := inLoop(t, "MODE=batched", "-steps=4", "bundled")

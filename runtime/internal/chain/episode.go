@@ -103,7 +103,7 @@ func (l *link) shapeIn(anchor *layout.Layout, s shape) (_ shape, fits bool) {
 		}
 	}
 	for axis, differ := range sizes {
-		fits = fits && !(s.periodic[axis] && (differ || s.slack > 0))
+		fits = fits && (!s.periodic[axis] || !differ && s.slack == 0)
 	}
 	return s, fits && s.reach <= longestShort && (l.anyRank || s.slack == 0)
 }

@@ -35,12 +35,13 @@ func (c *Chain) tileSize(all layout.Box, skew layout.Index, dims, cache int) (si
 	}
 	// A tile's own threads take a third of the room, and its skew the rest.
 	section := max((room-room/3)/(skew[first]+1), 1)
-	if dims == 3 {
+	switch dims {
+	case 3:
 		if rows := section/size[2] - skew[1]; rows < 2*skew[1] {
 			size[2] = evenly(size[2], max(section/(3*skew[1]+1), c.shortestRow()))
 		}
 		size[1] = evenly(size[1], max(section/size[2]-skew[1], skew[1], 2))
-	} else if dims == 2 {
+	case 2:
 		size[2] = evenly(size[2], max(section, c.shortestRow()))
 	}
 	size[first] = 1

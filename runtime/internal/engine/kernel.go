@@ -51,15 +51,15 @@ func (k *Kernel) Run(done layout.Box) {
 	x.finish()
 }
 
-// Record is the step of a block that proxies run. The Link has one of its tags, or the collectives' for 0.
+// Record is the step of a block that proxies run. The Link has one of its tags, or for 0 the one that realigns arrays.
 func (k *Kernel) Record(indices digest.Digest, tag int) Link {
 	w := k.Domain.World()
 	site := w.siteAt(k.body)
 	w.record(&monitor.Step{What: "the block", Position: site.position}, k.Domain.Key().With(uint64(site.print)).With(uint64(indices)))
-	if tag == 0 {
-		return w.link()
+	a := w.arcIn(w.own, realignTag)
+	if tag != 0 {
+		a = w.arcIn(k.tags, tag)
 	}
-	a := w.arcIn(k.tags, tag)
 	w.inFlight.Free(a, (*Copy).Wait) // a prefetch may still have messages to pass on
 	return Link{w, a, w.now()}
 }

@@ -56,6 +56,18 @@ func run(w *par.World) error {
 			par.For2(flux.Domain().Slice(1, n, 0, n), func(i, j int) { par.Add(flux.At(i, j), u.Get(i, j)-u.Get(i-1, j)) })
 			par.For2(grid, func(i, j int) { par.Add(u.At(i, j), flux.Get(i+1, j)-flux.Get(i, j)) })
 		}
+	case "pipelined":
+		face := par.NewArray2[int](par.Block2(w, n+1, n))
+		for range *steps {
+			par.For2(inside, func(i, j int) {
+				v.Set(i, j, u.Get(i-1, j))
+				total.Put(u.Get(i, j))
+			})
+			sum := total.Take()
+			par.For2(grid, func(i, j int) { par.Add(face.At(i, j), v.Get(i, j)) })
+			par.For2(grid, func(i, j int) { u.Set(i, j, face.Get(i, j)%5) })
+			w.Printf("%d %d\n", sum, u.Get(9, 9))
+		}
 	case "unlike":
 		own := make([]int, n)
 		for i := range own {
