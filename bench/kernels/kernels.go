@@ -100,9 +100,9 @@ func (k kernel) scaled(factor float64) kernel {
 	return k
 }
 
-// enlarged leaves enough trials for one to run with its schedule and buffers made.
+// enlarged leaves enough trials for one to run with its schedule made, and its way of reading chosen.
 func (k kernel) enlarged() kernel {
-	k.trials = min(k.trials, 4)
+	k.trials = min(k.trials, 6)
 	return k.scaled(10)
 }
 

@@ -15,7 +15,7 @@ func TestWhatThreadsCallIsInlined(t *testing.T) {
 		`par.\(\*Sums\[.*\]\).Put`, `par.addTo`, `par.\(\*Scratch\[.*\]\).Make`, `par.borrow`,
 		`rt.\(\*Outbox\[.*\]\).Place3`, `rt.setAt`, `rt.addAt`, `rt.countAt`, `rt.minAt`, `rt.maxAt`,
 		`rt.\(\*Halo\[.*\]\).get`, `rt.\(\*Halo\[.*\]\).get2`, `rt.\(\*Halo\[.*\]\).get3`,
-		`rt.\(\*Cursor\[.*\]\).get`, `rt.nextSum`,
+		`rt.\(\*Cursor\[.*\]\).get`, `rt.\(\*Cursor\[.*\]\).getFor`, `rt.nextSum`,
 	} {
 		if !regexp.MustCompile(`inlined.go:.*: inlining call to ` + name).Match(out) {
 			t.Errorf("%s is not inlined", name)

@@ -162,6 +162,21 @@ func (c *Cursor[V]) get(i int, next func(c *schedule.Cursor, i, j, k int) int) V
 	return c.table[next(&c.cursor, 0, 0, i)]
 }
 
+// GetFor is Get for r's k-th thread, which it enters only if the read may fail.
+func (c *Cursor[V]) GetFor(x *Exec, r *Run, k, i int) V { return c.getFor(x, r, k, i, nextFor) }
+
+func (c *Cursor[V]) getFor(x *Exec, r *Run, k, i int, next func(*schedule.Cursor, *Exec, *Run, int, int) int) V {
+	if uint(i) < uint(len(c.direct)) {
+		return c.direct[i]
+	}
+	return c.table[next(&c.cursor, x, r, k, i)]
+}
+
+func nextFor(c *schedule.Cursor, x *Exec, r *Run, k, i int) int {
+	x.Enter(r, k)
+	return c.Next(0, 0, i)
+}
+
 // Get2 returns the read's next value.
 func (c *Cursor[V]) Get2(i, j int) V { return c.table[c.cursor.Next(0, i, j)] }
 

@@ -35,7 +35,11 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 		value = loop.New(loop.Halo{Access: a}, valueType(a), append([]*loop.Expr{handle}, t.exprs(e.Indices())...)...).Doing(ir.Gets | ir.Panics)
 	case t.indexed && e.IsBudgeted():
 		cursor := t.once(handle.Method("Cursor", loop.Handle, loop.Number(a.Ordinal)), t.base(a.Array)+"Cursor")
-		value = cursor.Method("Get"+suffix(a.Dims), valueType(a), t.exprs(e.Indices())...).Doing(ir.Gets | ir.Panics)
+		method, args := "Get"+suffix(a.Dims), t.exprs(e.Indices())
+		if a.Dims == 1 && t.plan.Element == nil {
+			method, args = entersItself, []*loop.Expr{t.exec, t.run(), t.place(), args[0]}
+		}
+		value = cursor.Method(method, valueType(a), args...).Doing(ir.Gets | ir.Panics)
 	default:
 		value = loop.New(loop.Reply{Access: a}, valueType(a), handle).Doing(ir.Gets)
 	}

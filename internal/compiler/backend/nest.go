@@ -87,6 +87,14 @@ func hoist(list *[]*loop.Stmt, value *loop.Expr, name string, synonyms ...string
 	return v.Ref()
 }
 
+// entersItself is the read of a cursor that names its thread only if it may fail. A loop
+// that waits for memory is much slower with a second store, since fewer reads are then under way.
+const entersItself = "GetFor"
+
+func needsThread(e *loop.Expr) bool {
+	return e.Effects&ir.Panics != 0 && (e.Effects&ir.Gets == 0 || !loop.Is[loop.Call](e) || e.Args[0].Op != loop.Select{Name: entersItself})
+}
+
 // enter tells the runtime which thread runs, where that may fail or log an update.
 func enter(k *kernel) {
 	method := "Enter"
@@ -95,7 +103,7 @@ func enter(k *kernel) {
 	}
 	for _, n := range k.nests() {
 		prepend := func(to *[]*loop.Stmt, code []*loop.Stmt) {
-			if loop.AnyExpr(code, func(e *loop.Expr) bool { return e.Effects&ir.Panics != 0 }) {
+			if loop.AnyExpr(code, needsThread) {
 				*to = slices.Insert(*to, 0, loop.Do(k.exec.Method(method, nil, n.run(), n.place())))
 			}
 		}

@@ -22,4 +22,6 @@ func Update(o *rt.Outbox[int]) {
 
 func Read(h *rt.Halo[int]) int { return h.Get(1) + h.Get2(1, 2) + h.Get3(1, 2, 3) }
 
+func Direct(c *rt.Cursor[float64], x *rt.Exec, r *rt.Run) float64 { return c.GetFor(x, r, 0, 1) }
+
 func Stream(c *rt.Cursor[float64], d *rt.Dots[float64]) float64 { return c.Get(1) + d.Add(0, 2) }
