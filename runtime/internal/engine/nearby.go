@@ -27,7 +27,7 @@ func (c *Copy) Read(in *schedule.Inspection) {
 	s, w := c.share, c.share.world
 	if c.Wait(); in.Shared {
 		w.awaitFence(s.near.Ready, "the other ranks to publish an array")
-		c.Whole = s.near.Read()
+		c.Whole = s.near.Read(s.Type, w.exec.Threads())
 	}
 	c.read, w.phase.reads = in, append(w.phase.reads, c)
 }

@@ -41,7 +41,8 @@ type Array struct {
 	whole, home element.Items // of all ranks, and of this one
 	unread      int           // versions in a row
 	patience    int
-	uses        int // by a Reader
+	streamed    byte // so that Go keeps those loads
+	uses        int  // by a Reader
 }
 
 // A file is mapped for as long as its array has it.
@@ -116,8 +117,19 @@ func settle(memory []byte, at int, shard []byte, discard bool) {
 // Shared reports whether the array is in shared memory.
 func (a *Array) Shared() bool { return a.file != nil }
 
-// Read returns the elements of all ranks, by position.
-func (a *Array) Read() element.Items {
+// Read returns the elements of all ranks, by position, for so many threads.
+//
+// A new version lies in the other cores' caches, which may be on another die. Scattered reads would wait for each
+// line of it, so a small array is first passed through in order. A larger one may be staged, which does the same.
+func (a *Array) Read(t *element.Type, threads int) element.Items {
+	const line, mostStreamed = 64, 2 << 20
+	if all := t.Bytes(a.whole); a.unread > 0 && len(all) <= mostStreamed && threads >= len(all)/line {
+		var sum byte
+		for k := 0; k < len(all); k += line {
+			sum += all[k]
+		}
+		a.streamed = sum
+	}
 	a.unread = 0
 	return a.whole
 }

@@ -43,7 +43,7 @@ func shared(t *testing.T, n int) (*Array, *element.Shard) {
 		element.As[int32](s.Data)[i] = int32(i)
 	}
 	a := new(Array)
-	if h.Share(a, s, false); !a.Shared() || a.Read().First != s.Data.First {
+	if h.Share(a, s, false); !a.Shared() || a.Read(s.Type, 1).First != s.Data.First {
 		t.Fatal("the shard has not moved")
 	}
 	return a, s
@@ -71,7 +71,7 @@ func TestAVersionInAShadowComesHome(t *testing.T) {
 	shadow := s.Data
 	s.Data = private
 	a.Publish(s, 1, new(element.Items), &shadow)
-	if got := element.As[int32](a.Read()); !slices.Equal(got, []int32{7, 8, 9}) || s.Data.First != a.Read().First || shadow != private {
+	if got := element.As[int32](a.Read(s.Type, 1)); !slices.Equal(got, []int32{7, 8, 9}) || s.Data.First != a.Read(s.Type, 1).First || shadow != private {
 		t.Errorf("the others read %v", got)
 	}
 }
