@@ -1,6 +1,7 @@
 package rt_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -36,6 +37,30 @@ func TestARankNeedNotReachATakeThatItHasStarted(t *testing.T) {
 		defer close(taken)
 		return sumAround(w, true, func() {})
 	})
+}
+
+func TestATakeThatHasMovedSharesTheRoundOfAnEarlierOne(t *testing.T) {
+	stats := run(t, 2, func(w *par.World) error {
+		d, first, second := par.Block(w, 9), par.NewSum[int](w), par.NewSum[int](w)
+		put := func() {
+			rt.Block(space, d, func(int) {}, func(x *rt.Exec) {
+				x.Start()
+				eachThread(x, func(i, _ int, _ *rt.Run) { second.Put(i) })
+			})
+		}
+		for _, between := range []func(){func() { filled(d, identity) }, func() {}} {
+			put()
+			first.Take()
+			rt.StartTake(second)
+			if between(); second.Take() != 36 {
+				return errors.New("the second sum is wrong")
+			}
+		}
+		return nil
+	})
+	if stats.Messages != 2*2 {
+		t.Errorf("two rounds took %d messages", stats.Messages)
+	}
 }
 
 func TestAnEarlyStartCostsNoMessage(t *testing.T) {

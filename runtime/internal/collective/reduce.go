@@ -42,7 +42,7 @@ func NewSums[T number.Number](w *engine.World, n int) *reduce.Vector[T] {
 // PrepareTake is the collective part of a reducer's Take. It brings the totals of all reducers up to date.
 func PrepareTake(w *engine.World, reducer uint64) {
 	l := w.Reduction("Take", digest.Digest(reducer))
-	if set := &w.Reductions; set.Unsettled() {
+	if set := &w.Reductions; set.Unsettled() || set.Combining {
 		if !set.Combining {
 			begin(l)
 		}
@@ -54,7 +54,7 @@ func PrepareTake(w *engine.World, reducer uint64) {
 // StartTake starts what the next Take would, which then only has to wait. No thread may Put until then.
 func StartTake(w *engine.World) {
 	w.InTurn(func(w *engine.World) {
-		if l := w.Reduction("the start of a Take", 0); w.Reductions.Unsettled() && !w.Reductions.Combining {
+		if l := w.Reduction("the start of a Take", 0); !w.Reductions.Combining {
 			begin(l).Advance(false)
 		}
 	})
@@ -82,7 +82,9 @@ func begin(l engine.Link) *round {
 	}
 	r.Link, r.moves, r.made, l.Reductions.Round, l.Reductions.Combining = l, r.moves[:0], 0, r, true
 	rank, core := l.Rank(), 1<<(bits.Len(uint(l.Size()))-1)
-	if rank >= core {
+	if !l.Reductions.Unsettled() {
+		return r // an earlier Take has had the results, and the blocks before the next add none
+	} else if rank >= core {
 		r.send(rank - core)
 		r.merge(rank-core, true)
 		return r
