@@ -249,7 +249,7 @@ func (c *Chain) play(l *link, boxes ...layout.Box) (failure error) {
 	return l.kernel.RunBy(&c.player)
 }
 
-// point has an access use the two buffers of its array, in a layout, and swaps them if the link does.
+// point has an access use the two buffers of its array, in a layout.
 func (a *access) point(domain, array *layout.Layout, data, shadow *element.Items) {
 	a.shard.Layout, a.shard.Data, a.view = array, *data, engine.View{Items: *data}
 	if !a.isHalo && array.Mine != domain.Mine {
