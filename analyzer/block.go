@@ -36,6 +36,7 @@ type version struct {
 	*compile.Result
 	context lower.Context
 	lowered *lower.Block
+	depth   *plan.Note // on deep halos
 }
 
 func (b *block) kernels() (kernels []*ir.Kernel) {
@@ -49,7 +50,10 @@ func (b *block) kernels() (kernels []*ir.Kernel) {
 func (b *block) describeLoops(notes map[*ir.Kernel][]backend.Note) {
 	for _, k := range b.kernels() {
 		for _, n := range notes[k] {
-			b.note(plan.Note(n))
+			b.note(plan.Note{Optimization: n.Optimization, Pos: n.Pos, Text: n.Text, Advice: n.Advice})
+		}
+		if k.PutsNothing {
+			b.note(plan.Note{Optimization: plan.Overlap.String(), Pos: b.Pos, Text: "puts nothing, so the messages of a later Take may travel while it runs"})
 		}
 	}
 }

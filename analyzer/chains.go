@@ -28,10 +28,16 @@ func (p *planner) findChains() *chain.Program {
 	}
 	chains := chain.New(p.view, p.oracle, fit, p.copied)
 	for _, b := range p.blocks {
-		for _, k := range b.kernels() {
-			if chains.IsLooped(b.call) && whyAlone(k) == "" {
-				k.Chaining = &ir.Chaining{Changing: chains.Changing, Lazy: chains.Lazy, AnyRank: !p.Disable.Has(plan.DeepHalos) && firstUnlike(p.oracle, k) == nil}
-				chains.AddCallees(b.call)
+		if !fit[b.call] || !chains.IsLooped(b.call) {
+			continue
+		}
+		chains.AddCallees(b.call)
+		for _, v := range b.versions {
+			if whyAlone(v.Kernel) == "" {
+				v.Kernel.Chaining = &ir.Chaining{Changing: chains.Changing, Lazy: chains.Lazy}
+				if !p.Disable.Has(plan.DeepHalos) {
+					v.depth = p.planDepth(b, v.Kernel)
+				}
 			}
 		}
 	}
@@ -132,34 +138,43 @@ func (p *planner) describeChains(chains *chain.Program) {
 		name := plan.Chains.String()
 		b.note(plan.Note{Optimization: name, Pos: p.view.Fset.Position(around.Pos), Text: "may run as one with the next blocks of this loop, a tile at a time"})
 		for _, stop := range around.Stops {
-			b.note(plan.Note{Optimization: name, Pos: p.view.Fset.Position(stop.Pos), Text: plan.ChainEnds + stop.Reason})
+			b.note(plan.Note{Optimization: name, Pos: p.view.Fset.Position(stop.Pos), Text: "ends before a statement that " + stop.Reason, EndsChain: true})
 		}
-		for _, k := range b.kernels() {
-			if !p.Disable.Has(plan.DeepHalos) && k.Chaining != nil {
-				b.describeDepth(k, firstUnlike(p.oracle, k))
+		for _, v := range b.versions {
+			if v.depth != nil {
+				b.note(*v.depth)
 			}
 		}
 	}
 }
 
-func (b *block) describeDepth(k *ir.Kernel, unlike *ir.Expr) {
-	note := plan.Note{Optimization: plan.DeepHalos.String(), Pos: b.Pos, Text: "over a slow link, may take its halos from one exchange for several steps"}
-	stray := func(step *ir.Step) bool {
-		return step.Kind == ir.Request && (step.Transfer.Route == ir.Logged || step.Transfer.Sinks[0].AsAccess().Dims != len(k.Index))
-	}
+// planDepth says on which ranks a kernel's threads may run, and returns its note if it has a bearing on deep halos.
+func (p *planner) planDepth(b *block, k *ir.Kernel) *plan.Note {
+	note := &plan.Note{Optimization: plan.DeepHalos.String(), Pos: b.Pos, Text: "over a slow link, may take its halos from one exchange for several steps"}
+	stray := slices.ContainsFunc(k.Steps, func(step *ir.Step) bool {
+		return step.Kind == ir.Request && (step.Transfer.Route == ir.Logged || step.Transfer.Sinks[0].AsAccess().Dims != len(k.Index)) ||
+			step.Kind == ir.Threads && slices.ContainsFunc(step.Loop.Writes, func(w ir.Write) bool { return w.Region != nil })
+	})
+	unlike := firstUnlike(p.oracle, k)
+	k.Chaining.AnyRank = unlike == nil
 	switch {
-	case slices.ContainsFunc(k.Steps, stray):
-		note.Text = "ends a deep halo, since its threads are not laid out as the elements that they use"
-		note.Advice = "run it over a slice of the array's domain, and let each thread update its own element"
-	case !slices.ContainsFunc(b.Arcs, func(a *plan.Arc) bool { return a.Strategy == plan.Push }):
-		return
+	case !stray && !slices.ContainsFunc(b.Arcs, func(a *plan.Arc) bool { return a.Strategy == plan.Push }):
+		return nil
 	case unlike != nil:
 		if note.Text = "takes a halo in each step, since it uses a value that may differ between ranks"; unlike.Pos.IsValid() {
 			note.Pos = unlike.Pos
 		}
 		note.Advice = "compute that from constants and flags, or pass it through par.Broadcast"
+	case stray:
+		var whyNot string
+		if k.Chaining.Edge, whyNot = chain.Edge(k); whyNot == "" {
+			note.Text = "over a slow link, may set the boundary in a deep halo too"
+			break
+		}
+		note.Text = "ends a deep halo, since its threads are not laid out as the elements that they use, and " + whyNot
+		note.Advice = "run it over a slice of the array's domain, and let each thread update its own element"
 	}
-	b.note(note)
+	return note
 }
 
 // markChains adds the statements that begin and pause chains to the code of the files.

@@ -104,6 +104,9 @@ func (p *planner) plan() *plan.Program {
 		}
 		byPath[path].Blocks = append(byPath[path].Blocks, &b.Block)
 	}
+	if !p.Disable.Has(plan.Overlap) {
+		p.markPutless(files)
+	}
 	chains := p.findChains()
 	notes, codes := make(map[*ir.Kernel][]backend.Note), make(map[*view.File]*loop.Edits)
 	codeOf := func(f *view.File) *loop.Edits {

@@ -17,16 +17,35 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// A reduction's messages travel while the blocks around its Take run, as far as those put nothing:
+// A reduction's messages travel while blocks run that put nothing. The runtime starts them at the first
+// such block after the last Put, and a Take moves down to where its value is first used:
 //
 //	par.For(d, sumSquares)            par.For(d, sumSquares)
-//	par.For(d, moveX)                 rt.StartTake(squares)
-//	norm := squares.Take()            par.For(d, moveX)
-//	par.For(d, moveY)                 par.For(d, moveY)
-//	scale(norm)                       norm := squares.Take()
-//	                                  scale(norm)
+//	par.For(d, moveX)                 par.For(d, moveX) // puts nothing
+//	norm := squares.Take()            par.For(d, moveY) // puts nothing
+//	par.For(d, moveY)                 norm := squares.Take()
+//	scale(norm)                       scale(norm)
 
-// An overlapper finds those blocks in one file.
+// markPutless marks the blocks that may run between a Put and a Take, both of which repeat.
+func (p *planner) markPutless(files []*view.File) {
+	repeats := false
+	for _, f := range files {
+		for n := range ast.Preorder(f.AST) {
+			if call, ok := n.(*ast.CallExpr); ok && !repeats && knowledge.Of(typeutil.Callee(f.Info, call)).Is(knowledge.Reduces) {
+				repeats = p.oracle.Repeats(call.Lparen)
+			}
+		}
+	}
+	for _, b := range p.blocks {
+		if repeats && !b.copied && p.oracle.Repeats(b.call.Lparen) && p.oracle.Call(b.call.Lparen)&(ir.Puts|ir.Unknown) == 0 {
+			for _, k := range b.kernels() {
+				k.PutsNothing = true
+			}
+		}
+	}
+}
+
+// An overlapper moves the Takes of one file.
 type overlapper struct {
 	*planner
 	file   *view.File
@@ -34,7 +53,7 @@ type overlapper struct {
 	passed map[ast.Node][]*block // by function; nil if a reduction cannot pass it
 }
 
-// overlapTakes starts each Take early and moves it down, where that lets it pass a block.
+// overlapTakes moves each Take down, where that lets it pass a block.
 func (p *planner) overlapTakes(f *view.File, codeOf func(*view.File) *loop.Edits) {
 	o := &overlapper{p, f, codeOf, make(map[ast.Node][]*block)}
 	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
@@ -50,16 +69,8 @@ func (p *planner) overlapTakes(f *view.File, codeOf func(*view.File) *loop.Edits
 }
 
 func (o *overlapper) overlap(list []ast.Stmt, at int, reducer ast.Expr, moved map[ast.Stmt]bool, stack []ast.Node) {
-	take, first, last := list[at], list[at], ast.Stmt(nil)
+	take, last := list[at], ast.Stmt(nil)
 	var passed []*block
-	for _, s := range slices.Backward(before(list, take)) {
-		blocks, ok := o.passes(s)
-		if !ok || o.changes(s, reducer) {
-			break
-		} else if len(blocks) > 0 {
-			first, passed = s, append(passed, blocks...)
-		}
-	}
 	results, movable := o.resultsOf(take, stack)
 	for _, s := range list[at+1 : min(at+1+lookBack, len(list))] {
 		blocks, ok := o.passes(s)
@@ -71,15 +82,11 @@ func (o *overlapper) overlap(list []ast.Stmt, at int, reducer ast.Expr, moved ma
 			last, passed = s, append(passed, blocks...)
 		}
 	}
-	if passed == nil {
+	if passed == nil || o.overtakes(list[at+1:], last, o.codeOf(o.file)) {
 		return
 	}
-	code, position := o.codeOf(o.file), o.view.Fset.Position(take.Pos())
-	start := scope.At(o.view, o.edits, first.Pos()).Import(knowledge.RT, "rt") + ".StartTake(" + types.ExprString(reducer) + ")"
-	code.Before[o.file.Offset(first.Pos())] = slices.Insert(code.Before[o.file.Offset(first.Pos())], 0, statement(start))
-	if last != nil && !o.overtakes(list[at+1:], last, code) {
-		code.Moved[o.file.Offset(take.Pos())], moved[take] = o.file.Offset(last.Pos()), true
-	}
+	o.codeOf(o.file).Moved[o.file.Offset(take.Pos())], moved[take] = o.file.Offset(last.Pos()), true
+	position := o.view.Fset.Position(take.Pos())
 	for _, b := range passed {
 		b.note(plan.Note{Optimization: plan.Overlap.String(), Pos: position, Text: fmt.Sprintf("runs while the messages of %s.Take travel", types.ExprString(reducer))})
 	}
@@ -93,20 +100,13 @@ func (o *overlapper) overtakes(later []ast.Stmt, last ast.Stmt, code *loop.Edits
 	})
 }
 
-// takenIn returns the reducer of the first Take that a statement is sure to make, if that is a variable or a field and nothing puts before it.
+// takenIn returns the reducer of the first Take that an assignment is sure to make, if that is a variable or a field and nothing puts before it.
 func (o *overlapper) takenIn(s ast.Stmt) (reducer ast.Expr) {
-	var head ast.Node = s
-	switch s := s.(type) {
-	case *ast.IfStmt:
-		if head = s.Cond; s.Init != nil {
-			head = s.Init
-		}
-	case *ast.AssignStmt, *ast.ExprStmt, *ast.ReturnStmt:
-	default:
+	if _, assigns := s.(*ast.AssignStmt); !assigns {
 		return nil
 	}
 	sure := true
-	ast.Inspect(head, func(n ast.Node) bool {
+	ast.Inspect(s, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncLit:
 			return false
@@ -115,8 +115,8 @@ func (o *overlapper) takenIn(s ast.Stmt) (reducer ast.Expr) {
 		case *ast.CallExpr:
 			if method, ok := n.Fun.(*ast.SelectorExpr); ok && o.knownOf(n).Is(knowledge.Reduces) {
 				if reducer == nil && isPath(method.X) && o.file.Info.Selections[method].Kind() == types.MethodVal && isPointer(o.file.Info.TypeOf(method.X)) {
-					// After a panic on the way, it would stay started or never be made. And ranks
-					// that make it in different places would not start it at the same step.
+					// After a panic on the way, it would never be made. And ranks that
+					// make it in different places would not make it at the same step.
 					reducer, sure = method.X, sure && !o.oracle.MayRecover(n.Lparen) && !o.oracle.RunsApart(n.Lparen)
 				}
 			} else if o.oracle.Call(n.Lparen)&(ir.Puts|ir.Collective|ir.Gets|ir.Messages|ir.Unknown) != 0 {
@@ -182,15 +182,15 @@ func (o *overlapper) blocksIn(code ast.Node) (blocks []*block, ok bool) {
 func (o *overlapper) blocksOf(call *ast.CallExpr) (blocks []*block, ok bool) {
 	effects := o.oracle.Call(call.Lparen)
 	if b := o.byCall[call]; b != nil || effects&(ir.Puts|ir.Messages|ir.Unknown) != 0 {
-		return []*block{b}, effects&(ir.Puts|ir.Messages|ir.Unknown) == 0
+		return []*block{b}, b != nil && b.versions != nil && b.versions[0].Kernel.PutsNothing && effects&ir.Messages == 0
 	} else if effects&^(ir.Reads|ir.Varies|ir.Panics) == 0 {
 		return nil, true
 	}
 	callees, ok := o.oracle.Callees(call.Lparen)
 	for _, f := range callees {
-		if _, seen := o.passed[f]; !seen && f != nil && o.view.File(f.Pos()) != nil {
+		if _, seen := o.passed[f]; !seen && view.BodyOf(f) != nil && o.view.File(f.Pos()) != nil {
 			o.passed[f] = nil // for recursion
-			if inner, passable := o.blocksIn(bodyOf(f)); passable {
+			if inner, passable := o.blocksIn(view.BodyOf(f)); passable {
 				o.passed[f] = append([]*block{}, inner...)
 			}
 		}
@@ -198,13 +198,6 @@ func (o *overlapper) blocksOf(call *ast.CallExpr) (blocks []*block, ok bool) {
 	}
 	named := typeutil.StaticCallee(o.view.File(call.Pos()).Info, call)
 	return blocks, ok && callees != nil && (named == nil || o.view.Decl(named) != nil)
-}
-
-func bodyOf(function ast.Node) ast.Node {
-	if f, ok := function.(*ast.FuncLit); ok {
-		return f.Body
-	}
-	return function
 }
 
 // changes reports whether a statement may assign a variable or a field that some code names.
@@ -305,7 +298,7 @@ func (o *overlapper) isPrivate(v types.Object, stack []ast.Node) bool {
 		switch function.(type) {
 		case *ast.FuncDecl, *ast.FuncLit:
 			private := v != nil && function.Pos() <= v.Pos() && v.Pos() < function.End() && !o.view.Variable(v).Addressed
-			ast.PreorderStack(bodyOf(function), nil, func(n ast.Node, around []ast.Node) bool {
+			ast.PreorderStack(view.BodyOf(function), nil, func(n ast.Node, around []ast.Node) bool {
 				if _, isLiteral := n.(*ast.FuncLit); isLiteral {
 					call, _ := around[len(around)-1].(*ast.CallExpr)
 					private = private && (o.byCall[call] != nil || !o.mentions(n, []types.Object{v}))

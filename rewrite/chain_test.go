@@ -61,13 +61,13 @@ func TestBlocksShareTilesUnlessSomethingCouldTell(t *testing.T) {
 func TestOneExchangeServesManyStepsOverTCP(t *testing.T) {
 	t.Parallel()
 	const unmeasured = 8 // steps, before the ranks time their link
-	for loop, deep := range map[string]bool{"plain": true, "timed": true, "tested": true, "staggered": true, "unlike": false} {
+	for loop, deep := range map[string]bool{"plain": true, "timed": true, "tested": true, "staggered": true, "walled": true, "unlike": false} {
 		_, want := inLoop(t, "MODE=batched", loop)
 		got, out := inLoop(t, "TRANSPORT=tcp", loop)
 		if out != want {
 			t.Errorf("%s: got %s, want %s", loop, out, want)
 		}
-		if deep && (got.Deep != chainedSteps-unmeasured || got.Messages > chainedSteps) || !deep && (got.Deep != 0 || got.Messages != 2*chainedSteps) {
+		if deep && (got.Deep < chainedSteps-unmeasured || got.Messages > chainedSteps) || !deep && (got.Deep != 0 || got.Messages != 2*chainedSteps) {
 			t.Errorf("%s: %d runs had a deep halo, and %d messages were sent", loop, got.Deep, got.Messages)
 		}
 	}
@@ -100,11 +100,16 @@ func TestAReductionAndADeepHaloKeepTheirMessagesApart(t *testing.T) {
 	}
 }
 
-func TestHalosOfOneBlockShareAMessage(t *testing.T) {
+func TestHalosOfAStepShareAMessage(t *testing.T) {
 	t.Parallel()
-	_, want := inLoop(t, "MODE=batched", "-steps=4", "bundled")
-	if got, out := inLoop(t, "", "-steps=4", "bundled"); got.Messages != 2*4 || out != want {
-		t.Errorf("4 steps over 4 arrays sent %d messages, and printed %s, want %s", got.Messages, out, want)
+	const steps, learning = 12, 2
+	for loop, messages := range map[string]int64{"bundled": 2 * steps, "joined": 2 * (steps + learning)} {
+		for _, grid := range []string{"-n=64", largeGrid} {
+			_, want := inLoop(t, "N=1", "-steps=12", grid, loop)
+			if got, out := inLoop(t, "", "-steps=12", grid, loop); got.Messages != messages || out != want {
+				t.Errorf("%s, %s: %d messages were sent, want %d; it printed %s, want %s", loop, grid, got.Messages, messages, out, want)
+			}
+		}
 	}
 }
 

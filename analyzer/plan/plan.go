@@ -89,10 +89,8 @@ type Note struct {
 	Pos          token.Position
 	Text         string
 	Advice       string // if it could not: the change that would let it
+	EndsChain    bool   // the statement at Pos completes the block's chain
 }
-
-// ChainEnds starts the Text of a note on a statement at which a chain is completed.
-const ChainEnds = "ends before a statement that "
 
 // InternalError starts the Reason of a block on which the analyzer itself failed.
 const InternalError = "internal error: "

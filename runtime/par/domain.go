@@ -1,10 +1,12 @@
 package par
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // A Domain is the indices 0..n-1, each owned by a rank, or a slice of them.
@@ -16,38 +18,53 @@ type Domain2 engine.Domain
 // A Domain3 is a box of index triples, each owned by a rank.
 type Domain3 engine.Domain
 
+// dealt deals blocks of cycle indices or, if that is 0, contiguous shares.
+func (w *World) dealt(n, cycle int) Domain {
+	return Domain(w.engine.Dealt(layout.Deal{N: n, Cycle: min(cycle, max(n, 1))}))
+}
+
 // Block deals 0..n-1 in contiguous shares whose sizes differ by at most one.
-func Block(w *World, n int) Domain { return Domain(w.engine.Line(n, 0)) }
+func Block(w *World, n int) Domain { return w.dealt(n, 0) }
 
 // Cyclic deals 0..n-1 to the ranks in turn.
-func Cyclic(w *World, n int) Domain { return Domain(w.engine.Line(n, 1)) }
+func Cyclic(w *World, n int) Domain { return w.dealt(n, 1) }
 
 // BlockCyclic deals 0..n-1 to the ranks in turn, block indices at a time.
 func BlockCyclic(w *World, n, block int) Domain {
 	if block < 1 {
 		panic(fmt.Errorf("par: BlockCyclic needs a block of at least 1, not %d", block))
 	}
-	return Domain(w.engine.Line(n, block))
+	return w.dealt(n, block)
 }
 
 // Cuts deals 0..n-1 in contiguous pieces: one starts at 0, and one at each of
 // the cuts, which must not descend. Piece k of m goes to rank k*w.Size()/m, so
 // with one cut fewer than there are ranks, rank k has piece k.
-func Cuts(w *World, n int, cuts ...int) Domain { return Domain(w.engine.Cuts(n, cuts)) }
+func Cuts(w *World, n int, cuts ...int) Domain { return Domain(w.engine.Dealt(layout.Cuts(n, cuts))) }
 
 // Product returns the pairs of an index of rows and one of columns. The ranks
 // form a grid, and each domain is dealt by its own rule along its side of that.
 // The grid is that of [Block2], unless another leaves fewer ranks without a
 // piece of a [Cuts]. So if columns has no cuts, row i is all on rows.Owner(i).
 func Product(rows, columns Domain) Domain2 {
-	return Domain2(engine.Product(engine.Domain(rows), engine.Domain(columns)))
+	r, c := engine.Domain(rows), engine.Domain(columns)
+	w := r.World()
+	if c.World() != w {
+		panic(errors.New("par: the domains of a Product belong to different worlds"))
+	}
+	all := Domain2(w.NewDomain(layout.Product(w.Size(), r.Deal(), c.Deal())))
+	return all.Slice(r.Box().Lo[2], r.Box().Hi[2], c.Box().Lo[2], c.Box().Hi[2])
 }
 
 // Block2 cuts an n0×n1 rectangle over the squarest grid of ranks.
-func Block2(w *World, n0, n1 int) Domain2 { return Domain2(w.engine.Grid(n0, n1)) }
+func Block2(w *World, n0, n1 int) Domain2 {
+	return Domain2(w.engine.NewDomain(layout.Grid(w.Size(), n0, n1)))
+}
 
 // Block3 cuts an n0×n1×n2 box over the grid of ranks that is most like a cube.
-func Block3(w *World, n0, n1, n2 int) Domain3 { return Domain3(w.engine.Grid(n0, n1, n2)) }
+func Block3(w *World, n0, n1, n2 int) Domain3 {
+	return Domain3(w.engine.NewDomain(layout.Grid(w.Size(), n0, n1, n2)))
+}
 
 // Len returns the number of threads in d.
 func (d Domain) Len() int { return engine.Domain(d).Extent(2) }
@@ -75,13 +92,13 @@ func (d Domain3) Slice(lo0, hi0, lo1, hi1, lo2, hi2 int) Domain3 {
 }
 
 // Owner returns the rank that owns an index.
-func (d Domain) Owner(i int) int { return engine.Domain(d).Owner(0, 0, i) }
+func (d Domain) Owner(i int) int { return engine.Domain(d).Layout().Owner(0, 0, i) }
 
 // Owner returns the rank that owns an index.
-func (d Domain2) Owner(i, j int) int { return engine.Domain(d).Owner(0, i, j) }
+func (d Domain2) Owner(i, j int) int { return engine.Domain(d).Layout().Owner(0, i, j) }
 
 // Owner returns the rank that owns an index.
-func (d Domain3) Owner(i, j, k int) int { return engine.Domain(d).Owner(i, j, k) }
+func (d Domain3) Owner(i, j, k int) int { return engine.Domain(d).Layout().Owner(i, j, k) }
 
 // For runs a block: one thread for each index of d, on the rank that owns it.
 func For(d Domain, body func(i int)) {

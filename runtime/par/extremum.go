@@ -40,5 +40,3 @@ func (e *Extremum[T]) Take() (index int, v T) {
 	collective.PrepareTake(e.world, e.state.ID)
 	return e.state.Take()
 }
-
-func (e *Extremum[T]) job() *engine.World { return e.world }

@@ -3,7 +3,6 @@ package par
 import (
 	"reflect"
 
-	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/reduce"
@@ -62,9 +61,3 @@ func (r *Reducer[T]) Take() T {
 	collective.PrepareTake(r.world, r.state.ID)
 	return r.state.Take()
 }
-
-func init() {
-	bridge.StartTake = func(reducer any) { collective.StartTake(reducer.(interface{ job() *engine.World }).job()) }
-}
-
-func (r *Reducer[T]) job() *engine.World { return r.world }

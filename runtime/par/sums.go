@@ -40,5 +40,3 @@ func (s *Sums[T]) Take() []T {
 
 // Len returns the number of sums.
 func (s *Sums[T]) Len() int { return s.state.Len() }
-
-func (s *Sums[T]) job() *engine.World { return s.world }

@@ -117,13 +117,6 @@ func Seen[V any](a Data[V], v V, index ...int) V {
 	return engine.Seen(shareOf(a), v, i, j, k)
 }
 
-// AtHand reports whether a's own Get or Row can return an element now. If not,
-// the next round fetches it.
-func AtHand[V any](l Worklist, tag int, a Data[V], index ...int) bool {
-	i, j, k := axes(index)
-	return shareOf(a).AtHand(l.list, tag, i, j, k)
-}
-
 func axes(index []int) (i, j, k int) {
 	var all [3]int
 	copy(all[3-len(index):], index)

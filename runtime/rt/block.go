@@ -120,25 +120,3 @@ func (l Locals[S]) From(r *Run) []S { return l[r.run.Seq:] }
 
 // Zero resets one of a thread's variables.
 func Zero[T any](v *T) { *v = *new(T) }
-
-// A Worklist runs threads that stop and resume: at a read whose element is not
-// at hand, and at a Sync that not all threads reach together.
-type Worklist struct{ list *engine.Worklist }
-
-// Worklist returns one that holds all of this rank's threads.
-func (x *Exec) Worklist() Worklist { return Worklist{x.engine.Worklist()} }
-
-// Phase ends the previous phase, and reports whether any rank has threads for another.
-func (l Worklist) Phase() bool { return l.list.Phase() }
-
-// Round fetches what the previous round missed, and reports whether any thread can go on.
-func (l Worklist) Round() bool { return l.list.Round() }
-
-// Runs returns the round's threads.
-func (l Worklist) Runs() []Run { return asRuns(l.list.Runs()) }
-
-// Suspend puts r's k-th thread in the next round.
-func (l Worklist) Suspend(r *Run, k int) { l.list.Suspend(&r.run, k) }
-
-// Sync puts r's k-th thread in the next phase.
-func (l Worklist) Sync(r *Run, k int) { l.list.Sync(&r.run, k) }

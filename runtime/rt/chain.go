@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/chain"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -44,6 +45,25 @@ const AnyRank, OwnRank = true, false
 // It must use no variable that the program changes meanwhile, and have no effect but on distributed data.
 func (x *Exec) Chain(anyRank bool, code func(x *Exec)) {
 	chain.Submit(&x.engine, anyRank, *(*func(*engine.Exec))(unsafe.Pointer(&code)))
+}
+
+// A Shift leads from an element that a thread sets to one that this depends on.
+type Shift struct{ by layout.Index }
+
+// By returns the shift with some distances.
+func By(distances ...int) (s Shift) {
+	s.by[0], s.by[1], s.by[2] = axes(distances)
+	return s
+}
+
+// SetsEdge says, before Chain, that the threads set elements of arrays with more dimensions than they have, from those at some shifts.
+// Any rank may run them, also on wrong values. A second call is for updates that may depend on those of the first.
+func (x *Exec) SetsEdge(shifts ...Shift) {
+	step := len(x.engine.Edge)
+	x.engine.Edge = append(x.engine.Edge, engine.Shift{Step: step})
+	for _, s := range shifts {
+		x.engine.Edge = append(x.engine.Edge, engine.Shift{By: s.by, Step: step})
+	}
 }
 
 // NonNil returns p, or a pointer to a zero in place of nil.

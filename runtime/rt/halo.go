@@ -55,6 +55,9 @@ func Push[V any](x *Exec, tag int, a Data[V], reads ...Reach) Halo[V] {
 // Bundle holds back the pushes that follow, so that each neighbour gets one message.
 func (x *Exec) Bundle() { x.engine.Bundle() }
 
+// SendApart says, before the block starts, that its pushes are not to share their messages with those of other blocks.
+func (x *Exec) SendApart() { x.engine.Apart = true }
+
 // Send sends them.
 func (x *Exec) Send() { x.engine.Send() }
 

@@ -3,7 +3,6 @@ package rt
 import (
 	"unsafe"
 
-	"github.com/commopt/commopt/runtime/internal/bridge"
 	"github.com/commopt/commopt/runtime/internal/reduce"
 	"github.com/commopt/commopt/runtime/internal/vector"
 	"github.com/commopt/commopt/runtime/par"
@@ -25,9 +24,5 @@ func RoomInSum[T par.Number](s *par.Sums[T], k, n int) vector.Pointer {
 	return vector.Pointer{To: unsafe.Pointer(stateOf(s).Room(k, n))}
 }
 
-// StartTake starts the messages of the next Take, of this reducer or another. No thread may Put until then.
-func StartTake[R any](reducer *R) {
-	if reducer != nil {
-		bridge.StartTake(reducer)
-	}
-}
+// PutsNothing says so of the block, before it starts. The messages of a reduction may then travel while it runs.
+func (x *Exec) PutsNothing() { x.engine.Puts = false }

@@ -60,7 +60,7 @@ func New(v *view.View, o *effects.Oracle, blocks map[*ast.CallExpr]bool, copied 
 	var functions []ast.Node
 	for _, f := range v.Files {
 		ast.Inspect(f.AST, func(n ast.Node) bool {
-			if body := bodyOf(n); body != nil && !f.Model {
+			if body := view.BodyOf(n); body != nil && !f.Model {
 				functions = append(functions, n)
 				eachCall(body, func(call *ast.CallExpr) { homes[call.Lparen] = n })
 			}
@@ -81,7 +81,7 @@ func New(v *view.View, o *effects.Oracle, blocks map[*ast.CallExpr]bool, copied 
 	}
 	for _, function := range slices.DeleteFunc(functions, func(f ast.Node) bool { return !p.leads[f] }) {
 		loops := false
-		inspect(bodyOf(function), func(n ast.Node) bool {
+		inspect(view.BodyOf(function), func(n ast.Node) bool {
 			if jump, ok := n.(*ast.BranchStmt); ok && jump.Tok == token.GOTO {
 				p.jumps[function] = true
 			}
@@ -106,7 +106,7 @@ func (p *Program) IsLooped(block *ast.CallExpr) bool { return p.looped[block] }
 func (p *Program) noteChanges(function ast.Node, called bool, seen map[ast.Node]bool) {
 	info, begun := p.infoAt(function), token.NoPos
 	p.addResults(p.Changing, function)
-	inspect(bodyOf(function), func(n ast.Node) bool {
+	inspect(view.BodyOf(function), func(n ast.Node) bool {
 		if !begun.IsValid() && isLoop(n) && p.runsBlocks(n) {
 			begun = n.Pos()
 		}
@@ -118,7 +118,7 @@ func (p *Program) noteChanges(function ast.Node, called bool, seen map[ast.Node]
 			p.looped[call] = true
 		} else if ok {
 			p.eachCallee(call, func(callee ast.Node) {
-				if !seen[callee] && bodyOf(callee) != nil {
+				if !seen[callee] && view.BodyOf(callee) != nil {
 					seen[callee] = true
 					p.noteChanges(callee, true, seen)
 				}
@@ -158,17 +158,6 @@ func isLoop(n ast.Node) bool {
 		return true
 	}
 	return false
-}
-
-// bodyOf returns that of a function declaration or literal, or nil.
-func bodyOf(function ast.Node) *ast.BlockStmt {
-	switch f := function.(type) {
-	case *ast.FuncDecl:
-		return f.Body
-	case *ast.FuncLit:
-		return f.Body
-	}
-	return nil
 }
 
 // inspect is ast.Inspect, without the function literals.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/internal/knowledge"
+	"github.com/commopt/commopt/analyzer/internal/view"
 )
 
 // A Loop is one around some blocks, with what ends a chain in it or, if nothing does, after it.
@@ -35,7 +36,7 @@ func (p *Program) Loops(whyAlone func(block *ast.CallExpr) string) map[*ast.Call
 				}
 			}
 		}
-		find(bodyOf(function).List)
+		find(view.BodyOf(function).List)
 		for _, from := range slices.Backward(loops) {
 			s.loop, s.seen, s.within = &Loop{Pos: from[0].Pos()}, map[ast.Node]bool{function: true}, true
 			if p.jumps[function] {
@@ -94,9 +95,9 @@ func (s *survey) call(call *ast.CallExpr) {
 		s.stop(Stop{call.Pos(), "calls " + types.ExprString(call.Fun)})
 	}
 	s.eachCallee(call, func(f ast.Node) {
-		if !s.seen[f] && bodyOf(f) != nil {
+		if !s.seen[f] && view.BodyOf(f) != nil {
 			s.seen[f] = true
-			s.stmt(bodyOf(f))
+			s.stmt(view.BodyOf(f))
 		}
 	})
 }

@@ -3,6 +3,8 @@ package chain
 import (
 	"go/ast"
 	"slices"
+
+	"github.com/commopt/commopt/analyzer/internal/view"
 )
 
 // A Mark is a call of a method of rt.Chain, which goes before a statement.
@@ -28,7 +30,7 @@ func (p *Program) Marks() (all []Marked) {
 	held = func(function ast.Node) {
 		if !called[function] && p.leads[function] {
 			if called[function], work = true, append(work, function); !p.canMark(function) {
-				eachCall(bodyOf(function), func(call *ast.CallExpr) { p.eachCallee(call, held) })
+				eachCall(view.BodyOf(function), func(call *ast.CallExpr) { p.eachCallee(call, held) })
 			}
 		}
 	}
@@ -42,9 +44,9 @@ func (p *Program) Marks() (all []Marked) {
 		if m.called {
 			entry = inherited
 		}
-		m.list(bodyOf(f).List, entry)
+		m.list(view.BodyOf(f).List, entry)
 		if marked[f] == 0 {
-			all = append(all, Marked{Body: bodyOf(f)})
+			all = append(all, Marked{Body: view.BodyOf(f)})
 			marked[f] = len(all)
 		}
 		all[marked[f]-1].Marks = m.marks

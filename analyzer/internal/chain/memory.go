@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 
+	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -35,13 +36,7 @@ func (p *Program) addWrites(cells ir.Cells, info *types.Info, n ast.Node) {
 
 // addResults adds a function's named ones.
 func (p *Program) addResults(cells ir.Cells, function ast.Node) {
-	var results *ast.FieldList
-	switch f := function.(type) {
-	case *ast.FuncDecl:
-		results = f.Type.Results
-	case *ast.FuncLit:
-		results = f.Type.Results
-	}
+	results := view.TypeOf(function).Results
 	for k := 0; results != nil && k < len(results.List); k++ {
 		for _, name := range results.List[k].Names {
 			p.addTarget(cells, p.infoAt(function), name)

@@ -112,7 +112,7 @@ func (p *Program) stopOf(function ast.Node) *Stop {
 		return stop
 	}
 	p.noise[function] = &Stop{function.Pos(), "is recursive"}
-	if body := bodyOf(function); body != nil {
+	if body := view.BodyOf(function); body != nil {
 		p.noise[function] = cmp.Or(p.stopIn(body), p.resultStop(function))
 	}
 	return p.noise[function]

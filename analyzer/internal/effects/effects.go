@@ -326,11 +326,12 @@ func (o *Oracle) MayRecover(pos token.Pos) bool {
 // RunsApart reports whether evidently only some ranks may get to the collective call at pos, while the rest make others.
 func (o *Oracle) RunsApart(pos token.Pos) bool {
 	return o.leadsTo(pos, func(c *call) bool {
+		graph := sync.OnceValue(func() *flowGraph { return newFlowGraph(c.caller) })
 		return o.varying[c.Common().Value] || slices.ContainsFunc(c.caller.Blocks, func(b *ssa.BasicBlock) bool {
 			if branch, ok := last(b).(*ssa.If); !ok || !o.varying[branch.Cond] {
 				return false
 			}
-			apart, _ := newFlowGraph(c.caller).decided(b)
+			apart, _ := graph().decided(b)
 			return slices.Contains(apart, c.Block())
 		})
 	})

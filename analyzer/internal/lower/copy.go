@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/view"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -32,16 +33,8 @@ func NotInlined(rt string) string {
 
 // MayBeCopied reports whether n is a function that takes a function or an interface.
 func MayBeCopied(info *types.Info, n ast.Node) bool {
-	var params *ast.FieldList
-	switch n := n.(type) {
-	case *ast.FuncDecl:
-		params = n.Type.Params
-	case *ast.FuncLit:
-		params = n.Type.Params
-	default:
-		return false
-	}
-	return slices.ContainsFunc(params.List, func(field *ast.Field) bool {
+	t := view.TypeOf(n)
+	return t != nil && slices.ContainsFunc(t.Params.List, func(field *ast.Field) bool {
 		switch info.TypeOf(field.Type).Underlying().(type) {
 		case *types.Signature, *types.Interface:
 			return true

@@ -137,7 +137,7 @@ func (m *match) describeChain(c *card, notes []plan.Note) {
 		c.remark(fmt.Sprintf("It had a deep halo in %s of %s. The messages of one count for the block that had to wait.", count(c.Deep), plural(c.Compiled, "run")))
 	}
 	for _, n := range notes {
-		if n.Optimization == plan.Chains.String() && strings.HasPrefix(n.Text, plan.ChainEnds) {
+		if n.EndsChain {
 			c.remark(fmt.Sprintf("Its chain %s, at %s.", n.Text, m.position(n.Pos)))
 		}
 	}

@@ -48,7 +48,7 @@ var passes = []pass{
 	{"patterns", describe, false},         // sweep may have added to them
 	{"flatten", flatten, false},           // from here on, the IR is plain Go
 	{"liveness", whole(live.Tidy), false}, // drops what the passes above left unused
-	{"bundle", bundlePushes, true},        // once nothing more comes between the pushes
+	{bundles, bundlePushes, true},         // once nothing more comes between the pushes
 	{Chains, putOff, false},               // once no pass adds a use of a variable, and none is in vain
 	{"jumps", whole(finish.Label), false}, // dissolves scopes, so before names
 	{"headers", whole(finish.FoldHeaders), false},

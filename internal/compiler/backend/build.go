@@ -53,6 +53,13 @@ func (b *builder) entry() (list []*loop.Stmt) {
 		})
 		list = append(list, shared)
 	}
+	list = append(list, b.edge()...)
+	if slices.Contains(b.file.Disabled, bundles) {
+		list = append(list, loop.Do(b.exec.Method("SendApart", nil)))
+	}
+	if b.plan.PutsNothing {
+		list = append(list, loop.Do(b.exec.Method("PutsNothing", nil)))
+	}
 	start, guards := "Start", []*loop.Expr(nil)
 	if b.plan.Votes {
 		start, guards = "StartIfAgreed", append(guards, b.key(&ir.Key{Values: b.plan.Agreed}))

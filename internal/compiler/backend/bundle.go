@@ -6,13 +6,20 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
+const bundles = "bundle"
+
 // bundlePushes has pushes that follow each other share their messages:
 //
 //	x.Bundle()
 //	hyHalo := rt.Push(x, 6, hy, ...)
 //	hxHalo := rt.Push(x, 8, hx, ...)
 //	x.Send()
+//
+// The runtime adds those of later blocks by itself.
 func bundlePushes(k *kernel) {
+	if at := slices.IndexFunc(k.Body, func(s *loop.Stmt) bool { return arraysPushed(s) > 0 }); at >= 0 && k.plan.Chaining != nil {
+		k.note(k.Body[at].Pos, "may share its messages with other blocks of the step")
+	}
 	k.Body = k.bundled(k.Body)
 	loop.Each(k.Body, func(s *loop.Stmt) { s.Body, s.Else = k.bundled(s.Body), k.bundled(s.Else) })
 }
@@ -38,5 +45,5 @@ func arraysPushed(s *loop.Stmt) int {
 		return 0
 	}
 	callee, _ := s.Rhs[0].Args[0].Op.(loop.Runtime)
-	return map[string]int{"Push": 1, "PushAll": 2}[callee.Name]
+	return 1 + slices.Index([]string{"Push", "PushAll"}, callee.Name)
 }

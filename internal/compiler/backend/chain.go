@@ -10,6 +10,18 @@ import (
 // Chains is the name of the optimization, which the planner makes.
 const Chains = "chain"
 
+// edge returns the calls that describe a block which sets the boundary of a grid, if it is one.
+func (b *builder) edge() (list []*loop.Stmt) {
+	for at := 0; b.waits && b.plan.Chaining != nil && at < len(b.plan.Chaining.Edge); at++ {
+		var shifts []*loop.Expr
+		for _, shift := range b.plan.Chaining.Edge[at] {
+			shifts = append(shifts, b.call("By", loop.Handle, b.exprs(shift)...))
+		}
+		list = append(list, loop.Do(b.exec.Method("SetsEdge", nil, shifts...)))
+	}
+	return list
+}
+
 // putOff hands the runtime all that follows a kernel's guards, to run when it likes:
 //
 //	if !x.Start(guards) { return }; uHalo := rt.Push(x, 1, u, ...)

@@ -123,4 +123,9 @@ type Chaining struct {
 	Lazy Cells
 	// AnyRank says that its threads do the same on whichever rank they run, so that a halo may be deep.
 	AnyRank bool
+	// Edge is set if it can set the boundary of a grid in a deep halo. The shifts of one step hold side by side, and the steps add up.
+	Edge [][]Shift
 }
+
+// A Shift leads from an element that a thread sets to one that this depends on. It has a shared number for each axis.
+type Shift []*Expr

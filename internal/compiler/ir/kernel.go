@@ -154,6 +154,7 @@ type Kernel struct {
 	CountsReturns bool      // for a step that MayBeLast
 	Thin          bool      // its rows evidently have only a few threads
 	ReusesScratch bool      // no thread refers to scratch memory from one loop to the next
+	PutsNothing   bool      // and a reduction may be under way while it runs
 	Spilled       []*Var    // outlive a loop
 	Chaining      *Chaining // if it may be put off
 

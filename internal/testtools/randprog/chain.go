@@ -3,6 +3,7 @@ package randprog
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/commopt/commopt/internal/testtools/dice"
@@ -48,6 +49,7 @@ func (g *generator) chain() string {
 	}
 	declare("total", "par.NewSum["+s.elem+"](w)", "t.Note(\"total\", total.Take())\n")
 	declare("peak", "par.NewArgMax["+s.elem+"](w)", "t.Note(\"peak\", kit.Pair(peak.Take()))\n")
+	declare("inflow", fmt.Sprintf("kit.Filled(par.Block(w, n), 7, func(h int) %s { return %s })", s.elem, value), "")
 	declare("gain", s.elem+"(1)", "t.Note(\"gain\", gain)\n")
 	declare("radius", "2", "_ = radius\n")
 	declare("weights", "[]"+s.elem+"{1, -1, 2}", "_ = weights\n")
@@ -71,7 +73,7 @@ func (s *stepper) statement(top bool) (text string) {
 	point := s.each(func(int) string { return s.Word("0", "n/2", "n/2-1", "n/3", "n-1", "step%n") })
 	dice.OneOf(s.Dice, []option{
 		{50, func() { text = s.stencil("") }},
-		{12, func() { text = s.boundary() }},
+		{18, func() { text = s.boundary() }},
 		{14, write("u, v = v, u")},
 		{6, write("par.Add(%s.At(%s), 1)", s.array(), point)},
 		{2, write("%s.Set(%s, 3)", s.array(), point)},
@@ -149,15 +151,37 @@ func (s *stepper) term(inside bool) string {
 	return text
 }
 
-// boundary sets one side of an array from elements inside it, in a block over that side or over a line.
+var wallsAndSources = [][2]string{{"0", "1"}, {"n-1", "n-2"}, {"0", "n-2"}, {"n-1", "1"}, {"1", "2"}, {"n/2", "n/2-2"}}
+
+// walls sets some sides of some arrays, in a block over a line or a plane.
+func (s *stepper) walls() string {
+	threads, body := axisNames[:s.dims-1], ""
+	for range s.Between(1, 4) {
+		a, side, at := s.array(), s.IntN(s.dims), wallsAndSources[s.Number(0, 0, 0, 1, 1, 1, 4, 5)]
+		if s.periodic {
+			at = wallsAndSources[s.IntN(4)]
+		}
+		index := func(on string) string { return strings.Join(slices.Insert(slices.Clone(threads), side, on), ", ") }
+		from := fmt.Sprintf("%s.Get(%s)", s.Word(a, a, s.array()), index(at[1]))
+		body += strings.NewReplacer("TO", index(at[0]), "FROM", from, "ARRAY", a, "LAYER", index("g"), "MIRROR", index("3-g")).Replace(s.Word(
+			"ARRAY.Set(TO, FROM)\n", "ARRAY.Set(TO, FROM)\n", "ARRAY.Set(TO, gain)\n", "par.Add(ARRAY.At(TO), FROM/4)\n", "ARRAY.Set(TO, FROM-inflow.Get(i))\n",
+			"if x := FROM; x > 2 {\nARRAY.Set(TO, x/2)\n}\n", "if FROM > 20 {\nreturn\n}\n", "if i > 0 {\nARRAY.Set(TO, FROM/2)\n}\n",
+			"for g := range 2 {\nARRAY.Set(LAYER, ARRAY.Get(MIRROR))\n}\n", "ARRAY.Set(TO, weights[int(FROM)&1])\n"))
+	}
+	if s.dims == 3 {
+		return "par.For2(par.Block2(w, n, n), func(i, j int) {\n" + body + "})\n"
+	}
+	return "par.For(" + s.Word("par.Block(w, n)", "par.Block(w, n).Slice(1, n-1)", "par.Cyclic(w, n)") + ", func(i int) {\n" + body + "})\n"
+}
+
+// boundary sets one side of an array from elements inside it, in a block over that side, or several.
 func (s *stepper) boundary() string {
-	a, side := s.array(), s.IntN(s.dims)
-	at := [][2]string{{"0", "1"}, {"n-1", "n-2"}, {"0", "n-2"}, {"n-1", "1"}}[s.IntN(4)]
+	if s.dims > 1 && s.Percent(50) {
+		return s.walls()
+	}
+	a, side, at := s.array(), s.IntN(s.dims), wallsAndSources[s.IntN(4)]
 	index := func(on string) string {
 		return s.each(func(axis int) string { return map[bool]string{true: on, false: axisNames[axis]}[axis == side] })
-	}
-	if s.dims == 2 && s.Percent(35) {
-		return fmt.Sprintf("par.For(par.Block(w, n), func(%s int) { %s.Set(%s, %[2]s.Get(%[4]s)) })\n", axisNames[1-side], a, index(at[0]), index(at[1]))
 	}
 	bounds := s.each(func(axis int) string {
 		return map[bool]string{true: at[0] + ", " + at[0] + "+1", false: "0, n"}[axis == side]

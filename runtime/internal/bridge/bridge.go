@@ -1,4 +1,4 @@
-// Package bridge lets the runtime's packages call into comm and par without those exporting the means.
+// Package bridge lets the runtime's packages call into comm without that exporting the means.
 package bridge
 
 import "github.com/commopt/commopt/runtime/internal/node"
@@ -19,6 +19,3 @@ var World func(n *node.Node) any
 // Its messages never match the program's. A wait on it, or on one made from it,
 // counts as a wait in a par call, so only the goroutine in that call may use it.
 var Library func(world any) any
-
-// StartTake starts the messages of the next Take, given one of par's reducers. Importing par sets it.
-var StartTake func(reducer any)

@@ -90,3 +90,13 @@ func shortName(function string) string {
 	function = strings.ReplaceAll(function, "[...]", "")
 	return function[strings.LastIndexByte(function, '.')+1:]
 }
+
+// OfBody returns the file and the line of a block's body. Its address would not do, since inlining copies a function literal.
+func OfBody(pc uintptr) string {
+	f := runtime.FuncForPC(pc)
+	if f == nil {
+		return "a nil body"
+	}
+	file, line := f.FileLine(pc)
+	return fmt.Sprintf("%s:%d", file, line)
+}

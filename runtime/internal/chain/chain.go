@@ -21,6 +21,7 @@ type Chain struct {
 	caches  [2]int // the bytes that a tile may take
 	tiny    bool   // under jitter, even the smallest arrays have tiles
 	episode episode
+	edge    edge
 
 	reaches   lookup.Recent[digest.Digest, *reach]
 	sizings   lookup.Recent[digest.Digest, *sizing]
@@ -66,7 +67,9 @@ func Submit(x *engine.Exec, anyRank bool, code func(*engine.Exec)) {
 		return
 	}
 	l := c.newLink()
-	if l.kernel, l.anyRank = x.PutOff(code), anyRank; !wide || !c.admit(l) {
+	if l.kernel, l.anyRank = x.PutOff(code), anyRank; wide && c.admitEdge(l, x.Edge) {
+		return
+	} else if !wide || !c.admit(l) {
 		if c.add(l); !later {
 			c.world.CatchUp(false)
 		}
@@ -74,6 +77,10 @@ func Submit(x *engine.Exec, anyRank bool, code func(*engine.Exec)) {
 	} else if !l.kernel.IsPrefetch() {
 		c.runDeep(l)
 	}
+	c.release(l)
+}
+
+func (c *Chain) release(l *link) {
 	l.reset()
 	c.idle = append(c.idle, l)
 }
@@ -96,17 +103,6 @@ func (c *Chain) Update(p engine.Point) {
 	}
 	l := c.newLink()
 	l.point = p
-	c.add(l)
-}
-
-// Later is that of an [engine.Backlog].
-func (c *Chain) Later(call func(*engine.World)) {
-	if c.episode.isOn() {
-		call(c.world)
-		return
-	}
-	l := c.newLink()
-	l.call = call
 	c.add(l)
 }
 
@@ -154,31 +150,18 @@ func (c *Chain) runSome() {
 		ran, failure = c.runAhead(links)
 	}
 	for _, l := range ran {
-		switch {
-		case l.call != nil:
-			l.call(c.world)
-		case l.isPoint():
+		if l.isPoint() {
 			l.point.Run(ahead && !l.interior.Empty())
-		default:
-			l.kernel.Run(local(l.layout(), l.interior))
+		} else {
+			l.kernel.Run(l.layout().Local(l.interior))
 		}
 	}
 	if failure != nil {
 		links[len(ran)].kernel.Fail(failure)
 	}
 	for _, l := range links {
-		l.reset()
+		c.release(l)
 	}
 	clear(c.arrays)
-	c.idle = append(c.idle, links...)
 	c.links = slices.Delete(all, 0, len(links))
-}
-
-// local returns the indices that a rank has of a box which may reach past the array, by its own numbering.
-func local(l *layout.Layout, b layout.Box) layout.Box {
-	b = b.Meet(l.Mine)
-	for axis, lo := range l.Mine.Lo {
-		b.Lo[axis], b.Hi[axis] = b.Lo[axis]-lo, b.Hi[axis]-lo
-	}
-	return b
 }

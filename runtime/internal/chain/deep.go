@@ -10,9 +10,10 @@ import (
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
-// runDeep runs a link in the episode: first its own threads, and then as many of its neighbours' as the margins allow.
-func (c *Chain) runDeep(l *link) {
-	e, d := &c.episode, l.kernel.Domain
+// enter makes a link's arrays members, with margins for it. It returns the margin in which
+// its threads find all that they read, and whether the episode is to go on after it.
+func (c *Chain) enter(l *link) (extent margin, goesOn bool) {
+	e := &c.episode
 	f, recorder := e.frame, c.world.Node().Recorder()
 	var indices digest.Digest
 	crosses, tag := false, 0
@@ -22,22 +23,29 @@ func (c *Chain) runDeep(l *link) {
 			crosses, tag = true, a.tag
 		}
 	}
-	defer recorder.Deep(l.kernel.Line, recorder.Now())
 	recorder.Resume(l.kernel.Line)
 	messages, goesOn := l.kernel.Record(indices, tag), true
-	if !l.extent(f).covers(evenMargin(f.slack)) {
+	if extent = l.extent(f); !extent.covers(evenMargin(f.slack)) {
 		goesOn, e.served = e.served == 0 || e.endRound(e.served, f.anchor), 0
 		e.exchange(messages)
+		extent = l.extent(f)
 	}
 	recorder.LeavePart()
-	extent := l.extent(f)
 	if !l.anyRank {
 		extent = f.across(0)
 	}
 	if crosses {
 		e.served++
 	}
+	return extent, goesOn
+}
 
+// runDeep runs a link in the episode: first its own threads, and then as many of its neighbours' as the margins allow.
+func (c *Chain) runDeep(l *link) {
+	e, d, recorder := &c.episode, l.kernel.Domain, c.world.Node().Recorder()
+	defer recorder.Deep(l.kernel.Line, recorder.Now())
+	f := e.frame
+	extent, goesOn := c.enter(l)
 	l.plan = l.pointInto(f)
 	own, began := d.Layout().Mine.Meet(d.Box()), time.Now()
 	if failure := c.runBoxes(l, append(c.boxes[:0], own)); failure != nil {
@@ -53,8 +61,12 @@ func (c *Chain) runDeep(l *link) {
 	if c.world.Reductions.Mute(); c.runBoxes(l, c.boxes) != nil {
 		l.kernel.AwaitFailure()
 	}
-	c.world.Reductions.EndBlock()
 	l.commit(whole, extent)
+	c.leave(goesOn)
+}
+
+func (c *Chain) leave(goesOn bool) {
+	c.world.Reductions.EndBlock()
 	if c.world.Behind = true; !goesOn {
 		c.endEpisode()
 	}
@@ -109,10 +121,10 @@ func (c *Chain) runBoxes(l *link, boxes []layout.Box) (failure error) {
 	for k, b := range boxes {
 		for _, a := range l.accesses {
 			if a.aside {
-				a.fill(local(a.shard.Layout, b), local(a.shard.Layout, b))
+				a.fill(a.shard.Layout.Local(b), a.shard.Layout.Local(b))
 			}
 		}
-		boxes[k] = local(threads, b)
+		boxes[k] = threads.Local(b)
 	}
 	return c.play(l, boxes...)
 }
@@ -124,7 +136,7 @@ func (l *link) commit(boxes []layout.Box, extent margin) {
 			m.valid, m.changed = extent, true
 		}
 		for k := 0; a.aside && k < len(boxes); k++ {
-			a.shard.CopyBox(a.shard.Data, a.view.Items, local(a.shard.Layout, boxes[k]))
+			a.shard.CopyBox(a.shard.Data, a.view.Items, a.shard.Layout.Local(boxes[k]))
 		}
 	}
 }

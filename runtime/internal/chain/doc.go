@@ -16,5 +16,6 @@
 //
 // Over a slow link, waiting for a halo can take longer than a step. The ranks then work in an
 // episode: on copies of their shares with wide margins, which they fill in one exchange and then compute too.
-// What they do there follows from the blocks alone, so they agree without a message.
+// What they do there follows from the blocks alone, so they agree without a message. A block that sets the
+// boundary of a grid from threads over a line is an edge, and runs there as it was written.
 package chain

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
@@ -28,6 +29,14 @@ type member struct {
 	valid        margin
 	changed      bool
 	shadowed     bool // this rank may need no memory for that
+}
+
+// find returns an element, or nil if this rank has no copy of it.
+func (m *member) find(at layout.Index) unsafe.Pointer {
+	if offset, here := m.plate.Near(at[0], at[1], at[2]); here {
+		return m.share.Type.At(m.data.Items, offset)
+	}
+	return nil
 }
 
 // mostBytes bounds the copies of a rank. A step over more takes longer than any message.
@@ -144,7 +153,7 @@ func (e *episode) join(s *engine.Share, aside bool) *member {
 		slack, _ := slackOf(s.Layout, e.frame.anchor)
 		m = &member{share: s, plate: e.frame.plateOf(s.Domain()), valid: e.frame.across(-slack)}
 		m.data, e.members = borrow(), append(e.members, m)
-		copyBox(s.Type, m.data.Items, m.plate.Mine, s.Data, s.Mine, s.Mine)
+		s.Type.CopyBox(m.data.Items, m.plate.Mine, s.Data, s.Mine, s.Mine)
 	}
 	if aside && !m.shadowed {
 		m.shadow, m.shadowed = borrow(), true
@@ -160,12 +169,13 @@ func (c *Chain) endEpisode() {
 	}
 	for _, m := range e.members {
 		if s := m.share; m.changed {
-			s.Change(func() { copyBox(s.Type, s.Data, s.Mine, m.data.Items, m.plate.Mine, s.Mine) })
+			s.Change(func() { s.Type.CopyBox(s.Data, s.Mine, m.data.Items, m.plate.Mine, s.Mine) })
 		}
 		m.data.Release()
 		m.shadow.Release()
 	}
 	clear(e.members)
+	c.edge.profiles = nil
 	e.endRound(e.served, e.frame.anchor)
 	e.members, e.bytes, e.served, c.world.Behind = e.members[:0], 0, 0, false
 }
@@ -190,7 +200,7 @@ func (e *episode) exchange(l engine.Link) {
 		all, payload := message.New[byte](l.Stamp(), each(sent, func(*member, layout.Box, int) {}))
 		each(sent, func(m *member, b layout.Box, at int) {
 			t := m.share.Type
-			copyBox(t, t.View(payload[at:], b.Len()), b, m.data.Items, m.plate.Mine, b)
+			t.CopyBox(t.View(payload[at:], b.Len()), b, m.data.Items, m.plate.Mine, b)
 		})
 		l.Send(peer, all)
 	}
@@ -198,7 +208,7 @@ func (e *episode) exchange(l engine.Link) {
 		all := l.Receive(peer)
 		each(func(p *plate) []layout.Box { return p.received[k] }, func(m *member, b layout.Box, at int) {
 			t := m.share.Type
-			copyBox(t, m.data.Items, m.plate.Mine, t.View(all.Bytes[message.StampSize+at:], b.Len()), b, b)
+			t.CopyBox(m.data.Items, m.plate.Mine, t.View(all.Bytes[message.StampSize+at:], b.Len()), b, b)
 		})
 		all.Release()
 	}
@@ -214,8 +224,8 @@ func (e *episode) update(p *engine.Point) bool {
 		return false
 	}
 	p.Record()
-	if offset, here := m.plate.Near(p.At[0], p.At[1], p.At[2]); here {
-		p.ApplyTo(p.Share.Type.From(m.data.Items, offset))
+	if to := m.find(p.At); to != nil {
+		p.ApplyTo(to)
 	}
 	m.changed = true
 	return true

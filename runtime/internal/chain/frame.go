@@ -2,7 +2,6 @@ package chain
 
 import (
 	"github.com/commopt/commopt/runtime/internal/digest"
-	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/lookup"
@@ -184,19 +183,3 @@ func slackOf(l, anchor *layout.Layout) (slack int, alike bool) {
 }
 
 const mostSlack = 4
-
-// copyBox copies the elements at some indices. Each of the two slices holds those of a box, by rows.
-func copyBox(t *element.Type, to element.Items, toHolds layout.Box, from element.Items, fromHolds, b layout.Box) {
-	offsets := func(holds layout.Box) (o layout.Linear) {
-		for axis, apart := 2, 1; axis >= 0; axis-- {
-			o.First, o.Step[axis] = o.First+(b.Lo[axis]-holds.Lo[axis])*apart, apart
-			apart *= holds.Hi[axis] - holds.Lo[axis]
-		}
-		return o
-	}
-	if !b.Empty() {
-		extent := layout.Extent{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2], 1, 1, 1}
-		m := element.Move{To: offsets(toHolds), From: offsets(fromHolds), Extent: extent}.Simplified()
-		t.Move(to, from, &m)
-	}
-}

@@ -16,7 +16,7 @@ type gauge struct {
 
 	rest, nextRest int // blocks that are to run in the ordinary way
 	shortRounds    int // in a row
-	served, review int // halos that margins have stood for, and at how many the ranks compare their times
+	total, review  int // halos that margins have stood for, and at how many the ranks compare their times
 
 	// This rank's own measurements.
 	spent   time.Duration // on its own threads, in this round
@@ -47,7 +47,7 @@ func (g *gauge) isResting() bool {
 func (g *gauge) backOff() {
 	if g.fixed == 0 {
 		g.rest, g.nextRest = g.nextRest, min(2*g.nextRest, longestRest)
-		g.shortRounds, g.perThread, g.review = 0, leastPerThread, g.served+firstReview
+		g.shortRounds, g.perThread, g.review = 0, leastPerThread, g.total+firstReview
 	}
 }
 
@@ -93,7 +93,7 @@ func (g *gauge) endRound(served int, l *layout.Layout) bool {
 	if each := float64(g.spent) / float64(served*mostThreads(l)); served > 0 && (g.fastest == 0 || each < g.fastest) {
 		g.fastest = each
 	}
-	if g.spent, g.served, g.shortRounds = 0, g.served+served, g.shortRounds+1; served >= leastDepth {
+	if g.spent, g.total, g.shortRounds = 0, g.total+served, g.shortRounds+1; served >= leastDepth {
 		g.shortRounds = 0
 	}
 	if g.fixed == 0 && g.shortRounds > mostShortRounds {
@@ -103,12 +103,12 @@ func (g *gauge) endRound(served int, l *layout.Layout) bool {
 	return true
 }
 
-func (g *gauge) isDue() bool { return g.fixed == 0 && g.served >= g.review }
+func (g *gauge) isDue() bool { return g.fixed == 0 && g.total >= g.review }
 
 // compareTimes has all ranks go by the slowest.
 func (g *gauge) compareTimes(w *engine.World, f *frame) {
 	all := w.Agree(math.Float64bits(max(g.fastest, leastPerThread)))
-	if g.perThread, g.fastest, g.review = math.Float64frombits(all[len(all)-1]), 0, 8*g.served; g.width(f.anchor, f.shape) > 0 {
+	if g.perThread, g.fastest, g.review = math.Float64frombits(all[len(all)-1]), 0, 8*g.total; g.width(f.anchor, f.shape) > 0 {
 		g.nextRest = 2 * firstRest
 	}
 }

@@ -1,12 +1,17 @@
 package chain
 
 import (
+	"slices"
+
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // findInteriors gives each link the threads that can run ahead, and the memory that they use. It reports whether there are any.
 func (c *Chain) findInteriors(links []*link) (some bool) {
+	if c.world.Reductions.IsCombining() && slices.ContainsFunc(links, func(l *link) bool { return l.kernel.Puts }) {
+		return false
+	}
 	for k := range c.arrays {
 		r := &c.arrays[k]
 		if r.written && !r.share.Seize() {
@@ -131,11 +136,11 @@ func (c *Chain) prepare(l *link) bool {
 	}
 	l.options.Joined = false
 	l.plan = d.Plan(l.needs, l.options)
-	return l.plan.IsInPlace(local(d.Layout(), l.interior), tables) && !local(d.Layout(), l.interior).Empty()
+	return l.plan.IsInPlace(d.Layout().Local(l.interior), tables) && !d.Layout().Local(l.interior).Empty()
 }
 
 func isLarge(l *link, a *access) bool {
-	return 2*local(a.share.Layout, l.kernel.Domain.Box()).Len() > a.share.Data.N
+	return a.share.SwapsFor(a.share.Local(l.kernel.Domain.Box()))
 }
 
 // leaveRim keeps later interiors from what the threads outside a link's own, on any rank, have yet to read and write.
@@ -174,16 +179,12 @@ func (c *Chain) leaveWhole(l *link) {
 }
 
 // hull returns the least box around a rank's part of the interiors, each moved by its skew.
-func hull(links []*link) (all layout.Box) {
-	all = layout.Box{Lo: layout.Index{far, far, far}}
+func (c *Chain) hull(links []*link) layout.Box {
+	c.boxes = c.boxes[:0]
 	for _, l := range links {
-		if l.interior.Empty() {
-			continue
-		}
-		b := l.interior.Meet(l.layout().Mine)
-		for axis := 0; axis < len(b.Lo) && !b.Empty(); axis++ {
-			all.Lo[axis], all.Hi[axis] = min(all.Lo[axis], b.Lo[axis]+l.skew[axis]), max(all.Hi[axis], b.Hi[axis]+l.skew[axis])
+		if b := l.interior.Meet(l.layout().Mine); !b.Empty() {
+			c.boxes = append(c.boxes, within(b, negated(l.skew), negated(l.skew)))
 		}
 	}
-	return all
+	return around(c.boxes)
 }

@@ -13,11 +13,10 @@ import (
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
-// A link is a block, the requests that were hoisted out of one, an update outside blocks, or a call that uses no array.
+// A link is a block, the requests that were hoisted out of one, or an update outside blocks.
 type link struct {
 	kernel engine.Kernel
-	point  engine.Point        // instead, if it has a Share
-	call   func(*engine.World) // likewise
+	point  engine.Point // instead, if it has a Share
 
 	anyRank   bool
 	described bool
@@ -58,6 +57,7 @@ type reach struct {
 	lo, hi  layout.Index // the least and the greatest of the short shifts
 	far     []span.Shift // as at an edge that wraps
 	boxes   []layout.Box // that hold all the elements
+	inRange bool         // they are no shift, and no index can lie outside the array
 
 	// The longest shifts on the axes that have several ranks, where one may go round the end.
 	across margin
@@ -70,7 +70,9 @@ const longestShort = 16
 var ownIndex = reach{isShift: true}
 
 func reachOf(p *span.Pattern, d engine.Domain, array *layout.Layout) *reach {
-	r := &reach{isShift: d.Layout().Dims == array.Dims, boxes: p.NeedsOf(span.LatticeOf(d.Box())).Boxes(array.Whole())}
+	needs, anywhere := p.NeedsOf(span.LatticeOf(d.Box())), layout.Box{Lo: layout.Index{-far, -far, -far}, Hi: layout.Index{far, far, far}}
+	r := &reach{isShift: d.Layout().Dims == array.Dims, boxes: needs.Boxes(array.Whole())}
+	r.inRange = !r.isShift && slices.Equal(r.boxes, needs.Boxes(anywhere))
 	include := func(by layout.Index) {
 		for axis, n := range by {
 			r.lo[axis], r.hi[axis] = min(r.lo[axis], n), max(r.hi[axis], n)
@@ -151,10 +153,7 @@ func (c *Chain) describe(l *link) {
 	if l.described {
 		return
 	}
-	if l.described = true; l.call != nil {
-		l.opaque = true
-		return
-	} else if l.isPoint() {
+	if l.described = true; l.isPoint() {
 		at := l.point.At
 		l.note(l.point.Share, &reach{isShift: true, boxes: []layout.Box{{Lo: at, Hi: layout.Index{at[0] + 1, at[1] + 1, at[2] + 1}}}}).writes = true
 		return

@@ -81,7 +81,10 @@ func (c *Chain) runAhead(links []*link) (_ []*link, failure error) {
 			skew[axis], dims = max(skew[axis], l.skew[axis]), l.layout().Dims
 		}
 	}
-	all := hull(links)
+	all := c.hull(links)
+	if all.Empty() {
+		return links, nil
+	}
 	defer recorder.Tiled(lines, recorder.Now())
 	sizing, began := c.sizings.Get(key, func() *sizing { return new(sizing) }), time.Now()
 	size := c.tileSize(all, skew, dims, c.caches[sizing.begin()])
@@ -109,16 +112,16 @@ func (c *Chain) runPart(l *link, box layout.Box) (failure error) {
 	} else if l.isPoint() {
 		s := &l.accesses[0].shard
 		offset, _ := s.Near(box.Lo[0], box.Lo[1], box.Lo[2])
-		l.point.ApplyTo(s.Type.From(s.Data, offset))
+		l.point.ApplyTo(s.Type.At(s.Data, offset))
 		return nil
 	} else if l.sweeps == 0 {
 		return nil
 	}
 	d := l.kernel.Domain
-	threads := local(d.Layout(), box.Meet(d.Box()))
+	threads := d.Layout().Local(box.Meet(d.Box()))
 	for _, a := range l.accesses {
 		if a.aside {
-			a.fill(local(d.Layout(), box), threads)
+			a.fill(d.Layout().Local(box), threads)
 		}
 	}
 	if threads.Empty() {

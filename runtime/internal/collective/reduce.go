@@ -17,13 +17,13 @@ import (
 // NewReducer returns a reducer for a fold of values of type T. What names the call in reports.
 func NewReducer[T any](w *engine.World, what string, f reduce.Fold) *reduce.Reducer[T] {
 	element.Check(reflect.TypeFor[T]())
-	id := w.Reduction(what, digest.Digest(element.SizeOf[T]())).Stamp().Seq
+	id := w.Reduction(what, digest.Digest(element.SizeOf[T]()))
 	return reduce.NewReducer[T](&w.Reductions, id, f)
 }
 
 // NewExtremum returns the search for the greatest value, or else the least.
 func NewExtremum[T number.Ordered](w *engine.World, what string, greatest bool) *reduce.Extremum[T] {
-	id := w.Reduction(what, digest.Digest(element.SizeOf[T]())).Stamp().Seq
+	id := w.Reduction(what, digest.Digest(element.SizeOf[T]()))
 	return reduce.NewExtremum[T](&w.Reductions, id, greatest)
 }
 
@@ -35,29 +35,16 @@ func NewSums[T number.Number](w *engine.World, n int) *reduce.Vector[T] {
 	if n < 0 || n > maxSums {
 		panic(fmt.Errorf("par: NewSums takes a length from 0 to %d, not %d; for more, Add to an array", maxSums, n))
 	}
-	id := w.Reduction("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n)).Stamp().Seq
+	id := w.Reduction("NewSums", digest.Digest(element.SizeOf[T]()).Ints(n))
 	return reduce.NewVector[T](&w.Reductions, id, n)
 }
 
 // PrepareTake is the collective part of a reducer's Take. It brings the totals of all reducers up to date.
 func PrepareTake(w *engine.World, reducer uint64) {
-	l := w.Reduction("Take", digest.Digest(reducer))
-	if set := &w.Reductions; set.Unsettled() || set.Combining {
-		if !set.Combining {
-			begin(l)
-		}
-		set.Round.Advance(true)
-		set.Commit()
+	if w.Reduction("Take", digest.Digest(reducer)); w.Reductions.Round == nil {
+		w.Reductions.Round = &round{Link: w.NewLink()}
 	}
-}
-
-// StartTake starts what the next Take would, which then only has to wait. No thread may Put until then.
-func StartTake(w *engine.World) {
-	w.InTurn(func(w *engine.World) {
-		if l := w.Reduction("the start of a Take", 0); !w.Reductions.Combining {
-			begin(l).Advance(false)
-		}
-	})
+	w.Reductions.Settle()
 }
 
 // A round leaves the same partial results on every rank, by recursive doubling.
@@ -75,31 +62,25 @@ type move struct {
 	engine.Expected
 }
 
-func begin(l engine.Link) *round {
-	r, _ := l.Reductions.Round.(*round)
-	if r == nil {
-		r = new(round)
-	}
-	r.Link, r.moves, r.made, l.Reductions.Round, l.Reductions.Combining = l, r.moves[:0], 0, r, true
-	rank, core := l.Rank(), 1<<(bits.Len(uint(l.Size()))-1)
-	if !l.Reductions.Unsettled() {
-		return r // an earlier Take has had the results, and the blocks before the next add none
-	} else if rank >= core {
+// Begin is that of a [reduce.Round].
+func (r *round) Begin() {
+	r.Link, r.moves, r.made = r.NewLink(), r.moves[:0], 0
+	rank, core := r.Rank(), 1<<(bits.Len(uint(r.Size()))-1)
+	if rank >= core {
 		r.send(rank - core)
 		r.merge(rank-core, true)
-		return r
+		return
 	}
-	if rank+core < l.Size() {
+	if rank+core < r.Size() {
 		r.merge(rank+core, false)
 	}
 	for bit := 1; bit < core; bit *= 2 {
 		r.send(rank ^ bit)
 		r.merge(rank^bit, false)
 	}
-	if rank+core < l.Size() {
+	if rank+core < r.Size() {
 		r.send(rank + core)
 	}
-	return r
 }
 
 func (r *round) send(to int) { r.moves = append(r.moves, move{peer: to, sends: true}) }

@@ -48,15 +48,29 @@ func (s *Shard) Encode(header int, elements *Selection) *buffer.Buffer {
 	return b
 }
 
+// SwapsFor reports whether a shadow in which a box has been written is to take the place of s. Otherwise the box is copied back.
+func (s *Shard) SwapsFor(written layout.Box) bool { return 2*written.Len() > s.Data.N }
+
 // CopyBox copies the elements at a box of local indices between two slices that are laid out as s is.
 func (s *Shard) CopyBox(to, from Items, b layout.Box) {
-	if b.Empty() {
-		return
+	all := layout.Box{Hi: s.Count}
+	s.Type.CopyBox(to, all, from, all, b)
+}
+
+// CopyBox copies the elements at some indices. Each of the two slices holds those of a box, by rows.
+func (t *Type) CopyBox(to Items, toHolds layout.Box, from Items, fromHolds, b layout.Box) {
+	offsets := func(holds layout.Box) (o layout.Linear) {
+		for axis, apart := 2, 1; axis >= 0; axis-- {
+			o.First, o.Step[axis] = o.First+(b.Lo[axis]-holds.Lo[axis])*apart, apart
+			apart *= holds.Hi[axis] - holds.Lo[axis]
+		}
+		return o
 	}
-	offsets := layout.Linear{Step: layout.Extent{s.Count[1] * s.Count[2], s.Count[2], 1}}
-	offsets.First = offsets.At(&layout.Extent{b.Lo[0], b.Lo[1], b.Lo[2]})
-	m := Move{offsets, offsets, layout.Extent{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2], 1, 1, 1}}.Simplified()
-	s.Type.Move(to, from, &m)
+	if !b.Empty() {
+		extent := layout.Extent{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2], 1, 1, 1}
+		m := Move{To: offsets(toHolds), From: offsets(fromHolds), Extent: extent}.Simplified()
+		t.Move(to, from, &m)
+	}
 }
 
 // CopyOutside is CopyBox for the elements of a box that are in none of some holes.

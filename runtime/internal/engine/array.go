@@ -51,7 +51,9 @@ func (s *Share) initLists(d Domain, value reflect.Type) {
 
 // logUpdate returns where the update's value goes.
 func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
-	if s.world.thread == nil {
+	if in := s.world.StandIn; in != nil {
+		return in.Update(s, s.checked(i, j, k), op)
+	} else if s.world.thread == nil {
 		s.world.CatchUp(true) // the blocks use the log too
 	}
 	position, thread := s.Position(i, j, k), 0

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"unsafe"
+
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/goroutines"
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -16,8 +18,6 @@ type Backlog interface {
 	CatchUp(arrays bool)
 	// Update takes one that is made outside blocks.
 	Update(Point)
-	// Later takes a call that has to follow the blocks.
-	Later(func(*World))
 }
 
 // Bodies gives the goroutine of each body in this process its World.
@@ -31,15 +31,6 @@ func (w *World) CatchUp(arrays bool) {
 		if w.Backlog.CatchUp(arrays); entered != (record.Block{}) {
 			w.recorder.Resume(entered)
 		}
-	}
-}
-
-// InTurn makes a call when the blocks so far have run.
-func (w *World) InTurn(call func(*World)) {
-	if w.Behind {
-		w.Backlog.Later(call)
-	} else {
-		call(w)
 	}
 }
 
@@ -75,8 +66,13 @@ type Point struct {
 	value element.Items
 }
 
-// ApplyTo makes the update of an element, wherever that is kept.
-func (p *Point) ApplyTo(to element.Items) { p.Share.store.ApplyOne(to, p.op, p.value) }
+// Apply makes an update of an element of s, wherever that is kept.
+func (s *Share) Apply(to unsafe.Pointer, op update.Op, value unsafe.Pointer) {
+	s.store.ApplyOne(to, op, value)
+}
+
+// ApplyTo is Apply for p.
+func (p *Point) ApplyTo(to unsafe.Pointer) { p.Share.Apply(to, p.op, p.value.First) }
 
 // Record is the collective call, without a change to the share.
 func (p *Point) Record() {

@@ -11,7 +11,11 @@ import (
 // Batched runs a block whose body is at the code address site.
 func Batched(d Domain, site uintptr, body func(i, j, k int)) {
 	w := d.World()
-	w.beginBlock(d.Key(), site)
+	if w.StandIn != nil && w.thread == nil {
+		w.StandIn.Run(body)
+		return
+	}
+	w.beginBlock(d.Key(), site, true)
 	w.recorder.Enter()
 	if !d.box.Empty() {
 		block := batch.Block{Node: w.node, Running: &w.thread, Runs: d.runs(), Body: body, Name: d.space.threadName, Fetch: w.misses.fetch}

@@ -5,16 +5,29 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
 // A bundle collects some pushes, to send each peer one message. That has the tag of the first with something for the peer.
 type bundle struct {
 	open            bool
-	last            *arc
+	arcs            []*arc // of those that are held back
+	convoys         schedule.Convoys[follower]
+	followers       []follower // of those pushes
 	sends, receives []leg
 	parts           []*buffer.Buffer
 	idle            []*joint
 }
+
+// A follower is a push of a later block.
+type follower struct {
+	share *Share
+	arc   *arc
+	route *schedule.Route
+}
+
+// longestFollower bounds the bytes of a follower's share. A step over more hides a message, and a forecast keeps its arrays.
+const longestFollower = 32 << 20
 
 // A leg is one of the sends or the parts of a copy's route.
 type leg struct {
@@ -32,22 +45,45 @@ type joint struct {
 // Bundle holds back the pushes that follow, until Send.
 func (x *Exec) Bundle() { x.world.bundle.open = true }
 
-// Send sends them.
+// Send sends them, with those that are likely to follow.
 func (x *Exec) Send() {
 	defer x.world.recorder.Work().End()
+	b := &x.world.bundle
+	for _, f := range b.followers {
+		if f.share.keptCopy(f.route) == nil {
+			f.share.push(f.arc, f.route).foreseen = true
+		}
+	}
 	x.world.sendBundle()
-	x.world.bundle.open = false
+	b.open, b.followers = false, nil
+}
+
+// pushInConvoy is push for a block's own call.
+func (s *Share) pushInConvoy(x *Exec, a *arc, r *schedule.Route) *Copy {
+	b, c := &s.world.bundle, s.keptCopy(r)
+	if c != nil && !c.foreseen || x.Apart || r.Relayed || s.Type.Row != nil || s.Len()/s.Ranks()*s.Type.Size > longestFollower {
+		return s.push(a, r)
+	} else if !b.convoys.Follow(follower{s, a, r}, s.changed) && len(b.followers) == 0 {
+		b.followers = b.convoys.Lead(r.Key.With(s.id).Ints(a.Tag))
+	}
+	if len(b.followers) > 0 && !b.open {
+		x.Bundle()
+		defer x.Send()
+	}
+	c = s.push(a, r)
+	c.foreseen = false
+	return c
 }
 
 // bundles reports whether a leg of n elements is held back. A long one is not worth its copies.
 func (c *Copy) bundles(n int) bool {
 	t := c.share.Type
-	return c.share.world.bundle.last != nil && t.Row == nil && n*t.Size <= 1<<20
+	return len(c.share.world.bundle.arcs) > 0 && t.Row == nil && n*t.Size <= 1<<20
 }
 
 func (w *World) sendBundle() {
 	b := &w.bundle
-	b.receives, b.sends, b.last = byPeer(b.receives, w.expectLegs), byPeer(b.sends, w.postLegs), nil
+	b.receives, b.sends, b.arcs = byPeer(b.receives, w.expectLegs), byPeer(b.sends, w.postLegs), b.arcs[:0]
 }
 
 // byPeer visits the legs of each, and returns none.

@@ -92,3 +92,19 @@ func (s *Share) remote(position int) unsafe.Pointer {
 	}
 	return v
 }
+
+// AtHand reports whether Get can return an element now. If not, Fetch brings it.
+func (s *Share) AtHand(x *Exec, tag, i, j, k int) bool {
+	position := s.Position(i, j, k)
+	if s.Holds(position) || s.cache.values.Get(position) != nil {
+		return true
+	}
+	s.miss(s.world.arcIn(x.space, tag), position)
+	return false
+}
+
+// Fetch brings the elements that were not at hand.
+func (x *Exec) Fetch() {
+	x.Thread.ID = unknownThread
+	x.world.misses.fetch()
+}

@@ -19,7 +19,14 @@ type Link struct {
 	at  protocol.Stamp
 }
 
-func (w *World) link() Link { return Link{w, w.arcIn(w.own, collectiveTag), w.now()} }
+// NewLink returns one for the latest step.
+func (w *World) NewLink() Link { return Link{w, w.arcIn(w.own, collectiveTag), w.now()} }
+
+// link is NewLink for any call but a reduction, whose messages have the same tag.
+func (w *World) link() Link {
+	w.Reductions.Finish()
+	return w.NewLink()
+}
 
 // Collective records a call that every rank must make with the same arguments, outside blocks.
 func (w *World) Collective(what string, args digest.Digest) Link {
@@ -27,10 +34,10 @@ func (w *World) Collective(what string, args digest.Digest) Link {
 	return w.link()
 }
 
-// Reduction is Collective for a call that uses no array.
-func (w *World) Reduction(what string, args digest.Digest) Link {
+// Reduction is Collective for a call that uses no array. It returns the number of its step.
+func (w *World) Reduction(what string, args digest.Digest) uint64 {
 	w.call(what, args, false)
-	return w.link()
+	return w.now().Seq
 }
 
 // Collective is that of s's world, for a call on s.

@@ -20,6 +20,7 @@ type Copy struct {
 	block    int        // the last that has pushed it
 	waited   bool
 	closed   bool
+	foreseen bool                 // no block has asked for it yet
 	leased   bool                 // a fence covers its requests
 	schedule *scheduleRef         // that its requests establish
 	read     *schedule.Inspection // whose threads take its values
@@ -50,7 +51,7 @@ func (c *Copy) recycle() {
 // launch returns a new copy that counts as in flight, once the arc's last has arrived, unless it is in the same bundle.
 func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
 	c := s.newCopy(a, r, size)
-	if s.world.bundle.last == a {
+	if slices.Contains(s.world.bundle.arcs, a) {
 		s.world.inFlight.Join(a, c)
 	} else {
 		s.world.inFlight.Begin(a, c, (*Copy).Wait)
@@ -104,7 +105,7 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 	}
 	c := s.launch(a, r, r.Size)
 	if b.open && !r.Relayed {
-		b.last = a
+		b.arcs = append(b.arcs, a)
 	}
 	c.closed, c.expected = true, slices.Grow(c.expected, len(r.Parts))[:len(r.Parts)]
 	c.sent = slices.Grow(c.sent, len(r.Sends))[:len(r.Sends)]

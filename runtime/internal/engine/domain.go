@@ -25,19 +25,8 @@ type indexSpace struct {
 	last    lastBlock
 }
 
-// Line returns a domain of one dimension, dealt in blocks of cycle indices, or
-// in contiguous shares if that is 0.
-func (w *World) Line(n, cycle int) Domain {
-	if cycle > n {
-		cycle = max(n, 1)
-	}
-	return w.dealt(layout.Deal{N: n, Cycle: cycle})
-}
-
-// Grid returns a domain of contiguous boxes.
-func (w *World) Grid(sizes ...int) Domain { return w.newDomain(layout.Grid(w.size, sizes...)) }
-
-func (w *World) newDomain(axes []layout.Axis) Domain {
+// NewDomain returns all the indices of a layout.
+func (w *World) NewDomain(axes []layout.Axis) Domain {
 	layout.Check(axes)
 	s := &indexSpace{Layout: layout.New(w.rank, axes...), world: w}
 	for _, a := range s.Axes[3-s.Dims:] {
@@ -58,7 +47,10 @@ func (d Domain) World() *World {
 }
 
 // Layout returns that of d, which may have more indices.
-func (d Domain) Layout() *layout.Layout { return d.space.Layout }
+func (d Domain) Layout() *layout.Layout {
+	d.World()
+	return d.space.Layout
+}
 
 // LayoutKey is the same for domains that have one layout.
 func (d Domain) LayoutKey() digest.Digest { return d.space.print }
@@ -83,31 +75,12 @@ func (d Domain) Slice(axis, lo, hi int) Domain {
 	return d
 }
 
-// Owner returns the rank that holds an index.
-func (d Domain) Owner(i, j, k int) int {
-	d.World()
-	s := d.space
-	if !s.Has(i, j, k) {
-		panic(s.OutOfRange(i, j, k))
-	}
-	return s.RankAt(layout.Index{s.Axes[0].Owner(i), s.Axes[1].Owner(j), s.Axes[2].Owner(k)})
-}
-
-// Cuts returns a domain of one dimension, in the pieces that lie between some cuts.
-func (w *World) Cuts(n int, cuts []int) Domain { return w.dealt(layout.Cuts(n, cuts)) }
-
-func (w *World) dealt(deal layout.Deal) Domain {
-	d := w.newDomain([]layout.Axis{deal.Over(w.size)})
+// Dealt returns a domain of one dimension.
+func (w *World) Dealt(deal layout.Deal) Domain {
+	d := w.NewDomain([]layout.Axis{deal.Over(w.size)})
 	d.space.deal = deal
 	return d
 }
 
-// Product returns the pairs of indices of two domains of one dimension.
-func Product(rows, columns Domain) Domain {
-	w := rows.World()
-	if columns.World() != w {
-		panic(errors.New("par: the domains of a Product belong to different worlds"))
-	}
-	d := w.newDomain(layout.Product(w.size, rows.space.deal, columns.space.deal))
-	return d.Slice(1, rows.box.Lo[2], rows.box.Hi[2]).Slice(2, columns.box.Lo[2], columns.box.Hi[2])
-}
+// Deal returns what Dealt was given.
+func (d Domain) Deal() layout.Deal { return d.space.deal }

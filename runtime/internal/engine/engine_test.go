@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/job"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -36,7 +37,7 @@ func TestWideOffsets(t *testing.T) {
 	defer func(limit int64) { element.MaxNarrow = limit }(element.MaxNarrow)
 	element.MaxNarrow = 0
 	runRanks(t, 3, func(w *World) error {
-		d := w.Line(50, 1)
+		d := w.Dealt(layout.Deal{N: 50, Cycle: 1})
 		return reversed(w, d, NewArray[uint8](d), func(k int) int { return 49 - k })
 	})
 }
@@ -44,7 +45,7 @@ func TestWideOffsets(t *testing.T) {
 func TestIndicesPast32Bits(t *testing.T) {
 	const n = 1 << 35
 	runRanks(t, 3, func(w *World) error {
-		d := w.Line(n, 0)
+		d := w.Dealt(layout.Deal{N: n})
 		empty, last := NewArray[struct{}](d), 0
 		Batched(d.Slice(2, n-5, n), 0, func(_, _, i int) {
 			empty.Update(update.Set, 0, 0, n-i, Get[struct{}](&empty.Share, 0, 0, i-n/2))

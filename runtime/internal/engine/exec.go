@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"weak"
 
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/batch"
@@ -20,6 +19,11 @@ type Exec struct {
 	Thread   batch.Thread
 	Returned int          // threads, if the code counts them
 	Pattern  span.Pattern // of the next Push
+	Worklist any          // a weak pointer to the last, for its memory
+
+	// These are set before it starts.
+	Traits
+	Edge []Shift // if its threads set the edge of a grid, and can do so on any rank
 
 	world         *World
 	domain        Domain
@@ -41,11 +45,16 @@ type Exec struct {
 	budget        schedule.Budget        // of the running inspector
 	failed        []*schedule.Inspection // whose failures wait for the threads to get there
 	gathers       []*gather
-	worklist      weak.Pointer[Worklist] // the last, for its memory
+}
+
+// Traits are what a block's code says of itself.
+type Traits struct {
+	Puts  bool // its threads may
+	Apart bool // its pushes do not share their messages with those of other blocks
 }
 
 // Compiled runs the first version of a block that starts, and reports whether one did. If
-// not, nothing has happened, and the caller runs the original.
+// not, the caller runs the original. That is also how a StandIn gets it.
 func Compiled(pkg string, d Domain, body uintptr, versions int, code func(version int, x *Exec)) bool {
 	x := newExec(pkg, d, body)
 	if x == nil {
@@ -54,6 +63,7 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 	w := x.world
 	w.recorder.Enter()
 	for version := 0; version < versions && !x.started; version++ {
+		x.Traits, x.Edge = Traits{Puts: true}, x.Edge[:0]
 		if x.run(func(x *Exec) { code(version, x) }); x.owesVote {
 			x.Vote(false, Key{})
 		}
@@ -65,7 +75,7 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 		return false
 	}
 	x.finish()
-	return true
+	return w.StandIn == nil
 }
 
 // finish ends a block, or the requests that were hoisted out of one.
@@ -95,6 +105,7 @@ func (x *Exec) finish() {
 func Prefetch(pkg string, d Domain, code func(*Exec)) {
 	if x := newExec(pkg, d, 0); x != nil {
 		x.world.recorder.Enter()
+		x.Traits = Traits{}
 		x.run(code)
 		x.finish()
 	}
@@ -169,7 +180,7 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 func (x *Exec) Start() {
 	w := x.world
 	if w.CatchUp(true); x.body != 0 {
-		w.beginBlock(x.print, x.body)
+		w.beginBlock(x.print, x.body, x.Puts)
 	}
 	x.started, w.thread = true, &x.Thread
 	x.Pattern.Reset()
@@ -179,7 +190,7 @@ func (x *Exec) Start() {
 func (x *Exec) Dims() int { return x.domain.space.Dims }
 
 // Sync ends the phase.
-func (x *Exec) Sync() { x.endPhase(false) }
+func (x *Exec) Sync() { x.EndPhase(false) }
 
 // firstPoll is the phase at which ranks first ask whether any thread lives.
 const firstPoll = 1 << 16
@@ -192,10 +203,11 @@ func (x *Exec) SyncUnlessEnded() bool {
 	if poll {
 		x.Open()
 	}
-	return x.endPhase(x.Returned < x.Threads()) || !poll
+	return x.EndPhase(x.Returned < x.Threads()) || !poll
 }
 
-func (x *Exec) endPhase(alive bool) bool {
+// EndPhase is Sync. If the phase is open, it reports whether any rank has a thread alive.
+func (x *Exec) EndPhase(alive bool) bool {
 	if x.failed != nil {
 		x.world.fail(x.failed[0].Failure)
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -56,7 +57,9 @@ func TestEveryKindOfRequestIsAnswered(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for ranks := 1; ranks <= 3; ranks++ {
-				runRanks(t, ranks, func(w *World) error { return gatherAndCheck(w, w.Line(n, ranks/3*7), c.reads, c.index) })
+				runRanks(t, ranks, func(w *World) error {
+					return gatherAndCheck(w, w.Dealt(layout.Deal{N: n, Cycle: ranks / 3 * 7}), c.reads, c.index)
+				})
 			}
 		})
 	}

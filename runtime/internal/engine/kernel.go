@@ -15,9 +15,10 @@ import (
 type Kernel struct {
 	Domain Domain
 	Line   record.Block
-	code   func(*Exec)
-	tags   *space
-	body   uintptr
+	Traits
+	code func(*Exec)
+	tags *space
+	body uintptr
 }
 
 // Domain returns the block's.
@@ -26,7 +27,7 @@ func (x *Exec) Domain() Domain { return x.domain }
 // PutOff is Start for some code that the caller is to run.
 func (x *Exec) PutOff(code func(*Exec)) Kernel {
 	x.started, x.putOff = true, true
-	return Kernel{x.domain, x.world.recorder.Suspend(), code, x.space, x.body}
+	return Kernel{x.domain, x.world.recorder.Suspend(), x.Traits, code, x.space, x.body}
 }
 
 // IsPrefetch reports whether k is only requests.
@@ -45,7 +46,7 @@ func (k *Kernel) open() *Exec {
 // Run runs the block, but for the threads and the elements in a box of local indices.
 func (k *Kernel) Run(done layout.Box) {
 	x := k.open()
-	x.done = done
+	x.done, x.Traits = done, k.Traits
 	x.Start()
 	x.run(k.code)
 	x.finish()
@@ -56,6 +57,7 @@ func (k *Kernel) Record(indices digest.Digest, tag int) Link {
 	w := k.Domain.World()
 	site := w.siteAt(k.body)
 	w.record(&monitor.Step{What: "the block", Position: site.position}, k.Domain.Key().With(uint64(site.print)).With(uint64(indices)))
+	w.Reductions.BeginBlock(site.print, k.Puts)
 	a := w.arcIn(w.own, realignTag)
 	if tag != 0 {
 		a = w.arcIn(k.tags, tag)
@@ -80,7 +82,9 @@ type Opening struct {
 }
 
 // RunBy runs the code through a proxy, and returns the failure of a thread.
-func (k *Kernel) RunBy(p Proxy) (failure error) {
+func (k *Kernel) RunBy(p Proxy) (failure error) { return k.runAside(p, k.code) }
+
+func (k *Kernel) runAside(p Proxy, code func(*Exec)) (failure error) {
 	x := k.open()
 	w := x.world
 	x.proxy, w.thread, w.phase.site = p, &x.Thread, w.siteAt(k.body)
@@ -93,7 +97,7 @@ func (k *Kernel) RunBy(p Proxy) (failure error) {
 		w.recorder.LeavePart()
 	}()
 	x.Pattern.Reset()
-	k.code(x)
+	code(x)
 	return nil
 }
 

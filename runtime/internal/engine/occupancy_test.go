@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -12,7 +13,7 @@ import (
 func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 	runRanks(t, 2, func(w *World) error {
 		const n = 1000
-		d := w.Line(n, 0)
+		d := w.Dealt(layout.Deal{N: n})
 		l := NewLists[int](d)
 		l.Share.ClearRows()
 		element.As[[]int](l.Share.Data)[n/4] = []int{-1}

@@ -50,13 +50,14 @@ func (p *phase) plan(s *Share, a *arc) {
 	}
 }
 
-func (w *World) beginBlock(domain digest.Digest, body uintptr) {
+func (w *World) beginBlock(domain digest.Digest, body uintptr, puts bool) {
 	if w.thread != nil {
 		panic(errors.New("par: blocks do not nest"))
 	}
 	w.CatchUp(true)
 	w.phase.site = w.siteAt(body)
 	w.step("the block", domain.With(uint64(w.phase.site.print)))
+	w.Reductions.BeginBlock(w.phase.site.print, puts)
 }
 
 func (w *World) endBlock() {

@@ -11,7 +11,7 @@ func (s *Share) Push(x *Exec, tag int) *Copy {
 		defer x.Pattern.Reset()
 		return x.proxy.Push(s, tag)
 	}
-	c := s.push(x.world.arcIn(x.space, tag), s.patternRoute(x))
+	c := s.pushInConvoy(x, x.world.arcIn(x.space, tag), s.patternRoute(x))
 	// A dense copy is large, so an array keeps only those of the latest block that reads it.
 	c.block = x.blocks
 	for _, other := range s.copies {

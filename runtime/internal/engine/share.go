@@ -22,6 +22,7 @@ type Share struct {
 	id      uint64 // the print of its creation, so the same on ranks that agree
 	seq     uint64
 	state   monitor.Array // its version, and the lease of its readers
+	changed int           // in the time of the convoys
 	arc     *arc          // of its logged updates in this phase
 	lengths *Share        // of the rows, in a Lists
 
@@ -53,6 +54,8 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	s.id, s.seq = uint64(w.now().Print), w.now().Seq
 	s.space.plans() // which last as long as any array of the layout
 	w.host.Tidy()
+	w.bundle.convoys.Forget()
+	s.changed = w.bundle.convoys.Now()
 	s.Data = t.Make(s.Share())
 	buffer.Commit(t.Bytes(s.Data))
 	s.register()
@@ -83,6 +86,7 @@ func (s *Share) publish() {
 	if s.lengths != nil {
 		s.lengths.publish()
 	}
+	s.changed = s.world.bundle.convoys.Now()
 	if s.outdate(); s.near.Shared() {
 		s.near.Publish(&s.Shard, s.world.monitor.NextFence(), &s.view.shadow, s.store.Shadow())
 	}
@@ -102,6 +106,9 @@ func (s *Share) outdate() {
 func Get[V any](s *Share, i, j, k int) V { return *(*V)(s.find(i, j, k)) }
 
 func (s *Share) find(i, j, k int) (found unsafe.Pointer) {
+	if in := s.world.StandIn; in != nil {
+		return in.Find(s, s.checked(i, j, k))
+	}
 	position, t := s.Position(i, j, k), s.world.thread
 	if t == nil {
 		return s.broadcast(position)

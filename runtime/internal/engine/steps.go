@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/monitor"
@@ -69,15 +70,10 @@ type site struct {
 	trials   []*sweep.Trial // of its loops that have vectors
 }
 
-// siteAt goes by file and line, since inlining copies a function literal.
 func (w *World) siteAt(pc uintptr) *site {
 	s := w.sites[pc]
 	if s == nil {
-		s = &site{position: "a nil body"}
-		if f := runtime.FuncForPC(pc); f != nil {
-			file, line := f.FileLine(pc)
-			s.position = fmt.Sprintf("%s:%d", file, line)
-		}
+		s = &site{position: callsite.OfBody(pc)}
 		s.print = digest.Of(s.position)
 		w.sites[pc] = s
 	}

@@ -175,7 +175,7 @@ func (s *Share) commitView() {
 				v.Layout.Drain(v.Items, &v.origin.Table)
 			}
 			v.origin.sendBack()
-		case v.aside && 2*v.threads.Len() > s.Data.N:
+		case v.aside && s.SwapsFor(v.threads):
 			s.CopyOutside(v.shadow, s.Data, layout.Box{Hi: s.Count}, v.threads, v.done)
 			s.Data, v.shadow = v.shadow, s.Data
 		case v.aside:

@@ -52,6 +52,7 @@ type World struct {
 	blocks     int     // that have begun
 	Backlog    Backlog // once a block may be put off
 	Behind     bool    // it holds something, or has arrays
+	StandIn    StandIn // for the next block, or the running one
 	sites      map[uintptr]*site
 	spaces     map[string]*space
 	own        *space
@@ -103,6 +104,7 @@ func Run(n *node.Node, body func(*World) error) error {
 // calls that send nothing.
 func (w *World) leave() {
 	w.CatchUp(true)
+	w.Reductions.Finish()
 	w.recorder.End()
 	w.step("the end of the body", 0)
 	w.finishTransfers(func(*Copy) bool { return true })

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -46,7 +47,7 @@ func nearWraps(t *testing.T, test func(t *testing.T, n uint64)) {
 func TestCountersPassEveryWidth(t *testing.T) {
 	nearWraps(t, func(t *testing.T, n uint64) {
 		runRanks(t, 3, func(w *World) error {
-			d := w.Line(50, 0)
+			d := w.Dealt(layout.Deal{N: 50})
 			a := NewArray[uint8](d)
 			w.skip(n - 8)
 			advance(field(&a.Share.state, "version"), n-8)
@@ -63,7 +64,7 @@ func TestCountersPassEveryWidth(t *testing.T) {
 func TestRepliesThatPassEachOther(t *testing.T) {
 	nearWraps(t, func(t *testing.T, apart uint64) {
 		runRanks(t, 2, func(w *World) error {
-			d := w.Line(4, 0)
+			d := w.Dealt(layout.Deal{N: 4})
 			older := NewArray[int](d)
 			w.skip(apart)
 			newer := NewArray[int](d)

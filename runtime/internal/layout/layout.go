@@ -8,6 +8,7 @@ package layout
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -34,6 +35,21 @@ func (b Box) Len() int { return (b.Hi[0] - b.Lo[0]) * (b.Hi[1] - b.Lo[1]) * (b.H
 // Has reports whether an index is in b.
 func (b *Box) Has(i Index) bool {
 	return b.Lo[2] <= i[2] && i[2] < b.Hi[2] && b.Lo[1] <= i[1] && i[1] < b.Hi[1] && b.Lo[0] <= i[0] && i[0] < b.Hi[0]
+}
+
+// All returns b's indices, in row-major order.
+func (b Box) All() iter.Seq[Index] {
+	return func(yield func(Index) bool) {
+		for i := b.Lo[0]; i < b.Hi[0]; i++ {
+			for j := b.Lo[1]; j < b.Hi[1]; j++ {
+				for k := b.Lo[2]; k < b.Hi[2]; k++ {
+					if !yield(Index{i, j, k}) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // Meet returns the indices that are in both boxes.
@@ -184,6 +200,14 @@ func (l *Layout) RankAt(c Index) int {
 // Has reports whether an index is in range.
 func (l *Layout) Has(i, j, k int) bool {
 	return uint(i) < uint(l.Size[0]) && uint(j) < uint(l.Size[1]) && uint(k) < uint(l.Size[2])
+}
+
+// Owner returns the rank that holds an index, and panics if it is out of range.
+func (l *Layout) Owner(i, j, k int) int {
+	if !l.Has(i, j, k) {
+		panic(l.OutOfRange(i, j, k))
+	}
+	return l.RankAt(Index{l.Axes[0].Owner(i), l.Axes[1].Owner(j), l.Axes[2].Owner(k)})
 }
 
 // Flat returns the flat index of an index.

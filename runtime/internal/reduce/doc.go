@@ -4,10 +4,10 @@
 // Each rank has a [Set], and each [Reducer] in it a [Fold]:
 //
 //	r := reduce.NewReducer[int](set, id, reduce.Max[int]())
+//	set.BeginBlock(site, true)
 //	// ... threads append to *r.Batch ...
 //	set.EndBlock()
-//	set.Merge(theirs, false, false) // what another rank's Encode made; the caller carries it
-//	set.Commit()
+//	set.Settle() // set.Round carries each rank's Encode to another's Merge
 //	greatest := r.Take()
 //
 // Sums of floats are exact until they are taken, both a single [Sum] and a [Vector] of

@@ -48,8 +48,8 @@ func TestARoundCombinesAllThatAnyRankHasPut(t *testing.T) {
 		mine.EndBlock()
 		theirs.EndBlock()
 		mine.Merge(theirs.Encode(0).Bytes, false, false)
-		mine.Commit()
-		theirs.Commit()
+		mine.commit()
+		theirs.commit()
 	}
 	if floats, ints := both.Take(), idle.Take(); !slices.Equal(floats, []float64{0, 2}) || ints[0] != 14 {
 		t.Errorf("got %v and %v, want [0 2] and [14]", floats, ints)
@@ -69,7 +69,7 @@ func TestQueuesHoldUpNoTerm(t *testing.T) {
 			}
 		}
 		set.EndBlock()
-		set.Commit()
+		set.commit()
 		if got := sums.Take(); !slices.Equal(got, want) {
 			t.Errorf("of %d sums, the first are %v, want %v", n, got[:3], want[:3])
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 )
@@ -16,20 +17,23 @@ type Set struct {
 	// InBlock reports whether a thread is running, as one must be for a Put.
 	InBlock func() bool
 
-	// Round is the latest round of messages. While the set is Combining, until Commit, no thread may Put.
-	Round     Round
-	Combining bool
+	// Round is set before the first Settle.
+	Round Round
 
 	all       lookup.Weak[member]
 	filling   []*member // in this block
 	pending   []*member
-	unsettled bool
+	unsettled bool // a block that may put has begun since the last round did
+	combining bool // a round is under way, and no thread may Put
+	forecast  forecast
 	muted     bool
 	saved     [][]byte // while it is muted, the partial results of those that are filling
 }
 
 // A Round carries the partial results between the ranks.
 type Round interface {
+	// Begin starts one at the latest step.
+	Begin()
 	// Advance goes on as far as it can without waiting, or else to the end.
 	Advance(wait bool)
 }
@@ -55,9 +59,11 @@ func (m *member) checkInBlock() {
 	}
 }
 
+var errUnforeseen = errors.New("par: a block that was compiled to put nothing has made a Put; report this as a bug in commopt")
+
 func (m *member) startFilling() {
-	if m.set.Combining {
-		panic(errors.New("par: a Put has come between the start of a Take and its end; report this as a bug in commopt"))
+	if m.set.combining {
+		panic(errUnforeseen)
 	} else if m.set.muted {
 		m.set.saved = append(m.set.saved, bytes.Clone(m.partial.bytes()))
 	}
@@ -72,6 +78,45 @@ func (m *member) markPending() {
 	}
 }
 
+// BeginBlock notes a block that may put, or does not. It starts the round of a Take that is likely to come before the next Put.
+func (s *Set) BeginBlock(site digest.Digest, puts bool) {
+	if puts {
+		s.Finish()
+		s.forecast.put(site)
+		s.unsettled = true
+	} else if s.unsettled && s.forecast.pass() {
+		s.begin()
+	}
+}
+
+// Settle brings the totals of all reducers up to date, for a Take.
+func (s *Set) Settle() {
+	if s.forecast.take(); s.unsettled {
+		s.begin()
+	}
+	if s.Finish(); len(s.pending) > 0 {
+		panic(errUnforeseen)
+	}
+}
+
+func (s *Set) begin() {
+	s.EndBlock() // threads may have run ahead of theirs
+	s.unsettled, s.combining = false, true
+	s.Round.Begin()
+	s.Round.Advance(false)
+}
+
+// IsCombining reports whether a round is under way.
+func (s *Set) IsCombining() bool { return s.combining }
+
+// Finish completes that round, if there is one. All ranks do so at the same step.
+func (s *Set) Finish() {
+	if s.combining {
+		s.Round.Advance(true)
+		s.commit()
+	}
+}
+
 // EndBlock brings the partial results up to date.
 func (s *Set) EndBlock() {
 	for k, m := range s.filling {
@@ -81,7 +126,7 @@ func (s *Set) EndBlock() {
 	}
 	clear(s.filling)
 	clear(s.saved)
-	if s.filling, s.saved, s.unsettled, s.muted = s.filling[:0], s.saved[:0], true, false; s.Combining {
+	if s.filling, s.saved, s.muted = s.filling[:0], s.saved[:0], false; s.combining {
 		s.Round.Advance(false)
 	}
 }
@@ -91,9 +136,6 @@ func (s *Set) Mute() {
 	s.EndBlock()
 	s.muted = true
 }
-
-// Unsettled reports whether a block has run since the last Commit.
-func (s *Set) Unsettled() bool { return s.unsettled }
 
 // A message of partial results has, for each, its id, its length and its bytes.
 const partialHeader = 16
@@ -133,12 +175,12 @@ func (s *Set) Merge(payload []byte, lower, final bool) {
 	}
 }
 
-// Commit adds the partial results, which are by now those of all ranks, to the totals.
-func (s *Set) Commit() {
+// commit adds the partial results, which are by now those of all ranks, to the totals.
+func (s *Set) commit() {
 	for _, m := range s.pending {
 		m.partial.commit()
 		m.pending = false
 	}
 	clear(s.pending)
-	s.pending, s.unsettled, s.Combining = s.pending[:0], false, false
+	s.pending, s.combining = s.pending[:0], false
 }

@@ -1,12 +1,19 @@
 package update
 
 import (
+	"unsafe"
+
 	"github.com/commopt/commopt/runtime/internal/element"
 )
 
-// ApplyOne makes an update of the first of some elements, which need not be the shard's.
-func (s *Store) ApplyOne(to element.Items, op Op, value element.Items) {
-	l := log{make([]byte, s.stride), s.stride}
-	s.value.Mover.Assign(writeEntry(l.bytes, s.stride, 0, 0, op), value.First)
-	s.logged(to, 0, l)
+// ApplyOne makes an update of an element, which need not be the shard's.
+func (s *Store) ApplyOne(to unsafe.Pointer, op Op, value unsafe.Pointer) {
+	if op == Set {
+		s.value.Mover.Assign(to, value)
+		return
+	} else if s.one == nil {
+		s.one = make([]byte, s.stride)
+	}
+	s.value.Mover.Assign(writeEntry(s.one, s.stride, 0, 0, op), value)
+	s.logged(element.Single(to), 0, log{s.one, s.stride})
 }

@@ -21,6 +21,7 @@ type Store struct {
 	ownClaim  Claim
 	memory    element.Pooled[byte] // of the log
 	stride    int
+	one       []byte // the log of ApplyOne
 	own       ownUpdates
 	occupancy occupancy // of a Lists
 }

@@ -97,6 +97,32 @@ func run(w *par.World) error {
 				}
 			})
 		}
+	case "joined":
+		a, b := par.NewArray2[int](grid), par.NewArray2[int](grid)
+		for range *steps {
+			relax(v, u)
+			relax(b, a)
+			par.For2(grid, func(i, j int) {
+				u.Set(i, j, (b.Get(i, j)+v.Get(i, j))%9)
+				a.Set(i, j, v.Get(i, j)%7)
+			})
+		}
+	case "walled":
+		line := par.Block(w, n)
+		inflow := par.NewArray[int](line)
+		par.For(line, func(j int) { inflow.Set(j, j%5) })
+		for range *steps / 2 {
+			relax(v, u)
+			par.For(line, func(j int) {
+				v.Set(0, j, v.Get(1, j)+inflow.Get(j))
+				v.Set(n-1, j, v.Get(n-2, j))
+				v.Set(j, 0, v.Get(j, 1))
+				if out := v.Get(j, n-2); out > 0 {
+					v.Set(j, n-1, out)
+				}
+			})
+			u, v = v, u
+		}
 	case "pointers":
 		// Only the owner of a source has it, and only its thread follows the pointer.
 		type source struct{ power int16 }
