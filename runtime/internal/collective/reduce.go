@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/number"
 	"github.com/commopt/commopt/runtime/internal/protocol"
@@ -42,7 +43,7 @@ func NewSums[T number.Number](w *engine.World, n int) *reduce.Vector[T] {
 // PrepareTake is the collective part of a reducer's Take. It brings the totals of all reducers up to date.
 func PrepareTake(w *engine.World, reducer uint64) {
 	if w.Reduction("Take", digest.Digest(reducer)); w.Reductions.Round == nil {
-		w.Reductions.Round = &round{Link: w.NewLink()}
+		w.Reductions.Round = &round{world: w}
 	}
 	w.Reductions.Settle()
 }
@@ -51,6 +52,7 @@ func PrepareTake(w *engine.World, reducer uint64) {
 // Ranks past the last power of two go through a partner.
 type round struct {
 	engine.Link
+	world *engine.World
 	moves []move
 	made  int
 }
@@ -59,12 +61,12 @@ type round struct {
 type move struct {
 	peer         int
 	sends, final bool
-	engine.Expected
+	exchange.Expected
 }
 
 // Begin is that of a [reduce.Round].
 func (r *round) Begin() {
-	r.Link, r.moves, r.made = r.NewLink(), r.moves[:0], 0
+	r.Link, r.moves, r.made = r.world.NewLink(), r.moves[:0], 0
 	rank, core := r.Rank(), 1<<(bits.Len(uint(r.Size()))-1)
 	if rank >= core {
 		r.send(rank - core)
@@ -94,10 +96,10 @@ func (r *round) Advance(wait bool) {
 	for ; r.made < len(r.moves); r.made++ {
 		switch m := &r.moves[r.made]; {
 		case m.sends:
-			r.Send(m.peer, message.Stamped(r.Reductions.Encode(message.StampSize), r.Stamp()))
+			r.Send(m.peer, message.Stamped(r.world.Reductions.Encode(message.StampSize), r.Stamp()))
 		case wait || m.Ready():
 			b := r.Await(m.Expected)
-			r.Reductions.Merge(message.Payload[byte, protocol.Stamp](b), m.peer < r.Rank(), m.final)
+			r.world.Reductions.Merge(message.Payload[byte, protocol.Stamp](b), m.peer < r.Rank(), m.final)
 			b.Release()
 		default:
 			return

@@ -6,8 +6,6 @@ import (
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/goroutines"
 	"github.com/commopt/commopt/runtime/internal/layout"
-	"github.com/commopt/commopt/runtime/internal/node"
-	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/record"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -27,15 +25,12 @@ var Bodies goroutines.Registry
 func (w *World) CatchUp(arrays bool) {
 	if w.Behind {
 		w.Behind = false
-		entered := w.recorder.Suspend()
+		entered := w.Recorder.Suspend()
 		if w.Backlog.CatchUp(arrays); entered != (record.Block{}) {
-			w.recorder.Resume(entered)
+			w.Recorder.Resume(entered)
 		}
 	}
 }
-
-// Node returns the rank's.
-func (w *World) Node() *node.Node { return w.node }
 
 // Seize waits until s may be written ahead of its phase. It fails if that would take a fence, which the other ranks do not expect.
 func (s *Share) Seize() bool {
@@ -44,7 +39,7 @@ func (s *Share) Seize() bool {
 			return false
 		}
 	}
-	if s.world.monitor.Unfenced() {
+	if s.world.Monitor.Unfenced() {
 		return false
 	}
 	s.quiesce()
@@ -85,10 +80,4 @@ func (p *Point) Run(made bool) {
 	s := p.Share
 	s.Type.Mover.Assign(s.logUpdate(p.op, p.At[0], p.At[1], p.At[2]), p.value.First)
 	s.updateNow(made)
-}
-
-// Agree passes a fence that the statistics leave out, and returns the words that the ranks bring to it, sorted and each once.
-func (w *World) Agree(words ...uint64) []uint64 {
-	w.awaitFence(w.enterFence(protocol.Verdict{Written: words}, node.Uncounted), "the other ranks to measure the network")
-	return w.monitor.Verdict().Written
 }

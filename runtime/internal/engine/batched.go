@@ -16,9 +16,9 @@ func Batched(d Domain, site uintptr, body func(i, j, k int)) {
 		return
 	}
 	w.beginBlock(d.Key(), site, true)
-	w.recorder.Enter()
+	w.Recorder.Enter()
 	if !d.box.Empty() {
-		block := batch.Block{Node: w.node, Running: &w.thread, Runs: d.runs(), Body: body, Name: d.space.threadName, Fetch: w.misses.fetch}
+		block := batch.Block{Node: w.Node(), Running: &w.thread, Runs: d.runs(), Body: body, Name: d.space.threadName, Fetch: w.misses.fetch}
 		block.Phases(func(run func() bool) {
 			for alive := true; alive; alive = w.endPhase(run()) {
 				w.phase.open = true
@@ -27,7 +27,7 @@ func Batched(d Domain, site uintptr, body func(i, j, k int)) {
 	}
 	runtime.KeepAlive(body) // other ranks have read the closure's arrays until now
 	w.endBlock()
-	w.recorder.Leave(trace.Batched)
+	w.Recorder.Leave(trace.Batched)
 }
 
 // Sync ends the running thread's phase.

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/config"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/lookup"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -23,7 +24,9 @@ const cacheLimit = 1 << 16
 func (c *cache) forget() { c.values = lookup.Table{} }
 
 // misses lists the arrays with elements to fetch.
-type misses struct{ round protocol.Round[*arc, *Share] }
+type misses struct {
+	round protocol.Round[*exchange.Arc, *Share]
+}
 
 // fetch is one round: a request and a reply per array and owner, all in flight at once.
 func (m *misses) fetch() {
@@ -38,16 +41,16 @@ func (m *misses) fetch() {
 }
 
 // miss adds an element to the next round. The arc is nil if the read has none.
-func (s *Share) miss(a *arc, position int) {
+func (s *Share) miss(a *exchange.Arc, position int) {
 	c, w := &s.cache, s.world
 	if len(c.missed) == 0 {
-		w.misses.round.Add(s, a, func(place int) *arc { return w.arcIn(w.own, firstMissTag+place) })
+		w.misses.round.Add(s, a, func(place int) *exchange.Arc { return w.ArcIn(w.Own, exchange.FirstMissTag+place) })
 	}
 	c.missed = append(c.missed, position)
 }
 
-func (s *Share) requestMissed(a *arc) {
-	defer s.world.recorder.Work().End()
+func (s *Share) requestMissed(a *exchange.Arc) {
+	defer s.world.Recorder.Work().End()
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
@@ -57,7 +60,7 @@ func (s *Share) requestMissed(a *arc) {
 }
 
 func (s *Share) cacheMissed() {
-	defer s.world.recorder.Work().End()
+	defer s.world.Recorder.Work().End()
 	c := &s.cache
 	c.coming.Wait()
 	if c.values.Len() > cacheLimit {
@@ -99,7 +102,7 @@ func (s *Share) AtHand(x *Exec, tag, i, j, k int) bool {
 	if s.Holds(position) || s.cache.values.Get(position) != nil {
 		return true
 	}
-	s.miss(s.world.arcIn(x.space, tag), position)
+	s.miss(s.world.ArcIn(x.space, tag), position)
 	return false
 }
 

@@ -1,26 +1,18 @@
 package engine
 
 import (
-	"math/bits"
-	"time"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
-// A Link carries the messages of a collective call, to the same call on other ranks.
-type Link struct {
-	*World
-	arc *arc
-	at  protocol.Stamp
-}
-
-// NewLink returns one for the latest step.
-func (w *World) NewLink() Link { return Link{w, w.arcIn(w.own, collectiveTag), w.now()} }
+// A Link carries the messages of a collective call.
+type Link = exchange.Link
 
 // link is NewLink for any call but a reduction, whose messages have the same tag.
 func (w *World) link() Link {
@@ -37,7 +29,7 @@ func (w *World) Collective(what string, args digest.Digest) Link {
 // Reduction is Collective for a call that uses no array. It returns the number of its step.
 func (w *World) Reduction(what string, args digest.Digest) uint64 {
 	w.call(what, args, false)
-	return w.now().Seq
+	return w.Now().Seq
 }
 
 // Collective is that of s's world, for a call on s.
@@ -56,60 +48,10 @@ func (s *Share) SameJob(other *Share) bool { return s.world == other.world }
 // SameLayout reports whether two shares have the same indices on every rank.
 func (s *Share) SameLayout(other *Share) bool { return s.space.print == other.space.print }
 
-// Stamp returns the header that each message has to start with.
-func (l Link) Stamp() protocol.Stamp { return l.at }
-
-// Send takes over a message, for a rank that also sends to this one, directly or not.
-func (l Link) Send(to int, b *buffer.Buffer) { l.post(l.arc, unasked, to, b) }
-
-// Receive waits for what a rank Sends.
-func (l Link) Receive(from int) *buffer.Buffer { return l.Await(l.Expect(from)) }
-
-// Expect is the first half of Receive, and has to come before the next step.
-func (l Link) Expect(from int) Expected { return l.expect(l.arc, unasked, from) }
-
-// Await is the second half.
-func (l Link) Await(e Expected) *buffer.Buffer { return l.receive(e) }
-
-// SendOneWay is Send for a rank that need not answer, and may have to catch up.
-func (l Link) SendOneWay(to int, b *buffer.Buffer) {
-	size := len(b.Bytes)
-	l.Send(to, b)
-	l.spend(to, size)
-}
-
-// ReceiveOneWay is Receive for SendOneWay.
-func (l Link) ReceiveOneWay(from int) *buffer.Buffer {
-	b := l.Receive(from)
-	l.consume(from, len(b.Bytes))
-	return b
-}
-
-// Spread passes the root's message down a binomial tree, and returns it on every rank.
-func (l Link) Spread(root int, b *buffer.Buffer) *buffer.Buffer {
-	place, reach := (l.rank-root+l.size)%l.size, 1<<bits.Len(uint(l.size))
-	if place > 0 {
-		reach = place & -place
-		b = l.ReceiveOneWay((place - reach + root) % l.size)
-	}
-	for reach /= 2; reach > 0; reach /= 2 {
-		if place+reach < l.size {
-			l.SendOneWay((place+reach+root)%l.size, buffer.Clone(b.Bytes))
-		}
-	}
-	return b
-}
-
-// Meet returns when every rank has made the call, and says how long this one has run.
-func (l Link) Meet(why string) time.Duration {
-	l.awaitFence(l.enterFence(protocol.Verdict{}, controlTag), why)
-	return time.Since(l.began)
-}
-
 // Barrier returns when every rank has called it.
 func (w *World) Barrier() {
 	w.collective("Barrier", 0)
-	w.awaitFence(w.enterFence(protocol.Verdict{}, controlTag), "the other ranks to call Barrier")
+	w.AwaitFence(w.EnterFence(protocol.Verdict{}, exchange.ControlTag), "the other ranks to call Barrier")
 }
 
 // broadcast returns a copy of one element on every rank.
@@ -118,8 +60,8 @@ func (s *Share) broadcast(position int) unsafe.Pointer {
 	w.collective("Get", s.Identity().Ints(position))
 	owner, offset := s.Holder(position)
 	var b *buffer.Buffer
-	if owner == w.rank {
-		b = message.Pack(w.now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})
+	if owner == w.Rank() {
+		b = message.Pack(w.Now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})
 	}
 	b = w.link().Spread(owner, b)
 	defer b.Release()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -14,10 +15,10 @@ import (
 type Copy struct {
 	schedule.Table
 	share    *Share
-	arc      *arc
-	expected []Expected // by part
-	sent     []int      // bytes, by send
-	block    int        // the last that has pushed it
+	arc      *exchange.Arc
+	expected []exchange.Expected // by part
+	sent     []int               // bytes, by send
+	block    int                 // the last that has pushed it
 	waited   bool
 	closed   bool
 	foreseen bool                 // no block has asked for it yet
@@ -29,7 +30,7 @@ type Copy struct {
 // maxCopies bounds the tables that are kept of an array that does not change.
 const maxCopies = 16
 
-func (s *Share) newCopy(a *arc, r *schedule.Route, size int) *Copy {
+func (s *Share) newCopy(a *exchange.Arc, r *schedule.Route, size int) *Copy {
 	var c *Copy
 	if last := len(s.spare) - 1; last >= 0 {
 		c, s.spare = s.spare[last], s.spare[:last]
@@ -49,7 +50,7 @@ func (c *Copy) recycle() {
 }
 
 // launch returns a new copy that counts as in flight, once the arc's last has arrived, unless it is in the same bundle.
-func (s *Share) launch(a *arc, r *schedule.Route, size int) *Copy {
+func (s *Share) launch(a *exchange.Arc, r *schedule.Route, size int) *Copy {
 	c := s.newCopy(a, r, size)
 	if slices.Contains(s.world.bundle.arcs, a) {
 		s.world.inFlight.Join(a, c)
@@ -94,8 +95,8 @@ func (w *World) finishTransfers(selected func(*Copy) bool) {
 }
 
 // push starts the closed transfer of a route, unless this version has made it already.
-func (s *Share) push(a *arc, r *schedule.Route) *Copy {
-	defer s.world.recorder.Work().End()
+func (s *Share) push(a *exchange.Arc, r *schedule.Route) *Copy {
+	defer s.world.Recorder.Work().End()
 	if c := s.keptCopy(r); c != nil {
 		return c
 	}
@@ -115,9 +116,9 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 			switch {
 			case passedOn != (p.From != p.Owner), c.InPieces(p.Hi - p.Lo):
 			case c.bundles(p.Hi - p.Lo):
-				b.receives = append(b.receives, leg{c, p.From, k})
+				w.Bundle.Expect(a, p.From, &c.expected[k])
 			default:
-				c.expected[k] = w.expect(a, unasked, p.From)
+				c.expected[k] = w.Expect(a, exchange.Unasked, p.From)
 			}
 		}
 	}
@@ -125,9 +126,9 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 		if c.InPieces(out.N) {
 			c.sent[k] = 0
 		} else if c.bundles(out.N) {
-			b.sends = append(b.sends, leg{c, out.To, k})
+			w.Bundle.Post(a, out.To, c.pack(k))
 		} else {
-			w.post(a, unasked, out.To, c.pack(k))
+			w.Post(a, exchange.Unasked, out.To, c.pack(k))
 		}
 	}
 	c.Open()
@@ -137,27 +138,27 @@ func (s *Share) push(a *arc, r *schedule.Route) *Copy {
 }
 
 func (c *Copy) pack(send int) *buffer.Buffer {
-	b := message.Pack(c.share.world.now(), &c.share.Shard, c.Route.Sends[send].Selection)
+	b := message.Pack(c.share.world.Now(), &c.share.Shard, c.Route.Sends[send].Selection)
 	c.sent[send] = len(b.Bytes)
 	return b
 }
 
 func (c *Copy) sendPiece(to int, piece element.Selection) {
 	w := c.share.world
-	w.post(c.arc, unasked, to, message.Pack(w.now(), &c.share.Shard, piece))
+	w.Post(c.arc, exchange.Unasked, to, message.Pack(w.Now(), &c.share.Shard, piece))
 	c.spend(to, message.StampSize+piece.N*c.share.Type.Size)
 }
 
 func (c *Copy) receivePiece(p schedule.Part) *buffer.Buffer {
 	w := c.share.world
-	b := w.receive(w.expect(c.arc, unasked, p.From))
+	b := w.Receive(w.Expect(c.arc, exchange.Unasked, p.From))
 	w.account(c.Route, p, len(b.Bytes))
 	return b
 }
 
 func (c *Copy) spend(to, bytes int) {
 	if bytes > 0 && !c.Route.HearsFrom[to] {
-		c.share.world.spend(to, bytes)
+		c.share.world.Spend(to, bytes)
 	}
 }
 
@@ -166,18 +167,18 @@ func (c *Copy) spend(to, bytes int) {
 func (c *Copy) request(d *schedule.Demand, serial uint64) {
 	s, r := c.share, c.Route
 	w := s.world
-	header := message.Envelope{Stamp: w.now(), Kind: message.Request, Array: s.id, Version: s.state.Version(), Serial: serial}
+	header := message.Envelope{Stamp: w.Now(), Kind: message.Request, Array: s.id, Version: s.state.Version(), Serial: serial}
 	for lo := 0; lo < d.N; {
 		p, b, how := d.Request(s.Layout, message.EnvelopeSize, lo)
-		if lo = p.Hi; p.Owner == w.rank {
+		if lo = p.Hi; p.Owner == w.Rank() {
 			r.Own, r.OwnAt = schedule.SelectionIn(b, message.EnvelopeSize, how), p.Lo
 			continue
 		}
 		header.Flag = uint32(how)
 		*message.EnvelopeOf(b) = header
 		r.Parts = append(r.Parts, p)
-		c.expected = append(c.expected, w.expect(c.arc, answer, p.Owner))
-		w.post(c.arc, service, p.Owner, b)
+		c.expected = append(c.expected, w.Expect(c.arc, exchange.Answer, p.Owner))
+		w.Post(c.arc, exchange.Service, p.Owner, b)
 	}
 	if c.Open(); serial == 0 {
 		r.Own.Release()
@@ -186,7 +187,7 @@ func (c *Copy) request(d *schedule.Demand, serial uint64) {
 
 // Wait returns when the table is complete.
 func (c *Copy) Wait() {
-	defer c.share.world.recorder.Work().End()
+	defer c.share.world.Recorder.Work().End()
 	if c.waited {
 		return
 	}
@@ -196,9 +197,9 @@ func (c *Copy) Wait() {
 		if c.InPieces(p.Hi - p.Lo) {
 			continue
 		}
-		b := w.receive(c.expected[k])
+		b := w.Receive(c.expected[k])
 		for _, child := range p.Forward {
-			w.post(c.arc, unasked, child, buffer.Clone(b.Bytes))
+			w.Post(c.arc, exchange.Unasked, child, buffer.Clone(b.Bytes))
 		}
 		if c.closed {
 			w.account(r, p, len(b.Bytes))
@@ -222,15 +223,15 @@ func (c *Copy) Find(i, j, k int) unsafe.Pointer {
 }
 
 // grantLeases has the next fence cover c's requests, and reports whether none did before.
-func (c *Copy) grantLeases() (replies []Expected, fresh bool) {
+func (c *Copy) grantLeases() (replies []exchange.Expected, fresh bool) {
 	if c.closed || c.leased {
 		return nil, false
 	}
 	w := c.share.world
 	c.leased = true
-	w.monitor.Grant(&c.share.state.Readers)
+	w.Monitor.Grant(&c.share.state.Readers)
 	if c.schedule != nil {
-		w.monitor.Grant(&c.schedule.lists)
+		w.Monitor.Grant(&c.schedule.lists)
 	}
 	return c.expected, true
 }
@@ -238,11 +239,11 @@ func (c *Copy) grantLeases() (replies []Expected, fresh bool) {
 // account counts the one-way traffic of a part that has been received and passed on.
 func (w *World) account(r *schedule.Route, p schedule.Part, bytes int) {
 	if !r.TalksTo[p.From] {
-		w.consume(p.From, bytes)
+		w.Consume(p.From, bytes)
 	}
 	for _, child := range p.Forward {
 		if !r.HearsFrom[child] {
-			w.spend(child, bytes)
+			w.Spend(child, bytes)
 		}
 	}
 }

@@ -28,7 +28,7 @@ type indexSpace struct {
 // NewDomain returns all the indices of a layout.
 func (w *World) NewDomain(axes []layout.Axis) Domain {
 	layout.Check(axes)
-	s := &indexSpace{Layout: layout.New(w.rank, axes...), world: w}
+	s := &indexSpace{Layout: layout.New(w.Rank(), axes...), world: w}
 	for _, a := range s.Axes[3-s.Dims:] {
 		s.print = s.print.Ints(a.N, a.Ranks, a.Cycle)
 		if a.Uneven != nil {
@@ -77,7 +77,7 @@ func (d Domain) Slice(axis, lo, hi int) Domain {
 
 // Dealt returns a domain of one dimension.
 func (w *World) Dealt(deal layout.Deal) Domain {
-	d := w.NewDomain([]layout.Axis{deal.Over(w.size)})
+	d := w.NewDomain([]layout.Axis{deal.Over(w.Size())})
 	d.space.deal = deal
 	return d
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -28,7 +29,7 @@ type Exec struct {
 	world         *World
 	domain        Domain
 	print         digest.Digest // the domain's
-	space         *space
+	space         *exchange.Space
 	body          uintptr    // the original's code address; 0 in a hoisted request
 	mine          layout.Box // the local indices of this rank's threads
 	done          layout.Box // those of them that have run ahead
@@ -61,7 +62,7 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 		return false
 	}
 	w := x.world
-	w.recorder.Enter()
+	w.Recorder.Enter()
 	for version := 0; version < versions && !x.started; version++ {
 		x.Traits, x.Edge = Traits{Puts: true}, x.Edge[:0]
 		if x.run(func(x *Exec) { code(version, x) }); x.owesVote {
@@ -69,8 +70,8 @@ func Compiled(pkg string, d Domain, body uintptr, versions int, code func(versio
 		}
 	}
 	if !x.started {
-		if w.rank == 0 {
-			w.node.Stats().Fallbacks.Add(1)
+		if w.Rank() == 0 {
+			w.Node().Stats().Fallbacks.Add(1)
 		}
 		return false
 	}
@@ -86,7 +87,7 @@ func (x *Exec) finish() {
 	case x.body == 0:
 		w.endPhase(false)
 		w.thread, w.lender.Reused = nil, false
-		w.recorder.Leave(trace.Prefetch)
+		w.Recorder.Leave(trace.Prefetch)
 	default:
 		x.Sync()
 		for _, g := range x.gathers {
@@ -96,7 +97,7 @@ func (x *Exec) finish() {
 		x.gathers = x.gathers[:0]
 		x.forget()
 		w.endBlock()
-		w.recorder.Leave(trace.Compiled)
+		w.Recorder.Leave(trace.Compiled)
 	}
 }
 
@@ -104,7 +105,7 @@ func (x *Exec) finish() {
 // where the block finds them if it asks for the same version and elements.
 func Prefetch(pkg string, d Domain, code func(*Exec)) {
 	if x := newExec(pkg, d, 0); x != nil {
-		x.world.recorder.Enter()
+		x.world.Recorder.Enter()
 		x.Traits = Traits{}
 		x.run(code)
 		x.finish()
@@ -121,14 +122,14 @@ func newExec(pkg string, d Domain, body uintptr) *Exec {
 	}
 	x := &w.exec
 	tags := x.space
-	if tags == nil || tags.name != pkg {
-		tags = w.space(pkg)
+	if tags == nil || tags.Name != pkg {
+		tags = w.Space(pkg)
 	}
 	x.open(tags, d, body)
 	return x
 }
 
-func (x *Exec) open(tags *space, d Domain, body uintptr) {
+func (x *Exec) open(tags *exchange.Space, d Domain, body uintptr) {
 	last := &d.space.last
 	if last.box != d.box {
 		*last = lastBlock{d.box, d.space.Local(d.box), d.Key()}
@@ -147,9 +148,9 @@ func (x *Exec) run(code func(*Exec)) {
 	defer func() {
 		if value := recover(); value != nil && x.started {
 			if slices.ContainsFunc(x.failed, func(in *schedule.Inspection) bool { return in.RanDry(value) }) {
-				x.world.fail(x.failed[0].Failure)
+				x.world.Abort(x.failed[0].Failure)
 			}
-			x.world.fail(threadFailure(x.domain.space, x.Thread.ID, value))
+			x.world.Abort(threadFailure(x.domain.space, x.Thread.ID, value))
 		}
 	}()
 	code(x)
@@ -166,13 +167,13 @@ func (x *Exec) ExpectVote() { x.owesVote = true }
 
 // Vote reports whether all ranks are in favour, with the same key.
 func (x *Exec) Vote(inFavour bool, key Key) bool {
-	if x.owesVote = false; x.world.size == 1 {
+	if x.owesVote = false; x.world.Size() == 1 {
 		return inFavour
 	}
 	x.world.CatchUp(true)
 	// A fence merges the ranks' lists, without duplicates.
 	x.ballot[0] = uint64(key.Identity)
-	v := x.world.passFence(protocol.Verdict{Alive: !inFavour, Written: x.ballot[:]})
+	v := x.world.PassFence(protocol.Verdict{Alive: !inFavour, Written: x.ballot[:]})
 	return !v.Alive && len(v.Written) == 1
 }
 
@@ -209,7 +210,7 @@ func (x *Exec) SyncUnlessEnded() bool {
 // EndPhase is Sync. If the phase is open, it reports whether any rank has a thread alive.
 func (x *Exec) EndPhase(alive bool) bool {
 	if x.failed != nil {
-		x.world.fail(x.failed[0].Failure)
+		x.world.Abort(x.failed[0].Failure)
 	}
 	x.Thread = batch.Thread{ID: unknownThread}
 	return x.world.endPhase(alive)

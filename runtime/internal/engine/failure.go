@@ -36,7 +36,7 @@ func (w *World) Fail(cause error) {
 	}
 	// The thread's deferred calls run. If one recovers, the rank stops when the phase ends.
 	failure := threadFailure(w.exec.domain.space, t.ID, callsite.GivenUp{Cause: cause})
-	w.node.Fail(failure)
+	w.Node().Fail(failure)
 	w.exec.noteFailure(&schedule.Inspection{Failure: failure})
 	panic(batch.ErrAbandoned)
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
@@ -11,6 +13,20 @@ type gather struct {
 	schedule.Inspection
 	route schedule.Route
 	copy  *Copy // nil once released
+}
+
+// A reader is what a rank keeps for an arc of irregular reads.
+type reader struct {
+	gather gather
+	trial  schedule.Trial
+	near   nearby.Reader
+}
+
+func (w *World) readerOf(a *exchange.Arc) *reader {
+	if w.readers[a] == nil {
+		w.readers[a] = new(reader)
+	}
+	return w.readers[a]
 }
 
 func (g *gather) release() {
@@ -23,12 +39,9 @@ func (g *gather) release() {
 
 // Gather inspects some reads, and sends each owner one request.
 func (s *Share) Gather(x *Exec, tag, reads int, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
-	defer s.world.recorder.Work().End()
-	a := x.world.arcIn(x.space, tag)
-	if a.gather == nil {
-		a.gather = new(gather)
-	}
-	g := a.gather
+	defer s.world.Recorder.Work().End()
+	a := x.world.ArcIn(x.space, tag)
+	g := &x.world.readerOf(a).gather
 	if g.copy == nil {
 		x.gathers = append(x.gathers, g)
 	}
@@ -41,7 +54,7 @@ func (s *Share) Gather(x *Exec, tag, reads int, ways schedule.Ways, inspector fu
 	return c, g.Gathered(&c.Table)
 }
 
-func (s *Share) inspectAndRequest(x *Exec, a *arc, in *schedule.Inspection, r *schedule.Route, serial uint64, reads int, inspector func([]schedule.Wants)) *Copy {
+func (s *Share) inspectAndRequest(x *Exec, a *exchange.Arc, in *schedule.Inspection, r *schedule.Route, serial uint64, reads int, inspector func([]schedule.Wants)) *Copy {
 	if !in.Skip(&s.Shard, reads, x.Threads()) {
 		x.inspect(in, s.Layout, reads, inspector)
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/record"
@@ -17,7 +18,7 @@ type Kernel struct {
 	Line   record.Block
 	Traits
 	code func(*Exec)
-	tags *space
+	tags *exchange.Space
 	body uintptr
 }
 
@@ -27,7 +28,7 @@ func (x *Exec) Domain() Domain { return x.domain }
 // PutOff is Start for some code that the caller is to run.
 func (x *Exec) PutOff(code func(*Exec)) Kernel {
 	x.started, x.putOff = true, true
-	return Kernel{x.domain, x.world.recorder.Suspend(), x.Traits, code, x.space, x.body}
+	return Kernel{x.domain, x.world.Recorder.Suspend(), x.Traits, code, x.space, x.body}
 }
 
 // IsPrefetch reports whether k is only requests.
@@ -39,7 +40,7 @@ func (k *Kernel) open() *Exec {
 		w.behind = new(Exec)
 	}
 	w.behind.open(k.tags, k.Domain, k.body)
-	w.recorder.Resume(k.Line)
+	w.Recorder.Resume(k.Line)
 	return w.behind
 }
 
@@ -56,14 +57,14 @@ func (k *Kernel) Run(done layout.Box) {
 func (k *Kernel) Record(indices digest.Digest, tag int) Link {
 	w := k.Domain.World()
 	site := w.siteAt(k.body)
-	w.record(&monitor.Step{What: "the block", Position: site.position}, k.Domain.Key().With(uint64(site.print)).With(uint64(indices)))
+	w.Record(&monitor.Step{What: "the block", Position: site.position}, k.Domain.Key().With(uint64(site.print)).With(uint64(indices)))
 	w.Reductions.BeginBlock(site.print, k.Puts)
-	a := w.arcIn(w.own, realignTag)
+	a := w.ArcIn(w.Own, exchange.RealignTag)
 	if tag != 0 {
-		a = w.arcIn(k.tags, tag)
+		a = w.ArcIn(k.tags, tag)
 	}
 	w.inFlight.Free(a, (*Copy).Wait) // a prefetch may still have messages to pass on
-	return Link{w, a, w.now()}
+	return w.LinkOn(a)
 }
 
 // A Proxy stands for the engine in a kernel that sends nothing, and changes only the memory that it is given.
@@ -94,7 +95,7 @@ func (k *Kernel) runAside(p Proxy, code func(*Exec)) (failure error) {
 		}
 		x.forget()
 		w.thread, w.phase.site, w.bundle.open = nil, nil, false
-		w.recorder.LeavePart()
+		w.Recorder.LeavePart()
 	}()
 	x.Pattern.Reset()
 	code(x)
@@ -102,11 +103,11 @@ func (k *Kernel) runAside(p Proxy, code func(*Exec)) (failure error) {
 }
 
 // Fail ends the job with what RunBy has returned.
-func (k *Kernel) Fail(failure error) { k.Domain.World().fail(failure) }
+func (k *Kernel) Fail(failure error) { k.Domain.World().Abort(failure) }
 
 // AwaitFailure waits for another rank to end the job.
 func (k *Kernel) AwaitFailure() {
-	k.Domain.World().await(func() bool { return false }, func() (string, []int) { return "the owner of a thread that fails", nil })
+	k.Domain.World().Wait(func() bool { return false }, func() (string, []int) { return "the owner of a thread that fails", nil })
 }
 
 // Pattern returns the forms of the call that a Proxy is asked about.

@@ -27,7 +27,7 @@ func TestFrontierStepsLookOnlyAtTheirRows(t *testing.T) {
 			l.Share.ClearRows()
 		}
 		if element.As[[]int](l.Share.Data)[n/4] == nil {
-			return fmt.Errorf("rank %d has cleared a row that no update named", w.rank)
+			return fmt.Errorf("rank %d has cleared a row that no update named", w.Rank())
 		}
 		return nil
 	})

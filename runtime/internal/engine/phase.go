@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/update"
@@ -23,9 +24,9 @@ type phase struct {
 	reads  []*Copy // of gathers and schedules
 
 	// What a phase works with, kept for the next.
-	replies  []Expected
+	replies  []exchange.Expected
 	messages []update.Message
-	acks     []Expected
+	acks     []exchange.Expected
 	oneWay   []traffic
 	received []monitor.Inbound
 	ids      []uint64
@@ -40,11 +41,11 @@ func (p *phase) logTo(s *Share) {
 		if !p.open {
 			panic(errUnplanned)
 		}
-		p.plan(s, s.world.arcIn(s.world.own, updatesTag))
+		p.plan(s, s.world.ArcIn(s.world.Own, exchange.UpdatesTag))
 	}
 }
 
-func (p *phase) plan(s *Share, a *arc) {
+func (p *phase) plan(s *Share, a *exchange.Arc) {
 	if s.announcements++; s.arc == nil {
 		s.arc, p.logged = a, append(p.logged, s)
 	}
@@ -69,20 +70,20 @@ func (w *World) endBlock() {
 // endPhase makes the phase's updates take effect. In an open phase it reports
 // whether any rank has a thread alive.
 func (w *World) endPhase(alive bool) bool {
-	defer w.recorder.Work().End()
+	defer w.Recorder.Work().End()
 	p := &w.phase
 	w.endReads()
 	written := p.logged
 	for _, s := range p.logged {
-		w.node.CountLogged(s.store.Logged())
+		w.Node().CountLogged(s.store.Logged())
 	}
 	if p.open {
-		v := w.passFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
-		w.monitor.Collect(v.Written, func(s any) { p.written = append(p.written, s.(*Share)) }, func(in monitor.Inbound) { p.received = append(p.received, in) })
+		v := w.PassFence(protocol.Verdict{Alive: alive, Written: w.sendUpdates()})
+		w.Monitor.Collect(v.Written, func(s any) { p.written = append(p.written, s.(*Share)) }, func(in monitor.Inbound) { p.received = append(p.received, in) })
 		alive, written = v.Alive, p.written
 	} else {
-		if w.monitor.Unfenced() {
-			w.enterFence(protocol.Verdict{}, controlTag)
+		if w.Monitor.Unfenced() {
+			w.EnterFence(protocol.Verdict{}, exchange.ControlTag)
 		}
 		w.exchangeUpdates()
 	}
@@ -113,4 +114,17 @@ func (w *World) endPhase(alive bool) bool {
 	clear(p.viewed)
 	p.open, p.logged, p.viewed = false, p.logged[:0], p.viewed[:0]
 	return alive
+}
+
+// fenceRequests starts a fence for the requests that are in flight, if they have none.
+func (w *World) fenceRequests() {
+	p, leased := &w.phase, false
+	p.replies = p.replies[:0]
+	for _, t := range w.inFlight.All() {
+		replies, fresh := t.grantLeases()
+		p.replies, leased = append(p.replies, replies...), leased || fresh
+	}
+	if leased {
+		w.EnterFence(protocol.Verdict{}, exchange.ControlTag, p.replies...)
+	}
 }

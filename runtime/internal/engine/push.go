@@ -11,7 +11,7 @@ func (s *Share) Push(x *Exec, tag int) *Copy {
 		defer x.Pattern.Reset()
 		return x.proxy.Push(s, tag)
 	}
-	c := s.pushInConvoy(x, x.world.arcIn(x.space, tag), s.patternRoute(x))
+	c := s.pushInConvoy(x, x.world.ArcIn(x.space, tag), s.patternRoute(x))
 	// A dense copy is large, so an array keeps only those of the latest block that reads it.
 	c.block = x.blocks
 	for _, other := range s.copies {
@@ -24,7 +24,7 @@ func (s *Share) Push(x *Exec, tag int) *Copy {
 
 // patternRoute returns the route of x.Pattern, and resets that.
 func (s *Share) patternRoute(x *Exec) *schedule.Route {
-	defer s.world.recorder.Work().End()
+	defer s.world.Recorder.Work().End()
 	defer x.Pattern.Reset()
 	key := s.patternKey(x)
 	x.world.step("the indices used by the block", key.With(s.id))

@@ -4,31 +4,18 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
 
-// A registry has the arcs and the schedules, which the handler may meet before the body does.
+// A registry has the schedules, which the handler may meet before the body does.
 type registry struct {
 	mu   sync.Mutex
-	arcs map[monitor.Name]*arc
 	kept map[uint64][]schedule.Send             // what readers asked for, of schedules that this rank has yet to make
 	open map[uint64]weak.Pointer[scheduleState] // of those that it has made and not closed
 }
 
 func (r *registry) init() {
-	r.arcs, r.kept, r.open = make(map[monitor.Name]*arc), make(map[uint64][]schedule.Send), make(map[uint64]weak.Pointer[scheduleState])
-}
-
-func (r *registry) arc(name monitor.Name) *arc {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.arcs[name]
-	if a == nil {
-		a = &arc{Name: name}
-		r.arcs[name] = a
-	}
-	return a
+	r.kept, r.open = make(map[uint64][]schedule.Send), make(map[uint64]weak.Pointer[scheduleState])
 }
 
 // openSchedule gives a new schedule the requests that came before it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/update"
@@ -15,7 +16,7 @@ func (s *Share) Log(x *Exec, tag int, own bool) {
 	if x.announceByProxy(s) {
 		return
 	}
-	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
+	x.world.phase.plan(s, x.world.ArcIn(x.space, tag))
 	if !own || !s.aligned(x) {
 		x.Open()
 	} else {
@@ -29,7 +30,7 @@ func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 	if x.announceByProxy(s) {
 		return
 	}
-	x.world.phase.plan(s, x.world.arcIn(x.space, tag))
+	x.world.phase.plan(s, x.world.ArcIn(x.space, tag))
 	key := s.patternKey(x)
 	s.claim = s.space.plans().claims.Get(key, func() *update.Claim {
 		return update.NewClaim(key, &x.Pattern, x.domain.space.Layout, x.domain.box, s.Layout)
@@ -53,7 +54,7 @@ func (s *Share) LogWithin(x *Exec, tag int, fenced bool) {
 }
 
 func (w *World) updatesHeader(s *Share) message.Envelope {
-	return message.Envelope{Stamp: w.now(), Kind: message.Updates, Array: s.id, Serial: w.monitor.NextFence()}
+	return message.Envelope{Stamp: w.Now(), Kind: message.Updates, Array: s.id, Serial: w.Monitor.NextFence()}
 }
 
 // messagesOf returns the messages of s's updates, until it is called again.
@@ -97,7 +98,7 @@ func (w *World) exchangeUpdates() {
 			if !slices.Contains(s.updaters, owner) {
 				p.oneWay = append(p.oneWay, traffic{owner, len(b.Bytes)})
 			}
-			w.post(s.arc, unasked, owner, b)
+			w.Post(s.arc, exchange.Unasked, owner, b)
 		}
 		if len(messages) > 0 {
 			panic(errors.New("par: an update is not among those worked out for the block; a number captured into an index must not change during it"))
@@ -105,14 +106,14 @@ func (w *World) exchangeUpdates() {
 	}
 	for _, s := range p.logged {
 		for _, from := range s.updaters {
-			b := w.receive(w.expect(s.arc, unasked, from))
+			b := w.Receive(w.Expect(s.arc, exchange.Unasked, from))
 			if p.received = append(p.received, monitor.Inbound{From: from, Buffer: b}); !slices.Contains(s.owners, from) {
-				w.consume(from, len(b.Bytes))
+				w.Consume(from, len(b.Bytes))
 			}
 		}
 	}
 	for _, sent := range p.oneWay {
-		w.spend(sent.to, sent.bytes)
+		w.Spend(sent.to, sent.bytes)
 	}
 }
 
@@ -131,12 +132,12 @@ func (w *World) sendUpdates() (written []uint64) {
 		}
 		p.ids = append(p.ids, s.id)
 		for _, out := range w.messagesOf(s) {
-			p.acks = append(p.acks, w.expect(s.arc, answer, out.Peer))
-			w.post(s.arc, service, out.Peer, out.Buffer)
+			p.acks = append(p.acks, w.Expect(s.arc, exchange.Answer, out.Peer))
+			w.Post(s.arc, exchange.Service, out.Peer, out.Buffer)
 		}
 	}
 	for _, ack := range p.acks {
-		w.receive(ack).Release()
+		w.Receive(ack).Release()
 	}
 	return p.ids
 }

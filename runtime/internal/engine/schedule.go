@@ -4,6 +4,7 @@ import (
 	"weak"
 
 	"github.com/commopt/commopt/runtime/internal/digest"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/schedule"
 )
@@ -43,7 +44,7 @@ type scheduleRef struct {
 	state    weak.Pointer[scheduleState]
 	used     uint64        // the step
 	versions digest.Digest // of the arrays in its key
-	arc      *arc
+	arc      *exchange.Arc
 	serial   uint64
 	lists    protocol.Lease // the owners have all the requests once this is settled
 	closed   bool
@@ -54,8 +55,8 @@ type shelf = schedule.Shelf[*scheduleRef]
 
 // Schedule is Gather for indices that depend only on key, which changes on all ranks alike.
 func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, inspector func([]schedule.Wants)) (*Copy, schedule.Gathered) {
-	defer s.world.recorder.Work().End()
-	w, a := x.world, x.world.arcIn(x.space, tag)
+	defer s.world.Recorder.Work().End()
+	w, a := x.world, x.world.ArcIn(x.space, tag)
 	method := s.method(a, ways)
 	place := x.print.With(uint64(s.space.print)).With(uint64(a.Context)).Ints(tag, s.Type.QuickSize())
 	key = x.withThreads(key)
@@ -102,7 +103,7 @@ func (s *Share) Schedule(x *Exec, tag, reads int, key Key, ways schedule.Ways, i
 		s.keep(c)
 	}
 	known.Put(key.Identity, p)
-	p.used = w.now().Seq
+	p.used = w.Now().Seq
 	x.noteFailure(&state.Inspection)
 	return c, state.Gathered(&c.Table)
 }
@@ -113,7 +114,7 @@ func (w *World) close(p *scheduleRef) {
 	if p.closed {
 		return
 	}
-	w.settle(&p.lists)
+	w.Settle(&p.lists)
 	w.registry.closeSchedule(p)
 	p.closed = true
 	if state := p.state.Value(); state != nil {
@@ -124,7 +125,7 @@ func (w *World) close(p *scheduleRef) {
 
 // retire returns p's state, if it still has one, which nothing keeps any more.
 func (w *World) retire(p *scheduleRef) *scheduleState {
-	w.node.CountRebuilt()
+	w.Node().CountRebuilt()
 	w.close(p)
 	state := p.state.Value()
 	if state != nil {
@@ -186,8 +187,8 @@ func (s *Share) stateOf(p *scheduleRef, key Key) *scheduleState {
 }
 
 func (w *World) onAnyRank(holds bool) bool {
-	if w.size == 1 {
+	if w.Size() == 1 {
 		return holds
 	}
-	return w.passFence(protocol.Verdict{Alive: holds}).Alive
+	return w.PassFence(protocol.Verdict{Alive: holds}).Alive
 }

@@ -7,9 +7,11 @@ import (
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/nearby"
+	"github.com/commopt/commopt/runtime/internal/schedule"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -23,7 +25,7 @@ type Share struct {
 	seq     uint64
 	state   monitor.Array // its version, and the lease of its readers
 	changed int           // in the time of the convoys
-	arc     *arc          // of its logged updates in this phase
+	arc     *exchange.Arc // of its logged updates in this phase
 	lengths *Share        // of the rows, in a Lists
 
 	store   *update.Store
@@ -51,7 +53,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	w := d.World()
 	w.collective(what, d.space.print.Ints(int(value.Size())))
 	s.Layout, s.space, s.world, s.overlay = d.space.Layout, d.space, w, s.store.Replay
-	s.id, s.seq = uint64(w.now().Print), w.now().Seq
+	s.id, s.seq = uint64(w.Now().Print), w.Now().Seq
 	s.space.plans() // which last as long as any array of the layout
 	w.host.Tidy()
 	w.bundle.convoys.Forget()
@@ -63,7 +65,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 
 func (s *Share) register() {
 	s.seen = s.Type.Make(1)
-	s.world.perform(s.world.monitor.Create(s.id, &s.state, s))
+	s.world.Perform(s.world.Monitor.Create(s.id, &s.state, s))
 }
 
 // Domain returns all the indices of s.
@@ -75,7 +77,7 @@ func (s *Share) Identity() digest.Digest { return digest.Digest(s.id) }
 // quiesce waits until s may be overwritten.
 func (s *Share) quiesce() {
 	s.world.finishTransfers(func(t *Copy) bool { return t.share == s })
-	s.world.settle(&s.state.Readers)
+	s.world.Settle(&s.state.Readers)
 	if s.lengths != nil {
 		s.lengths.quiesce()
 	}
@@ -88,9 +90,9 @@ func (s *Share) publish() {
 	}
 	s.changed = s.world.bundle.convoys.Now()
 	if s.outdate(); s.near.Shared() {
-		s.near.Publish(&s.Shard, s.world.monitor.NextFence(), &s.view.shadow, s.store.Shadow())
+		s.near.Publish(&s.Shard, s.world.Monitor.NextFence(), &s.view.shadow, s.store.Shadow())
 	}
-	s.world.perform(s.world.monitor.Publish(&s.state))
+	s.world.Perform(s.world.Monitor.Publish(&s.state))
 }
 
 func (s *Share) outdate() {
@@ -141,4 +143,18 @@ func Seen[V any](s *Share, v V, i, j, k int) V {
 	*seen = v
 	s.overlay(s.world.thread.ID, s.Position(i, j, k), s.seen)
 	return *seen
+}
+
+// reply reads the share without the lock: it cannot change before the reader has this reply.
+func (w *World) reply(array any, request monitor.Inbound) (values *buffer.Buffer) {
+	s := array.(*Share)
+	e := *message.EnvelopeOf(request.Buffer)
+	asked := schedule.SelectionIn(request.Buffer, message.EnvelopeSize, schedule.Encoding(e.Flag))
+	values = message.Pack(e.Stamp, &s.Shard, asked)
+	if e.Serial == 0 {
+		asked.Release()
+	} else {
+		w.registry.keepRequest(e.Serial, schedule.Send{To: request.From, Selection: asked})
+	}
+	return values
 }

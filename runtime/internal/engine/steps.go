@@ -4,12 +4,9 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
-	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/monitor"
-	"github.com/commopt/commopt/runtime/internal/protocol"
 	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
@@ -24,7 +21,7 @@ func (w *World) call(what string, args digest.Digest, arrays bool) {
 	w.CatchUp(arrays)
 	s := monitor.Step{What: what}
 	s.Depth = runtime.Callers(3, s.Callers[:])
-	w.record(&s, args.With(uint64(digest.Of(what))))
+	w.Record(&s, args.With(uint64(digest.Of(what))))
 }
 
 // step records something that the engine does on every rank. There are few
@@ -34,32 +31,7 @@ func (w *World) step(what string, args digest.Digest) {
 	if w.phase.site != nil {
 		s.Position = w.phase.site.position
 	}
-	w.record(&s, args+digest.Digest(len(what)))
-}
-
-func (w *World) record(s *monitor.Step, args digest.Digest) {
-	w.recorder.Step()
-	w.perform(w.monitor.Step(s, args))
-}
-
-// now returns the stamp of the body's latest step.
-func (w *World) now() protocol.Stamp { return w.monitor.Now() }
-
-func (w *World) latestStep() control.Step {
-	at := w.monitor.Latest()
-	return control.Step{Rank: w.rank, Number: at.Seq, Digest: uint64(at.Print)}
-}
-
-// compareStep serves a rank that has waited long, and whose step no message may ever bring here.
-func (w *World) compareStep(theirs control.Step) {
-	if w.monitor.Contradicts(protocol.Stamp{Seq: theirs.Number, Print: digest.Digest(theirs.Digest)}) {
-		w.dispute(theirs.Rank)
-	}
-}
-
-// dispute sends this rank's history to a peer that has another, for it to report.
-func (w *World) dispute(peer int) {
-	w.postControl(peer, controlTag, message.NewDispute(w.monitor.History()))
+	w.Record(&s, args+digest.Digest(len(what)))
 }
 
 // A site is a block's place in the source.

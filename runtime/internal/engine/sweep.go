@@ -24,7 +24,7 @@ type Need struct {
 
 // Sweep starts the one sweep that a block can have at a time.
 func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
-	defer x.world.recorder.Work().End()
+	defer x.world.Recorder.Work().End()
 	s := &x.sweep
 	if s.Await == nil {
 		s.Await = func(need int) {
@@ -32,7 +32,7 @@ func (x *Exec) Sweep(needs []Need, opts sweep.Options) *Sweep {
 				s.halos[need].Wait()
 			}
 		}
-		s.Clock = sweep.ClockOf(x.world.node.Config(), x.world.rank)
+		s.Clock = sweep.ClockOf(x.world.Node().Config(), x.world.Rank())
 	}
 	clear(s.needs)
 	clear(s.halos)

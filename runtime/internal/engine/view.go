@@ -5,6 +5,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/message"
 	"github.com/commopt/commopt/runtime/internal/schedule"
@@ -79,7 +80,7 @@ func (s *Share) Write(x *Exec, w *Writing) View {
 }
 
 func (s *Share) openView(x *Exec, w *Writing, written bool) {
-	defer x.world.recorder.Work().End()
+	defer x.world.Recorder.Work().End()
 	v := &s.view
 	if !v.active {
 		x.world.phase.viewed = append(x.world.phase.viewed, s)
@@ -153,7 +154,7 @@ func (s *Share) planView(x *Exec, w *Writing, plain bool) *viewPlan {
 
 // fillView copies the elements into a view that lies aside, unless that is done or needless.
 func (s *Share) fillView(x *Exec) {
-	defer x.world.recorder.Work().End()
+	defer x.world.Recorder.Work().End()
 	v := &s.view
 	if hollow := v.hollowUntil > x.loops; v.aside && hollow && v.origin != nil {
 		v.Layout.Fill(v.Items, &v.origin.Table)
@@ -163,7 +164,7 @@ func (s *Share) fillView(x *Exec) {
 	v.hollowUntil = 0
 }
 
-func (s *Share) realignArc() *arc { return s.world.arcIn(s.world.own, realignTag) }
+func (s *Share) realignArc() *exchange.Arc { return s.world.ArcIn(s.world.Own, exchange.RealignTag) }
 
 func (s *Share) commitView() {
 	v := &s.view
@@ -192,12 +193,12 @@ func (c *Copy) sendBack() {
 	s := c.share
 	w, t := s.world, s.Type
 	for _, p := range c.Route.Parts {
-		b, values := message.NewItems(w.now(), t, p.Hi-p.Lo)
+		b, values := message.NewItems(w.Now(), t, p.Hi-p.Lo)
 		t.Copy(values, 0, c.Values.Items, p.Lo, values.N)
-		w.post(s.realignArc(), unasked, p.Owner, b)
+		w.Post(s.realignArc(), exchange.Unasked, p.Owner, b)
 	}
 	for _, out := range c.Route.Sends {
-		b := w.receive(w.expect(s.realignArc(), unasked, out.To))
+		b := w.Receive(w.Expect(s.realignArc(), exchange.Unasked, out.To))
 		for _, block := range out.Blocks {
 			t.Move(s.Data, message.Items(b, t, out.N), new(block.Reversed()))
 		}

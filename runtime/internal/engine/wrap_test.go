@@ -5,8 +5,10 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
@@ -19,14 +21,14 @@ func (w *World) skip(n uint64) {
 	for _, counter := range []reflect.Value{field(machine, "now").FieldByName("Seq"), field(machine, "entered"), field(machine, "complete")} {
 		advance(counter, n)
 	}
-	w.fencesDone.Add(n)
+	(*atomic.Uint64)(field(&w.End, "fencesDone").Addr().UnsafePointer()).Add(n)
 	w.lastKeep += n
 }
 
 func (w *World) lockMachine() (machine any, unlock func()) {
-	mu := (*sync.Mutex)(field(&w.monitor, "mu").Addr().UnsafePointer())
+	mu := (*sync.Mutex)(field(&w.Monitor, "mu").Addr().UnsafePointer())
 	mu.Lock()
-	return *(*any)(field(&w.monitor, "machine").Addr().UnsafePointer()), mu.Unlock
+	return *(*any)(field(&w.Monitor, "machine").Addr().UnsafePointer()), mu.Unlock
 }
 
 // field reaches into the protocol, which has no use for a way to set its counters.
@@ -87,13 +89,13 @@ func TestRepliesThatPassEachOther(t *testing.T) {
 
 // awaitAnswerBehindRequest returns when this rank keeps one request for later, and has answered another.
 func (w *World) awaitAnswerBehindRequest() {
-	w.await(func() bool {
+	w.Wait(func() bool {
 		machine, unlock := w.lockMachine()
 		defer unlock()
 		w.registry.mu.Lock()
 		defer w.registry.mu.Unlock()
 		for name, a := range w.registry.arcs {
-			if name.Tag > realignTag && a.messages.Load() > 0 {
+			if name.Tag > exchange.RealignTag && a.messages.Load() > 0 {
 				return field(machine, "early").Len() > 0
 			}
 		}
