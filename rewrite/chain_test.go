@@ -61,7 +61,7 @@ func TestBlocksShareTilesUnlessSomethingCouldTell(t *testing.T) {
 func TestOneExchangeServesManyStepsOverTCP(t *testing.T) {
 	t.Parallel()
 	const unmeasured = 8 // steps, before the ranks time their link
-	for loop, deep := range map[string]bool{"plain": true, "timed": true, "tested": true, "staggered": true, "walled": true, "unlike": false} {
+	for loop, deep := range map[string]bool{"plain": true, "timed": true, "tested": true, "staggered": true, "walled": true, "species": true, "unlike": false} {
 		_, want := inLoop(t, "MODE=batched", loop)
 		got, out := inLoop(t, "TRANSPORT=tcp", loop)
 		if out != want {

@@ -135,12 +135,22 @@ func (c *Chain) CatchUp(arrays bool) {
 	c.world.Behind = c.episode.isOn()
 }
 
+// beforeReduction returns how many links lead up to the last Put, if its messages should travel during the rest. Otherwise it counts all.
+func (c *Chain) beforeReduction(links []*link) int {
+	for k, l := range slices.Backward(links) {
+		if l.kernel.Puts && c.episode.possible && c.world.Reductions.StartsEarly() {
+			return k + 1
+		}
+	}
+	return len(links)
+}
+
 // runSome runs as many of the first links as share their tiles with gain.
 func (c *Chain) runSome() {
 	all := c.links
 	c.links = nil // if the job fails, nothing is left to run
-	n := c.cut(all)
-	if left := len(all) - n; 0 < left && left < n/2 && !all[n].opaque { // two halves gain more than a whole and a stump
+	n := c.cut(all[:c.beforeReduction(all)])
+	if left := len(all) - n; 0 < left && left < n/2 && all[n].described && !all[n].opaque { // two halves gain more than a whole and a stump
 		n = c.cut(all[:(len(all)+1)/2])
 	}
 	links := all[:n]

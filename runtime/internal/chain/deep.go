@@ -26,7 +26,11 @@ func (c *Chain) enter(l *link) (extent margin, goesOn bool) {
 	recorder.Resume(l.kernel.Line)
 	messages, goesOn := l.kernel.Record(indices, tag), true
 	if extent = l.extent(f); !extent.covers(evenMargin(f.slack)) {
-		goesOn, e.served = e.served == 0 || e.endRound(e.served, f.anchor), 0
+		// A round that ends because an array joins says nothing of the later ones.
+		if joins := slices.ContainsFunc(l.accesses, func(a *access) bool { return !a.member.exchanged }); e.served > 0 && !joins {
+			goesOn = e.endRound(e.served, f.anchor)
+		}
+		e.served, e.spent = 0, 0
 		e.exchange(messages)
 		extent = l.extent(f)
 	}

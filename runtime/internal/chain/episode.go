@@ -28,6 +28,7 @@ type member struct {
 	data, shadow element.PooledItems
 	valid        margin
 	changed      bool
+	exchanged    bool // its margins have been filled
 	shadowed     bool // this rank may need no memory for that
 }
 
@@ -213,7 +214,7 @@ func (e *episode) exchange(l engine.Link) {
 		all.Release()
 	}
 	for _, m := range e.members {
-		m.valid = full
+		m.valid, m.exchanged = full, true
 	}
 }
 

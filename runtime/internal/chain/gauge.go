@@ -29,7 +29,7 @@ const (
 	leastPerThread  = 0.3 // nanoseconds; this is assumed until it is measured
 	widestMargin    = 64  // beyond it, little latency is left to save
 	leastDepth      = 3   // halos that an exchange has to stand for
-	mostShortRounds = 3   // the first ones are short, while arrays join
+	mostShortRounds = 3   // in a row
 	longestRest     = 1 << 20
 )
 

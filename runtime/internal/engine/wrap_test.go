@@ -10,6 +10,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/monitor"
 	"github.com/commopt/commopt/runtime/internal/update"
 )
 
@@ -92,10 +93,12 @@ func (w *World) awaitAnswerBehindRequest() {
 	w.Wait(func() bool {
 		machine, unlock := w.lockMachine()
 		defer unlock()
-		w.registry.mu.Lock()
-		defer w.registry.mu.Unlock()
-		for name, a := range w.registry.arcs {
-			if name.Tag > exchange.RealignTag && a.messages.Load() > 0 {
+		registry := field(&w.End, "registry")
+		mu := (*sync.Mutex)(registry.FieldByName("mu").Addr().UnsafePointer())
+		mu.Lock()
+		defer mu.Unlock()
+		for _, a := range *(*map[monitor.Name]*exchange.Arc)(registry.FieldByName("arcs").Addr().UnsafePointer()) {
+			if a.Tag > exchange.RealignTag && (*atomic.Int64)(field(a, "messages").Addr().UnsafePointer()).Load() > 0 {
 				return field(machine, "early").Len() > 0
 			}
 		}

@@ -8,6 +8,7 @@ import "github.com/commopt/commopt/runtime/internal/digest"
 type forecast struct {
 	puts   digest.Digest // the blocks that may have put, since the last Take
 	passed bool          // one that puts nothing has followed them
+	early  bool          // that was so at the last Take
 	taken  map[digest.Digest]bool
 }
 
@@ -34,5 +35,5 @@ func (f *forecast) take() {
 		}
 		f.taken[f.puts] = true
 	}
-	f.puts, f.passed = 0, false
+	f.puts, f.passed, f.early = 0, false, f.passed || f.early && f.puts == 0
 }

@@ -106,6 +106,9 @@ func (s *Set) begin() {
 	s.Round.Advance(false)
 }
 
+// StartsEarly reports whether the last Take came after a block that put nothing.
+func (s *Set) StartsEarly() bool { return s.forecast.early }
+
 // IsCombining reports whether a round is under way.
 func (s *Set) IsCombining() bool { return s.combining }
 

@@ -107,6 +107,17 @@ func run(w *par.World) error {
 				a.Set(i, j, v.Get(i, j)%7)
 			})
 		}
+	case "species":
+		now, next := []*par.Array2[int]{u}, []*par.Array2[int]{v}
+		for range 5 {
+			now, next = append(now, par.NewArray2[int](grid)), append(next, par.NewArray2[int](grid))
+		}
+		for range *steps / 6 {
+			for k := range now {
+				relax(next[k], now[k])
+			}
+			now, next = next, now
+		}
 	case "walled":
 		line := par.Block(w, n)
 		inflow := par.NewArray[int](line)
