@@ -125,7 +125,7 @@ func (c *Chain) runBoxes(l *link, boxes []layout.Box) (failure error) {
 	for k, b := range boxes {
 		for _, a := range l.accesses {
 			if a.aside {
-				a.fill(a.shard.Layout.Local(b), a.shard.Layout.Local(b))
+				a.fill(a.shard.Local(b), a.shard.Local(b))
 			}
 		}
 		boxes[k] = threads.Local(b)
@@ -140,7 +140,7 @@ func (l *link) commit(boxes []layout.Box, extent margin) {
 			m.valid, m.changed = extent, true
 		}
 		for k := 0; a.aside && k < len(boxes); k++ {
-			a.shard.CopyBox(a.shard.Data, a.view.Items, a.shard.Layout.Local(boxes[k]))
+			a.shard.CopyBox(a.shard.Data, a.view.Items, a.shard.Local(boxes[k]))
 		}
 	}
 }
