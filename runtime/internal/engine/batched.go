@@ -15,7 +15,7 @@ func Batched(d Domain, site uintptr, body func(i, j, k int)) {
 		w.StandIn.Run(body)
 		return
 	}
-	w.beginBlock(d.Key(), site, true)
+	w.beginBlock(d.Key(), site, true, true)
 	w.Recorder.Enter()
 	if !d.box.Empty() {
 		block := batch.Block{Node: w.Node(), Running: &w.thread, Runs: d.runs(), Body: body, Name: d.space.threadName, Fetch: w.misses.fetch}

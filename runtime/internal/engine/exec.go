@@ -181,7 +181,7 @@ func (x *Exec) Vote(inFavour bool, key Key) bool {
 func (x *Exec) Start() {
 	w := x.world
 	if w.CatchUp(true); x.body != 0 {
-		w.beginBlock(x.print, x.body, x.Puts)
+		w.beginBlock(x.print, x.body, false, x.Puts)
 	}
 	x.started, w.thread = true, &x.Thread
 	x.Pattern.Reset()

@@ -51,11 +51,13 @@ func (p *phase) plan(s *Share, a *exchange.Arc) {
 	}
 }
 
-func (w *World) beginBlock(domain digest.Digest, body uintptr, puts bool) {
+func (w *World) beginBlock(domain digest.Digest, body uintptr, batched, puts bool) {
 	if w.thread != nil {
 		panic(errors.New("par: blocks do not nest"))
 	}
-	w.CatchUp(true)
+	if w.CatchUp(true); w.Tables != nil {
+		w.Tables.BeginBlock(batched, puts)
+	}
 	w.phase.site = w.siteAt(body)
 	w.step("the block", domain.With(uint64(w.phase.site.print)))
 	w.Reductions.BeginBlock(w.phase.site.print, puts)

@@ -36,6 +36,7 @@ type World struct {
 	Backlog    Backlog // once a block may be put off
 	Behind     bool    // it holds something, or has arrays
 	StandIn    StandIn // for the next block, or the running one
+	Tables     Tables  // once one has been made
 	sites      map[uintptr]*site
 	readers    map[*exchange.Arc]*reader
 	inFlight   protocol.Transfers[*exchange.Arc, *Copy]
@@ -49,11 +50,20 @@ type World struct {
 	host       nearby.Host
 }
 
+// Tables are a rank's hash tables. Package table has the one implementation.
+type Tables interface {
+	// BeginBlock comes before one that is not put off, and may make collective calls. Only a batched block reads a table.
+	BeginBlock(batched, puts bool)
+}
+
+// InBlock reports whether a thread is running.
+func (w *World) InBlock() bool { return w.thread != nil }
+
 // Run runs body as one rank of n's job.
 func Run(n *node.Node, body func(*World) error) error {
 	w := &World{mode: n.Config().Mode, sites: make(map[uintptr]*site), readers: make(map[*exchange.Arc]*reader)}
 	w.registry.init()
-	w.Reductions.InBlock = func() bool { return w.thread != nil }
+	w.Reductions.InBlock = w.InBlock
 	w.lender.Running = w.runningThread
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	w.host.Nearby, w.host.Fence, w.exec.sweep.Clock = n.Nearby, w.PassFence, sweep.ClockOf(n.Config(), n.Rank())
