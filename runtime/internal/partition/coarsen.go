@@ -112,8 +112,9 @@ func (l *level) elect(limit, salt int) []int {
 	follows := func(v int) bool {
 		return slices.ContainsFunc(strong.row(v), func(a arc) bool { return roles[a.to()] == leader })
 	}
+	flags := make([]int, len(roles)) // a bit each is all that travels
 	appoint := func(role int, qualifies func(v int) bool) {
-		flags := make([]int, len(roles)) // a bit each is all that travels
+		clear(flags)
 		for v := range l.n {
 			if roles[v] == undecided && qualifies(v) {
 				flags[v] = 1

@@ -7,7 +7,8 @@ const coarsest, coarsestPerRank = 1500, 100
 
 // Graph returns the owner of each of this rank's vertices, so that few edges join two ranks. Vertex i of the share has the
 // neighbours from rowStarts[i] up to rowStarts[i+1], which have to be in range. An edge counts once, however often and in
-// whichever direction it is given. The parts are within about 3% of the same size.
+// whichever direction it is given. The parts are within about 3% of the same size. There may be up to 2⁴⁰ vertices.
+// A rank holds the edges at its own vertices, which includes those that only the other end has listed.
 //
 // The method is multilevel: it contracts clusters until the graph is small, partitions that, and refines the parts
 // at each level on the way back.

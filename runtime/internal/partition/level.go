@@ -20,48 +20,70 @@ type level struct {
 // newLevel takes over r, whose arcs lead to indices in the whole graph.
 // By symmetry a rank knows which of its vertices the others need, and nobody has to ask.
 func newLevel(g Group, starts []int, items int, r rows, weights []int) *level {
-	first, n := starts[g.Rank()], len(weights)
+	n := len(weights)
 	l := &level{Group: g, rows: r, starts: starts, n: n, items: items, border: make([][]int, g.Size())}
-	var remote []int
-	for _, a := range r.arcs {
-		if v := a.to() - first; v < 0 || v >= n {
-			remote = append(remote, a.to())
-		}
-	}
-	slices.Sort(remote)
-	remote = slices.Compact(remote)
-
-	l.indices, l.holders = make([]int, n, n+len(remote)), make([]int32, n+len(remote))
-	for v := range n {
-		l.indices[v] = first + v
-	}
-	l.indices = append(l.indices, remote...)
+	l.renumber()
+	l.holders = make([]int32, len(l.indices))
 	for v, index := range l.indices {
 		l.holders[v] = int32(holder(starts, index))
 	}
 	for _, start := range starts {
-		at, _ := slices.BinarySearch(remote, start)
+		at, _ := slices.BinarySearch(l.indices[n:], start)
 		l.ghosts = append(l.ghosts, n+at)
 	}
-
-	numbers := make(map[int]int, len(remote))
-	for k, index := range remote {
-		numbers[index] = n + k
-	}
 	for v := range n {
-		row := l.row(v)
-		for k, a := range row {
-			to := a.to() - first
-			if to < 0 || to >= n {
-				to = numbers[a.to()]
-			}
-			row[k] = newArc(to, a.weight())
-		}
 		l.eachPeer(v, func(p int) { l.border[p] = append(l.border[p], v) })
 	}
-	l.weights = append(weights, make([]int, len(remote))...)
+	l.weights = append(weights, make([]int, len(l.indices)-n)...)
 	l.share(l.weights)
 	return l
+}
+
+// A reference is the place of an arc, and the index in the whole graph that it leads to.
+type reference struct{ place, index int }
+
+// renumber finds the ghosts, and makes the arcs lead to this rank's numbers.
+func (l *level) renumber() {
+	first, remote := l.starts[l.Rank()], make([]reference, 0, len(l.arcs))
+	for v := range l.n {
+		l.indices = append(l.indices, first+v)
+	}
+	for place, a := range l.arcs {
+		if v := a.to() - first; v >= 0 && v < l.n {
+			l.arcs[place] = newArc(v, a.weight())
+		} else {
+			remote = append(remote, reference{place, a.to()})
+		}
+	}
+	for _, r := range sortByIndex(remote, l.vertices()) {
+		if r.index != l.indices[len(l.indices)-1] {
+			l.indices = append(l.indices, r.index)
+		}
+		l.arcs[r.place] = newArc(len(l.indices)-1, l.arcs[r.place].weight())
+	}
+}
+
+// sortByIndex is a radix sort, for indices below end. In a shuffled graph most arcs come here.
+func sortByIndex(list []reference, end int) []reference {
+	const digitBits = 10
+	const radix = 1 << digitBits
+	spare := make([]reference, len(list))
+	for shift := 0; end>>shift > 0; shift += digitBits {
+		var next [radix + 1]int
+		for _, r := range list {
+			next[r.index>>shift%radix+1]++
+		}
+		for digit := range radix {
+			next[digit+1] += next[digit]
+		}
+		for _, r := range list {
+			digit := r.index >> shift % radix
+			spare[next[digit]] = r
+			next[digit]++
+		}
+		list, spare = spare, list
+	}
+	return list
 }
 
 // vertices returns the size of the whole graph.
