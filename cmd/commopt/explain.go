@@ -26,16 +26,26 @@ avoid that. For a block that stays batched, it names the construct at fault and
 what to change.
 
 	commopt explain ./...
+	commopt explain -deps ./cmd/heat
 `,
 	setup: func(flags *flag.FlagSet) action {
 		asJSON := flags.Bool("json", false, "print one JSON object")
+		deps := flags.Bool("deps", false, "include the blocks of the packages' dependencies")
 		tests, disable := testsFlag(flags), disableFlag(flags)
 		return withArgs(gocmd.Build, flags, func(ctx context.Context, args gocmd.Args) error {
 			g, p, err := planFor(ctx, args, optimize.Options{Tests: *tests, Disable: *disable})
 			if err != nil {
 				return err
 			}
-			report := explain.New(p.Blocks, g.Dir)
+			var all []*plan.Block
+			for _, pkg := range p.Plans {
+				all = append(all, pkg.Blocks...)
+			}
+			shown := p.Blocks
+			if *deps {
+				shown = all
+			}
+			report := explain.New(shown, g.Dir)
 			if *asJSON {
 				return report.WriteJSON(os.Stdout)
 			}
@@ -45,6 +55,9 @@ what to change.
 				}
 				return g.Overlay.ReadFile(name)
 			}))
+			if more := len(all) - len(shown); more > 0 {
+				fmt.Fprintf(os.Stderr, "dependencies have %d more, which -deps shows\n", more)
+			}
 			return err
 		})
 	},

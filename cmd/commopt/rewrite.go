@@ -14,6 +14,7 @@ import (
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/command/explain"
 	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/library"
 	"github.com/commopt/commopt/internal/command/optimize"
 	"github.com/commopt/commopt/internal/command/save"
 	"github.com/commopt/commopt/internal/command/standalone"
@@ -27,8 +28,7 @@ var rewriteCommand = &command{
 	help: `
 Rewrite puts the rewritten files and an overlay.json in .commopt/, in place of
 what was there, and prints a line per block and the go command that builds them.
-Dependencies in the same module, workspace or a locally replaced module are
-rewritten too.
+Dependencies are rewritten too; those in the module cache are copied first.
 
 	commopt rewrite ./...
 	commopt rewrite -diff ./solver
@@ -97,11 +97,15 @@ func (r *rewriter) run(ctx context.Context, args gocmd.Args) error {
 	if err != nil {
 		return err
 	}
-	overlay, err := files.Beside(g, filepath.Join(g.Dir, ".commopt"))
+	dir := filepath.Join(g.Dir, ".commopt")
+	if files, err = library.Private(g, p.Packages, files, dir); err != nil {
+		return err
+	}
+	overlay, err := files.Beside(g, dir)
 	if err != nil {
 		return err
 	}
-	flags := append(slices.Concat(args.Flags, g.FusingSwitches()), gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
+	flags := append(slices.Concat(args.Flags, g.FusingSwitches(), g.ReadOnlySwitches()), gocmd.Flag{Name: "overlay", Value: save.Relative(g.Dir, overlay)})
 	r.print(g, summary, buildLine(args.Dir, flags, args.Packages))
 	return nil
 }

@@ -4,6 +4,7 @@ package gocmd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,8 +27,11 @@ type Go struct {
 	Arch    string  // the target's GOARCH
 	Overlay Overlay // the user's own
 
-	Version   string // such as go1.26.8
-	Workspace string // the go.work file in use, or ""
+	Version     string // such as go1.26.8
+	Workspace   string // the go.work file in use, or ""
+	ModFile     string // the current module's go.mod, or what -modfile puts in its place
+	ModuleCache string
+	BuildCache  string
 
 	flags       []Flag
 	envFlags    []Flag // from GOFLAGS, which the go command applies first
@@ -46,16 +50,17 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 		return nil, err
 	}
 	g := &Go{Dir: dir, flags: slices.Clone(flags)}
-	out, err := g.output(ctx, "env", "-json", "GOOS", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "GOWORK", "CGO_CPPFLAGS")
+	out, err := g.output(ctx, "env", "-json", "GOOS", "GOARCH", "GOAMD64", "GOFLAGS", "GOVERSION", "GOEXPERIMENT", "GOWORK", "GOMOD", "GOMODCACHE", "GOCACHE", "CGO_CPPFLAGS")
 	if err != nil {
 		return nil, err
 	}
-	var env struct{ GOOS, GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, GOWORK, CGO_CPPFLAGS string }
+	var env struct{ GOOS, GOARCH, GOAMD64, GOFLAGS, GOVERSION, GOEXPERIMENT, GOWORK, GOMOD, GOMODCACHE, GOCACHE, CGO_CPPFLAGS string }
 	if err := json.Unmarshal(out, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	g.OS, g.Arch, g.fuses, g.envFlags = env.GOOS, env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
 	g.Version, g.experiments = releaseOf(env.GOVERSION), strings.FieldsFunc(env.GOEXPERIMENT, func(r rune) bool { return r == ',' })
+	g.ModFile, g.ModuleCache, g.BuildCache = resolve(dir, cmp.Or(g.value("modfile"), env.GOMOD)), env.GOMODCACHE, env.GOCACHE
 	if env.GOWORK != "off" {
 		g.Workspace = env.GOWORK
 	}
@@ -107,6 +112,21 @@ func (g *Go) value(name string) (value string) {
 func (g *Go) Covers() bool {
 	on, _ := strconv.ParseBool(g.value("cover"))
 	return on || g.value("covermode")+g.value("coverpkg")+g.value("coverprofile") != ""
+}
+
+// TrimsPaths reports whether the flags keep this machine's folders out of a binary.
+func (g *Go) TrimsPaths() bool {
+	on, _ := strconv.ParseBool(g.value("trimpath"))
+	return on
+}
+
+// ReadOnlySwitches returns the flags that keep the go command from fitting go.mod to rewritten code,
+// which may import what the source reaches only indirectly. Loading has made the changes that the source needs.
+func (g *Go) ReadOnlySwitches() []Flag {
+	if g.value("mod") != "mod" {
+		return nil
+	}
+	return []Flag{{"mod", "readonly"}}
 }
 
 // With returns a Go whose flags end with more, which therefore win.

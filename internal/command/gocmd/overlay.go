@@ -13,14 +13,15 @@ type Overlay map[string]string
 
 type overlayFile struct{ Replace Overlay }
 
-func readOverlay(dir, file string) (Overlay, error) {
-	resolve := func(name string) string {
-		if name == "" || filepath.IsAbs(name) {
-			return name
-		}
-		return filepath.Join(dir, name)
+func resolve(dir, name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
 	}
-	data, err := os.ReadFile(resolve(file))
+	return filepath.Join(dir, name)
+}
+
+func readOverlay(dir, file string) (Overlay, error) {
+	data, err := os.ReadFile(resolve(dir, file))
 	if err != nil {
 		return nil, fmt.Errorf("-overlay: %w", err)
 	}
@@ -30,7 +31,7 @@ func readOverlay(dir, file string) (Overlay, error) {
 	}
 	overlay := Overlay{}
 	for from, to := range parsed.Replace {
-		overlay[filepath.Clean(resolve(from))] = resolve(to)
+		overlay[filepath.Clean(resolve(dir, from))] = resolve(dir, to)
 	}
 	return overlay, nil
 }

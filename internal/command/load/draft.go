@@ -40,7 +40,7 @@ func NewDraft(ctx context.Context, g *gocmd.Go, patterns []string, opts DraftOpt
 	}
 	draft := &Draft{View: *view, Broken: map[string]error{}}
 	for _, l := range ld.all {
-		if err := ld.faults.of(l.ImportPath); err != nil && l.inView() {
+		if err := ld.faults.of(l.ImportPath); err != nil && l.inView {
 			for _, name := range resolve(l.Dir, slices.Concat(l.GoFiles, l.CgoFiles, l.InvalidGoFiles)) {
 				draft.Broken[name] = err
 			}
@@ -53,15 +53,6 @@ func NewDraft(ctx context.Context, g *gocmd.Go, patterns []string, opts DraftOpt
 		}
 	}
 	return draft, nil
-}
-
-// markLibraries takes packages in the order of their dependencies.
-func markLibraries(all []*listed) {
-	usesRuntime := map[string]bool{}
-	for _, l := range all {
-		usesRuntime[l.ImportPath] = l.isRuntime() || slices.ContainsFunc(l.Imports, func(id string) bool { return usesRuntime[id] })
-		l.library = usesRuntime[l.ImportPath] && !l.isRuntime() && !l.isTestMain()
-	}
 }
 
 // isUnused recognizes the errors that leave a package's types complete. The

@@ -34,8 +34,8 @@ var sharedWithLauncher = regexp.MustCompile(`^github\.com/commopt/commopt/intern
 
 // A View is the source that commopt may change.
 type View struct {
-	// Packages are the named packages and their dependencies that lie in a main
-	// module or a locally replaced one, dependencies first.
+	// Packages are the named packages and their dependencies, which come first,
+	// but for those of a [Fetched] module that does not use par.
 	Packages []*packages.Package
 	// Named holds the import paths of those that the patterns matched, and of
 	// their external tests.
@@ -47,15 +47,16 @@ type listed struct {
 	ImportPath, Name, Dir, ForTest, Export string
 	Standard, DepOnly                      bool
 	GoFiles, CgoFiles, CompiledGoFiles     []string
-	InvalidGoFiles, Imports                []string
+	InvalidGoFiles, Imports, EmbedPatterns []string
 	ImportMap                              map[string]string
 	Module                                 *packages.Module
 	Error                                  *struct{ Pos, Err string }
 
-	library bool // loaded from source, though not in view
+	inView   bool
+	forFacts bool // loaded from source, for the checks
 }
 
-const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,InvalidGoFiles,Imports,ImportMap,Module,Error"
+const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,InvalidGoFiles,Imports,ImportMap,EmbedPatterns,Module,Error"
 
 // path strips the suffix that tells a test variant apart: "p [p.test]".
 func (l *listed) path() string {
@@ -71,17 +72,36 @@ func (l *listed) isRuntime() bool {
 	return strings.HasPrefix(l.ImportPath, Runtime) || sharedWithLauncher.MatchString(l.ImportPath)
 }
 
-func (l *listed) fromSource() bool { return l.library || l.inView() }
+func (l *listed) fromSource() bool { return l.forFacts || l.inView }
 
-func (l *listed) inView() bool {
-	switch m := l.Module; {
-	case l.Standard, l.isTestMain(), l.isRuntime():
-		return false
-	case m == nil: // files named on the command line
-		return true
-	default:
-		return m.Main || m.Replace != nil && m.Replace.Version == ""
+// Fetched reports whether a module is one version of someone's, in the module cache or vendored, and so not the user's to edit.
+func Fetched(m *packages.Module) bool {
+	return m != nil && !m.Main && (m.Replace == nil || m.Replace.Version != "")
+}
+
+// markView takes a fetched module whole if it uses par, so that its blocks compile as they do for its author.
+func markView(all []*listed) {
+	usesPar := map[string]bool{} // by module
+	for _, l := range importers(all, func(l *listed) bool { return l.path() == Runtime+"par" }) {
+		if l.Module != nil {
+			usesPar[l.Module.Path] = true
+		}
 	}
+	for _, l := range all {
+		l.inView = !l.Standard && !l.isTestMain() && !l.isRuntime() && (!Fetched(l.Module) || usesPar[l.Module.Path])
+	}
+}
+
+// importers returns the packages outside the runtime that import a chosen one, directly or not. Dependencies come first in all.
+func importers(all []*listed, chosen func(*listed) bool) (found []*listed) {
+	reaches := map[string]bool{}
+	for _, l := range all {
+		reaches[l.ImportPath] = chosen(l) || slices.ContainsFunc(l.Imports, func(id string) bool { return reaches[id] })
+		if reaches[l.ImportPath] && !l.isRuntime() && !l.isTestMain() {
+			found = append(found, l)
+		}
+	}
+	return found
 }
 
 // Packages loads what the patterns name, with its tests if asked. If the source
@@ -134,8 +154,11 @@ func (ld *loader) load(ctx context.Context) (*View, error) {
 				"build the folder of rewrite -o with go build, and restore the source of what rewrite -w replaced", l.ImportPath)
 		}
 	}
+	markView(ld.all)
 	if ld.libraries {
-		markLibraries(ld.all)
+		for _, l := range importers(ld.all, (*listed).isRuntime) {
+			l.forFacts = true
+		}
 	}
 	view := ld.link()
 
@@ -175,14 +198,14 @@ func (ld *loader) link() *View {
 	ld.byID = map[string]*packages.Package{}
 	for _, l := range ld.all {
 		pkg := &packages.Package{
-			ID: l.ImportPath, Name: l.Name, PkgPath: l.path(), Dir: l.Dir, ForTest: l.ForTest, Module: l.Module,
+			ID: l.ImportPath, Name: l.Name, PkgPath: l.path(), Dir: l.Dir, ForTest: l.ForTest, Module: l.Module, EmbedPatterns: l.EmbedPatterns,
 			Fset: ld.fset, Types: types.NewPackage(l.path(), l.Name), Imports: map[string]*packages.Package{},
 		}
 		if l.ImportPath == "unsafe" {
 			pkg.Types = types.Unsafe
 		}
 		ld.byID[pkg.ID] = pkg
-		if l.inView() {
+		if l.inView {
 			view.Packages = append(view.Packages, pkg)
 			if !l.DepOnly {
 				view.Named[pkg.PkgPath] = true

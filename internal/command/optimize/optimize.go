@@ -17,6 +17,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/library"
 	"github.com/commopt/commopt/internal/command/load"
 	"github.com/commopt/commopt/internal/command/save"
 	"github.com/commopt/commopt/internal/compiler/loop"
@@ -74,7 +75,7 @@ func (p *Plan) Rewrite() (save.Files, error) {
 }
 
 // Go runs go build or go test on freshly rewritten code, and leaves the sources
-// as they are. A finding of [checks.Build] stops it before the go command starts.
+// as they are. A finding of [checks.Build] in the user's code stops it before the go command starts.
 // Its errors are those of gocmd.Go.Run, or else not yet reported.
 func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimizations, stdout, stderr io.Writer) error {
 	g, err := gocmd.New(ctx, args.Dir, args.Flags)
@@ -111,6 +112,9 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	if err != nil {
 		return err
 	}
+	if files, err = library.Shared(g, view.Packages, files); err != nil {
+		return err
+	}
 	temp, err := os.MkdirTemp("", "commopt-")
 	if err != nil {
 		return err
@@ -120,5 +124,5 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	if err != nil {
 		return err
 	}
-	return run(g.With(gocmd.Flag{Name: "overlay", Value: overlay}))
+	return run(g.With(g.ReadOnlySwitches()...).With(gocmd.Flag{Name: "overlay", Value: overlay}))
 }

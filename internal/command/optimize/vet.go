@@ -33,6 +33,7 @@ type verdict struct {
 type finding struct {
 	at             token.Position
 	check, message string
+	fetched        *packages.Module // that it is in, or nil in the user's own code
 }
 
 // startChecks runs checks in the background. It changes nothing in the packages,
@@ -44,7 +45,8 @@ func startChecks(checks []*analysis.Analyzer, inView []*packages.Package) <-chan
 }
 
 // awaitChecks returns the findings as gocmd.Diagnostics, with files named from dir.
-// Checks that fail or do not finish only cost a warning.
+// Checks that fail or do not finish only cost a warning. So does a finding in a
+// fetched module, which the user can neither mend nor silence.
 func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, dir string, stderr io.Writer) error {
 	var v verdict
 	select {
@@ -58,18 +60,25 @@ func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.T
 		cause, _, _ := strings.Cut(v.failure.Error(), "\n")
 		fmt.Fprintf(stderr, "commopt: the vet checks may have missed something: %s\n", cause)
 	}
-	if len(v.findings) == 0 {
-		return nil
-	}
 	var text strings.Builder
+	var first string
 	for _, f := range v.findings {
 		if near, err := filepath.Rel(dir, f.at.Filename); err == nil && len(near) < len(f.at.Filename) {
 			f.at.Filename = near
 		}
-		fmt.Fprintf(&text, "%v: %s (%s)\n", f.at, f.message, f.check)
+		line := fmt.Sprintf("%v: %s (%s)\n", f.at, f.message, f.check)
+		if f.fetched != nil {
+			fmt.Fprintf(stderr, "commopt: warning: results of %s %s may depend on the number of ranks:\n\t%s", f.fetched.Path, f.fetched.Version, line)
+			continue
+		}
+		text.WriteString(line)
+		first = cmp.Or(first, f.check)
+	}
+	if first == "" {
+		return nil
 	}
 	fmt.Fprintf(&text, "commopt: nothing was built, since the result would depend on the number of ranks. "+
-		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", v.findings[0].check)
+		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", first)
 	return gocmd.Diagnostics(text.String())
 }
 
@@ -83,7 +92,11 @@ func runChecks(checks []*analysis.Analyzer, inView []*packages.Package) (v verdi
 			v.failure = fmt.Errorf("%s failed on %s: %w", action.Analyzer.Name, action.Package.PkgPath, action.Err)
 		}
 		for _, d := range action.Diagnostics {
-			v.findings = append(v.findings, finding{action.Package.Fset.Position(d.Pos), action.Analyzer.Name, d.Message})
+			f := finding{at: action.Package.Fset.Position(d.Pos), check: action.Analyzer.Name, message: d.Message}
+			if m := action.Package.Module; load.Fetched(m) {
+				f.fetched = cmp.Or(m.Replace, m)
+			}
+			v.findings = append(v.findings, f)
 		}
 	}
 	slices.SortStableFunc(v.findings, func(a, b finding) int {

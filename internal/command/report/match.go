@@ -60,9 +60,12 @@ func (m *match) locate(name string) string {
 func (m *match) spotOf(l *profile.Line) spot { return spot{m.locate(l.File), l.Line} }
 
 func (m *match) findFolders() {
-	byName := make(map[string]string) // -trimpath names a folder by its import path
+	byName := make(map[string]string) // -trimpath names a folder by its import path, with the version of a dependency
 	for _, pkg := range m.packages {
 		byName[filepath.ToSlash(pkg.Dir)], byName[pkg.PkgPath] = pkg.Dir, pkg.Dir
+		if mod := pkg.Module; mod != nil && mod.Version != "" {
+			byName[mod.Path+"@"+mod.Version+strings.TrimPrefix(pkg.PkgPath, mod.Path)] = pkg.Dir
+		}
 		if pkg.PkgPath == looseFiles {
 			byName["."] = pkg.Dir
 		}

@@ -21,12 +21,17 @@ type Files map[string][]byte
 func (files Files) Names() []string { return slices.Sorted(maps.Keys(files)) }
 
 // Beside replaces the folder dir by one that holds the files and an overlay,
-// whose name it returns. The overlay includes the user's own.
+// whose name it returns. The overlay includes the user's own, and leaves out
+// the files whose names lie in dir, which are simply written there.
 func (files Files) Beside(g *gocmd.Go, dir string) (overlayFile string, err error) {
 	const overlayName = "overlay.json"
 	tree, overlay := Tree{".gitignore": {Content: []byte("*\n")}}, gocmd.Overlay{}
 	maps.Copy(overlay, g.Overlay)
 	for name, content := range files {
+		if Within(dir, name) {
+			tree[Relative(dir, name)] = Entry{Content: content}
+			continue
+		}
 		place := placeOf(g.Dir, name)
 		tree[place], overlay[name] = Entry{Content: content}, filepath.Join(dir, place)
 	}
@@ -37,8 +42,8 @@ func (files Files) Beside(g *gocmd.Go, dir string) (overlayFile string, err erro
 // placeOf mirrors the tree below root. Other files go under their full path, in
 // a folder whose name no package can have.
 func placeOf(root, name string) string {
-	if rel := Relative(root, name); !filepath.IsAbs(rel) {
-		return rel
+	if Within(root, name) {
+		return Relative(root, name)
 	}
 	return filepath.Join("_outside", name[len(filepath.VolumeName(name)):])
 }
@@ -50,6 +55,9 @@ func Relative(dir, name string) string {
 	}
 	return name
 }
+
+// Within reports whether an absolute name is dir or lies below it.
+func Within(dir, name string) bool { return !filepath.IsAbs(Relative(dir, name)) }
 
 // Diff writes a unified diff from the sources to the files.
 func (files Files) Diff(g *gocmd.Go, out io.Writer) error {

@@ -88,7 +88,7 @@ func (c *copier) leavesOut(root, name string) bool {
 	switch {
 	case c.embedded[name]:
 		return false
-	case slices.Contains(versionControl, base), save.IsOutput(name):
+	case slices.Contains(versionControl, base), save.IsOutput(name), name == c.g.ModuleCache, name == c.g.BuildCache:
 		return true
 	case root == c.vendor:
 		return false

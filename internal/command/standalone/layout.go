@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/tools/go/packages"
 
+	"github.com/commopt/commopt/internal/command/library"
 	"github.com/commopt/commopt/internal/command/save"
 )
 
@@ -25,10 +27,11 @@ type layout struct {
 	places map[string]string // of the folders to copy, in the copy
 	mods   map[string]*modfile.File
 	work   *modfile.WorkFile
+	cached []*packages.Module // those that are copied from the module cache
 }
 
-func (s *Survey) newLayout() (*layout, error) {
-	l := &layout{places: map[string]string{}, mods: map[string]*modfile.File{}}
+func (s *Survey) newLayout(cached []*packages.Module) (*layout, error) {
+	l := &layout{places: map[string]string{}, mods: map[string]*modfile.File{}, cached: cached}
 	var roots []string
 	addReplacements := func(dir string, directives []*modfile.Replace) {
 		for _, r := range directives {
@@ -47,7 +50,7 @@ func (s *Survey) newLayout() (*layout, error) {
 			return nil, err
 		}
 		addReplacements(m.Dir, l.mods[m.Dir].Replace)
-		if roots = append(roots, m.Dir); isWithin(m.Dir, s.g.Dir) && len(m.Dir) > len(l.top) {
+		if roots = append(roots, m.Dir); save.Within(m.Dir, s.g.Dir) && len(m.Dir) > len(l.top) {
 			l.top = m.Dir
 		}
 	}
@@ -64,6 +67,9 @@ func (s *Survey) newLayout() (*layout, error) {
 	}
 	if s.vendor != "" {
 		l.places[s.vendor] = "vendor"
+	}
+	for _, m := range cached {
+		l.places[m.Dir] = l.freePlace(library.Name(m))
 	}
 	slices.Sort(roots) // a folder comes before those in it
 	for _, root := range roots {
@@ -134,6 +140,17 @@ func setPath(line *modfile.Line, path string) {
 
 // redirect writes the files that name modules by their folders.
 func (c *copier) redirect() error {
+	var directives library.Directives = c.mods[c.mains[0].Dir]
+	if c.work != nil {
+		directives = c.work
+	}
+	for _, m := range c.cached {
+		c.tree[filepath.Join(c.places[m.Dir], "go.mod")] = save.Entry{Source: m.GoMod} // the module may have none of its own
+		// The folder is respelled below, like any other.
+		if err := library.Replace(directives, m, m.Dir); err != nil {
+			return err
+		}
+	}
 	generated := func(syntax *modfile.FileSyntax) save.Entry {
 		return save.Entry{Content: append([]byte(save.Generated+"\n"), modfile.Format(syntax)...)}
 	}

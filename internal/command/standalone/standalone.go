@@ -2,8 +2,8 @@
 // builds, wherever the copy lies.
 //
 // The copy has the current module at its top. The other modules of its workspace
-// and those that a folder replaces come along, and the directives that name them
-// are changed to match.
+// and those that a folder replaces come along, as do those in the module cache that
+// use par. Directives are changed or added to name the copies.
 //
 // A plan holds only for the code that it has seen: another caller could pass a
 // function that the plan has ruled out. So [Survey.Patterns] takes in every
@@ -26,6 +26,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/library"
 	"github.com/commopt/commopt/internal/command/release"
 	"github.com/commopt/commopt/internal/command/save"
 )
@@ -136,13 +137,13 @@ func list[T any](ctx context.Context, g *gocmd.Go, args ...string) (all []*T, er
 
 // Write makes dir the copy, given the packages that were planned and the files that were rewritten.
 func (s *Survey) Write(ctx context.Context, dir string, planned []*packages.Package, rewritten save.Files) error {
-	l, err := s.newLayout()
+	l, err := s.newLayout(library.Cached(s.g, planned))
 	if err != nil {
 		return err
 	}
 	c := &copier{Survey: s, layout: l, tree: save.Tree{}, goFiles: map[string]bool{}}
 	for root := range l.places {
-		if isWithin(dir, root) {
+		if save.Within(dir, root) {
 			return fmt.Errorf("%s holds the source, in %s; name another folder", dir, root)
 		}
 	}
@@ -163,5 +164,3 @@ type copier struct {
 	tree    save.Tree
 	goFiles map[string]bool // by their names in the source
 }
-
-func isWithin(dir, name string) bool { return !filepath.IsAbs(save.Relative(dir, name)) }

@@ -12,8 +12,7 @@ import (
 
 const commopt = "github.com/commopt/commopt"
 
-// cached matches a path in the module cache, where nothing is rewritten and
-// which the go command refuses to overlay.
+// cached matches a path in the module cache, which the go command refuses to overlay.
 var cached = regexp.MustCompile(`@v\d+\.\d+\.\d+[^/\\]*[/\\]`)
 
 // Root returns the folder of the module that a Go file of the user's is in, or "".
