@@ -39,7 +39,7 @@ type Scope struct {
 	inner      *types.Scope
 	locals     map[string]bool
 	localTypes map[token.Pos]string
-	bridging   bool // it is a bridge's, so type parameters are its own
+	serves     string // in a bridge, the name of the one that a block uses
 }
 
 // At returns the scope at pos.

@@ -59,7 +59,7 @@ func (w *typeWriter) text(t types.Type) string {
 			return w.require(s.Direct(obj))
 		}
 	case *types.TypeParam:
-		return w.require(t.Obj().Name(), s.bridging || s.Sees(t.Obj()))
+		return w.require(t.Obj().Name(), s.serves != "" || s.Sees(t.Obj())) // a bridge declares its own
 	case *types.Named:
 		return w.named(t.Obj()) + w.list("[", t.TypeArgs().Len(), t.TypeArgs().At, "]")
 	case *types.Pointer:
