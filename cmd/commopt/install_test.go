@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/zip"
 
 	"github.com/commopt/commopt/internal/command/release"
 	"github.com/commopt/commopt/internal/testtools/scratch"
@@ -67,23 +65,15 @@ func publish(t *testing.T, root string) (repository, proxy string) {
 	repository, proxy = t.TempDir(), t.TempDir()
 	git := terminal{t, repository, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "ROOT=" + root}}
 	git.expect(`git init -q && git --work-tree="$ROOT" add -A && git checkout -q .`, "")
-	files := map[string][]byte{}
 	for _, r := range []struct{ version, change string }{
 		{"v0.1.0", "mv runtime/par/random.go .git"},
 		{"v0.2.0", "mv .git/random.go runtime/par"},
 		{"v0.3.0", `printf 'package par\nfunc Later() {}\n' >runtime/par/later.go`},
 	} {
 		git.expect(r.change+" && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm release && git tag "+r.version, "")
-		var archive bytes.Buffer
-		if err := zip.CreateFromDir(&archive, module.Version{Path: release.Module, Version: r.version}, repository); err != nil {
+		if err := addVersion(proxy, module.Version{Path: release.Module, Version: r.version}, repository); err != nil {
 			t.Fatal(err)
 		}
-		files[r.version+".zip"], files[r.version+".info"] = archive.Bytes(), []byte(`{"Version":"`+r.version+`"}`)
-		files[r.version+".mod"] = []byte(git.expect("cat go.mod", "") + "\n")
-		files["list"] = append(files["list"], r.version+"\n"...)
-	}
-	if err := scratch.Write(filepath.Join(proxy, release.Module, "@v"), files); err != nil {
-		t.Fatal(err)
 	}
 	return repository, proxy
 }

@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"publish": publishFolder, "borrow": borrow, "inventory": inventory},
 		Condition: func(name string) (bool, error) {
 			if name == "long" {
 				return long, nil
