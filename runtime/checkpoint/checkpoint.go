@@ -26,7 +26,7 @@ import (
 	"os"
 
 	"github.com/commopt/commopt/internal/atomicfile"
-	"github.com/commopt/commopt/runtime/internal/engine"
+	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -119,11 +119,11 @@ func (t *team) restore(path string, items []target) error {
 
 // checkAliases refuses to load two different sections into one array, which would keep only the second.
 func checkAliases(items []target, sections []*section) error {
-	first := make(map[*engine.Share]*section)
+	first := make(map[digest.Digest]*section)
 	for k, item := range items {
-		if other, s := first[item.share], sections[k]; other == nil {
-			first[item.share] = s
-		} else if item.share != nil && other.CRC != s.CRC {
+		if other, s := first[item.identity], sections[k]; other == nil {
+			first[item.identity] = s
+		} else if item.identity != 0 && other.CRC != s.CRC {
 			return fmt.Errorf("%w: items %q and %q differ in the file, but their variables hold the same %s", ErrMismatch, other.Name, s.Name, s.Kind)
 		}
 	}

@@ -36,6 +36,7 @@ type kind string
 const (
 	arrayKind  kind = "array"
 	listsKind  kind = "lists"
+	tableKind  kind = "table"
 	valueKind  kind = "value"
 	sliceKind  kind = "slice"
 	stringKind kind = "string"
@@ -63,6 +64,8 @@ func (e entry) String() string {
 		return fmt.Sprintf("an array of %s %s", shape, element)
 	case listsKind:
 		return fmt.Sprintf("%s lists of %s", shape, element)
+	case tableKind:
+		return "a table of type " + element
 	case valueKind:
 		return "a value of type " + element
 	case sliceKind:

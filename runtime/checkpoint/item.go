@@ -12,6 +12,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/collective"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/engine"
+	hashtable "github.com/commopt/commopt/runtime/internal/table"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -27,8 +28,7 @@ type Item struct {
 type target struct {
 	entry    entry // as far as it is known without looking at the data
 	content  content
-	share    *engine.Share // nil for a value
-	identity digest.Digest
+	identity digest.Digest // 0 for a value
 }
 
 // content is what differs between the kinds of item. Its calls are collective.
@@ -54,6 +54,21 @@ func Lists[T any](name string, variable **par.Lists[T]) Item {
 	return sharedItem[[]T, T](name, listsKind, variable, func(h collective.Shard[[]T], c *codec) content { return lists[T]{h, c} })
 }
 
+// Table names the variable that holds a table. Restore replaces its entries.
+func Table[K comparable, V any](name string, variable **par.Table[K, V]) Item {
+	return Item{name, func() (target, error) {
+		if variable == nil {
+			return target{}, errNoAddress
+		}
+		// A par.Table is a pointer to its typed table.
+		typed := (**hashtable.Table[K, V])(unsafe.Pointer(*variable))
+		if typed == nil || *typed == nil {
+			return target{}, errNotMade(tableKind)
+		}
+		return tableTarget((*typed).Store, reflect.TypeFor[K](), reflect.TypeFor[V]())
+	}}
+}
+
 // Value names a variable that is the same on all ranks. T is a type without
 // pointers, a slice of one, or a string. A slice is restored as a new one of
 // the saved length.
@@ -77,6 +92,10 @@ func Value[T any](name string, variable *T) Item {
 
 var errNoAddress = errors.New("the address of its variable is nil")
 
+func errNotMade(k kind) error {
+	return fmt.Errorf("its variable is nil; make the %s before this call", k)
+}
+
 func arrayItem[T, C any](name string, variable **C) Item {
 	return sharedItem[T, T](name, arrayKind, variable, func(h collective.Shard[T], c *codec) content { return array[T]{h, c} })
 }
@@ -89,12 +108,12 @@ func sharedItem[V, T, C any](name string, k kind, variable **C, wrap func(collec
 		}
 		store := (**engine.Share)(unsafe.Pointer(*variable))
 		if store == nil || *store == nil {
-			return target{}, fmt.Errorf("its variable is nil; make the %s before this call", k)
+			return target{}, errNotMade(k)
 		}
 		h := collective.ShardOf[V](*store)
 		c, err := newCodec(reflect.TypeFor[T]())
 		l := h.Layout()
-		return target{entry{Kind: k, Type: c.name, Shape: l.Size[3-l.Dims:]}, wrap(h, c), *store, h.Identity()}, err
+		return target{entry{Kind: k, Type: c.name, Shape: l.Size[3-l.Dims:]}, wrap(h, c), h.Identity()}, err
 	}}
 }
 
