@@ -32,7 +32,11 @@ var apps = []app{
 	{"ft", "-steps 6", [2]float64{2, 1.5}},
 	{"sw", "-size 2000", [2]float64{3, 0}},
 	{"groupby", "", [2]float64{}},
+	{"wordcount", "-time -n 20000000", [2]float64{0, 0.75}},
 }
+
+// examples are the apps that have only their twin here.
+var examples = []string{"wordcount"}
 
 func main() { rig.Main("apps", 5, run) }
 
@@ -68,7 +72,11 @@ func run(r *rig.Rig) error {
 func (a app) measure(r *rig.Rig) (seconds [3]table.Series, _ error) {
 	// The twin has no blocks, but is built the same way, so that neither fuses multiplies and adds.
 	folder := "./bench/apps/" + a.name
-	if err := r.BuildPar(a.name, folder, folder+"/plain"); err != nil {
+	twin := folder + "/plain"
+	if slices.Contains(examples, a.name) {
+		folder = "./examples/" + a.name
+	}
+	if err := r.BuildPar(a.name, folder, twin); err != nil {
 		return seconds, err
 	}
 	args := strings.Fields(a.args)
