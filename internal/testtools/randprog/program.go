@@ -43,6 +43,11 @@ func (g *generator) program() {
 			lanes += g.sparse()
 		}
 	})
+	g.part(func() {
+		if g.Percent(25) {
+			lanes += g.data()
+		}
+	})
 	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 
