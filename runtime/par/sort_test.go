@@ -72,6 +72,7 @@ func TestSort(t *testing.T) {
 			sorts(deal(0), wide), sorts(deal(1), wide), sorts(deal(3), wide), sorts(d, wide),
 			sorts(d, func(int) int { return -5 }),
 			sorts(d, func(i int) int { return noise.IntN(i, 40) - 20 }),
+			sorts(d, func(i int) int { return -(i % 9 / 8) }),
 			sorts(d, func(i int) int { return wide(i) >> (i % 64) }),
 			sorts(d, func(i int) int { return []int{math.MinInt, math.MaxInt}[i%2] }),
 			sorts(d, func(i int) uint8 { return uint8(wide(i)) }),

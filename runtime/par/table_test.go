@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -112,6 +113,48 @@ func TestOrderOfEntries(t *testing.T) {
 			return fmt.Errorf("got %q and %v", a, b)
 		}
 		return nil
+	})
+}
+
+func TestKeysWithOneHash(t *testing.T) {
+	// The second word undoes what the first does to the hash.
+	colliding := func(i int) [2]uint64 {
+		golden := uint64(0x9e3779b97f4a7c15)
+		h := (16*golden ^ uint64(i)) + golden
+		h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
+		h = (h ^ h>>27) * 0x94d049bb133111eb
+		return [2]uint64{uint64(i), h ^ h>>31}
+	}
+	want, order := map[[2]uint64]int{}, [][2]uint64(nil)
+	for i := range 30 {
+		want[colliding(i)], order = 2, append(order, colliding(i))
+	}
+	onRanks(t, func(w *par.World, deal func(int) par.Domain) error {
+		table := par.NewTable[[2]uint64](w, plus)
+		par.For(deal(60), func(i int) { table.Put(colliding(i*7%30), 1) })
+		if got := keysOf(table); !slices.Equal(got, order) {
+			return fmt.Errorf("the keys are %v, and not in the order of their bytes", got)
+		}
+		return holds(w, table, want)
+	})
+}
+
+func TestLargeTable(t *testing.T) {
+	n := 60000
+	if os.Getenv("COMMOPT_TEST_LONG") != "" {
+		n = 5000000
+	}
+	sent(t, 2, func(w *par.World) {
+		table, sum := par.NewTable[int](w, plus), par.NewSum[int](w)
+		par.For(par.Block(w, 2*n), func(i int) { table.Put(i%n, i) })
+		par.ForEntries(table, func(_, key, _ int) {
+			if v, _ := table.Get(key); v == 2*key+n {
+				sum.Put(1)
+			}
+		})
+		if entries, right := table.Len(), sum.Take(); entries != n || right != n {
+			t.Errorf("%d entries, of which %d are right; want %d", entries, right, n)
+		}
 	})
 }
 

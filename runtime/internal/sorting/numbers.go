@@ -121,10 +121,7 @@ func count[C int | uint32, U unsigned](l engine.Link, data []U, base int, first 
 	memory := borrow[C](values)
 	defer memory.Release()
 	counts := memory.Items
-	clear(counts)
-	for _, v := range data {
-		counts[v-first]++
-	}
+	tally(counts, data, first)
 	end := -base
 	for k, n := range collective.AllSum(l, counts) {
 		start := max(end, 0)
@@ -134,6 +131,24 @@ func count[C int | uint32, U unsigned](l engine.Link, data []U, base int, first 
 		if end >= len(data) {
 			break
 		}
+	}
+}
+
+// tally counts in single bytes, of which four times as many fit in the cache, and carries from those.
+func tally[C int | uint32, U unsigned](counts []C, data []U, first U) {
+	memory := borrow[uint8](len(counts))
+	defer memory.Release()
+	low := memory.Items
+	clear(low)
+	clear(counts)
+	for _, v := range data {
+		n := low[v-first] + 1
+		if low[v-first] = n; n == 0 {
+			counts[v-first] += 1 << 8
+		}
+	}
+	for k, n := range low {
+		counts[k] += C(n)
 	}
 }
 

@@ -1,8 +1,8 @@
 package table
 
 import (
-	"bytes"
 	"slices"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/sorting"
@@ -13,8 +13,12 @@ import (
 //
 // The low bits of a hash choose its slot. The high ones would not do: a thread of ForEntries often
 // puts its own key, and a rank's keys all have similar high bits, and come in their order.
+//
+// New records wait in a short queue, so that their cache misses can overlap.
 type pending struct {
 	format
+	merge  func(into, from unsafe.Pointer)
+	queue  []uint64
 	slots  []uint64
 	chunks [][]uint64
 	n      int
@@ -29,6 +33,7 @@ const (
 
 // The sizes, in words, that memory starts at and grows to.
 const (
+	longestQueue = 128
 	firstSlots   = 64
 	firstChunk   = 256
 	largestChunk = 1 << 17
@@ -38,19 +43,75 @@ func (p *pending) record(slot uint64) record {
 	return p.chunks[slot%occupied>>placeBits][slot%(1<<placeBits):]
 }
 
-// find returns the record of a key, and adds one with a zero value if there is none.
-func (p *pending) find(key []byte) (r record, found bool) {
-	head := headOf(key)
+// put returns where the value that goes with a key has to be written.
+func (p *pending) put(key []byte) unsafe.Pointer {
+	if len(p.queue) >= longestQueue {
+		p.flush()
+	}
+	head, at := headOf(key), len(p.queue)
+	end := at + p.size(head)
+	if end > cap(p.queue) {
+		p.queue = slices.Grow(p.queue, end-at)
+	}
+	p.queue = p.queue[:end]
+	r := p.queue[at:]
+	r[len(r)-1] = 0 // so that keys compare by words
+	r[0] = head
+	copy(p.key(r), key)
+	return p.value(r)
+}
+
+func (p *pending) isEmpty() bool { return p.n == 0 && len(p.queue) == 0 }
+
+// flush merges the queue into the table.
+func (p *pending) flush() {
+	queue := p.queue
+	if p.queue = queue[:0]; len(p.slots) > cachedSlots {
+		p.loadPlaces(queue)
+	}
+	for len(queue) > 0 {
+		r := queue[:p.size(queue[0])]
+		p.insert(r)
+		queue = queue[len(r):]
+	}
+}
+
+// cachedSlots is how many slots are likely to stay in the cache, with their records.
+const cachedSlots = 1 << 13
+
+// loadPlaces brings into the cache the slots of a queue's records, and then what those point to.
+func (p *pending) loadPlaces(queue []uint64) {
+	var slots [longestQueue]uint64
+	n, mask := 0, uint64(len(p.slots)-1)
+	for at := 0; at < len(queue); at += p.size(queue[at]) {
+		slots[n], n = p.slots[queue[at]>>lengthBits&mask], n+1
+	}
+	p.load(slots[:n])
+}
+
+// load brings the records of some slots into the cache. Go has no prefetch, and would drop reads whose result is not returned.
+//
+//go:noinline
+func (p *pending) load(slots []uint64) (some uint64) {
+	for _, slot := range slots {
+		some |= p.record(slot)[0] // an empty slot leads to the first record
+	}
+	return some
+}
+
+func (p *pending) insert(r record) {
 	if 4*p.n >= 3*len(p.slots) {
 		p.grow()
 	}
-	mask := uint64(len(p.slots) - 1)
+	head, mask, key := r[0], uint64(len(p.slots)-1), 1+p.valueWords
 	for k := head >> lengthBits & mask; ; k = (k + 1) & mask {
 		if slot := p.slots[k]; slot == 0 {
-			return p.add(&p.slots[k], head, key), false
+			p.slots[k] = p.add(r)
+			return
 		} else if (slot^head)&tagMask == 0 {
-			if r := p.record(slot); r[0] == head && bytes.Equal(p.key(r), key) {
-				return r, true
+			if old := p.record(slot); old[0] == head && slices.Equal(old[key:len(r)], r[key:]) {
+				p.merge(p.value(old), p.value(r))
+				return
 			}
 		}
 	}
@@ -60,19 +121,16 @@ func slotFor(head uint64, chunk, place int) uint64 {
 	return head&tagMask | occupied | uint64(chunk)<<placeBits | uint64(place)
 }
 
-func (p *pending) add(slot *uint64, head uint64, key []byte) record {
-	size, last := p.size(head), len(p.chunks)-1
-	if last < 0 || cap(p.chunks[last])-len(p.chunks[last]) < size {
+// add copies a record to the chunks, and returns its slot.
+func (p *pending) add(r record) uint64 {
+	last := len(p.chunks) - 1
+	if last < 0 || cap(p.chunks[last])-len(p.chunks[last]) < len(r) {
 		last++
-		p.chunks = append(p.chunks, buffer.Make[uint64](max(size, min(firstChunk<<min(last, 16), largestChunk)))[:0])
+		p.chunks = append(p.chunks, buffer.Make[uint64](max(len(r), min(firstChunk<<min(last, 16), largestChunk)))[:0])
 	}
 	place := len(p.chunks[last])
-	p.chunks[last] = p.chunks[last][:place+size]
-	r := p.chunks[last][place:]
-	r[0], *slot = head, slotFor(head, last, place)
-	copy(p.key(r), key)
-	p.n++
-	return r
+	p.chunks[last], p.n = append(p.chunks[last], r...), p.n+1
+	return slotFor(r[0], last, place)
 }
 
 func (p *pending) grow() {
@@ -90,19 +148,45 @@ func (p *pending) grow() {
 	}
 }
 
-// sorted returns the slots in the order of their records. Nothing can be found after it, until reset.
+// sorted returns the slots in the order of their records. Nothing can be put after it, until reset.
 func (p *pending) sorted() []uint64 {
 	slots := slices.DeleteFunc(p.slots, func(slot uint64) bool { return slot == 0 })
 	sorting.Words(slots)
-	for lo, hi := 0, 0; lo < len(slots); lo = hi {
+	for lo, hi, loaded := 0, 0, 0; lo < len(slots); lo = hi {
 		for hi < len(slots) && (slots[hi]^slots[lo])&tagMask == 0 {
 			hi++
 		}
-		if hi-lo > 1 {
-			slices.SortFunc(slots[lo:hi], func(a, b uint64) int { return p.compare(p.record(a), p.record(b)) })
+		if hi-lo == 1 {
+			continue
 		}
+		if hi > loaded && len(slots) > manyTies {
+			loaded = min(hi+loadAhead, len(slots))
+			p.load(slots[lo:loaded])
+		}
+		slices.SortFunc(slots[lo:hi], func(a, b uint64) int { return p.compare(p.record(a), p.record(b)) })
 	}
 	return slots
+}
+
+const (
+	loadAhead = 64      // records
+	manyTies  = 1 << 21 // from so many slots on, an eighth share their tag
+)
+
+// pack appends to a piece as many records as fit, and one at least. It returns the slots of the others.
+func (p *pending) pack(piece []byte, slots []uint64) (filled []byte, rest []uint64) {
+	for k, slot := range slots {
+		if k%loadAhead == 0 {
+			p.load(slots[k:min(k+loadAhead, len(slots))])
+		}
+		r := p.record(slot)
+		bytes := bytesOf(r[:p.size(r[0])])
+		if k > 0 && len(piece)+len(bytes) > cap(piece) {
+			return piece, slots[k:]
+		}
+		piece = append(piece, bytes...)
+	}
+	return piece, nil
 }
 
 func (p *pending) reset() {
@@ -110,7 +194,7 @@ func (p *pending) reset() {
 	for _, chunk := range p.chunks {
 		discard(chunk)
 	}
-	*p = pending{format: p.format}
+	*p = pending{format: p.format, merge: p.merge}
 }
 
 // discard gives the system the pages of large memory that is of no further use. The collector would take its time.

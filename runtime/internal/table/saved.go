@@ -28,8 +28,7 @@ func (s *Store) Replace(fill func(add func(key unsafe.Pointer) (value unsafe.Poi
 		if !ok {
 			return nil
 		}
-		r, _ := s.pending.find(key)
-		return s.value(r)
+		return s.pending.put(key)
 	})
 	s.exchange()
 }

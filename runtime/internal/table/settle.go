@@ -52,7 +52,7 @@ func (all *set) settle() {
 	for k, p := range all.tables {
 		if tables[k] = p.Value(); tables[k] == nil {
 			news = append(news, uint64(k*kinds+isCollected))
-		} else if tables[k].pending.n > 0 {
+		} else if !tables[k].pending.isEmpty() {
 			news = append(news, uint64(k*kinds+hasPending))
 		}
 	}
@@ -72,6 +72,7 @@ func (all *set) settle() {
 // exchange merges the pending entries of all ranks into the buckets.
 func (s *Store) exchange() {
 	w := s.world
+	s.pending.flush()
 	offered := collective.AllSum(w.Collective("the exchange of a table's entries", s.id), []int{s.pending.n})[0]
 	s.resize(s.len() + offered)
 	s.buckets.lists.Change(s.trade)
@@ -95,19 +96,10 @@ func (s *Store) trade() {
 	}
 	var workspace []uint64
 	collective.AllToAll(l, func(to int, piece []byte) ([]byte, bool) {
-		slots := unsent[to]
-		for ; len(slots) > 0; slots = slots[1:] {
-			r := s.pending.record(slots[0])
-			bytes := bytesOf(r[:s.size(r[0])])
-			if len(piece) > 0 && len(piece)+len(bytes) > cap(piece) {
-				break
-			}
-			piece = append(piece, bytes...)
-		}
-		unsent[to] = slots
-		return piece, len(slots) > 0
+		piece, unsent[to] = s.pending.pack(piece, unsent[to])
+		return piece, len(unsent[to]) > 0
 	}, func(_ int, piece []byte) {
-		workspace = s.buckets.absorb(element.AllIn[uint64](piece), workspace, s.merge)
+		workspace = s.buckets.absorb(element.AllIn[uint64](piece), workspace, s.pending.merge)
 	})
 }
 
@@ -121,7 +113,7 @@ func (s *Store) resize(entries int) {
 	old.lists.Change(func() {
 		var workspace []uint64
 		for k, row := range old.rows() {
-			workspace, old.rows()[k] = s.buckets.absorb(row, workspace, s.merge), nil
+			workspace, old.rows()[k] = s.buckets.absorb(row, workspace, s.pending.merge), nil
 		}
 	})
 }

@@ -23,7 +23,6 @@ type Store struct {
 	set     *set
 	id      digest.Digest
 	keys    keyType
-	merge   func(into, from unsafe.Pointer)
 	pending pending
 	buckets *buckets
 	starts  []int // the index of each rank's first entry, and then the number of all
@@ -34,7 +33,7 @@ func newStore(w *engine.World, key, value reflect.Type, merge func(into, from un
 		panic(fmt.Errorf("par: NewTable cannot take the value type %v, which holds a pointer (in %v); use numbers, bools, and arrays and structs of them", value, part))
 	}
 	f := format{wordsFor(int(value.Size()))}
-	s := &Store{format: f, world: w, keys: newKeyType(key), merge: merge, pending: pending{format: f}}
+	s := &Store{format: f, world: w, keys: newKeyType(key), pending: pending{format: f, merge: merge}}
 	w.Collective("NewTable", digest.Digest(key.Size()).Ints(int(value.Size())))
 	s.id, s.set = w.Now().Print, join(w, s)
 	s.buckets, s.starts = newBuckets(w, f, 0), make([]int, w.Size()+1)
@@ -69,8 +68,8 @@ func (s *Store) Clear() {
 
 var errUnforeseen = errors.New("par: a block has used a table in a way that it was not compiled for; report this as a bug in commopt")
 
-// put returns the pending value of the key at p, which the caller has to set unless it was found.
-func (s *Store) put(p unsafe.Pointer) (value unsafe.Pointer, found bool) {
+// put returns where the value that goes with the key at p has to be written.
+func (s *Store) put(p unsafe.Pointer) unsafe.Pointer {
 	key, ok := s.keys.pack(p)
 	switch {
 	case !s.world.InBlock():
@@ -80,8 +79,7 @@ func (s *Store) put(p unsafe.Pointer) (value unsafe.Pointer, found bool) {
 	case !s.set.unsettled:
 		panic(errUnforeseen)
 	}
-	r, found := s.pending.find(key)
-	return s.value(r), found
+	return s.pending.put(key)
 }
 
 // get returns the record of the key at p, or nil.

@@ -19,10 +19,7 @@ import (
 )
 
 // A Table is a Store with its types.
-type Table[K comparable, V any] struct {
-	Store *Store
-	merge func(a, b V) V
-}
+type Table[K comparable, V any] struct{ Store *Store }
 
 // New returns an empty table. It is collective.
 func New[K comparable, V any](w *engine.World, merge func(a, b V) V) *Table[K, V] {
@@ -31,17 +28,11 @@ func New[K comparable, V any](w *engine.World, merge func(a, b V) V) *Table[K, V
 	}
 	return &Table[K, V]{newStore(w, reflect.TypeFor[K](), reflect.TypeFor[V](), func(into, from unsafe.Pointer) {
 		*(*V)(into) = merge(*(*V)(into), *(*V)(from))
-	}), merge}
+	})}
 }
 
 // Put merges v into the key's pending entry.
-func (t *Table[K, V]) Put(key K, v V) {
-	value, found := t.Store.put(unsafe.Pointer(&key))
-	if found {
-		v = t.merge(*(*V)(value), v)
-	}
-	*(*V)(value) = v
-}
+func (t *Table[K, V]) Put(key K, v V) { *(*V)(t.Store.put(unsafe.Pointer(&key))) = v }
 
 // Get returns a key's value, for the running thread or, outside blocks, on every rank.
 func (t *Table[K, V]) Get(key K) (v V, ok bool) {
