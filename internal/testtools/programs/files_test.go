@@ -48,6 +48,8 @@ func TestExamplesOnFiles(t *testing.T) {
 	for _, c := range [][3]string{
 		{"triangles", graph, "triangles 4\n"},
 		{"components", graph, "components 3\nlargest 4\n"},
+		{"wordcount", "\ufeffThe cat, the CAT\r\nand the café", "words 7\ndifferent 4\n3 the\n2 cat\n1 and\n1 café\n"},
+		{"wordcount", "", "words 0\ndifferent 0\n"},
 		{"cg", "%%MatrixMarket matrix array real symmetric\n3 3\n4\n1\n0\n3\n-1\n7\n", "iterations 3\n"},
 		{"cg", "%%MatrixMarket matrix coordinate complex hermitian\n2 2 3\n1 1 4 0\n2 1 1 2\n2 2 3 0\n", "iterations 2\n"},
 	} {

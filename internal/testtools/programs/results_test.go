@@ -69,6 +69,14 @@ func (p program) launch(t *testing.T, mode settings.Mode, args ...string) string
 	return stdout.String()
 }
 
+func TestNASISVerifies(t *testing.T) {
+	for _, class := range []string{"S", "W", "A"} {
+		if got := program("examples/nasis").launch(t, settings.Compiled, "-class", class); !strings.HasSuffix(got, "class "+class+" verified\n") {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
+
 // The graph is SNAP's ca-GrQc, which is not ours to ship. The scores come from
 // an independent implementation.
 func TestPageRankOnARealGraph(t *testing.T) {
