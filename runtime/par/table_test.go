@@ -139,6 +139,25 @@ func TestKeysWithOneHash(t *testing.T) {
 	})
 }
 
+// All ranks put the same keys, so the buckets are made for too many, and made again just before they are read.
+func TestGetWaitsForNewBuckets(t *testing.T) {
+	const n = 1000
+	onRanks(t, func(w *par.World, _ func(int) par.Domain) error {
+		table, d := par.NewTable[int](w, plus), par.Block(w, 20*w.Size())
+		par.For(d, func(i int) {
+			for k := i % 20; k < n; k += 20 {
+				table.Put(k, 1)
+			}
+		})
+		par.For(d, func(i int) {
+			if v, _ := table.Get(i); v != w.Size() {
+				w.Fail(fmt.Errorf("key %d has %d", i, v))
+			}
+		})
+		return nil
+	})
+}
+
 func TestLargeTable(t *testing.T) {
 	n := 60000
 	if os.Getenv("COMMOPT_TEST_LONG") != "" {

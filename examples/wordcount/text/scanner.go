@@ -29,8 +29,10 @@ var ascii = func() (lower [256]byte) {
 	return lower
 }()
 
-// inWord is false for spaces, punctuation and a byte order mark.
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+// inWord is false for spaces, punctuation, emoji and a byte order mark.
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
+}
 
 // limit leaves a character, or a word, that starts before a stretch to the scanner of the one before.
 func (s *Scanner) limit(start, end int) {

@@ -41,7 +41,7 @@ func expect(t *testing.T, want string, texts ...string) {
 }
 
 func TestTextAsPeopleSaveIt(t *testing.T) {
-	expect(t, "one two été 3 last next", "", "\ufeffOne, two\r\nÉTÉ\u00a03\rlast", "", "next\n")
+	expect(t, "one two été 3 last next", "", "\ufeffOne, two\r\nÉTÉ\u00a03\rlast", "", "next ❤\ufe0f\n")
 }
 
 func TestWordsAcrossSeams(t *testing.T) {

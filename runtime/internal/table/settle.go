@@ -110,10 +110,12 @@ func (s *Store) resize(entries int) {
 		return
 	}
 	s.buckets = newBuckets(s.world, s.format, entries)
-	old.lists.Change(func() {
+	move := func() {
 		var workspace []uint64
 		for k, row := range old.rows() {
 			workspace, old.rows()[k] = s.buckets.absorb(row, workspace, s.pending.merge), nil
 		}
-	})
+	}
+	// The new rows get a version of their own, or a quicker rank could read them before they are full.
+	old.lists.Change(func() { s.buckets.lists.Change(move) })
 }
