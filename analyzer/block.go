@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/internal/compile"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/lower"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/analyzer/internal/view"
@@ -17,13 +19,13 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// A block is a call of par.For, For2, For3 or ForEach, and what is planned for it.
+// A block is a call of par.For or the like, and what is planned for it.
 type block struct {
 	plan.Block
-	file  *view.File
-	call  *ast.CallExpr
-	dims  int
-	stack []ast.Node // from the file inwards
+	file   *view.File
+	call   *ast.CallExpr
+	callee *types.Func
+	stack  []ast.Node // from the file inwards
 
 	home   *view.File // where its code goes
 	copied bool
@@ -38,6 +40,8 @@ type version struct {
 	lowered *lower.Block
 	depth   *plan.Note // on deep halos
 }
+
+func (b *block) kind() knowledge.Func { return knowledge.Of(b.callee) }
 
 func (b *block) kernels() (kernels []*ir.Kernel) {
 	for _, v := range b.versions {
@@ -87,7 +91,7 @@ func (p *planner) compile(b *block, context lower.Context) {
 	if b.versions != nil {
 		return
 	}
-	b.Mode, b.Reason, b.ReasonPos, b.Advice = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice
+	b.Mode, b.Reason, b.ReasonPos, b.Advice, b.Refused = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice, refusal.Fatal
 	if !b.ReasonPos.IsValid() {
 		b.ReasonPos = b.Pos
 	}
@@ -101,10 +105,12 @@ func assumesAnEntry(k *ir.Kernel) bool {
 
 // versions tries every combination of the choices that lowering comes upon.
 func (p *planner) versions(b *block, context lower.Context) (versions []*version) {
-	if b.file.Source == nil {
+	if b.kind().Over == knowledge.Wavefront && p.Disable.Has(plan.Pipelines) {
+		ir.Refuse(b.Pos, "", "pipelines are turned off")
+	} else if b.file.Source == nil {
 		ir.Refuse(b.Pos, "move the block to a file that does not import C", "the file uses cgo")
 	}
-	if len(b.call.Args) != 2 {
+	if len(b.call.Args) != b.callee.Signature().Params().Len() {
 		ir.Refuse(b.Pos, "pass the domain and the body separately", "the domain and the body come from one call")
 	}
 	for pending := []map[string]int{{}}; len(pending) > 0; pending = pending[1:] {
@@ -138,8 +144,11 @@ func (p *planner) expanded(b *block, context lower.Context) (best *version) {
 			v.context.Scope = scope.At(p.view, p.edits, b.call.Pos())
 		}
 		refusal := ir.Try(func() {
-			v.lowered = lower.Body(v.context, b.call, b.dims)
+			v.lowered = lower.Body(v.context, b.call, b.kind())
 			v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, p.afterBlockPass)
+			if v.Kernel.Given != nil || v.Kernel.Wavefront {
+				v.Kernel.Callee = b.callee.Name()
+			}
 		})
 		if first = cmp.Or(first, refusal); refusal == nil {
 			best = v

@@ -67,6 +67,10 @@ func whyAlone(k *ir.Kernel) string {
 	switch {
 	case k.Element != nil:
 		return "it runs over the elements of a Lists"
+	case k.Wavefront:
+		return "it is a wavefront"
+	case k.Given != nil:
+		return "it runs over lines, tiles or entries"
 	case k.Votes:
 		return "the ranks compare some numbers before it starts"
 	}

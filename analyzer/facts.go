@@ -49,6 +49,9 @@ func (f facts) Fresh(obj types.Object) bool {
 }
 
 func (f facts) Covered(a *ir.Array) bool {
+	if knowledge.Of(typeutil.Callee(f.view.File(f.call.Pos()).Info, f.call)).Over > knowledge.Elements {
+		return false // its threads are not the indices of its first argument
+	}
 	whole := f.wholeDomain(f.call.Args[0])
 	if text := types.ExprString(whole); text == a.Name+".Domain()" || text == a.Name {
 		return true

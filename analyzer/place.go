@@ -36,7 +36,7 @@ func (p *planner) place(b *block, tag int) int {
 			}
 		}
 		tag = p.placeArcs(b, v, tag)
-		v.Kernel.Thin = b.dims > 1 && p.isThin(b.call.Args[0])
+		v.Kernel.Thin = b.kind().Axes > 1 && v.Kernel.Callee == "" && p.isThin(b.call.Args[0])
 		p.afterBlockPass("place", v.Kernel)
 		b.Compared = append(b.Compared, v.Compared...)
 	}
@@ -101,7 +101,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetche
 	if !isStatement {
 		return false
 	}
-	if v.Kernel.Element != nil {
+	if b.kind().Over != knowledge.Indices {
 		arc.Stop = "the block's start, which decides its threads"
 		return false
 	}
@@ -148,7 +148,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetche
 	k := prefetches[top].Kernel
 	k.Steps = append(k.Steps, &ir.Step{Kind: ir.Request, Transfer: arc.Transfer})
 	for _, g := range v.Kernel.Guards {
-		known := slices.ContainsFunc(k.Guards, func(other ir.Guard) bool { return other.Arrays[0] == g.Arrays[0] })
+		known := slices.ContainsFunc(k.Guards, func(other ir.Guard) bool { return other.Arrays[0] == g.Arrays[0] && other.Test == g.Test })
 		if len(g.Arrays) == 1 && slices.Contains(needs.arrays, g.Arrays[0]) && !known {
 			k.Guards = append(k.Guards, g)
 		}

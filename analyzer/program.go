@@ -166,8 +166,8 @@ func (p *planner) findBlocks(f *view.File) {
 	}
 	ast.PreorderStack(f.AST, nil, func(n ast.Node, stack []ast.Node) bool {
 		if call, ok := n.(*ast.CallExpr); ok {
-			if known := knowledge.Of(typeutil.Callee(f.Info, call)); known.Role == knowledge.Block {
-				b := &block{file: f, home: f, call: call, dims: known.Axes, stack: slices.Clone(stack)}
+			if callee := typeutil.StaticCallee(f.Info, call); knowledge.Of(callee).Role == knowledge.Block {
+				b := &block{file: f, home: f, call: call, callee: callee, stack: slices.Clone(stack)}
 				p.blocks, p.byCall[call] = append(p.blocks, b), b
 			}
 		}

@@ -91,7 +91,7 @@ func (s *specializer) copyTo(call *ast.CallExpr, host ast.Node, b *block) bool {
 			if original == nil {
 				return nil
 			}
-			clone := &block{file: original.file, call: inner, dims: original.dims, stack: original.stack, home: context.Scope.File, copied: true}
+			clone := &block{file: original.file, call: inner, callee: original.callee, stack: original.stack, home: context.Scope.File, copied: true}
 			s.compile(clone, context)
 			clone.Caller, c.blocks = s.view.Fset.Position(call.Pos()), append(c.blocks, clone)
 			return clone.kernels()

@@ -24,10 +24,11 @@ const (
 	DeepHalos                           // one exchange serves several of them
 	Overlap                             // blocks run between the start of a reduction and its end
 	Direct                              // threads read an array that is at hand without an inspector, and stage their reads only if that is faster
+	Pipelines                           // the ranks run a wavefront together
 )
 
 // The back end's passes have the bits after those.
-var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Chains, "deep", "overlap", backend.Direct, backend.Nearby, backend.Rims, backend.Layers}, backend.Optional()...)
+var optimizationNames = append([]string{"hoist", "push", "schedule", "combine", backend.Regions, backend.Members, backend.Chains, "deep", "overlap", backend.Direct, backend.Pipelines, backend.Nearby, backend.Rims, backend.Layers}, backend.Optional()...)
 
 // Vectors is the one of them that needs something of the go command.
 var Vectors = Optimizations(1) << slices.Index(optimizationNames, "simd")

@@ -38,7 +38,7 @@ const (
 	Batched  Mode = "batched"
 )
 
-// A Block is one call of par.For, For2, For3 or ForEach.
+// A Block is one call of par.For or the like.
 type Block struct {
 	Pos  token.Position
 	Func string // the enclosing declaration
@@ -54,6 +54,8 @@ type Block struct {
 	Reason    string
 	ReasonPos token.Position
 	Advice    string
+	// Refused says that it is a wavefront which could run only on one rank at a time, for a dependence that cannot be ordered.
+	Refused bool
 
 	// Compared names the values that may differ between ranks, and decide what a compiled
 	// block reads. The ranks compare them on entry, and run the block batched if they differ.
@@ -107,6 +109,7 @@ const (
 	Gather    Strategy = "gather"
 	Rounds    Strategy = "rounds"
 	Scatter   Strategy = "scatter"
+	Wavefront Strategy = "wavefront"
 )
 
 // An Arc is a flow dependence: it runs from the updates that can reach some

@@ -98,8 +98,9 @@ type Ordered interface{ number.Ordered }
 // Number is the integer, floating-point and complex types.
 type Number interface{ number.Number }
 
-// Add adds v to an element. Additions take effect in order of thread index.
-func Add[T Number](e Elem[T], v T) { e.store.Update(update.Add, e.i, e.j, e.k, v) }
+// Add adds v to an element. Additions take effect in order of thread index. T is a [Number] or
+// a vector: an array or a struct of numbers of one type, such as [3]float64, which are added one by one.
+func Add[T any](e Elem[T], v T) { e.store.Update(update.Add, e.i, e.j, e.k, v) }
 
 // Min lowers an element to v, as Go's min does: a NaN wins, and -0 is below +0.
 func Min[T Ordered](e Elem[T], v T) { e.store.Update(update.Min, e.i, e.j, e.k, v) }

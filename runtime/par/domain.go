@@ -51,6 +51,8 @@ func Product(rows, columns Domain) Domain2 {
 	w := r.World()
 	if c.World() != w {
 		panic(errors.New("par: the domains of a Product belong to different worlds"))
+	} else if r.Layout().Listed() != nil || c.Layout().Listed() != nil {
+		panic(errors.New("par: a Product cannot be made of a domain by owner; let the elements be arrays instead"))
 	}
 	all := Domain2(w.NewDomain(layout.Product(w.Size(), r.Deal(), c.Deal())))
 	return all.Slice(r.Box().Lo[2], r.Box().Hi[2], c.Box().Lo[2], c.Box().Hi[2])
@@ -64,6 +66,18 @@ func Block2(w *World, n0, n1 int) Domain2 {
 // Block3 cuts an n0×n1×n2 box over the grid of ranks that is most like a cube.
 func Block3(w *World, n0, n1, n2 int) Domain3 {
 	return Domain3(w.engine.NewDomain(layout.Grid(w.Size(), n0, n1, n2)))
+}
+
+// Slabs cuts an n0×n1×n2 box along one axis only, from 0 to 2, so that each rank has whole planes.
+func Slabs(w *World, n0, n1, n2, axis int) Domain3 {
+	layout.CheckAxis("Slabs", axis, 3)
+	return Domain3(w.engine.NewDomain(layout.Along(w.Size(), []int{n0, n1, n2}, func(k int) bool { return k == axis })))
+}
+
+// Pencils cuts such a box along the other two axes, so that each rank has whole lines along this one.
+func Pencils(w *World, n0, n1, n2, axis int) Domain3 {
+	layout.CheckAxis("Pencils", axis, 3)
+	return Domain3(w.engine.NewDomain(layout.Along(w.Size(), []int{n0, n1, n2}, func(k int) bool { return k != axis })))
 }
 
 // Len returns the number of threads in d.

@@ -23,8 +23,8 @@ func newReducer[T any](w *World, what string, fold reduce.Fold) *Reducer[T] {
 }
 
 // NewSum returns a reducer that adds. A floating-point sum is exact, and is
-// rounded once, by Take.
-func NewSum[T Number](w *World) *Reducer[T] {
+// rounded once, by Take. T is a number or a vector, as for [Add].
+func NewSum[T any](w *World) *Reducer[T] {
 	return newReducer[T](w, "NewSum", reduce.Sum(reflect.TypeFor[T]()))
 }
 

@@ -3,7 +3,6 @@ package par
 import (
 	"reflect"
 
-	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/table"
 )
 
@@ -41,8 +40,5 @@ func (t *Table[K, V]) Clear() { t.table.Store.Clear() }
 // starts, on the rank that holds the entry. i is the index that [Table.Entry] takes.
 func ForEntries[K comparable, V any](t *Table[K, V], body func(i int, key K, v V)) {
 	threads, entry := t.table.Entries()
-	engine.Batched(threads, reflect.ValueOf(body).Pointer(), func(_, _, i int) {
-		key, v := entry(i)
-		body(i, key, v)
-	})
+	table.Batched(threads, entry, reflect.ValueOf(body).Pointer(), body)
 }

@@ -25,6 +25,9 @@ func (a *Array2[T]) Copy(from *Array2[T]) { collective.Copy(&a.store.Share, &fro
 // Copy is [Array.Copy] in three dimensions.
 func (a *Array3[T]) Copy(from *Array3[T]) { collective.Copy(&a.store.Share, &from.store.Share) }
 
+// Copy replaces every row by a copy of that of from, which has as many and any layout. It must be called outside blocks.
+func (l *Lists[T]) Copy(from *Lists[T]) { collective.Copy(&l.store.Share, &from.store.Share) }
+
 // GatherSlice returns a copy of the elements at d's indices, row-major, on every rank.
 // Who owns those indices in d does not matter.
 func (a *Array[T]) GatherSlice(d Domain) []T {

@@ -80,6 +80,24 @@ func Exists[V any](x *Exec, a Data[V]) bool {
 // Covers is the guard that a exists, and has every thread's own index.
 func Covers[V any](x *Exec, a Data[V]) bool { return Exists(x, a) && shareOf(a).Covers(&x.engine) }
 
+// Regular is the guard that neither the threads nor a, if it exists, are laid out by owner.
+func Regular[V any](x *Exec, a Data[V]) bool {
+	s := shareOf(a)
+	return s == nil || s.IsRegular(&x.engine)
+}
+
+// Aligned is Regular, or else that both have one layout.
+func Aligned[V any](x *Exec, a Data[V]) bool {
+	s := shareOf(a)
+	return s == nil || s.IsAligned(&x.engine)
+}
+
+// NotLent is the guard that the block is not over the lines or tiles of a.
+func NotLent[V any](_ *Exec, a Data[V]) bool {
+	s := shareOf(a)
+	return s == nil || !s.Lent
+}
+
 // Distinct reports whether a and b are not two names for one array.
 func Distinct[V, W any](a Data[V], b Data[W]) bool {
 	s := shareOf(a)
@@ -125,6 +143,14 @@ func axes(index []int) (i, j, k int) {
 
 // Clip keeps an append to a row from writing into the Lists.
 func Clip[T any](row []T) []T { return slices.Clip(row) }
+
+// AddEach adds to a vector of numbers of type E, as par.Add does.
+func AddEach[E par.Number, T any](element *T, v T) {
+	sums := unsafe.Slice((*E)(unsafe.Pointer(element)), unsafe.Sizeof(v)/unsafe.Sizeof(E(0)))
+	for k, term := range unsafe.Slice((*E)(unsafe.Pointer(&v)), len(sums)) {
+		sums[k] += term
+	}
+}
 
 // Min lowers an element of a View, as par.Min does.
 func Min[T par.Ordered](element *T, v T) { *element = min(*element, v) }

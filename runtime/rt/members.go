@@ -45,6 +45,25 @@ func DistinctAll[V, W any, A Data[V], B Data[W]](as []A, bs []B) bool {
 	return true
 }
 
+func holdsForAll[V any, A Data[V]](x *Exec, members []A, guard func(*Exec, Data[V]) bool) bool {
+	return !slices.ContainsFunc(members, func(a A) bool { return !guard(x, a) })
+}
+
+// RegularAll is Regular for each member.
+func RegularAll[V any, A Data[V]](x *Exec, members []A) bool {
+	return holdsForAll(x, members, Regular[V])
+}
+
+// AlignedAll is Aligned for each member.
+func AlignedAll[V any, A Data[V]](x *Exec, members []A) bool {
+	return holdsForAll(x, members, Aligned[V])
+}
+
+// NotLentAll is NotLent for each member.
+func NotLentAll[V any, A Data[V]](x *Exec, members []A) bool {
+	return holdsForAll(x, members, NotLent[V])
+}
+
 // forEach calls f with each member, and with the closed forms that x has been given.
 func forEach[A any](x *Exec, members []A, f func(A)) {
 	pattern := x.engine.Pattern.Clone()

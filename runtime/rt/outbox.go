@@ -121,6 +121,15 @@ func (o *Outbox[T]) Set(place int, v T) { setAt(o, place, v, o.Post[update.Set])
 // AddAt adds to an element.
 func AddAt[T par.Number](o *Outbox[T], place int, v T) { addAt(o, place, v, o.Post[update.Add]) }
 
+// AddEachAt is AddAt for a vector of numbers of type E.
+func AddEachAt[E par.Number, T any](o *Outbox[T], place int, v T) {
+	if cells := o.Cells; uint(place) < uint(len(cells)) {
+		AddEach[E](&cells[place], v)
+	} else {
+		o.Post[update.Add](place, v)
+	}
+}
+
 // CountAt is AddAt for integers.
 func CountAt[T par.Integer](o *Outbox[T], place int, v T) { countAt(o, place, v, o.Post[update.Add]) }
 

@@ -56,6 +56,9 @@ func InOrder() Need { return Need{met: true, terms: sweep.Options{InOrder: true}
 // JoinRows lets a run be several rows, for a loop that uses no index.
 func JoinRows() Need { return Need{met: true, terms: sweep.Options{Joined: true}} }
 
+// NoIndex lets a run in one dimension have any indices, for a loop that uses none.
+func NoIndex() Need { return Need{met: true, terms: sweep.Options{NoIndex: true}} }
+
 // FoldRows is JoinRows for a loop that takes its threads' indices from [Sweep.Down] and
 // [Sweep.Across], adds [Sweep.Skips] to its windows' origins, and has nothing Fixed.
 func FoldRows() Need { return Need{met: true, terms: sweep.Options{Joined: true, Flat: true}} }
@@ -74,6 +77,7 @@ func (x *Exec) Sweep(needs ...Need) *Sweep {
 	for k := range needs {
 		n := &needs[k]
 		trial, opts.Rim, opts.Flat = max(trial, n.trial), opts.Rim.With(n.terms.Rim), opts.Flat || n.terms.Flat
+		opts.NoIndex = opts.NoIndex || n.terms.NoIndex
 		if opts.InOrder, opts.Joined = opts.InOrder || n.terms.InOrder, opts.Joined || n.terms.Joined; !n.met && n.members == nil {
 			all = append(all, n.need)
 		}

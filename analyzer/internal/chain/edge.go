@@ -138,5 +138,5 @@ func (f *flow) expr(e *ir.Expr, control reads, looped bool) (value reads) {
 
 // isGuarded reports whether the kernel starts only if an array exists.
 func (f *flow) isGuarded(array *ir.Array) bool {
-	return slices.ContainsFunc(f.Guards, func(g ir.Guard) bool { return len(g.Arrays) == 1 && g.Arrays[0] == array })
+	return slices.ContainsFunc(f.Guards, func(g ir.Guard) bool { return g.Exists() && g.Arrays[0] == array })
 }

@@ -56,6 +56,10 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 		return plus(a, b.K)
 	case op == token.ADD && a.Axes()&b.Axes() == 0:
 		return &ir.Form{Op: ir.Sum, A: a, B: b}
+	case op == token.ADD && widened(b) != nil:
+		return combine(a, op, widened(b))
+	case op == token.ADD && widened(a) != nil:
+		return combine(b, op, widened(a))
 	case b.Op != ir.Uniform:
 		return nil
 	case op == token.SHL:
@@ -66,6 +70,17 @@ func combine(a *ir.Form, op token.Token, b *ir.Form) *ir.Form {
 		return nil
 	}
 	return &ir.Form{Op: methods[op], A: a, K: b.K}
+}
+
+// widened returns a range up to a limit for one that stops there or before, as the counter in a tile does at the edge. Otherwise it returns nil.
+func widened(f *ir.Form) *ir.Form {
+	if f.Op != ir.Between || f.A.Op != ir.Uniform {
+		return nil
+	}
+	if hi, k := offset(f.B); hi.Op == "Min" {
+		return between(f.A, uniform(fold.Arithmetic(hi.K, token.ADD, k)))
+	}
+	return nil
 }
 
 func plus(a *ir.Form, k *ir.Expr) *ir.Form {

@@ -22,7 +22,7 @@ func (f *finder) length(e *ir.Expr) (result *ir.Form) {
 	switch v, callee := e.AsVar(), e.AsCall(); {
 	case v != nil && !v.Escapes && !v.Shared:
 		return f.values[v]
-	case e.IsBuiltin("make"), callee != nil && callee.Func != nil && callee.Func.Origin().FullName() == "(*"+knowledge.Par+".Scratch[T]).Make":
+	case e.IsBuiltin("make"), e.Payload == ir.Head{}, callee != nil && callee.Func != nil && callee.Func.Origin().FullName() == "(*"+knowledge.Par+".Scratch[T]).Make":
 		return f.form(e.Args[1])
 	case e.Kind == ir.Composite && e.Fields() != nil:
 		return uniform(ir.Int(int64(len(e.Fields()))))

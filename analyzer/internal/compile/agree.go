@@ -57,7 +57,7 @@ func (r *request) numbers() (all []*ir.Expr) {
 	for _, sink := range r.Sinks {
 		for _, form := range sink.AsAccess().Forms {
 			form.Any(func(part *ir.Form) bool {
-				if part.K != nil && (r.Route == ir.Closed || r.Bounded || r.Route == ir.Own && sink.AsAccess().Region != nil) {
+				if part.K != nil && (r.Route == ir.Closed || r.Route == ir.InRows || r.Bounded || r.Route == ir.Own && sink.AsAccess().Region != nil) {
 					all = append(all, part.K)
 				}
 				return false

@@ -108,11 +108,13 @@ type compiler struct {
 	covered        map[*ir.Stmt]bool // an inspector runs it too
 }
 
-// passes run in this order, for the reasons given. Each has a file in testdata that shows what it does.
-var passes = []struct {
+type pass struct {
 	name string
 	run  func(*compiler)
-}{
+}
+
+// passes run in this order, for the reasons given. Each has a file in testdata that shows what it does.
+var passes = []pass{
 	{"normalize", (*compiler).normalize},     // the rest need every access in a statement
 	{"skeleton", (*compiler).findSkeleton},   // says which variables are shared, which arrays and forms may use
 	{"arrays", (*compiler).resolveArrays},    //
@@ -129,7 +131,11 @@ var passes = []struct {
 	{"rows", (*compiler).planRowLoops},       // in the bodies that have streams
 	{"reuse", (*compiler).reuseEntry},        // in the final loops, after all that is hoisted
 	{"omissions", (*compiler).findOmissions}, // names the statements of the final loops
+	{"layouts", (*compiler).guardLayouts},    // of the routes that are left
 }
+
+// wavePasses take their place in a wavefront, which has one route and one loop.
+var wavePasses = append(passes[:4:4], pass{"wavefront", (*compiler).planWavefront}, pass{"agreement", (*compiler).planAgreement}, pass{"scratch", (*compiler).planScratch})
 
 // Block compiles a lowered block, or refuses to. It shows afterPass the kernel as
 // lowering left it, under the name "lower", and then after each pass.
@@ -141,7 +147,7 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 	c := &compiler{
 		Facts: facts, off: off, scope: s, block: block,
 		kernel: &ir.Kernel{
-			Index: block.Index, Element: block.Element, Body: block.Body,
+			Index: block.Index, Element: block.Element, Given: block.Given, Wavefront: block.Over == knowledge.Wavefront, Body: block.Body,
 			Types: s.TypeDecls, Outside: s.Used, RT: s.Import(knowledge.RT, "rt"),
 		},
 		definitions: make(map[*ir.Var]definition),
@@ -151,25 +157,22 @@ func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizatio
 	}
 	c.result = &Result{Kernel: c.kernel, Updates: make(map[*ir.Array][]*ir.Access), Overwritten: make(map[*ir.Array]bool)}
 	for _, name := range []string{"bool", "int", "uint"} {
-		c.builtin(name, token.Position{})
+		c.scope.Builtin(name, token.Position{})
 	}
 	c.kernel.True, c.kernel.False, c.kernel.Hidden = s.BoolName(true), s.BoolName(false), s.Hidden()
 	if c.kernel.Len = "len"; !s.Sees(types.Universe.Lookup("len")) {
 		c.kernel.Len = c.kernel.RT + ".Len"
 	}
 	afterPass("lower", c.kernel)
-	for _, pass := range passes {
+	all := passes
+	if c.kernel.Wavefront {
+		all = wavePasses
+	}
+	for _, pass := range all {
 		pass.run(c)
 		afterPass(pass.name, c.kernel)
 	}
 	return c.result
-}
-
-func (c *compiler) builtin(name string, at token.Position) string {
-	if !c.scope.Sees(types.Universe.Lookup(name)) {
-		ir.Refuse(at, "rename what shadows it", "the built-in %s is shadowed at the block", name)
-	}
-	return name
 }
 
 // eachAccess visits the reads and updates of a list, in the order of evaluation.
@@ -181,11 +184,4 @@ func eachAccess(list []*ir.Stmt, visit func(s *ir.Stmt, e *ir.Expr)) {
 			}
 		})
 	})
-}
-
-// takes returns the test for a statement with a read that takes a route.
-func takes(route ir.Route) func(*ir.Stmt) bool {
-	return func(s *ir.Stmt) bool {
-		return s.HasExpr(func(e *ir.Expr) bool { return e.Kind == ir.Touch && e.AsAccess().Route == route })
-	}
 }

@@ -33,7 +33,7 @@ func (c *compiler) offerDirect() {
 func suitsDirect(p *part, reads []*ir.Expr) bool {
 	statements := 0
 	ir.Each(p.stmts, func(*ir.Stmt) { statements++ })
-	first := slices.IndexFunc(p.stmts, func(s *ir.Stmt) bool { return s.Any(takes(ir.Streamed)) })
+	first := slices.IndexFunc(p.stmts, func(s *ir.Stmt) bool { return s.Any(ir.Takes(ir.Streamed)) })
 	return statements <= mostDirect && !ir.Any(p.stmts[:first], isWork) &&
 		!slices.ContainsFunc(p.requests, func(r *request) bool { return r.level > 1 })
 }

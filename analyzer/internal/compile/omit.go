@@ -13,7 +13,7 @@ import (
 func (c *compiler) findOmissions() {
 	c.kernel.SafeIf = make(map[ir.Node][]*ir.Expr)
 	ir.EachStep(c.kernel.Steps, func(step *ir.Step) {
-		if step.Kind != ir.Threads || len(step.Loop.Split) == 0 && !ir.Any(step.Loop.Body, takes(ir.Logged)) &&
+		if step.Kind != ir.Threads || len(step.Loop.Split) == 0 && !ir.Any(step.Loop.Body, ir.Takes(ir.Logged)) &&
 			!slices.ContainsFunc(step.Loop.Writes, func(w ir.Write) bool { return w.Region != nil }) {
 			return
 		}

@@ -74,7 +74,7 @@ func (c *compiler) divide(s *segment) {
 	for rest := s.stmts; len(rest) > 0; {
 		levels := make(map[*ir.Access]int)
 		n := slices.IndexFunc(rest, func(stmt *ir.Stmt) bool {
-			return stmt.Any(takes(ir.Awaited)) || slices.ContainsFunc(streamedReads([]*ir.Stmt{stmt}), func(read *ir.Expr) bool {
+			return stmt.Any(ir.Takes(ir.Awaited)) || slices.ContainsFunc(streamedReads([]*ir.Stmt{stmt}), func(read *ir.Expr) bool {
 				return c.level(read, c.tree.Number(rest[0]), levels) == 0
 			})
 		})

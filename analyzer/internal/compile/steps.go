@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/internal/slicing"
+	"github.com/commopt/commopt/analyzer/internal/states"
 	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -163,7 +164,7 @@ func transfersIn(list []*ir.Stmt) (transfers []*ir.Transfer) {
 func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 	body := b.live.Filter(p.stmts)
 	if p.worklist {
-		loop := &ir.Loop{States: b.states(body)}
+		loop := &ir.Loop{States: states.Of(body, b.scope)}
 		loop.Writes = b.writes(loop.Statements(), k)
 		for n := range loop.Writes {
 			loop.Writes[n].Overwrites = false // in a later phase, a thread starts elsewhere
@@ -190,7 +191,7 @@ func (b *builder) loops(p *part, k *class) (loops []*ir.Loop) {
 		}
 		loop := &ir.Loop{Body: piece, Writes: b.writes(piece, k)}
 		// A stream follows the threads in order, so they cannot be split.
-		if loop.Sweeps = !ir.Any(piece, takes(ir.Streamed)); loop.Sweeps {
+		if loop.Sweeps = !ir.Any(piece, ir.Takes(ir.Streamed)); loop.Sweeps {
 			eachAccess(piece, func(_ *ir.Stmt, e *ir.Expr) {
 				if a := e.AsAccess(); a.Route == ir.Closed {
 					loop.Split = union(loop.Split, []*ir.Transfer{a.Transfer})

@@ -70,6 +70,9 @@ func parEffects(known knowledge.Func) ir.Effects {
 	if known.Is(knowledge.Barrier) {
 		all |= ir.Messages // so that no request rises out of what is timed
 	}
+	if known.Role == knowledge.Put && known.Is(knowledge.Keyed) {
+		all |= ir.Writes | ir.Varies // unlike a reducer, a table cannot drop what another rank's thread has put
+	}
 	if known.Is(knowledge.Overwrites) {
 		all |= ir.Updates
 	}

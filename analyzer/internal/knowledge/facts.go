@@ -6,6 +6,7 @@ type Func struct {
 	Facts   Facts
 	Differs Source // why ranks that pass the same may get different results, if they may
 	Axes    int    // of the domain of a block
+	Over    Over   // what its threads stand for
 	Args
 }
 
@@ -49,6 +50,22 @@ const (
 	Probe    // looks for a message
 	Complete // finishes requests
 )
+
+// An Over says what the threads of a block stand for. The block's first argument has those, and its last is the body.
+type Over int
+
+// The kinds of block.
+const (
+	Indices   Over = iota // of a domain
+	Elements              // of a Lists
+	Lines                 // of an array, each of which a thread gets as a slice
+	Tiles                 // likewise
+	Entries               // of a table
+	Wavefront             // the indices of a domain, one after the other
+)
+
+// Lends reports whether the threads get slices of an array.
+func (o Over) Lends() bool { return o == Lines || o == Tiles }
 
 // A Source is something that differs between ranks.
 type Source string
@@ -111,7 +128,7 @@ const (
 	Logs       // its arguments
 	Emits      // its other arguments, to the first, which is a file or a buffer
 	Collects   // its other arguments, in the memory that the first refers to
-	Keyed      // and does so at a key
+	Keyed      // and does so at a key; of the runtime, it puts or reads at one
 	Decodes    // it fills its other arguments from the first
 	ReadsInput // it fills its arguments from standard input
 	Opens      // the file that its first argument names

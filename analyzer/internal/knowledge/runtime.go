@@ -22,16 +22,26 @@ var runtimeTable = map[string]section{
 		{"Broadcast", Func{Role: Collective, Facts: Waits | Broadcasts | Ships}},
 		{"BroadcastSlice", Func{Role: Collective, Facts: Waits | Broadcasts | Ships | Indirect}},
 
-		{"Block{,2,3} Cyclic BlockCyclic", Func{Role: Domain}},
+		{"Block{,2,3} Cyclic BlockCyclic Slabs Pencils", Func{Role: Domain}},
 		{"Cuts", Func{Role: Domain, Facts: Reads}},
 		{"Domain{,2,3}.Slice", Func{Role: Domain, Facts: NoPanic | Narrows}},
+		{"ByOwner ByCoordinates ByAdjacency", Func{Role: Collective, Facts: Waits}},
 		{"Product", Func{Facts: Derived}},
 		{"Domain.Len Domain{2,3}.Dims", Func{Role: Query, Facts: Derived | NoPanic}},
 		{"Domain{,2,3}.Owner", Func{Role: Query, Facts: Derived | PerIndex}},
 
-		{"For ForEach", Func{Role: Block, Axes: 1}},
+		{"For", Func{Role: Block, Axes: 1}},
 		{"For2", Func{Role: Block, Axes: 2}},
 		{"For3", Func{Role: Block, Axes: 3}},
+		{"ForEach", Func{Role: Block, Axes: 1, Over: Elements}},
+		{"ForEntries", Func{Role: Block, Axes: 1, Over: Entries}},
+		{"ForLines2", Func{Role: Block, Axes: 1, Over: Lines, Facts: Overwrites}},
+		{"ForLines3", Func{Role: Block, Axes: 2, Over: Lines, Facts: Overwrites}},
+		{"ForTiles", Func{Role: Block, Axes: 1, Over: Tiles, Facts: Overwrites}},
+		{"ForTiles2", Func{Role: Block, Axes: 2, Over: Tiles, Facts: Overwrites}},
+		{"ForTiles3", Func{Role: Block, Axes: 3, Over: Tiles, Facts: Overwrites}},
+		{"Wavefront2", Func{Role: Block, Axes: 2, Over: Wavefront}},
+		{"Wavefront3", Func{Role: Block, Axes: 3, Over: Wavefront}},
 		{"World.Sync", Func{Role: Sync, Facts: NoPanic}},
 		{"World.Fail", Func{Role: Fail}},
 
@@ -42,9 +52,9 @@ var runtimeTable = map[string]section{
 		{"Array{,2,3}.Set Lists.{SetRow,Append} Add", Func{Role: Update}},
 		{"Min Max", Func{Role: Update, Facts: Extreme}},
 		{"Array{,2,3}.At", Func{Role: Element, Facts: Derived | NoPanic}},
-		{"Array{,2,3}.{Fill,Copy}", Func{Role: Collective, Facts: Overwrites | Replaces}},
+		{"Array{,2,3}.{Fill,Copy} Lists.Copy", Func{Role: Collective, Facts: Overwrites | Replaces}},
 		{"Lists.Clear", Func{Role: Collective, Facts: Overwrites}},
-		{"Scan", Func{Role: Collective, Facts: Overwrites | Waits}},
+		{"Scan Sort SortBy", Func{Role: Collective, Facts: Overwrites | Waits}},
 		{"Array{,2,3}.{Gather,GatherSlice}", Func{Role: Collective, Facts: Waits}},
 		{"Array{,2,3}.GatherTo", Func{Role: Collective, Facts: Waits, Differs: Rank}},
 
@@ -55,6 +65,12 @@ var runtimeTable = map[string]section{
 		{"Sums.Put", Func{Role: Put}},
 		{"{Reducer,Extremum,Sums}.Take", Func{Role: Collective, Facts: Waits | Reduces}},
 		{"Scratch.Make", Func{Role: Borrow}},
+
+		{"NewTable", Func{Role: Create}},
+		{"Table.Put", Func{Role: Put, Facts: Keyed}},
+		{"Table.Get", Func{Role: Read, Facts: Waits | PerIndex | Keyed}},
+		{"Table.{Len,Entry}", Func{Role: Collective, Facts: Waits}},
+		{"Table.Clear", Func{Role: Collective}},
 
 		{"Random.{Stream,Uint64,Float64,NormFloat64}", Func{Facts: Derived | PerIndex | NoPanic}},
 		{"Random.IntN", Func{Facts: Derived | PerIndex}},
@@ -102,7 +118,7 @@ var runtimeTable = map[string]section{
 
 	Checkpoint: {all: Runtime, rows: []row{
 		{"Save Restore", Func{Role: Collective, Facts: Waits}},
-		{"Array{,2,3} Lists", Func{Facts: Refers}},
+		{"Array{,2,3} Lists Table", Func{Facts: Refers}},
 		{"Value", Func{}},
 	}},
 }

@@ -232,7 +232,9 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	if l.opaque > 0 {
 		l.refuseOpaque(e)
 	}
-	if knowledge.Of(fn.object).Role == knowledge.Sync {
+	if knowledge.Of(fn.object).Is(knowledge.Keyed) {
+		l.refuse(e, "if the keys can be numbered, copy the values to an array with ForEntries, and read that", "%s reads a table", l.source(e.Fun))
+	} else if knowledge.Of(fn.object).Role == knowledge.Sync {
 		body := l.collect(func() { l.emit(&ir.Stmt{Kind: ir.Sync}) })
 		return ir.Inlining("Sync", body, nil)
 	}
@@ -251,6 +253,12 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 		x.Kind, x.Payload, x.Effects = ir.Element, nil, 0
 	case ir.Set, ir.SetRow, ir.Append:
 		access.Dims--
+	case ir.Add:
+		if component := ir.Component(access.Element); component == nil {
+			l.refuse(e, "constrain its type to par.Number, or to one type of vector", "%s is given what may be neither a number nor a vector of numbers", l.source(e.Fun))
+		} else if !ir.IsNumber(access.Element) {
+			access.Component = l.typeText(component)
+		}
 	}
 	if spread != nil {
 		return ir.Inlining(fn.name, spread, x.Type, x)

@@ -47,8 +47,10 @@ type Context struct {
 // A Block is a lowered body.
 type Block struct {
 	Index   []*ir.Var
-	Element *ir.Var // the thread's, in a ForEach
+	Element *ir.Var   // the thread's, in a ForEach
+	Given   []*ir.Var // by the runtime, in a block over parts
 	Body    []*ir.Stmt
+	Over    knowledge.Over
 
 	// Assumed must be shown on entry: tests to be true, and type assertions to hold.
 	Assumed []*ir.Expr
@@ -135,13 +137,14 @@ func (f *frame) lookup(obj types.Object) (binding, bool) {
 	return binding{}, false
 }
 
-// Body lowers the body of a call of par.For with dims indices.
-func Body(c Context, call *ast.CallExpr, dims int) *Block {
+// Body lowers the body of a call of par.For or the like.
+func Body(c Context, call *ast.CallExpr, kind knowledge.Func) *Block {
 	l := newLowerer(c, call)
-	for range dims {
+	l.block.Over = kind.Over
+	for range kind.Axes {
 		l.block.Index = append(l.block.Index, l.Scope.NewVar(string(rune('i'+len(l.block.Index))), types.Typ[types.Int]))
 	}
-	body := call.Args[1]
+	body := call.Args[len(call.Args)-1]
 	fn := l.resolve(body)
 	if fn == nil {
 		fn = l.produced(body)
@@ -156,14 +159,7 @@ func Body(c Context, call *ast.CallExpr, dims int) *Block {
 		l.refuse(body, "write the function literal in the call, or name one function or method",
 			"the body, %s, is not one known function", l.source(body))
 	}
-	params := l.block.Index
-	if signature := ir.Core(l.typeOf(body)).(*types.Signature); signature.Params().Len() > dims {
-		l.block.Element = l.Scope.NewVar("v", signature.Params().At(dims).Type())
-		if l.block.Element.TypeText == "" {
-			l.refuse(body, "declare it at package level", "the type of the elements cannot be named at the block")
-		}
-		params = append(params[:dims:dims], l.block.Element)
-	}
+	params := l.threadParams(body)
 	args := make([]argument, len(params))
 	for k, v := range params {
 		args[k].value = ir.Ref(v)

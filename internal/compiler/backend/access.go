@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"go/token"
+
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
@@ -25,6 +27,8 @@ func (t *threadBuilder) ofThread(e *ir.Expr) *loop.Expr {
 func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	a := e.AsAccess()
 	switch handle := t.handles[a.Transfer]; {
+	case a.Route == ir.InRows:
+		value = t.inRows(e)
 	case a.Route == ir.Own:
 		value = t.own(e)
 	case a.Route == ir.Closed && a.OfMember():
@@ -57,6 +61,19 @@ func (t *threadBuilder) read(e *ir.Expr) (value *loop.Expr) {
 	return value
 }
 
+// change returns the statement that makes an update of an element in memory.
+func (v *values) change(a *ir.Access, element, value *loop.Expr) *loop.Stmt {
+	switch {
+	case a.Op == ir.Set:
+		return loop.Assignment(element, token.ASSIGN, value)
+	case a.Component != "":
+		return loop.Do(v.call("AddEach["+a.Component+"]", nil, element.Address(), value).Doing(ir.Updates))
+	case a.Op == ir.Add:
+		return loop.Assignment(element, token.ADD_ASSIGN, value)
+	}
+	return loop.Do(v.call(string(a.Op), nil, element.Address(), value))
+}
+
 // eval returns the statements for an expression whose value, if any, is dropped.
 func (t *threadBuilder) eval(e *ir.Expr) []*loop.Stmt {
 	a := e.AsAccess()
@@ -65,6 +82,8 @@ func (t *threadBuilder) eval(e *ir.Expr) []*loop.Stmt {
 		return []*loop.Stmt{loop.Discard(unclipped(t.expr(e)))}
 	case e.Kind == ir.Touch && a.Route == ir.Logged && a.Transfer.Outbox != nil:
 		return []*loop.Stmt{loop.Do(t.post(e))}
+	case e.Kind == ir.Touch && a.Route == ir.InRows:
+		return t.updateInRows(e)
 	case e.Kind != ir.Touch || a.Route != ir.Own:
 		return []*loop.Stmt{loop.Do(t.expr(e))}
 	}

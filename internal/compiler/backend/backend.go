@@ -153,7 +153,9 @@ func File(edits *ir.Edits, pkg string, opts Options) (loop.Edits, map[*ir.Kernel
 // block returns the call that stands for one of par.For.
 func (f *file) block(versions []*ir.Kernel) loop.CallEdit {
 	first, callee := versions[0], "BlockEach"
-	if first.Element == nil {
+	if first.Callee != "" {
+		callee = first.Callee
+	} else if first.Element == nil {
 		callee = "Block" + suffix(len(first.Index))
 	}
 	edit := loop.CallEdit{Callee: runtimeName(first, callee), First: []*loop.Expr{f.tags(first)}}

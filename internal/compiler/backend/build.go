@@ -18,6 +18,7 @@ type builder struct {
 	opened   map[*ir.Array]*loop.Expr // the latest call that opens a view for updating
 	elements *loop.Expr               // of a block over a Lists
 	work     *loop.Expr               // the worklist, within Phases
+	wave     *loop.Expr               // of a wavefront
 	*threadState
 }
 
@@ -31,7 +32,14 @@ func build(v *values, waits bool) *loop.Func {
 		elements.TypeText = fmt.Sprintf("%s.Locals[%s]", plan.RT, plan.Element.TypeText)
 		f.Params, b.elements = append(f.Params, elements), elements.Ref()
 	}
+	for _, v := range plan.Given {
+		f.Params = append(f.Params, b.variable(v).Var())
+	}
 	entry := b.entry()
+	if plan.Wavefront {
+		f.Params, f.Body = append(f.Params, b.wave.Var()), append(entry, b.waveLoop(plan.Steps[len(plan.Steps)-1].Loop))
+		return f
+	}
 	steps := b.steps(plan.Steps)
 	f.Body = slices.Concat(entry, b.declareState(), steps)
 	return f
@@ -63,6 +71,10 @@ func (b *builder) entry() (list []*loop.Stmt) {
 	start, guards := "Start", []*loop.Expr(nil)
 	if b.plan.Votes {
 		start, guards = "StartIfAgreed", append(guards, b.key(&ir.Key{Values: b.plan.Agreed}))
+	}
+	if b.plan.Wavefront {
+		list = append(list, b.describeWave()...)
+		guards = append(guards, b.wave.Method("Fits", loop.Bool))
 	}
 	for _, assumed := range b.plan.Assumed {
 		if test := b.expr(assumed); assumed.Effects&ir.Panics != 0 && !ir.IsBasic(test.Type, types.IsBoolean) {

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -83,14 +82,8 @@ func lowerPosts(k *kernel) {
 			return
 		}
 		k.file.note(k.plan, Note{Optimization: inPlace, Pos: a.Pos, Text: "updates in place what no other rank does"})
-		switch target = target.Doing(ir.Updates); a.Op {
-		case ir.Set:
-			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ASSIGN, []*loop.Expr{target}, value
-		case ir.Add:
-			s.Kind, s.Token, s.Lhs, s.Rhs[0] = loop.Assign, token.ADD_ASSIGN, []*loop.Expr{target}, value
-		default:
-			s.Rhs[0] = k.call(string(a.Op), nil, target.Address(), value)
-		}
+		change := k.change(a, target.Doing(ir.Updates), value)
+		s.Kind, s.Token, s.Lhs, s.Rhs = change.Kind, change.Token, change.Lhs, change.Rhs
 	})
 }
 
@@ -98,6 +91,8 @@ func (k *kernel) callOutbox(a *ir.Access, outbox, place, value *loop.Expr) *loop
 	switch {
 	case a.Op == ir.Set:
 		return outbox.Method("Set", nil, place, value)
+	case a.Component != "":
+		return k.call("AddEachAt["+a.Component+"]", nil, outbox, place, value)
 	case kindOfUpdates(a.Transfer) == "Adds" && ir.IsBasic(a.Element, types.IsInteger):
 		return k.call("CountAt", nil, outbox, place, value)
 	}

@@ -70,7 +70,7 @@ func (s *sweeper) onceEach(outbox *loop.Var) (posts []*loop.Stmt) {
 			return (stmt.Kind == loop.For || stmt.Kind == loop.Range) && loop.Any([]*loop.Stmt{stmt}, uses)
 		}
 		e, a := postOf(stmt)
-		if posts = append(posts, stmt); a.Op != ir.Add || !loop.Is[loop.Halo](e.Args[1]) {
+		if posts = append(posts, stmt); a.Op != ir.Add || a.Component != "" || !loop.Is[loop.Halo](e.Args[1]) {
 			return true
 		}
 		l, _ := s.laneOf(e.Args[1])

@@ -23,6 +23,8 @@ type threadBuilder struct {
 	want    *loop.Expr       // in an inspector
 	private map[*ir.Var]bool // that an inspector has for itself
 
+	perRow []*loop.Stmt // in a wavefront, what the threads of a row share
+
 	step    *loop.Expr // in a worklist, the state to run next
 	resumed *loop.Label
 }

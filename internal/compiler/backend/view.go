@@ -195,11 +195,5 @@ func (t *threadBuilder) update(e *ir.Expr) (list []*loop.Stmt) {
 			value = list[0].Lhs[0]
 		}
 	}
-	switch a.Op {
-	case ir.Set:
-		return append(list, loop.Assignment(element, token.ASSIGN, value))
-	case ir.Add:
-		return append(list, loop.Assignment(element, token.ADD_ASSIGN, value))
-	}
-	return append(list, loop.Do(t.call(string(a.Op), nil, element.Address(), value)))
+	return append(list, t.change(a, element, value))
 }

@@ -34,6 +34,7 @@ const (
 	Closed                // a halo, which the owners push
 	Streamed              // the next of the values that an inspector asked for
 	Awaited               // the array's own Get, once a worklist has fetched the element
+	InRows                // in a wavefront, the rows that the rank holds meanwhile
 )
 
 // An Access is one read or update in the code.
@@ -43,6 +44,9 @@ type Access struct {
 	Element types.Type // of the array, or of a row
 	Package string     // what par is called at the block, if Op is a function of it
 	Pos     token.Position
+
+	// Component is what the numbers in a vector are called, if this is an Add of one.
+	Component string
 
 	Array    *Array // nil if it is known only when the thread gets here
 	Route    Route
@@ -108,4 +112,11 @@ type Array struct {
 	Members bool // Expr is a slice of arrays, and the first operand of each access is an Index of it
 	Dims    int
 	Element types.Type
+}
+
+// Takes returns the test for a statement with an access that takes a route.
+func Takes(route Route) func(*Stmt) bool {
+	return func(s *Stmt) bool {
+		return s.HasExpr(func(e *Expr) bool { return e.Kind == Touch && e.AsAccess().Route == route })
+	}
 }

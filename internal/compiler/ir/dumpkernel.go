@@ -157,7 +157,7 @@ func (d *dumper) describe(t *Transfer) {
 	})
 }
 
-var routeNames = [...]string{Logged: "logged", Own: "own", Closed: "closed", Streamed: "streamed", Awaited: "awaited"}
+var routeNames = [...]string{Logged: "logged", Own: "own", Closed: "closed", Streamed: "streamed", Awaited: "awaited", InRows: "in rows"}
 
 func (d *dumper) access(name string, a *Access) {
 	var r remarks

@@ -121,9 +121,12 @@ func EachStep(steps []*Step, visit func(*Step)) {
 
 // A Guard is a condition, tested on entry, that the compiled code relies on.
 type Guard struct {
-	Test   string // Exists, Covers or Distinct, as in package rt
+	Test   string // a function of package rt, such as Exists, Covers or Distinct
 	Arrays []*Array
 }
+
+// Exists reports whether g holds only if its array is not nil.
+func (g Guard) Exists() bool { return g.Test == "Exists" || g.Test == "Covers" }
 
 // A Stage says how far the passes have taken a kernel, and so which invariants hold.
 type Stage uint8
@@ -144,6 +147,9 @@ type Kernel struct {
 
 	Index         []*Var   // the thread's
 	Element       *Var     // the thread's, in a block over the elements of a Lists
+	Callee        string   // the function of package rt that runs it, unless it stands for a plain For
+	Given         []*Var   // what that passes it besides its Exec
+	Wavefront     bool     // its one loop runs in order, and all its accesses are InRows
 	Types         []string // declarations of the local types
 	Prologue      []*Stmt  // defines shared variables; a panic here is a failed guard
 	Assumed       []*Expr  // tests, and type assertions, that pick this version of the block
@@ -173,7 +179,7 @@ func (k *Kernel) params() []*Var {
 	if k.Element != nil {
 		return append(slices.Clip(k.Index), k.Element)
 	}
-	return k.Index
+	return slices.Concat(k.Index, k.Given)
 }
 
 // A Node is an *Expr or a *Stmt.

@@ -85,6 +85,9 @@ type Assertion string
 // A Lookup marks an Opaque call that asks what a function value is, or has captured. It is slow, and does not panic.
 type Lookup struct{ Variable string }
 
+// A Head marks a Reslice from the start of its first operand, with the length of its second.
+type Head struct{}
+
 // A BuiltinName is that of a built-in function.
 type BuiltinName string
 
@@ -107,6 +110,7 @@ func (*Literal) isFor(k Kind) bool    { return k == Composite }
 func (*Callee) isFor(k Kind) bool     { return k == Call }
 func (Assertion) isFor(k Kind) bool   { return k == Opaque }
 func (Lookup) isFor(k Kind) bool      { return k == Opaque }
+func (Head) isFor(k Kind) bool        { return k == Reslice }
 func (BuiltinName) isFor(k Kind) bool { return k == Builtin }
 func (*Inlined) isFor(k Kind) bool    { return k == Inline }
 func (*Access) isFor(k Kind) bool     { return k == Touch }

@@ -10,6 +10,7 @@ type Refusal struct {
 	Pos    token.Position
 	Reason string
 	Advice string // the smallest change that would let the block compile
+	Fatal  bool   // the block is a wavefront with a dependence that cannot be ordered
 
 	// Unroll lists variables whose loops, if they are written out, may take the reason away.
 	Unroll []*Var

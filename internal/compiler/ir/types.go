@@ -3,6 +3,7 @@ package ir
 import (
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,6 +46,38 @@ func IsBasic(t types.Type, info types.BasicInfo) bool {
 	}
 	b, ok := t.Underlying().(*types.Basic)
 	return ok && b.Info()&info != 0
+}
+
+// IsNumber reports whether t is one, or a type parameter that stands only for numbers.
+func IsNumber(t types.Type) bool {
+	terms := termsOf(t)
+	return terms != nil && !slices.ContainsFunc(terms, func(term types.Type) bool { return !IsBasic(term, types.IsNumeric) })
+}
+
+// Component returns the one type of number that an array or a struct consists of, at any depth, or nil. A number consists of itself.
+func Component(t types.Type) (component types.Type) {
+	if _, isParameter := types.Unalias(t).(*types.TypeParam); isParameter && IsNumber(t) {
+		return t
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		if IsNumber(u) {
+			return types.Typ[u.Kind()]
+		}
+	case *types.Array:
+		if u.Len() > 0 {
+			return Component(u.Elem())
+		}
+	case *types.Struct:
+		for field := range u.Fields() {
+			own := Component(field.Type())
+			if own == nil || field.Name() == "_" || component != nil && own != component {
+				return nil
+			}
+			component = own
+		}
+	}
+	return component
 }
 
 // IsInt reports whether t is int itself.

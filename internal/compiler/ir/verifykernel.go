@@ -11,7 +11,7 @@ func (v *verifier) access(e *Expr) {
 	if v.Stage < Routed {
 		return
 	}
-	v.require(a.Op.IsRead() && a.Route != Logged || !a.Op.IsRead() && a.Route <= Own, "%s cannot be %s", e, routeNames[a.Route])
+	v.require(a.Op.IsRead() && a.Route != Logged || !a.Op.IsRead() && a.Route <= Own || a.Route == InRows, "%s cannot be %s", e, routeNames[a.Route])
 	v.require(a.Array != nil || a.Route == Logged || a.Route == Awaited, "%s is %s, and its array is not known", e, routeNames[a.Route])
 	v.require(a.Route != Closed || len(a.Forms) == a.Dims, "%s is closed, and lacks a form", e)
 	v.require(a.Route != Awaited || v.context == inBody || v.context == inWorklist, "%s is awaited outside a worklist", e)

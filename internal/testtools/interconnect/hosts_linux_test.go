@@ -15,9 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/commopt/commopt/internal/testtools/testnet"
 	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
+
+	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
 const rendezvousPort = 6999

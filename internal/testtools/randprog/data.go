@@ -48,7 +48,7 @@ func (g *generator) dataStep(keyType string) string {
 		"if v, ok := h.Get(key(3)); ok {\nt.Note(\"value\", v)\n}",
 		"for step := range 3 {\npar.For(d, func(i int) { h.Put(key(a.Get((i+step)%n)+step), t.Tick(i)) })\n}",
 		"par.For(d.Slice(n/2, n), func(i int) {\nh.Put(key(i), 1)\na.Set(i, i)\nw.Sync()\nh.Put(key(a.Get(n-1-i)), 2)\n})",
-		"par.For(d, func(i int) {\nh.Put(key(i), 5)\nif v, ok := h.Get(key(a.Get(i * 3 % n))); ok {\na.Set(i, kit.Mod(v, 1000))\n}\n})",
+		"par.For(d, func(i int) {\nh.Put(key(i), 5)\nif i%2 == 0 {\nw.Sync()\n}\nif v, ok := h.Get(key(a.Get(i * 3 % n))); ok {\na.Set(i, kit.Mod(v, 1000))\n}\n})",
 		entries+"a.Set(i%n, kit.Mod(v, 1000)) })",
 		entries+"\nh.Put(k, a.Get(i%n))\nh.Put(key(kit.Mod(v, 90)), i)\n})",
 		entries+"\nif k != key(0) {\na.Set(i%n, i%1000)\n}\nw.Sync()\nt.Tick(v + a.Get(n-1-i%n))\n})",

@@ -33,21 +33,16 @@ func (g *generator) program() {
 	}
 	var lanes string
 	g.part(func() { lanes = g.lanes() })
-	g.part(func() {
-		if g.Percent(50) {
-			lanes += g.chain()
-		}
-	})
-	g.part(func() {
-		if g.Percent(25) {
-			lanes += g.sparse()
-		}
-	})
-	g.part(func() {
-		if g.Percent(25) {
-			lanes += g.data()
-		}
-	})
+	for _, kind := range []struct {
+		percent int
+		write   func() string
+	}{{50, g.chain}, {25, g.sparse}, {25, g.data}, {30, g.lendings}, {35, g.wavefronts}, {20, g.vectors}} {
+		g.part(func() {
+			if g.Percent(kind.percent) {
+				lanes += kind.write()
+			}
+		})
+	}
 	fmt.Fprintf(&g.main, "func %s(w *par.World, t *kit.Trace) {\n%s%s}\n\n", g.name, lanes, s)
 }
 
@@ -132,8 +127,12 @@ func (s *scope) newDomain(shape []extent) *variable {
 
 // layout returns a new domain of a shape, given the text of a world and of each length.
 func (s *scope) layout(w string, shape []extent, lengths []string) string {
-	if len(shape) == 1 {
+	if len(shape) == 1 && s.Percent(15) {
+		return fmt.Sprintf("kit.%s(%s, %s, %d)", s.Word("Scattered", "Scattered", "Bisected", "Partitioned"), w, lengths[0], s.Between(0, 999))
+	} else if len(shape) == 1 {
 		return s.lineLayout(w, shape[0], lengths[0])
+	} else if len(shape) == 3 && s.Percent(50) {
+		return fmt.Sprintf("par.%s(%s, %s, %d)", s.Word("Slabs", "Pencils"), w, strings.Join(lengths, ", "), s.IntN(3))
 	} else if len(shape) == 2 && s.Percent(60) {
 		return fmt.Sprintf("par.Product(%s, %s)", s.lineLayout(w, shape[0], lengths[0]), s.lineLayout(w, shape[1], lengths[1]))
 	}

@@ -12,6 +12,7 @@ import (
 
 // GatherAll returns the whole array, row-major, on every rank.
 func GatherAll(s *engine.Share) element.Items {
+	s = Regular(s)
 	l, t := s.Collective("Gather"), s.Type
 	bases, byRank := s.Bases(), t.Make(s.Len())
 	t.Copy(byRank, s.Base, s.Data, 0, s.Data.N)
@@ -34,7 +35,7 @@ func GatherAll(s *engine.Share) element.Items {
 	whole := t.Make(byRank.N)
 	for rank := range l.Size() {
 		for _, r := range s.Runs(nil, rank, s.Whole()) {
-			t.Space(whole, r.Flat, r.Step, t.From(byRank, bases[rank]+r.Offset), r.N)
+			t.Stride(whole, r.Flat, r.Step, byRank, bases[rank]+r.Offset, 1, r.N)
 		}
 	}
 	return whole
@@ -42,6 +43,7 @@ func GatherAll(s *engine.Share) element.Items {
 
 // GatherSlice returns the elements at d's indices, row-major, on every rank.
 func GatherSlice(s *engine.Share, d engine.Domain) element.Items {
+	s = Regular(s)
 	box := boxOf(s, d)
 	l := s.Collective("GatherSlice", slices.Concat(box.Lo[:], box.Hi[:])...)
 	if box.Empty() {
@@ -54,6 +56,7 @@ func GatherSlice(s *engine.Share, d engine.Domain) element.Items {
 
 // GatherTo returns the elements at d's indices, row-major, on root, and nil elsewhere.
 func GatherTo(s *engine.Share, root int, d engine.Domain) element.Items {
+	s = Regular(s)
 	box := boxOf(s, d)
 	if root < 0 || root >= s.Ranks() {
 		panic(fmt.Errorf("par: GatherTo needs a rank from 0 to %d, not %d", s.Ranks()-1, root))
@@ -91,7 +94,7 @@ func collect(l engine.Link, s *engine.Share, root int, box layout.Box) element.I
 	n1, n2 := box.Hi[1]-box.Lo[1], box.Hi[2]-box.Lo[2]
 	all := t.Make(box.Len())
 	place := func(r layout.Run, values element.Items) {
-		t.Space(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, r.N)
+		t.Stride(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, 0, 1, r.N)
 	}
 	var runs []layout.Run
 	for rank := range l.Size() {

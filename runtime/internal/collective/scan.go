@@ -11,7 +11,10 @@ import (
 
 // Scan replaces each element by the sum of those before it, and returns the sum of all.
 func Scan[T number.Integer](a *engine.Store[T]) (total T) {
-	s := &a.Share
+	s := Regular(&a.Share)
+	if s != &a.Share {
+		defer Copy(&a.Share, s)
+	}
 	data := element.As[T](s.Data)
 	s.Overwrite("Scan", s, func(l engine.Link) {
 		// In each lap of the deal a rank holds one block.

@@ -46,3 +46,27 @@ func Dense(t reflect.Type) bool {
 	}
 	return true
 }
+
+// Component returns the one type of number that t consists of, as an array or a struct at any depth or as itself, or nil.
+func Component(t reflect.Type) (component reflect.Type) {
+	switch kind := t.Kind(); {
+	case kind == reflect.Array && t.Len() > 0:
+		return Component(t.Elem())
+	case kind == reflect.Struct:
+		for f := range t.Fields() {
+			own := Component(f.Type)
+			if own == nil || f.Name == "_" || component != nil && own.Kind() != component.Kind() {
+				return nil
+			}
+			component = own
+		}
+	case reflect.Int <= kind && kind <= reflect.Complex128:
+		return t
+	}
+	return component
+}
+
+// NoVector returns the panic of a call that adds values of a type which has no Component.
+func NoVector(call string, t reflect.Type) error {
+	return fmt.Errorf("par: %s takes a number, or an array or a struct of numbers of one type, and not %v", call, t)
+}

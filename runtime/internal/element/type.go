@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // A Type is how to handle the elements of an array, or the rows of a Lists.
@@ -75,15 +76,14 @@ func (t *Type) Copy(to Items, at int, from Items, first, n int) {
 	}
 }
 
-// Space copies the first n of from to to[at], to[at+step] and so on.
-func (t *Type) Space(to Items, at, step int, from Items, n int) {
-	if step == 1 {
-		t.Copy(to, at, from, 0, n)
+// Stride copies n items that lie some step apart from from[first] on, to places that lie some step apart from to[at] on.
+func (t *Type) Stride(to Items, at, toStep int, from Items, first, fromStep, n int) {
+	if toStep == 1 && fromStep == 1 {
+		t.Copy(to, at, from, first, n)
 		return
 	}
-	for k := range n {
-		t.Mover.Assign(t.At(to, at+k*step), t.At(from, k))
-	}
+	m := Move{To: layout.Linear{First: at, Step: layout.Extent{2: toStep}}, From: layout.Linear{First: first, Step: layout.Extent{2: fromStep}}, Extent: layout.Extent{1, 1, n, 1, 1, 1}}.Simplified()
+	t.Move(to, from, &m)
 }
 
 // QuickSize is the size of an element that is quick enough to move that it may be moved twice, and otherwise 0.

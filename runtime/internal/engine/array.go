@@ -28,7 +28,7 @@ func NewLists[T any](d Domain) *Store[T] {
 
 // Update logs a change for the running thread or, outside blocks, makes it once.
 func (s *Store[T]) Update(op update.Op, i, j, k int, v T) {
-	if w := s.Share.world; w.Behind && w.thread == nil && s.Share.Type.Row == nil && s.Share.Has(i, j, k) {
+	if w := s.Share.world; w.Behind && w.thread == nil && s.Share.Type.Row == nil && s.Share.Has(i, j, k) && (op != update.Add || s.Share.adds) {
 		w.Backlog.Update(Point{&s.Share, layout.Index{i, j, k}, op, element.ItemsOf([]T{v})})
 		return
 	}
@@ -51,8 +51,12 @@ func (s *Share) initLists(d Domain, value reflect.Type) {
 
 // logUpdate returns where the update's value goes.
 func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
-	if in := s.world.StandIn; in != nil {
+	if op == update.Add && !s.adds {
+		panic(element.NoVector("Add", s.value))
+	} else if in := s.world.StandIn; in != nil {
 		return in.Update(s, s.checked(i, j, k), op)
+	} else if s.Lent {
+		panic(errLent)
 	} else if s.world.thread == nil {
 		s.world.CatchUp(true) // the blocks use the log too
 	}
@@ -72,7 +76,7 @@ func (s *Share) logUpdate(op update.Op, i, j, k int) unsafe.Pointer {
 func (s *Share) updateNow(made bool) {
 	defer s.store.DropLog()
 	s.overwrite("an update", s.store.WithLogged(s.Identity()), func() {
-		if !made {
+		if s.resolveLog(); !made {
 			s.store.ApplyLogged(s.state.Version())
 		}
 	})

@@ -42,15 +42,15 @@ func (s *Share) Seize() bool {
 	if s.world.Monitor.Unfenced() {
 		return false
 	}
-	s.quiesce()
+	s.Quiesce()
 	return true
 }
 
 // Change makes the next version of s. All ranks do that at the same step.
 func (s *Share) Change(change func()) {
-	s.quiesce()
+	s.Quiesce()
 	change()
-	s.publish()
+	s.Publish()
 }
 
 // A Point is an update that is made outside blocks.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/batch"
+	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
 // Batched runs a block whose body is at the code address site.
@@ -30,10 +31,25 @@ func Batched(d Domain, site uintptr, body func(i, j, k int)) {
 	w.Recorder.Leave(trace.Batched)
 }
 
+// InTurns runs a block with one thread on each rank, which has a name and sees all its own updates. It ends a phase with endTurn.
+func (w *World) InTurns(site uintptr, name func() string, body func(endTurn func())) {
+	d := w.Dealt(layout.Deal{N: w.Size()}).Named(func(int) string { return name() })
+	Batched(d, site, func(_, _, _ int) {
+		w.inTurns = true
+		body(w.thread.Carrier.Sync)
+		w.inTurns = false
+	})
+}
+
+// ReusesScratch reports whether each thread of the running block is done with its memory before the next one runs.
+func (w *World) ReusesScratch() bool { return w.lender.Reused }
+
 // Sync ends the running thread's phase.
 func (w *World) Sync() {
 	if w.thread == nil {
 		panic(errors.New("par: Sync must be called inside a block"))
+	} else if w.inTurns {
+		panic(errors.New("par: a wavefront has no phases, so its threads cannot Sync"))
 	} else if w.thread.Carrier == nil {
 		panic(errUnplanned)
 	}

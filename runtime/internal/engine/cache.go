@@ -21,6 +21,9 @@ type cache struct {
 // cacheLimit is how many elements outlast the round that fetched them.
 const cacheLimit = 1 << 16
 
+// readAround is how many elements on either side come with a miss of a wavefront, whose threads cannot miss together.
+const readAround = 128
+
 func (c *cache) forget() { c.values = lookup.Table{} }
 
 // misses lists the arrays with elements to fetch.
@@ -54,8 +57,21 @@ func (s *Share) requestMissed(a *exchange.Arc) {
 	c := &s.cache
 	slices.Sort(c.missed)
 	c.missed = slices.Compact(c.missed)
-	c.coming = s.newCopy(a, new(schedule.Route), len(c.missed))
-	missed := schedule.DemandOf(c.missed)
+	positions := c.missed
+	if s.Listed() != nil { // the replies come in the order of the true positions
+		positions = slices.Clone(c.missed)
+		s.Resolve(positions)
+		indexAt := make(map[int]int, len(positions))
+		for k, position := range positions {
+			indexAt[position] = c.missed[k]
+		}
+		slices.Sort(positions)
+		for k, position := range positions {
+			c.missed[k] = indexAt[position]
+		}
+	}
+	c.coming = s.newCopy(a, new(schedule.Route), len(positions))
+	missed := schedule.DemandOf(positions)
 	c.coming.request(&missed, 0)
 }
 
@@ -88,6 +104,12 @@ func (s *Share) remote(position int) unsafe.Pointer {
 		panic(errUnplanned)
 	}
 	s.miss(nil, position)
+	if w.inTurns && w.mode != config.Naive && s.Listed() == nil && s.Type.Row == nil {
+		owner, _ := s.Holder(position)
+		for near := max(position-readAround, s.Bases()[owner]); near < min(position+readAround, s.Bases()[owner+1]); near++ {
+			s.miss(nil, near)
+		}
+	}
 	c.Park()
 	v = s.cache.values.Get(position)
 	if w.mode == config.Naive {
@@ -99,7 +121,7 @@ func (s *Share) remote(position int) unsafe.Pointer {
 // AtHand reports whether Get can return an element now. If not, Fetch brings it.
 func (s *Share) AtHand(x *Exec, tag, i, j, k int) bool {
 	position := s.Position(i, j, k)
-	if s.Holds(position) || s.cache.values.Get(position) != nil {
+	if _, held := s.local(position); held || s.cache.values.Get(position) != nil {
 		return true
 	}
 	s.miss(s.world.ArcIn(x.space, tag), position)

@@ -58,7 +58,7 @@ func (w *World) Barrier() {
 func (s *Share) broadcast(position int) unsafe.Pointer {
 	w := s.world
 	w.collective("Get", s.Identity().Ints(position))
-	owner, offset := s.Holder(position)
+	owner, offset := s.Holder(s.Resolved(position))
 	var b *buffer.Buffer
 	if owner == w.Rank() {
 		b = message.Pack(w.Now(), &s.Shard, element.Selection{N: 1, Wide: []int{offset}})

@@ -19,7 +19,8 @@ type indexSpace struct {
 	print digest.Digest
 	deal  layout.Deal // that it was made by, in one dimension
 
-	elements *elementThreads // if the threads are not one per index
+	elements *elementThreads         // if the threads are not one per index
+	name     func(thread int) string // likewise
 
 	planned *plans // see plans
 	last    lastBlock
@@ -36,6 +37,13 @@ func (w *World) NewDomain(axes []layout.Axis) Domain {
 		}
 	}
 	return Domain{s, s.Whole()}
+}
+
+// Named returns d with other names for its threads, which are given by their flat indices.
+func (d Domain) Named(name func(thread int) string) Domain {
+	space := *d.space
+	space.name = name
+	return Domain{&space, d.box}
 }
 
 // World returns that of d.

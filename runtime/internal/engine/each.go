@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/sweep"
 )
 
 // elementThreads are the threads of a block over the elements of a Lists. Each row
@@ -70,6 +71,10 @@ func (d Domain) runs() []layout.Run {
 func (s *indexSpace) threadName(id int) string {
 	if e := s.elements; e != nil {
 		return fmt.Sprintf("the thread of element %d of row %d", id&(1<<e.shift-1), id>>e.shift)
+	} else if s.name != nil {
+		return s.name(id)
+	} else if id >= sweep.ByOffset {
+		id = s.Axes[2].Global(s.Rank, id-sweep.ByOffset)
 	}
 	return "thread " + s.Format(s.Unflat(id))
 }

@@ -187,6 +187,12 @@ func (x *Exec) Start() {
 	x.Pattern.Reset()
 }
 
+// Link records a step of the block, whose messages the caller sends with one of its tags.
+func (x *Exec) Link(what string, args digest.Digest, tag int) Link {
+	x.world.step(what, args)
+	return x.world.LinkOn(x.world.ArcIn(x.space, tag))
+}
+
 // Dims returns the number of indices that a thread has.
 func (x *Exec) Dims() int { return x.domain.space.Dims }
 
@@ -261,7 +267,7 @@ func (s *Share) Belongs(x *Exec) bool { return s.world == x.world }
 // Covers reports whether every thread's own index is in range in s.
 func (s *Share) Covers(x *Exec) bool {
 	end := &x.domain.box.Hi
-	return end[0] <= s.Size[0] && end[1] <= s.Size[1] && end[2] <= s.Size[2]
+	return end[0] <= s.Size[0] && end[1] <= s.Size[1] && end[2] <= s.Size[2] && s.IsAligned(x)
 }
 
 func (s *Share) aligned(x *Exec) bool { return s.space.print == x.domain.space.print }

@@ -72,10 +72,11 @@ func (x *Exec) Trip() { x.budget.Trip(x.Thread.ID) }
 // inspect runs an inspector within its budget, and holds back its panic.
 func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int, inspector func([]schedule.Wants)) {
 	var progress schedule.Progress
-	if d := x.domain.space; d.elements == nil {
+	if d := x.domain.space; d.elements == nil && d.Listed() == nil {
 		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
 	}
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
 	in.Run(inspector, in.Begin(array, reads, x.Threads(), progress), func(value any) error { return threadFailure(x.domain.space, x.Thread.ID, value) })
 	x.Thread.ID, x.inspecting = unknownThread, false
+	in.Resolve()
 }

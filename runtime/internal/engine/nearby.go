@@ -10,6 +10,9 @@ import (
 func (s *Share) method(a *exchange.Arc, ways schedule.Ways) schedule.Method {
 	w := s.world
 	r := w.readerOf(a)
+	if s.Listed() != nil {
+		ways &^= schedule.Indexed // each index would have to be looked up
+	}
 	near := ways&schedule.ByMessage == 0 && w.host.Suits(&s.Shard) && r.near.InPlace(&s.near, !s.view.active)
 	if near && !s.near.Shared() {
 		w.finishTransfers(func(t *Copy) bool { return t.share == s })

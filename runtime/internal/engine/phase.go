@@ -77,6 +77,7 @@ func (w *World) endPhase(alive bool) bool {
 	w.endReads()
 	written := p.logged
 	for _, s := range p.logged {
+		s.resolveLog()
 		w.Node().CountLogged(s.store.Logged())
 	}
 	if p.open {
@@ -97,9 +98,9 @@ func (w *World) endPhase(alive bool) bool {
 		slices.SortStableFunc(p.received, func(a, b monitor.Inbound) int { return a.From - b.From })
 	}
 	for _, s := range written {
-		s.quiesce()
+		s.Quiesce()
 		s.store.Apply(s.state.Version(), p.receivedFor(s))
-		s.publish()
+		s.Publish()
 	}
 	for _, d := range p.received {
 		d.Buffer.Release()

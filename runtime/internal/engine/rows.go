@@ -12,7 +12,7 @@ func (s *Share) SetRow(i int, row element.Items) {
 }
 
 func (s *Share) setRowNow(position int, row element.Items) {
-	s.overwrite("SetRow", s.store.WithValues(s.Identity().Ints(position, row.N), row), func() { s.store.SetRow(s.state.Version(), position, row) })
+	s.overwrite("SetRow", s.store.WithValues(s.Identity().Ints(position, row.N), row), func() { s.store.SetRow(s.state.Version(), s.Resolved(position), row) })
 }
 
 // ClearRows empties every row.

@@ -152,7 +152,7 @@ func OutboxOf[T any](x *Exec, s *Share, op update.Op, private bool, sites []int)
 		Domain: x.domain.space.Layout, Threads: x.Threads(), Thread: &x.Thread.ID, Private: private, Repeated: s.announcements > 1, Sites: sites, Claim: s.claim,
 	})
 	if direct {
-		s.quiesce()
+		s.Quiesce()
 	}
 	return o
 }

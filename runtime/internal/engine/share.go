@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"reflect"
 	"unsafe"
 
@@ -19,6 +20,9 @@ import (
 // with its version and all that the rank keeps for it.
 type Share struct {
 	element.Shard
+	Lent    bool // the running block has its lines or tiles
+	value   reflect.Type
+	adds    bool // it is a number or a vector
 	space   *indexSpace
 	world   *World
 	id      uint64 // the print of its creation, so the same on ranks that agree
@@ -48,7 +52,7 @@ type Share struct {
 }
 
 func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type) {
-	s.Type = t
+	s.Type, s.value, s.adds = t, value, t.Row != nil || element.Component(value) != nil
 	s.store = update.NewStore(&s.Shard, value, message.EnvelopeSize, s.logUpdate)
 	w := d.World()
 	w.collective(what, d.space.print.Ints(int(value.Size())))
@@ -63,6 +67,19 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	s.register()
 }
 
+var errLent = errors.New("par: a block over the lines or tiles of an array reaches it only through its slices; to read other elements, read a copy")
+
+// NewLike returns a zeroed array or Lists with the type of s.
+func (s *Share) NewLike(d Domain) *Share {
+	like := new(Share)
+	if s.Type.Row != nil {
+		like.initLists(d, s.value)
+	} else {
+		like.initArray(d, s.value)
+	}
+	return like
+}
+
 func (s *Share) register() {
 	s.seen = s.Type.Make(1)
 	s.world.Perform(s.world.Monitor.Create(s.id, &s.state, s))
@@ -74,19 +91,19 @@ func (s *Share) Domain() Domain { return Domain{s.space, s.Whole()} }
 // Identity is the same on ranks that mean the same array.
 func (s *Share) Identity() digest.Digest { return digest.Digest(s.id) }
 
-// quiesce waits until s may be overwritten.
-func (s *Share) quiesce() {
+// Quiesce waits until s may be overwritten.
+func (s *Share) Quiesce() {
 	s.world.finishTransfers(func(t *Copy) bool { return t.share == s })
 	s.world.Settle(&s.state.Readers)
 	if s.lengths != nil {
-		s.lengths.quiesce()
+		s.lengths.Quiesce()
 	}
 }
 
-// publish makes what has been written the next version.
-func (s *Share) publish() {
+// Publish makes what has been written the next version.
+func (s *Share) Publish() {
 	if s.lengths != nil {
-		s.lengths.publish()
+		s.lengths.Publish()
 	}
 	s.changed = s.world.bundle.convoys.Now()
 	if s.outdate(); s.near.Shared() {
@@ -110,13 +127,15 @@ func Get[V any](s *Share, i, j, k int) V { return *(*V)(s.find(i, j, k)) }
 func (s *Share) find(i, j, k int) (found unsafe.Pointer) {
 	if in := s.world.StandIn; in != nil {
 		return in.Find(s, s.checked(i, j, k))
+	} else if s.Lent {
+		panic(errLent)
 	}
 	position, t := s.Position(i, j, k), s.world.thread
 	if t == nil {
 		return s.broadcast(position)
 	}
-	if s.Holds(position) {
-		found = s.Type.At(s.Data, position-s.Base)
+	if offset, held := s.local(position); held {
+		found = s.Type.At(s.Data, offset)
 	} else {
 		found = s.remote(position)
 	}

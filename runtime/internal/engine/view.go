@@ -97,7 +97,7 @@ func (s *Share) openView(x *Exec, w *Writing, written bool) {
 	}
 	// All ranks do this alike, whether or not their own view is the share.
 	if private && written {
-		s.quiesce()
+		s.Quiesce()
 	}
 	if v.aside = plain && !private || !plain && !v.Layout.InShard; v.aside && plain {
 		v.Items = s.Shadow()
@@ -169,7 +169,7 @@ func (s *Share) realignArc() *exchange.Arc { return s.world.ArcIn(s.world.Own, e
 func (s *Share) commitView() {
 	v := &s.view
 	if v.written {
-		s.quiesce()
+		s.Quiesce()
 		switch {
 		case v.origin != nil:
 			if v.aside {
@@ -182,7 +182,7 @@ func (s *Share) commitView() {
 		case v.aside:
 			s.CopyBox(s.Data, v.shadow, v.threads)
 		}
-		s.publish()
+		s.Publish()
 	}
 	v.borrowed.Release()
 	*v = view{shadow: v.shadow}

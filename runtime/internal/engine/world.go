@@ -28,26 +28,29 @@ type World struct {
 	registry registry // which the handler uses too
 
 	// The body's own.
-	thread     *batch.Thread // the one running; nil outside blocks
-	phase      phase
-	exec       Exec
-	behind     *Exec   // for the blocks that have been put off
-	blocks     int     // that have begun
-	Backlog    Backlog // once a block may be put off
-	Behind     bool    // it holds something, or has arrays
-	StandIn    StandIn // for the next block, or the running one
-	Tables     Tables  // once one has been made
-	sites      map[uintptr]*site
-	readers    map[*exchange.Arc]*reader
-	inFlight   protocol.Transfers[*exchange.Arc, *Copy]
-	plans      lookup.Weak[plans]
-	schedules  lookup.Recent[digest.Digest, *shelf]
-	lastKeep   uint64
-	misses     misses
-	bundle     bundle
-	Reductions reduce.Set
-	lender     scratch.Lender
-	host       nearby.Host
+	thread      *batch.Thread // the one running; nil outside blocks
+	phase       phase
+	exec        Exec
+	behind      *Exec   // for the blocks that have been put off
+	blocks      int     // that have begun
+	Backlog     Backlog // once a block may be put off
+	Behind      bool    // it holds something, or has arrays
+	StandIn     StandIn // for the next block, or the running one
+	Tables      Tables  // once one has been made
+	directories map[uint64]directory
+	inTurns     bool // the running block is a wavefront, whose ranks take turns
+	Waves       any  // what package wave has planned
+	sites       map[uintptr]*site
+	readers     map[*exchange.Arc]*reader
+	inFlight    protocol.Transfers[*exchange.Arc, *Copy]
+	plans       lookup.Weak[plans]
+	schedules   lookup.Recent[digest.Digest, *shelf]
+	lastKeep    uint64
+	misses      misses
+	bundle      bundle
+	Reductions  reduce.Set
+	lender      scratch.Lender
+	host        nearby.Host
 }
 
 // Tables are a rank's hash tables. Package table has the one implementation.

@@ -34,6 +34,7 @@ const (
 	ControlTag = iota
 	CollectiveTag
 	RealignTag
+	DirectoryTag // of a layout by owner
 	UpdatesTag   // of updates that have no arc; their acknowledgements are all alike
 	FirstMissTag // then one for each array in a round of misses
 )

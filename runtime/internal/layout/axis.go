@@ -9,6 +9,9 @@ type Axis struct {
 	Cycle int // the length of a dealt block; 0 for one contiguous share each
 
 	Uneven *Uneven // nil if contiguous shares differ by one index at most
+
+	// In a layout by owner, Uneven has the positions. Locate is of no use, and only this rank's place can be asked for its indices.
+	Listing *Listing
 }
 
 // Owner returns the place on the line that holds i.
@@ -41,7 +44,9 @@ func (a Axis) Locate(i int) (p, local int) {
 
 // Global is the inverse of Locate.
 func (a Axis) Global(p, local int) int {
-	if a.Cycle > 0 {
+	if a.Listing != nil {
+		return a.Listing.own[local]
+	} else if a.Cycle > 0 {
 		return (local/a.Cycle*a.Ranks+p)*a.Cycle + local%a.Cycle
 	}
 	return a.Before(p) + local
@@ -49,7 +54,10 @@ func (a Axis) Global(p, local int) int {
 
 // Below returns how many of p's indices are less than i, for i in 0..N.
 func (a Axis) Below(p, i int) int {
-	if a.Cycle > 0 {
+	if a.Listing != nil && 0 < i && i < a.N {
+		offset, _ := a.Listing.Offset(i)
+		return offset
+	} else if a.Cycle > 0 {
 		block := i / a.Cycle
 		n := block / a.Ranks * a.Cycle
 		switch turn := block % a.Ranks; {
@@ -130,7 +138,9 @@ func (a Axis) Strides(p, lo, hi int, yield func(s Stride, local int)) {
 // StrideAt returns as many of p's next n indices, from a local one on, as are evenly spaced.
 func (a Axis) StrideAt(p, local, n int) Stride {
 	s := Stride{a.Global(p, local), 1, n}
-	if a.Cycle == 1 {
+	if a.Listing != nil {
+		_, s.N = a.Listing.Stretch(local, n)
+	} else if a.Cycle == 1 {
 		s.Step = a.Ranks
 	} else if a.Cycle > 1 {
 		s.N = min(n, a.Cycle-local%a.Cycle)

@@ -36,3 +36,10 @@ func Cuts(n int, cuts []int) Deal {
 	}
 	return Deal{N: n, Edges: edges}
 }
+
+// CheckAxis panics unless a user's call names one of so many.
+func CheckAxis(call string, axis, dims int) {
+	if axis < 0 || axis >= dims {
+		panic(fmt.Errorf("par: %s needs an axis from 0 to %d, not %d", call, dims-1, axis))
+	}
+}

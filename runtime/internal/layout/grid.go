@@ -48,3 +48,20 @@ func factorizations(n int, grid []int, yield func([]int)) {
 		}
 	}
 }
+
+// Along returns contiguous axes, of which only those are cut for which a test holds.
+func Along(ranks int, sizes []int, cut func(axis int) bool) (axes []Axis) {
+	var lengths []int
+	for axis, n := range sizes {
+		if cut(axis) {
+			lengths = append(lengths, n)
+		}
+	}
+	cuts := Grid(ranks, lengths...)
+	for axis, n := range sizes {
+		if axes = append(axes, Axis{N: n, Ranks: 1}); cut(axis) {
+			axes[axis], cuts = cuts[0], cuts[1:]
+		}
+	}
+	return axes
+}

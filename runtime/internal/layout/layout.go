@@ -136,7 +136,7 @@ func New(rank int, axes ...Axis) *Layout {
 
 // Contiguous reports whether every share is one box.
 func (l *Layout) Contiguous() bool {
-	return l.Axes[0].Cycle == 0 && l.Axes[1].Cycle == 0 && l.Axes[2].Cycle == 0
+	return l.Axes[0].Cycle == 0 && l.Axes[1].Cycle == 0 && l.Axes[2].Cycle == 0 && l.Listed() == nil
 }
 
 // RankOrdered reports whether each rank's indices all come before the next rank's.
@@ -144,7 +144,7 @@ func (l *Layout) Contiguous() bool {
 func (l *Layout) RankOrdered() bool {
 	slower := 1 // how many indices the earlier axes give one rank
 	for _, a := range l.Axes {
-		if a.Ranks > 1 && (a.Cycle > 0 || slower > 1) {
+		if a.Ranks > 1 && (a.Cycle > 0 || slower > 1 || a.Listing != nil) {
 			return false
 		}
 		slower *= a.Longest()
@@ -206,6 +206,8 @@ func (l *Layout) Has(i, j, k int) bool {
 func (l *Layout) Owner(i, j, k int) int {
 	if !l.Has(i, j, k) {
 		panic(l.OutOfRange(i, j, k))
+	} else if l.Listed() != nil {
+		k = l.Resolved(k)
 	}
 	return l.RankAt(Index{l.Axes[0].Owner(i), l.Axes[1].Owner(j), l.Axes[2].Owner(k)})
 }
@@ -226,7 +228,7 @@ func (l *Layout) Near(i, j, k int) (offset int, ok bool) {
 	return (i*l.Count[1]+j)*l.Count[2] + k, ok
 }
 
-// Position returns the position of an index, and panics if it is out of range.
+// Position returns the position of an index, and panics if it is out of range. For a layout by owner, see [Listing].
 func (l *Layout) Position(i, j, k int) int {
 	if l.Dims == 1 && l.Axes[2].Cycle == 0 && l.Has(i, j, k) {
 		return k

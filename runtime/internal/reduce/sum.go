@@ -9,11 +9,16 @@ import (
 	"github.com/commopt/commopt/runtime/internal/number"
 )
 
-// Sum returns the fold that adds numbers of a type without rounding. It is neither
+// Sum returns the fold that adds numbers or vectors of a type without rounding. It is neither
 // generic nor inlined, so that no other package compiles all these again.
 //
 //go:noinline
 func Sum(t reflect.Type) Fold {
+	if component := element.Component(t); component == nil {
+		panic(element.NoVector("NewSum", t))
+	} else if component != t {
+		return sumOfVectors(t, component)
+	}
 	switch t.Kind() {
 	case reflect.Float32:
 		return realSum[float32]((*exact.Sum).Float32)

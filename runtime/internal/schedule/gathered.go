@@ -137,7 +137,7 @@ func (c *Cursor) Direct() int {
 func (c *Cursor) Next(i, j, k int) int {
 	g := &c.gathered
 	if g.gaveUp {
-		return g.table.shard.Position(i, j, k)
+		return g.table.shard.Resolved(g.table.shard.Position(i, j, k))
 	}
 	if c.next++; c.next > len(c.slots) {
 		if c.slots = g.Slots(c.read, c.next-1, c.next); c.next > len(c.slots) {

@@ -48,7 +48,7 @@ func (in *Inspection) Begin(array *layout.Layout, reads, threads int, progress P
 			w.narrow.Resize(threads)
 			w.narrow.Items = w.narrow.Items[:0]
 		}
-		if narrow && array.Dims == 1 && array.Contiguous() {
+		if narrow && array.Dims == 1 && array.Axes[2].Cycle == 0 {
 			w.Direct = uint(array.Len())
 		}
 	}
@@ -66,6 +66,15 @@ func (in *Inspection) Run(inspector func([]Wants), wants []Wants, describe func(
 		}
 	}()
 	inspector(wants)
+}
+
+// Resolve gives the reads their true positions, if the array is laid out by owner.
+func (in *Inspection) Resolve() {
+	for k := range in.wants {
+		w := &in.wants[k]
+		w.layout.ResolveNarrow(w.narrow.Items)
+		w.layout.Resolve(w.wide.Items)
+	}
 }
 
 // giveUp drops what has been recorded, and wants the whole array instead.

@@ -1,6 +1,7 @@
 package span
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -65,6 +66,19 @@ func (p *Pattern) NeedsOf(threads Lattice) Needs {
 		needs.pieces = p.pieces(needs.pieces, r, threads)
 	}
 	return needs
+}
+
+// On returns some strides that hold the needed indices along an axis of the array, in range or not.
+func (needs Needs) On(axis int) iter.Seq[layout.Stride] {
+	return func(yield func(layout.Stride) bool) {
+		for k := range needs.pieces {
+			for _, s := range needs.pieces[k].values[axis] {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func eachProduct[S ~[]stride](on [3]S, visit func(Lattice)) {

@@ -29,6 +29,7 @@ type Options struct {
 	InOrder bool // its threads have to run in row-major order
 	Joined  bool // a run may be several rows: the loop uses no index, or is flat
 	Flat    bool // it finds each thread's row from a [Sweep.Ramp], and all its slices have an element for each
+	NoIndex bool // the loop has one, and needs it only to name a thread that fails
 	Rim     Rim
 }
 
@@ -41,7 +42,7 @@ func Key(key digest.Digest, needs []Need, opts Options) digest.Digest {
 		}
 		key = key.With(uint64(pushed) + digest.Bits(need.Window, need.Adjacent)<<3 + uint64(need.Computed)).With(need.Reads[0] + need.Reads[1]*0x9e3779b97f4a7c15)
 	}
-	return opts.Rim.addTo(key) + digest.Digest(digest.Bits(opts.InOrder, opts.Joined, opts.Flat))
+	return opts.Rim.addTo(key) + digest.Digest(digest.Bits(opts.InOrder, opts.Joined, opts.Flat, opts.NoIndex))
 }
 
 // A Plan divides a rank's threads for some needs, whatever the arrays hold.
@@ -52,6 +53,10 @@ type Plan struct {
 	places   []place    // for each tile that has lanes, by lane
 	replicas []replicas // by need, if there are any
 	passes   passes
+
+	// In a layout by owner, the tiles are of positions. A run then ends where the indices jump, unless the loop uses none.
+	listing *layout.Listing
+	noIndex bool
 }
 
 type lane struct {
@@ -116,6 +121,11 @@ type planner struct {
 // NewPlan divides this rank's threads in a box into tiles.
 func NewPlan(domain *layout.Layout, box layout.Box, needs []Need, opts Options) *Plan {
 	p := planner{Plan: new(Plan), Options: opts, needs: needs, domain: domain, mine: domain.Local(box)}
+	if p.listing, p.noIndex = domain.Listed(), opts.NoIndex; p.listing != nil {
+		positions := domain.Axes[2]
+		positions.Listing = nil
+		p.domain, p.unmet = layout.New(domain.Rank, positions), opts.Rim != Rim{}
+	}
 	count := 0
 	for _, need := range needs {
 		count += bits.OnesCount64(need.Reads[0]) + bits.OnesCount64(need.Reads[1])

@@ -11,6 +11,9 @@ import (
 // The most that a sweep can have.
 const MaxLanes, MaxNeeds, LongestRun = 256, 63, 1 << 16
 
+// ByOffset is added to the offset of a thread, to stand for its index where a run has indices that do not follow each other.
+const ByOffset = 1 << (bits.UintSize - 2)
+
 // A Sweep goes through a plan, a block of runs at a time.
 type Sweep struct {
 	Run       layout.Run
@@ -117,6 +120,13 @@ func (s *Sweep) Next(checked bool) bool {
 	r := &s.Run
 	t.advance(r, c.plane, c.row)
 	r.Cut(c.column, min(c.column+columns, r.N))
+	if listing := s.plan.listing; listing != nil && s.plan.noIndex {
+		r.First[2], _ = listing.Stretch(r.Offset, 1)
+		r.Flat = ByOffset + r.Offset
+	} else if listing != nil {
+		r.First[2], r.N = listing.Stretch(r.Offset, r.N)
+		r.Flat = r.First[2]
+	}
 	for waiting := t.awaits &^ s.awaited; waiting != 0; waiting &= waiting - 1 {
 		s.await(bits.TrailingZeros64(waiting))
 	}

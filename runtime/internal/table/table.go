@@ -52,6 +52,14 @@ func (t *Table[K, V]) Entries() (engine.Domain, func(i int) (K, V)) {
 	return d, func(i int) (K, V) { return t.unpack(c.seek(i)) }
 }
 
+// Batched runs the threads that Entries has returned.
+func Batched[K, V any](threads engine.Domain, entry func(int) (K, V), site uintptr, body func(i int, key K, v V)) {
+	engine.Batched(threads, site, func(_, _, i int) {
+		key, v := entry(i)
+		body(i, key, v)
+	})
+}
+
 func (t *Table[K, V]) unpack(r record) (key K, v V) {
 	if bytes := t.Store.key(r); t.Store.keys.text {
 		*(*string)(unsafe.Pointer(&key)) = unsafe.String(unsafe.SliceData(bytes), len(bytes))

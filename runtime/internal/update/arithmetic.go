@@ -18,8 +18,8 @@ type arithmetic struct {
 
 // arithmeticOf goes by the kind of element, since an owner that never adds to an
 // array itself must still apply the additions of others.
-func arithmeticOf(kind reflect.Kind, t *element.Type) arithmetic {
-	switch kind {
+func arithmeticOf(value reflect.Type, t *element.Type) arithmetic {
+	switch value.Kind() {
 	case reflect.Int:
 		return ofIntegers[int]()
 	case reflect.Int8:
@@ -50,6 +50,9 @@ func arithmeticOf(kind reflect.Kind, t *element.Type) arithmetic {
 		return arithmetic{applyComplex[complex64], postNumbers[complex64], nil, summingOf(complex64(complex(minusZero, minusZero)))}
 	case reflect.Complex128:
 		return arithmetic{applyComplex[complex128], postNumbers[complex128], nil, summingOf(complex(minusZero, minusZero))}
+	}
+	if component := element.Component(value); component != nil {
+		return ofVectors(component, t)
 	}
 	return arithmetic{plainUpdates{t}.applySets, plainUpdates{t}.postSets, nil, nil}
 }

@@ -105,7 +105,7 @@ func OpenOutbox[T any](s *Store, op Op, phase Phase) (_ *Outbox[T], direct bool)
 func (o *outbox) open(op Op, phase Phase) (direct bool) {
 	s := o.shard
 	o.op, o.ordered, o.toDense, o.Post, o.state = op, s.RankOrdered(), -1, o.plainly, logging
-	if phase.Repeated {
+	if phase.Repeated || s.Listed() != nil {
 		return false
 	}
 	if c := phase.Claim; c != nil && c.domain != nil && phase.Sites != nil && !s.Contiguous() && c.layering(phase.Sites, s.Layout) != nil {

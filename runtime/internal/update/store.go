@@ -39,7 +39,7 @@ func NewStore(shard *element.Shard, value reflect.Type, header int, record recor
 	if row := shard.Type.Row; row != nil {
 		s.value, s.arithmetic = row, arithmetic{logged: rowUpdates{row}.applyToRows, posted: rowUpdates{row}.postAppends}
 	} else {
-		s.arithmetic = arithmeticOf(value.Kind(), s.value)
+		s.arithmetic = arithmeticOf(value, s.value)
 	}
 	s.stride, s.outbox = logStride(s.value.Size), outbox{store: s, shard: shard, combine: s.combine}
 	return s
@@ -69,6 +69,21 @@ func (s *Store) WithValues(args digest.Digest, values element.Items) digest.Dige
 		return args.Bytes(s.value.Bytes(values))
 	}
 	return args
+}
+
+// Relocate has a function replace the positions in the log.
+func (s *Store) Relocate(replace func(positions []int)) {
+	l := s.entries()
+	var positions element.Pooled[int]
+	defer positions.Release()
+	positions.Resize(l.len())
+	for k := range positions.Items {
+		positions.Items[k] = l.at(k).position()
+	}
+	replace(positions.Items)
+	for k, position := range positions.Items {
+		l.at(k).target = position<<opBits | int(l.at(k).op())
+	}
 }
 
 // Shadow returns the memory that may change places with the shard's.

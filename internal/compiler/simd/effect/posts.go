@@ -28,7 +28,7 @@ func (m *Mover) unpost(s *loop.Stmt) {
 			offsets = append(offsets, n)
 		}
 	}
-	if !loop.Is[loop.Load](target) || len(offsets) != m.Dims {
+	if !loop.Is[loop.Load](target) || a.Component != "" || len(offsets) != m.Dims {
 		refusePost(s.Pos)
 	}
 	switch m.offsets[s] = offsets; a.Op {

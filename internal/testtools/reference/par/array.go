@@ -19,11 +19,12 @@ type (
 type store[T any] struct {
 	box  box
 	data []T
+	lent bool // to the threads of a block, as slices
 }
 
 func newStore[T any](b box) store[T] {
 	b.w.outside("making an array")
-	return store[T]{b.whole(), make([]T, b.size())}
+	return store[T]{box: b.whole(), data: make([]T, b.size())}
 }
 
 func (s *store[T]) at(x index) Elem[T] { return Elem[T]{s, s.box.offset(x)} }
@@ -40,15 +41,22 @@ type Elem[T any] struct {
 	offset int
 }
 
-func (e Elem[T]) get() T { return read(e.s.box.w, &e.s.data[e.offset]) }
+func (e Elem[T]) get() T { return read(e.s.box.w, e.address()) }
+
+func (e Elem[T]) address() *T {
+	if e.s.lent {
+		panic("the array is lent")
+	}
+	return &e.s.data[e.offset]
+}
 
 func (e Elem[T]) update(change func(T) T) {
-	update(e.s.box.w, &e.s.data[e.offset], change)
+	update(e.s.box.w, e.address(), change)
 }
 
 func (e Elem[T]) set(v T) { e.update(func(T) T { return v }) }
 
-func Add[T Number](e Elem[T], v T)  { e.update(func(old T) T { return old + v }) }
+func Add[T any](e Elem[T], v T)     { e.update(func(old T) T { return plus(old, v) }) }
 func Min[T Ordered](e Elem[T], v T) { e.update(func(old T) T { return min(old, v) }) }
 func Max[T Ordered](e Elem[T], v T) { e.update(func(old T) T { return max(old, v) }) }
 

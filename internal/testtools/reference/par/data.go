@@ -18,8 +18,7 @@ func SortBy[T any, K cmp.Ordered](a *Array[T], key func(T) K) {
 	slices.SortStableFunc(a.data, func(x, y T) int { return cmp.Compare(key(x), key(y)) })
 }
 
-// A Table is a map. Its Puts take effect when their phase ends, and not their block,
-// so it is no reference for a block that puts, syncs, and then reads the same table.
+// A Table is a map.
 type Table[K comparable, V any] struct {
 	w       *World
 	merge   func(a, b V) V
@@ -40,7 +39,7 @@ func NewTable[K comparable, V any](w *World, merge func(a, b V) V) *Table[K, V] 
 func (t *Table[K, V]) Put(key K, v V) {
 	t.w.inside("Put")
 	keyBytes(&key)
-	t.w.updates = append(t.w.updates, func() {
+	t.w.puts = append(t.w.puts, func() {
 		if old, ok := t.values[key]; ok {
 			v = t.merge(old, v)
 		}

@@ -76,6 +76,13 @@ func BlockCyclic(w *World, n, _ int) Domain   { return Block(w, n) }
 func Block2(w *World, n0, n1 int) Domain2     { return Domain2{newBox(w, index{n0, n1, 1})} }
 func Block3(w *World, n0, n1, n2 int) Domain3 { return Domain3{newBox(w, index{n0, n1, n2})} }
 
+func Slabs(w *World, n0, n1, n2, _ int) Domain3   { return Block3(w, n0, n1, n2) }
+func Pencils(w *World, n0, n1, n2, _ int) Domain3 { return Block3(w, n0, n1, n2) }
+
+func ByOwner[T Integer](owners *Array[T]) Domain                    { return owners.Domain() }
+func ByCoordinates[T any](a *Array[T], _ func(T) [3]float64) Domain { return a.Domain() }
+func ByAdjacency[T any](l *Lists[T], _ func(T) int) Domain          { return l.Domain() }
+
 func Cuts(w *World, n int, cuts ...int) Domain {
 	if !slices.IsSorted(slices.Concat([]int{0}, cuts, []int{n})) {
 		panic(fmt.Sprint("bad cuts ", cuts))

@@ -57,6 +57,17 @@ func TestRules(t *testing.T) {
 			})
 			return fmt.Sprint(a.Gather(), l.Row(2))
 		}},
+		{"a Put takes effect when its block ends", "[0 0 0 0] 4", func(w *World, d Domain, a *Array[int]) any {
+			table := NewTable[int](w, func(x, y int) int { return x + y })
+			For(d, func(i int) {
+				table.Put(0, 1)
+				w.Sync()
+				v, _ := table.Get(0)
+				a.Set(i, v)
+			})
+			v, _ := table.Get(0)
+			return fmt.Sprint(a.Gather(), v)
+		}},
 		{"sums round once", "1 1.0000001 0 NaN", func(w *World, _ Domain, _ *Array[int]) any {
 			return fmt.Sprint(sum(w, 1e308, 1e308, 1, -1e308, -1e308), sum[float32](w, 1, 0x1p-24, 0x1p-80),
 				sum(w, math.Copysign(0, -1)), sum(w, math.Inf(1), math.Inf(-1)))

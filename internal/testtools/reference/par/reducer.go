@@ -60,27 +60,38 @@ func limits[T Ordered]() (smallest, largest T) {
 	return smallest, largest
 }
 
-func NewSum[T Number](w *World) *Reducer[T] {
-	if zero := reflect.ValueOf(T(0)); zero.CanInt() || zero.CanUint() {
-		return NewReducer(w, 0, func(a, b T) T { return a + b })
-	}
+func NewSum[T any](w *World) *Reducer[T] {
 	return &Reducer[T]{w: w, reduce: func(values []T) (sum T) {
-		var re, im []float64
-		for _, v := range values {
-			if v := reflect.ValueOf(v); v.CanFloat() {
-				re = append(re, v.Float())
-			} else {
-				re, im = append(re, real(v.Complex())), append(im, imag(v.Complex()))
+		terms := make([][]reflect.Value, len(numbers(&sum)))
+		for k := range values {
+			for nth, v := range numbers(&values[k]) {
+				terms[nth] = append(terms[nth], v)
 			}
 		}
-		result := reflect.ValueOf(&sum).Elem()
-		if bits := result.Type().Bits(); result.CanFloat() {
-			result.SetFloat(exactSum(re, bits))
-		} else {
-			result.SetComplex(complex(exactSum(re, bits/2), exactSum(im, bits/2)))
+		for nth, result := range numbers(&sum) {
+			setSum(result, terms[nth])
 		}
 		return sum
 	}}
+}
+
+func setSum(result reflect.Value, terms []reflect.Value) {
+	var re, im []float64
+	for _, v := range terms {
+		switch {
+		case v.CanFloat():
+			re = append(re, v.Float())
+		case v.CanComplex():
+			re, im = append(re, real(v.Complex())), append(im, imag(v.Complex()))
+		default:
+			add(result, v)
+		}
+	}
+	if bits := result.Type().Bits(); result.CanFloat() {
+		result.SetFloat(exactSum(re, bits))
+	} else if result.CanComplex() {
+		result.SetComplex(complex(exactSum(re, bits/2), exactSum(im, bits/2)))
+	}
 }
 
 // exactSum rounds once, to a float of the given size.

@@ -35,3 +35,5 @@ func (a *Array3[T]) GatherSlice(d Domain3) []T { return a.gatherBox(d.box) }
 func (a *Array[T]) GatherTo(_ int, d Domain) []T   { return a.GatherSlice(d) }
 func (a *Array2[T]) GatherTo(_ int, d Domain2) []T { return a.GatherSlice(d) }
 func (a *Array3[T]) GatherTo(_ int, d Domain3) []T { return a.GatherSlice(d) }
+
+func (l *Lists[T]) Copy(from *Lists[T]) { l.rows.copyFrom(&from.rows) } // rows are never changed in place

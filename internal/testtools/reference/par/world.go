@@ -22,6 +22,7 @@ type World struct {
 	// updates are those of the current phase. Threads run in index order, so
 	// this is also the order in which they take effect.
 	updates []func()
+	puts    []func() // to tables, which take effect when the block ends
 
 	own map[any]any // what the running thread has updated in this phase, as it sees it, by address
 
@@ -142,6 +143,8 @@ func (w *World) block(bodies iter.Seq[func()]) {
 			}
 		}
 	}
+	w.updates, w.puts = w.puts, nil
+	w.endPhase()
 }
 
 func newThread() *thread {

@@ -1,18 +1,18 @@
-package compile
+// Package states rewrites statements as numbered states, for a worklist. A thread can then stop before a read
+// or at a Sync, and later go on from there. Only the statements around those points are taken apart.
+package states
 
 import (
 	"go/token"
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-// A stateMachine rewrites statements as numbered states, so that a thread can stop
-// before a read or at a Sync and later go on from there. Only the statements
-// around those points are taken apart.
 type stateMachine struct {
-	*compiler
+	scope  *scope.Scope
 	states [][]*ir.Stmt
 	number []int // of each mark's state, once it is placed
 	used   []bool
@@ -20,9 +20,10 @@ type stateMachine struct {
 	nexts  map[*ir.Label]int
 }
 
-func (c *compiler) states(body []*ir.Stmt) [][]*ir.Stmt {
-	body = ir.Extractor{NewVar: c.scope.NewVar, Reads: func(a *ir.Access) bool { return a.Route == ir.Awaited }}.List(body)
-	m := &stateMachine{compiler: c, states: make([][]*ir.Stmt, 1), exits: make(map[*ir.Label]int), nexts: make(map[*ir.Label]int)}
+// Of returns the states of a body, whose variables belong to a scope.
+func Of(body []*ir.Stmt, there *scope.Scope) [][]*ir.Stmt {
+	body = ir.Extractor{NewVar: there.NewVar, Reads: func(a *ir.Access) bool { return a.Route == ir.Awaited }}.List(body)
+	m := &stateMachine{scope: there, states: make([][]*ir.Stmt, 1), exits: make(map[*ir.Label]int), nexts: make(map[*ir.Label]int)}
 	m.list(body)
 	m.emit(&ir.Stmt{Kind: ir.Finish})
 	for _, state := range m.states {
@@ -35,7 +36,7 @@ func (c *compiler) states(body []*ir.Stmt) [][]*ir.Stmt {
 	return m.states
 }
 
-func stops(s *ir.Stmt) bool { return s.Kind == ir.Sync || takes(ir.Awaited)(s) }
+func stops(s *ir.Stmt) bool { return s.Kind == ir.Sync || ir.Takes(ir.Awaited)(s) }
 
 func (m *stateMachine) mark() int {
 	m.number, m.used = append(m.number, 0), append(m.used, false)
@@ -154,7 +155,7 @@ func (m *stateMachine) counted(s *ir.Stmt) []*ir.Stmt {
 	if ir.IsBasic(ir.Core(over.Type), types.IsInteger) {
 		items.Name, integer = "count", items.Type
 	} else {
-		count = &ir.Expr{Kind: ir.Builtin, Payload: ir.BuiltinName(m.builtin("len", s.Pos)), Args: []*ir.Expr{count}, Type: integer}
+		count = &ir.Expr{Kind: ir.Builtin, Payload: ir.BuiltinName(m.scope.Builtin("len", s.Pos)), Args: []*ir.Expr{count}, Type: integer}
 	}
 	if over.Kind == ir.Constant {
 		over = ir.Conversion(over, items.Type, items.TypeText)
