@@ -332,7 +332,11 @@ func (s *scope) collect() {
 	name, change := s.ref(v), s.Percent(50)
 	switch {
 	case change && v.kind == lists:
-		s.printf("%s.Clear()", name)
+		if s.Percent(70) {
+			s.printf("%s.Clear()", name)
+		} else {
+			s.printf("%s.Copy(kit.Copied(par.NewLists[%s](par.Cyclic(%s, %[1]s.Len())), %[1]s))", name, v.elem, s.ref(s.world))
+		}
 	case change && v.kind == array && len(v.shape) == 1 && v.span == nil && isInteger(v.elem):
 		s.printf("%s.Note(\"scan\", par.Scan(%s))", s.ref(s.trace), name)
 	case change && v.kind == reducer:

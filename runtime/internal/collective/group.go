@@ -1,16 +1,21 @@
 package collective
 
 import (
-	"github.com/commopt/commopt/runtime/internal/element"
+	"slices"
+
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/message"
+	"github.com/commopt/commopt/runtime/internal/protocol"
 )
 
 // A group is a partition.Group within one collective call.
 type group struct{ engine.Link }
 
 // Exchange is that of a partition.Group.
-func (g group) Exchange(out [][]byte) (in [][]byte) {
+func (g group) Exchange(out [][]byte) (in [][]byte) { return deliver(g, out) }
+
+// deliver gives each rank its part of out, and returns the part that each has for this one.
+func deliver[T any](g group, out [][]T) (in [][]T) {
 	// Bruck's all-to-all tells each rank who has something for it: the flag for the rank that is d ahead goes there in powers of two.
 	rank, size := g.Rank(), g.Size()
 	flags, arrived := make([]bool, size), make([]bool, size)
@@ -26,29 +31,24 @@ func (g group) Exchange(out [][]byte) (in [][]byte) {
 			}
 		}
 	}
-	in = make([][]byte, size)
+	in = make([][]T, size)
 	for d := 1; d < size; d++ {
 		if to := (rank + d) % size; len(out[to]) > 0 {
-			b, payload := message.New[byte](g.Stamp(), len(out[to]))
+			b, payload := message.New[T](g.Stamp(), len(out[to]))
 			copy(payload, out[to])
 			g.SendOneWay(to, b)
 		}
 	}
 	for d, sent := range flags {
 		if from := (rank - d + size) % size; d == 0 {
-			in[rank] = aligned(out[rank])
+			in[rank] = out[rank]
 		} else if sent {
 			b := g.ReceiveOneWay(from)
-			in[from] = aligned(b.Bytes[message.StampSize:])
+			in[from] = slices.Clone(message.Payload[T, protocol.Stamp](b))
 			b.Release()
 		}
 	}
 	return in
-}
-
-// aligned returns a copy that can be read as any numbers.
-func aligned(b []byte) []byte {
-	return append(element.Recast[byte](make([]uint64, (len(b)+7)/8))[:0], b...)
 }
 
 // Combine is that of a partition.Group.

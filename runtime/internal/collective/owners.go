@@ -59,26 +59,23 @@ func (d Deal) ByOwner(owners []int32) engine.Domain {
 		given[owner] = append(given[owner], d.home.Base+k)
 	}
 	// An owner has its indices in the order of their homes, and tells each home where its part starts.
-	parts, counts, starts := make([][]byte, d.Size()), make([]int64, d.Size()), make([][]byte, d.Size())
-	for owner, indices := range given {
-		parts[owner] = element.Recast[byte](indices)
-	}
-	for home, part := range d.Exchange(parts) {
+	counts, starts := make([]int64, d.Size()), make([][]int, d.Size())
+	for home, part := range deliver(d.group, given) {
 		if len(part) > 0 {
-			starts[home], own = element.Recast[byte]([]int{len(own)}), append(own, element.Recast[int](part)...)
+			starts[home], own = []int{len(own)}, append(own, part...)
 		}
 	}
 	if counts[d.Rank()] = int64(len(own)); len(own) > layout.MostListed {
 		panic(fmt.Errorf("par: %s gives rank %d more than %d indices", d.call, d.Rank(), layout.MostListed))
 	}
-	starts = d.Exchange(starts)
+	starts = deliver(d.group, starts)
 	d.Combine(counts, func(a, b int64) int64 { return a + b })
 
 	directory, sizes, base := &engine.NewArray[int](regular).Share, make([]int, d.Size()), 0
 	directory.Change(func() {
 		for owner, indices := range given {
 			for k, index := range indices {
-				element.As[int](directory.Data)[index-d.home.Base] = base + element.Recast[int](starts[owner])[0] + k
+				element.As[int](directory.Data)[index-d.home.Base] = base + starts[owner][0] + k
 			}
 			sizes[owner], base = int(counts[owner]), base+int(counts[owner])
 		}

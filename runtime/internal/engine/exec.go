@@ -187,10 +187,10 @@ func (x *Exec) Start() {
 	x.Pattern.Reset()
 }
 
-// Link records a step of the block, whose messages the caller sends with one of its tags.
-func (x *Exec) Link(what string, args digest.Digest, tag int) Link {
+// Links records a step of the block, whose messages the caller sends with its tags.
+func (x *Exec) Links(what string, args digest.Digest) func(tag int) Link {
 	x.world.step(what, args)
-	return x.world.LinkOn(x.world.ArcIn(x.space, tag))
+	return func(tag int) Link { return x.world.LinkOn(x.world.ArcIn(x.space, tag)) }
 }
 
 // Dims returns the number of indices that a thread has.

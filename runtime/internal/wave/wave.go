@@ -77,12 +77,15 @@ func (w *Wave) Fits() bool {
 }
 
 func (w *Wave) start() {
-	me := w.domain.World().Rank()
+	me, key := w.domain.World().Rank(), w.key
 	for k, r := range w.arrays {
-		r.arrayPlan, r.link = &w.ofArrays[k], w.exec.Link("the indices used by the wavefront", w.key.With(uint64(r.share.Identity())), r.tag)
-		if r.updated {
+		if r.arrayPlan, key = &w.ofArrays[k], key.With(uint64(r.share.Identity())); r.updated {
 			r.share.Quiesce()
 		}
+	}
+	links := w.exec.Links("the indices used by the wavefront", key)
+	for _, r := range w.arrays {
+		r.link = links(r.tag)
 		r.open()
 		r.exchange(func(rank int) []interval { return r.held[rank] }, false)
 	}
