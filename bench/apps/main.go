@@ -31,12 +31,13 @@ var apps = []app{
 	{"hpcg", "-size 40", [2]float64{1.2, 0.8}},
 	{"ft", "-steps 6", [2]float64{2, 1.5}},
 	{"sw", "-size 2000", [2]float64{3, 0}},
+	{"align", "-time -n 10000", [2]float64{0, 0.7}},
 	{"groupby", "", [2]float64{}},
 	{"wordcount", "-time -n 20000000", [2]float64{0, 0.75}},
 }
 
 // examples are the apps that have only their twin here.
-var examples = []string{"wordcount"}
+var examples = []string{"align", "wordcount"}
 
 func main() { rig.Main("apps", 5, run) }
 
