@@ -26,6 +26,9 @@ func (x *Exec) Const(k int) Span { return x.I().with(span.Const, k) }
 // Range returns the indices lo to hi inclusive.
 func (x *Exec) Range(lo, hi int) Span { return x.Const(lo).To(x.Const(hi)) }
 
+// Any returns all indices.
+func (x *Exec) Any() Span { return x.Range(0, indexBits) }
+
 func (s Span) with(op span.Op, k int) Span { return s.add(span.Node{Op: op, A: s.ref, K: k}) }
 
 func (s Span) add(n span.Node) Span { return Span{s.pattern, s.pattern.Add(n)} }

@@ -54,12 +54,6 @@ func (w *Wave) Columns() (first, end, step int) { return w.wave.At[2], w.wave.En
 // Enter makes the thread with a last index the one that panics belong to.
 func (w *Wave) Enter(column int) { w.x.engine.Thread.ID = w.wave.Flat + column }
 
-// Anywhere is the closed form of a read that has none.
-func (x *Exec) Anywhere() Reach {
-	all := x.Range(0, indexBits)
-	return At(all, all, all)
-}
-
 // Held is the rows of an array that the threads of a Wave use.
 type Held[V any] struct {
 	rows *wave.Rows

@@ -39,6 +39,8 @@ type Block struct {
 	MayPanicLater func(*ir.Expr) bool
 	// Table returns the bounds of an entry of a table of constants, or nil.
 	Table func(*ir.Expr) *ir.Bounds
+	// Total gives every access a form, in which an index that has none may be anywhere.
+	Total bool
 }
 
 type finder struct {
@@ -383,5 +385,13 @@ func (f *finder) visitExpr(e *ir.Expr) {
 		}
 		a.Checked, a.Colour = f.conditional, f.coloured
 		a.Forms, a.Offsets = closedForms(forms, f.path, len(f.Index))
+		for kept := len(forms); f.Total && a.Forms == nil; kept-- {
+			for dim, form := range forms {
+				if form == nil || dim >= kept {
+					forms[dim] = &ir.Form{Op: ir.Anywhere}
+				}
+			}
+			a.Forms, _ = closedForms(forms, f.path, len(f.Index))
+		}
 	}
 }

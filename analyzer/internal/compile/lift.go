@@ -6,6 +6,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/internal/closed"
 	"github.com/commopt/commopt/analyzer/internal/fold"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 	"github.com/commopt/commopt/analyzer/internal/scope"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
@@ -35,7 +36,7 @@ func (c *compiler) findForms() {
 	closed.Find(&closed.Block{
 		Index: c.block.Index, Body: c.kernel.Body, Skeleton: c.skeleton.stmts,
 		Lift: func(e *ir.Expr) *ir.Expr { return c.lift(e, onAllRanks) }, Length: c.liftLength,
-		MayPanicLater: c.mayPanicLater, Table: c.tableOf,
+		MayPanicLater: c.mayPanicLater, Table: c.tableOf, Total: c.block.Over == knowledge.Wavefront,
 	})
 }
 

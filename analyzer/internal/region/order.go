@@ -11,9 +11,7 @@ func WhyUnordered(a, update *ir.Access) (why, advice string) {
 	switch {
 	case a.Dims < 2:
 		return "all rows of threads would share the array's elements", "give the array an element for each thread"
-	case a.Forms == nil && a.Op.IsRead():
-		return "its index has no closed form", twice
-	case a.Forms == nil || !a.Op.IsRead() && rowShift(a) == nil:
+	case !a.Op.IsRead() && rowShift(a) == nil:
 		return "its first index is not the thread's own, plus a shared number", "let each thread update its own element"
 	case rowShift(a) != nil && rowShift(update) != nil && rowShift(a).equal(*rowShift(update)):
 		return "", ""
@@ -21,7 +19,7 @@ func WhyUnordered(a, update *ir.Access) (why, advice string) {
 		return "two rows of threads would update one row of the array", "let each thread update its own element"
 	case !isNear(a.Forms[1], 1):
 		return "it may lie in another row, and at any distance from the thread's column", twice
-	case update.Forms != nil && !isNear(update.Forms[1], 1):
+	case !isNear(update.Forms[1], 1):
 		return "it lies in another row, whose updates are at any distance from their threads' columns", twice
 	}
 	return "", ""
@@ -29,10 +27,8 @@ func WhyUnordered(a, update *ir.Access) (why, advice string) {
 
 // rowShift returns what an access adds to the thread's first index to get its own, if it does no more.
 func rowShift(a *ir.Access) *number {
-	if a.Forms != nil {
-		if l, ok := linearOf(a.Forms[0]); ok && l.axis() == 0 && l.key[0].is(1) && l.lo.equal(l.hi) {
-			return &l.lo
-		}
+	if l, ok := linearOf(a.Forms[0]); ok && l.axis() == 0 && l.key[0].is(1) && l.lo.equal(l.hi) {
+		return &l.lo
 	}
 	return nil
 }

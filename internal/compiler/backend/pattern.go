@@ -56,6 +56,8 @@ func (v *values) span(f *ir.Form) *loop.Expr {
 	switch {
 	case f.Op == ir.Axis:
 		return v.exec.Method(string(rune('I'+f.N)), loop.Handle)
+	case f.Op == ir.Anywhere:
+		return v.exec.Method("Any", loop.Handle)
 	case f.Op == ir.Uniform:
 		return v.exec.Method("Const", loop.Handle, v.expr(f.K))
 	case f.Op == ir.Between && f.A.Op == ir.Uniform && f.B.Op == ir.Uniform:

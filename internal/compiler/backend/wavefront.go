@@ -35,10 +35,7 @@ func (b *builder) describeWave() (list []*loop.Stmt) {
 		}
 		var reads, updates []*loop.Expr
 		for _, sink := range t.Sinks {
-			a, reach, kind := sink.AsAccess(), b.exec.Method("Anywhere", loop.Handle), &updates
-			if a.Forms != nil {
-				reach = b.reach(a.Forms)
-			}
+			a, reach, kind := sink.AsAccess(), b.reach(sink.AsAccess().Forms), &updates
 			if a.Op.IsRead() {
 				kind = &reads
 			}

@@ -186,6 +186,8 @@ func (d *dumper) form(f *Form) string {
 		return d.expr(f.K)
 	case f.Op == Nowhere:
 		return "nowhere"
+	case f.Op == Anywhere:
+		return "anywhere"
 	case f.IsChoice():
 		return fmt.Sprintf("if(%s(%s, %s), %s, %s)", f.Op, d.form(f.A), d.expr(f.K), d.form(f.B), d.form(f.C))
 	case f.K != nil:

@@ -7,16 +7,17 @@ type FormOp string
 
 // The forms that are not a method with one number as its operand.
 const (
-	Axis    FormOp = "Axis"  // the thread's index number N
-	Uniform FormOp = "Const" // K
-	Sum     FormOp = "Add"   // A + B
-	Between FormOp = "To"    // A to B inclusive
-	Nowhere FormOp = "None"
-	Below   FormOp = "Below" // if A < K then B else C
-	Above   FormOp = "Above"
-	EqualTo FormOp = "Is"
-	Plus    FormOp = "Plus"
-	Times   FormOp = "Times"
+	Axis     FormOp = "Axis"  // the thread's index number N
+	Uniform  FormOp = "Const" // K
+	Sum      FormOp = "Add"   // A + B
+	Between  FormOp = "To"    // A to B inclusive
+	Nowhere  FormOp = "None"
+	Anywhere FormOp = "Any"
+	Below    FormOp = "Below" // if A < K then B else C
+	Above    FormOp = "Above"
+	EqualTo  FormOp = "Is"
+	Plus     FormOp = "Plus"
+	Times    FormOp = "Times"
 )
 
 // A Form is an index as a function of the thread's indices and shared numbers.

@@ -43,7 +43,7 @@ func TestRandomPrograms(t *testing.T) {
 	if tally.Blocks < 100 || tally.Compiled < tally.Blocks*3/4 {
 		t.Errorf("too few blocks are compiled: %v", tally)
 	}
-	for _, s := range []plan.Strategy{plan.Local, plan.Push, plan.Broadcast, plan.Schedule, plan.Gather, plan.Rounds, plan.Scatter} {
+	for _, s := range []plan.Strategy{plan.Local, plan.Push, plan.Broadcast, plan.Schedule, plan.Gather, plan.Rounds, plan.Scatter, plan.Wavefront} {
 		if tally.Strategies[s] == 0 {
 			t.Errorf("no arc has the strategy %s", s)
 		}

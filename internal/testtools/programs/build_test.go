@@ -29,6 +29,7 @@ type program string
 // small holds arguments with which naive mode finishes at once, and some ranks
 // own next to nothing.
 var small = map[program]string{
+	"examples/align":               "-n 23",
 	"examples/cg":                  "-n 5",
 	"examples/channel":             "-n 7 -steps 4",
 	"examples/components":          "-n 61",
@@ -59,6 +60,7 @@ var small = map[program]string{
 	"testdata/programs/plasma":     "-n 100 -steps 3",
 	"testdata/programs/redblack":   "-n 9 -steps 3",
 	"testdata/programs/samplesort": "-n 301 -buckets 5",
+	"testdata/programs/sweeps":     "-n 9 -steps 8",
 	"testdata/programs/triangles":  "-n 201",
 	"testdata/programs/unionfind":  "-n 61",
 }

@@ -58,7 +58,7 @@ func sample(t *testing.T) (files []*ast.File) {
 func TestEveryCallIsGeneratedAndInAnExample(t *testing.T) {
 	generated, shown := selected(append(sample(t), parse(t, "kit/*.go")...)...), selected(parse(t, "../../../examples/*/*.go")...)
 	ofJobs := []string{"Main", "Run", "WithMode", "Printf", "Comm"}
-	likeOthers := []string{"Max", "NewMin", "Cyclic", "Gather", "Owner"} // that examples do call
+	likeOthers := []string{"Max", "NewMin", "Cyclic", "Gather", "Owner", "ForLines2", "ForTiles", "ForTiles3", "Wavefront3", "Pencils", "ByOwner"} // that examples do call
 	for _, file := range parse(t, "../../../runtime/par/*.go") {
 		for _, decl := range file.Decls {
 			if f, ok := decl.(*ast.FuncDecl); ok && f.Name.IsExported() && !slices.Contains(ofJobs, f.Name.Name) {

@@ -55,6 +55,10 @@ func (s grid) dependence(margin int) string {
 		option{8, func() {
 			read = "for c := range j {\nx += u.Get(" + strings.Replace(s.here(), "j", "c", 1) + ") / 8\n}\n"
 		}},
+		option{8, func() { // as in folding a molecule, or in a knapsack whose items change places
+			row, column := strings.Replace(s.here(), "j", "c", 1), strings.Replace(s.here(), "i", "c", 1)
+			read = s.Word("for c := i; c < min(j, n0); c++ {\nx += u.Get("+row+")/8 - u.Get("+column+")/8\n}\n", "if c := kit.Mod(kit.Mix(j), n0); c != i {\nx += u.Get("+column+")\n}\n")
+		}},
 		option{8, func() { read = "x += line.Get(" + s.Word("i", "j%n0", "kit.Mod(kit.Mix(j), n0)") + ")\n" }},
 		option{8, func() { read = "x += z.Get(" + anywhere + ")\n" }},
 		option{2, func() { read = s.Word("x += u.Get("+anywhere+")\n", "par.Add(line.At(i), x/8)\n") }},

@@ -18,7 +18,7 @@ type cache struct {
 	coming *Copy // of those
 }
 
-// cacheLimit is how many elements outlast the round that fetched them.
+// cacheLimit is how many elements outlast the round that fetched them. A wavefront waits for each miss, so it keeps up to a share.
 const cacheLimit = 1 << 16
 
 // readAround is how many elements on either side come with a miss of a wavefront, whose threads cannot miss together.
@@ -79,7 +79,7 @@ func (s *Share) cacheMissed() {
 	defer s.world.Recorder.Work().End()
 	c := &s.cache
 	c.coming.Wait()
-	if c.values.Len() > cacheLimit {
+	if c.values.Len() > cacheLimit && (!s.world.inTurns || c.values.Len() > s.Data.N) {
 		c.forget()
 	}
 	c.values.Grow(len(c.missed))

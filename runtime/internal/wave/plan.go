@@ -26,6 +26,11 @@ type plan struct {
 type arrayPlan struct {
 	held [][]interval // the rows, by rank
 
+	// This rank's rows lie in its share, or else are copies.
+	whole             []piece
+	foreign           []int
+	fetched, returned traffic
+
 	// A thread updates the row of its own index plus shift, and the columns of its own plus these.
 	updated bool
 	shift   int
@@ -73,6 +78,7 @@ func (o *Order) newPlan(uses []use, tiny bool) *plan {
 		for rank := range o.rows.Ranks {
 			a.held = append(a.held, o.rowsOf(u, &a, o.threadsOf(rank)))
 		}
+		o.planTraffic(u.layout, &a)
 		p.ofArrays = append(p.ofArrays, a)
 	}
 	rows, columns := o.domain.Extent(o.first), o.domain.Extent(o.first+1)

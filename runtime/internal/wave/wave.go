@@ -64,7 +64,7 @@ type plans = lookup.Recent[digest.Digest, *plan]
 func (w *Wave) Fits() bool {
 	world := w.domain.World()
 	if world.Waves == nil {
-		world.Waves = &plans{Limit: 64}
+		world.Waves = &plans{Limit: 32}
 	}
 	w.plan = world.Waves.(*plans).Get(w.key, func() *plan {
 		var uses []use
@@ -87,7 +87,7 @@ func (w *Wave) start() {
 	for _, r := range w.arrays {
 		r.link = links(r.tag)
 		r.open()
-		r.exchange(func(rank int) []interval { return r.held[rank] }, false)
+		r.exchange(&r.fetched, false)
 	}
 	if threads := w.threadsOf(me); !threads.Empty() {
 		w.mine.lo, w.mine.hi = w.places(w.first, threads)
@@ -165,7 +165,7 @@ func (w *Wave) passed(r *Rows, strip, writer, reader int) (parts []element.Items
 			}
 			threads := places.times(w.steps[w.first+1]).plus(w.nth(w.first+1, 0))
 			if c := (interval{threads.lo + r.columns.lo, threads.hi + r.columns.hi - 1}).meet(interval{0, width}); !c.empty() && !r.columns.empty() {
-				part := r.share.Type.Cut(r.All[row], c.lo*(r.rowLength()/width), c.hi*(r.rowLength()/width))
+				part := r.share.Type.Cut(r.All[row], c.lo*(rowLength(r.Array)/width), c.hi*(rowLength(r.Array)/width))
 				parts, n = append(parts, part), n+part.N
 			}
 		}
@@ -201,7 +201,7 @@ func (w *Wave) finish() {
 	defer w.domain.World().Recorder.Work().End()
 	for _, r := range w.arrays {
 		if r.updated {
-			r.exchange(func(rank int) []interval { return []interval{w.written(r.Array, r.arrayPlan, w.threadsOf(rank))} }, true)
+			r.exchange(&r.returned, true)
 			r.share.Publish()
 		}
 		r.copies.Release()
