@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/internal/compiler/finish"
+	"github.com/commopt/commopt/internal/compiler/invariants"
 	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/live"
 	"github.com/commopt/commopt/internal/compiler/loop"
@@ -60,6 +61,19 @@ func whole(run func(*loop.Func)) func(*kernel) { return func(k *kernel) { run(k.
 func unrollLoops(k *kernel) {
 	for _, n := range k.nests() {
 		n.threads.Body = unroll.Loops(n.threads.Body, k.note)
+	}
+}
+
+func hoistInvariants(k *kernel) {
+	all := k.nests()
+	for at, n := range all {
+		var provide func(*loop.Expr)
+		if at+1 < len(all) && all[at+1].threads.Checked {
+			provide = func(condition *loop.Expr) { n.need(k.call("Provided", loop.Handle, condition)) }
+		}
+		if !n.threads.Checked && k.plan.Element == nil && n.loop.Plan.States == nil {
+			invariants.Hoist(n.threads, provide, k.note)
+		}
 	}
 }
 

@@ -53,11 +53,13 @@ func (n nest) need(needs ...*loop.Expr) {
 }
 
 // once returns a variable that gets a value before the loop.
-func (n nest) once(value *loop.Expr, name string) *loop.Expr { return hoist(&n.loop.Head, value, name) }
+func (n nest) once(value *loop.Expr, name string) *loop.Expr {
+	return loop.Hoist(&n.loop.Head, value, name)
+}
 
 // perRun returns a variable that gets a value at the start of each run.
 func (n nest) perRun(value *loop.Expr, name string, synonyms ...string) *loop.Expr {
-	return hoist(&n.threads.Head, value, name, synonyms...)
+	return loop.Hoist(&n.threads.Head, value, name, synonyms...)
 }
 
 // perBlock is perRun for a value that changes only when the sweep moves to another block of runs.
@@ -73,18 +75,6 @@ func (n nest) perBlock(value *loop.Expr, name string) *loop.Expr {
 func (n nest) load(slice *loop.Expr, name string, synonyms ...string) *loop.Expr {
 	cut := n.perRun(loop.New(loop.Prefix{}, slice.Type, slice, n.length()), name, synonyms...)
 	return loop.New(loop.Load{}, elementOf(slice), cut, n.place())
-}
-
-// hoist returns a variable that a list defines as value, and adds one if there is none.
-func hoist(list *[]*loop.Stmt, value *loop.Expr, name string, synonyms ...string) *loop.Expr {
-	for _, s := range *list {
-		if len(s.Lhs) == 1 && s.Defines() && s.Lhs[0].Var() != nil && s.Lhs[0].Var().Source == nil && loop.Equal(s.Rhs[0], value) {
-			return s.Lhs[0]
-		}
-	}
-	v := loop.NewVar(value.Type, name, synonyms...)
-	*list = append(*list, loop.Define(v, value))
-	return v.Ref()
 }
 
 // entersItself is the read of a cursor that names its thread only if it may fail. A loop

@@ -108,7 +108,7 @@ func (s *streamer) takeRow(over *loop.Stmt) []*loop.Stmt {
 			fetched, list = append(fetched, c), append(list, s.fetch(c, count))
 			advances = append(advances, loop.Assignment(c.next, token.ADD_ASSIGN, count))
 		}
-		return c, hoist(&list, s.call("Take", of(c).Type, of(c), c.next, count), name)
+		return c, loop.Hoist(&list, s.call("Take", of(c).Type, of(c), c.next, count), name)
 	}
 	loop.Each(over.Body, func(inner *loop.Stmt) {
 		inner.Rewrite(func(e *loop.Expr) *loop.Expr {
@@ -128,7 +128,7 @@ func (s *streamer) takeRow(over *loop.Stmt) []*loop.Stmt {
 
 // countTrips returns a variable that counts those of a Range, and that nothing else changes.
 func countTrips(over *loop.Stmt) *loop.Expr {
-	if len(over.Lhs) > 0 && over.Lhs[0].Var() != nil && !changes(over.Lhs[0]) {
+	if len(over.Lhs) > 0 && over.Lhs[0].Var() != nil && !over.Lhs[0].Var().Changes() {
 		return over.Lhs[0]
 	}
 	trip := loop.NewVar(loop.Int, "m", "trip").Ref()

@@ -35,7 +35,7 @@ func (b *builder) newLoop(plan *ir.Loop) *loop.Stmt {
 	for _, write := range plan.Writes {
 		write.Overwrites = write.Overwrites && !plan.SkipsEnded
 		b.opened[write.Array] = b.writeView(write)
-		hoist(&l.Head, b.opened[write.Array], b.base(write.Array)+"View")
+		loop.Hoist(&l.Head, b.opened[write.Array], b.base(write.Array)+"View")
 	}
 	return l
 }

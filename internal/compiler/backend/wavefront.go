@@ -86,7 +86,7 @@ func (t *threadBuilder) inRows(e *ir.Expr) *loop.Expr {
 	rows, outer, pointer := t.handles[a.Transfer], indices[:a.Dims-1], types.NewPointer(a.Element)
 	element := rows.Method("At"+suffix(a.Dims), pointer, indices...)
 	if !slices.ContainsFunc(outer, func(index *loop.Expr) bool { return !t.isSameInRow(index) }) {
-		row := hoist(&t.perRow, rows.Method("Row"+suffix(a.Dims), types.NewSlice(a.Element), outer...), t.base(a.Array)+"Row")
+		row := loop.Hoist(&t.perRow, rows.Method("Row"+suffix(a.Dims), types.NewSlice(a.Element), outer...), t.base(a.Array)+"Row")
 		element = rows.Method("In"+suffix(a.Dims), pointer, slices.Insert(indices, 0, row)...)
 	}
 	return loop.New(loop.Unary{Token: token.MUL}, a.Element, element.Doing(ir.Gets|ir.Panics)).Doing(ir.Gets | ir.Varies)

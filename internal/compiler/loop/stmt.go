@@ -230,3 +230,15 @@ func (c cloner) list(list []*Stmt) (copies []*Stmt) {
 	}
 	return copies
 }
+
+// Hoist returns a variable that a list defines as value, and adds one if there is none.
+func Hoist(list *[]*Stmt, value *Expr, name string, synonyms ...string) *Expr {
+	for _, s := range *list {
+		if len(s.Lhs) == 1 && s.Defines() && s.Lhs[0].Var() != nil && s.Lhs[0].Var().Source == nil && Equal(s.Rhs[0], value) {
+			return s.Lhs[0]
+		}
+	}
+	v := NewVar(value.Type, name, synonyms...)
+	*list = append(*list, Define(v, value))
+	return v.Ref()
+}

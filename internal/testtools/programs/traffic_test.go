@@ -102,6 +102,15 @@ func TestFigure(t *testing.T) {
 	}
 }
 
+// The ranks work together only if each passes on its last row in strips.
+func TestWavefrontIsPipelined(t *testing.T) {
+	const seams, row = 2, 4 * 1600
+	arcs := program("examples/align").stats(t, "compiled", seams+1, "-n 1600").Arcs
+	if len(arcs) != 1 || arcs[0].Messages < seams*24 || arcs[0].Messages > seams*30 || arcs[0].Bytes > seams*row*5/2 {
+		t.Errorf("the arcs carry %+v", arcs)
+	}
+}
+
 // oneStep returns the messages that a step of heat2d adds, by sender and receiver.
 func oneStep(t *testing.T, ranks int) map[[2]int]int64 {
 	const heat program = "testdata/programs/heat2d"

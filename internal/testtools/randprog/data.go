@@ -20,7 +20,7 @@ func (g *generator) data() string {
 	}
 	return fmt.Sprintf(`{
 n := %[1]d
-d := par.%[2]s
+d := %[2]s
 a := kit.Filled(d, %[3]d, func(h int) int { return h %% %[4]d })
 key := func(h int) %[5]s { return %[6]s }
 h := par.NewTable[%[5]s](w, func(x, y int) int { return %[7]s })
@@ -32,7 +32,7 @@ t.Note("entry", []any{k, v})
 t.Note("entries", h.Len())
 t.Note("a", a.Gather())
 }
-`, g.Number(1, 5, 61, 200), g.Word("Block(w, n)", "Block(w, n)", "Cyclic(w, n)", "Cuts(w, n, n/5, n/5)"), g.Between(0, 999),
+`, g.Number(1, 5, 61, 200), g.Word("par.Block(w, n)", "par.Block(w, n)", "par.Cyclic(w, n)", "par.Cuts(w, n, n/5, n/5)", "kit.Scattered(w, n, 4)"), g.Between(0, 999),
 		g.Number(1, 4, 41, 1000), keyType, key, g.Word("x + y", "x ^ y", "min(x, y)"), &steps)
 }
 
@@ -45,6 +45,7 @@ func (g *generator) dataStep(keyType string) string {
 		"par.SortBy(a, func(v int) float64 { return float64(v%3-1) / float64(v%4) })",
 		`par.SortBy(a, func(v int) string { return "abracadabra"[v%11:] })`,
 		"h.Clear()",
+		`t.Note("scan", par.Scan(kit.Copied(par.NewArray[int](d), a)))`,
 		"if v, ok := h.Get(key(3)); ok {\nt.Note(\"value\", v)\n}",
 		"for step := range 3 {\npar.For(d, func(i int) { h.Put(key(a.Get((i+step)%n)+step), t.Tick(i)) })\n}",
 		"par.For(d.Slice(n/2, n), func(i int) {\nh.Put(key(i), 1)\na.Set(i, i)\nw.Sync()\nh.Put(key(a.Get(n-1-i)), 2)\n})",

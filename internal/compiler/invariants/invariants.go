@@ -1,4 +1,12 @@
-package backend
+// Package invariants moves arithmetic on ints out of the loops in which it does not change, as Go's
+// compiler does not. Most of it is the part of an offset that finds a row:
+//
+//	for k := range n { i, j := Indices(r, k); v[k] = c[origin + i/2*stride + j/2] }
+//
+//	i := r.Row()
+//	at := origin + i/2*stride
+//	for k := range n { j := Indices(r, k); v[k] = c[at + j/2] }
+package invariants
 
 import (
 	"go/token"
@@ -9,30 +17,17 @@ import (
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
-// hoistInvariants moves arithmetic on ints out of the loops in which it does not change, as Go's
-// compiler does not. Most of it is the part of an offset that finds a row:
-//
-//	for k := range n { i, j := Indices(r, k); v[k] = c[origin + i/2*stride + j/2] }
-//
-//	i := r.Row()
-//	at := origin + i/2*stride
-//	for k := range n { j := Indices(r, k); v[k] = c[at + j/2] }
-func hoistInvariants(k *kernel) {
-	all := k.nests()
-	for at, n := range all {
-		if n.threads.Checked || k.plan.Element != nil || n.loop.Plan.States != nil {
-			continue
-		}
-		h := &hoister{kernel: k, nest: n, hasChecked: at+1 < len(all) && all[at+1].threads.Checked}
-		h.outOfThreads()
-		n.threads.Body = h.outOfInnerLoops(n.threads.Body)
-	}
+// Hoist works on a Threads. Provide has its sweep test a condition, and is nil unless a copy of the loop takes the threads if that fails.
+func Hoist(threads *loop.Stmt, provide func(condition *loop.Expr), note func(token.Position, string)) {
+	h := &hoister{threads: threads, provide: provide, note: note}
+	h.outOfThreads()
+	threads.Body = h.outOfInnerLoops(threads.Body)
 }
 
 type hoister struct {
-	*kernel
-	nest
-	hasChecked bool // a copy of the loop takes the threads if a proviso fails
+	threads *loop.Stmt
+	provide func(condition *loop.Expr)
+	note    func(token.Position, string)
 
 	changing map[*loop.Var]bool // in the loop that is being left
 	writes   bool               // to memory, and so perhaps to a variable of the surroundings
@@ -46,7 +41,7 @@ func (h *hoister) outOfThreads() {
 	if at >= 0 && !slices.ContainsFunc(body[at].Lhs, changes) {
 		outer = body[at].Lhs[:len(body[at].Lhs)-1]
 	}
-	h.begin(body, h.place())
+	h.begin(body, h.threads.Lhs[2])
 	for _, index := range outer {
 		delete(h.changing, index.Var())
 	}
@@ -126,7 +121,7 @@ func (h *hoister) expr(s *loop.Stmt, e *loop.Expr) *loop.Expr {
 		h.leave(s, e)
 		value := *e
 		value.Wrapped = false
-		return hoist(&h.before, &value, "at", "part")
+		return loop.Hoist(&h.before, &value, "at", "part")
 	}
 	args := slices.Clone(e.Args)
 	for k, arg := range args {
@@ -143,7 +138,7 @@ func isCostly(e *loop.Expr) bool {
 
 // isInvariant reports whether e is an int that can be computed before the loop, even if that would not have got to it.
 func (h *hoister) isInvariant(e *loop.Expr) bool {
-	if !ir.IsInt(e.Type) || ir.IsBasic(e.Type, types.IsUntyped) || e.Effects&^ir.Panics != 0 || e.Effects != 0 && (e.Safe == nil || !h.hasChecked) {
+	if !ir.IsInt(e.Type) || ir.IsBasic(e.Type, types.IsUntyped) || e.Effects&^ir.Panics != 0 || e.Effects != 0 && (e.Safe == nil || h.provide == nil) {
 		return false
 	}
 	switch op := e.Op.(type) {
@@ -165,7 +160,7 @@ func (h *hoister) isInvariant(e *loop.Expr) bool {
 func (h *hoister) leave(s *loop.Stmt, e *loop.Expr) {
 	e.Any(func(part *loop.Expr) bool {
 		for k := 0; part.Effects != 0 && k < len(part.Safe.Conditions); k++ {
-			h.need(h.call("Provided", loop.Handle, part.Safe.Conditions[k]))
+			h.provide(part.Safe.Conditions[k])
 		}
 		return false
 	})
