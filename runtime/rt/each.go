@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/engine"
-	"github.com/commopt/commopt/runtime/internal/table"
 	"github.com/commopt/commopt/runtime/par"
 )
 
@@ -29,13 +28,4 @@ func (v *View[V]) AtRow(r *Run) []V {
 		return nil
 	}
 	return v.From(r)[:1]
-}
-
-// ForEntries is Block for par.ForEntries.
-func ForEntries[K comparable, V any](p Package, t *par.Table[K, V], body func(int, K, V), compiled ...func(x *Exec, part func(int) (K, V))) {
-	threads, entry := (*(**table.Table[K, V])(unsafe.Pointer(t))).Entries()
-	site := reflect.ValueOf(body).Pointer()
-	if !engine.Compiled(p.path, threads, site, len(compiled), func(version int, x *engine.Exec) { compiled[version]((*Exec)(unsafe.Pointer(x)), entry) }) {
-		table.Batched(threads, entry, site, body)
-	}
 }

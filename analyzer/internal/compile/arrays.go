@@ -37,6 +37,9 @@ func (c *compiler) resolveArrays() {
 	eachAccess(c.kernel.Body, func(_ *ir.Stmt, e *ir.Expr) {
 		a := e.AsAccess()
 		if slices.ContainsFunc(unknown, func(other *ir.Access) bool { return mayBeSame(arrayLike(a), arrayLike(other)) }) {
+			if a.Table != "" { // its entries have to be brought up to date before any thread runs
+				panic(&ir.Refusal{Pos: a.Pos, Reason: a.Table + " reads a table, and not all tables are known when the block starts", Advice: "choose them outside the block", Unroll: c.result.Unroll})
+			}
 			return
 		}
 		e.Args = slices.Clone(e.Args)
@@ -83,7 +86,9 @@ func (c *compiler) array(origin *ir.Expr, a *ir.Access) *ir.Array {
 	return c.arrays.Ensure(origin, func() *ir.Array {
 		array := arrayLike(a)
 		array.Expr, array.Origin, array.Name = origin, origin, origin.String()
-		if origin.Kind != ir.Outer || origin.IsBridged() {
+		if a.Table != "" {
+			array.Expr, array.Name = c.hoistAs("buckets", origin), origin.Args[0].String()
+		} else if origin.Kind != ir.Outer || origin.IsBridged() {
 			array.Expr = c.hoistAs(nameFor(origin), origin)
 		}
 		return array

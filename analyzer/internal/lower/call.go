@@ -233,7 +233,7 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 		l.refuseOpaque(e)
 	}
 	if knowledge.Of(fn.object).Is(knowledge.Keyed) {
-		l.refuse(e, "if the keys can be numbered, copy the values to an array with ForEntries, and read that", "%s reads a table", l.source(e.Fun))
+		return l.tableGet(e, fn)
 	} else if knowledge.Of(fn.object).Role == knowledge.Sync {
 		body := l.collect(func() { l.emit(&ir.Stmt{Kind: ir.Sync}) })
 		return ir.Inlining("Sync", body, nil)

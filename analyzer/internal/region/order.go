@@ -7,7 +7,7 @@ import "github.com/commopt/commopt/internal/compiler/ir"
 
 // WhyUnordered says why a wavefront cannot order an access to an array that it also updates, with some advice, or returns "".
 func WhyUnordered(a, update *ir.Access) (why, advice string) {
-	const twice = "read a copy of the array, if the values from before the block will do"
+	const byRows = "run a For for each row, or read a copy of the array if the values from before the block will do"
 	switch {
 	case a.Dims < 2:
 		return "all rows of threads would share the array's elements", "give the array an element for each thread"
@@ -18,9 +18,9 @@ func WhyUnordered(a, update *ir.Access) (why, advice string) {
 	case !a.Op.IsRead():
 		return "two rows of threads would update one row of the array", "let each thread update its own element"
 	case !isNear(a.Forms[1], 1):
-		return "it may lie in another row, and at any distance from the thread's column", twice
+		return "it may lie in another row, and at any distance from the thread's column", byRows
 	case !isNear(update.Forms[1], 1):
-		return "it lies in another row, whose updates are at any distance from their threads' columns", twice
+		return "it lies in another row, whose updates are at any distance from their threads' columns", byRows
 	}
 	return "", ""
 }

@@ -47,6 +47,8 @@ type Access struct {
 
 	// Component is what the numbers in a vector are called, if this is an Add of one.
 	Component string
+	// Table is the user's name of the Get that this stands for, if it reads the bucket of a table.
+	Table string
 
 	Array    *Array // nil if it is known only when the thread gets here
 	Route    Route

@@ -55,7 +55,7 @@ type World struct {
 
 // Tables are a rank's hash tables. Package table has the one implementation.
 type Tables interface {
-	// BeginBlock comes before one that is not put off, and may make collective calls. Only a batched block reads a table.
+	// BeginBlock comes before one that is not put off, and may make collective calls. Compiled code asks for the tables that it reads.
 	BeginBlock(batched, puts bool)
 }
 

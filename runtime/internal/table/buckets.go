@@ -16,9 +16,10 @@ import (
 // Only values change in place, and a row that gains a record is made anew. So a string may refer to a key in a row.
 type buckets struct {
 	format
-	lists  *engine.Share
-	counts []int // of this rank's rows, as a Fenwick tree
-	n      int   // of this rank's entries
+	store  *engine.Store[uint64]
+	lists  *engine.Share // of that
+	counts []int         // of this rank's rows, as a Fenwick tree
+	n      int           // of this rank's entries
 }
 
 // The entries that a row has on average: at most when the rows are made, and before they are made again.
@@ -31,7 +32,8 @@ const (
 // newBuckets returns empty rows that suit so many entries in all. It is collective.
 func newBuckets(w *engine.World, f format, entries int) *buckets {
 	each := 1 << bits.Len(uint(entries/w.Size()/madeLoad))
-	return &buckets{format: f, lists: &engine.NewLists[uint64](w.Dealt(layout.Deal{N: each * w.Size()})).Share, counts: make([]int, each)}
+	store := engine.NewLists[uint64](w.Dealt(layout.Deal{N: each * w.Size()}))
+	return &buckets{format: f, store: store, lists: &store.Share, counts: make([]int, each)}
 }
 
 // suits reports whether there are neither too few rows for so many entries, nor too many.

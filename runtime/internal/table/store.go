@@ -82,30 +82,50 @@ func (s *Store) put(p unsafe.Pointer) unsafe.Pointer {
 	return s.pending.put(key)
 }
 
-// get returns the record of the key at p, or nil.
-func (s *Store) get(p unsafe.Pointer) record {
+// Buckets returns the address of the rows, for compiled code that is about to read them.
+func (s *Store) Buckets() **engine.Store[uint64] {
+	if s.world.InBlock() {
+		panic(errUnforeseen)
+	} else if s.set.unsettled {
+		s.world.CatchUp(true)
+		s.set.settle()
+	}
+	return &s.buckets.store
+}
+
+// Bucket returns the row that the key at p belongs in.
+func (s *Store) Bucket(p unsafe.Pointer) int { return rangeOf(s.head(p), s.buckets.lists.Len()) }
+
+func (s *Store) head(p unsafe.Pointer) uint64 {
 	key, ok := s.keys.pack(p)
 	if !ok {
 		panic(s.keys.refusal("Table.Get", len(key)))
 	}
-	head := headOf(key)
-	find := func(row []uint64) record {
-		key, _ := s.keys.pack(p) // again, since other threads may have run
-		if at, found := s.search(row, head, key); found {
-			return row[at:][:s.size(head)]
-		}
-		return nil
-	}
+	return headOf(key)
+}
+
+// fetch returns a row that has the key at p, if the table has.
+func (s *Store) fetch(p unsafe.Pointer) []uint64 {
 	if s.world.InBlock() {
 		if !s.set.batched {
 			panic(errUnforeseen)
 		}
-		lists := s.buckets.lists
-		return find(engine.Get[[]uint64](lists, 0, 0, rangeOf(head, lists.Len())))
+		return engine.Get[[]uint64](s.buckets.lists, 0, 0, s.Bucket(p))
 	}
+	head := s.head(p)
 	s.read("Table.Get", head)
 	b := s.buckets
-	return s.broadcast(rangeOf(head, s.world.Size()), func() record { return find(b.rows()[b.offset(head)]) })
+	return s.broadcast(rangeOf(head, s.world.Size()), func() record { return s.find(b.rows()[b.offset(head)], p) })
+}
+
+// find returns the record that a row has for the key at p, or nil.
+func (s *Store) find(row []uint64, p unsafe.Pointer) record {
+	key, _ := s.keys.pack(p)
+	head := headOf(key)
+	if at, found := s.search(row, head, key); found {
+		return row[at:][:s.size(head)]
+	}
+	return nil
 }
 
 func (s *Store) entry(i int) record {

@@ -1,7 +1,7 @@
 // Package table is the distributed hash table.
 //
 // A Put goes into a table of the rank's own, where it is merged with earlier ones for its key. These pending
-// entries go to their owners only when a table may be read: in a collective call, or before a batched block.
+// entries go to their owners only when a table may be read: in a collective call, or before a block that may read it.
 // The owners keep them in buckets, which are the rows of a Lists, so a thread reads one as it reads any row.
 //
 // Entries are ordered by their hash, and each rank owns an equal range of hashes. So the order is the
@@ -35,8 +35,11 @@ func New[K comparable, V any](w *engine.World, merge func(a, b V) V) *Table[K, V
 func (t *Table[K, V]) Put(key K, v V) { *(*V)(t.Store.put(unsafe.Pointer(&key))) = v }
 
 // Get returns a key's value, for the running thread or, outside blocks, on every rank.
-func (t *Table[K, V]) Get(key K) (v V, ok bool) {
-	if r := t.Store.get(unsafe.Pointer(&key)); r != nil {
+func (t *Table[K, V]) Get(key K) (V, bool) { return t.Find(t.Store.fetch(unsafe.Pointer(&key)), key) }
+
+// Find is Get, given the key's bucket.
+func (t *Table[K, V]) Find(bucket []uint64, key K) (v V, ok bool) {
+	if r := t.Store.find(bucket, unsafe.Pointer(&key)); r != nil {
 		return *(*V)(t.Store.value(r)), true
 	}
 	return v, false
