@@ -16,6 +16,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/sharedwrite"
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
 	"github.com/commopt/commopt/analyzer/checks/stdin"
+	"github.com/commopt/commopt/analyzer/checks/wavefront"
 )
 
 // All returns every check, for a unitchecker or multichecker.
@@ -30,7 +31,8 @@ func MayHaveFacts(path string, module *analysis.Module, imports []string, import
 }
 
 // Build returns the checks that stop a build: those for mistakes after which a
-// job may end well, with a result that depends on the number of ranks.
+// job may end well, with a result that depends on the number of ranks, and
+// that for wavefronts which would run on one rank at a time.
 func Build() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		blockprintf.Analyzer,
@@ -43,5 +45,6 @@ func Build() []*analysis.Analyzer {
 		sharedwrite.Analyzer,
 		stalerow.Analyzer,
 		stdin.Analyzer,
+		wavefront.Analyzer,
 	}
 }

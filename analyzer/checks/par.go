@@ -18,6 +18,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/sharedwrite"
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
 	"github.com/commopt/commopt/analyzer/checks/stdin"
+	"github.com/commopt/commopt/analyzer/checks/wavefront"
 )
 
 // Par returns the checks of the rules of par.
@@ -38,5 +39,6 @@ func Par() []*analysis.Analyzer {
 		sharedwrite.Analyzer,
 		stalerow.Analyzer,
 		stdin.Analyzer,
+		wavefront.Analyzer,
 	}
 }

@@ -1,4 +1,5 @@
-// Package blockcall defines a check for collective calls and calls of comm inside a block.
+// Package blockcall defines a check for collective calls and calls of comm inside a block,
+// and for a block over lines or tiles that reaches its array by index.
 //
 //	par.For(d, func(i int) {
 //		a.Set(i, a.Get(i)/norm.Take()) // once per thread, not once per rank
@@ -15,12 +16,19 @@ import (
 // Analyzer is the check.
 var Analyzer = parcheck.Check{
 	Name:     "blockcall",
-	Doc:      "report collective calls of par, and calls of comm, inside a block",
-	Kinds:    []trace.Kind{trace.CollectiveInBlock, trace.CommInBlock},
+	Doc:      "report collective calls of par, and calls of comm, inside a block, and accesses to an array in a block over its lines or tiles",
+	Kinds:    []trace.Kind{trace.CollectiveInBlock, trace.CommInBlock, trace.LentAccess},
 	Describe: describe,
 }.Analyzer()
 
 func describe(_ *analysis.Pass, f trace.Fault) parcheck.Words {
+	if f.Kind == trace.LentAccess {
+		return parcheck.Words{
+			Problem: f.What + " is called on the array whose lines or tiles the threads have",
+			Advice:  "use the thread's slice, and for other elements a second array",
+			Context: parcheck.BlockStarts,
+		}
+	}
 	if f.Kind == trace.CommInBlock {
 		return parcheck.Words{
 			Problem: f.What + " is called inside a block",

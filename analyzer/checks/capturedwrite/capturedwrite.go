@@ -12,7 +12,8 @@
 //
 // The check is silent where threads may well write different memory or take
 // turns: an element picked by an index that varies and is no bin, a write that only a thread
-// with a given index makes, and code that has taken a lock.
+// with a given index makes, and code that has taken a lock. Threads of lines and
+// tiles may also take turns with a workspace, which each writes before it reads.
 package capturedwrite
 
 import (
@@ -40,6 +41,13 @@ func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
 			Problem: "threads of a par block draw from one captured generator, so what each gets depends on the number of ranks",
 			Advice:  "draw from a par.Random at the thread's index",
 			Context: parcheck.BlockStarts,
+		}
+	}
+	if f.Also != nil {
+		return parcheck.Words{
+			Problem: fmt.Sprintf("threads of a par block write %s, and another may overwrite it while one waits at %s", parcheck.Written(f), parcheck.Line(pass, f.Also)),
+			Advice:  "take space for the thread alone from a par.Scratch",
+			Context: parcheck.BlockStarts, Also: "the thread may wait here",
 		}
 	}
 	return parcheck.Words{

@@ -18,7 +18,10 @@ import (
 func useSum(pass *analysis.Pass, f trace.Fault) []analysis.SuggestedFix {
 	name, isName := f.Site.Syntax().(*ast.Ident)
 	call, isCall := f.Context.Syntax().(*ast.CallExpr)
-	if !isName || !isCall || len(call.Args) != 2 || name.Pos() < call.Args[1].Pos() || call.Args[1].End() < name.End() || mayCombineRanks(pass.Pkg) {
+	if !isName || !isCall || mayCombineRanks(pass.Pkg) {
+		return nil
+	}
+	if body := call.Args[len(call.Args)-1]; name.Pos() < body.Pos() || body.End() < name.End() {
 		return nil
 	}
 	write, block := edit.At(pass, name), edit.At(pass, call)

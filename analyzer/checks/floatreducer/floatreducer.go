@@ -1,4 +1,4 @@
-// Package floatreducer defines a check for custom reducers that add floats.
+// Package floatreducer defines a check for custom reducers and tables that add floats.
 //
 //	par.NewReducer(w, 0.0, func(a, b float64) float64 { return a + b })
 //
@@ -23,12 +23,18 @@ import (
 // Analyzer is the check.
 var Analyzer = parcheck.Check{
 	Name:     "floatreducer",
-	Doc:      "report custom reducers whose operation adds floats",
+	Doc:      "report custom reducers and tables whose operation adds floats",
 	Kinds:    []trace.Kind{trace.FloatAddition},
 	Describe: describe,
 }.Analyzer()
 
 func describe(pass *analysis.Pass, f trace.Fault) parcheck.Words {
+	if f.What == "NewTable" {
+		return parcheck.Words{
+			Problem: "the table's merge adds floats, so its values change with the number of ranks",
+			Advice:  "add integers, such as cents, or use par.Add on a par.Array",
+		}
+	}
 	return parcheck.Words{
 		Problem: "the reducer adds floats, so its result changes with the number of ranks",
 		Advice:  "use a par.NewSum, which is exact, for each sum, or a par.NewSums for all",

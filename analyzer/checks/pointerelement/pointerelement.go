@@ -1,13 +1,13 @@
-// Package pointerelement defines a check for arrays, lists and reducers whose
-// element type holds a pointer.
+// Package pointerelement defines a check for arrays, lists, tables and reducers whose
+// element type holds a pointer, and for sums of what is no number.
 //
 //	par.NewArray[string](d) // panics: elements travel as their bytes
+//	par.NewSum[bool](w)     // panics too
 //
 // It follows type parameters through generic functions and methods, also of other packages.
 package pointerelement
 
 import (
-	"fmt"
 	"go/ast"
 	"go/types"
 	"reflect"
@@ -17,13 +17,12 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks/internal/finding"
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
-	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // Analyzer is the check.
 var Analyzer = finding.Par(&analysis.Analyzer{
 	Name:     "pointerelement",
-	Doc:      "report par arrays, lists and reducers whose element type holds a pointer",
+	Doc:      "report par arrays, lists, tables and reducers whose element type holds a pointer, and sums of what is no number",
 	Requires: []*analysis.Analyzer{finder},
 	Run: func(pass *analysis.Pass) (any, error) {
 		for _, d := range pass.ResultOf[finder].([]analysis.Diagnostic) {
@@ -44,7 +43,7 @@ var finder = &analysis.Analyzer{
 }
 
 // elements lists the type parameters of a function and its receiver that go into an element type.
-type elements struct{ Params []int }
+type elements struct{ Demands []demand }
 
 func (*elements) AFact() {}
 
@@ -62,14 +61,13 @@ func find(pass *analysis.Pass) (result any, err error) {
 	if pass.ResultOf[sketch.Analyzer].(*sketch.Program) == nil {
 		return found, nil
 	}
-	known := map[*types.Func][]int{}
-	paramsOf := func(f *types.Func) []int {
+	known := map[*types.Func][]demand{}
+	demandsOf := func(f *types.Func) []demand {
 		var imported elements
-		switch {
-		case knowledge.Of(f).Is(knowledge.Ships):
-			return []int{0}
-		case f.Pkg() != pass.Pkg && pass.ImportObjectFact(f, &imported):
-			return imported.Params
+		if own := demandsOfPar(f); own != nil {
+			return own
+		} else if f.Pkg() != pass.Pkg && pass.ImportObjectFact(f, &imported) {
+			return imported.Demands
 		}
 		return known[f]
 	}
@@ -77,21 +75,21 @@ func find(pass *analysis.Pass) (result any, err error) {
 	for grew := true; grew; {
 		grew, found = false, nil
 		for _, u := range all {
-			for _, k := range paramsOf(u.callee) {
+			for _, d := range demandsOf(u.callee) {
 				s := search{seen: map[types.Type]bool{}}
-				if part := s.pointerIn(u.args[k]); part != nil {
-					found = append(found, diagnostic(pass.Pkg, u, u.args[k], part))
+				if part := s.breach(u.args[d.Param], d.Rule); part != nil {
+					found = append(found, diagnostic(pass.Pkg, u, d, part))
 				}
 				for _, met := range s.params {
-					if param := position(u.within, met); param >= 0 && !slices.Contains(known[u.within], param) {
-						known[u.within], grew = append(known[u.within], param), true
+					if passed := (demand{position(u.within, met.param), met.rule}); passed.Param >= 0 && !slices.Contains(known[u.within], passed) {
+						known[u.within], grew = append(known[u.within], passed), true
 					}
 				}
 			}
 		}
 	}
-	for f, params := range known {
-		pass.ExportObjectFact(f, &elements{params})
+	for f, demands := range known {
+		pass.ExportObjectFact(f, &elements{demands})
 	}
 	return found, nil
 }
@@ -140,62 +138,4 @@ func typeArguments(info *types.Info, name *ast.Ident, f *types.Func) []types.Typ
 		return append(slices.Collect(named.TypeArgs().Types()), own...)
 	}
 	return nil
-}
-
-// A search goes through the parts of one type.
-type search struct {
-	seen   map[types.Type]bool
-	params []*types.TypeParam // the type parameters that it met
-}
-
-// pointerIn returns a part of t that is or holds a pointer, or nil.
-func (s *search) pointerIn(t types.Type) types.Type {
-	if s.seen[t] {
-		return nil
-	}
-	s.seen[t] = true
-	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
-		s.params = append(s.params, param)
-		return nil
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Array:
-		return s.pointerIn(u.Elem())
-	case *types.Struct:
-		for field := range u.Fields() {
-			if part := s.pointerIn(field.Type()); part != nil {
-				return part
-			}
-		}
-		return nil
-	case *types.Basic:
-		if u.Kind() != types.String && u.Kind() != types.UnsafePointer {
-			return nil
-		}
-	}
-	return t
-}
-
-func diagnostic(pkg *types.Package, u use, element, part types.Type) analysis.Diagnostic {
-	short := func(p *types.Package) string {
-		if p == pkg {
-			return ""
-		}
-		return p.Name()
-	}
-	problem := fmt.Sprintf("%s makes distributed elements of type %s, which holds a pointer", u.name.Name, types.TypeString(element, short))
-	if part != element {
-		problem += " (in " + types.TypeString(part, short) + ")"
-	}
-	advice := "use numbers, bools, and arrays and structs of them"
-	if known := knowledge.Of(u.callee); known.Is(knowledge.Broadcasts) && !known.Is(knowledge.Indirect) {
-		advice += ", or par.BroadcastSlice for a slice or the bytes of a string"
-	} else if _, ok := element.Underlying().(*types.Slice); ok {
-		advice += ", or par.NewLists for rows that vary in length"
-	}
-	d := analysis.Diagnostic{Pos: u.name.Pos(), End: u.name.End(), Message: problem + ": " + advice}
-	if named, ok := types.Unalias(element).(*types.Named); ok && named.Obj().Pkg() == pkg {
-		d.Related = []analysis.RelatedInformation{{Pos: named.Obj().Pos(), Message: "the type is declared here"}}
-	}
-	return d
 }

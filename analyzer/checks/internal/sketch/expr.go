@@ -257,11 +257,11 @@ func (l *lowerer) call(e *ast.CallExpr) *Node {
 	return call
 }
 
-// elementFlags describes the T of a *par.Reducer[T].
+// elementFlags describes the T of a *par.Reducer[T] or a *par.Table[K, T].
 func (l *lowerer) elementFlags(t types.Type) Flags {
 	if pointer, ok := t.(*types.Pointer); ok {
-		if named, ok := pointer.Elem().(*types.Named); ok && named.TypeArgs().Len() == 1 {
-			return operands(named.TypeArgs().At(0))
+		if named, ok := pointer.Elem().(*types.Named); ok && named.TypeArgs().Len() > 0 {
+			return operands(named.TypeArgs().At(named.TypeArgs().Len() - 1))
 		}
 	}
 	return 0

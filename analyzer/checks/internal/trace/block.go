@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A context is the body of a job, a block, or code of which it is not known where it runs.
@@ -29,6 +30,10 @@ type context struct {
 	filled    map[*usage]bool
 	rows      []*cell
 	loans     []loan
+
+	over      knowledge.Over
+	lent      *symbol            // the array whose lines or tiles the threads get
+	workspace map[*cell][]*touch // of such a block
 }
 
 // within runs body in another context.
@@ -91,26 +96,49 @@ func (m *machine) launch(n *sketch.Node, name string, args []value) {
 	m.leave(before, c.born)
 }
 
-// block runs one thread, which stands for all.
-func (m *machine) block(n *sketch.Node, name string, domain, body value, indices taint) {
+// block runs one thread, which stands for all. The threads stand for parts of over.
+func (m *machine) block(n *sketch.Node, f callee, over, body value) {
 	before := m.path
 	c := &context{born: m.tick(), start: m.context.start, oneRank: m.context.oneRank, process: m.context.process,
-		block: m.site(n), body: m.inside(n, body), layout: domain.layout(), starter: strings.TrimSuffix(name, "Each"), filled: map[*usage]bool{},
-		oneThread: domain.picks != 0, perRank: domain.picks&everyRank != 0, first: domain.picks&first != 0}
-	indices.threaded = true
-	index := func(axis int) value {
-		v := m.unknown(indices)
-		if axis == 0 || indices.spread == unique { // and not an element that ForEach gives
-			v.symbol.derivation = derivation{axes: 1 << axis, index: v.symbol}
-		}
-		return v
+		block: m.site(n), body: m.inside(n, body), over: f.Over, starter: strings.TrimSuffix(f.name, "Each"), filled: map[*usage]bool{},
+		oneThread: over.picks != 0, perRank: over.picks&everyRank != 0, first: over.picks&first != 0}
+	switch {
+	case f.Over.Lends():
+		c.lent, c.workspace = over.symbol, map[*cell][]*touch{}
+	case f.Over != knowledge.Wavefront: // whose threads, like those of lines and tiles, have a layout of their own
+		c.layout = over.layout()
 	}
 	m.within(c, func() {
-		m.invoke(n, body, []value{index(0), index(1), index(2)})
+		m.invoke(n, body, m.threadArguments(f))
 		m.endPhase(c.block)
 		m.endLoans(c.block, func(loan) bool { return true })
 	})
 	m.leave(before, c.born)
+}
+
+// threadArguments returns what a block's body is called with: an index for each axis, and then the thread's data.
+func (m *machine) threadArguments(f callee) (args []value) {
+	own, data := taint{spread: unique, marks: marks{threaded: true}}, taint{spread: mixed, binned: true, marks: marks{threaded: true}}
+	if f.Over == knowledge.Elements {
+		own = data // a row has many threads
+	}
+	for axis := range f.Axes {
+		v := m.unknown(own)
+		v.symbol.derivation = derivation{axes: 1 << axis, index: v.symbol}
+		args = append(args, v)
+	}
+	switch f.Over {
+	case knowledge.Elements:
+		args = append(args, m.unknown(data))
+	case knowledge.Entries:
+		args = append(args, m.unknown(own), m.unknown(data))
+	case knowledge.Lines, knowledge.Tiles:
+		for k := 0; f.Over == knowledge.Tiles && f.Axes > 1 && k < f.Axes; k++ {
+			args = append(args, m.opaque()) // a side of the tile
+		}
+		args = append(args, m.lend(m.allocate(m.unknown(data), m.unknown(taint{})), value{}, m.context.block, f.name))
+	}
+	return args
 }
 
 // leave goes on after a block or a job, and forgets the numbers that it wrote to older memory.
@@ -170,13 +198,23 @@ func (m *machine) noteWrite(p *place, n *sketch.Node, what string, v marks) {
 	if !m.shared(p.cell) {
 		return
 	}
-	if p.own && (!p.binned || !accumulates(n)) || c.oneThread || m.locked || m.picked(c.born) || p.indexed && m.divided() {
+	switch {
+	case p.own && (!p.binned || !accumulates(n)) || c.oneThread || m.locked || m.picked(c.born):
 		m.noteFill(p, n, what, v, accumulates(n))
-		return
+	case m.writeWorkspace(p, n, what, v):
+	case p.indexed && m.divided():
+		m.noteFill(p, n, what, v, accumulates(n))
+	default:
+		m.noteSharedWrite(m.sharedWrite(p, n, what))
 	}
-	site, memory := m.site(n), Memory{what, slices.ContainsFunc(p.path, isElement) && p.indexed, accumulates(n), p.own}
-	m.note(Fault{Kind: SharedWrite, What: what, Site: site, Context: c.block, Memory: memory}, c.ownCode(site))
 }
+
+func (m *machine) sharedWrite(p *place, n *sketch.Node, what string) Fault {
+	site, memory := m.site(n), Memory{what, slices.ContainsFunc(p.path, isElement) && p.indexed, accumulates(n), p.own}
+	return Fault{Kind: SharedWrite, What: what, Site: site, Context: m.context.block, Memory: memory}
+}
+
+func (m *machine) noteSharedWrite(f Fault) { m.note(f, m.context.ownCode(f.Site)) }
 
 // divided reports whether the threads may have divided some elements among them by a test.
 func (m *machine) divided() bool {

@@ -41,6 +41,9 @@ func (f callee) isCollective() bool {
 	return f.Role == knowledge.Collective || f.Role == knowledge.Create
 }
 
+// takesOperation is true of what combines values by its last argument, in an order that depends on the ranks.
+func (f callee) takesOperation() bool { return f.name == "NewReducer" || f.name == "NewTable" }
+
 // isForThreads is true of what belongs in blocks alone.
 func (f callee) isForThreads() bool {
 	return f.Role == knowledge.Sync || f.Role == knowledge.Put || f.Role == knowledge.Borrow || f.Role == knowledge.Fail

@@ -13,9 +13,9 @@ type Kind int
 
 // The kinds of fault, each with what its Context is.
 const (
-	SharedWrite       Kind = iota // the block
+	SharedWrite       Kind = iota // the block; Also is where a thread waits, if it is a workspace
 	RowWrite                      // the call of Row
-	StaleRow                      // the call of Row or Make; Also is what ended its life
+	StaleRow                      // the call of Row or Make, or the block that lends; Also is what ended its life
 	Divergent                     // the condition
 	VaryingArgument               // none
 	VaryingIndex                  // the block
@@ -23,9 +23,10 @@ const (
 	NestedBlock                   // the outer block
 	CollectiveInBlock             // the block
 	CommInBlock                   // the block
+	LentAccess                    // the block, over lines or tiles
 	PrintfInBlock                 // the block
 	OutsideBlock                  // a call that shows the code to be outside blocks
-	FloatAddition                 // the call of NewReducer
+	FloatAddition                 // the call of NewReducer or NewTable
 	PartialRead                   // the threads' write; Also is the block that reads, if one does
 	UnsharedInput                 // the mention of standard input; Also likewise
 	RanksWrite                    // the call of Run

@@ -20,7 +20,7 @@ type fill struct {
 	usage  *usage
 	slot   slot
 	block  *context
-	pooled bool // they took turns
+	pooled bool // they took turns, under a lock or as those of lines and tiles do
 	grows  bool // it is an entry of a map, so a rank lacks the others' entries
 }
 
@@ -45,7 +45,7 @@ func (m *machine) noteFill(p *place, n *sketch.Node, what string, v marks, gathe
 		return
 	}
 	u, filled := p.usage(), m.newPartial(holder, n)
-	filled.fill = fill{Memory{what, p.own, gathers, gathers && p.binned}, u, p.slot, c, m.locked, p.inMap}
+	filled.fill = fill{Memory{what, p.own, gathers, gathers && p.binned}, u, p.slot, c, m.locked || c.workspace != nil, p.inMap}
 	if before := u.filled; before != nil && c.filled[u] {
 		filled.holder = min(holder, before.holder)
 		if before.slot != p.slot {

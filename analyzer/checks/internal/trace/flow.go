@@ -175,9 +175,9 @@ func (m *machine) scoped(body func(*scope)) {
 
 // loop runs body with the values that it starts with, and again with those that it may have later.
 func (m *machine) loop(n *sketch.Node, test func() value, body func()) {
-	m.loops++
-	defer func() { m.loops-- }()
 	left, cond, entry, born := path{dead: true}, taint{}, m.path, m.tick()
+	defer func(loops, began int) { m.loops, m.loopBegan = loops, began }(m.loops, m.loopBegan)
+	m.loops, m.loopBegan = m.loops+1, born
 	for round := 0; !m.dead; round++ {
 		c := test()
 		f, head := m.newFork(m.site(n), c, true), m.path

@@ -1,9 +1,13 @@
 package trace
 
-import "github.com/commopt/commopt/analyzer/checks/internal/sketch"
+import (
+	"slices"
 
-// A loan is what a thread got from a Scratch. It goes stale as a row does, but has
-// contents too, so how it stands is kept in a second cell.
+	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
+)
+
+// A loan is what a thread got from a Scratch, or its line or tile. It goes stale as a row does,
+// but has contents too, so how it stands is kept in a second cell.
 type loan struct {
 	lender value
 	state  *cell
@@ -13,11 +17,26 @@ func (m *machine) newLoan(n *sketch.Node, lender, length value) value {
 	v := m.allocate(constant(0), length)
 	if m.context.block != nil {
 		m.endLoans(m.site(n), func(l loan) bool { return l.lender.symbol != nil && l.lender.symbol == lender.symbol })
-		state := m.newCell(constant(0))
-		state.row, v.at.cell.loan = &row{site: m.site(n)}, state
-		m.context.loans = append(m.context.loans, loan{lender, state})
+		m.lend(v, lender, m.site(n), "Make")
 	}
 	return v
+}
+
+// lend makes a new slice the thread's, until that ends or its lender lends another.
+func (m *machine) lend(v, lender value, site *Site, call string) value {
+	state := m.newCell(constant(0))
+	state.row, v.at.cell.loan = &row{site: site, call: call}, state
+	m.context.loans = append(m.context.loans, loan{lender, state})
+	return v
+}
+
+// checkLent reports an access to the array whose lines or tiles the threads have.
+// A test that all threads pass alike may be what tells two arrays apart.
+func (m *machine) checkLent(n *sketch.Node, f callee, array value) {
+	c := m.context
+	if c.lent != nil && c.lent == array.symbol && !slices.ContainsFunc(m.conditions(c.born), func(g guard) bool { return !g.loop && g.cond.spread == common }) {
+		m.noteInBlock(LentAccess, f.name, m.site(n))
+	}
 }
 
 func (m *machine) endLoans(site *Site, ends func(loan) bool) {

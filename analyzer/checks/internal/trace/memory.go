@@ -165,6 +165,7 @@ func (m *machine) read(p *place) value {
 // load reads a place on behalf of the program.
 func (m *machine) load(p *place, n *sketch.Node) value {
 	m.useRow(p, n)
+	m.readWorkspace(p)
 	v := m.read(p)
 	if m.shared(p.cell) && slices.ContainsFunc(p.path, isElement) {
 		v = m.agree(v, maxValueDepth) // the contents of captured slices may differ
@@ -181,7 +182,7 @@ func (m *machine) load(p *place, n *sketch.Node) value {
 
 // loadVariable is load for a whole variable, which is seldom more than its value.
 func (m *machine) loadVariable(c *cell, n *sketch.Node) value {
-	if c.usage == nil && c.value.partial == nil && (m.context.process == nil || c.born >= m.context.start) {
+	if c.usage == nil && m.context.workspace == nil && c.value.partial == nil && (m.context.process == nil || c.born >= m.context.start) {
 		return c.value
 	}
 	return m.load(&place{cell: c}, n)
@@ -235,6 +236,7 @@ func (m *machine) overwrite(v value, depth int) {
 	}
 	if p := v.target(); p != nil {
 		m.overwrite(m.read(p), depth-1)
+		m.overwriteWorkspace(p)
 		fresh := m.newSymbol(p.cell.born).value(taint{agreed: true, spread: m.opaque().spread})
 		fresh.typ = m.read(p).typ
 		m.write(p, fresh)

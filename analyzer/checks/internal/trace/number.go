@@ -139,7 +139,7 @@ func (m *machine) binary(op token.Token, flags sketch.Flags, x, y value) value {
 	}
 	if numeric && y.constant() && y.n > 1 {
 		// A remainder of the thread's own index may be a rotation.
-		z.binned = z.binned || op == token.QUO && x.spread != common || op == token.REM && x.spread == mixed
+		z.binned = z.binned || op == token.QUO && x.spread != common && !m.startsTile(x) || op == token.REM && x.spread == mixed
 	}
 	return z
 }

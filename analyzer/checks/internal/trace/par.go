@@ -19,6 +19,9 @@ func (m *machine) parCall(n *sketch.Node, f callee, args []value) value {
 	if placed && f.Role != knowledge.Fail && f.Role != knowledge.Borrow || f.Role == knowledge.Domain {
 		m.usePar(n, f, args)
 	}
+	if f.isAccess() || f.Role == knowledge.Element {
+		m.checkLent(n, f, args[0])
+	}
 	if m.context.block == nil && f.Is(knowledge.Waits) {
 		m.wait()
 	}
@@ -26,14 +29,12 @@ func (m *machine) parCall(n *sketch.Node, f callee, args []value) value {
 	case knowledge.Launch:
 		m.launch(n, f.name, args)
 	case knowledge.Block:
-		indices := taint{spread: unique}
-		if f.name == "ForEach" {
-			indices = taint{spread: mixed, binned: true}
-		}
-		m.block(n, f.name, args[0], last, indices)
+		m.block(n, f, args[0], last)
 	case knowledge.Sync:
+		m.yieldWorkspace(n)
 		m.endPhase(m.site(n))
 	case knowledge.Read:
+		m.yieldWorkspace(n)
 		if f.Is(knowledge.Indirect) {
 			return m.newRow(n)
 		}
@@ -45,8 +46,8 @@ func (m *machine) parCall(n *sketch.Node, f callee, args []value) value {
 	case knowledge.Domain:
 		return m.domain(n, f, args)
 	case knowledge.Create:
-		if f.name == "NewReducer" {
-			m.reducer(n, last)
+		if f.takesOperation() {
+			m.reducer(n, f, last)
 		}
 		v := value{symbol: m.newSymbol(m.tick()), made: true}
 		v.symbol.layout, v.symbol.extreme = args[0].layout(), f.Is(knowledge.Extreme)
@@ -121,6 +122,8 @@ func (m *machine) domain(n *sketch.Node, f callee, args []value) value {
 		}
 		if d.symbol.layout = (&layout{maker: f.name}); f.name == "Block" && len(args) > 1 && args[1].constant() {
 			d.symbol.layout.length = args[1].n
+		} else if f.name == "Slabs" || f.name == "Pencils" {
+			d.symbol.layout = nil // it may deal its cut axes as a Block or a Block2 does
 		}
 	}
 	if d.marks = (marks{}); single || n.Is(sketch.Narrow) && f.Is(knowledge.Narrows) {
@@ -159,7 +162,7 @@ func (m *machine) checkArguments(site *Site, f callee, args []value) {
 	if m.alone() {
 		return
 	}
-	if f.Role == knowledge.Block || f.name == "NewReducer" || f.Is(knowledge.Broadcasts) {
+	if f.Role == knowledge.Block || f.takesOperation() || f.Is(knowledge.Broadcasts) {
 		args = args[:len(args)-1] // a function, or rank 0's value
 	}
 	for _, g := range m.conditions(m.context.born) {
@@ -183,8 +186,8 @@ func (m *machine) checkArguments(site *Site, f callee, args []value) {
 
 // checkIndex looks at the array and the indices of a thread's access.
 func (m *machine) checkIndex(site *Site, f callee, args []value) {
-	if f.Role == knowledge.Update {
-		args = args[:len(args)-1] // the value
+	if f.Role == knowledge.Update || f.Is(knowledge.Keyed) {
+		args = args[:len(args)-1] // the value; or a key, which only its own rank evaluates
 	}
 	for _, arg := range args {
 		if cause := m.varying(arg.taint); cause != nil && cause.born < m.context.born && !m.alone() {
@@ -209,8 +212,8 @@ func (m *machine) printf(n *sketch.Node) {
 
 const bothOperands = 3
 
-// reducer runs a custom reducer's op, to see whether it adds floats.
-func (m *machine) reducer(n *sketch.Node, op value) {
+// reducer runs a custom reducer's op, or a table's merge, to see whether it adds floats.
+func (m *machine) reducer(n *sketch.Node, f callee, op value) {
 	site, result := m.site(n), value{}
 	m.elsewhere(func() {
 		m.context.floats = n.Is(sketch.Float)
@@ -221,6 +224,6 @@ func (m *machine) reducer(n *sketch.Node, op value) {
 		}
 	})
 	if sum := m.whole(result, maxValueDepth).rounded; sum != nil {
-		m.note(Fault{Kind: FloatAddition, Site: sum, At: site.Home(), Context: site}, site)
+		m.note(Fault{Kind: FloatAddition, What: f.name, Site: sum, At: site.Home(), Context: site}, site)
 	}
 }

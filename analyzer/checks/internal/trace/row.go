@@ -10,6 +10,7 @@ import (
 // 0 while its phase lasts, then stale, or else the time at which a path on which
 // it is stale met one on which it is not.
 type row struct {
+	call  string
 	site  *Site
 	ended *Site
 }
@@ -20,7 +21,7 @@ func (m *machine) newRow(n *sketch.Node) value {
 	v := m.received()
 	if m.context.block != nil { // outside, it is a copy
 		c := m.newCell(constant(0))
-		c.row, v.at = &row{site: m.site(n)}, &place{cell: c}
+		c.row, v.at = &row{call: "Row", site: m.site(n)}, &place{cell: c}
 		m.context.rows = append(m.context.rows, c)
 	}
 	return v
@@ -46,9 +47,8 @@ func (m *machine) joinRow(changed, other *change) value {
 // useRow reports a read of a stale row. If it is stale only on some paths, a
 // later condition may be what keeps those from here.
 func (m *machine) useRow(p *place, n *sketch.Node) {
-	what := "Row"
 	if p != nil && p.cell.loan != nil {
-		what, p = "Make", &place{cell: p.cell.loan}
+		p = &place{cell: p.cell.loan}
 	}
 	if p == nil || p.cell.row == nil || p.cell.value.n == 0 || m.dead {
 		return
@@ -57,5 +57,5 @@ func (m *machine) useRow(p *place, n *sketch.Node) {
 		return
 	}
 	r, site := p.cell.row, m.site(n)
-	m.note(Fault{Kind: StaleRow, What: what, Site: site, At: site.seenFrom(r.site), Context: r.site, Also: r.ended}, r.site, r.ended)
+	m.note(Fault{Kind: StaleRow, What: r.call, Site: site, At: site.seenFrom(r.site), Context: r.site, Also: r.ended}, r.site, r.ended)
 }

@@ -3,6 +3,8 @@ package trace
 import (
 	"go/token"
 	"math/bits"
+
+	"github.com/commopt/commopt/analyzer/internal/knowledge"
 )
 
 // A slot says how the subscripts on the way to a place go with a thread's indices.
@@ -43,6 +45,11 @@ func subscript(i value) slot {
 		return astray
 	}
 	return vague
+}
+
+// startsTile reports whether i is where the thread's tile starts, so that a quotient may be the tile's number.
+func (m *machine) startsTile(i value) bool {
+	return m.context.over == knowledge.Tiles && subscript(i)&ownAxes != 0
 }
 
 // derive returns the derivation of x op y.

@@ -64,7 +64,9 @@ type machine struct {
 	context *context
 	guards  *guard
 	exits   []*exit // taken, to scopes that are still open
-	loops   int
+
+	loops     int
+	loopBegan int // when the innermost did
 
 	globals map[string]*cell
 	exposed []*cell // what a lost pointer may point to
