@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"go/token"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
@@ -19,7 +21,7 @@ type Report struct {
 	Blocks []Block `json:"blocks"`
 }
 
-// A Block reports on one call of par.For, For2, For3 or ForEach.
+// A Block reports on one call of par.For or the like.
 type Block struct {
 	Pos       string      `json:"pos"`
 	Func      string      `json:"func"`
@@ -28,6 +30,7 @@ type Block struct {
 	Reason    string      `json:"reason"`
 	ReasonPos string      `json:"reasonPos"`
 	Advice    string      `json:"advice"`
+	Refused   bool        `json:"refused,omitempty"`
 	Compared  []string    `json:"compared"`
 	Arcs      []ArcReport `json:"arcs"`
 	Loops     []Note      `json:"loops"`
@@ -86,7 +89,7 @@ func New(blocks []*plan.Block, dir string) Report {
 	return Report{mapped(blocks, func(b *plan.Block) Block {
 		return Block{
 			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
-			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice,
+			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice, Refused: b.Refused,
 			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
 			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text, n.Advice} }),
 			Costs: mapped(b.Costs, func(c plan.Cost) Cost { return Cost{position(c.Pos), c.Through, c.What, c.Reason, c.Advice} }),
@@ -131,7 +134,9 @@ func (r Report) Summary() string {
 
 // Gist says in a few words how b communicates, or why it stays batched.
 func (b Block) Gist() string {
-	if b.Mode != plan.Compiled {
+	if b.Refused {
+		return "one rank at a time, since " + b.Reason
+	} else if b.Mode != plan.Compiled {
 		return b.Reason
 	}
 	var moves []string
@@ -155,11 +160,14 @@ func (r Report) total() string {
 func (r Report) Text(read func(name string) ([]byte, error)) string {
 	p := &printer{read: read, lines: map[string][]string{}}
 	for _, b := range r.Blocks {
-		fmt.Fprintf(p, "%s: block in %s: %s\n", b.Pos, b.Func, b.Mode)
+		fmt.Fprintf(p, "%s: %s in %s: %s\n", b.Pos, Noun(p.from(b.Pos)), b.Func, b.Mode)
 		p.places("copy for", b.Caller)
 		p.field("why", b.Reason)
 		p.places("where", b.ReasonPos)
 		p.field("change", b.Advice)
+		if b.Refused {
+			p.field("runs", "on one rank at a time")
+		}
 		if len(b.Compared) > 0 {
 			p.field("compares", strings.Join(b.Compared, ", ")+" between ranks on entry, which costs a fence; what par.Broadcast returns needs none")
 		}
@@ -177,6 +185,17 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 	return p.String() + r.total()
 }
 
+var specialCall = regexp.MustCompile(`^(?:\w+\.)?(ForLines[23]|ForTiles[23]?|ForEntries|Wavefront[23])\b`)
+
+// Noun returns what to call the block whose call starts some source, such as "ForLines2 block".
+// One whose threads are simply those of a domain or of lists is a "block".
+func Noun(source string) string {
+	if call := specialCall.FindStringSubmatch(source); call != nil {
+		return call[1] + " block"
+	}
+	return "block"
+}
+
 type printer struct {
 	strings.Builder
 	read  func(name string) ([]byte, error)
@@ -190,6 +209,10 @@ func (p *printer) arc(b Block, a ArcReport) {
 		p.places("used", a.Sinks...) // by reads or by updates
 	case plan.Scatter:
 		p.places("update", a.Sinks...)
+	case plan.Wavefront:
+		p.places("source", a.Sources...)
+		p.field("sent", "a strip at a time, as the threads finish it")
+		p.places("sink", a.Sinks...)
 	default:
 		p.places("source", a.Sources...)
 		if a.Request == b.Pos {
@@ -239,7 +262,16 @@ func (p *printer) places(label string, positions ...string) {
 
 func dropLast(pos string) string { return pos[:max(strings.LastIndexByte(pos, ':'), 0)] }
 
-func (p *printer) quote(pos string) string {
+func (p *printer) quote(pos string) string { return strings.TrimSpace(p.line(pos)) }
+
+// from returns the rest of the line that starts at a position.
+func (p *printer) from(pos string) string {
+	column, _ := strconv.Atoi(pos[strings.LastIndexByte(pos, ':')+1:])
+	line := p.line(pos)
+	return line[min(max(column-1, 0), len(line)):]
+}
+
+func (p *printer) line(pos string) string {
 	file := dropLast(dropLast(pos))
 	var line int
 	if _, err := fmt.Sscanf(pos[len(file):], ":%d", &line); err != nil {
@@ -252,5 +284,5 @@ func (p *printer) quote(pos string) string {
 	if line > len(p.lines[file]) {
 		return ""
 	}
-	return strings.TrimSpace(p.lines[file][line-1])
+	return p.lines[file][line-1]
 }

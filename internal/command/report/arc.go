@@ -47,6 +47,8 @@ func (p *program) newArc(b *block, planned *plan.Arc) *shownArc {
 	case a.Strategy == plan.Rounds:
 		verb, when = "requests", "in rounds, as threads get here"
 		a.turn = spot{a.sinks[0].file, a.sinks[0].line - 1}
+	case a.Strategy == plan.Wavefront:
+		when = "to the next rank, a strip at a time"
 	case a.Strategy == plan.Scatter && home != nil:
 		call, _ := home.callAt(b.Pos.Line)
 		verb, when = "has delivered the updates of", "to their owners"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/command/explain"
 	"github.com/commopt/commopt/internal/job/control/profile"
 )
 
@@ -51,6 +52,9 @@ var causeNames = map[profile.Cause]string{
 
 var fileCall = regexp.MustCompile(`^((Read|Write)NPY[23]?|ReadMatrix|ReadGraph|Save|Restore)$`)
 
+// isBlock reports whether a line's call starts a block. The statistics may have it by its own name.
+func isBlock(l *profile.Line) bool { return l.Call == profile.Block || explain.Noun(l.Call) != "block" }
+
 func (m *match) newCard(l *profile.Line) *card {
 	c := &card{Line: l, at: m.spotOf(l), What: l.Call, Computed: mean(l.Compute), Waited: mean(l.Wait), Balance: newBalance(l.Compute, l.Wait)}
 	c.Position, c.Time = fmt.Sprintf("%s:%d", m.label(c.at.file), c.at.line), c.Computed+c.Waited
@@ -68,7 +72,7 @@ func (m *match) newCard(l *profile.Line) *card {
 		c.Code = f.lines[c.at.line-1].trimmed()
 		c.extent, _ = f.callAt(c.at.line)
 	}
-	if l.Call == profile.Block {
+	if isBlock(l) {
 		c.What = "block"
 		m.describeBlock(c)
 	} else if fileCall.MatchString(l.Call) {
@@ -83,13 +87,20 @@ func (m *match) describeBlock(c *card) {
 	var local []string
 	blocks, loose := m.blocks[c.at], c.Messages
 	for _, b := range blocks {
+		c.What = "block"
+		if f := m.files[c.at.file]; f != nil {
+			c.What = explain.Noun(string(f.text[min(b.Pos.Offset, len(f.text)):]))
+		}
 		if b.Func != "" {
-			c.What = "block in " + b.Func
+			c.What += " in " + b.Func
 		}
 		if b.Mode != plan.Compiled {
 			c.remark(fmt.Sprintf("It stays batched: %s, at %s. To have it compiled, %s.", b.Reason, m.position(b.ReasonPos), b.Advice))
 		} else if c.Batched > 0 {
 			c.remark(m.whyBatched(c))
+		}
+		if b.Refused {
+			c.remark("The ranks take turns, so it is no faster than on one.")
 		}
 		if c.Compiled > 0 {
 			m.describeCosts(c, b.Costs)
@@ -111,7 +122,11 @@ func (m *match) describeBlock(c *card) {
 		c.remark("Its schedules are rebuilt in most runs: the indices change, or it takes turns with more sets of them than are kept.")
 	}
 	if loose > 0 && blocks != nil && c.Batched == 0 {
-		c.Hint = fmt.Sprintf("Without an arc: %s. The usual cause is an array that is laid out differently from the threads.", plural(loose, "message"))
+		cause := "The usual cause is an array that is laid out differently from the threads."
+		if strings.HasPrefix(c.What, "ForLines") || strings.HasPrefix(c.What, "ForTiles") {
+			cause = "The usual cause is a layout that cuts the lines or tiles, which are then brought together and sent back."
+		}
+		c.Hint = fmt.Sprintf("Without an arc: %s. %s", plural(loose, "message"), cause)
 	}
 	c.Local = strings.Join(local, ", ")
 }
@@ -184,7 +199,7 @@ func (m *match) illustrate(c *card, generated []string) {
 	}
 	shown.add(c.at.file, extent{c.extent.first, min(c.extent.last, c.extent.first+longestBlock)})
 	original.add(c.at.file, c.extent)
-	if c.Call != profile.Block {
+	if !isBlock(c.Line) {
 		shown.around(c.at, 2)
 	}
 	for _, a := range c.Arcs {
@@ -214,7 +229,7 @@ func (m *match) illustrate(c *card, generated []string) {
 		}
 	}
 	c.Listing = shown.list(c.Arcs, focus, nil)
-	if c.Call == profile.Block && generated != nil {
+	if isBlock(c.Line) && generated != nil {
 		c.Original, c.Generated = original.list(nil, focus, nil), highlight(strings.Join(generated, "\n\n"))
 	}
 }

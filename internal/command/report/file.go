@@ -100,7 +100,7 @@ func (f *file) hasBlockCall(line int) bool {
 			return false
 		}
 		_, throughVariable := call.Fun.(*ast.Ident)
-		return n.first == line && throughVariable && len(call.Args) == 2
+		return n.first == line && throughVariable && len(call.Args) >= 2
 	})
 }
 

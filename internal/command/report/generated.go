@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"maps"
 	"regexp"
 	"slices"
@@ -27,6 +28,9 @@ func (p *program) generatedCode() map[spot][]string {
 			}
 			// Line directives give the call the place of the block that it is for.
 			at, functions, heading := fset.Position(call.Pos()), call.Args[3:], ""
+			if first := slices.IndexFunc(functions, takesExec); first > 0 {
+				functions = functions[first:] // the body came after an axis, sizes or steps
+			}
 			if len(functions) == 0 {
 				functions, heading = call.Args[2:], "// Runs ahead of the block, to send its requests early.\n"
 			}
@@ -48,7 +52,13 @@ func tidy(function string) string {
 	return strings.ReplaceAll(function, "\n"+last[:len(last)-len(strings.TrimLeft(last, "\t"))], "\n")
 }
 
-// isCompiledCall recognizes the calls of rt.Block and rt.Prefetch, whatever name rt has.
+// takesExec tells a version of a block from the user's body.
+func takesExec(e ast.Expr) bool {
+	function, ok := e.(*ast.FuncLit)
+	return ok && function.Type.Params.NumFields() > 0 && strings.HasSuffix(types.ExprString(function.Type.Params.List[0].Type), ".Exec")
+}
+
+// isCompiledCall recognizes the calls of rt.Block, rt.Prefetch and the like, whatever name rt has.
 func isCompiledCall(call *ast.CallExpr) bool {
 	if len(call.Args) < 3 {
 		return false

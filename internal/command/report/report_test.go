@@ -49,6 +49,7 @@ func TestDemo(t *testing.T) {
 	d := demo{dir, must(loadProgram(t.Context(), must(profile.Read("stats.json")), Options{}))}
 
 	t.Run("arcs", d.testArcs)
+	t.Run("calls", d.testCalls)
 	t.Run("order", d.testOrder)
 	t.Run("detours", d.testDetours)
 	t.Run("text", d.testText)
@@ -114,6 +115,22 @@ func (d demo) testArcs(t *testing.T) {
 	}
 	if c := d.cardAt(d.job(), 26); c.Generated != nil || len(c.Remarks) != 1 || !strings.Contains(c.Remarks[0], "descend") {
 		t.Errorf("the batched block has remarks %q", c.Remarks)
+	}
+}
+
+func (d demo) testCalls(t *testing.T) {
+	c := d.cardAt(d.job(), 35)
+	if c.What != "Wavefront2 block in main" || len(c.Arcs) != 1 || c.Arcs[0].Messages == 0 {
+		t.Fatalf("the wavefront is shown as %q, with arcs %+v", c.What, c.Arcs)
+	}
+	if caption := textOf(c.Arcs[0].caption); !strings.Contains(caption, "sends h to the next rank, a strip at a time") {
+		t.Errorf("its arc has the caption %q", caption)
+	}
+	if code := textOf(c.Generated...); !strings.HasPrefix(code, "func(x *rt.Exec") {
+		t.Errorf("its generated code:\n%s", code)
+	}
+	if c := d.cardAt(d.job(), 38); c.What != "ForLines2 block in main" || !strings.Contains(c.Hint, "cuts the lines") {
+		t.Errorf("the lines are shown as %q, with the hint %q", c.What, c.Hint)
 	}
 }
 

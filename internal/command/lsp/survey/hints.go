@@ -78,7 +78,8 @@ func (h hinter) block(b *plan.Block) {
 	described := explain.New([]*plan.Block{b}, h.root).Blocks[0]
 	home, prefix := b.Pos, ""
 	if b.Caller.IsValid() {
-		home, prefix = b.Caller, "block in "+b.Func+" "
+		source := h.source(b.Pos.Filename)
+		home, prefix = b.Caller, explain.Noun(string(source[min(b.Pos.Offset, len(source)):]))+" in "+b.Func+" "
 	}
 	show := func(at token.Position, label string, part explain.Block) {
 		if span, ok := h.position(at); ok && h.wanted(span.File) {
@@ -117,7 +118,7 @@ func (h hinter) block(b *plan.Block) {
 		for _, sink := range arc.Sinks {
 			add(sink, fmt.Sprintf("tag %d: %s %s", arc.Tag, arc.Strategy, arc.Array), described.Arcs[i])
 		}
-		if arc.Strategy != plan.Local && arc.Strategy != plan.Scatter { // those have no request
+		if arc.Strategy != plan.Local && arc.Strategy != plan.Scatter && arc.Strategy != plan.Wavefront { // those have no request
 			if sentAt[arc.Request] == nil {
 				requests = append(requests, arc.Request)
 			}

@@ -24,6 +24,11 @@ func f(u *par.Array[float64], parent *par.Array[int]) {
 		}
 	})
 }
+
+func g(a *par.Array2[int]) {
+	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(i-1, j)) })
+	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(j, i)) })
+}
 `
 
 func TestHintsSayWhatABlockCosts(t *testing.T) {
@@ -33,7 +38,10 @@ func TestHintsSayWhatABlockCosts(t *testing.T) {
 	for _, b := range p.Plan(t, analyzer.Options{}).Packages[0].Blocks {
 		h.block(b)
 	}
-	for label, detail := range map[string]string{"runs in vectors": "simd: ", "worklist: Get of parent": "change "} {
+	for label, detail := range map[string]string{
+		"runs in vectors": "simd: ", "worklist: Get of parent": "change ",
+		"compiled: wavefront a": "Wavefront2 block in g", "batched: one rank at a time, since": "cannot order this Get of a",
+	} {
 		if !slices.ContainsFunc(r.Hints, func(h Hint) bool { return strings.HasPrefix(h.Label, label) && strings.Contains(h.Detail, detail) }) {
 			t.Errorf("no hint %q with %q among %+v", label, detail, r.Hints)
 		}

@@ -18,6 +18,16 @@ func right(w *par.World, a, b *par.Array2[int], u *par.Array3[float64], best *pa
 	})
 }
 
+func ownRow(a *par.Array2[int]) {
+	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) {
+		x := 0
+		for c := range j {
+			x += a.Get(i, c)
+		}
+		a.Set(i, j, x)
+	})
+}
+
 func throughClosure(a *par.Array2[int]) {
 	left := func(j int) int { return plain.Before(j) }
 	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(i-1, left(j))) })

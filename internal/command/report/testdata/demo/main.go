@@ -31,6 +31,11 @@ func main() {
 		rows.Append(0, 1)
 		par.ForEach(rows, func(i, v int) { total.Put(i + v) })
 		w.Printf("%d\n", total.Take())
+		h := par.NewArray2[int](par.Block2(w, 9, 4))
+		par.Wavefront2(h.Domain().Slice(1, 9, 0, 4), 1, 1, func(i, j int) {
+			h.Set(i, j, h.Get(i-1, j)+1)
+		})
+		par.ForLines2(h, 0, func(_ int, line []int) { clear(line) })
 		return nil
 	})
 }
