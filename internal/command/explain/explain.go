@@ -160,11 +160,15 @@ func (r Report) total() string {
 func (r Report) Text(read func(name string) ([]byte, error)) string {
 	p := &printer{read: read, lines: map[string][]string{}}
 	for _, b := range r.Blocks {
-		fmt.Fprintf(p, "%s: %s in %s: %s\n", b.Pos, Noun(p.from(b.Pos)), b.Func, b.Mode)
+		noun := Noun(p.from(b.Pos))
+		fmt.Fprintf(p, "%s: %s in %s: %s\n", b.Pos, noun, b.Func, b.Mode)
 		p.places("copy for", b.Caller)
 		p.field("why", b.Reason)
 		p.places("where", b.ReasonPos)
 		p.field("change", b.Advice)
+		if Lends(noun) {
+			p.field("moves", "the lines or tiles that the layout cuts, in one exchange before the block and one after")
+		}
 		if b.Refused {
 			p.field("runs", "on one rank at a time")
 		}
@@ -194,6 +198,11 @@ func Noun(source string) string {
 		return call[1] + " block"
 	}
 	return "block"
+}
+
+// Lends reports whether a name that starts with a Noun is that of a block over lines or tiles.
+func Lends(name string) bool {
+	return strings.HasPrefix(name, "ForLines") || strings.HasPrefix(name, "ForTiles")
 }
 
 type printer struct {

@@ -123,7 +123,7 @@ func (m *match) describeBlock(c *card) {
 	}
 	if loose > 0 && blocks != nil && c.Batched == 0 {
 		cause := "The usual cause is an array that is laid out differently from the threads."
-		if strings.HasPrefix(c.What, "ForLines") || strings.HasPrefix(c.What, "ForTiles") {
+		if explain.Lends(c.What) {
 			cause = "The usual cause is a layout that cuts the lines or tiles, which are then brought together and sent back."
 		}
 		c.Hint = fmt.Sprintf("Without an arc: %s. %s", plural(loose, "message"), cause)

@@ -55,7 +55,10 @@ func (m *machine) readWorkspace(p *place) {
 			m.noteInterrupted(t)
 		}
 	}
-	m.touch(p)
+	// A routine may keep constants in one part of its workspace, or read an element only to check a bound.
+	if m.frame.code.Body == m.context.body.Node || !slices.ContainsFunc(p.path, isElement) {
+		m.touch(p)
+	}
 }
 
 // writeWorkspace reports whether a write to captured memory is one to a workspace, and if so records it.

@@ -42,3 +42,11 @@ func report(w *par.World, a *par.Array[int], arrays map[string]*par.Array[int]) 
 		println(name, par.Scan(array)) // want `range over a map`
 	}
 }
+
+func totalOfLines(w *par.World, a *par.Array2[int]) int {
+	total := 0
+	par.ForLines2(a, 0, func(j int, line []int) {
+		total += line[0] // want `captured total`
+	})
+	return total
+}

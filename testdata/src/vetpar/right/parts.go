@@ -47,6 +47,7 @@ func bufferInTheBlock(w *par.World, a *par.Array2[float64], t transformer, r io.
 		}
 		t.Apply(line, other)
 	})
+	par.ForLines2(a, 1, func(_ int, line []float64) { plain.Scale(line, buffer) })
 	binary.Read(r, binary.BigEndian, buffer)
 	t.Apply(other, buffer)
 	w.Printf("%v %v\n", buffer, other)

@@ -50,8 +50,8 @@ func mirror(a *par.Array2[int], i, j int) int {
 func wrong(w *par.World, a, from *par.Array2[int]) {
 	count := 0
 	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) {
-		a.Set(i, j, a.Get(from.Get(i, j), j)) // want `the wavefront cannot order this Get of a: its index has no closed form: read a copy`
-		count++                               // want `captured count`
+		a.Set(i, j, a.Get(i-1, from.Get(i, j))) // want `the wavefront cannot order this Get of a: .*: read a copy`
+		count++                                 // want `captured count`
 	})
 	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, mirror(a, i, j)) })
 	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) {

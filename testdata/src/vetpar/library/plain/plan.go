@@ -34,6 +34,15 @@ func (p *Plan) Smooth(x []float64) {
 	copy(x, p.work)
 }
 
+// Scale has its factors in the second half of work.
+func Scale(x, work []float64) {
+	_ = work[2*len(x)-1]
+	for k, factor := range work[len(x):] {
+		work[k] = x[k] * factor
+	}
+	copy(x, work)
+}
+
 func (p *Plan) Tally(x []float64) { p.Seen += x[0] }
 
 func Before(j int) int { return j - 1 }
