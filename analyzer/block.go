@@ -77,7 +77,7 @@ const (
 
 // compile plans a block. The context has a scope only for a copy.
 func (p *planner) compile(b *block, context lower.Context) {
-	b.Pos, b.Mode = p.view.Fset.Position(b.call.Pos()), plan.Compiled
+	b.Pos, b.Call, b.Mode = p.view.Fset.Position(b.call.Pos()), b.callee.Name(), plan.Compiled
 	for _, n := range b.stack {
 		if d, ok := n.(*ast.FuncDecl); ok {
 			b.Func = d.Name.Name

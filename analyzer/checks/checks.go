@@ -4,10 +4,12 @@ package checks
 
 import (
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/packages"
 
 	"github.com/commopt/commopt/analyzer/checks/blockprintf"
 	"github.com/commopt/commopt/analyzer/checks/capturedwrite"
 	"github.com/commopt/commopt/analyzer/checks/floatreducer"
+	"github.com/commopt/commopt/analyzer/checks/internal/finding"
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
 	"github.com/commopt/commopt/analyzer/checks/partialread"
 	"github.com/commopt/commopt/analyzer/checks/rankargument"
@@ -17,6 +19,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
 	"github.com/commopt/commopt/analyzer/checks/stdin"
 	"github.com/commopt/commopt/analyzer/checks/wavefront"
+	"github.com/commopt/commopt/analyzer/plan"
 )
 
 // All returns every check, for a unitchecker or multichecker.
@@ -47,4 +50,15 @@ func Build() []*analysis.Analyzer {
 		stdin.Analyzer,
 		wavefront.Analyzer,
 	}
+}
+
+// Refuses reports whether a block stops a build, as a finding of the check that is named. The plan
+// of a build sees all packages at once, and so refuses some wavefronts that the check cannot be sure of.
+func Refuses(pkg *packages.Package, b *plan.Block) (check string, refused bool) {
+	for _, file := range pkg.Syntax {
+		if f := pkg.Fset.File(file.FileStart); b.Refused && f.Name() == b.ReasonPos.Filename {
+			return wavefront.Analyzer.Name, !finding.Silenced(pkg.Fset, pkg.Syntax, wavefront.Analyzer.Name, f.Pos(b.ReasonPos.Offset))
+		}
+	}
+	return "", false
 }

@@ -41,6 +41,7 @@ const (
 // A Block is one call of par.For or the like.
 type Block struct {
 	Pos  token.Position
+	Call string // the function of par, such as For2
 	Func string // the enclosing declaration
 	Mode Mode
 

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"go/token"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/commopt/commopt/analyzer/plan"
@@ -24,6 +22,7 @@ type Report struct {
 // A Block reports on one call of par.For or the like.
 type Block struct {
 	Pos       string      `json:"pos"`
+	Call      string      `json:"call"`
 	Func      string      `json:"func"`
 	Caller    string      `json:"caller"`
 	Mode      plan.Mode   `json:"mode"`
@@ -88,7 +87,7 @@ func New(blocks []*plan.Block, dir string) Report {
 	}
 	return Report{mapped(blocks, func(b *plan.Block) Block {
 		return Block{
-			Pos: position(b.Pos), Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
+			Pos: position(b.Pos), Call: b.Call, Func: b.Func, Caller: position(b.Caller), Mode: b.Mode,
 			Reason: b.Reason, ReasonPos: position(b.ReasonPos), Advice: b.Advice, Refused: b.Refused,
 			Compared: append([]string{}, b.Compared...), Arcs: mapped(b.Arcs, arc),
 			Loops: mapped(b.Loops, func(n plan.Note) Note { return Note{n.Optimization, position(n.Pos), n.Text, n.Advice} }),
@@ -160,7 +159,7 @@ func (r Report) total() string {
 func (r Report) Text(read func(name string) ([]byte, error)) string {
 	p := &printer{read: read, lines: map[string][]string{}}
 	for _, b := range r.Blocks {
-		noun := Noun(p.from(b.Pos))
+		noun := Noun(b.Call)
 		fmt.Fprintf(p, "%s: %s in %s: %s\n", b.Pos, noun, b.Func, b.Mode)
 		p.places("copy for", b.Caller)
 		p.field("why", b.Reason)
@@ -189,15 +188,13 @@ func (r Report) Text(read func(name string) ([]byte, error)) string {
 	return p.String() + r.total()
 }
 
-var specialCall = regexp.MustCompile(`^(?:\w+\.)?(ForLines[23]|ForTiles[23]?|ForEntries|Wavefront[23])\b`)
-
-// Noun returns what to call the block whose call starts some source, such as "ForLines2 block".
+// Noun returns what to call a block of some function, such as "ForLines2 block".
 // One whose threads are simply those of a domain or of lists is a "block".
-func Noun(source string) string {
-	if call := specialCall.FindStringSubmatch(source); call != nil {
-		return call[1] + " block"
+func Noun(call string) string {
+	if slices.Contains([]string{"For", "For2", "For3", "ForEach"}, call) {
+		return "block"
 	}
-	return "block"
+	return call + " block"
 }
 
 // Lends reports whether a name that starts with a Noun is that of a block over lines or tiles.
@@ -271,16 +268,7 @@ func (p *printer) places(label string, positions ...string) {
 
 func dropLast(pos string) string { return pos[:max(strings.LastIndexByte(pos, ':'), 0)] }
 
-func (p *printer) quote(pos string) string { return strings.TrimSpace(p.line(pos)) }
-
-// from returns the rest of the line that starts at a position.
-func (p *printer) from(pos string) string {
-	column, _ := strconv.Atoi(pos[strings.LastIndexByte(pos, ':')+1:])
-	line := p.line(pos)
-	return line[min(max(column-1, 0), len(line)):]
-}
-
-func (p *printer) line(pos string) string {
+func (p *printer) quote(pos string) string {
 	file := dropLast(dropLast(pos))
 	var line int
 	if _, err := fmt.Sscanf(pos[len(file):], ":%d", &line); err != nil {
@@ -293,5 +281,5 @@ func (p *printer) line(pos string) string {
 	if line > len(p.lines[file]) {
 		return ""
 	}
-	return p.lines[file][line-1]
+	return strings.TrimSpace(p.lines[file][line-1])
 }

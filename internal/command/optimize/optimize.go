@@ -66,7 +66,7 @@ func planView(g *gocmd.Go, view *load.View, opts Options) (*Plan, error) {
 
 // Check returns an error for the findings of [checks.Build], as Go does.
 func (p *Plan) Check(ctx context.Context, g *gocmd.Go, stderr io.Writer) error {
-	return awaitChecks(ctx, startChecks(checks.Build(), p.Packages), time.After(patience), g.Dir, stderr)
+	return awaitChecks(ctx, startChecks(checks.Build(), p.Packages), time.After(patience), p.refusals(), g.Dir, stderr)
 }
 
 // Rewrite returns the files that the plan changes, dependencies' included.
@@ -91,8 +91,8 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	}
 	checked := startChecks(checks.Build(), view.Packages)
 	operands := slices.Concat(args.Packages, args.Rest)
-	run := func(g *gocmd.Go) error {
-		if err := awaitChecks(ctx, checked, time.After(patience), g.Dir, stderr); err != nil {
+	run := func(g *gocmd.Go, refusals []finding) error {
+		if err := awaitChecks(ctx, checked, time.After(patience), refusals, g.Dir, stderr); err != nil {
 			return err
 		}
 		return g.Run(ctx, stdout, stderr, verb, operands...)
@@ -101,7 +101,7 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 		// The coverage tool reads past overlays. Rewriting only the packages that
 		// it skips would not do, since rewritten packages rely on each other.
 		fmt.Fprintln(stderr, "commopt: coverage counts the source as written, so nothing is rewritten and blocks run batched")
-		return run(g)
+		return run(g, nil)
 	}
 
 	p, err := planView(g, view, Options{Disable: disable})
@@ -124,5 +124,5 @@ func Go(ctx context.Context, verb string, args gocmd.Args, disable plan.Optimiza
 	if err != nil {
 		return err
 	}
-	return run(g.With(g.ReadOnlySwitches()...).With(gocmd.Flag{Name: "overlay", Value: overlay}))
+	return run(g.With(g.ReadOnlySwitches()...).With(gocmd.Flag{Name: "overlay", Value: overlay}), p.refusals())
 }

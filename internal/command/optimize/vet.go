@@ -16,6 +16,8 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/commopt/commopt/analyzer/checks"
+	"github.com/commopt/commopt/analyzer/checks/wavefront"
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/load"
 )
@@ -38,16 +40,38 @@ type finding struct {
 
 // startChecks runs checks in the background. It changes nothing in the packages,
 // so they may be planned meanwhile.
-func startChecks(checks []*analysis.Analyzer, inView []*packages.Package) <-chan verdict {
+func startChecks(all []*analysis.Analyzer, inView []*packages.Package) <-chan verdict {
 	done := make(chan verdict, 1)
-	go func() { done <- runChecks(checks, inView) }()
+	go func() { done <- runChecks(all, inView) }()
 	return done
 }
 
-// awaitChecks returns the findings as gocmd.Diagnostics, with files named from dir.
+// refusals returns the findings that only a plan has.
+func (p *Plan) refusals() (all []finding) {
+	for _, planned := range p.Plans {
+		for _, b := range planned.Blocks {
+			for k := 0; b.Refused && k < len(p.Packages); k++ {
+				if check, refused := checks.Refuses(p.Packages[k], b); refused {
+					all = append(all, findingIn(p.Packages[k], b.ReasonPos, check, b.Reason+": "+b.Advice))
+				}
+			}
+		}
+	}
+	return all
+}
+
+func findingIn(pkg *packages.Package, at token.Position, check, message string) finding {
+	f := finding{at: at, check: check, message: message}
+	if m := pkg.Module; load.Fetched(m) {
+		f.fetched = cmp.Or(m.Replace, m)
+	}
+	return f
+}
+
+// awaitChecks returns their findings, and some more, as gocmd.Diagnostics, with files named from dir.
 // Checks that fail or do not finish only cost a warning. So does a finding in a
 // fetched module, which the user can neither mend nor silence.
-func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, dir string, stderr io.Writer) error {
+func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, more []finding, dir string, stderr io.Writer) error {
 	var v verdict
 	select {
 	case v = <-done:
@@ -61,8 +85,12 @@ func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.T
 		fmt.Fprintf(stderr, "commopt: the vet checks may have missed something: %s\n", cause)
 	}
 	var text strings.Builder
-	var first string
-	for _, f := range v.findings {
+	first, why := "", "the ranks could not work together"
+	all := append(v.findings, more...)
+	slices.SortStableFunc(all, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(a.at.Filename, b.at.Filename), a.at.Line-b.at.Line, a.at.Column-b.at.Column, cmp.Compare(a.check, b.check))
+	})
+	for _, f := range slices.CompactFunc(all, func(a, b finding) bool { return a.at == b.at && a.message == b.message }) {
 		if near, err := filepath.Rel(dir, f.at.Filename); err == nil && len(near) < len(f.at.Filename) {
 			f.at.Filename = near
 		}
@@ -72,18 +100,20 @@ func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.T
 			continue
 		}
 		text.WriteString(line)
-		first = cmp.Or(first, f.check)
+		if first = cmp.Or(first, f.check); f.check != wavefront.Analyzer.Name {
+			why = "the result would depend on the number of ranks"
+		}
 	}
 	if first == "" {
 		return nil
 	}
-	fmt.Fprintf(&text, "commopt: nothing was built, since the result would depend on the number of ranks. "+
-		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", first)
+	fmt.Fprintf(&text, "commopt: nothing was built, since %s. "+
+		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", why, first)
 	return gocmd.Diagnostics(text.String())
 }
 
-func runChecks(checks []*analysis.Analyzer, inView []*packages.Package) (v verdict) {
-	graph, err := checker.Analyze(checks, subjects(inView), nil)
+func runChecks(all []*analysis.Analyzer, inView []*packages.Package) (v verdict) {
+	graph, err := checker.Analyze(all, subjects(inView), nil)
 	if err != nil {
 		return verdict{failure: err}
 	}
@@ -92,16 +122,9 @@ func runChecks(checks []*analysis.Analyzer, inView []*packages.Package) (v verdi
 			v.failure = fmt.Errorf("%s failed on %s: %w", action.Analyzer.Name, action.Package.PkgPath, action.Err)
 		}
 		for _, d := range action.Diagnostics {
-			f := finding{at: action.Package.Fset.Position(d.Pos), check: action.Analyzer.Name, message: d.Message}
-			if m := action.Package.Module; load.Fetched(m) {
-				f.fetched = cmp.Or(m.Replace, m)
-			}
-			v.findings = append(v.findings, f)
+			v.findings = append(v.findings, findingIn(action.Package, action.Package.Fset.Position(d.Pos), action.Analyzer.Name, d.Message))
 		}
 	}
-	slices.SortStableFunc(v.findings, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(a.at.Filename, b.at.Filename), a.at.Line-b.at.Line, a.at.Column-b.at.Column)
-	})
 	return v
 }
 

@@ -31,7 +31,7 @@ func TestFaultyCheckDoesNotStopBuild(t *testing.T) {
 	} {
 		var stderr strings.Builder
 		done := startChecks([]*analysis.Analyzer{{Name: "faulty", Doc: "fail", Run: test.run}}, inView)
-		if err := awaitChecks(t.Context(), done, test.timeout, ".", &stderr); err != nil || !strings.HasSuffix(stderr.String(), test.warning) {
+		if err := awaitChecks(t.Context(), done, test.timeout, nil, ".", &stderr); err != nil || !strings.HasSuffix(stderr.String(), test.warning) {
 			t.Errorf("got %v and %q, want only the warning %q", err, stderr.String(), test.warning)
 		}
 	}

@@ -52,9 +52,6 @@ var causeNames = map[profile.Cause]string{
 
 var fileCall = regexp.MustCompile(`^((Read|Write)NPY[23]?|ReadMatrix|ReadGraph|Save|Restore)$`)
 
-// isBlock reports whether a line's call starts a block. The statistics may have it by its own name.
-func isBlock(l *profile.Line) bool { return l.Call == profile.Block || explain.Noun(l.Call) != "block" }
-
 func (m *match) newCard(l *profile.Line) *card {
 	c := &card{Line: l, at: m.spotOf(l), What: l.Call, Computed: mean(l.Compute), Waited: mean(l.Wait), Balance: newBalance(l.Compute, l.Wait)}
 	c.Position, c.Time = fmt.Sprintf("%s:%d", m.label(c.at.file), c.at.line), c.Computed+c.Waited
@@ -72,7 +69,7 @@ func (m *match) newCard(l *profile.Line) *card {
 		c.Code = f.lines[c.at.line-1].trimmed()
 		c.extent, _ = f.callAt(c.at.line)
 	}
-	if isBlock(l) {
+	if l.Call == profile.Block {
 		c.What = "block"
 		m.describeBlock(c)
 	} else if fileCall.MatchString(l.Call) {
@@ -87,11 +84,7 @@ func (m *match) describeBlock(c *card) {
 	var local []string
 	blocks, loose := m.blocks[c.at], c.Messages
 	for _, b := range blocks {
-		c.What = "block"
-		if f := m.files[c.at.file]; f != nil {
-			c.What = explain.Noun(string(f.text[min(b.Pos.Offset, len(f.text)):]))
-		}
-		if b.Func != "" {
+		if c.What = explain.Noun(b.Call); b.Func != "" {
 			c.What += " in " + b.Func
 		}
 		if b.Mode != plan.Compiled {
@@ -199,7 +192,7 @@ func (m *match) illustrate(c *card, generated []string) {
 	}
 	shown.add(c.at.file, extent{c.extent.first, min(c.extent.last, c.extent.first+longestBlock)})
 	original.add(c.at.file, c.extent)
-	if !isBlock(c.Line) {
+	if c.Call != profile.Block {
 		shown.around(c.at, 2)
 	}
 	for _, a := range c.Arcs {
@@ -229,7 +222,7 @@ func (m *match) illustrate(c *card, generated []string) {
 		}
 	}
 	c.Listing = shown.list(c.Arcs, focus, nil)
-	if isBlock(c.Line) && generated != nil {
+	if c.Call == profile.Block && generated != nil {
 		c.Original, c.Generated = original.list(nil, focus, nil), highlight(strings.Join(generated, "\n\n"))
 	}
 }

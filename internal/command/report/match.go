@@ -160,7 +160,7 @@ func (m *match) checkLines() error {
 			continue
 		}
 		// A library's call may run blocks of its own, and so have runs without being one.
-		lost := isBlock(l) && m.blocks[at] == nil && !f.hasBlockCall(at.line)
+		lost := l.Call == profile.Block && m.blocks[at] == nil && !f.hasBlockCall(at.line)
 		renamed := l.Call != profile.Block && l.Compiled+l.Batched > 0 && m.blocks[at] != nil && !f.mentions(at.line, l.Call)
 		if lost || renamed || at.line > f.lineCount() {
 			return mismatch("the run had a call of %s at %s:%d, and the source has none; build the program and run it again with -stats", l.Call, f.short, at.line)

@@ -104,7 +104,7 @@ func (m *match) title() string {
 
 func (m *match) mode() string {
 	switch {
-	case !slices.ContainsFunc(m.job.Lines, func(l profile.Line) bool { return isBlock(&l) }):
+	case !slices.ContainsFunc(m.job.Lines, func(l profile.Line) bool { return l.Call == profile.Block }):
 		return ""
 	case m.job.Mode == string(plan.Compiled) && !m.ranCompiled():
 		return string(plan.Batched)

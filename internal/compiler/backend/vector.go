@@ -11,6 +11,9 @@ import (
 
 // vectorize gives loops over threads a version in vectors, and says why of those that get none.
 func vectorize(k *kernel) {
+	if k.plan.Given != nil { // each thread starts with a call for its part
+		return
+	}
 	var previous *loop.Stmt
 	for _, n := range k.nests() {
 		// A loop's later copies are for the few threads that the first leaves.

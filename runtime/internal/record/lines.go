@@ -72,7 +72,8 @@ func (ls *lines) of(place profile.Place) *line {
 }
 
 // blockCalls are the functions of par and rt that run a block, or ask for its data.
-var blockCalls = []string{"For", "For2", "For3", "ForEach", "Block", "Block2", "Block3", "BlockEach", "Link", "Link2", "Link3", "Prefetch"}
+var blockCalls = strings.Fields(`For For2 For3 ForEach ForEntries ForLines2 ForLines3 ForTiles ForTiles2 ForTiles3 Wavefront2 Wavefront3
+	Block Block2 Block3 BlockEach Link Link2 Link3 Prefetch`)
 
 func placeOf(frames callsite.Stack) (place profile.Place, ok bool) {
 	position, call := frames.Entry()

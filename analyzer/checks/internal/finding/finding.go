@@ -30,7 +30,7 @@ func complete(check *analysis.Analyzer, page string) *analysis.Analyzer {
 		defer Recover(&err)
 		filtered := *pass
 		filtered.Report = func(d analysis.Diagnostic) {
-			if !silenced(pass, check.Name, d.Pos) {
+			if !Silenced(pass.Fset, pass.Files, check.Name, d.Pos) {
 				d.URL = check.URL
 				pass.Report(d)
 			}

@@ -4,20 +4,18 @@ import (
 	"go/ast"
 	"go/token"
 	"strings"
-
-	"golang.org/x/tools/go/analysis"
 )
 
 const directive = "//commopt:ignore"
 
-// silenced reports whether a directive names the check at the end of pos's line,
+// Silenced reports whether a directive names the check at the end of pos's line,
 // or among the directives that stand alone on the lines just above.
-func silenced(pass *analysis.Pass, check string, pos token.Pos) bool {
-	for _, file := range pass.Files {
+func Silenced(fset *token.FileSet, files []*ast.File, check string, pos token.Pos) bool {
+	for _, file := range files {
 		if pos < file.FileStart || pos > file.FileEnd {
 			continue
 		}
-		lineOf := func(p token.Pos) int { return pass.Fset.PositionFor(p, false).Line } // whatever //line says
+		lineOf := func(p token.Pos) int { return fset.PositionFor(p, false).Line } // whatever //line says
 		named := map[int]string{}
 		for _, group := range file.Comments {
 			for _, comment := range group.List {

@@ -78,8 +78,7 @@ func (h hinter) block(b *plan.Block) {
 	described := explain.New([]*plan.Block{b}, h.root).Blocks[0]
 	home, prefix := b.Pos, ""
 	if b.Caller.IsValid() {
-		source := h.source(b.Pos.Filename)
-		home, prefix = b.Caller, explain.Noun(string(source[min(b.Pos.Offset, len(source)):]))+" in "+b.Func+" "
+		home, prefix = b.Caller, explain.Noun(b.Call)+" in "+b.Func+" "
 	}
 	show := func(at token.Position, label string, part explain.Block) {
 		if span, ok := h.position(at); ok && h.wanted(span.File) {
