@@ -38,6 +38,7 @@ type version struct {
 	*compile.Result
 	context lower.Context
 	lowered *lower.Block
+	layouts compile.Layouts
 	depth   *plan.Note // on deep halos
 }
 
@@ -52,7 +53,7 @@ func (b *block) kernels() (kernels []*ir.Kernel) {
 
 // describeLoops takes the back end's notes on b's kernels.
 func (b *block) describeLoops(notes map[*ir.Kernel][]backend.Note) {
-	for _, k := range b.kernels() {
+	for _, k := range b.kernels()[:b.usual()] {
 		for _, n := range notes[k] {
 			b.note(plan.Note{Optimization: n.Optimization, Pos: n.Pos, Text: n.Text, Advice: n.Advice})
 		}
@@ -89,6 +90,7 @@ func (p *planner) compile(b *block, context lower.Context) {
 		guarded(func() { b.versions = append(b.versions, p.versions(b, context)...) })
 	}
 	if b.versions != nil {
+		p.widen(b)
 		return
 	}
 	b.Mode, b.Reason, b.ReasonPos, b.Advice, b.Refused = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice, refusal.Fatal
@@ -115,7 +117,7 @@ func (p *planner) versions(b *block, context lower.Context) (versions []*version
 	}
 	for pending := []map[string]int{{}}; len(pending) > 0; pending = pending[1:] {
 		context.Choices = pending[0]
-		v := p.expanded(b, context)
+		v := p.expanded(b, context, compile.Regular)
 		versions = append(versions, v)
 		for _, name := range slices.Sorted(maps.Keys(v.lowered.Alternatives)) {
 			if _, chosen := context.Choices[name]; chosen {
@@ -135,17 +137,17 @@ func (p *planner) versions(b *block, context lower.Context) (versions []*version
 }
 
 // expanded compiles a version, and then again with the loops and calls written out that the compiler asks for.
-func (p *planner) expanded(b *block, context lower.Context) (best *version) {
+func (p *planner) expanded(b *block, context lower.Context, layouts compile.Layouts) (best *version) {
 	var first *ir.Refusal
 	context.Unroll, context.Inline = make(map[ast.Stmt]bool), make(map[token.Position]bool)
 	for range 1 + expansions {
-		v := &version{context: context}
+		v := &version{context: context, layouts: layouts}
 		if context.Scope == nil {
 			v.context.Scope = scope.At(p.view, p.edits, b.call.Pos())
 		}
 		refusal := ir.Try(func() {
 			v.lowered = lower.Body(v.context, b.call, b.kind())
-			v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, p.afterBlockPass)
+			v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, layouts, p.afterBlockPass)
 			if v.Kernel.Given != nil || v.Kernel.Wavefront {
 				v.Kernel.Callee = b.callee.Name()
 			}

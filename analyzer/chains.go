@@ -32,7 +32,7 @@ func (p *planner) findChains() *chain.Program {
 			continue
 		}
 		chains.AddCallees(b.call)
-		for _, v := range b.versions {
+		for _, v := range b.versions[:b.usual()] {
 			if whyAlone(v.Kernel) == "" {
 				v.Kernel.Chaining = &ir.Chaining{Changing: chains.Changing, Lazy: chains.Lazy}
 				if !p.Disable.Has(plan.DeepHalos) {
@@ -54,7 +54,7 @@ func (p *planner) findChains() *chain.Program {
 // whyAlone says why no version of a block can be put off, or returns "".
 func (b *block) whyAlone() (why string) {
 	why = "it is batched"
-	for _, k := range b.kernels() {
+	for _, k := range b.kernels()[:b.usual()] {
 		if why = whyAlone(k); why == "" {
 			break
 		}

@@ -13,7 +13,7 @@ import (
 // describeCosts marks the accesses of b's final kernels that are not plain indexing.
 // The passes keep no reasons, so those are worked out from the kernel's other accesses.
 func (b *block) describeCosts(disabled plan.Optimizations) {
-	for _, k := range b.kernels() {
+	for _, k := range b.kernels()[:b.usual()] {
 		for _, cost := range costsOf(k, b.Pos, disabled) {
 			if !slices.Contains(b.Costs, cost) {
 				b.Costs = append(b.Costs, cost)

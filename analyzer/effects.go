@@ -116,7 +116,7 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 	for pos := range p.oracle.Written(call.Lparen) {
 		effects.assigned[pos] = true
 	}
-	if b := p.byCall[call]; b != nil && len(b.versions) == 1 && !b.kind().Over.Lends() && !hasUnknownArrays(b.versions[0]) {
+	if b := p.byCall[call]; b != nil && b.usual() == 1 && !b.kind().Over.Lends() && !hasUnknownArrays(b.versions[0]) {
 		result, whole := b.versions[0], always && b.kind().Over == knowledge.Indices && !isSliced(p.view, f, call.Args[0])
 		for _, array := range result.Updated {
 			for _, access := range result.Updates[array] {

@@ -53,13 +53,16 @@ func (p *planner) placeArcs(b *block, v *version, tag int) int {
 		if !arc.Request.IsValid() {
 			arc.Request = b.Pos
 		}
-		raised := arc.CanRaise && !b.copied && len(v.Kernel.Assumed) == 0 && p.raise(b, v, arc, prefetches)
+		raised := arc.CanRaise && v.layouts == compile.Regular && !b.copied && len(v.Kernel.Assumed) == 0 && p.raise(b, v, arc, prefetches)
 		if again := repeats || arc.Repeats; arc.Key != nil && again {
 			arc.Strategy = plan.Schedule
 		} else if !raised {
 			arc.Key = nil // nothing would use the schedule
 		}
 		arc.Tag, arc.Transfer.Strategy = tag, string(arc.Strategy)
+		if v.layouts != compile.Regular {
+			continue
+		}
 		described := &plan.Arc{Tag: tag, Array: arc.Name, Strategy: arc.Strategy, Sources: p.sources(b, arc), Request: arc.Request, Stop: arc.Stop}
 		for _, sink := range arc.Sinks {
 			if !slices.Contains(described.Sinks, sink.Pos) {

@@ -65,12 +65,13 @@ type planner struct {
 	blocks  []*block
 	byCall  map[*ast.CallExpr]*block
 	effects map[ast.Node]*stmtEffects
+	byOwner map[string]bool    // the packages that may meet a layout by owner
 	copied  map[token.Pos]bool // the calls whose function is, by their parentheses
 }
 
 func newPlanner(v *view.View, opts Options) *planner {
 	return &planner{
-		Options: opts, view: v, oracle: effects.Build(v), edits: make(scope.Edits),
+		Options: opts, view: v, oracle: effects.Build(v), byOwner: nearOwners(v), edits: make(scope.Edits),
 		byCall: make(map[*ast.CallExpr]*block), copied: make(map[token.Pos]bool), effects: make(map[ast.Node]*stmtEffects),
 	}
 }

@@ -56,12 +56,20 @@ var dealings = map[string]dealing{
 	"block":        {par.Block, par.Block2},
 	"cyclic":       {par.Cyclic, product(par.Cyclic, par.Cyclic)},
 	"block-cyclic": {inPairs, product(inPairs, inPairs)},
+	"by owner":     {scattered, par.Block2},
 	"cuts":         {uneven, product(uneven, uneven)},
 	"whole rows":   {uneven, product(uneven, func(w *par.World, n int) par.Domain { return par.Cuts(w, n) })},
 }
 
 func inPairs(w *par.World, n int) par.Domain { return par.BlockCyclic(w, n, 2) }
 func uneven(w *par.World, n int) par.Domain  { return par.Cuts(w, n, n/7, n/7, n*2/3) }
+
+// scattered gives each index to a rank at random.
+func scattered(w *par.World, n int) par.Domain {
+	owners := par.NewArray[int](par.Block(w, n))
+	par.For(owners.Domain(), func(i int) { owners.Set(i, par.Random(1).IntN(i, w.Size())) })
+	return par.ByOwner(owners)
+}
 
 func product(rows, columns func(*par.World, int) par.Domain) func(*par.World, int, int) par.Domain2 {
 	return func(w *par.World, n0, n1 int) par.Domain2 { return par.Product(rows(w, n0), columns(w, n1)) }

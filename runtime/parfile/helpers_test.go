@@ -19,13 +19,20 @@ func inThrees(w *par.World, n int) par.Domain { return par.BlockCyclic(w, n, 3) 
 // uneven has empty pieces, and more or fewer than there are ranks.
 func uneven(w *par.World, n int) par.Domain { return par.Cuts(w, n, 0, n/5, n/5, n*2/3) }
 
+// scattered gives each index to a rank at random.
+func scattered(w *par.World, n int) par.Domain {
+	owners := par.NewArray[int](par.Block(w, n))
+	par.For(owners.Domain(), func(i int) { owners.Set(i, par.Random(1).IntN(i, w.Size())) })
+	return par.ByOwner(owners)
+}
+
 // A setting is a way to read a file, which must make no difference.
 type setting struct {
 	ranks, chunk int
 	layout       layout1
 }
 
-var settings = []setting{{1, 1 << 16, par.Block}, {2, 1, par.Cyclic}, {3, 7, par.Block}, {4, 40, inThrees}, {3, 64, uneven}}
+var settings = []setting{{1, 1 << 16, par.Block}, {2, 1, par.Cyclic}, {3, 7, par.Block}, {4, 40, inThrees}, {3, 64, uneven}, {3, 32, scattered}}
 
 // A reader describes what it has read.
 type reader func(w *par.World, path string, layout layout1) (string, error)

@@ -68,6 +68,8 @@ type Result struct {
 	Compared []string
 	// Inline lists calls that may not end, and give an index. Inlined, they can be inspected.
 	Inline []token.Position
+	// Wider lists the layouts for which the block has to be compiled again, if it is to meet them.
+	Wider []Layouts
 }
 
 // A Dependence is a transfer, with what is known in the block of its sources and its
@@ -89,11 +91,12 @@ type Dependence struct {
 
 type compiler struct {
 	Facts
-	off    plan.Optimizations
-	scope  *scope.Scope
-	block  *lower.Block
-	kernel *ir.Kernel
-	result *Result
+	off     plan.Optimizations
+	layouts Layouts
+	scope   *scope.Scope
+	block   *lower.Block
+	kernel  *ir.Kernel
+	result  *Result
 
 	definitions    map[*ir.Var]definition
 	lifted         map[liftKey]*ir.Expr
@@ -139,13 +142,13 @@ var wavePasses = append(passes[:4:4], pass{"wavefront", (*compiler).planWavefron
 
 // Block compiles a lowered block, or refuses to. It shows afterPass the kernel as
 // lowering left it, under the name "lower", and then after each pass.
-func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizations, afterPass func(pass string, k *ir.Kernel)) *Result {
-	if block.Element != nil {
-		// Only a row's owner knows whether it has threads, and they share the row's index.
+func Block(block *lower.Block, s *scope.Scope, facts Facts, off plan.Optimizations, layouts Layouts, afterPass func(pass string, k *ir.Kernel)) *Result {
+	if block.Element != nil || layouts != Regular {
+		// Only a row's owner knows whether it has threads, and they share the row's index. Likewise only an owner knows its indices.
 		off |= plan.Pushing
 	}
 	c := &compiler{
-		Facts: facts, off: off, scope: s, block: block,
+		Facts: facts, off: off, layouts: layouts, scope: s, block: block,
 		kernel: &ir.Kernel{
 			Index: block.Index, Element: block.Element, Given: block.Given, Wavefront: block.Over == knowledge.Wavefront, Body: block.Body,
 			Types: s.TypeDecls, Outside: s.Used, RT: s.Import(knowledge.RT, "rt"),

@@ -15,6 +15,7 @@ func isOwn(e *ir.Expr) bool {
 }
 
 func (c *compiler) chooseRoutes() {
+	c.doubtAlignment()
 	c.followUpdates(c.kernel.Body, nil, make(map[*ir.Label][]*ir.Array))
 	c.cut()
 	c.findViews()

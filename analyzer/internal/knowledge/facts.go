@@ -157,6 +157,7 @@ const (
 	Broadcasts  // it returns rank 0's last argument
 	Extreme     // it keeps a minimum or a maximum, so a value that comes twice does no harm
 	Narrows     // it returns a part of its domain
+	ByOwner     // it returns a domain whose owners have no closed form
 	Ships       // values of its first type argument travel as their bytes
 	Refers      // it keeps the address of a variable of distributed data, and never sets the variable
 	Synchronous // it is a send that does not complete before its receive has begun

@@ -25,7 +25,7 @@ var runtimeTable = map[string]section{
 		{"Block{,2,3} Cyclic BlockCyclic Slabs Pencils", Func{Role: Domain}},
 		{"Cuts", Func{Role: Domain, Facts: Reads}},
 		{"Domain{,2,3}.Slice", Func{Role: Domain, Facts: NoPanic | Narrows}},
-		{"ByOwner ByCoordinates ByAdjacency", Func{Role: Collective, Facts: Waits}},
+		{"ByOwner ByCoordinates ByAdjacency", Func{Role: Collective, Facts: Waits | ByOwner}},
 		{"Product", Func{Facts: Derived}},
 		{"Domain.Len Domain{2,3}.Dims", Func{Role: Query, Facts: Derived | NoPanic}},
 		{"Domain{,2,3}.Owner", Func{Role: Query, Facts: Derived | PerIndex}},

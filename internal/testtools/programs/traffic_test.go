@@ -57,6 +57,18 @@ func TestWhollyCompiled(t *testing.T) {
 	})
 }
 
+func TestPartitioningMakesUpForShuffling(t *testing.T) {
+	bytes := func(args string) float64 {
+		return float64(program("examples/fem").stats(t, "compiled", 8, "-n 48 "+args).Bytes)
+	}
+	good := bytes("-shuffle=false -partition none")
+	for _, by := range []string{"coordinates", "adjacency"} {
+		if ratio := bytes("-partition "+by) / good; ratio > 1.5 {
+			t.Errorf("by %s: %.2f times the bytes of a well-numbered mesh; want at most 1.5", by, ratio)
+		}
+	}
+}
+
 func TestFencesDoNotGrowWithSteps(t *testing.T) {
 	for _, p := range []program{
 		"examples/channel", "examples/nbody", "examples/pagerank", "examples/wave",

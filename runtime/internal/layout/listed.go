@@ -1,6 +1,9 @@
 package layout
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Listing is what a rank knows of a layout by owner: its own indices, and whom to ask about the others.
 //
@@ -8,7 +11,8 @@ import "slices"
 // itself, and whoever needs the true positions has [Layout.Resolve] find them, many at a time.
 type Listing struct {
 	own    []int
-	starts []int32 // among those, of each stretch of 2^shift indices
+	starts []int32  // among those, of each stretch of 2^shift indices
+	masks  []uint64 // which indices of each stretch it has, if those are short enough
 	shift  uint
 	base   int
 	ask    func(indices []int) (positions []int)
@@ -23,8 +27,14 @@ func NewListed(rank int, counts, own []int, ask func(indices []int) (positions [
 		starts[p+1] = starts[p] + n
 	}
 	n, l := starts[len(counts)], &Listing{own: own, base: starts[rank], ask: ask, known: make(map[int]int)}
-	for n>>l.shift > len(own) {
+	for l.shift = maskShift; n>>l.shift > len(own); {
 		l.shift++
+	}
+	if l.shift == maskShift {
+		l.masks = make([]uint64, n>>maskShift+1)
+		for _, index := range own {
+			l.masks[index>>maskShift] |= 1 << (index & 63)
+		}
 	}
 	l.starts = make([]int32, n>>l.shift+2)
 	for _, index := range own {
@@ -36,6 +46,9 @@ func NewListed(rank int, counts, own []int, ask func(indices []int) (positions [
 	return New(rank, Axis{N: n, Ranks: len(counts), Uneven: &Uneven{starts}, Listing: l})
 }
 
+// maskShift is that of the shortest stretches. A rank has no more stretches than indices, so its tables go with its share.
+const maskShift = 6
+
 // MostListed is how many indices a rank may have in a layout by owner.
 const MostListed = 1<<31 - 1
 
@@ -44,6 +57,10 @@ func (l *Layout) Listed() *Listing { return l.Axes[2].Listing }
 
 // Offset returns how many of the rank's indices are less than one in 0..N, and whether it has that.
 func (l *Listing) Offset(index int) (offset int, own bool) {
+	if l.masks != nil {
+		mask, bit := l.masks[index>>maskShift], uint64(1)<<(index&63)
+		return int(l.starts[index>>maskShift]) + bits.OnesCount64(mask&(bit-1)), mask&bit != 0
+	}
 	lo, hi := l.starts[index>>l.shift], l.starts[index>>l.shift+1]
 	offset, own = slices.BinarySearch(l.own[lo:hi], index)
 	return int(lo) + offset, own

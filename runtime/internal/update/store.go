@@ -111,21 +111,27 @@ func (s *Store) Divide(messages []Message) []Message {
 	}
 	counts := make([]int, s.shard.Ranks())
 	for k := local; k < n; k++ {
-		owner, _ := s.shard.Holder(l.at(k).position())
-		counts[owner]++
+		if position := l.at(k).position(); !s.shard.Holds(position) {
+			owner, _ := s.shard.Holder(position)
+			counts[owner]++
+		}
 	}
 	out := make([][]byte, s.shard.Ranks())
 	for owner, count := range counts {
-		if count > 0 && owner != rank {
+		if count > 0 {
 			b, room := element.WithHeader[byte](s.header, count*l.stride)
 			messages, out[owner] = append(messages, Message{Peer: owner, Buffer: b}), room
 		}
 	}
-	out[rank], s.memory.Items = l.cut(local, n).bytes, l.cut(0, local+counts[rank]).bytes
-	for k := local; k < n; k++ {
+	out[rank] = l.cut(local, n).bytes
+	for k, end := local, local; k < n; k = end {
 		owner, _ := s.shard.Holder(l.at(k).position())
-		out[owner] = out[owner][copy(out[owner], l.cut(k, k+1).bytes):]
+		for end++; owner == rank && end < n && s.shard.Holds(l.at(end).position()); {
+			end++
+		}
+		out[owner] = out[owner][copy(out[owner], l.cut(k, end).bytes):]
 	}
+	s.memory.Items = l.bytes[:len(l.bytes)-len(out[rank])]
 	return messages
 }
 
