@@ -59,7 +59,7 @@ func TestWhollyCompiled(t *testing.T) {
 
 func TestPartitioningMakesUpForShuffling(t *testing.T) {
 	bytes := func(args string) float64 {
-		return float64(program("examples/fem").stats(t, "compiled", 8, "-n 48 "+args).Bytes)
+		return float64(program("examples/fem").stats(t, "compiled", 8, "-n 24 -tolerance 1e-5 "+args).Bytes)
 	}
 	good := bytes("-shuffle=false -partition none")
 	for _, by := range []string{"coordinates", "adjacency"} {
