@@ -56,7 +56,7 @@ func InOrder() Need { return Need{met: true, terms: sweep.Options{InOrder: true}
 // JoinRows lets a run be several rows, for a loop that uses no index.
 func JoinRows() Need { return Need{met: true, terms: sweep.Options{Joined: true}} }
 
-// NoIndex lets a run in one dimension have any indices, for a loop that uses none.
+// NoIndex lets a run in one dimension have any indices, for a loop whose unchecked copy uses none.
 func NoIndex() Need { return Need{met: true, terms: sweep.Options{NoIndex: true}} }
 
 // FoldRows is JoinRows for a loop that takes its threads' indices from [Sweep.Down] and

@@ -120,7 +120,7 @@ func (s *Sweep) Next(checked bool) bool {
 	r := &s.Run
 	t.advance(r, c.plane, c.row)
 	r.Cut(c.column, min(c.column+columns, r.N))
-	if listing := s.plan.listing; listing != nil && s.plan.noIndex {
+	if listing := s.plan.listing; listing != nil && s.plan.noIndex && !checked {
 		r.First[2], _ = listing.Stretch(r.Offset, 1)
 		r.Flat = ByOffset + r.Offset
 	} else if listing != nil {
