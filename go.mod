@@ -11,4 +11,5 @@ require (
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/tools v0.53.0
+	gonum.org/v1/gonum v0.17.0
 )

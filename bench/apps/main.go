@@ -30,13 +30,14 @@ var apps = []app{
 	{"fem", "", [2]float64{1, 0.65}},
 	{"hpcg", "-size 40", [2]float64{1.2, 0.8}},
 	{"ft", "-steps 6", [2]float64{2, 1.5}},
+	{"nasft", "-time -class A", [2]float64{0, 0.75}},
 	{"sw", "-size 2000", [2]float64{3, 0}},
 	{"groupby", "", [2]float64{}},
 	{"wordcount", "-time -n 20000000", [2]float64{0, 0.75}},
 }
 
 // examples are the apps that have only their twin here.
-var examples = []string{"wordcount"}
+var examples = []string{"nasft", "wordcount"}
 
 func main() { rig.Main("apps", 5, run) }
 
