@@ -108,10 +108,34 @@ func TestPartsInThreeDimensions(t *testing.T) {
 	for _, ranks := range []int{1, 2, 4, 6} {
 		sent(t, ranks, func(w *par.World) {
 			for _, box := range boxes {
-				// The second has more lines in a row than a window holds.
-				for _, size := range [][3]int{{5, 4, 7}, {2, 2, 67}, {0, 3, 2}, {3, 2, 0}} {
+				for _, size := range [][3]int{{5, 4, 7}, {1, 2, 9}, {0, 3, 2}, {3, 2, 0}} {
 					check(w, box(w, size[0], size[1], size[2]), size)
 				}
+			}
+		})
+	}
+}
+
+func TestRowsOfPartsThatTakeSeveralWindows(t *testing.T) {
+	const n0, n1 = 300, 131
+	size := [3]int{1, n0, n1}
+	for _, ranks := range []int{1, 2} {
+		sent(t, ranks, func(w *par.World) {
+			a := par.NewArray2[int](par.Block2(w, n0, n1))
+			number := func() {
+				par.ForLines2(a, 1, func(i int, row []int) {
+					for j := range row {
+						row[j] = i*n1 + j + 1
+					}
+				})
+			}
+			number()
+			par.ForLines2(a, 0, func(j int, line []int) { w.Sync(); negate(line, size, [3]int{2: j}, [3]int{1, n0, 1}) })
+			lines := negated(a.Gather())
+			number()
+			par.ForTiles2(a, 290, 4, func(i, j, m0, m1 int, tile []int) { negate(tile, size, [3]int{0, i, j}, [3]int{1, m0, m1}) })
+			if tiles := negated(a.Gather()); !lines || !tiles {
+				t.Errorf("on %d ranks, changes are lost", ranks)
 			}
 		})
 	}

@@ -2,7 +2,7 @@
 //
 // Each part has to lie on one rank. If the array's layout cuts some, the elements move to a layout that
 // does not, in one exchange, and back in another. A part that is contiguous there is lent as it is. The
-// others are copied to a window, several adjacent lines at a time so that no line of the cache is read twice.
+// others are copied to a window, several adjacent ones at a time so that no line of the cache is read twice.
 package parts
 
 import (
@@ -27,6 +27,7 @@ type Parts struct {
 	moved   element.PooledItems // its memory, unless that is the share
 	windows map[layout.Index]*window
 	last    *window
+	run     run // of the latest thread
 }
 
 // Lines begins a collective call over the lines along a user's axis.

@@ -5,7 +5,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 )
 
-// A window is a copy of a tile, or of some adjacent lines. It goes back when no thread holds it and another is needed.
+// A window is a copy of some adjacent parts. It goes back when no thread holds it and another is needed.
 type window struct {
 	first   layout.Index // local
 	move    element.Move // from the shard
@@ -22,35 +22,74 @@ func (w *window) hold(more int) {
 // windowBytes fit the second level of a cache with room to spare, and a line of one takes lineBytes.
 const windowBytes, lineBytes = 128 << 10, 64
 
+// A run is parts of one shape, whose threads follow each other on this rank. It spares all but the first from looking for theirs.
+type run struct {
+	outer    [2]int // the threads' first indices
+	lo, hi   int    // and the local range of their last
+	items    element.Items
+	apart, n int
+	window   *window // that has the items, unless the shard does
+}
+
 // lend returns a thread's part, and its window if it needs one.
 func (p *Parts) lend(thread layout.Index) (element.Items, *window) {
-	s, t := &p.home, p.home.Type
+	r := &p.run
+	_, nth := p.Threads.Layout().Axes[2].Locate(thread[2])
+	if nth < r.lo || nth >= r.hi || thread[0] != r.outer[0] || thread[1] != r.outer[1] {
+		*r = p.runOf(thread, nth)
+	}
+	start := (nth - r.lo) * r.apart
+	return p.home.Type.Cut(r.items, start, start+r.n), r.window
+}
+
+func (p *Parts) runOf(thread layout.Index, nth int) run {
+	s, across := &p.home, 2 // the axis on which the parts follow each other
+	if p.along == 2 {
+		across = 1
+	}
 	b := s.Local(p.Box(thread))
-	size, n := layout.Index{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2]}, b.Len()
+	size := layout.Index{b.Hi[0] - b.Lo[0], b.Hi[1] - b.Lo[1], b.Hi[2] - b.Lo[2]}
 	steps := layout.Extent{s.Count[1] * s.Count[2], s.Count[2], 1}
 	offset := func(at layout.Index) int { return at[0]*steps[0] + at[1]*steps[1] + at[2] }
-	if n == 0 {
-		return element.Items{}, nil
-	} else if first := offset(b.Lo); offset(layout.Index{b.Hi[0] - 1, b.Hi[1] - 1, b.Hi[2] - 1}) == first+n-1 {
-		return t.Cut(s.Data, first, first+n), nil
+	r := run{outer: [2]int(thread[:]), hi: s.Count[across] / p.size[across], n: b.Len()}
+	if r.n == 0 {
+		return r
+	} else if nth >= r.hi {
+		r.lo, r.hi = nth, nth+1 // a short tile, at the edge
 	}
-	m := element.Move{To: layout.Linear{Step: layout.Extent{size[1] * size[2], size[2], 1}}, From: layout.Linear{Step: steps}, Extent: layout.Extent{size[0], size[1], size[2], 1, 1, 1}}
-	start, room := 0, n
-	if bytes := max(t.Size, 1); p.along >= 0 {
+	inPlace := offset(layout.Index{b.Hi[0] - 1, b.Hi[1] - 1, b.Hi[2] - 1}) == offset(b.Lo)+r.n-1
+	if !inPlace {
+		together := p.together(r.n)
+		r.lo = max(r.lo, nth/together*together)
+		r.hi = min(r.hi, r.lo+together)
+	}
+	if b.Lo[across] = r.lo * p.size[across]; inPlace {
+		r.items, r.apart = s.Type.From(s.Data, offset(b.Lo)), p.size[across]*steps[across]
+		return r
+	}
+	if r.apart = r.n; p.along >= 0 {
 		// The gap keeps lines whose length is a power of two from competing for a few sets of the cache.
-		apart, lines := n+max(lineBytes/bytes, 1), max(min(windowBytes/(n*bytes), 8*lineBytes/bytes), lineBytes/bytes, 1)
-		start, b.Lo[2] = b.Lo[2]%lines*apart, b.Lo[2]/lines*lines
-		m.To.Step[2], m.Extent[2] = apart, min(lines, s.Count[2]-b.Lo[2])
-		room = apart * m.Extent[2]
+		r.apart += max(lineBytes/max(s.Type.Size, 1), 1)
 	}
 	if p.last == nil || p.last.first != b.Lo {
 		p.evictIfIdle(p.last)
 		if p.last = p.windows[b.Lo]; p.last == nil {
-			m.From.First = offset(b.Lo)
-			p.last = p.load(b.Lo, m, room)
+			steps[3] = size[2]
+			p.last = p.load(b.Lo, element.Move{
+				To:     layout.Linear{Step: layout.Extent{size[1] * size[2], size[2], 1, r.apart}},
+				From:   layout.Linear{First: offset(b.Lo), Step: steps},
+				Extent: layout.Extent{size[0], size[1], size[2], r.hi - r.lo, 1, 1},
+			}, r.apart*(r.hi-r.lo))
 		}
 	}
-	return t.Cut(p.last.items.Items, start, start+n), p.last
+	r.items, r.window = p.last.items.Items, p.last
+	return r
+}
+
+// together returns how many parts of n elements a window takes: what fits, but enough to use whole lines of the cache.
+func (p *Parts) together(n int) int {
+	bytes := max(p.home.Type.Size, 1)
+	return max(windowBytes/(n*bytes), lineBytes/(p.size[2]*bytes), 1)
 }
 
 func (p *Parts) load(first layout.Index, m element.Move, room int) *window {
