@@ -90,3 +90,11 @@ func TestPageRankOnARealGraph(t *testing.T) {
 		t.Errorf("got\n%swant ten lines that start with\n%s", got, want)
 	}
 }
+
+func TestNASFTVerifies(t *testing.T) {
+	for _, class := range []string{"S", "W"} {
+		if got := program("examples/nasft").launch(t, settings.Compiled, "-class", class); !strings.HasSuffix(got, "class "+class+" verified\n") {
+			t.Errorf("got\n%s", got)
+		}
+	}
+}
