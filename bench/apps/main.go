@@ -30,6 +30,7 @@ var apps = []app{
 	{"fem", "", [2]float64{1, 0.65}},
 	{"hpcg", "-size 40", [2]float64{1.2, 0.8}},
 	{"ft", "-steps 6", [2]float64{2, 1.5}},
+	{"nasft", "-time -class A", [2]float64{0, 0.75}},
 	{"sw", "-size 2000", [2]float64{3, 0}},
 	{"align", "-time -n 10000", [2]float64{0, 0.7}},
 	{"groupby", "", [2]float64{}},
@@ -37,7 +38,7 @@ var apps = []app{
 }
 
 // examples are the apps that have only their twin here.
-var examples = []string{"align", "wordcount"}
+var examples = []string{"align", "nasft", "wordcount"}
 
 func main() { rig.Main("apps", 5, run) }
 
