@@ -12,6 +12,7 @@ type Table[K comparable, V any] struct{ table *table.Table[K, V] }
 
 // NewTable returns an empty table, in which merge combines the values that are put with one
 // key. merge must be associative and commutative. Floating-point addition is not.
+// It may be called at any time until the table is next read, so it must depend only on its arguments.
 //
 // K is a string type or a type without pointers, and V holds no pointer. A key has
 // at most 65,535 bytes, and no NaN. A -0 in a key is taken for +0.

@@ -13,9 +13,9 @@ import (
 //
 // A step is 1 for a loop that goes up, and -1 for one that goes down. The threads cannot Sync.
 //
-// Compiled, the ranks work together in a pipeline, and run the threads by their first index, whatever
-// the layout of d. A thread then updates only its own elements, and reads those of other
-// threads only in its own row, or near its own column. It may read any element of other arrays.
+// Compiled, the ranks run the threads by their first index, whatever the layout of d. A thread may update only
+// elements whose first index is its own, plus a number that is the same for all. The ranks work together, in a
+// pipeline, if it reads what other rows of threads update only near its own column. It may read any element of other arrays.
 func Wavefront2(d Domain2, step0, step1 int, body func(i, j int)) {
 	wave.NewOrder(engine.Domain(d), "Wavefront2", step0, step1).InTurns(reflect.ValueOf(body).Pointer(), func(_, i, j int) { body(i, j) })
 }

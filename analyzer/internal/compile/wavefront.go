@@ -24,8 +24,11 @@ func (c *compiler) planWavefront() {
 		}
 		strategy, updates := plan.Push, c.result.Updates[a.Array]
 		if updates != nil {
-			if why, advice := region.WhyUnordered(a, updates[0]); why != "" {
-				panic(&ir.Refusal{Pos: a.Pos, Reason: "the wavefront cannot order this " + string(a.Op) + " of " + a.Array.Name + ": " + why, Advice: advice, Unroll: c.result.Unroll, Fatal: true})
+			this := "this " + string(a.Op) + " of " + a.Array.Name + ": "
+			if h := region.HindranceOf(a, updates[0]); h != nil && h.Unordered {
+				panic(&ir.Refusal{Pos: a.Pos, Reason: "the wavefront cannot order " + this + h.Why, Advice: h.Advice, Unroll: c.result.Unroll, Fatal: true})
+			} else if h != nil && k.InTurns == nil {
+				k.InTurns = &ir.Refusal{Pos: a.Pos, Reason: "the ranks take turns, because of " + this + h.Why, Advice: h.Advice}
 			}
 			strategy = plan.Wavefront
 		}

@@ -2,27 +2,31 @@ package region
 
 import "github.com/commopt/commopt/internal/compiler/ir"
 
-// A wavefront gives each rank some rows of threads, and passes strips of columns from rank to rank. So each row of an
-// updated array has to come from one row of threads. And a thread may use any of that row, but of others only what lies near its column.
+// A wavefront gives each rank some rows of threads, and passes strips of columns from rank to rank. So each row of an updated array
+// has to come from one row of threads. The ranks work together if a thread uses, of other rows, only what lies near its column.
 
-// WhyUnordered says why a wavefront cannot order an access to an array that it also updates, with some advice, or returns "".
-func WhyUnordered(a, update *ir.Access) (why, advice string) {
-	const byRows = "run a For for each row, or read a copy of the array if the values from before the block will do"
+// A Hindrance is what keeps the ranks from working together.
+type Hindrance struct {
+	Why, Advice string
+	Unordered   bool // or else they can take turns
+}
+
+// HindranceOf returns that of an access to an array that a wavefront also updates, or nil.
+func HindranceOf(a, update *ir.Access) *Hindrance {
+	const byRows, own = "run a For for each row, or read a copy of the array if the values from before the block will do", "let each thread update its own element"
 	switch {
-	case a.Dims < 2:
-		return "all rows of threads would share the array's elements", "give the array an element for each thread"
 	case !a.Op.IsRead() && rowShift(a) == nil:
-		return "its first index is not the thread's own, plus a shared number", "let each thread update its own element"
+		return &Hindrance{"its first index is not the thread's own, plus a shared number", own, true}
 	case rowShift(a) != nil && rowShift(update) != nil && rowShift(a).equal(*rowShift(update)):
-		return "", ""
+		return nil
 	case !a.Op.IsRead():
-		return "two rows of threads would update one row of the array", "let each thread update its own element"
-	case !isNear(a.Forms[1], 1):
-		return "it may lie in another row, and at any distance from the thread's column", byRows
-	case !isNear(update.Forms[1], 1):
-		return "it lies in another row, whose updates are at any distance from their threads' columns", byRows
+		return &Hindrance{"two rows of threads would update one row of the array", own, true}
+	case a.Dims > 1 && isNear(a.Forms[1], 1) && isNear(update.Forms[1], 1):
+		return nil
+	case a.Forms[0].Any(func(f *ir.Form) bool { return f.Op == ir.Anywhere }):
+		return &Hindrance{"its index has no closed form, so it may depend on any thread", byRows, true}
 	}
-	return "", ""
+	return &Hindrance{"what it reads may be updated in any column of another row of threads", byRows, false}
 }
 
 // rowShift returns what an access adds to the thread's first index to get its own, if it does no more.

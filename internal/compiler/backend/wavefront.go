@@ -16,7 +16,7 @@ import (
 //	if !x.Start(wave.Fits()) { return }
 //	for wave.Next() {
 //		i := wave.Row()
-//		hRow, hRow2 := hRows.Row(i-1), hRows.Row(i)
+//		hRow, hRow2 := hRows.Row2(i-1), hRows.Row2(i)
 //		for at, end, step := wave.Columns(); at != end; at += step {
 //			j := at
 //			*hRows.In2(hRow2, i, j) = *hRows.In2(hRow, i-1, j) + 1
@@ -46,7 +46,11 @@ func (b *builder) describeWave() (list []*loop.Stmt) {
 		hold := b.call("Hold", loop.Handle, slices.Concat([]*loop.Expr{b.wave, loop.Number(t.Tag), b.data(t.Array)}, wrapLong(reads))...).Doing(ir.Writes)
 		if updates != nil {
 			hold = hold.Method("Updating", loop.Handle, wrapLong(updates)...)
-			b.file.note(b.plan, Note{Optimization: Pipelines, Pos: t.Sinks[0].Pos, Text: "sends the next rank the last rows of " + t.Array.Name + " a strip at a time, so that the ranks work together"})
+			note := Note{Optimization: Pipelines, Pos: t.Sinks[0].Pos, Text: "runs the threads in strips, so that the ranks work together on " + t.Array.Name}
+			if why := b.plan.InTurns; why != nil {
+				note = Note{Pipelines, why.Pos, why.Reason, why.Advice}
+			}
+			b.file.note(b.plan, note)
 		}
 		rows := loop.Define(loop.NewVar(loop.Handle, b.base(t.Array)+"Rows"), hold).At(t.Sinks[0].Pos)
 		rows.Comments = []string{fmt.Sprintf("// Arc %d: %s.", t.Tag, t.Strategy)}
@@ -77,7 +81,8 @@ func (b *builder) waveLoop(plan *ir.Loop) *loop.Stmt {
 		Body: append(body, t.list(plan.Body)...), Post: []*loop.Stmt{loop.Assignment(at, token.ADD_ASSIGN, step)},
 	}
 	columns := &loop.Stmt{Kind: loop.Assign, Token: token.DEFINE, Init: true, Lhs: []*loop.Expr{at, end, step}, Rhs: []*loop.Expr{b.wave.Method("Columns", nil)}}
-	return &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{b.wave.Method("Next", loop.Bool).Doing(ir.Writes)}, Body: append(t.perRow, columns, threads)}
+	rows := &loop.Stmt{Kind: loop.For, Rhs: []*loop.Expr{b.wave.Method("Next", loop.Bool).Doing(ir.Writes)}, Body: append(t.perRow, columns, threads)}
+	return rows.At(lastPos(threads.Body)) // which a report of a wait names
 }
 
 // inRows returns an element. Its row is looked up once for a row of threads, if it is the same for all.

@@ -150,6 +150,7 @@ type Kernel struct {
 	Callee        string   // the function of package rt that runs it, unless it stands for a plain For
 	Given         []*Var   // what that passes it besides its Exec
 	Wavefront     bool     // its one loop runs in order, and all its accesses are InRows
+	InTurns       *Refusal // why that cannot be pipelined, if so
 	Types         []string // declarations of the local types
 	Prologue      []*Stmt  // defines shared variables; a panic here is a failed guard
 	Assumed       []*Expr  // tests, and type assertions, that pick this version of the block

@@ -69,11 +69,20 @@ func (p program) launch(t *testing.T, mode settings.Mode, args ...string) string
 	return stdout.String()
 }
 
-func TestNASISVerifies(t *testing.T) {
-	for _, class := range []string{"S", "W", "A"} {
-		if got := program("examples/nasis").launch(t, settings.Compiled, "-class", class); !strings.HasSuffix(got, "class "+class+" verified\n") {
-			t.Errorf("got\n%s", got)
+func TestNASBenchmarksVerify(t *testing.T) {
+	for _, p := range []program{"examples/nasft", "examples/nasis", "examples/nasmg"} {
+		for _, class := range []string{"S", "W", "A"} {
+			if got := p.launch(t, settings.Compiled, "-class", class); !strings.HasSuffix(got, "class "+class+" verified\n") {
+				t.Errorf("%s prints\n%s", p, got)
+			}
 		}
+	}
+}
+
+// The first of three ranks sends the other two more than their credit, in one strip.
+func TestLargeStripsDoNotDeadlock(t *testing.T) {
+	if got := program("testdata/programs/sweeps").launch(t, settings.Compiled, "-n", "4", "-depth", "1200000"); !strings.HasSuffix(got, "recurrence 30\n") {
+		t.Errorf("got\n%s", got)
 	}
 }
 
@@ -88,13 +97,5 @@ func TestPageRankOnARealGraph(t *testing.T) {
 	got := program("examples/pagerank").launch(t, settings.Compiled, file)
 	if !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 10 {
 		t.Errorf("got\n%swant ten lines that start with\n%s", got, want)
-	}
-}
-
-func TestNASFTVerifies(t *testing.T) {
-	for _, class := range []string{"S", "W"} {
-		if got := program("examples/nasft").launch(t, settings.Compiled, "-class", class); !strings.HasSuffix(got, "class "+class+" verified\n") {
-			t.Errorf("got\n%s", got)
-		}
 	}
 }

@@ -32,7 +32,7 @@ func (s grid) wavefront() string {
 		s.axes(func(int) string { return s.Word("1", "1", "-1", "kit.Hidden(-1)") }), s.here(), body)
 }
 
-// dependence reads an element into x. A few cannot be ordered, and make the ranks take turns.
+// dependence reads an element into x. Some make the ranks take turns, and a few cannot be ordered.
 func (s grid) dependence(margin int) string {
 	var guards []string
 	near := s.axes(func(axis int) string {
@@ -61,7 +61,11 @@ func (s grid) dependence(margin int) string {
 		}},
 		option{8, func() { read = "x += line.Get(" + s.Word("i", "j%n0", "kit.Mod(kit.Mix(j), n0)") + ")\n" }},
 		option{8, func() { read = "x += z.Get(" + anywhere + ")\n" }},
-		option{2, func() { read = s.Word("x += u.Get("+anywhere+")\n", "par.Add(line.At(i), x/8)\n") }},
+		option{8, func() { read = s.Word("par.Add(line.At(i), x/8)\n", "if j == i {\nline.Set(i, line.Get(i)/2+x)\n}\n") }},
+		option{8, func() {
+			read = "x += u.Get(" + strings.NewReplacer("i", s.Word("max(i-1, 0)", "(i+1)%n0", "j%n0"), "j", s.Word("n1-1-j", "(j+1)%n1", "kit.Mod(kit.Mix(j), n1)")).Replace(s.here()) + ")\n"
+		}},
+		option{2, func() { read = s.Word("x += u.Get("+anywhere+")\n", "par.Add(line.At(j%n0), x/8)\n") }},
 	)
 	return read
 }

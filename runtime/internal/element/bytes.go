@@ -15,6 +15,11 @@ func SizeOf[T any]() int {
 // BytesOf returns the memory of *v.
 func BytesOf[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
 
+// BytesIn returns the memory of some values.
+func BytesIn[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*SizeOf[T]())
+}
+
 // ValuesIn views the start of an aligned slice as n values.
 func ValuesIn[T any](b []byte, n int) []T {
 	if n*SizeOf[T]() == 0 {

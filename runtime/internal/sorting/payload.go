@@ -3,20 +3,15 @@ package sorting
 import (
 	"cmp"
 	"encoding/binary"
-	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // In a message, values without pointers are their bytes, and a text is its length and then its bytes.
 
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*element.SizeOf[T]())
-}
+func appendPlain[T any](b []byte, values []T) []byte { return append(b, element.BytesIn(values)...) }
 
-func appendPlain[T any](b []byte, values []T) []byte { return append(b, bytesOf(values)...) }
-
-func readPlain[T any](b []byte, into []T) (rest []byte) { return b[copy(bytesOf(into), b):] }
+func readPlain[T any](b []byte, into []T) (rest []byte) { return b[copy(element.BytesIn(into), b):] }
 
 func appendKeys[K cmp.Ordered](b []byte, keys []K) []byte {
 	texts, ok := any(keys).([]string)

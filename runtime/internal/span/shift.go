@@ -74,3 +74,18 @@ func (needs Needs) Boxes(within layout.Box) (boxes []layout.Box) {
 	}
 	return boxes
 }
+
+// Offset returns what an expression adds to the thread's index on an axis, if it does no more for the threads that have a value.
+func (p *Pattern) Offset(ref Ref, axis int) (k int, ok bool) {
+	switch n := p.nodes[ref]; {
+	case n.Op == Plus && -huge <= n.K && n.K <= huge:
+		k, ok = p.Offset(n.A, axis)
+		return k + n.K, ok && -huge <= k && k <= huge
+	case n.Op >= IfBelow && n.C == None:
+		return p.Offset(n.B, axis)
+	case n.Op >= IfBelow && n.B == None:
+		return p.Offset(n.C, axis)
+	default:
+		return 0, n.Op == Axis && n.K == axis
+	}
+}

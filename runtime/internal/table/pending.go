@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/sorting"
 )
 
@@ -180,7 +181,7 @@ func (p *pending) pack(piece []byte, slots []uint64) (filled []byte, rest []uint
 			p.load(slots[k:min(k+loadAhead, len(slots))])
 		}
 		r := p.record(slot)
-		bytes := bytesOf(r[:p.size(r[0])])
+		bytes := element.BytesIn(r[:p.size(r[0])])
 		if k > 0 && len(piece)+len(bytes) > cap(piece) {
 			return piece, slots[k:]
 		}
@@ -200,6 +201,6 @@ func (p *pending) reset() {
 // discard gives the system the pages of large memory that is of no further use. The collector would take its time.
 func discard(words []uint64) {
 	if len(words) >= largestChunk/2 {
-		buffer.Discard(bytesOf(words))
+		buffer.Discard(element.BytesIn(words))
 	}
 }

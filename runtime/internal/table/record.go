@@ -78,7 +78,3 @@ func (f format) search(records []uint64, head uint64, key []byte) (at int, found
 	}
 	return at, false
 }
-
-func bytesOf(words []uint64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
-}

@@ -35,6 +35,9 @@ type arrayPlan struct {
 	updated bool
 	shift   int
 	columns interval
+
+	// In one dimension it updates that element, and an earlier rank's are passed on only if other threads read them.
+	passesOn bool
 }
 
 // An interval is the numbers from lo up to, but not including, hi.
@@ -70,9 +73,9 @@ func (o *Order) newPlan(uses []use, tiny bool) *plan {
 	p := &plan{fits: true}
 	for _, u := range uses {
 		a := arrayPlan{updated: u.updates != nil}
-		if p.fits = u.layout.Listed() == nil && (!a.updated || u.layout.Dims > 1 && o.planUpdates(u, &a)); !p.fits {
+		if p.fits = u.layout.Listed() == nil && (!a.updated || o.planUpdates(u, &a)); !p.fits {
 			return p
-		} else if a.updated {
+		} else if a.updated && o.rows.Ranks > 1 {
 			p.skew = max(p.skew, o.skewOf(u, &a))
 		}
 		for rank := range o.rows.Ranks {
@@ -95,6 +98,9 @@ func (o *Order) newPlan(uses []use, tiny bool) *plan {
 
 // offsets returns how far the indices of an access on an array's axis may lie from its threads' on one of theirs.
 func (o *Order) offsets(p *span.Pattern, read span.Read, l *layout.Layout, axis, ofThreads int) (all interval) {
+	if k, ok := p.Offset(read[axis], ofThreads); ok && -l.Size[axis]-o.box.Hi[ofThreads] < k && k < l.Size[axis] {
+		return interval{k, k + 1}
+	}
 	for threads, index := o.box, o.box.Lo[ofThreads]; index < o.box.Hi[ofThreads]; index++ {
 		threads.Lo[ofThreads], threads.Hi[ofThreads] = index, index+1
 		if lo, hi, count := p.Bounds(read[axis], span.LatticeOf(threads)); count > 0 && hi >= 0 && lo < l.Size[axis] {
@@ -104,13 +110,12 @@ func (o *Order) offsets(p *span.Pattern, read span.Read, l *layout.Layout, axis,
 	return all
 }
 
-// each calls visit with the offsets of the rows and of the columns of some accesses.
-func (o *Order) each(patterns []span.Pattern, l *layout.Layout, visit func(rows, columns interval)) {
+// each calls visit with the offsets of some accesses on an array's first axis, and a function that finds those on its second.
+func (o *Order) each(patterns []span.Pattern, l *layout.Layout, visit func(rows interval, columns func() interval)) {
 	for k := range patterns {
 		for _, read := range patterns[k].Reads {
-			rows, columns := o.offsets(&patterns[k], read, l, rowAxis(l), o.first), o.offsets(&patterns[k], read, l, rowAxis(l)+1, o.first+1)
-			if !rows.empty() && !columns.empty() {
-				visit(rows, columns)
+			if rows := o.offsets(&patterns[k], read, l, 3-l.Dims, o.first); !rows.empty() {
+				visit(rows, func() interval { return o.offsets(&patterns[k], read, l, 4-l.Dims, o.first+1) })
 			}
 		}
 	}
@@ -119,7 +124,11 @@ func (o *Order) each(patterns []span.Pattern, l *layout.Layout, visit func(rows,
 // planUpdates reports whether each row is updated by one row of threads.
 func (o *Order) planUpdates(u use, a *arrayPlan) bool {
 	var shifts interval
-	o.each(u.updates, u.layout, func(rows, columns interval) { shifts, a.columns = shifts.hull(rows), a.columns.hull(columns) })
+	o.each(u.updates, u.layout, func(rows interval, columns func() interval) {
+		if shifts = shifts.hull(rows); u.layout.Dims > 1 && o.rows.Ranks > 1 {
+			a.columns = a.columns.hull(columns())
+		}
+	})
 	a.shift = shifts.lo
 	return shifts.hi-shifts.lo <= 1
 }
@@ -127,8 +136,17 @@ func (o *Order) planUpdates(u use, a *arrayPlan) bool {
 // skewOf returns by how many columns a row of threads has to lag behind the one before it.
 func (o *Order) skewOf(u use, a *arrayPlan) (skew int) {
 	updated := a.columns.times(o.steps[o.first+1])
-	o.each(u.reads, u.layout, func(rows, columns interval) {
-		rows, columns = rows.plus(-a.shift).times(o.steps[o.first]), columns.times(o.steps[o.first+1])
+	o.each(u.reads, u.layout, func(rows interval, columnsOf func() interval) {
+		if rows = rows.plus(-a.shift).times(o.steps[o.first]); rows == (interval{0, 1}) {
+			return
+		} else if u.layout.Dims == 1 { // any thread of that row may be the last to update it
+			skew, a.passesOn = o.domain.Extent(o.first+1), true
+			return
+		}
+		columns := columnsOf().times(o.steps[o.first+1])
+		if columns.empty() {
+			return
+		}
 		if rows.lo < 0 {
 			skew = max(skew, columns.hi-1-updated.lo)
 		}
@@ -139,17 +157,20 @@ func (o *Order) skewOf(u use, a *arrayPlan) (skew int) {
 	return skew
 }
 
-// written returns the rows of an array that some threads may update.
+// written returns the first indices of the elements that some threads may update.
 func (o *Order) written(l *layout.Layout, a *arrayPlan, threads layout.Box) interval {
 	if !a.updated || threads.Empty() {
 		return interval{}
 	}
-	return interval{threads.Lo[o.first], threads.Hi[o.first]}.plus(a.shift).meet(interval{0, l.Size[rowAxis(l)]})
+	return interval{threads.Lo[o.first], threads.Hi[o.first]}.plus(a.shift).meet(interval{0, l.Size[3-l.Dims]})
 }
 
-// rowsOf returns those that some threads may use, in order.
+// rowsOf returns the rows that some threads may use, in order.
 func (o *Order) rowsOf(u use, a *arrayPlan, threads layout.Box) (rows []interval) {
 	all, axis := []interval{o.written(u.layout, a, threads)}, rowAxis(u.layout)
+	if u.layout.Dims == 1 && !all[0].empty() {
+		all[0] = interval{0, 1}
+	}
 	for k := 0; k < len(u.reads) && !threads.Empty(); k++ {
 		for s := range u.reads[k].NeedsOf(span.LatticeOf(threads)).On(axis) {
 			if s.Last() >= 0 {

@@ -24,13 +24,14 @@ type parcel struct {
 // traffic is what this rank has to do with the rows that ranks hold, but do not have whole in their shares.
 type traffic struct{ owned, held []parcel }
 
-func trafficOf(l *layout.Layout, rowsOf func(rank int) []interval) (x traffic) {
+// trafficOf takes the indices that each rank holds on an axis.
+func trafficOf(l *layout.Layout, axis int, rowsOf func(rank int) []interval) (x traffic) {
 	mine := rowsOf(l.Rank)
 	for peer := range l.Ranks() {
-		if pieces, n := piecesOf(l, l.Rank, peer, rowsOf(peer)); n > 0 {
+		if pieces, n := piecesOf(l, axis, l.Rank, peer, rowsOf(peer)); n > 0 {
 			x.owned = append(x.owned, parcel{peer, n, pieces})
 		}
-		if pieces, n := piecesOf(l, peer, l.Rank, mine); n > 0 {
+		if pieces, n := piecesOf(l, axis, peer, l.Rank, mine); n > 0 {
 			x.held = append(x.held, parcel{peer, n, pieces})
 		}
 	}
@@ -38,8 +39,8 @@ func trafficOf(l *layout.Layout, rowsOf func(rank int) []interval) (x traffic) {
 }
 
 // piecesOf returns what an owner has of those of some rows that are not whole in a holder's share.
-func piecesOf(l *layout.Layout, owner, holder int, rows []interval) (all []piece, n int) {
-	axis, b := rowAxis(l), l.Whole()
+func piecesOf(l *layout.Layout, axis, owner, holder int, rows []interval) (all []piece, n int) {
+	b := l.Whole()
 	var runs []layout.Run
 	for _, some := range rows {
 		if b.Lo[axis], b.Hi[axis] = some.lo, some.hi; some.empty() {
@@ -47,8 +48,9 @@ func piecesOf(l *layout.Layout, owner, holder int, rows []interval) (all []piece
 		}
 		runs = l.Runs(runs[:0], owner, b)
 		for _, run := range runs {
-			if _, whole := inShare(l, holder, run.First[axis]); !whole {
-				all, n = append(all, piece{run.Offset, run.First[axis], run.Flat % rowLength(l), run.Step, run.N}), n+run.N
+			row := run.First[rowAxis(l)]
+			if _, whole := inShare(l, holder, row); !whole {
+				all, n = append(all, piece{run.Offset, row, run.Flat % rowLength(l), run.Step, run.N}), n+run.N
 			}
 		}
 	}
@@ -66,6 +68,6 @@ func (o *Order) planTraffic(l *layout.Layout, a *arrayPlan) {
 			}
 		}
 	}
-	a.fetched = trafficOf(l, func(rank int) []interval { return a.held[rank] })
-	a.returned = trafficOf(l, func(rank int) []interval { return []interval{o.written(l, a, o.threadsOf(rank))} })
+	a.fetched = trafficOf(l, rowAxis(l), func(rank int) []interval { return a.held[rank] })
+	a.returned = trafficOf(l, 3-l.Dims, func(rank int) []interval { return []interval{o.written(l, a, o.threadsOf(rank))} })
 }

@@ -131,18 +131,19 @@ func (w *Wave) Next() bool {
 func (w *Wave) nextStrip() bool {
 	defer w.domain.World().Recorder.Work().End()
 	me, columns := w.domain.World().Rank(), w.domain.Extent(w.first+1)
-	for _, r := range w.arrays {
-		for k := 0; k < len(w.later) && r.updated; k++ {
-			w.send(r, me, w.later[k])
+	// A rank gets all of a strip before the next one gets any, since that may have to wait for it before it gives a credit.
+	for _, reader := range w.later {
+		for _, r := range w.arrays {
+			w.send(r, me, reader)
 		}
 	}
 	if w.strip++; w.mine.empty() || w.strip*w.width-w.skew*(w.mine.hi-1) >= columns {
 		return false
 	}
 	for ; w.arrived <= w.strip; w.arrived++ {
-		for _, r := range w.arrays {
-			for k := 0; k < len(w.upstream) && r.updated; k++ {
-				w.receive(r, w.upstream[k], me)
+		for _, writer := range w.upstream {
+			for _, r := range w.arrays {
+				w.receive(r, writer, me)
 			}
 		}
 	}
@@ -156,6 +157,12 @@ func (w *Wave) nextStrip() bool {
 // passed returns the elements that a writer may update in a strip and a reader holds, and how many they are.
 func (w *Wave) passed(r *Rows, strip, writer, reader int) (parts []element.Items, n int) {
 	written, width := w.written(r.Array, r.arrayPlan, w.threadsOf(writer)), r.Array.Size[rowAxis(r.Array)+1]
+	if r.Array.Dims == 1 {
+		if !r.passesOn || strip != 0 || written.empty() || r.held[reader] == nil {
+			return nil, 0
+		}
+		return []element.Items{r.share.Type.Cut(r.All[0], written.lo, written.hi)}, written.hi - written.lo
+	}
 	for _, held := range r.held[reader] {
 		held = held.meet(written)
 		for row := held.lo; row < held.hi; row++ {

@@ -1,4 +1,4 @@
-// Sweeps has three wavefronts: Gauss-Seidel, transport from each corner of a cube, and the folding of a chain.
+// Sweeps has wavefronts: Gauss-Seidel, transport from each corner of a cube, the folding of a chain, a triangular solve, and recurrences between long lines.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 
 var (
 	size  = flag.Int("n", 60, "points along a side")
+	depth = flag.Int("depth", 5, "points of a long line")
 	steps = flag.Int("steps", 8, "sweeps")
 )
 
@@ -57,10 +58,37 @@ func fold(w *par.World, n int) int {
 	return pairs.Get(0, n-1)
 }
 
+func solve(w *par.World, n int) float64 {
+	x := par.NewArray[float64](par.Block(w, n))
+	x.Fill(1)
+	par.Wavefront2(par.Block2(w, n, n), 1, 1, func(i, j int) {
+		if j < i {
+			par.Add(x.At(i), -x.Get(j)/float64(1+i+j))
+		} else if j == i {
+			x.Set(i, x.Get(i)/2)
+		}
+	})
+	return x.Get(n - 1)
+}
+
+func recur(w *par.World) int {
+	d := par.Slabs(w, 3, 1, *depth, 0)
+	a, b, c, e := par.NewArray3[int](d), par.NewArray3[int](d), par.NewArray3[int](d), par.NewArray3[int](d)
+	par.Wavefront3(d, 1, 1, 1, func(i, j, k int) {
+		last, first := max(i-1, 0), max(i-2, 0)
+		a.Set(i, j, k, a.Get(last, j, k)+e.Get(first, j, k)+1)
+		b.Set(i, j, k, b.Get(last, j, k)+a.Get(first, j, k)+2)
+		c.Set(i, j, k, c.Get(last, j, k)+b.Get(first, j, k)+3)
+		e.Set(i, j, k, e.Get(last, j, k)+c.Get(first, j, k)+4)
+	})
+	return e.Get(2, 0, *depth-1)
+}
+
 func main() {
 	flag.Parse()
 	par.Main(func(w *par.World) error {
 		w.Printf("change %v\nflux %v\npairs %d\n", gaussSeidel(w, *size), transport(w, *size/2+2), fold(w, *size))
+		w.Printf("solution %v\nrecurrence %d\n", solve(w, *size), recur(w))
 		return nil
 	})
 }
