@@ -49,7 +49,7 @@ func TestRandomBlocksKeepTheInvariants(t *testing.T) {
 func randomProgram(t *testing.T, seed uint64) *txtar.Archive {
 	const kit = "internal/testtools/randprog/kit"
 	files := randprog.Generate(fmt.Sprint("P", seed), seed, nil).Files
-	for _, name := range []string{"kit.go", "lanes.go", "layouts.go", "values.go"} {
+	for _, name := range []string{"kit.go", "lanes.go", "values.go"} {
 		source, err := os.ReadFile(path.Join("..", kit, name))
 		if err != nil {
 			t.Fatal(err)

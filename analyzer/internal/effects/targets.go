@@ -61,7 +61,7 @@ func (o *Oracle) resolveCalls() {
 func mayHoldFunc(t types.Type) bool {
 	switch t.Underlying().(type) {
 	case *types.Signature, *types.Interface:
-		return true
+		return !ir.IsNumber(t) // as a type parameter may be
 	}
 	return false
 }

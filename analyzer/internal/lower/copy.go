@@ -77,7 +77,7 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 		}
 		for k, name := range namesOf(fn.typ.Results) {
 			if v := signature.Results().At(k); name == nil {
-				results += l.typeText(l.substitute(v.Type())) + ", "
+				results += l.typeText(l.typeArgs.Substitute(v.Type())) + ", "
 			} else {
 				results += l.copiedParam(name, v, false)
 			}
@@ -104,7 +104,7 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 }
 
 func (l *lowerer) copiedParam(name *ast.Ident, v *types.Var, variadic bool) string {
-	text := l.typeText(l.substitute(v.Type()))
+	text := l.typeText(l.typeArgs.Substitute(v.Type()))
 	if variadic {
 		text = "..." + text[len("[]"):]
 	}
@@ -134,7 +134,7 @@ func (l *lowerer) declareCopied(id *ast.Ident) *ir.Expr {
 	}
 	x := opaque(nil, l.names[id.Name])
 	if obj := l.file.Info.Defs[id]; obj != nil {
-		x.Kind, x.Payload, x.Type = ir.Outer, &ir.OuterVar{Object: obj, Table: l.View.Table(obj)}, l.substitute(obj.Type())
+		x.Kind, x.Payload, x.Type = ir.Outer, &ir.OuterVar{Object: obj, Table: l.View.Table(obj)}, l.typeArgs.Substitute(obj.Type())
 	}
 	l.bindings[id.Pos()] = binding{value: x, copied: true, frame: l.frame}
 	return x

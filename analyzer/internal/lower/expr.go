@@ -346,7 +346,7 @@ func (l *lowerer) funcName(e ast.Expr, id *ast.Ident, asValue bool) string {
 // typeArguments writes those of a use of a generic function or method.
 func (l *lowerer) typeArguments(id *ast.Ident) string {
 	var args []string
-	for _, t := range l.substituteList(l.file.Info.Instances[id].TypeArgs) {
+	for _, t := range l.typeArgs.List(l.file.Info.Instances[id].TypeArgs) {
 		args = append(args, l.typeText(t))
 	}
 	if args == nil {

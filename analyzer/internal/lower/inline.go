@@ -100,7 +100,7 @@ func (l *lowerer) arguments(e *ast.CallExpr, fn *callee) (args []argument) {
 	for _, arg := range args[fixed:] {
 		rest = append(rest, arg.value)
 	}
-	t := (&frame{typeArgs: fn.typeArgs}).substitute(fn.signature().Params().At(fixed).Type())
+	t := fn.typeArgs.Substitute(fn.signature().Params().At(fixed).Type())
 	packed := &ir.Expr{Kind: ir.Composite, Payload: &ir.Literal{Fields: positions(len(rest))}, Args: rest, Type: t}
 	if packed.Source = ir.List(l.typeText(t)+"{", len(rest), "}"); rest == nil {
 		packed = opaque(t, l.typeText(t)+"("+l.builtinName("nil")+")")
@@ -128,7 +128,7 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 	s := &ir.Stmt{Kind: ir.Assign, Op: token.DEFINE}
 	l.within(f, func() {
 		for k, arg := range args {
-			l.bind(s, names[k], l.substitute(declared[k].Type()), arg)
+			l.bind(s, names[k], l.typeArgs.Substitute(declared[k].Type()), arg)
 		}
 	})
 	if s.Lhs != nil {
@@ -230,7 +230,7 @@ func (l *lowerer) inline(fn *callee, args func() []argument, call *ast.CallExpr)
 
 func (l *lowerer) functionBody(fn *callee) (results []*ir.Expr) {
 	list, names := fn.body.List, namesOf(fn.typ.Results)
-	resultType := func(k int) types.Type { return l.substitute(fn.signature().Results().At(k).Type()) }
+	resultType := func(k int) types.Type { return l.typeArgs.Substitute(fn.signature().Results().At(k).Type()) }
 	name := strings.ToLower(fn.name[:1]) + fn.name[1:]
 
 	if len(names) > 0 && names[0] == nil && countReturns(fn.body) == 1 && !hasDefer(fn.body) {

@@ -88,7 +88,7 @@ type frame struct {
 	file     *view.File
 	lexical  *frame // whose variables a function literal sees
 	bindings map[token.Pos]binding
-	typeArgs map[token.Pos]types.Type
+	typeArgs view.TypeArgs
 	names    map[string]string // in a copied function, what its variables are called
 	modelled token.Pos         // in a model, the user's call that it stands for
 
@@ -250,7 +250,7 @@ func (l *lowerer) declare(id *ast.Ident) *ir.Expr {
 	v := &ir.Var{Name: id.Name} // the symbol of a type switch has no object
 	if obj := l.file.Info.Defs[id]; obj != nil {
 		facts := l.View.Variable(obj)
-		v = l.Scope.NewVar(id.Name, l.substitute(obj.Type()))
+		v = l.Scope.NewVar(id.Name, l.typeArgs.Substitute(obj.Type()))
 		v.Mutated, v.Escapes, v.Table = !facts.Fixed(), facts.Addressed, l.View.Table(obj)
 	}
 	v.InText, l.bindings[id.Pos()] = l.opaque > 0, binding{value: ir.Ref(v)}

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"iter"
 	"slices"
@@ -29,7 +28,7 @@ type callee struct {
 	body     *ast.BlockStmt
 	file     *view.File
 	lexical  *frame
-	typeArgs map[token.Pos]types.Type
+	typeArgs view.TypeArgs
 }
 
 // params returns the names of the parameters, with nil for one that has none.
@@ -59,11 +58,11 @@ func (fn *callee) signature() *types.Signature {
 func (l *lowerer) resolve(e ast.Expr) (fn *callee) {
 	e = ast.Unparen(e)
 	if id := l.namedFunc(e); id != nil {
-		return l.declared(l.file.Info.Uses[id].(*types.Func), l.substituteList(l.file.Info.Instances[id].TypeArgs))
+		return l.declared(l.file.Info.Uses[id].(*types.Func), l.typeArgs.List(l.file.Info.Instances[id].TypeArgs))
 	}
 	if m := l.selectedMethod(e); m != nil && l.file.Info.Selections[m].Kind() == types.MethodVal {
 		receiver, method := l.method(l.expr(m.X), l.file.Info.Selections[m].Obj().(*types.Func), l.file.Info.Types[m.X].Addressable(), m)
-		return l.bound(receiver, method, l.substituteList(l.file.Info.Instances[m.Sel].TypeArgs))
+		return l.bound(receiver, method, l.typeArgs.List(l.file.Info.Instances[m.Sel].TypeArgs))
 	}
 	switch e := e.(type) {
 	case *ast.FuncLit:
@@ -222,7 +221,7 @@ func (l *lowerer) declared(obj *types.Func, typeArgs []types.Type) *callee {
 		fn.recv = namesOf(d.Recv)[0]
 	}
 	params := slices.AppendSeq(slices.Collect(fn.signature().RecvTypeParams().TypeParams()), fn.signature().TypeParams().TypeParams())
-	fn.typeArgs = make(map[token.Pos]types.Type)
+	fn.typeArgs = make(view.TypeArgs)
 	for k, t := range typeArgs {
 		fn.typeArgs[params[k].Obj().Pos()] = t
 	}

@@ -108,7 +108,7 @@ func (l *lowerer) assign(lhs []ast.Expr, op token.Token, rhs []ast.Expr, declare
 		if result, ok := l.produce(rhs[0]); ok {
 			l.bindings[v.Pos()] = binding{fn: result.fn}
 			if result.fn == nil {
-				l.emit(ir.Define(l.declare(lhs[0].(*ast.Ident)).AsVar(), l.convert(result.value, l.substitute(v.Type()))))
+				l.emit(ir.Define(l.declare(lhs[0].(*ast.Ident)).AsVar(), l.convert(result.value, l.typeArgs.Substitute(v.Type()))))
 			}
 			return
 		}

@@ -11,63 +11,7 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.substitute(l.file.Info.TypeOf(e)) }
-
-// substitute replaces the type parameters of the function being inlined.
-func (f *frame) substitute(t types.Type) types.Type {
-	if len(f.typeArgs) == 0 || t == nil {
-		return t
-	}
-	switch t := types.Unalias(t).(type) {
-	case *types.TypeParam:
-		if arg := f.typeArgs[t.Obj().Pos()]; arg != nil {
-			return arg
-		}
-	case *types.Pointer:
-		return types.NewPointer(f.substitute(t.Elem()))
-	case *types.Slice:
-		return types.NewSlice(f.substitute(t.Elem()))
-	case *types.Array:
-		return types.NewArray(f.substitute(t.Elem()), t.Len())
-	case *types.Map:
-		return types.NewMap(f.substitute(t.Key()), f.substitute(t.Elem()))
-	case *types.Chan:
-		return types.NewChan(t.Dir(), f.substitute(t.Elem()))
-	case *types.Tuple:
-		return f.substituteTuple(t)
-	case *types.Signature:
-		return types.NewSignatureType(nil, nil, nil, f.substituteTuple(t.Params()), f.substituteTuple(t.Results()), t.Variadic())
-	case *types.Struct:
-		fields, tags := make([]*types.Var, t.NumFields()), make([]string, t.NumFields())
-		for k := range fields {
-			v := t.Field(k)
-			fields[k], tags[k] = types.NewField(v.Pos(), v.Pkg(), v.Name(), f.substitute(v.Type()), v.Embedded()), t.Tag(k)
-		}
-		return types.NewStruct(fields, tags)
-	case *types.Named:
-		if args := f.substituteList(t.TypeArgs()); len(args) > 0 {
-			if instance, err := types.Instantiate(nil, t.Origin(), args, false); err == nil {
-				return instance
-			}
-		}
-	}
-	return t
-}
-
-func (f *frame) substituteTuple(t *types.Tuple) *types.Tuple {
-	var vars []*types.Var
-	for v := range t.Variables() {
-		vars = append(vars, types.NewParam(v.Pos(), v.Pkg(), v.Name(), f.substitute(v.Type())))
-	}
-	return types.NewTuple(vars...)
-}
-
-func (f *frame) substituteList(list *types.TypeList) (args []types.Type) {
-	for t := range list.Types() {
-		args = append(args, f.substitute(t))
-	}
-	return args
-}
+func (l *lowerer) typeOf(e ast.Expr) types.Type { return l.typeArgs.Substitute(l.file.Info.TypeOf(e)) }
 
 func (l *lowerer) typeText(t types.Type) string {
 	text, ok := l.Scope.Type(t)

@@ -48,7 +48,7 @@ func TestRandomPrograms(t *testing.T) {
 			t.Errorf("no arc has the strategy %s", s)
 		}
 	}
-	for _, name := range append(backend.Optional(), backend.Regions, backend.Members, backend.Rims, backend.Layers, backend.Nearby, backend.Direct, backend.Chains, plan.DeepHalos.String(), plan.Overlap.String()) {
+	for _, name := range append(backend.Optional(), backend.Regions, backend.Members, backend.Rims, backend.Layers, backend.Nearby, backend.Direct, backend.Chains, backend.Pipelines, plan.DeepHalos.String(), plan.Overlap.String()) {
 		if tally.Optimizations[name] == 0 {
 			t.Errorf("no loop has the optimization %s", name)
 		}

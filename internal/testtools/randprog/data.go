@@ -32,7 +32,7 @@ t.Note("entry", []any{k, v})
 t.Note("entries", h.Len())
 t.Note("a", a.Gather())
 }
-`, g.Number(1, 5, 61, 200), g.Word("par.Block(w, n)", "par.Block(w, n)", "par.Cyclic(w, n)", "par.Cuts(w, n, n/5, n/5)", "kit.Scattered(w, n, 4)"), g.Between(0, 999),
+`, g.Number(1, 5, 61, 200), g.Word("par.Block(w, n)", "par.Block(w, n)", "par.Cyclic(w, n)", "par.Cuts(w, n, n/5, n/5)", g.byOwner("w", "n")), g.Between(0, 999),
 		g.Number(1, 4, 41, 1000), keyType, key, g.Word("x + y", "x ^ y", "min(x, y)"), &steps)
 }
 

@@ -83,5 +83,5 @@ par.Add(f.At(step%%n), total.Take())
 }
 t.Note("f", f.Gather())
 }
-`, g.Number(1, 7, 60), g.Word("par.Block(w, n)", "par.Block(w, n)", "par.Cyclic(w, n)", "kit.Scattered(w, n, 2)"), elem, value, body)
+`, g.Number(1, 7, 60), g.Word("par.Block(w, n)", "par.Block(w, n)", "par.Cyclic(w, n)", g.byOwner("w", "n")), elem, value, body)
 }

@@ -128,7 +128,7 @@ func (s *scope) newDomain(shape []extent) *variable {
 // layout returns a new domain of a shape, given the text of a world and of each length.
 func (s *scope) layout(w string, shape []extent, lengths []string) string {
 	if len(shape) == 1 && s.Percent(15) {
-		return fmt.Sprintf("kit.%s(%s, %s, %d)", s.Word("Scattered", "Scattered", "Bisected", "Partitioned"), w, lengths[0], s.Between(0, 999))
+		return s.byOwner(w, lengths[0])
 	} else if len(shape) == 1 {
 		return s.lineLayout(w, shape[0], lengths[0])
 	} else if len(shape) == 3 && s.Percent(50) {
@@ -137,6 +137,16 @@ func (s *scope) layout(w string, shape []extent, lengths []string) string {
 		return fmt.Sprintf("par.Product(%s, %s)", s.lineLayout(w, shape[0], lengths[0]), s.lineLayout(w, shape[1], lengths[1]))
 	}
 	return fmt.Sprintf("par.Block%s(%s, %s)", dimension(shape), w, strings.Join(lengths, ", "))
+}
+
+// byOwner returns a domain with arbitrary owners, or those of arbitrary points or of a graph.
+func (g *generator) byOwner(w, length string) string {
+	return fmt.Sprintf(g.Word(
+		"par.ByOwner(kit.Filled(par.Cyclic(%s, %s), %d, func(h int) int { return h %% %[1]s.Size() }))",
+		"par.ByOwner(kit.Filled(par.Block(%s, %s), %d, func(h int) int { return h %% %[1]s.Size() &^ 1 }))",
+		"par.ByCoordinates(kit.Filled(par.Block(%s, %s), %d, kit.Mix), func(h int) [3]float64 { return [3]float64{float64(h %% 7), float64(h %% 3)} })",
+		"par.ByAdjacency(kit.FilledLists(par.Block(%s, %s), %d, func(h int) int { return h %% (%[2]s) }), kit.Hidden)",
+	), w, length, g.Between(0, 999))
 }
 
 func (s *scope) lineLayout(w string, e extent, length string) string {

@@ -27,7 +27,7 @@ func f(u *par.Array[float64], parent *par.Array[int]) {
 
 func g(a *par.Array2[int]) {
 	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(i-1, j)) })
-	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(j, i)) })
+	par.Wavefront2(a.Domain(), 1, 1, func(i, j int) { a.Set(i, j, a.Get(i*j%7, i)) })
 }
 `
 

@@ -186,3 +186,10 @@ func Count[T any](l *par.Lists[T]) (n int) {
 	}
 	return n
 }
+
+// Rotate is a library's routine, which takes a slice.
+func Rotate[T par.Number](s []T) {
+	for k := 1; k < len(s); k++ {
+		s[k-1], s[k] = s[k], s[k-1]
+	}
+}
