@@ -118,7 +118,7 @@ func TestFigure(t *testing.T) {
 func TestWavefrontIsPipelined(t *testing.T) {
 	const seams, row = 2, 4 * 1600
 	arcs := program("examples/align").stats(t, "compiled", seams+1, "-n 1600").Arcs
-	if len(arcs) != 1 || arcs[0].Messages < seams*24 || arcs[0].Messages > seams*30 || arcs[0].Bytes > seams*row*5/2 {
+	if len(arcs) != 1 || arcs[0].Messages < seams*8 || arcs[0].Messages > seams*20 || arcs[0].Bytes > seams*row*5/2 {
 		t.Errorf("the arcs carry %+v", arcs)
 	}
 }

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"math"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/internal/layout"
@@ -66,8 +67,8 @@ func (a interval) times(sign int) interval {
 	return a
 }
 
-// A rank has at least so many strips for each rank, if they need not be narrower than narrowest threads in a row.
-const stripsPerRank, narrowest = 8, 64
+// Starting a row of a strip, whose memory is not in the cache, takes as long as so many threads do. So does a message.
+const rowCost, messageCost = 12, 1024
 
 func (o *Order) newPlan(uses []use, tiny bool) *plan {
 	p := &plan{fits: true}
@@ -86,7 +87,9 @@ func (o *Order) newPlan(uses []use, tiny bool) *plan {
 	}
 	rows, columns := o.domain.Extent(o.first), o.domain.Extent(o.first+1)
 	depth := o.box.Len() / rows / columns
-	if p.width = max(columns/(stripsPerRank*o.rows.Ranks), (narrowest+depth-1)/depth); tiny {
+	// Narrow strips have many starts, and wide ones keep the last rank waiting. This width balances the two.
+	start := rowCost + messageCost*o.rows.Ranks/rows
+	if p.width = 1 + int(math.Sqrt(float64(start*columns/depth/max(o.rows.Ranks-1, 1)))); tiny {
 		p.width = 1 + columns%3
 	}
 	// Strips that lean so far would keep the next rank waiting to the end anyway.
