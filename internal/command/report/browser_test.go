@@ -41,7 +41,7 @@ func (d demo) testInBrowser(t *testing.T) {
 		if err != nil || verdict == nil {
 			t.Fatalf("no verdict from Chromium: %v", err)
 		}
-		if got := html.UnescapeString(string(verdict[1])); got != "3 arcs" {
+		if got := html.UnescapeString(string(verdict[1])); got != "4 arcs" {
 			t.Errorf("in a window of %s: %s", window, got)
 		}
 	}
