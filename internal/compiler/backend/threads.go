@@ -64,15 +64,36 @@ func (b *builder) threadLoop(plan *ir.Loop) *loop.Stmt {
 	return l
 }
 
-// allOf makes each test once, since go vet reports one that is repeated.
-func allOf(tests []*loop.Expr) *loop.Expr {
-	all := tests[0]
-	for k, test := range tests {
-		if k > 0 && !slices.ContainsFunc(tests[:k], func(earlier *loop.Expr) bool { return loop.Equal(earlier, test) }) {
+// allOf makes each test once, and equates a value with one constant at most, since go vet reports anything else.
+func allOf(tests []*loop.Expr) (all *loop.Expr) {
+	var made []*loop.Expr
+	for _, test := range tests {
+		for _, earlier := range made {
+			if value, constant := equated(test); value != nil {
+				if same, first := equated(earlier); same != nil && loop.Equal(value, same) {
+					test = loop.Operation(constant, token.EQL, first)
+				}
+			}
+		}
+		if slices.ContainsFunc(made, func(earlier *loop.Expr) bool { return loop.Equal(earlier, test) }) {
+			continue
+		} else if made = append(made, test); all == nil {
+			all = test
+		} else {
 			all = loop.Operation(all, token.LAND, test)
 		}
 	}
 	return all
+}
+
+// equated returns the operands of an equation if exactly one is a constant.
+func equated(test *loop.Expr) (value, constant *loop.Expr) {
+	for k := 0; test.Op == (loop.Binary{Token: token.EQL}) && k < 2; k++ {
+		if loop.Is[loop.Const](test.Args[k]) && !loop.Is[loop.Const](test.Args[1-k]) {
+			return test.Args[1-k], test.Args[k]
+		}
+	}
+	return nil, nil
 }
 
 func (b *builder) inspector(plan *ir.Loop) *loop.Expr {
