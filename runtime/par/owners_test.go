@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -140,31 +139,6 @@ func TestPartitionsOfNextToNothing(t *testing.T) {
 		}
 		return err
 	})
-}
-
-func TestOldDomainsAreFreed(t *testing.T) {
-	const n, steps = 1 << 13, 24
-	err := par.Run(2, func(w *par.World) error {
-		owners, a, before := par.NewArray[int8](par.Block(w, n)), ascending(par.Block(w, n)), 0
-		for step := range steps {
-			owners.Set(step, 1)
-			moved := par.NewArray[int](par.ByOwner(owners))
-			moved.Copy(a)
-			if a = moved; step%2 == 0 {
-				runtime.GC()
-			}
-			if step == steps/3 {
-				before = bytesInUse()
-			}
-		}
-		if grown := bytesInUse() - before; grown > 8*n*steps/2 {
-			return fmt.Errorf("memory grew by %d bytes", grown)
-		}
-		return same("last element", a.Get(n-1), n-1)
-	})
-	if err != nil {
-		t.Error(err)
-	}
 }
 
 func TestMisuseOfOwners(t *testing.T) {

@@ -3,6 +3,7 @@
 package par_test
 
 import (
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -68,5 +69,30 @@ func TestTooManyParkedThreadsFailEarly(t *testing.T) {
 	}
 	if err := run(func(i int) bool { return i < 5000 }); err != nil {
 		t.Errorf("with few threads that wait: %v", err)
+	}
+}
+
+func TestOldDomainsAreFreed(t *testing.T) {
+	const n, steps = 1 << 13, 24
+	err := par.Run(2, func(w *par.World) error {
+		owners, a, before := par.NewArray[int8](par.Block(w, n)), ascending(par.Block(w, n)), 0
+		for step := range steps {
+			owners.Set(step, 1)
+			moved := par.NewArray[int](par.ByOwner(owners))
+			moved.Copy(a)
+			if a = moved; step%2 == 0 {
+				runtime.GC()
+			}
+			if step == steps/3 {
+				before = bytesInUse()
+			}
+		}
+		if grown := bytesInUse() - before; grown > 8*n*steps/2 {
+			return fmt.Errorf("memory grew by %d bytes", grown)
+		}
+		return same("last element", a.Get(n-1), n-1)
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }
