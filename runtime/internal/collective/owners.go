@@ -59,26 +59,26 @@ func (d Deal) ByOwner(owners []int32) engine.Domain {
 		given[owner] = append(given[owner], d.home.Base+k)
 	}
 	// An owner has its indices in the order of their homes, and tells each home where its part starts.
-	counts, starts := make([]int64, d.Size()), make([][]int, d.Size())
+	counts, starts := make([]int, d.Size()), make([][]int, d.Size())
 	for home, part := range deliver(d.group, given) {
 		if len(part) > 0 {
 			starts[home], own = []int{len(own)}, append(own, part...)
 		}
 	}
-	if counts[d.Rank()] = int64(len(own)); len(own) > layout.MostListed {
+	if counts[d.Rank()] = len(own); len(own) > layout.MostListed {
 		panic(fmt.Errorf("par: %s gives rank %d more than %d indices", d.call, d.Rank(), layout.MostListed))
 	}
 	starts = deliver(d.group, starts)
-	d.Combine(counts, func(a, b int64) int64 { return a + b })
+	AllSum(d.Link, counts)
 
-	directory, sizes, base := &engine.NewArray[int](regular).Share, make([]int, d.Size()), 0
+	directory, base := &engine.NewArray[int](regular).Share, 0
 	directory.Change(func() {
 		for owner, indices := range given {
 			for k, index := range indices {
 				element.As[int](directory.Data)[index-d.home.Base] = base + starts[owner][0] + k
 			}
-			sizes[owner], base = int(counts[owner]), base+int(counts[owner])
+			base += counts[owner]
 		}
 	})
-	return regular.World().Listed(sizes, own, directory)
+	return regular.World().Listed(counts, own, directory)
 }

@@ -7,18 +7,19 @@ import (
 
 // Check panics unless values of t can travel as their bytes.
 func Check(t reflect.Type) {
-	if part := pointerIn(t); part != nil {
+	if part := PointerIn(t); part != nil {
 		panic(fmt.Errorf("par: the element type %v holds a pointer (in %v); use numbers, bools, and arrays and structs of them", t, part))
 	}
 }
 
-func pointerIn(t reflect.Type) reflect.Type {
+// PointerIn returns the part of t that holds a pointer, or nil.
+func PointerIn(t reflect.Type) reflect.Type {
 	switch kind := t.Kind(); {
 	case kind == reflect.Array:
-		return pointerIn(t.Elem())
+		return PointerIn(t.Elem())
 	case kind == reflect.Struct:
 		for k := range t.NumField() {
-			if part := pointerIn(t.Field(k).Type); part != nil {
+			if part := PointerIn(t.Field(k).Type); part != nil {
 				return part
 			}
 		}
