@@ -1,8 +1,8 @@
 package parfile
 
 import (
-	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/parfile/internal/fields"
 )
 
 // A span is n evenly spaced elements of a slice.
@@ -12,27 +12,7 @@ func (s span) end() int { return s.offset + s.n*s.stride }
 
 // copySpan copies elements of some size from one span to another of the same length.
 func copySpan(size int, into []byte, to span, source []byte, from span) {
-	switch {
-	case to.stride == 1 && from.stride == 1:
-		copy(into[size*to.offset:], source[size*from.offset:size*from.end()])
-	case size == 1:
-		copyStrided[[1]byte](into, to, source, from)
-	case size == 2:
-		copyStrided[[2]byte](into, to, source, from)
-	case size == 4:
-		copyStrided[[4]byte](into, to, source, from)
-	case size == 8:
-		copyStrided[[8]byte](into, to, source, from)
-	default:
-		copyStrided[[16]byte](into, to, source, from)
-	}
-}
-
-func copyStrided[T any](into []byte, to span, source []byte, from span) {
-	a, b := element.AllIn[T](into), element.AllIn[T](source)
-	for k := range to.n {
-		a[to.offset+k*to.stride] = b[from.offset+k*from.stride]
-	}
+	fields.Copy(into[size*to.offset:], size*to.stride, source[size*from.offset:], size*from.stride, size, to.n)
 }
 
 // A mover carries stretches of a file's elements between the ranks that read or
