@@ -58,7 +58,7 @@ func TestVectors(t *testing.T) {
 	}
 }
 
-func cube[T Element](w *par.World, path string, _ layout1) (string, error) {
+func cube[T any](w *par.World, path string, _ layout1) (string, error) {
 	a, err := ReadNPY3[T](w, path, par.Block3)
 	if err != nil {
 		return "", err

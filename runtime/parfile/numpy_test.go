@@ -11,7 +11,7 @@ import (
 )
 
 // copyNPY goes by the number of dimensions in the file's name.
-func copyNPY[T Element](w *par.World, path string, dims string) error {
+func copyNPY[T any](w *par.World, path string, dims string) error {
 	switch dims {
 	case "1":
 		a, err := ReadNPY[T](w, path, par.Cyclic)
@@ -37,6 +37,16 @@ var copiers = map[string]func(*par.World, string, string) error{
 	"b1": copyNPY[bool], "i1": copyNPY[int8], "i2": copyNPY[int16], "i4": copyNPY[int32], "i8": copyNPY[int64],
 	"u1": copyNPY[uint8], "u2": copyNPY[uint16], "u4": copyNPY[uint32], "u8": copyNPY[uint64],
 	"f2": copyNPY[float32], "f4": copyNPY[float32], "f8": copyNPY[float64], "c8": copyNPY[complex64], "c16": copyNPY[complex128],
+	"rows": copyNPY[[2][3]float64], "records": copyNPY[particle], "pairs": copyNPY[[2]particle],
+}
+
+// A particle has the fields that testdata/oracle.py looks for.
+type particle struct {
+	Alive bool
+	Pos   [3]float64
+	Tag   struct{ Kind, id int16 }
+	Ends  [2]struct{ Z complex64 }
+	Mass  float64 `parfile:"größe 'µ' 質"`
 }
 
 func copyMatrix(w *par.World, path string) error {
@@ -53,21 +63,26 @@ func copyMatrix(w *par.World, path string) error {
 	return WriteNPY2(w, path+".gz", dense)
 }
 
-// NumPy and SciPy write files of every kind, and check the copies that are made of them here.
-func TestAgainstNumPy(t *testing.T) {
-	if err := exec.Command("python3", "-c", "import numpy, scipy").Run(); err != nil {
+// pythonWith returns a function that runs a script of testdata, or skips the test if python3 lacks a module.
+func pythonWith(t *testing.T, script string, modules ...string) func(args ...string) {
+	list := strings.Join(modules, ", ")
+	if err := exec.Command("python3", "-c", "import "+list).Run(); err != nil {
 		if os.Getenv("CI") != "" {
-			t.Fatal("needs python3 with NumPy and SciPy:", err)
+			t.Fatalf("needs python3 with %s: %v", list, err)
 		}
-		t.Skip("needs python3 with NumPy and SciPy:", err)
+		t.Skipf("needs python3 with %s: %v", list, err)
 	}
-	folder := t.TempDir()
-	oracle := func(step string) {
-		if out, err := exec.Command("python3", filepath.Join("testdata", "oracle.py"), step, folder).CombinedOutput(); err != nil {
+	return func(args ...string) {
+		if out, err := exec.Command("python3", append([]string{filepath.Join("testdata", script)}, args...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}
-	oracle("make")
+}
+
+// NumPy and SciPy write files of every kind, and check the copies that are made of them here.
+func TestAgainstNumPy(t *testing.T) {
+	oracle, folder := pythonWith(t, "oracle.py", "numpy", "scipy"), t.TempDir()
+	oracle("make", folder)
 	files, err := os.ReadDir(folder)
 	if len(files) < 200 {
 		t.Fatalf("%d files, %v", len(files), err)
@@ -84,5 +99,5 @@ func TestAgainstNumPy(t *testing.T) {
 			t.Errorf("%s: %s", file.Name(), fault)
 		}
 	}
-	oracle("check")
+	oracle("check", folder)
 }

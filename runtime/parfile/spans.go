@@ -1,9 +1,18 @@
 package parfile
 
 import (
+	"encoding/binary"
+
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/parfile/internal/fields"
+	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 )
+
+// memoryOf views a share as its bytes, so that the code for files is not compiled again for each type.
+func memoryOf[T any](s share[T]) share[byte] {
+	fill := func(fill func([]byte)) { s.fill(func(data []T) { fill(npy.Bytes(data)) }) }
+	return share[byte]{s.Layout, fill, func() []byte { return npy.Bytes(s.elements()) }}
+}
 
 // A span is n evenly spaced elements of a slice.
 type span struct{ offset, stride, n int }
@@ -23,6 +32,10 @@ type mover struct {
 	fortran bool // the first index varies fastest in the file, and not the last
 	width   int  // of an element, in bytes
 	share   []byte
+
+	// If there are planes, an element has as many parts of that width. The file
+	// has the part planes[0] of every element, then planes[1], and so on.
+	planes []int
 
 	inStretch, inShare [][]span // the same elements, by owner
 	asking, asked      parcel[span]
@@ -73,6 +86,33 @@ func (m *mover) collect(place int, values []byte) {
 	}
 }
 
+// collectRows is collect for rows of any length, which row gives by their offsets. They last until the next call.
+func (m *mover) collectRows(place int, rows [][]byte, row func(offset int) []byte) {
+	m.plan(place, len(rows))
+	asked, packed := m.asked.values, m.owned.values[:0]
+	for rank, spans := range m.asked.counts {
+		start := len(packed)
+		for _, s := range asked[:spans] {
+			for k := range s.n {
+				r := row(s.offset + k*s.stride)
+				packed = append(binary.AppendUvarint(packed, uint64(len(r))), r...)
+			}
+		}
+		asked, m.owned.counts[rank] = asked[spans:], len(packed)-start
+	}
+	m.owned.values = packed
+	m.filed = exchange(m.team, m.owned, m.filed.values)
+	rest := m.filed.values
+	for _, spans := range m.inStretch {
+		for _, s := range spans {
+			for k := range s.n {
+				length, used := binary.Uvarint(rest)
+				rows[s.offset+k*s.stride], rest = rest[used:][:length], rest[used:][length:]
+			}
+		}
+	}
+}
+
 // plan tells the owners which of their elements are in this rank's stretch, and makes room for both sides.
 func (m *mover) plan(place, n int) {
 	m.divide(place, n)
@@ -106,7 +146,10 @@ func (m *mover) divide(place, n int) {
 		fast = 3 - l.Dims
 	}
 	for axis, done := l.Axes[fast], 0; done < n; {
-		flat := place + done
+		flat, part, parts := place+done, 0, 1
+		if m.planes != nil {
+			flat, part, parts = flat%l.Len(), m.planes[flat/l.Len()], len(m.planes)
+		}
 		at := l.Unflat(flat)
 		if m.fortran {
 			at = layout.Index{flat % l.Size[0], flat / l.Size[0] % l.Size[1], flat / l.Size[0] / l.Size[1]}
@@ -121,7 +164,7 @@ func (m *mover) divide(place, n int) {
 				}
 				owner, offset := l.Holder(position)
 				m.inStretch[owner] = extended(m.inStretch[owner], span{done + s.First - lo, s.Step, s.N})
-				m.inShare[owner] = extended(m.inShare[owner], span{offset, stride, s.N})
+				m.inShare[owner] = extended(m.inShare[owner], span{offset*parts + part, stride * parts, s.N})
 			})
 		}
 		done += hi - lo

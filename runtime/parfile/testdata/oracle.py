@@ -1,6 +1,7 @@
 """NumPy's and SciPy's side of numpy_test.go: oracle.py make|check FOLDER."""
 import glob
 import gzip
+import itertools
 import os
 import sys
 
@@ -16,10 +17,34 @@ SYMMETRIES = {
     "skew-symmetric": lambda a: a - a.T,
     "hermitian": lambda a: a + a.conj().T,
 }
+MASS = "größe 'µ' 質"
+# These are in another order, case and type than the struct's, and some are not in it.
+PARTICLE = [("name", "U3"), (("a title", MASS), "f4"), ("tag", [("id", "u1"), ("kind", "i8")]), ("alive", "?"),
+            ("seen", "M8[ns]"), ("ends", [("z", "c16")], (2,)), ("Pos", "f8", (3,))]
+COPIED = [("Alive", "?"), ("Pos", "f8", (3,)), ("Tag.Kind", "i2"), ("Tag.id", "i2"), ("Ends.0.Z", "c8"), ("Ends.1.Z", "c8"), (MASS, "f8")]
+
+
+def leaves(a):
+    """Returns the fields of particles, in the order of COPIED."""
+    return [a["alive"], a["Pos"], a["tag"]["kind"], a["tag"]["id"], a["ends"]["z"][..., 0], a["ends"]["z"][..., 1], a[MASS]]
+
+
+def make_elements(rng):
+    for count, (shape, byte_order, order) in enumerate(itertools.product(SHAPES, "<>", "CF")):
+        arrays = {"rows": rng.normal(size=shape + (2, 3)).astype(byte_order + "f8", order=order)}
+        for name, trailing in {"records": (), "pairs": (2,)}.items():
+            kind = np.dtype(PARTICLE, align=count % 3 > 0).newbyteorder(byte_order)
+            arrays[name] = np.zeros(shape + trailing, kind, order)
+            for leaf in leaves(arrays[name]):
+                leaf[...] = rng.integers(0, 2 if leaf.dtype == bool else 200, leaf.shape) * (1 - 2j if leaf.dtype.kind == "c" else 1)
+        for name, a in arrays.items():
+            with open(f"{name}-{len(shape)}-{count}.npy", "wb") as file:
+                np.lib.format.write_array(file, a, version=(3, 0))
 
 
 def make():
     rng = np.random.default_rng(1)
+    make_elements(rng)
     count = 0
     for name in TYPES:
         for shape in SHAPES:
@@ -54,6 +79,10 @@ def check():
         want = np.load(name)
         kind = np.dtype("f4") if want.dtype.str[1:] == "f2" else want.dtype.newbyteorder("=")
         got = np.load(name + ".out")
+        if want.dtype.names:
+            assert got.dtype == np.dtype(COPIED), name
+            assert all(np.array_equal(got[field[0]], leaf) for field, leaf in zip(COPIED, leaves(want))), name
+            continue
         assert got.dtype == kind and np.array_equal(got, want), name
     for name in glob.glob("*.mtx"):
         want = scipy.sparse.coo_matrix(scipy.io.mmread(name)).toarray()

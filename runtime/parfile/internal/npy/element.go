@@ -4,15 +4,15 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"reflect"
+	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
 
-// A Type is how a file stores an element.
+// A Type is how a number is stored.
 type Type struct {
 	Class byte // as in scalar.Class
 	Size  int
@@ -21,10 +21,8 @@ type Type struct {
 
 var hostIsBig = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
-// TypeOf returns how this machine stores a T.
-func TypeOf[T any]() Type {
-	return Type{scalar.Class[T](), int(reflect.TypeFor[T]().Size()), hostIsBig}
-}
+// Native returns how this machine stores the numbers of a class and a size.
+func Native(class byte, size int) Type { return Type{class, size, hostIsBig} }
 
 func (t Type) String() string {
 	order := '<'
@@ -38,51 +36,31 @@ func (t Type) String() string {
 
 var sizes = map[byte][]int{'b': {1}, 'i': {1, 2, 4, 8}, 'u': {1, 2, 4, 8}, 'f': {2, 4, 8}, 'c': {8, 16}}
 
+// IsNumber is false for text, dates and the like, which can only be skipped.
+func (t Type) IsNumber() bool { return slices.Contains(sizes[t.Class], t.Size) }
+
+var typeName = regexp.MustCompile(`^([<>|=]?)([biufcSUVMm])(\d{1,8})(\[\w+\])?$`)
+
 func parseType(descr string) (Type, error) {
-	name, big := descr, hostIsBig
-	if name != "" && strings.Contains("<>|=", name[:1]) {
-		name, big = name[1:], name[0] == '>' || name[0] != '<' && hostIsBig
+	match := typeName.FindStringSubmatch(descr)
+	if match == nil {
+		return Type{}, notANumber(descr)
 	}
-	for class, sizes := range sizes {
-		for _, size := range sizes {
-			if name == fmt.Sprintf("%c%d", class, size) {
-				return Type{class, size, big}, nil
-			}
-		}
+	t := Type{Class: match[2][0], Big: match[1] == ">" || match[1] != "<" && hostIsBig}
+	if t.Size, _ = strconv.Atoi(match[3]); t.Class == 'U' {
+		t.Size *= 4
 	}
-	return Type{}, fmt.Errorf("the element type %.40q is not a bool, an integer, a float of up to 64 bits or a pair of those", descr)
+	return t, nil
+}
+
+func notANumber(descr string) error {
+	return fmt.Errorf("the element type %.40q is not a bool, an integer, a float of up to 64 bits or a pair of those", descr)
 }
 
 // Bytes returns the memory of values.
 func Bytes[T any](values []T) []byte {
 	var t T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(t)))
-}
-
-// Decode fills values, which are of the type as, from raw, which it may change. It returns
-// how many it has filled and, if that is not all, the next, which does not fit.
-func Decode(values []byte, as Type, raw []byte, t Type) (filled int, misfit scalar.Value) {
-	if width := t.Size; t.Big != hostIsBig {
-		if t.Class == 'c' {
-			width /= 2
-		}
-		for word := range slices.Chunk(raw, width) {
-			slices.Reverse(word)
-		}
-		t.Big = hostIsBig
-	}
-	n := len(values) / as.Size
-	if t == as && t.Class != 'b' { // NumPy takes any byte for a bool, and Go does not
-		copy(values, raw)
-		return n, misfit
-	}
-	store := scalar.Storer(as.Class, as.Size)
-	for k := range n {
-		if v := t.value(raw[k*t.Size:][:t.Size]); !store(unsafe.Pointer(&values[k*as.Size]), v) {
-			return k, v
-		}
-	}
-	return n, misfit
 }
 
 func (t Type) value(b []byte) scalar.Value {

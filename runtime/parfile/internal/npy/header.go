@@ -7,8 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"slices"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -19,21 +18,22 @@ const Magic = "\x93NUMPY"
 const (
 	maxHeader   = 1 << 20
 	maxElements = 1 << 48
+	maxBytes    = 1 << 60
+	maxDims     = 64 // as in NumPy
 	alignment   = 64
 )
 
-// A Header describes an array. It holds no pointer, so that it can be sent.
+// A Header describes an array.
 type Header struct {
-	Type    Type
-	Fortran bool   // the first index varies fastest
-	Dims    int    // which may be more than Shape has room for
-	Shape   [3]int // of the first Dims dimensions
+	Item    Item
+	Fortran bool // the first index varies fastest
+	Shape   []int
 }
 
-// Len returns the number of elements of an array of up to three dimensions.
-func (h *Header) Len() int {
+// Len returns the number of items in an array of some shape.
+func Len(shape []int) int {
 	n := 1
-	for _, length := range h.Shape[:h.Dims] {
+	for _, length := range shape {
 		n *= length
 	}
 	return n
@@ -48,10 +48,11 @@ func Tuple(numbers []int) string {
 	return "(" + inside + ")"
 }
 
-// Index returns the index of the element that is at a place in the file.
-func (h *Header) Index(place int) (index [3]int) {
-	for k := range h.Dims {
-		axis := h.Dims - 1 - k
+// Index returns the index of the item that is at a place in the file.
+func (h *Header) Index(place int) []int {
+	index := make([]int, len(h.Shape))
+	for k := range index {
+		axis := len(index) - 1 - k
 		if h.Fortran {
 			axis = k
 		}
@@ -60,16 +61,21 @@ func (h *Header) Index(place int) (index [3]int) {
 	return index
 }
 
-// Bytes returns the header, in version 1.0, of an array in C order.
+// Bytes returns the header of an array in C order, whose items are packed. It is in version 1.0 if that has room.
 func (h *Header) Bytes() []byte {
-	dictionary := fmt.Sprintf("{'descr': '%v', 'fortran_order': False, 'shape': %s, }", h.Type, Tuple(h.Shape[:h.Dims]))
-	const prefix = len(Magic) + 4
-	dictionary += strings.Repeat(" ", alignment-1-(prefix+len(dictionary))%alignment) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(dictionary))), dictionary...)
+	dictionary := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", h.Item.descr(), Tuple(h.Shape))
+	padded := func(prefix int) string {
+		return dictionary + strings.Repeat(" ", alignment-1-(prefix+len(dictionary))%alignment) + "\n"
+	}
+	if text := padded(len(Magic) + 4); len(text) <= math.MaxUint16 {
+		return append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text))), text...)
+	}
+	text := padded(len(Magic) + 6)
+	return append(binary.LittleEndian.AppendUint32([]byte(Magic+"\x02\x00"), uint32(len(text))), text...)
 }
 
-// ReadHeader reads up to the first element.
-func ReadHeader(r io.Reader) (h Header, err error) {
+// ReadHeader reads up to the first item, and returns the header's text for [Parse], in UTF-8.
+func ReadHeader(r io.Reader) (dictionary string, err error) {
 	read := func(n int) []byte {
 		b := make([]byte, n)
 		if err == nil {
@@ -80,76 +86,74 @@ func ReadHeader(r io.Reader) (h Header, err error) {
 		return b
 	}
 	if magic := read(len(Magic)); string(magic) != Magic {
-		return h, errors.New("this is not a .npy file, which starts with \\x93NUMPY")
+		return "", errors.New("this is not a .npy file, which starts with \\x93NUMPY")
 	}
 	var length int
 	version := read(2)
 	if err == nil && (version[0] < 1 || version[0] > 3 || version[1] != 0) {
-		return h, fmt.Errorf("the format's version is %d.%d; want 1.0, 2.0 or 3.0", version[0], version[1])
+		return "", fmt.Errorf("the format's version is %d.%d; want 1.0, 2.0 or 3.0", version[0], version[1])
 	}
 	if version[0] == 1 {
 		length = int(binary.LittleEndian.Uint16(read(2)))
 	} else if length = int(binary.LittleEndian.Uint32(read(4))); length > maxHeader {
-		return h, fmt.Errorf("the header claims %d bytes, and may have 1 MiB", length)
+		return "", fmt.Errorf("the header claims %d bytes, and may have 1 MiB", length)
 	}
-	if dictionary := read(length); err == nil {
-		err = h.parse(string(dictionary))
+	text := read(length)
+	if version[0] < 3 { // in Latin-1
+		letters := make([]rune, len(text))
+		for k, b := range text {
+			letters[k] = rune(b)
+		}
+		return string(letters), err
+	}
+	return string(text), err
+}
+
+// Parse returns the header that a dictionary stands for.
+func Parse(dictionary string) (h Header, err error) {
+	top, err := parseLiteral(dictionary)
+	if err == errTooDeep {
+		return h, err
+	}
+	values := map[string]literal{}
+	for k := 0; k+1 < len(top.items); k += 2 {
+		values[top.items[k].text] = top.items[k+1]
+	}
+	descr, order, shape := values["descr"], values["fortran_order"], values["shape"]
+	if err != nil || top.kind != '{' || len(top.items) != 6 || descr.kind == 0 || order.kind == 0 || shape.kind == 0 {
+		return h, fmt.Errorf("the header %.80q is not a dictionary of descr, fortran_order and shape", strings.TrimSpace(dictionary))
+	}
+	if h.Item, err = parseItem(descr); err != nil {
+		return h, err
+	}
+	if h.Fortran = order.source == "True"; !h.Fortran && order.source != "False" {
+		return h, fmt.Errorf("fortran_order is %.40q; want True or False", order.source)
+	}
+	if h.Shape, err = parseShape(shape); err == nil && Len(h.Shape) > maxBytes/h.Item.Size {
+		err = fmt.Errorf("the shape %.80q is too large: an array has at most 2^60 bytes", shape.source)
 	}
 	return h, err
 }
 
-// item matches a key of the dictionary with its value: a string, a tuple or a word.
-var item = regexp.MustCompile(`^\s*['"](\w+)['"]\s*:\s*('[^']*'|"[^"]*"|\([^()]*\)|\w+|\[)\s*,?`)
-
-func (h *Header) parse(dictionary string) (err error) {
-	rest, opened := strings.CutPrefix(strings.TrimSpace(dictionary), "{")
-	var keys []string
-	for match := item.FindStringSubmatch(rest); match != nil && len(keys) < 4; match = item.FindStringSubmatch(rest) {
-		key, value := match[1], match[2]
-		switch rest, keys = rest[len(match[0]):], append(keys, key); {
-		case key == "descr" && value == "[":
-			err = errors.New("the elements are records; save each field as an array of its own")
-		case key == "descr":
-			h.Type, err = parseType(strings.Trim(value, `'"`))
-		case key == "shape":
-			err = h.parseShape(value)
-		case key == "fortran_order":
-			if h.Fortran = value == "True"; !h.Fortran && value != "False" {
-				err = fmt.Errorf("fortran_order is %.40q; want True or False", value)
-			}
-		}
-		if err != nil {
-			return err
-		}
+func parseShape(tuple literal) (shape []int, _ error) {
+	notLengths := func() error { return fmt.Errorf("the shape %.80q is not a tuple of lengths", tuple.source) }
+	if tuple.kind != '(' {
+		return nil, notLengths()
 	}
-	if slices.Sort(keys); !opened || strings.TrimSpace(rest) != "}" || !slices.Equal(keys, []string{"descr", "fortran_order", "shape"}) {
-		return fmt.Errorf("the header %.80q is not a dictionary of descr, fortran_order and shape", strings.TrimSpace(dictionary))
-	}
-	return nil
-}
-
-func (h *Header) parseShape(tuple string) error {
-	inside, ok := strings.CutPrefix(strings.TrimSuffix(tuple, ")"), "(")
-	lengths := strings.Split(inside, ",")
-	if last := len(lengths) - 1; strings.TrimSpace(lengths[last]) == "" {
-		lengths = lengths[:last]
+	if len(tuple.items) > maxDims {
+		return nil, fmt.Errorf("the shape %.80q has more than %d dimensions", tuple.source, maxDims)
 	}
 	total := uint64(1)
-	for axis, length := range lengths {
+	for _, length := range tuple.items {
 		// Python 2 put an L after a long integer.
-		n, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSpace(length), "L"), 10, 64)
-		if ok = ok && !errors.Is(err, strconv.ErrSyntax); !ok {
-			break
+		n, err := strconv.ParseUint(strings.TrimSuffix(length.source, "L"), 10, 64)
+		if errors.Is(err, strconv.ErrSyntax) {
+			return nil, notLengths()
 		}
 		if n > maxElements/total {
-			return fmt.Errorf("the shape %.80q is too large: an array has at most 2^48 elements", tuple)
+			return nil, fmt.Errorf("the shape %.80q is too large: an array has at most 2^48 elements", tuple.source)
 		}
-		if total *= max(n, 1); axis < len(h.Shape) {
-			h.Shape[axis] = int(n)
-		}
+		total, shape = total*max(n, 1), append(shape, int(n))
 	}
-	if h.Dims = len(lengths); !ok {
-		return fmt.Errorf("the shape %.80q is not a tuple of lengths", tuple)
-	}
-	return nil
+	return shape, nil
 }
