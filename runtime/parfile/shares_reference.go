@@ -38,7 +38,14 @@ func arrayShare[T any, A array[T]](a *A) share[T] {
 }
 
 func listsShare[T any](l *par.Lists[T]) share[[]T] {
-	return wholeShare(nil, func(at layout.Index, row []T) {
+	gather := func() [][]T {
+		rows := make([][]T, l.Len())
+		for i := range rows {
+			rows[i] = l.Row(i)
+		}
+		return rows
+	}
+	return wholeShare(gather, func(at layout.Index, row []T) {
 		for _, v := range row {
 			l.Append(at[2], v)
 		}

@@ -159,7 +159,7 @@ const (
 	Narrows     // it returns a part of its domain
 	ByOwner     // it returns a domain whose owners have no closed form
 	Ships       // values of its first type argument travel as their bytes
-	Refers      // it keeps the address of a variable of distributed data, and never sets the variable
+	Refers      // it keeps distributed data, or the address of a variable of that, and never sets the variable
 	Synchronous // it is a send that does not complete before its receive has begun
 	FromRoot    // data flows from the root to all ranks
 	ToRoot      // from all ranks to the root

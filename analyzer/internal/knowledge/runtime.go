@@ -114,6 +114,8 @@ var runtimeTable = map[string]section{
 
 	Parfile: {all: Runtime, rows: []row{
 		{"{Read,Write}NPY{,2,3} ReadMatrix ReadGraph", Func{Role: Collective, Facts: Waits}},
+		{"WriteVT{I,U} AppendPVD", Func{Role: Collective, Facts: Waits}},
+		{"{Point,Cell}Data Points Cells CellLists", Func{Facts: Refers}},
 	}},
 
 	Checkpoint: {all: Runtime, rows: []row{

@@ -15,6 +15,10 @@ func (m *machine) fileCall(n *sketch.Node, f callee, args []value) value {
 	case f.Role != knowledge.Collective || len(args) < 2:
 		return m.unknownCall(n, args) // such as a value's item, through which the variable may later change
 	}
-	m.checkPlace(m.site(n), f, args[:2])
+	shared := 2
+	if f.name == "parfile.WriteVTI" || f.name == "parfile.AppendPVD" {
+		shared = len(args) // the grid, and the frame's time and files
+	}
+	m.checkPlace(m.site(n), f, args[:shared])
 	return m.received()
 }
