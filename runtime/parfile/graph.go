@@ -2,14 +2,14 @@ package parfile
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"math/cmplx"
-	"slices"
+	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/commopt/commopt/runtime/par"
-	"github.com/commopt/commopt/runtime/parfile/internal/npy"
+	"github.com/commopt/commopt/runtime/parfile/internal/edgelist"
+	"github.com/commopt/commopt/runtime/parfile/internal/market"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
@@ -19,48 +19,79 @@ type Edge struct {
 	Weight float64 // 1 if the file has none
 }
 
-// A Graph has its vertices numbered from 0, in ascending order of their ids.
+// A Graph has its vertices numbered from 0, in ascending order of their ids, or of the bytes of their names.
 type Graph struct {
 	// Edges has those that leave each vertex, in order of To. Loops are kept,
 	// and so are repeated edges, in the file's order.
 	Edges *par.Lists[Edge]
-	// IDs has what the file calls each vertex.
+	// IDs has the number that the file has for each vertex. If the file has names, it counts from 0.
 	IDs *par.Array[uint64]
+	// Names has the name of each vertex, or is nil if the file has numbers.
+	Names *par.Lists[byte]
+	// Left is 0, unless the file says that the graph is bipartite. It is then the number of
+	// vertices on the side of the first column, which come before the others.
+	Left int
+}
+
+// Name returns what the file calls a vertex: its name, or its id in digits. It is
+// collective. In a block, read g.Names or g.IDs.
+func (g *Graph) Name(v int) string {
+	if g.Names != nil {
+		return string(g.Names.Row(v))
+	}
+	return strconv.FormatUint(g.IDs.Get(v), 10)
 }
 
 // ReadGraph reads an edge list or a square Matrix Market file, and spreads its
 // vertices by a layout such as par.Block. A line of an edge list is one directed
-// edge. A matrix has an edge for each entry that [ReadMatrix] would give, and
-// its ids count from 1.
-func ReadGraph(w *par.World, path string, layout func(w *par.World, n int) par.Domain) (*Graph, error) {
-	return together(w, "ReadGraph", path, func(t *team) (*Graph, error) {
-		// Without its banner, a matrix's size would pass for an edge.
-		f, err := openText(t, strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".mtx"))
+// edge, or one in each direction under KONECT's "% sym" and "% bip". A matrix has an edge
+// for each entry that [ReadMatrix] would give, and its ids count from 1.
+//
+// The header or the order tells which columns are the ends and the weight. If
+// they leave a doubt, the error lists the columns for [WithEndpoints] and [WithWeight].
+func ReadGraph(w *par.World, path string, layout func(w *par.World, n int) par.Domain, options ...Option) (*Graph, error) {
+	c := choicesOf(options)
+	return together(w, c.describe("ReadGraph"), path, func(t *team) (*Graph, error) {
+		f, err := openText(t, c.Hints)
 		if err != nil {
 			return nil, err
 		}
 		defer f.close()
 		domain := func(n int) par.Domain { return layout(w, n) }
-		if f.IsMarket {
-			return graphOfMatrix(f, domain)
+		// Without its banner, a matrix's size would pass for an edge.
+		if market.Is(f.sample) || extension(path) == ".mtx" {
+			return graphOfMatrix(f, c.Weight != edgelist.NoWeight, domain)
 		}
-		return graphOfEdges(f, domain)
+		return graphOfEdges(f, c.Choice, domain)
 	})
+}
+
+// extension returns the end of a file's name in lower case, without any ".gz".
+func extension(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
 }
 
 func edgeOf(r record[float64]) Edge { return Edge{int(r.col), r.value} }
 
 func byTarget(a, b Edge) int { return cmp.Compare(a.To, b.To) }
 
-func graphOfMatrix(f *textFile, domain func(n int) par.Domain) (g *Graph, err error) {
-	g = new(Graph)
-	switch m := f.Market; {
+func unweightedEdge[V any](r record[V]) Edge { return Edge{int(r.col), 1} }
+
+func graphOfMatrix(f *textFile, weighted bool, domain func(n int) par.Domain) (*Graph, error) {
+	g := new(Graph)
+	ofReal, ofComplex := edgeOf, func(r record[complex128]) Edge { return Edge{int(r.col), cmplx.Abs(r.value)} }
+	if !weighted {
+		ofReal, ofComplex = unweightedEdge, unweightedEdge
+	}
+	m, err := f.marketHeader()
+	switch {
+	case err != nil:
 	case m.Rows != m.Cols:
-		err = &text.LineError{Line: m.SizeLine, Err: fmt.Errorf("a graph needs a square matrix, but this is %d by %d", m.Rows, m.Cols)}
-	case m.Field == text.Complex:
-		g.Edges, err = readMarket(f, domain, func(r record[complex128]) Edge { return Edge{int(r.col), cmplx.Abs(r.value)} }, byTarget)
+		err = text.Errorf(m.SizeLine, "a graph needs a square matrix, but this is %d by %d", m.Rows, m.Cols)
+	case m.Field == market.Complex:
+		g.Edges, err = readMarket(f, m, domain, ofComplex, byTarget)
 	default:
-		g.Edges, err = readMarket(f, domain, edgeOf, byTarget)
+		g.Edges, err = readMarket(f, m, domain, ofReal, byTarget)
 	}
 	if err != nil {
 		return nil, err
@@ -77,86 +108,54 @@ func graphOfMatrix(f *textFile, domain func(n int) par.Domain) (g *Graph, err er
 	return g, nil
 }
 
-func graphOfEdges(f *textFile, domain func(n int) par.Domain) (*Graph, error) {
-	rounds, _, err := readRecords(f, f.Edges.Parser(), func(c text.Cell) (float64, error) { return c.Value.Re, nil })
+func graphOfEdges(f *textFile, c edgelist.Choice, domain func(n int) par.Domain) (*Graph, error) {
+	list, err := edgelist.New(f.sample, c)
 	if err != nil {
 		return nil, err
 	}
-	ids, first, n := renumber(f.team, rounds)
+	f.skipTo(list.Start)
+	var vertices vertexSet = &idSet{list: list}
+	if list.Named {
+		vertices = &nameSet{list: list, index: map[string]uint64{}}
+	}
+	rounds, total, err := readRecords(f, list.Dialect, vertices.parse)
+	if err != nil {
+		return nil, err
+	} else if total == 0 {
+		return nil, edgelist.ErrNoEdges
+	}
+	edge, err := weighing(f, list)
+	if err != nil {
+		return nil, err
+	}
+	n, left := vertices.renumber(f.team, rounds)
 	d := domain(n)
-	g := &Graph{par.NewLists[Edge](d), par.NewArray[uint64](d)}
-	edges, names := listsShare(g.Edges), arrayShare[uint64](g.IDs)
+	g := &Graph{Edges: par.NewLists[Edge](d), IDs: par.NewArray[uint64](d)}
+	edges := listsShare(g.Edges)
 	if err := checkShape(edges.Layout, n); err != nil {
 		return nil, err
 	}
-	names.fill(func(data []uint64) {
-		(&mover{team: f.team, layout: names.Layout, width: 8, share: npy.Bytes(data)}).scatter(first, npy.Bytes(ids))
-	})
-	toOwners(f.team, edges.Layout, rounds, nil)
-	fillRows(f.team, edges, rounds, edgeOf, byTarget)
+	if vertices.store(f.team, g); list.Bipartite {
+		g.Left = left
+	}
+	var mirror func([]record[float64], record[float64]) []record[float64]
+	if list.Undirected {
+		mirror = expander[float64](&market.Header{Symmetry: market.Symmetric})
+	}
+	toOwners(f.team, edges.Layout, rounds, mirror)
+	fillRows(f.team, edges, rounds, edge, byTarget)
 	return g, nil
 }
 
-// renumber replaces each id by the number of smaller ones, of n in all. It is a
-// sample sort, which leaves this rank with the ids of the vertices from first on.
-func renumber(t *team, rounds [][]record[float64]) (ids []uint64, first, n int) {
-	vertex := map[uint64]uint64{}
-	eachID := func(stage string, change func(id uint64) uint64) {
-		for k, records := range rounds {
-			t.meter.Show(stage, int64(k), int64(len(rounds)))
-			for k := range records {
-				r := &records[k]
-				r.row, r.col = change(r.row), change(r.col)
-			}
-		}
+// weighing returns how a record becomes an edge, now that the whole file has shown whether it has weights.
+func weighing(f *textFile, list *edgelist.List) (func(record[float64]) Edge, error) {
+	var all edgelist.Tally
+	for _, tally := range gather(f.team, list.Tally) {
+		all.Add(tally)
 	}
-	eachID("collecting ids", func(id uint64) uint64 { vertex[id] = 0; return id })
-	seen := slices.AppendSeq(make([]uint64, 0, len(vertex)), maps.Keys(vertex))
-	slices.Sort(seen)
-
-	cuts := splitters(t, seen)
-	asked := exchange(t, pack(t, seen, nil, func(k int) int {
-		rank, _ := slices.BinarySearch(cuts, seen[k])
-		return rank
-	}), nil)
-	ids = slices.Clone(asked.values)
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	first, n = t.sums(len(ids))
-	for k, id := range asked.values {
-		place, _ := slices.BinarySearch(ids, id)
-		asked.values[k] = uint64(first + place)
+	weighted, line, err := list.Weighted(all)
+	if err = f.earliest(err, line); err != nil || !weighted {
+		return unweightedEdge, err
 	}
-	for k, v := range exchange(t, asked, nil).values {
-		vertex[seen[k]] = v
-	}
-	eachID("numbering vertices", func(id uint64) uint64 { return vertex[id] })
-	return ids, first, n
-}
-
-// splitters returns the last id of each rank but the last, such that the ranks
-// get about equal parts of everyone's sorted ids.
-func splitters(t *team, sorted []uint64) (cuts []uint64) {
-	type sample struct {
-		id     uint64
-		weight int
-	}
-	mine := make([]sample, 64)
-	for k := range mine {
-		if len(sorted) > 0 {
-			// The ranks' samples are staggered, so that many ranks get as many different ones.
-			mine[k] = sample{sorted[(k*t.size+t.rank)*len(sorted)/(len(mine)*t.size)], len(sorted)}
-		}
-	}
-	samples, total, sum := gather(t, mine...), 0, 0
-	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.id, b.id) })
-	for _, s := range samples {
-		total += s.weight
-	}
-	for _, s := range samples {
-		for sum += s.weight; len(cuts) < t.size-1 && sum*t.size >= (len(cuts)+1)*total; {
-			cuts = append(cuts, s.id)
-		}
-	}
-	return cuts
+	return edgeOf, f.checkDecimals(&list.Decimals)
 }

@@ -15,61 +15,6 @@ import (
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
-const (
-	plain    = "[1 20 300] 1>20 300>1"
-	weighted = "[1 20 300] 1>20:0.5 300>1:-2"
-)
-
-var edgeLists = [][2]string{
-	{"300 1\n1 20\n", plain},
-	{"\ufeff# title\r\n1\t20\r\n\r\n  300  1", plain},
-	{"% title\r1,20\r300;1 # a remark\r", plain},
-	{"Links of 2024, all 2 of them\n\nsource,target\n1, 20,\n,,\n\"300\",\"1\"\n", plain},
-	{"2024 collaboration network\n1 20\n300 1\n", plain},
-	{"Edges from A to B\n1 20\n300 1\n", plain},
-	{"u v\n1.0 2.000000000000000000e+01\n+300 01\n", plain},
-	{"1 20 {}\n300 1 {}\n", plain},
-	{",a,b\n0,1,20\n1,300,1\n", plain},
-	{"Label,To,From\n\"a, \"\"b\"\"\",20,1\nc d,1,300\n", plain},
-	{"From Node\tTo Node\tNote\n1\t20\tan old friend\n300\t1\t\n", plain},
-	{"1 20 .5\n300 1 -2\n", weighted},
-	{"1 20 .5 1700000000\n300 1 -2 1700000001\n", weighted},
-	{"sep=;\nvon;nach;Gewicht\n1;20;0,5\n300;1;\u22122\n", weighted},
-	{"1 20 {'weight': 0.5}\n300 1 {'weight': -2}\n", weighted},
-	{"Source,Target,Type,Id,Label,Weight\n1,20,Directed,0,,0.5\n300,1,Directed,1,,-2\n", weighted},
-	{"\tweight\tsrc\tdst\n0\t0.5\t1\t20\n1\t-2\t300\t1\n", weighted},
-	{"7 7 3\n7 0 9\n18446744073709551615 7 1\n7 0 2\n", "[0 7 18446744073709551615] 7>0:9 7>0:2 7>7:3 18446744073709551615>7"},
-
-	{"", "FILE: the file is empty"},
-	{"# nothing\nfrom to\n", "FILE: the file has no edges"},
-	{"1 20\r\n3 x\r\n4 y\r\n", `FILE: line 2: "x" is not an id`},
-	{"3 x\n1 20\n", `FILE: line 1: "3 x" is not an edge`},
-	{"about 3,4\n1,20\n", `FILE: line 1: "about 3,4" is not an edge`},
-	{"about 3\t4\n1\t20\n", `FILE: line 1: "about 3\t4" is not an edge`},
-	{"1 20\n#N/A 4\n", `FILE: line 2: "#N/A" is not an id`},
-	{"from,to\na,b\n1,2\n", `FILE: line 2: "a,b" is not an edge`},
-	{"from,to\nann,bob\nbob,cy\n", `FILE: line 2: "ann,bob" is not an edge`},
-	{"from to\n\"1\" 1 20\n", "FILE: line 2: there are 3 columns, but line 1 names 2"},
-	{"1 2\n\n-3 4\n", `FILE: line 3: "-3" is not an id`},
-	{"1 2\n1.5 4\n", `FILE: line 2: "1.5" is not an id`},
-	{"1;2\n1.000;4\n", `FILE: line 2: "1.000" is ambiguous`},
-	{"1,2\n1,,4\n", `FILE: line 2: "1,,4" has 3 columns, but line 1 has 2`},
-	{"1\n", "FILE: line 1: want two ids"},
-	{"5 5 1\n1 2\n", `FILE: line 2: "1 2" has 2 columns, but line 1 has 3`},
-	{"1 2 heavy\n", `FILE: line 1: "heavy" is not a number`},
-	{"1 18446744073709551616\n", `FILE: line 1: "18446744073709551616" is too large`},
-	{"1\x00 \x002\x00", "FILE: line 1: this is not text"},
-	{"PK\x03\x04", "FILE: this is a zip archive"},
-	{strings.Repeat("\x00", 257) + "ustar\x00", "FILE: this is a tar archive"},
-	{"\x93NUMPY", "FILE: this is a .npy file"},
-}
-
-func TestEdgeLists(t *testing.T) {
-	for _, c := range edgeLists {
-		expect(t, c[0], graph, c[1])
-	}
-}
-
 func TestLongLines(t *testing.T) {
 	settings, longest := []setting{{1, 1 << 20, par.Block}, {3, 300_000, par.Block}}, "#"+strings.Repeat("x", text.MaxLine-1)
 	for _, c := range [][2]string{
@@ -77,6 +22,9 @@ func TestLongLines(t *testing.T) {
 		{longest + "x\n1 2\n", "FILE: line 1: the line is longer"},
 		{"1 2\n" + longest + "x\n", "FILE: line 2: the line is longer"},
 		{"1 2\n" + strings.Repeat(longest, 3), "FILE: line 2: the line is longer"},
+		{"1 2 a\n1 2 \"" + strings.Repeat("1 2 a\n", 400_000), "FILE: line 2: a quote opens in this line"},
+		{"1,2\n1,2" + strings.Repeat(",", text.MaxColumns) + "\n1,2\n", "FILE: line 2: the line has more than 65,536 columns"},
+		{"a b\nb " + strings.Repeat("c", 1<<16) + "\n", "FILE: line 2: column 2: the name"},
 	} {
 		expectOf(t, fileOf(t, "a", c[0]), settings, graph, c[1])
 		expectOf(t, fileOf(t, "a", gzipped(c[0])), settings, graph, c[1])
@@ -108,6 +56,7 @@ func TestPipe(t *testing.T) {
 		}
 	}
 	through("1 20\n300 1\n", graph, plain)
+	through("x,y\n1,2.5\n-3,4\n", rowsOf[point](), points)
 	for _, c := range vectors {
 		through(c.file, c.read, c.want)
 	}

@@ -71,6 +71,17 @@ func expect(t *testing.T, contents string, read reader, want string) {
 	}
 }
 
+// expectInTurn is expect for the kth of many cases, which take turns at the settings and at gzip.
+func expectInTurn(t *testing.T, k int, contents string, read reader, want string) {
+	t.Helper()
+	failed := t.Failed()
+	expectOf(t, fileOf(t, "data", contents), []setting{settings[0], settings[1+k%2]}, read, want)
+	expectOf(t, fileOf(t, "data", gzipped(contents)), settings[1+k%5:][:1], read, want)
+	if t.Failed() && !failed {
+		t.Logf("the file was %.200q", contents)
+	}
+}
+
 func expectOf(t *testing.T, path string, settings []setting, read reader, want string) {
 	t.Helper()
 	first := settings[0].outcome(t, path, read)
@@ -112,23 +123,37 @@ func matrix[T par.Number](w *par.World, path string, layout layout1) (string, er
 	return text, nil
 }
 
-// graph lists the edges by their ids, with any weight but 1.
 func graph(w *par.World, path string, layout layout1) (string, error) {
-	g, err := ReadGraph(w, path, layout)
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	ids := g.IDs.Gather()
-	fmt.Fprint(&text, ids)
-	for u, id := range ids {
-		for _, e := range g.Edges.Row(u) {
-			if fmt.Fprintf(&text, " %d>%d", id, ids[e.To]); e.Weight != 1 {
-				fmt.Fprintf(&text, ":%v", e.Weight)
+	return graphWith()(w, path, layout)
+}
+
+// graphWith lists the edges by their ids or names, with any weight but 1. The second side has primes.
+func graphWith(options ...Option) reader {
+	return func(w *par.World, path string, layout layout1) (string, error) {
+		g, err := ReadGraph(w, path, layout, options...)
+		if err != nil {
+			return "", err
+		}
+		var names []string
+		for v, id := range g.IDs.Gather() {
+			if names = append(names, fmt.Sprint(id)); g.Names != nil {
+				names[v] = g.Name(v)
+			}
+			if g.Left > 0 && v >= g.Left {
+				names[v] += "'"
 			}
 		}
+		var text strings.Builder
+		fmt.Fprint(&text, names)
+		for u, name := range names {
+			for _, e := range g.Edges.Row(u) {
+				if fmt.Fprintf(&text, " %s>%s", name, names[e.To]); e.Weight != 1 {
+					fmt.Fprintf(&text, ":%v", e.Weight)
+				}
+			}
+		}
+		return text.String(), nil
 	}
-	return text.String(), nil
 }
 
 func vector[T Element](w *par.World, path string, layout layout1) (string, error) {

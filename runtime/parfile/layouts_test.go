@@ -71,7 +71,7 @@ func TestTransfersLeaveLittleGarbage(t *testing.T) {
 	}{
 		"plain":   {npyOf("'<f8'", fmt.Sprintf("(%d,)", n), data), readVector, 8 * n},
 		"gzipped": {gzipped(npyOf("'<f8'", fmt.Sprintf("(%d,)", n), data)), readVector, 8 * n},
-		"matrix":  {market(fmt.Sprint("coordinate pattern general\n64 64 ", n/8, "\n", &entries)), readMatrix, 50 * n / 8},
+		"matrix":  {matrixFile(fmt.Sprint("coordinate pattern general\n64 64 ", n/8, "\n", &entries)), readMatrix, 50 * n / 8},
 	} {
 		path := fileOf(t, "in", c.file)
 		var before, after runtime.MemStats
@@ -92,5 +92,5 @@ func TestALayoutOfAnotherSizeIsRefused(t *testing.T) {
 	const want = "FILE: the file has the lengths [2], but the layout has [3]"
 	expectOf(t, fileOf(t, "a", npyOf("'|u1'", "(2,)", "ab")), wrong, vector[int], want)
 	expectOf(t, fileOf(t, "a", "5 7\n"), wrong, graph, want)
-	expectOf(t, fileOf(t, "a", market("coordinate pattern general\n2 2 1\n1 2\n")), wrong, matrix[int], want)
+	expectOf(t, fileOf(t, "a", matrixFile("coordinate pattern general\n2 2 1\n1 2\n")), wrong, matrix[int], want)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/runtime/parfile/internal/market"
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
@@ -30,30 +31,40 @@ type Matrix[T par.Number] struct {
 // entries are 1, and an array's zeros are dropped.
 func ReadMatrix[T par.Number](w *par.World, path string, layout func(w *par.World, n int) par.Domain) (*Matrix[T], error) {
 	return together(w, "ReadMatrix", path, func(t *team) (*Matrix[T], error) {
-		f, err := openText(t, true)
+		f, err := openText(t, text.Hints{})
 		if err != nil {
 			return nil, err
 		}
 		defer f.close()
-		rows, err := readMarket(f, func(n int) par.Domain { return layout(w, n) },
+		m, err := f.marketHeader()
+		if err != nil {
+			return nil, err
+		}
+		rows, err := readMarket(f, m, func(n int) par.Domain { return layout(w, n) },
 			func(r record[T]) Entry[T] { return Entry[T]{int(r.col), r.value} },
 			func(a, b Entry[T]) int { return cmp.Compare(a.Col, b.Col) })
-		return &Matrix[T]{rows, f.Market.Cols}, err
+		return &Matrix[T]{rows, m.Cols}, err
 	})
 }
 
+func (f *textFile) marketHeader() (*market.Header, error) {
+	m, entries, err := market.ReadHeader(f.sample)
+	f.skipTo(entries)
+	return m, err
+}
+
 // readMarket makes the rows only when the file has shown that it has the entries that it claims.
-func readMarket[T par.Number, E any](f *textFile, domain func(n int) par.Domain, element func(record[T]) E, compare func(a, b E) int) (*par.Lists[E], error) {
-	rounds, err := readEntries[T](f)
+func readMarket[T par.Number, E any](f *textFile, m *market.Header, domain func(n int) par.Domain, element func(record[T]) E, compare func(a, b E) int) (*par.Lists[E], error) {
+	rounds, err := readEntries[T](f, m)
 	if err != nil {
 		return nil, err
 	}
-	m, rows := &f.Market, par.NewLists[E](domain(f.Market.Rows))
+	rows := par.NewLists[E](domain(m.Rows))
 	s := listsShare(rows)
 	if err := checkShape(s.Layout, m.Rows); err != nil {
 		return nil, err
 	}
-	if m.Symmetry != text.General && !m.Dense {
+	if m.Symmetry != market.General && !m.Dense {
 		if err := checkTriangles(f.team, s.Layout, rounds); err != nil {
 			return nil, err
 		}
@@ -63,28 +74,31 @@ func readMarket[T par.Number, E any](f *textFile, domain func(n int) par.Domain,
 	return rows, nil
 }
 
-func readEntries[T par.Number](f *textFile) ([][]record[T], error) {
-	m := &f.Market
-	if m.Field == text.Complex && scalar.Class[T]() != 'c' {
+func readEntries[T par.Number](f *textFile, m *market.Header) ([][]record[T], error) {
+	if m.Field == market.Complex && scalar.Class[T]() != 'c' {
 		return nil, &text.LineError{Line: m.BannerLine, Err: fmt.Errorf("%w, and do not fit in %T", ErrComplex, T(0))}
 	}
 	// A field takes a digit and a separator. Within twice that, the true count is quickly had.
 	if f.most > 0 && int64(m.Entries*m.Width()) > f.most {
 		return nil, &text.LineError{Line: m.SizeLine, Err: fmt.Errorf("%d entries cannot fit in a file of %d bytes", m.Entries, f.bytes)}
 	}
-	convert := scalar.Converter[T]()
-	rounds, total, err := readRecords(f, m.Parser(), func(c text.Cell) (T, error) {
-		v := c.Value
+	convert, parser := scalar.Converter[T](), &market.Parser{Header: m}
+	rounds, total, err := readRecords(f, market.Dialect, func(s *text.Scanner, ordinal int) (record[T], error) {
+		e, err := parser.Entry(s, ordinal)
+		v := e.Value
 		value, fits := convert(v)
-		if fits && m.Symmetry == text.Skew {
+		if fits && m.Symmetry == market.Skew {
 			v = v.Negated()
 			_, fits = convert(v)
 		}
-		if !fits {
-			return 0, fmt.Errorf("%v does not fit in %T", v, value)
+		if err == nil && !fits {
+			err = fmt.Errorf("%v does not fit in %T", v, value)
 		}
-		return value, nil
+		return record[T]{e.Row, e.Col, s.Line, value}, err
 	})
+	if err == nil {
+		err = f.checkDecimals(&parser.Decimals)
+	}
 	if err == nil && total < m.Entries {
 		err = &text.LineError{Line: f.lines, Err: fmt.Errorf("the file ends after %d of the %d entries that line %d promises", total, m.Entries, m.SizeLine)}
 	}
@@ -92,19 +106,19 @@ func readEntries[T par.Number](f *textFile) ([][]record[T], error) {
 }
 
 // expander drops an array's zeros, and puts after a record the one across the diagonal.
-func expander[T par.Number](m *text.Market) func([]record[T], record[T]) []record[T] {
+func expander[T par.Number](m *market.Header) func([]record[T], record[T]) []record[T] {
 	conjugate := scalar.Conjugator[T]()
 	return func(records []record[T], r record[T]) []record[T] {
 		if m.Dense && r.value == 0 {
 			return records
 		}
-		if records = append(records, r); m.Symmetry == text.General || r.row == r.col {
+		if records = append(records, r); m.Symmetry == market.General || r.row == r.col {
 			return records
 		}
 		switch r.row, r.col = r.col, r.row; m.Symmetry {
-		case text.Skew:
+		case market.Skew:
 			r.value = 0 - r.value
-		case text.Hermitian:
+		case market.Hermitian:
 			r.value = conjugate(r.value)
 		}
 		return append(records, r)

@@ -10,8 +10,8 @@ import (
 	"github.com/commopt/commopt/runtime/par"
 )
 
-// market writes a file whose lines are separated by |.
-func market(text string) string {
+// matrixFile writes a file whose lines are separated by |.
+func matrixFile(text string) string {
 	return "%%MatrixMarket matrix " + strings.ReplaceAll(text, "|", "\n") + "\n"
 }
 
@@ -69,12 +69,12 @@ var matrices = []struct {
 
 func TestMatrices(t *testing.T) {
 	for _, c := range matrices {
-		expect(t, market(c.text), c.read, c.want)
+		expect(t, matrixFile(c.text), c.read, c.want)
 	}
 }
 
 func TestMatricesAsPeopleSaveThem(t *testing.T) {
-	clean := market("coordinate real symmetric|% a comment|2 2 2|1 1 0.5|2 1 -2")
+	clean := matrixFile("coordinate real symmetric|% a comment|2 2 2|1 1 0.5|2 1 -2")
 	for _, text := range []string{
 		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		strings.ReplaceAll(clean, "\n", "\r"),
@@ -110,8 +110,8 @@ func TestAMatrixNeedsItsBanner(t *testing.T) {
 
 func TestEveryRankKnowsTheCause(t *testing.T) {
 	for path, want := range map[string]error{
-		filepath.Join(t.TempDir(), "absent"):                    fs.ErrNotExist,
-		fileOf(t, "z", market("array complex general|1 1|1 1")): ErrComplex,
+		filepath.Join(t.TempDir(), "absent"):                        fs.ErrNotExist,
+		fileOf(t, "z", matrixFile("array complex general|1 1|1 1")): ErrComplex,
 	} {
 		err := par.Run(3, func(w *par.World) error {
 			_, err := ReadMatrix[float64](w, path, par.Block)

@@ -1,6 +1,7 @@
 package parfile
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/commopt/commopt/runtime/comm"
@@ -57,4 +58,25 @@ func deliver[T any](t *team, out, in parcel[T]) {
 		return
 	}
 	must(comm.Alltoallv(t.comm, out.values, out.counts, in.values, in.counts))
+}
+
+// exchangeStrings is exchange for strings, which travel after their lengths.
+func exchangeStrings(t *team, out parcel[string]) parcel[string] {
+	packed := parcel[byte]{counts: make([]int, t.size)}
+	for rank, n := range out.counts {
+		start := len(packed.values)
+		for _, s := range out.values[:n] {
+			packed.values = append(binary.LittleEndian.AppendUint32(packed.values, uint32(len(s))), s...)
+		}
+		out.values, packed.counts[rank] = out.values[n:], len(packed.values)-start
+	}
+	packed = exchange(t, packed, nil)
+	in, all, at := parcel[string]{counts: make([]int, t.size)}, string(packed.values), 0
+	for rank, n := range packed.counts {
+		for end := at + n; at < end; in.counts[rank]++ {
+			length := int(binary.LittleEndian.Uint32(packed.values[at:]))
+			in.values, at = append(in.values, all[at+4:][:length]), at+4+length
+		}
+	}
+	return in
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
+	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
 // A share is this rank's part of an array or a Lists.
@@ -32,6 +33,31 @@ func checkShape(l *layout.Layout, want ...int) error {
 		return fmt.Errorf("the file has the lengths %v, but the layout has %v", want, got)
 	}
 	return nil
+}
+
+// A record is a line's entry or edge.
+type record[V any] struct {
+	row, col uint64
+	line     int
+	value    V
+}
+
+// readRecords parses a file, and returns this rank's records of each round. parse is told how many rows came before.
+func readRecords[V any](f *textFile, d text.Dialect, parse func(s *text.Scanner, ordinal int) (record[V], error)) (rounds [][]record[V], total int, err error) {
+	total, err = f.eachBatch(d, func(b batch) error {
+		// With some room to spare, those that this rank owns can often take their place.
+		records := make([]record[V], 0, b.rows+b.rows/16)
+		for b.Scan() {
+			r, err := parse(b.Scanner, b.first+len(records))
+			if err != nil {
+				return err
+			}
+			records = append(records, r)
+		}
+		rounds = append(rounds, records)
+		return nil
+	})
+	return rounds, total, err
 }
 
 // toOwners sends records to the ranks that own their rows, where they arrive in

@@ -5,16 +5,13 @@ import (
 	"bytes"
 	"compress/flate"
 	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf8"
 
 	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/runtime/comm"
-	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
 // A source is a file that is being read. Rank 0 reads the header. The rest is
@@ -22,8 +19,9 @@ import (
 type source struct {
 	*team
 	extent
-	file *os.File
-	mine []byte // the latest chunk
+	file  *os.File
+	mine  []byte // the latest chunk
+	stage string // for the meter
 
 	// On rank 0.
 	theirs     []byte        // the latest for another rank
@@ -59,7 +57,7 @@ func (c *counter) Read(p []byte) (n int, err error) {
 
 // open returns a file with the header that readHeader finds on rank 0.
 func open[H any](t *team, readHeader func(*source) (H, error)) (s *source, header H, err error) {
-	s = &source{team: t}
+	s = &source{team: t, stage: "reading"}
 	if t.rank == 0 {
 		if err = s.openStream(); err == nil {
 			header, err = readHeader(s)
@@ -118,18 +116,11 @@ func (s *source) openStream() (err error) {
 		s.layer(gzipReader{unpacked}, underneath)
 		s.direct, s.most = false, s.most*maxInflation
 	}
-	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
-		if s.startsWith(0, mark) {
-			s.layer(utf16Reader{s.stream, order}, underneath)
-			s.direct = false
-		}
-	}
 	for _, a := range archives {
 		if s.startsWith(a.offset, a.magic) {
 			return fmt.Errorf("this is %s; unpack it first", a.name)
 		}
 	}
-	s.layer(s.stream, text.MaxLine+len("\r\n"))
 	if _, err := s.stream.Peek(1); err != io.EOF {
 		return err
 	}
@@ -149,7 +140,7 @@ var archives = []struct {
 	{0, "\x1f\x8b", "gzipped twice"},
 }
 
-// underneath is the buffer of each layer but the top one, which has to hold a whole line.
+// underneath is the buffer of each layer but that of text, which has to hold a whole line.
 const underneath = 32 << 10
 
 func (s *source) layer(contents io.Reader, buffer int) {
@@ -179,27 +170,6 @@ func explainGzip(err error) error {
 	return err
 }
 
-// A utf16Reader gives UTF-8. It spoils surrogates, which can stand only in prose.
-type utf16Reader struct {
-	from  *bufio.Reader
-	order binary.ByteOrder
-}
-
-func (u utf16Reader) Read(p []byte) (n int, err error) {
-	if len(p) < utf8.UTFMax {
-		return 0, text.ErrLongLine // only such a line leaves the buffer so full
-	}
-	units, err := u.from.Peek(min(2*(len(p)/3), 1<<16))
-	for k := 0; k+1 < len(units); k += 2 {
-		n += utf8.EncodeRune(p[n:], rune(u.order.Uint16(units[k:])))
-	}
-	_, _ = u.from.Discard(len(units))
-	if len(units)%2 == 1 && err == io.EOF {
-		err = errors.New("the file ends within a UTF-16 character")
-	}
-	return n, err
-}
-
 // deal calls next on rank 0 once for each rank, until it fails or gives io.EOF. It returns
 // this rank's chunk, which lasts until the next, with its error and whether to go on.
 func (s *source) deal(next func(room []byte) ([]byte, error)) (chunk []byte, more bool, err error) {
@@ -213,7 +183,7 @@ func (s *source) deal(next func(room []byte) ([]byte, error)) (chunk []byte, mor
 			}
 			must(comm.Send(s.comm, s.theirs, rank, 0))
 		}
-		s.meter.Show("reading", s.raw.n, s.bytes)
+		s.meter.Show(s.stage, s.raw.n, s.bytes)
 	} else {
 		status, err := comm.Probe[byte](s.comm, 0, 0)
 		must(err)

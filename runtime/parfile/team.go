@@ -94,16 +94,22 @@ func (t *team) sums(n int) (before, total int) {
 
 func (t *team) anyone(mine bool) bool { return slices.Contains(gather(t, mine), true) }
 
-func (t *team) textFrom(root int, text string) string {
+// sliceFrom returns one rank's values.
+func sliceFrom[T any](t *team, root int, values []T) []T {
 	if t.size == 1 {
-		return text
+		return values
 	}
-	length := []int{len(text)}
+	length := []int{len(values)}
 	must(comm.Bcast(t.comm, length, root))
-	b := make([]byte, length[0])
-	copy(b, text)
-	must(comm.Bcast(t.comm, b, root))
-	return string(b)
+	if t.rank != root {
+		values = make([]T, length[0])
+	}
+	must(comm.Bcast(t.comm, values, root))
+	return values
+}
+
+func (t *team) textFrom(root int, text string) string {
+	return string(sliceFrom(t, root, []byte(text)))
 }
 
 // causes are what errors.Is can find in an error, on whichever rank it arose.

@@ -1,19 +1,30 @@
-// Package text owns the syntax of Matrix Market files and edge lists: their
-// lines, fields, numbers and headers. It knows nothing of files or ranks.
+// Package text is the reader of delimited text that Matrix Market files, edge lists
+// and tables share. It knows nothing of files or ranks.
+//
+// A file is read in two steps. A [Sample] of its start gives the separator and the
+// header, as a [Head]. A [Scanner] then cuts the rest into rows and cells, by RFC 4180,
+// a chunk at a time. [Dialect.Frame] finds where a chunk's last whole row ends.
 package text
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
+	"strings"
 )
 
-// MaxLine is the most bytes in a line, without its end.
-const MaxLine = 1 << 20
+// The limits of a row.
+const (
+	MaxLine    = 1 << 20 // bytes, with any line breaks inside quotes, and without its end
+	MaxColumns = 1 << 16
+)
 
-// ErrLongLine is the fault of a line that is longer than MaxLine.
-var ErrLongLine = errors.New("the line is longer than 1 MiB")
+// The faults of a row that passes a limit.
+var (
+	ErrLongLine  = errors.New("the line is longer than 1 MiB")
+	ErrOpenQuote = errors.New("a quote opens in this line, and is not closed before the file ends or within 1 MiB")
+	errWide      = errors.New("the line has more than 65,536 columns")
+)
 
 // A LineError is a fault in a line, counted from 1.
 type LineError struct {
@@ -24,24 +35,41 @@ type LineError struct {
 func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 func (e *LineError) Unwrap() error { return e.Err }
 
+// Errorf returns a LineError.
+func Errorf(line int, format string, args ...any) error {
+	return &LineError{line, fmt.Errorf(format, args...)}
+}
+
 // Cut splits data after its first line, which ends in LF, CRLF or CR.
 func Cut(data []byte) (line, rest []byte) {
-	for k, c := range data {
-		if c > '\r' {
-			continue
+	// The search goes by stretches, or each line of a file without LF would take it to the end.
+	const stretch = 256
+	for from := 0; from < len(data); from += stretch {
+		part := data[from:min(from+stretch, len(data))]
+		end := bytes.IndexByte(part, '\n')
+		if end >= 0 {
+			part = part[:end]
 		}
-		if c == '\r' && k+1 < len(data) && data[k+1] == '\n' {
-			return data[:k], data[k+2:]
+		if k := bytes.IndexByte(part, '\r'); k >= 0 {
+			end = k
 		}
-		if c == '\r' || c == '\n' {
-			return data[:k], data[k+1:]
+		if end >= 0 {
+			return data[:from+end], data[afterBreak(data, from+end):]
 		}
 	}
 	return data, nil
 }
 
+// afterBreak returns where the next line starts, given where one ends.
+func afterBreak(data []byte, end int) int {
+	if end+1 < len(data) && data[end] == '\r' && data[end+1] == '\n' {
+		return end + 2
+	}
+	return min(end+1, len(data))
+}
+
 var (
-	byteOrderMark = []byte("\ufeff")
+	byteOrderMark = []byte("\ufeff") // which files that were joined have in the middle
 	noBreakSpace  = []byte("\u00a0")
 )
 
@@ -50,12 +78,18 @@ func isSpace(c byte) bool {
 	return c <= ' ' && (c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1a)
 }
 
+func isBreak(c byte) bool { return c == '\n' || c == '\r' }
+
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
-func trim(b []byte) []byte {
+// isPlain holds for digits, letters and most of ASCII's punctuation, but no space, quote, comma, # or %.
+func isPlain(c byte) bool { return c-'-' <= 'z'-'-' }
+
+// Trim drops the spaces around b.
+func Trim(b []byte) []byte {
 	for len(b) > 0 {
 		switch first, last := b[0], b[len(b)-1]; {
-		case isDigit(last) && isDigit(first):
+		case isPlain(first) && isPlain(last):
 			return b
 		case isSpace(first):
 			b = b[1:]
@@ -74,104 +108,25 @@ func trim(b []byte) []byte {
 	return b
 }
 
-// failedCell matches what a spreadsheet writes for a formula that failed, which is no comment.
-var failedCell = regexp.MustCompile(`^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)`)
-
-// IsBlank reports whether a line is empty, a comment, or a spreadsheet's empty row.
-func IsBlank(line []byte) bool {
-	if len(line) > 0 && isDigit(line[0]) {
-		return false
-	}
-	line = bytes.TrimPrefix(trim(line), []byte(`"`))
-	return len(bytes.TrimLeft(line, ",;\" \t")) == 0 || line[0] == '#' && !failedCell.Match(line) || line[0] == '%' || bytes.HasPrefix(line, []byte("//"))
-}
-
-// blanks stands for any run of spaces and tabs, as a separator.
-const blanks = ' '
-
-// separatorOf returns what follows a line's first field. So in "1;2;0,5" the
-// comma belongs to a number.
-func separatorOf(line []byte) byte {
-	line = trim(line)
-	k := closingQuote(line)
-	for k < len(line) && !isSpace(line[k]) && line[k] != ',' && line[k] != ';' {
-		k++
-	}
-	for k < len(line) && isSpace(line[k]) {
-		k++
-	}
-	if k < len(line) && (line[k] == ',' || line[k] == ';') {
-		return line[k]
-	}
-	return blanks
-}
-
-// closingQuote returns where the quotation that starts b ends, or 0 if there is none.
-func closingQuote(b []byte) int {
-	if len(b) == 0 || b[0] != '"' {
-		return 0
-	}
-	for k := 1; k < len(b); k++ {
-		if b[k] == '"' {
-			if k+1 == len(b) || b[k+1] != '"' {
-				return k
-			}
-			k++
-		}
-	}
-	return 0
-}
-
-// split appends a line's fields, trimmed and unquoted, up to any comment.
-func split(fields [][]byte, line []byte, separator byte) [][]byte {
-	if separator == blanks {
-		line = trim(line)
-	}
-	for {
-		start := 0
-		for start < len(line) && isSpace(line[start]) && (separator == blanks || line[start] != separator) {
-			start++
-		}
-		quote := start + closingQuote(line[start:])
-		end, last := quote, true
-		for ; end < len(line); end++ {
-			c := line[end]
-			if c == separator || separator == blanks && isSpace(c) {
-				last = false
-				break
-			}
-			if (c == '#' || c == '%') && end > 0 && isSpace(line[end-1]) {
-				break
-			}
-		}
-		field := trim(line[start:end])
-		if quote > start && len(field) == quote-start+1 {
-			fields = append(fields, trim(field[1:len(field)-1]))
-		} else if len(field) > 0 || separator != blanks {
-			fields = append(fields, field)
-		}
-		if last {
-			return fields
-		}
-		if line = line[end:]; separator != blanks {
-			line = line[1:]
-		}
-	}
-}
-
-// filled drops the empty fields at the end.
-func filled(fields [][]byte) [][]byte {
-	for len(fields) > 0 && len(fields[len(fields)-1]) == 0 {
-		fields = fields[:len(fields)-1]
-	}
-	return fields
-}
-
-// show quotes the start of a user's text, so that a message stays short and inert.
-func show(b []byte) string {
+// Show quotes the start of a user's text, so that a message stays short and inert.
+func Show[S string | []byte](s S) string {
 	const most = 40
-	if b = trim(b); len(b) > most {
+	b := Trim([]byte(s))
+	if len(b) > most {
 		return fmt.Sprintf("%q...", b[:most])
 	}
 	return fmt.Sprintf("%q", b)
+}
+
+// List shows the first of some names.
+func List(names []string) string {
+	const most = 24
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, Show(name))
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(shown, ", ")
 }

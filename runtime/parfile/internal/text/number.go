@@ -4,19 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
 
-// digits parses the commonest kind of field: an integer too short to overflow.
-func digits(field []byte) (u uint64, ok bool) {
-	if len(field) == 0 || len(field) > 19 {
+// digits parses the commonest kind of cell: an integer too short to overflow.
+func digits(cell []byte) (u uint64, ok bool) {
+	if len(cell) == 0 || len(cell) > 19 {
 		return 0, false
 	}
-	for _, c := range field {
+	for _, c := range cell {
 		if !isDigit(c) {
 			return 0, false
 		}
@@ -25,65 +25,112 @@ func digits(field []byte) (u uint64, ok bool) {
 	return u, true
 }
 
-var (
-	// respell turns Fortran's exponents, decimal commas and typeset minus signs into Go's.
-	respell = strings.NewReplacer("D", "e", "d", "e", ",", ".", "\u2212", "-")
-
-	// thousands matches what is a fraction in one country and an integer in another.
-	thousands = regexp.MustCompile(`^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
-)
-
-func number(field []byte) (scalar.Value, error) {
-	if u, ok := digits(field); ok {
-		return scalar.Unsigned(u), nil
+// shortFloat parses up to 15 digits with a point among them. Both they and the
+// power of ten are then exact, so one division rounds rightly.
+func shortFloat(cell []byte) (x float64, ok bool) {
+	sign := 1.0
+	if len(cell) > 0 && cell[0] == '-' {
+		sign, cell = -1, cell[1:]
 	}
-	x, err := strconv.ParseFloat(string(field), 64)
-	if errors.Is(err, strconv.ErrSyntax) {
-		if bytes.IndexByte(field, ',') >= 0 && thousands.Match(field) {
-			return scalar.Value{}, fmt.Errorf("%s is ambiguous: write a decimal point, and no separator of thousands", show(field))
+	if len(cell) == 0 || len(cell) > 15 {
+		return 0, false
+	}
+	mantissa, decimals := int64(0), -1
+	for k, c := range cell {
+		if isDigit(c) {
+			mantissa = 10*mantissa + int64(c-'0')
+		} else if c == '.' && decimals < 0 && len(cell) > 1 {
+			decimals = len(cell) - 1 - k
+		} else {
+			return 0, false
 		}
-		x, err = strconv.ParseFloat(respell.Replace(string(field)), 64)
+	}
+	return sign * float64(mantissa) / tens[max(decimals, 0)], true
+}
+
+var tens = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
+
+// respell turns Fortran's exponents, decimal commas and typeset minus signs into Go's.
+var respell = strings.NewReplacer("D", "e", "d", "e", ",", ".", "\u2212", "-")
+
+// float parses a number, and rounds it to so many bits.
+func float(cell []byte, bits int) (x float64, err error) {
+	if x, ok := shortFloat(cell); ok && bits == 64 {
+		return x, nil
+	}
+	// ParseFloat keeps nothing of its argument, and a copy of a long one would be allocated.
+	if x, err = strconv.ParseFloat(unsafe.String(unsafe.SliceData(cell), len(cell)), bits); err != nil && errors.Is(err, strconv.ErrSyntax) {
+		x, err = strconv.ParseFloat(respell.Replace(string(Trim(cell))), bits)
 	}
 	switch {
-	case len(field) == 0:
-		return scalar.Value{}, errors.New("a field is empty")
+	case err == nil && bytes.IndexByte(cell, '_') < 0:
+		return x, nil
+	case len(Trim(cell)) == 0:
+		return 0, errors.New("the cell is empty")
 	case errors.Is(err, strconv.ErrRange):
-		return scalar.Value{}, fmt.Errorf("%s is too large for a float64", show(field))
-	case err != nil || bytes.IndexByte(field, '_') >= 0:
-		return scalar.Value{}, fmt.Errorf("%s is not a number", show(field))
+		return 0, fmt.Errorf("%s is too large for a float%d", Show(cell), bits)
 	}
+	return 0, fmt.Errorf("%s is not a number", Show(cell))
+}
+
+// exact is float, but keeps all 64 bits of an integer.
+func exact(cell []byte) (scalar.Value, error) {
+	x, err := float(cell, 64)
 	v := scalar.Value{Re: x}
 	if v.Rounded() {
-		if u, err := strconv.ParseUint(strings.TrimLeft(string(field), "+-"), 10, 64); err == nil {
+		if u, err := strconv.ParseUint(strings.TrimLeft(string(Trim(cell)), "+-"), 10, 64); err == nil {
 			if v = scalar.Unsigned(u); x < 0 {
 				v = v.Negated()
 			}
 		}
 	}
-	return v, nil
+	return v, err
 }
 
-// natural parses an id, an index or a size, which programs that hold only
-// floats write as 7.0 or 7.000000e+00.
-func natural(field []byte, what string) (uint64, error) {
-	if u, ok := digits(field); ok {
+// thousandsMark returns the comma or point of what is a fraction in one country and an integer in another, or 0.
+func thousandsMark(cell []byte) byte {
+	n := len(cell)
+	if n < 5 || n > 8 || cell[n-4] != '.' && cell[n-4] != ',' {
+		return 0
+	}
+	front := bytes.TrimLeft(cell[:n-4], "+-")
+	_, frontOK := digits(front)
+	if _, backOK := digits(cell[n-3:]); !frontOK || !backOK || len(front) > 3 || front[0] == '0' {
+		return 0
+	}
+	return cell[n-4]
+}
+
+// Integer parses a whole number, which programs that hold only floats write as 7.0 or 7.000000e+00.
+func Integer(cell []byte) (scalar.Value, error) {
+	if u, ok := digits(cell); ok {
+		return scalar.Unsigned(u), nil
+	}
+	v, err := exact(cell)
+	switch _, whole := v.Whole(); {
+	case err != nil:
+	case thousandsMark(Trim(cell)) != 0:
+		err = fmt.Errorf("%s is ambiguous as an integer: write only digits", Show(cell))
+	case v.Rounded():
+		err = fmt.Errorf("%s is too large for an integer, which has to be in plain digits and fit in 64 bits", Show(cell))
+	case !whole:
+		err = fmt.Errorf("%s is not an integer", Show(cell))
+	}
+	return v, err
+}
+
+// Natural parses an id, an index or a size.
+func Natural(cell []byte, what string) (uint64, error) {
+	if u, ok := digits(cell); ok {
 		return u, nil
 	}
-	v, err := number(field)
-	u, whole := v.Whole()
-	switch {
-	case thousands.Match(field):
-		return 0, fmt.Errorf("%s is ambiguous as %s: write only digits", show(field), what)
-	case err == nil && v.Re > 0 && v.Rounded():
-		return 0, fmt.Errorf("%s is too large for %s, which has to be in plain digits and fit in 64 bits", show(field), what)
-	case err != nil || !whole || v.Re < 0:
-		return 0, fmt.Errorf("%s is not %s, which is a whole number from 0 up", show(field), what)
+	v, err := Integer(cell)
+	if err != nil && (v.Rounded() || thousandsMark(cell) != 0) {
+		return 0, err
 	}
+	if err != nil || v.Re < 0 {
+		return 0, fmt.Errorf("%s is not %s, which is a whole number from 0 up", Show(cell), what)
+	}
+	u, _ := v.Whole()
 	return u, nil
-}
-
-// isNumeric is false for words such as "inf", which may name a column.
-func isNumeric(field []byte) bool {
-	_, err := number(field)
-	return (err == nil || thousands.Match(field)) && bytes.ContainsAny(field, "0123456789")
 }

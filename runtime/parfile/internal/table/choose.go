@@ -1,0 +1,118 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/commopt/commopt/runtime/parfile/internal/text"
+)
+
+// readHead finds the header, which is known by all of some names or else by one of them.
+func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.Head, err error) {
+	for _, all := range []bool{true, false} {
+		h, err = sample.Head(text.Dialect{}, hints, func(names []string, _ []text.Line) bool {
+			found, asked := 0, 0
+			for _, name := range wanted[:min(len(wanted), 64)] { // which is enough to tell, and quick
+				if text.Position(name, len(names)) >= 0 {
+					continue
+				}
+				if asked++; text.Find(names, name) != -1 {
+					found++
+				}
+			}
+			return found > 0 && (found == asked || !all)
+		})
+		if err == nil && h.Known {
+			break
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case h.Width == 0:
+		return nil, errors.New("the file has neither a header nor a row")
+	case h.Names == nil && h.Misfit == nil && hints.Header == text.Unsaid && mayBeHeader(h):
+		return nil, fmt.Errorf("%w; if the first line is a header, pass parfile.WithHeader(true), and if not, parfile.WithHeader(false)",
+			h.Errorf("no line is plainly the header"))
+	}
+	h.Remarks = h.Separator == text.Blanks && hints.Comments != text.No
+	if h.Kinds(0).Numeric() || h.Kinds(0)[text.Date] > 0 {
+		return h, h.Mark(hints.Marked(text.Comment))
+	}
+	return h, h.Mark(hints.Marked(text.RowIfFits))
+}
+
+// mayBeHeader reports whether the first row is text above text, or the numbers that pandas has for names above fractions.
+func mayBeHeader(h *text.Head) bool {
+	first, counts, numbers := h.Rows[0].Cells, h.Width > 1, false
+	for k, cell := range first[:h.Width] {
+		counts, numbers = counts && cell == strconv.Itoa(k), numbers || text.KindOf([]byte(cell)) <= text.Date
+	}
+	return !numbers && len(h.Rows) > 1 && !slices.ContainsFunc(h.Rows[1].Cells, isNumber) || counts && h.Separator != text.Blanks && 2*h.Kinds(0)[text.Fraction] >= len(h.Rows)
+}
+
+func isNumber(cell string) bool { return text.KindOf([]byte(cell)).IsNumber() }
+
+var identifier = regexp.MustCompile(`^(id|index|idx|row|no|nr)$`)
+
+// measures returns the columns that hold numbers, but for those that only number the rows.
+func measures(h *text.Head) (columns []int) {
+	for k := h.Labels(); k < h.Width; k++ {
+		if h.Kinds(k).Numeric() && (h.Names == nil || !slices.Contains(text.Words(h.Names[k]), "id") && !identifier.MatchString(text.Plain(h.Names[k]))) {
+			columns = append(columns, k)
+		}
+	}
+	return columns
+}
+
+// Measures returns how to choose the columns that hold numbers, but for those that only number the rows.
+func Measures(sample text.Sample, hints text.Hints) (choices []string, err error) {
+	h, err := readHead(sample, hints, nil)
+	if err != nil {
+		return nil, err
+	} else if h.Misfit != nil {
+		return nil, h.Misfit
+	}
+	for _, k := range measures(h) {
+		choices = append(choices, h.Choice(k))
+	}
+	if choices == nil {
+		return nil, h.Errorf("no column holds numbers")
+	}
+	return choices, nil
+}
+
+// choose returns the file's column for each of an element's. Those that the user has not named go by
+// their order only if they or the file's have no names, and there are exactly as many.
+func choose(h *text.Head, e Element, chosen bool) (columns []int, err error) {
+	if !chosen && h.Misfit == nil && (h.Names == nil || !e.named) {
+		if h.Width-h.Labels() == len(e.Columns) {
+			for k := range e.Columns {
+				columns = append(columns, h.Labels()+k)
+			}
+			return columns, nil
+		}
+		if columns = measures(h); !e.named && len(columns) == len(e.Columns) {
+			return columns, nil
+		}
+		return nil, ask(h, h.Errorf("it is not clear which %d of the columns an element takes", len(e.Columns)))
+	}
+	for _, c := range e.Columns {
+		k, err := h.Column(c.Name)
+		if err != nil && !chosen {
+			err = ask(h, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, k)
+	}
+	return columns, nil
+}
+
+func ask(h *text.Head, err error) error {
+	return fmt.Errorf("%w; choose them by name or number, as in parfile.WithColumns(%s, ...)", err, text.Show(h.Choice(min(h.Labels(), h.Width-1))))
+}

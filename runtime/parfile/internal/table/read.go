@@ -1,0 +1,111 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unsafe"
+
+	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
+	"github.com/commopt/commopt/runtime/parfile/internal/text"
+)
+
+// A Reader parses the rows of one rank.
+type Reader struct {
+	*text.Head
+	text.Decimals
+	cells []cell
+}
+
+// A cell is a column of an element, and where the file has it.
+type cell struct {
+	Column
+	from  int
+	store func(unsafe.Pointer, scalar.Value) bool
+}
+
+// NewReader matches an element's columns, or the first under the chosen names, with those of a file.
+func NewReader(sample text.Sample, hints text.Hints, e Element, chosen []string) (*Reader, error) {
+	e, err := e.Renamed(chosen)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, c := range e.Columns {
+		names = append(names, c.Name)
+	}
+	h, err := readHead(sample, hints, names)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := choose(h, e, len(chosen) > 0)
+	r := &Reader{Head: h}
+	for k, from := range columns {
+		c := e.Columns[k]
+		r.cells = append(r.cells, cell{c, from, scalar.Storer(c.class, c.size)})
+	}
+	return r, err
+}
+
+// Row parses the scanner's row into an element that is all zeros.
+func (r *Reader) Row(s *text.Scanner, element []byte) error {
+	if !s.Fits() {
+		return r.ErrWidth(s)
+	}
+	if r.Marked != text.RowIfFits && text.IsTotal(s.Cells[0]) && r.Kinds(0)[text.Word] < len(r.Rows)/2+1 {
+		return fmt.Errorf("%s is a row of totals; remove it, or put \"# \" before it", text.Show(s.Text))
+	}
+	for k := range r.cells {
+		c := &r.cells[k]
+		if err := r.parse(c, s.Cells[c.from], element[c.offset:][:c.size], s.Line); err != nil {
+			return r.InColumn(c.from, err)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) parse(c *cell, from, into []byte, line int) error {
+	to := unsafe.Pointer(&into[0])
+	switch c.class {
+	case 'S':
+		if isGuarded(from) {
+			from = from[1:]
+		}
+		if copy(into, from) < len(from) {
+			return fmt.Errorf("%s has %d bytes, and %s has room for %d", text.Show(from), len(from), c.Name, c.size)
+		} else if bytes.IndexByte(from, 0) >= 0 {
+			return fmt.Errorf("%s has a zero byte", text.Show(from))
+		}
+		return nil
+	case 'f':
+		x, err := math.NaN(), error(nil)
+		if len(from) > 0 && (from[0]-'-' <= '9'-'-' || !text.IsMissing(from)) {
+			x, err = r.Float(from, 8*c.size, line)
+		}
+		if c.size == 8 {
+			*(*float64)(to) = x
+		} else {
+			*(*float32)(to) = float32(x)
+		}
+		return err
+	case 'b':
+		if truth, ok := truths[strings.ToLower(string(from))]; ok {
+			*(*bool)(to) = truth
+			return nil
+		}
+	}
+	v, err := text.Integer(from)
+	switch {
+	case err == nil && c.store(to, v):
+		return nil
+	case text.IsMissing(from):
+		return errors.New("the value is missing, which only a float can say")
+	case err == nil || c.class == 'b':
+		return fmt.Errorf("%s does not fit in %s", text.Show(from), c.typeName())
+	}
+	return err
+}
+
+var truths = map[string]bool{"true": true, "t": true, "yes": true, "false": false, "f": false, "no": false}

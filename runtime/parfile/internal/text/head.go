@@ -1,0 +1,376 @@
+package text
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Head is what the start of a file says of its columns.
+type Head struct {
+	Dialect
+	Names     []string // one for each column, or nil if there is no header
+	Known     bool     // the header was found by its names
+	NamesLine int
+	WidthLine int    // that shows the width
+	Misfit    error  // a header has another width than the rows, so only the columns' numbers can be trusted
+	Titles    []Line // the lines that are passed over, other than the header and comments
+	Rows      []Line // those in the sample that have the usual width
+	Start     Place  // of the rows
+	above     []Line // the comments after the header
+}
+
+// Hints are what the user has said of a file.
+type Hints struct {
+	Separator        byte
+	Comments, Header Answer
+}
+
+// An Answer is yes, no, or left to the file.
+type Answer uint8
+
+// The answers.
+const (
+	Unsaid Answer = iota
+	Yes
+	No
+)
+
+// Marked returns what marked lines are, given what they are if the user has not said.
+func (h Hints) Marked(unsaid Marked) Marked {
+	return [...]Marked{Unsaid: unsaid, Yes: Comment, No: Row}[h.Comments]
+}
+
+// A Vocabulary reports whether the names are those of a header. The rows below it are evidence.
+type Vocabulary func(names []string, below []Line) bool
+
+// Head finds the separator, the header and the first row. A header is known by its
+// names, or by being text above numbers. It drops no line that may be a row.
+func (s Sample) Head(d Dialect, hints Hints, knows Vocabulary) (*Head, error) {
+	d.Separator, d.Marked = hints.Separator, hints.Marked(Comment)
+	d.Remarks = d.Remarks && hints.Comments != No
+	grids := s.grids(d)
+	var best *Head
+	for _, g := range grids {
+		if h := g.head(s, hints.Header, knows); best == nil || h.Known && h.Misfit == nil {
+			if best = h; h.Known && h.Misfit == nil {
+				break
+			}
+		}
+	}
+	if g := grids[0]; len(g.rows) == 0 && g.fault != nil {
+		return nil, g.fault
+	} else if !best.Known && len(grids) > 1 && g.rivals(grids[1]) {
+		return nil, Errorf(g.rows[0].Number, "both %q and %q may separate the columns of %s; say which, as in parfile.WithSeparator(%[1]q)",
+			g.Separator, grids[1].Separator, Show(g.rows[0].Text))
+	}
+	for _, title := range best.Titles {
+		if best.mayBeRow(title) {
+			return nil, ErrTitle(title)
+		}
+	}
+	return best, nil
+}
+
+// ErrTitle is the fault of a line above the rows that cannot be passed over.
+func ErrTitle(title Line) error {
+	return Errorf(title.Number, "%s may be a title or a row; put \"# \" before a title, and pass parfile.WithHeader(false) if the file has no header", Show(title.Text))
+}
+
+func (g *grid) head(s Sample, header Answer, knows Vocabulary) *Head {
+	top := g.rows[:min(len(g.rows), maxTitles+1)]
+	if header != No {
+		for k := range top {
+			if k > 0 && k == len(g.rows)-1 || !knows(top[k].Cells, g.rows[k+1:]) {
+				continue
+			}
+			if h := g.headAt(s, k+1); h.name(top[k], true) {
+				h.Titles = top[:k]
+				return h
+			}
+		}
+	}
+	// Without a header that is known, the rows start at the first line with their width.
+	least := min(g.headAt(s, 0).Width, 2)
+	first := max(slices.IndexFunc(top, func(row Line) bool {
+		return len(row.Cells) == g.usual && len(Filled(row.Cells)) >= least || startsWithNumbers(Line{Cells: Split(row.Text, Own)})
+	}), 0)
+	last := min(first+max(slices.IndexFunc(top[first:], hasValue), 0), len(top)-1)
+	if header == Yes {
+		last = min(first, last)
+	}
+	for k := last; k >= max(last-1, 0) && header != No; k-- {
+		if h := g.headAt(s, k+1); (header == Yes || h.standsAbove(top[k]) && !Recurs(top[k].Cells, top[min(first, k):k])) && h.name(top[k], false) {
+			h.Titles = top[:k]
+			return h
+		}
+	}
+	h := g.headAt(s, first)
+	if h.Titles, h.above = top[:first], s.Above(); header != No {
+		h.nameFromProse(knows)
+	}
+	return h
+}
+
+// headAt returns a head without names, whose rows start at the kth.
+func (g *grid) headAt(s Sample, k int) *Head {
+	h := &Head{Dialect: g.Dialect, Start: Place{0, s.Before}}
+	if k > 0 {
+		h.Start = g.rows[k-1].After
+	}
+	usual, _ := usualWidth(g.rows[k:])
+	for _, row := range g.rows[k:] {
+		if len(row.Cells) == usual {
+			if h.Rows = append(h.Rows, row); len(Filled(row.Cells)) > h.Width {
+				h.Width, h.WidthLine = len(Filled(row.Cells)), row.Number
+			}
+		}
+	}
+	return h
+}
+
+// Kinds counts the kinds of cell in a column of the sample.
+func (h *Head) Kinds(column int) Kinds { return KindsOf(h.Rows, column) }
+
+// KindsOf counts the kinds of cell in a column of some rows.
+func KindsOf(rows []Line, column int) (kinds Kinds) {
+	for _, row := range rows {
+		if column < len(row.Cells) {
+			kinds[KindOf([]byte(row.Cells[column]))]++
+		}
+	}
+	return kinds
+}
+
+// standsAbove reports whether a line is the last of text above numbers, and is not made of the names that the rows hold.
+func (h *Head) standsAbove(line Line) bool {
+	if len(h.Rows) == 0 {
+		return false
+	}
+	if hasValue(line) {
+		return line.Cells[0] == "" && isCounter(line.Cells[1:], 0) // pandas numbers the columns that have no names
+	}
+	evidence, shift := false, max(h.Width-len(line.Cells), 0)
+	for k, name := range line.Cells {
+		evidence = evidence || name != "" && h.Kinds(k+shift).Numeric()
+	}
+	return evidence && !Recurs(line.Cells, h.Rows)
+}
+
+func hasNumber(row Line) bool { return slices.ContainsFunc(row.Cells, isNumber) }
+
+// hasValue reports whether a row has a number, a date, or a word for a missing value.
+func hasValue(row Line) bool {
+	return slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && KindOf([]byte(cell)) != Word })
+}
+
+// Recurs reports whether one of a line's first two words is also in the first two columns of some rows, but for its digits.
+func Recurs(cells []string, rows []Line) bool {
+	stem := func(cell string) string { return strings.TrimRight(cell, "0123456789") }
+	for _, row := range rows {
+		for _, cell := range row.Cells[:min(len(row.Cells), 2)] {
+			for _, name := range cells[:min(len(cells), 2)] {
+				if stem(name) != "" && stem(name) == stem(cell) && KindOf([]byte(name)) == Word {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func isCounter(cells []string, first int) bool {
+	for k, cell := range cells {
+		if cell != strconv.Itoa(first+k) {
+			return false
+		}
+	}
+	return len(cells) > 0
+}
+
+// name takes a line for the header, if its width lets it be one.
+func (h *Head) name(line Line, known bool) bool {
+	names, hard := slices.Clone(Filled(line.Cells)), h.Separator != Blanks
+	switch n := len(names); {
+	case len(h.Rows) == 0, n == h.Width:
+	case n > h.Width && hard && (len(h.Rows[0].Cells) >= n || known && h.Width > 1):
+	case n > h.Width:
+		return false
+	case len(line.Cells) >= h.Width && (known || n > 1):
+		names = slices.Clone(line.Cells[:h.Width])
+	case n == h.Width-1 && h.hasRowLabels(line, known):
+		names = slices.Insert(names, 0, "")
+	case known || hard && n > 1 && n == h.Width-1:
+		h.Misfit, h.Known = Errorf(h.WidthLine, "there are %d columns, but line %d names %d", h.Width, line.Number, n), known
+		return true
+	default:
+		return false
+	}
+	h.Names, h.NamesLine, h.Known = names, line.Number, known
+	h.Width, h.WidthLine = len(names), line.Number
+	return true
+}
+
+// hasRowLabels reports whether a header that lacks one name is R's, which gives none to the labels of its rows.
+func (h *Head) hasRowLabels(header Line, known bool) bool {
+	var labels []string
+	for _, row := range h.Rows {
+		labels = append(labels, row.Cells[0])
+	}
+	const manyRows = 10 // so that a path or a ring is unlikely to be all of the file
+	return header.Quoted && count(h.Rows, func(row Line) bool { return row.Quoted }) == len(h.Rows) ||
+		known && len(labels) >= manyRows && isCounter(labels, 1) ||
+		known && !h.Dicts && h.Width > 2 && h.Kinds(0)[Word] == len(h.Rows) && h.Kinds(1).Numeric()
+}
+
+var caption = regexp.MustCompile(`^\pL[\pL ]*:\s+`)
+
+// nameFromProse looks for the header in comments, and in titles that have another separator than the rows.
+func (h *Head) nameFromProse(knows Vocabulary) {
+	prose := slices.Concat(h.above, h.Titles)
+	for k, line := range slices.Backward(prose) {
+		text := caption.ReplaceAll(Uncommented(line.Text), nil)
+		for _, separator := range append([]byte{h.Separator}, Separators...) {
+			line.Cells = Split(text, separator)
+			if (len(line.Cells) == h.Width || len(h.Rows) == 0) && knows(line.Cells, h.Rows) && h.name(line, true) {
+				h.above = h.above[min(k+1, len(h.above)):]
+				h.Titles = slices.DeleteFunc(slices.Clone(h.Titles), func(title Line) bool { return title.Number == line.Number })
+				return
+			}
+		}
+	}
+}
+
+// Prose returns the cells of each comment or title that might have been meant as the header, if there is none.
+func (h *Head) Prose() (lines []Line) {
+	for _, line := range slices.Concat(h.above, h.Titles) {
+		text := caption.ReplaceAll(Uncommented(line.Text), nil)
+		if line.Cells = Split(text, h.Separator); len(line.Cells) < 2 {
+			line.Cells = Split(text, Own)
+		}
+		if h.Names == nil && !hasNumber(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// mayBeRow reports whether a title is like the rows, or like one that is damaged.
+func (h *Head) mayBeRow(title Line) bool {
+	cells := Filled(title.Cells)
+	if own := Split(title.Text, Own); len(own) > 0 && isNumber(own[0]) && (len(own) == 1 || isNumber(own[1])) {
+		return true
+	}
+	if len(cells) == h.Width && !h.Known {
+		return true
+	}
+	fits, numbers := true, 0
+	for k, cell := range cells[:min(len(cells), h.Width)] {
+		if h.Kinds(k).Numeric() {
+			fits, numbers = fits && KindOf([]byte(cell)) <= Fraction, numbers+1
+		}
+	}
+	return fits && (len(cells) == h.Width && h.Width > 1 || len(cells) > 1 && numbers > 0 && h.Separator != Blanks)
+}
+
+// Mark says what marked lines are from here on, and refuses one at the top that has been passed over and may be a row.
+func (h *Head) Mark(marked Marked) error {
+	h.Marked = marked
+	s := Scanner{Dialect: h.Dialect}
+	for _, comment := range h.above {
+		if s.Reset(comment.Text, 0); s.Scan() && h.mayBeRow(Line{Cells: stringsOf(s.Cells)}) || s.Err != nil && s.Err != ErrOpenQuote {
+			return &LineError{comment.Number, errDoubtful(comment.Text)}
+		}
+	}
+	return nil
+}
+
+var rowLabel = regexp.MustCompile(`^(|Unnamed: ?\d+|\.\.\.\d+)$`)
+
+// Labels returns how many columns at the start have no name, as the row labels of R and pandas do.
+func (h *Head) Labels() (n int) {
+	for n < len(h.Names) && rowLabel.MatchString(h.Names[n]) {
+		n++
+	}
+	return n
+}
+
+// Find returns the column that has a name: exactly, or else but for case and punctuation. It is -1 if there is none, and -2 if there are several.
+func Find(names []string, name string) int {
+	plain := Plain(name)
+	for _, same := range []func(string) bool{
+		func(other string) bool { return other == name },
+		func(other string) bool { return plain != "" && Plain(other) == plain },
+	} {
+		if k := slices.IndexFunc(names, same); k >= 0 && slices.ContainsFunc(names[k+1:], same) {
+			return -2
+		} else if k >= 0 {
+			return k
+		}
+	}
+	return -1
+}
+
+// Position returns the column, from 0, that the user means by a number from 1, or -1.
+func Position(choice string, width int) int {
+	if n, err := strconv.Atoi(choice); err == nil && n >= 1 && n <= width {
+		return n - 1
+	}
+	return -1
+}
+
+// Column returns the column that the user means by a name or a number.
+func (h *Head) Column(choice string) (int, error) {
+	k := Find(h.Names, choice)
+	if k == -1 {
+		k = Position(choice, h.Width)
+	}
+	switch {
+	case k == -2:
+		return 0, h.Errorf("several columns are named %s", Show(choice))
+	case k == -1 && h.Misfit != nil:
+		return 0, fmt.Errorf("%w; choose columns by their numbers, from 1", h.Misfit)
+	case k == -1:
+		return 0, h.Errorf("no column is named %s", Show(choice))
+	}
+	return k, nil
+}
+
+// Choice returns how the user would name a column.
+func (h *Head) Choice(column int) string {
+	if h.Names != nil && h.Names[column] != "" && Find(h.Names, h.Names[column]) == column {
+		return h.Names[column]
+	}
+	return strconv.Itoa(column + 1)
+}
+
+// Errorf returns an error that lists the columns.
+func (h *Head) Errorf(format string, args ...any) error {
+	what := fmt.Sprintf(format, args...)
+	if h.Names != nil {
+		return Errorf(h.NamesLine, "%s; the columns are %s", what, List(h.Names))
+	}
+	if len(h.Rows) == 0 {
+		return fmt.Errorf("%s; the file has neither a header nor a row", what)
+	}
+	return Errorf(h.Rows[0].Number, "%s; the file has no header, and its %d columns start with %s", what, h.Width, List(h.Rows[0].Cells[:h.Width]))
+}
+
+// ErrWidth is the fault of a row that has the wrong number of cells.
+func (h *Head) ErrWidth(s *Scanner) error {
+	n := len(s.Cells)
+	if n > h.Width {
+		n = len(Filled(s.Cells))
+	}
+	return fmt.Errorf("%s has %d columns, but line %d has %d", Show(s.Text), n, h.WidthLine, h.Width)
+}
+
+// InColumn puts the column before the fault of a cell.
+func (h *Head) InColumn(column int, err error) error {
+	if h.Names == nil || h.Names[column] == "" {
+		return fmt.Errorf("column %d: %w", column+1, err)
+	}
+	return fmt.Errorf("column %d, %s: %w", column+1, Show(h.Names[column]), err)
+}
