@@ -34,7 +34,7 @@ func TestRecordsAndTrailingAxes(t *testing.T) {
 	}{
 		{npyOf("[('b b', '>i2', (2,)), ('', '|V1'), ('name', '|S2'), ('a', '|b1')]", "(2,)", "\x00\x01\x01\x00?ab\x07\xff\xff\x00\x02?cd\x00"),
 			elementsOf[pair], "[{1 [1 256] 0} {0 [-1 2] 0}]"},
-		{npyOf("[('a', '|u1'), ('A', '|u1')]", "(1,)", "\x01\x02"), elementsOf[cases], "[{2 1}]"},
+		{npyOf("[('a', '|u1'), ('A', '|u1')]", "(1,)", "\x01\x02"), elementsOf[cases], fmt.Sprint([]cases{{A: 2, a: 1}})},
 		{npyOf("'|u1'", "(2, 2, 3)", twelve), elementsOf[[2][3]int], "[[[0 1 2] [3 4 5]] [[6 7 8] [9 10 11]]]"},
 		{fortran(npyOf("'|u1'", "(2, 2, 3)", twelve)), elementsOf[[2][3]int], "[[[0 4 8] [2 6 10]] [[1 5 9] [3 7 11]]]"},
 		{fortran(npyOf(ab, "(2, 2)", twelve)), elementsOf[[2]pair], "[[{0 [1 2] 0} {6 [7 8] 0}] [{3 [4 5] 0} {9 [10 11] 0}]]"},

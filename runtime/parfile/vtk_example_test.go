@@ -39,7 +39,7 @@ func ExampleWriteVTI() {
 		return parfile.WriteVTI(w, path, parfile.Grid{Spacing: [3]float64{0.1, 0.1}}, parfile.CellData("", cells))
 	})
 	// Output:
-	// WholeExtent="0 40 0 10 0 0" Origin="0 0 0" Spacing="0.1 0.1 1"
+	// WholeExtent="0 40 0 10 0 0" Origin="0 0 0" Spacing="0.1 0.1 0.1"
 	// Name="Density" NumberOfComponents="1"
 	// Name="Velocity" NumberOfComponents="3"
 }

@@ -14,7 +14,7 @@ import (
 // A Grid says where in space the points of a regular grid are. The zero Grid puts them at their indices.
 type Grid struct {
 	Origin  [3]float64 // of the first point, which is the lowest corner of the first cell
-	Spacing [3]float64 // between points, along x, y and z; 0 stands for 1
+	Spacing [3]float64 // between points, along x, y and z; 0 stands for 1, and an axis that the arrays lack needs none
 }
 
 // WriteVTI saves arrays of one, two or three dimensions as a VTK image, for ParaView or VisIt.
@@ -33,7 +33,6 @@ func (f *vtkFile) planImage(grid Grid, parts []Part) (none vtk.Dataset, _ error)
 		if end := grid.Origin[axis] + step; step < 0 || math.IsNaN(end) || math.IsInf(end, 0) {
 			return none, fmt.Errorf("the grid has the origin %v and the spacing %v; want finite numbers, and no negative spacing", grid.Origin, grid.Spacing)
 		}
-		grid.Spacing[axis] = cmp.Or(step, 1)
 	}
 	if len(parts) == 0 {
 		return none, errors.New("there is no PointData or CellData to write")
@@ -56,6 +55,13 @@ func (f *vtkFile) planImage(grid Grid, parts []Part) (none vtk.Dataset, _ error)
 	}
 	var cells [3]int
 	copy(cells[:], parts[0].gridCells())
+	for axis, step := range grid.Spacing {
+		unset := 1.0
+		if dims := len(parts[0].shape); axis >= dims {
+			unset = slices.Min(grid.Spacing[:dims]) // ParaView draws nothing of flat cells that are much deeper than the grid is wide
+		}
+		grid.Spacing[axis] = cmp.Or(step, unset)
+	}
 	return vtk.Image(cells, grid.Origin, grid.Spacing), nil
 }
 

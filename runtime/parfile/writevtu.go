@@ -22,7 +22,7 @@ func WriteVTU(w *par.World, path string, parts ...Part) error {
 	})
 }
 
-func (f *vtkFile) planMesh(parts []Part) (none vtk.Dataset, _ error) {
+func (f *vtkFile) planMesh(parts []Part) (none vtk.Dataset, err error) {
 	in := map[vtk.Section][]Part{}
 	for _, p := range parts {
 		in[p.section] = append(in[p.section], p)
@@ -37,9 +37,9 @@ func (f *vtkFile) planMesh(parts []Part) (none vtk.Dataset, _ error) {
 	if err := f.addPoints(points); err != nil {
 		return none, err
 	}
-	cells, err := vertexCells(points.shape[0]), error(nil)
-	if in[vtk.Cells] != nil {
-		if cells, err = cellsOf(f.team, in[vtk.Cells][0]); err != nil {
+	cells := vertexCells(points.shape[0])
+	for _, p := range in[vtk.Cells] {
+		if cells, err = cellsOf(f.team, p); err != nil {
 			return none, err
 		}
 	}

@@ -24,6 +24,7 @@ func TestOf(t *testing.T) {
 		X int8
 	}
 	for of, want := range map[reflect.Type]string{
+		reflect.TypeOf(xy{1, 2}):    "[{X 0 float32 4 []} {y 4 float32 4 []}]",
 		reflect.TypeFor[float64]():  "[{ 0 float64 8 []}]",
 		reflect.TypeFor[[3]uint8](): "[{ 0 uint8 1 [3]}]",
 		reflect.TypeFor[all](): "[{X 0 float32 4 []} {y 4 float32 4 []} {is alive 8 bool 1 []} {Stress 24 int8 1 [2 3]} " +

@@ -129,7 +129,7 @@ func Parse(dictionary string) (h Header, err error) {
 	if h.Fortran = order.source == "True"; !h.Fortran && order.source != "False" {
 		return h, fmt.Errorf("fortran_order is %.40q; want True or False", order.source)
 	}
-	if h.Shape, err = parseShape(shape); err == nil && Len(h.Shape) > maxBytes/h.Item.Size {
+	if h.Shape, err = parseShape(shape); err == nil && int64(Len(h.Shape)) > maxBytes/int64(h.Item.Size) {
 		err = fmt.Errorf("the shape %.80q is too large: an array has at most 2^60 bytes", shape.source)
 	}
 	return h, err
