@@ -16,8 +16,8 @@ func (m *machine) fileCall(n *sketch.Node, f callee, args []value) value {
 		return m.unknownCall(n, args) // such as a value's item, through which the variable may later change
 	}
 	shared := 2
-	if f.name == "parfile.WriteVTI" || f.name == "parfile.AppendPVD" {
-		shared = len(args) // the grid, and the frame's time and files
+	if f.name == "parfile.AppendPVD" {
+		shared = len(args) // with the frame's time and files
 	}
 	m.checkPlace(m.site(n), f, args[:shared])
 	return m.received()

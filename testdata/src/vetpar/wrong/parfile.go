@@ -29,7 +29,6 @@ func frames() {
 			fmt.Println(parfile.WriteVTU(w, "a.vtu", parfile.Points(a), data)) // want `parfile.WriteVTU is collective, but whether a rank calls it depends on the rank`
 		}
 		fmt.Println(parfile.WriteVTI(w, "a.vti", parfile.Grid{}, data))
-		fmt.Println(parfile.WriteVTI(w, "a.vti", parfile.Grid{Origin: [3]float64{float64(w.Rank())}}, data)) // want `parfile.WriteVTI is collective outside blocks, but what it is given depends on the rank`
-		return parfile.AppendPVD(w, "a.pvd", float64(w.Rank()), "a.vti")                                     // want `parfile.AppendPVD is collective outside blocks, but what it is given depends on the rank`
+		return parfile.AppendPVD(w, "a.pvd", float64(w.Rank()), "a.vti") // want `parfile.AppendPVD is collective outside blocks, but what it is given depends on the rank`
 	})
 }
