@@ -26,7 +26,7 @@ type app struct {
 var apps = []app{
 	{"mg", "-size 128", [2]float64{0.25, 0.15}},
 	{"matmul", "-size 600", [2]float64{0.2, 0.12}},
-	{"euler", "-size 256 -steps 30", [2]float64{1, 0.6}},
+	{"euler", "-time -n 256 -steps 30", [2]float64{1, 0.6}},
 	{"fem", "", [2]float64{1, 0.65}},
 	{"hpcg", "-size 40", [2]float64{1.2, 0.8}},
 	{"ft", "-steps 6", [2]float64{2, 1.5}},
@@ -38,7 +38,7 @@ var apps = []app{
 }
 
 // examples are the apps that have only their twin here.
-var examples = []string{"align", "nasft", "wordcount"}
+var examples = []string{"align", "euler", "nasft", "wordcount"}
 
 func main() { rig.Main("apps", 5, run) }
 

@@ -33,6 +33,7 @@ var small = map[program]string{
 	"examples/cg":                  "-n 5",
 	"examples/channel":             "-n 7 -steps 4",
 	"examples/components":          "-n 61",
+	"examples/euler":               "-n 7 -steps 3",
 	"examples/fem":                 "-n 4 -restart 4 -tolerance 1e-3",
 	"examples/dct":                 "-n 12 -tile 4",
 	"examples/kmeans":              "-n 120 -k 3 -steps 3",

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/commopt/commopt/bench/apps/euler/gas"
+	"github.com/commopt/commopt/examples/euler/gas"
 )
 
 type Solver struct {
@@ -65,8 +65,9 @@ func (s *Solver) Step(cfl float64) error {
 }
 
 func main() {
-	size := flag.Int("size", 128, "cells per side")
+	size := flag.Int("n", 128, "cells per side")
 	steps := flag.Int("steps", 60, "time steps")
+	flag.Bool("time", true, "ignored")
 	flag.Parse()
 	n := *size
 	s := &Solver{n: n, q: make([]gas.Cell, n*n), old: make([]gas.Cell, n*n), fx: make([]gas.Cell, n*n+n), fy: make([]gas.Cell, n*n+n), prim: make([]gas.Prim, n*n)}

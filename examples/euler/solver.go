@@ -3,12 +3,12 @@ package main
 import (
 	"fmt"
 
-	"github.com/commopt/commopt/bench/apps/euler/gas"
+	"github.com/commopt/commopt/examples/euler/gas"
 	"github.com/commopt/commopt/runtime/par"
 )
 
-// Solver advances the Euler equations on the unit square, with outflow on all sides.
-type Solver struct {
+// A solver advances the Euler equations on the unit square, with outflow on all sides.
+type solver struct {
 	w      *par.World
 	n      int
 	cells  par.Domain2
@@ -16,13 +16,13 @@ type Solver struct {
 	prim   *par.Array2[gas.Prim]
 	fx, fy *par.Array2[gas.Cell]
 	speed  *par.Reducer[float64]
-	Time   float64
-	Steps  int
+	time   float64
+	steps  int
 }
 
-func NewSolver(w *par.World, n int, initial func(x, y float64) gas.Prim) *Solver {
+func newSolver(w *par.World, n int, initial func(x, y float64) gas.Prim) *solver {
 	d := par.Block2(w, n, n)
-	s := &Solver{
+	s := &solver{
 		w: w, n: n, cells: d,
 		q: par.NewArray2[gas.Cell](d), old: par.NewArray2[gas.Cell](d), prim: par.NewArray2[gas.Prim](d),
 		fx: par.NewArray2[gas.Cell](par.Block2(w, n+1, n)), fy: par.NewArray2[gas.Cell](par.Block2(w, n, n+1)),
@@ -35,12 +35,12 @@ func NewSolver(w *par.World, n int, initial func(x, y float64) gas.Prim) *Solver
 }
 
 // at extends the state beyond the boundary with zero gradient.
-func (s *Solver) at(i, j int) gas.Prim {
+func (s *solver) at(i, j int) gas.Prim {
 	return s.prim.Get(min(max(i, 0), s.n-1), min(max(j, 0), s.n-1))
 }
 
 // stage sets q to (1-b)*old + b*(q + dt*L(q)).
-func (s *Solver) stage(dt, b float64) {
+func (s *solver) stage(dt, b float64) {
 	par.For2(s.cells, func(i, j int) { s.prim.Set(i, j, s.q.Get(i, j).Prim()) })
 	par.For2(s.fx.Domain(), func(i, j int) {
 		s.fx.Set(i, j, gas.FluxX(s.at(i-2, j), s.at(i-1, j), s.at(i, j), s.at(i+1, j)))
@@ -55,12 +55,12 @@ func (s *Solver) stage(dt, b float64) {
 	})
 }
 
-// Step takes one SSP-RK2 step.
-func (s *Solver) Step(cfl float64) {
+// step takes one SSP-RK2 step.
+func (s *solver) step(cfl float64) {
 	par.For2(s.cells, func(i, j int) {
 		p := s.q.Get(i, j).Prim()
 		if !(p.Rho > 0 && p.P > 0) {
-			s.w.Fail(fmt.Errorf("step %d: cell (%d, %d) is unphysical: %+v", s.Steps, i, j, p))
+			s.w.Fail(fmt.Errorf("step %d: cell (%d, %d) is unphysical: %+v", s.steps, i, j, p))
 		}
 		s.speed.Put(p.Speed())
 	})
@@ -68,12 +68,12 @@ func (s *Solver) Step(cfl float64) {
 	s.old.Copy(s.q)
 	s.stage(dt, 1)
 	s.stage(dt, 0.5)
-	s.Time += dt
-	s.Steps++
+	s.time += dt
+	s.steps++
 }
 
-// Totals sums the mass and the energy.
-func (s *Solver) Totals() (mass, energy float64) {
+// totals sums the mass and the energy.
+func (s *solver) totals() (mass, energy float64) {
 	m, e := par.NewSum[float64](s.w), par.NewSum[float64](s.w)
 	par.For2(s.cells, func(i, j int) {
 		c := s.q.Get(i, j)
