@@ -1,5 +1,5 @@
 // Components counts the connected components of a graph, whatever the
-// directions of its edges, and the vertices in the largest.
+// directions of its edges, and the vertices in the largest. If they have names, it names one.
 //
 //	commopt run -n 4 ./examples/components [FILE]
 //
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/commopt/commopt/examples/graphfile"
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile"
 )
@@ -59,31 +60,29 @@ func label(w *par.World, edges *par.Lists[parfile.Edge]) *par.Array[int] {
 	}
 }
 
-func components(w *par.World, edges *par.Lists[parfile.Edge]) (count, largest int) {
+// components also returns the first vertex of the largest.
+func components(w *par.World, edges *par.Lists[parfile.Edge]) (count, largest, first int) {
 	d, root := edges.Domain(), label(w, edges)
-	members, roots, most := par.NewArray[int](d), par.NewSum[int](w), par.NewMax[int](w)
+	members, roots, most := par.NewArray[int](d), par.NewSum[int](w), par.NewArgMax[int](w)
 	par.For(d, func(v int) { par.Add(members.At(root.Get(v)), 1) })
 	par.For(d, func(v int) {
 		roots.Put(min(members.Get(v), 1))
-		most.Put(members.Get(v))
+		most.Put(v, members.Get(v))
 	})
-	return roots.Take(), max(most.Take(), 0)
+	first, largest = most.Take()
+	return roots.Take(), max(largest, 0), first
 }
 
-func load(w *par.World) (*par.Lists[parfile.Edge], error) {
+func load(w *par.World) (*parfile.Graph, error) {
 	switch {
 	case flag.NArg() > 1:
 		return nil, errors.New("give at most one file, after the flags")
 	case *size < 1:
 		return nil, errors.New("-n has to be positive")
 	case flag.NArg() == 0:
-		return chains(w, *size), nil
+		return &parfile.Graph{Edges: chains(w, *size)}, nil
 	}
-	g, err := parfile.ReadGraph(w, flag.Arg(0), par.Block)
-	if err != nil {
-		return nil, err
-	}
-	return g.Edges, nil
+	return graphfile.Read(w, flag.Arg(0))
 }
 
 func main() {
@@ -93,12 +92,15 @@ func main() {
 	}
 	flag.Parse()
 	par.Main(func(w *par.World) error {
-		edges, err := load(w)
+		g, err := load(w)
 		if err != nil {
 			return err
 		}
-		count, largest := components(w, edges)
+		count, largest, first := components(w, g.Edges)
 		w.Printf("components %d\nlargest %d\n", count, largest)
+		if g.Names != nil {
+			w.Printf("it holds %s\n", graphfile.Label(g, first))
+		}
 		return nil
 	})
 }

@@ -1,5 +1,9 @@
 // Kmeans clusters points by Lloyd's algorithm, from a farthest-first start. It
 // checks that no step makes the clustering worse.
+//
+//	commopt run -n 4 ./examples/kmeans [-k 3] [-columns x,y] [-o clusters.csv] [FILE]
+//
+// FILE is a CSV or TSV table with a point in each row. Without it, points are generated.
 package main
 
 import (
@@ -7,36 +11,35 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/commopt/commopt/runtime/par"
 )
 
-const dimensions = 4
+// A point has zeros after its coordinates. The small type spares most tables the cost of those.
+type point interface{ [few]float64 | [many]float64 }
 
-type point [dimensions]float64
+const few, many = 4, 32
 
-func squaredDistance(a, b point) (sum float64) {
-	for d := range a {
+func squaredDistance[P point](a, b P) (sum float64) {
+	for d := range len(a) {
 		sum += (a[d] - b[d]) * (a[d] - b[d])
 	}
 	return sum
 }
 
 // sample draws point i from one of k overlapping clouds.
-func sample(random par.Random, i, k int) (p point) {
+func sample(random par.Random, i, k int) (p [few]float64) {
 	clouds, noise := random.Stream(0), random.Stream(1)
 	cloud := random.IntN(i, k)
 	for d := range p {
-		p[d] = 8*clouds.Float64(cloud*dimensions+d) + noise.NormFloat64(i*dimensions+d)
+		p[d] = 8*clouds.Float64(cloud*few+d) + noise.NormFloat64(i*few+d)
 	}
 	return p
 }
 
-func nearest(p point, centres []point) (best int, distance float64) {
+func nearest[P point](p P, centres []P) (best int, distance float64) {
 	distance = math.Inf(1)
 	for c, centre := range centres {
 		if d := squaredDistance(p, centre); d < distance {
@@ -47,7 +50,7 @@ func nearest(p point, centres []point) (best int, distance float64) {
 }
 
 // spreadOut adds the point that is farthest from all centres, until there are k.
-func spreadOut(w *par.World, points *par.Array[point], centres []point, k int) []point {
+func spreadOut[P point](w *par.World, points *par.Array[P], centres []P, k int) []P {
 	for farthest := par.NewArgMax[float64](w); len(centres) < k; {
 		par.For(points.Domain(), func(i int) {
 			_, distance := nearest(points.Get(i), centres)
@@ -60,16 +63,16 @@ func spreadOut(w *par.World, points *par.Array[point], centres []point, k int) [
 }
 
 // improve moves each centre to the mean of its points, and returns what they cost before.
-func improve(w *par.World, points *par.Array[point], centres []point) float64 {
-	cost := par.NewSum[float64](w)
+func improve[P point](w *par.World, points *par.Array[P], centres []P) float64 {
+	cost, dimensions := par.NewSum[float64](w), len(centres[0])
 	members, positions := par.NewSums[int](w, len(centres)), par.NewSums[float64](w, len(centres)*dimensions)
 	par.For(points.Domain(), func(i int) {
 		p := points.Get(i)
 		c, distance := nearest(p, centres)
 		cost.Put(distance)
 		members.Put(c, 1)
-		for d, x := range p {
-			positions.Put(c*dimensions+d, x)
+		for d := range len(p) {
+			positions.Put(c*len(p)+d, p[d])
 		}
 	})
 	counts, sums := members.Take(), positions.Take()
@@ -82,7 +85,7 @@ func improve(w *par.World, points *par.Array[point], centres []point) float64 {
 }
 
 // separation is near 1 if points are much closer to their own centre than to the next.
-func separation(w *par.World, points *par.Array[point], centres []point) float64 {
+func separation[P point](w *par.World, points *par.Array[P], centres []P) float64 {
 	scratch, sum := par.NewScratch[float64](w), par.NewSum[float64](w)
 	par.For(points.Domain(), func(i int) {
 		distances := scratch.Make(len(centres))
@@ -95,51 +98,28 @@ func separation(w *par.World, points *par.Array[point], centres []point) float64
 	return sum.Take() / float64(points.Len())
 }
 
-// readCentres needs the file on rank 0 only.
-func readCentres(w *par.World, file string) (centres []point, err error) {
-	if w.Rank() == 0 && file != "" {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		for line := range strings.Lines(string(text)) {
-			var p point
-			if _, err := fmt.Sscanln(line, &p[0], &p[1], &p[2], &p[3]); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", file, len(centres)+1, err)
-			}
-			centres = append(centres, p)
-		}
-	}
-	return par.BroadcastSlice(w, centres), nil
-}
-
 var (
-	n     = flag.Int("n", 5000, "points")
+	n     = flag.Int("n", 5000, "points to generate")
 	k     = flag.Int("k", 7, "clusters")
 	steps = flag.Int("steps", 6, "most iterations")
 	limit = flag.Duration("limit", time.Hour, "start no iteration after this time")
 	seed  = flag.Uint64("seed", 1, "of the points; 0 takes one from the time of day")
-	start = flag.String("centres", "", "a `file` of centres to start from, four numbers a line")
+	names = flag.String("columns", "", "the table's `columns` to use, by name or number, with commas between; by default those that hold numbers, but for ids")
+	start = flag.String("centres", "", "a `table` of centres to start from, with the same columns")
+	out   = flag.String("o", "", "write each row's cluster and distance to this `table`")
 )
 
-func cluster(w *par.World) error {
-	if *k < 2 || *n < *k {
-		return errors.New("-k has to be from 2 to -n")
+func cluster[P point](w *par.World, points *par.Array[P], columns []string) error {
+	if *k < 2 || points.Len() < *k {
+		return fmt.Errorf("-k has to be from 2 to the number of points, %d", points.Len())
 	}
-	random := par.Random(*seed)
-	if random == 0 {
-		random = par.Random(time.Now().UnixNano())
-	}
-	random = par.Broadcast(w, random)
-	points := par.NewArray[point](par.Block(w, *n))
-	par.For(points.Domain(), func(i int) { points.Set(i, sample(random, i, *k)) })
-
-	centres, err := readCentres(w, *start)
-	if err != nil {
-		return err
-	}
-	if len(centres) == 0 {
-		centres = points.GatherSlice(points.Domain().Slice(0, 1))
+	centres := points.GatherSlice(points.Domain().Slice(0, 1))
+	if *start != "" {
+		given, err := readPoints[P](w, *start, columns)
+		if err != nil {
+			return err
+		}
+		centres = given.Gather()
 	}
 	centres = spreadOut(w, points, centres, *k)
 
@@ -152,11 +132,28 @@ func cluster(w *par.World) error {
 		}
 		previous = mean
 	}
-	w.Printf("seed %d: separation %v\n", random, separation(w, points, centres))
-	return nil
+	w.Printf("separation %v\n", separation(w, points, centres))
+	return writeClusters(w, *out, points, centres)
+}
+
+func run(w *par.World) error {
+	if flag.NArg() > 1 {
+		return errors.New("give at most one file, after the flags")
+	} else if flag.NArg() == 1 {
+		return clusterTable(w, flag.Arg(0))
+	}
+	random := par.Random(*seed)
+	if random == 0 {
+		random = par.Random(time.Now().UnixNano())
+	}
+	random = par.Broadcast(w, random)
+	w.Printf("seed %d\n", random)
+	points := par.NewArray[[few]float64](par.Block(w, max(*n, 0)))
+	par.For(points.Domain(), func(i int) { points.Set(i, sample(random, i, max(*k, 1))) })
+	return cluster(w, points, nil)
 }
 
 func main() {
 	flag.Parse()
-	par.Main(cluster)
+	par.Main(run)
 }

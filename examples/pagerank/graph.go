@@ -3,6 +3,7 @@ package main
 import (
 	"math/rand/v2"
 
+	"github.com/commopt/commopt/examples/graphfile"
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile"
 )
@@ -12,7 +13,7 @@ type graph struct {
 	vertices  par.Domain
 	in        *par.Lists[int] // the tails of the edges into each vertex
 	outDegree *par.Array[int]
-	ids       *par.Array[uint64] // what a file calls each vertex
+	file      *parfile.Graph // with only what it calls the vertices, or nil
 }
 
 func newGraph(w *par.World, n int) *graph {
@@ -23,13 +24,6 @@ func newGraph(w *par.World, n int) *graph {
 func (g *graph) link(from, to int) {
 	g.in.Append(to, from)
 	par.Add(g.outDegree.At(from), 1)
-}
-
-func (g *graph) id(v int) uint64 {
-	if g.ids == nil {
-		return uint64(v)
-	}
-	return g.ids.Get(v)
 }
 
 // generate makes a graph in which a few vertices draw most of the links.
@@ -45,14 +39,14 @@ func generate(w *par.World, n int) *graph {
 	return g
 }
 
-// load reads an edge list or a Matrix Market file. Weights play no part.
+// load reads an edge list or a Matrix Market file. All edges count alike.
 func load(w *par.World, file string) (*graph, error) {
-	read, err := parfile.ReadGraph(w, file, par.Block)
+	read, err := graphfile.Read(w, file)
 	if err != nil {
 		return nil, err
 	}
 	g := newGraph(w, read.Edges.Len())
-	g.ids = read.IDs
+	g.file = &parfile.Graph{IDs: read.IDs, Names: read.Names, Left: read.Left}
 	par.For(g.vertices, func(u int) {
 		for _, e := range read.Edges.Row(u) {
 			g.link(u, e.To)

@@ -41,8 +41,8 @@ func TestStar(t *testing.T) {
 		}
 		score, _ := pagerank(w, g)
 		want := (1 + damping*k) / (1 + k + damping*k)
-		if got := score.Get(k); g.id(k) != hub || math.Abs(got-want) > *tolerance {
-			return fmt.Errorf("vertex %d has the score %v, want %v for the hub", g.id(k), got, want)
+		if got := score.Get(k); g.file.IDs.Get(k) != hub || math.Abs(got-want) > *tolerance {
+			return fmt.Errorf("vertex %s has the score %v, want %v for the hub", g.file.Name(k), got, want)
 		}
 		return nil
 	})

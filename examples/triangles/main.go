@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/commopt/commopt/examples/graphfile"
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile"
 )
@@ -104,7 +105,7 @@ func main() {
 			w.Printf("triangles %d\n", triangles(w, ring(w, *size)))
 			return nil
 		}
-		g, err := parfile.ReadGraph(w, flag.Arg(0), par.Block)
+		g, err := graphfile.Read(w, flag.Arg(0))
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,6 @@
-// Package parfile moves data between files and par's arrays and lists: NumPy's
-// .npy, Matrix Market and edge lists, each plain or gzipped.
+// Package parfile moves data between files and par's arrays and lists. It reads and writes
+// NumPy's .npy and tables in CSV or TSV, reads Matrix Market files and edge lists, each plain
+// or gzipped, and writes VTK's files for ParaView.
 //
 //	a, err := parfile.ReadMatrix[float64](w, "1138_bus.mtx", par.Block)
 //	...
@@ -14,13 +15,8 @@ package parfile
 
 import (
 	"errors"
-
-	"github.com/commopt/commopt/runtime/par"
 )
 
 // ErrComplex is wrapped by the error of a call that finds complex numbers, and
 // has a real type to put them in.
 var ErrComplex = errors.New("the numbers are complex")
-
-// Element is the types that a .npy file can hold.
-type Element interface{ par.Number | ~bool }

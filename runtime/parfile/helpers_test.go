@@ -156,7 +156,7 @@ func graphWith(options ...Option) reader {
 	}
 }
 
-func vector[T Element](w *par.World, path string, layout layout1) (string, error) {
+func vector[T any](w *par.World, path string, layout layout1) (string, error) {
 	a, err := ReadNPY[T](w, path, layout)
 	if err != nil {
 		return "", err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/par"
-	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
@@ -15,12 +14,6 @@ type share[V any] struct {
 	Layout   *layout.Layout
 	fill     func(func(data []V)) // collective
 	elements func() []V
-}
-
-// bytesOf views a share as its memory, so that the code for .npy files is not compiled again for each type.
-func bytesOf[T Element](s share[T]) share[byte] {
-	fill := func(fill func([]byte)) { s.fill(func(data []T) { fill(npy.Bytes(data)) }) }
-	return share[byte]{s.Layout, fill, func() []byte { return npy.Bytes(s.elements()) }}
 }
 
 type array[T any] interface {

@@ -1,6 +1,8 @@
 package parfile
 
 import (
+	"bytes"
+	"compress/gzip"
 	"strings"
 
 	"github.com/commopt/commopt/runtime/internal/sharedfile"
@@ -13,9 +15,9 @@ type encoding struct {
 	encode  func(room, elements []byte) []byte
 }
 
-// writeElements2 writes a header and then an array's elements, gzipped if the path says so.
+// writeElements writes a header and then an array's elements, gzipped if the path says so.
 // It compresses each piece by itself, since gzip members that lie end to end are one stream.
-func writeElements2(t *team, header []byte, from share[byte], as encoding) error {
+func writeElements(t *team, header []byte, from share[byte], as encoding) error {
 	zipped := strings.HasSuffix(strings.ToLower(t.path), ".gz")
 	plan := newSchedule(t, from.Layout.Len(), as.width, zipped || as.encoded == 0)
 	var z compressor
@@ -49,4 +51,24 @@ func writeElements2(t *team, header []byte, from share[byte], as encoding) error
 		}
 		return nil
 	})
+}
+
+type compressor struct {
+	packed bytes.Buffer // which cannot fail
+	writer *gzip.Writer
+}
+
+// compress returns a gzip member, which lasts until the next call.
+func (c *compressor) compress(data []byte) []byte {
+	if len(data) == 0 {
+		return nil
+	}
+	if c.writer == nil {
+		c.writer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
+	}
+	c.packed.Reset()
+	c.writer.Reset(&c.packed)
+	_, _ = c.writer.Write(data)
+	_ = c.writer.Close()
+	return c.packed.Bytes()
 }

@@ -1,13 +1,9 @@
 package parfile
 
 import (
-	"bytes"
-	"compress/gzip"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 )
@@ -38,66 +34,16 @@ func writeNPY(w *par.World, call, path string, element reflect.Type, from share[
 		if err != nil {
 			return err
 		}
-		return sharedfile.Write(t.comm, t.agree, path, func(file *sharedfile.File) error { return writeElements(t, file, item, trailing, from) })
+		packed, pack := item.Packed()
+		header := npy.Header{Item: packed, Shape: slices.Concat(from.Layout.Size[3-from.Layout.Dims:], trailing)}
+		width, packedWidth := npy.Len(trailing)*item.Size, npy.Len(trailing)*packed.Size
+		return writeElements(t, header.Bytes(), from, encoding{width, packedWidth, func(room, elements []byte) []byte {
+			if packedWidth == width {
+				return elements
+			}
+			room = resized(room, len(elements)/width*packedWidth)
+			pack.Apply(room, elements)
+			return room
+		}})
 	})
-}
-
-// writeElements compresses each piece by itself, since gzip members that lie end to end are one stream.
-func writeElements(t *team, file *sharedfile.File, item npy.Item, trailing []int, from share[byte]) error {
-	packed, pack := item.Packed()
-	h := npy.Header{Item: packed, Shape: slices.Concat(from.Layout.Size[3-from.Layout.Dims:], trailing)}
-	width, packedWidth := npy.Len(trailing)*item.Size, npy.Len(trailing)*packed.Size
-	zipped := strings.HasSuffix(strings.ToLower(t.path), ".gz")
-	plan, header := newSchedule(t, from.Layout.Len(), width, zipped), h.Bytes()
-	var z compressor
-	if zipped {
-		header = z.compress(header)
-	}
-	if t.rank == 0 {
-		_, _ = file.WriteAt(header, 0) // the file keeps an error for all ranks to hear
-	}
-	owners := &mover{team: t, layout: from.Layout, width: width, share: from.elements()}
-	buffer, end := make([]byte, width*min(plan.piece, plan.n)), len(header)
-	var unpadded []byte
-	for round := range plan.rounds() {
-		t.meter.Show("writing", int64(round), int64(plan.rounds()))
-		place, n := plan.mine(round)
-		piece, offset := buffer[:n*width], len(header)+place*packedWidth
-		owners.collect(place, piece)
-		if packedWidth < width {
-			unpadded = resized(unpadded, n*packedWidth)
-			pack.Apply(unpadded, piece)
-			piece = unpadded
-		}
-		if zipped {
-			piece = z.compress(piece)
-			before, total := t.sums(len(piece))
-			offset, end = end+before, end+total
-		}
-		_, _ = file.WriteAt(piece, int64(offset))
-		if err := file.Settle(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type compressor struct {
-	packed bytes.Buffer // which cannot fail
-	writer *gzip.Writer
-}
-
-// compress returns a gzip member, which lasts until the next call.
-func (c *compressor) compress(data []byte) []byte {
-	if len(data) == 0 {
-		return nil
-	}
-	if c.writer == nil {
-		c.writer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed)
-	}
-	c.packed.Reset()
-	c.writer.Reset(&c.packed)
-	_, _ = c.writer.Write(data)
-	_ = c.writer.Close()
-	return c.packed.Bytes()
 }

@@ -36,7 +36,7 @@ func writeTable(w *par.World, path string, of reflect.Type, from share[byte], c 
 		if c.Header != text.No {
 			header = e.AppendHeader(nil, separator)
 		}
-		return writeElements2(t, header, from, encoding{width: e.Size, encode: func(room, elements []byte) []byte {
+		return writeElements(t, header, from, encoding{width: e.Size, encode: func(room, elements []byte) []byte {
 			return e.AppendRows(room[:0], elements, separator)
 		}})
 	})

@@ -113,7 +113,9 @@ var runtimeTable = map[string]section{
 	}},
 
 	Parfile: {all: Runtime, rows: []row{
-		{"{Read,Write}NPY{,2,3} ReadMatrix ReadGraph", Func{Role: Collective, Facts: Waits}},
+		{"{Read,Write}NPY{,2,3} ReadMatrix ReadGraph {Read,Write}Table NumericColumns", Func{Role: Collective, Facts: Waits}},
+		{"Graph.Name", Func{Role: Collective, Facts: Waits}},
+		{"With{Endpoints,Weight,Names,Columns,Header,Comments,Separator}", Func{}},
 		{"WriteVT{I,U} AppendPVD", Func{Role: Collective, Facts: Waits}},
 		{"{Point,Cell}Data Points Cells CellLists", Func{Facts: Refers}},
 	}},

@@ -50,7 +50,7 @@ var causeNames = map[profile.Cause]string{
 	profile.Collective: "in collectives", profile.Send: "to send", profile.Receive: "to receive",
 }
 
-var fileCall = regexp.MustCompile(`^((Read|Write)NPY[23]?|WriteVT[IU]|AppendPVD|ReadMatrix|ReadGraph|Save|Restore)$`)
+var fileCall = regexp.MustCompile(`^((Read|Write)(NPY[23]?|Table)|NumericColumns|WriteVT[IU]|AppendPVD|ReadMatrix|ReadGraph|Save|Restore)$`)
 
 func (m *match) newCard(l *profile.Line) *card {
 	c := &card{Line: l, at: m.spotOf(l), What: l.Call, Computed: mean(l.Compute), Waited: mean(l.Wait), Balance: newBalance(l.Compute, l.Wait)}

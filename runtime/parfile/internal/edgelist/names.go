@@ -183,6 +183,9 @@ func (c Choice) knows(names []string, below []text.Line) bool {
 	if chosen(c.From) && chosen(c.To) || c.Weight != NoWeight && chosen(c.Weight) {
 		return true
 	}
+	if len(names) < 2 || !slices.ContainsFunc(names, func(name string) bool { return text.KindOf([]byte(name)) == text.Word }) {
+		return false
+	}
 	shift := 0
 	if len(below) > 0 && len(below[0].Cells) == len(names)+1 {
 		shift = 1 // R's row labels, perhaps

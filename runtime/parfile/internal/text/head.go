@@ -225,7 +225,7 @@ func (h *Head) hasRowLabels(header Line, known bool) bool {
 		known && !h.Dicts && h.Width > 2 && h.Kinds(0)[Word] == len(h.Rows) && h.Kinds(1).Numeric()
 }
 
-var caption = regexp.MustCompile(`^\pL[\pL ]*:\s+`)
+var caption = regexp.MustCompile(`^\pL[\pL ]{0,30}:\s+`)
 
 // nameFromProse looks for the header in comments, and in titles that have another separator than the rows.
 func (h *Head) nameFromProse(knows Vocabulary) {
