@@ -109,7 +109,7 @@ var (
 	out   = flag.String("o", "", "write each row's cluster and distance to this `table`")
 )
 
-func cluster[P point](w *par.World, points *par.Array[P], columns []string) error {
+func cluster[P point](w *par.World, points *par.Array[P], source string, columns []string) error {
 	if *k < 2 || points.Len() < *k {
 		return fmt.Errorf("-k has to be from 2 to the number of points, %d", points.Len())
 	}
@@ -132,7 +132,7 @@ func cluster[P point](w *par.World, points *par.Array[P], columns []string) erro
 		}
 		previous = mean
 	}
-	w.Printf("separation %v\n", separation(w, points, centres))
+	w.Printf("%s: separation %v\n", source, separation(w, points, centres))
 	return writeClusters(w, *out, points, centres)
 }
 
@@ -147,10 +147,9 @@ func run(w *par.World) error {
 		random = par.Random(time.Now().UnixNano())
 	}
 	random = par.Broadcast(w, random)
-	w.Printf("seed %d\n", random)
 	points := par.NewArray[[few]float64](par.Block(w, max(*n, 0)))
 	par.For(points.Domain(), func(i int) { points.Set(i, sample(random, i, max(*k, 1))) })
-	return cluster(w, points, nil)
+	return cluster(w, points, fmt.Sprint("seed ", random), nil)
 }
 
 func main() {

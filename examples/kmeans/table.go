@@ -31,7 +31,7 @@ func clusterColumns[P point](w *par.World, file string, columns []string) error 
 		return err
 	}
 	w.Printf("columns %q\n", columns)
-	return cluster(w, points, columns)
+	return cluster(w, points, fmt.Sprint(points.Len(), " rows"), columns)
 }
 
 // readPoints refuses a row with a missing value, which has no distance from the others.

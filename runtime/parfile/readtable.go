@@ -3,7 +3,6 @@ package parfile
 import (
 	"errors"
 	"reflect"
-	"slices"
 
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/table"
@@ -52,47 +51,34 @@ type tableFile struct {
 	width int // of an element
 }
 
-func openTable(t *team, e table.Element, c choices) (*tableFile, error) {
-	f, err := openText(t, c.Hints)
-	if err != nil {
-		return nil, err
-	}
-	r, err := table.NewReader(f.sample, c.Hints, e, c.columns)
-	if err != nil {
-		f.close()
-		return nil, err
-	}
-	f.skipTo(r.Start)
-	return &tableFile{f, r, e.Size}, nil
-}
-
-// readTable goes through a file twice, since the array can be made only when the rows are counted, and
-// they would take as much memory again if they waited for it. Those of a pipe have to wait.
+// readTable can make the array only when the rows are counted, and they would take as much memory
+// again if they waited there. So it reads a direct file twice, and spools the rows of a stream.
 func readTable(t *team, of reflect.Type, c choices, create func(n int) share[byte]) error {
 	e, err := table.ElementOf(of)
 	if err != nil {
 		return err
 	}
-	f, err := openTable(t, e, c)
-	if err != nil {
+	f := &tableFile{width: e.Size}
+	if f.textFile, err = openText(t, c.Hints); err != nil {
 		return err
 	}
 	defer f.close()
+	if f.Reader, err = table.NewReader(f.sample, c.Hints, e, c.columns); err != nil {
+		return err
+	}
+	f.skipTo(f.Start)
 	var n int
-	var deliver func(store func(first int, elements []byte)) error
-	if f.bytes == 0 {
-		n, deliver, err = f.hold()
-	} else {
+	deliver := func(store func(int, []byte)) error { return f.parseAgain(n, store) }
+	if f.direct {
 		f.stage = "counting rows"
 		n, err = f.eachBatch(f.Dialect, f.checkStart)
-		deliver = func(store func(int, []byte)) error {
-			again, err := openTable(t, e, c)
-			if err != nil {
-				return err
-			}
-			defer again.close()
-			return again.parseAgain(f.extent, n, store)
+	} else {
+		rows := newSpool()
+		defer rows.close()
+		if n, err = f.parse(rows.keep); err == nil {
+			err = f.agree(rows.failure())
 		}
+		deliver = func(store func(int, []byte)) error { rows.replay(store); return f.agree(rows.failure()) }
 	}
 	if err != nil {
 		return err
@@ -140,27 +126,13 @@ func (f *tableFile) parse(store func(first int, elements []byte)) (n int, err er
 	return n, f.checkDecimals(&f.Decimals)
 }
 
-func (f *tableFile) parseAgain(before extent, n int, store func(first int, elements []byte)) error {
+func (f *tableFile) parseAgain(n int, store func(first int, elements []byte)) error {
+	f.stage, f.lines = "reading", f.Start.Before
 	got, err := f.parse(func(first int, elements []byte) {
 		store(first, elements[:min(len(elements), max(n-first, 0)*f.width)])
 	})
-	if err == nil && (got != n || f.extent != before) {
+	if err == nil && got != n {
 		return errors.New("the file changed while it was read")
 	}
 	return err
-}
-
-// hold parses all rows, and keeps them for later.
-func (f *tableFile) hold() (n int, deliver func(store func(int, []byte)) error, err error) {
-	var firsts []int
-	var pieces [][]byte
-	n, err = f.parse(func(first int, elements []byte) {
-		firsts, pieces = append(firsts, first), append(pieces, slices.Clone(elements))
-	})
-	return n, func(store func(int, []byte)) error {
-		for k, piece := range pieces {
-			store(firsts[k], piece)
-		}
-		return nil
-	}, err
 }

@@ -51,7 +51,14 @@ func isEmpty(line []byte) bool {
 	if rest, meant := bytes.CutPrefix(line, []byte(`""`)); meant && bytes.IndexByte(rest, '"') < 0 {
 		return false
 	}
-	return len(bytes.Trim(line, ",;| \t")) == 0 || len(bytes.Trim(bytes.ReplaceAll(line, []byte(`""`), nil), ",;| \t")) == 0
+	for k := 0; k < len(line); k++ {
+		if bytes.HasPrefix(line[k:], []byte(`""`)) {
+			k++
+		} else if !isHard(line[k]) && !isSpace(line[k]) {
+			return false
+		}
+	}
+	return true
 }
 
 // skips reports whether a line is no row, whatever its cells.
@@ -64,8 +71,13 @@ func (d *Dialect) skips(line []byte) bool {
 	return d.Marked == Comment || spaced && Trim(line)[0] != '"' && (d.Marked == Doubtful || d.Separator == Blanks)
 }
 
-// startsRow reports whether a line that starts with c is a row, whatever follows.
-func startsRow(c byte) bool { return isPlain(c) && c != '/' && c != ';' }
+// startsRow reports whether the first letter of some text shows that it starts with a row.
+func startsRow(text []byte) bool {
+	if len(text) > 1 && text[0] == '"' {
+		text = text[1:]
+	}
+	return len(text) > 0 && isPlain(text[0]) && text[0] != '/' && text[0] != ';'
+}
 
 // ownSeparator returns what follows the first cell of a line.
 func ownSeparator(line []byte) byte {

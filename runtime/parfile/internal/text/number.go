@@ -25,37 +25,12 @@ func digits(cell []byte) (u uint64, ok bool) {
 	return u, true
 }
 
-// shortFloat parses up to 15 digits with a point among them. Both they and the
-// power of ten are then exact, so one division rounds rightly.
-func shortFloat(cell []byte) (x float64, ok bool) {
-	sign := 1.0
-	if len(cell) > 0 && cell[0] == '-' {
-		sign, cell = -1, cell[1:]
-	}
-	if len(cell) == 0 || len(cell) > 15 {
-		return 0, false
-	}
-	mantissa, decimals := int64(0), -1
-	for k, c := range cell {
-		if isDigit(c) {
-			mantissa = 10*mantissa + int64(c-'0')
-		} else if c == '.' && decimals < 0 && len(cell) > 1 {
-			decimals = len(cell) - 1 - k
-		} else {
-			return 0, false
-		}
-	}
-	return sign * float64(mantissa) / tens[max(decimals, 0)], true
-}
-
-var tens = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
-
 // respell turns Fortran's exponents, decimal commas and typeset minus signs into Go's.
 var respell = strings.NewReplacer("D", "e", "d", "e", ",", ".", "\u2212", "-")
 
 // float parses a number, and rounds it to so many bits.
 func float(cell []byte, bits int) (x float64, err error) {
-	if x, ok := shortFloat(cell); ok && bits == 64 {
+	if x, ok := plainFloat(cell, bits); ok {
 		return x, nil
 	}
 	// ParseFloat keeps nothing of its argument, and a copy of a long one would be allocated.

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 )
 
@@ -40,13 +39,13 @@ func (s *Scanner) Scan() bool {
 func (s *Scanner) step() (isRow bool) {
 	s.Line = s.lines + 1
 	marked, separator := false, s.Separator
-	if !startsRow(s.rest[0]) || separator == Own {
+	if !startsRow(s.rest) || separator == Own {
 		line, rest := Cut(s.rest)
 		if len(line) > MaxLine {
 			s.Err = ErrLongLine
 			return false
 		}
-		if len(line) == 0 || !startsRow(line[0]) {
+		if !startsRow(line) {
 			if s.skips(line) {
 				s.rest, s.lines = rest, s.Line
 				return false
@@ -107,48 +106,4 @@ func Filled[S string | []byte](cells []S) []S {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
-}
-
-// A Frame is what a chunk of whole lines holds.
-type Frame struct {
-	Open        int // bytes at its end, of a row whose quote has yet to be closed
-	Lines, Rows int // before those, or before a fault
-	Faulty      bool
-}
-
-// Frame measures a chunk that starts between two rows. It finds no cells in the usual lines.
-func (d Dialect) Frame(chunk []byte, last bool) Frame {
-	s, rows := Scanner{Dialect: d, rest: chunk}, 0
-	quotes := bytes.IndexByte(chunk, '"') >= 0
-	for len(s.rest) > 0 && s.Err == nil {
-		line, rest := Cut(s.rest)
-		first := bytes.TrimPrefix(line, []byte(`"`))
-		if len(first) > 0 && startsRow(first[0]) && len(line) < MaxColumns && (!quotes || d.closesQuotes(line)) {
-			s.rest, s.lines, rows = rest, s.lines+1, rows+1
-		} else if s.step() {
-			rows++
-		}
-	}
-	if s.Err == ErrOpenQuote && len(s.rest) <= MaxLine && !last {
-		return Frame{len(s.rest), s.lines, rows, false}
-	}
-	return Frame{0, s.lines, rows, s.Err != nil}
-}
-
-// closesQuotes reports whether each quotation in a line plainly starts a cell, and ends in the line.
-func (d *Dialect) closesQuotes(line []byte) bool {
-	for from := 0; ; {
-		open := bytes.IndexByte(line[from:], '"')
-		if open < 0 {
-			return true
-		}
-		if open > 0 && line[from+open-1] != d.Separator {
-			return false
-		}
-		length := bytes.IndexByte(line[from+open+1:], '"')
-		if length < 0 {
-			return false
-		}
-		from += open + length + 2
-	}
 }

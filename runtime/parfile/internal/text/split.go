@@ -34,6 +34,8 @@ func (s *Scanner) split(text []byte, separator byte) (end, breaks int, err error
 		k = stop(text, k, separator)
 		if k > start && k < len(text) && isPlain(text[start]) && isPlain(text[k-1]) && (text[k] == separator || isBreak(text[k])) {
 			s.Cells = append(s.Cells, text[start:k])
+		} else if end := plainQuote(text, start, separator); end > 0 {
+			s.Cells, s.Quoted, k = append(s.Cells, text[start+1:end]), s.Quoted || len(s.Cells) == 0, end+1
 		} else if k, err = s.oddCell(text, start, separator, &breaks); err != nil {
 			return 0, 0, err
 		}
@@ -42,6 +44,19 @@ func (s *Scanner) split(text []byte, separator byte) (end, breaks int, err error
 		}
 	}
 	return 0, 0, errWide
+}
+
+// plainQuote returns the place of the closing quote, if the cell at k is a quotation with nothing to unescape, or 0.
+func plainQuote(text []byte, k int, separator byte) int {
+	if k == len(text) || text[k] != '"' {
+		return 0
+	}
+	for k = stop(text, k+1, '"'); k+1 < len(text) && !isBreak(text[k]); k = stop(text, k+1, '"') {
+		if text[k] == '"' {
+			return k * one(text[k+1] == separator || isBreak(text[k+1]))
+		}
+	}
+	return 0
 }
 
 // oddCell appends the cell at k, whatever is in it, and returns the place of what ends it.

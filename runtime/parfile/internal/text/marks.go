@@ -1,6 +1,8 @@
 package text
 
 import (
+	"bytes"
+
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
 
@@ -17,6 +19,12 @@ type Shown struct{ Point, Comma bool }
 
 // Float parses a number in a line, and rounds it to so many bits.
 func (d *Decimals) Float(cell []byte, bits, line int) (float64, error) {
+	if x, ok := plainFloat(cell, bits); ok {
+		if !d.Point || d.doubts[0] == nil && len(cell) <= len("-123.456") && thousandsMark(cell) != 0 {
+			d.note(cell, line)
+		}
+		return x, nil
+	}
 	x, err := float(cell, bits)
 	if err == nil {
 		d.note(cell, line)
@@ -37,12 +45,8 @@ func (d *Decimals) Number(cell []byte, line int) (scalar.Value, error) {
 }
 
 func (d *Decimals) note(cell []byte, line int) {
-	// The mark is near the start of most numbers.
-	k := 0
-	for k < len(cell) && cell[k]&^2 != ',' {
-		k++
-	}
-	if k == len(cell) {
+	k := bytes.IndexAny(cell, ".,")
+	if k < 0 {
 		return
 	}
 	shown, which := &d.Point, 0
@@ -50,7 +54,6 @@ func (d *Decimals) note(cell []byte, line int) {
 		shown, which = &d.Comma, 1
 	}
 	switch {
-	case *shown && (d.doubts[which] != nil || len(cell) > k+4 && isDigit(cell[k+4])):
 	case thousandsMark(Trim(cell)) == 0:
 		*shown = true
 	case d.doubts[which] == nil:
