@@ -99,6 +99,8 @@ var edgeLists = [][2]string{
 	{"user,film,rating\n7,Up,4\n007,Up,5\n", "[007 7 Up] 007>Up:5 7>Up:4"},
 	{"from,to\n\"#go\",#hpc\n", "[#go #hpc] #go>#hpc"},
 
+	{"Jos\u00e9 Bo\nBo Jose\u0301\n", "[Bo José] Bo>José José>Bo"},
+
 	// KONECT.
 	{"% bip unweighted\n% 2 2 2\n1 2\n2 1\n", "[1 2 1' 2'] 1>2' 2>1' 1'>2 2'>1"},
 	{"% bip\nAnna Bo\nBo Bo\n", "[Anna Bo Bo'] Anna>Bo' Bo>Bo' Bo'>Anna Bo'>Bo"},

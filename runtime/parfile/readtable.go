@@ -1,6 +1,7 @@
 package parfile
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 
@@ -123,11 +124,11 @@ func (f *tableFile) parse(store func(first int, elements []byte)) (n int, err er
 	if err != nil {
 		return 0, err
 	}
-	return n, f.checkDecimals(&f.Decimals)
+	return n, cmp.Or(f.checkDecimals(&f.Decimals), table.CheckTotals(gather(f.team, f.Totals)))
 }
 
 func (f *tableFile) parseAgain(n int, store func(first int, elements []byte)) error {
-	f.stage, f.lines = "reading", f.Start.Before
+	f.stage, f.lines, f.Totals = "reading", f.Start.Before, table.Totals{}
 	got, err := f.parse(func(first int, elements []byte) {
 		store(first, elements[:min(len(elements), max(n-first, 0)*f.width)])
 	})

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/edgelist"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
@@ -89,7 +91,7 @@ func (v *nameSet) parse(s *text.Scanner, _ int) (record[float64], error) {
 	names, weight, err := v.list.ByName(s)
 	var ends [2]uint64
 	for end, name := range names {
-		if v.key = append(append(v.key[:0], 0), name...); v.list.Bipartite {
+		if v.key = appendComposed(append(v.key[:0], 0), name); v.list.Bipartite {
 			v.key[0] = byte(end)
 		}
 		var known bool
@@ -99,6 +101,14 @@ func (v *nameSet) parse(s *text.Scanner, _ int) (record[float64], error) {
 		}
 	}
 	return record[float64]{ends[0], ends[1], s.Line, weight}, err
+}
+
+// appendComposed makes a letter and its accent one, since keyboards and systems differ in that.
+func appendComposed(key, name []byte) []byte {
+	if norm.NFC.QuickSpan(name) == len(name) {
+		return append(key, name...) // without the allocation of Append
+	}
+	return norm.NFC.Append(key, name...)
 }
 
 func (v *nameSet) renumber(t *team, rounds [][]record[float64]) (n, left int) {

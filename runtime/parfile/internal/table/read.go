@@ -16,7 +16,25 @@ import (
 type Reader struct {
 	*text.Head
 	text.Decimals
-	cells []cell
+	Totals Totals
+	cells  []cell
+}
+
+// Totals is what a rank has seen of rows that start with a word such as "Total".
+type Totals struct{ Count, Line, LastRow int }
+
+var errTotals = errors.New("this looks like a row of totals; remove it, or put quotes around its first cell if it is data")
+
+// CheckTotals refuses a table in which the last row, and no other, is so labelled. In a column of text, nothing less is evidence.
+func CheckTotals(ranks []Totals) error {
+	var all Totals
+	for _, t := range ranks {
+		all = Totals{all.Count + t.Count, max(all.Line, t.Line), max(all.LastRow, t.LastRow)}
+	}
+	if all.Count == 1 && all.Line == all.LastRow {
+		return &text.LineError{Line: all.Line, Err: errTotals}
+	}
+	return nil
 }
 
 // A cell is a column of an element, and where the file has it.
@@ -54,8 +72,10 @@ func (r *Reader) Row(s *text.Scanner, element []byte) error {
 	if !s.Fits() {
 		return r.ErrWidth(s)
 	}
-	if r.Marked != text.RowIfFits && text.IsTotal(s.Cells[0]) && r.Kinds(0)[text.Word] < len(r.Rows)/2+1 {
-		return fmt.Errorf("%s is a row of totals; remove it, or put \"# \" before it", text.Show(s.Text))
+	if r.Totals.LastRow = s.Line; text.IsTotal(s.Cells[0]) && !s.Quoted {
+		if r.Totals.Count, r.Totals.Line = r.Totals.Count+1, s.Line; r.Totals.Count == 1 && r.Kinds(0)[text.Word]+r.Kinds(0)[text.Missing] < (len(r.Rows)+1)/2 {
+			return errTotals
+		}
 	}
 	for k := range r.cells {
 		c := &r.cells[k]

@@ -89,7 +89,7 @@ func appendFloat(out []byte, x float64, bits int) []byte {
 // appendText quotes whatever a reader might cut up or trim, or take for a comment, under any separator.
 func appendText(out, cell []byte) []byte {
 	guarded := needsGuard(cell)
-	quoted := guarded || bytes.ContainsAny(cell, "\",;|\t\r\n #%/") || len(text.Trim(cell)) < len(cell)
+	quoted := guarded || bytes.ContainsAny(cell, "\",;|\t\r\n #%/") || len(text.Trim(cell)) < len(cell) || text.IsTotal(cell)
 	if !quoted {
 		return append(out, cell...)
 	}
