@@ -74,7 +74,12 @@ var tables = []struct {
 		Pos [2]uint64
 		OK  bool
 	}](), "[{[1 18446744073709551615] true} {[2 0] false} {[3 0] true}]"},
+	{"name\n1\n2\n\"#a\"\n\"\"\"\"\n", rowsOf[struct{ Name name }](), `[{1} {2} {#a} {"}]`},
+	{"n,x,y\n1,1,2.5\n\"#2\",-3,4\n", rowsOf[point](), points},
+	{"| x | y |\n|---|---|\n| 1 | 2.5 |\n| -3 | 4 |\n", rowsOf[point](), points},
 
+	{"n,x,y\n#ff0000,1,2\n#00ff00,3,4\n000000,5,6\n", rowsOf[point](), `FILE: line 2: "#ff0000,1,2" may be a comment or a row`},
+	{"land,2019,2020\nPeru,1,2\n", rowsOf[[2]float64](), "FILE: line 1: no line is plainly the header"},
 	{"x,z\n1,2\n", rowsOf[point](), `FILE: line 1: no column is named "Y"; the columns are "x", "z"; choose them by name or number, as in parfile.WithColumns("x", ...)`},
 	{"a,b\n1,2\n", rowsOf[point](), `FILE: line 1: no column is named "X"`},
 	{"x,y,y\n1,2,3\n", rowsOf[point](), `FILE: line 1: several columns are named "Y"`},
@@ -168,8 +173,8 @@ func TestTablesComeBackAsWritten(t *testing.T) {
 
 func TestWrittenTables(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.csv")
-	expectOf(t, path, settings[:2], asTable([]point{{1e-7, math.NaN()}, {1e6, math.Copysign(0, -1)}}), "X,Y\n1e-07,NaN\n1000000,-0\n")
-	expectOf(t, path, settings[:2], asTable([]point{{1, 2}}, WithColumns("x; m"), WithSeparator(';')), "\"x; m\"\n1\n")
+	expectOf(t, path, settings[:2], asTable([]point{{1e-7, math.NaN()}, {1e6, math.Copysign(0, -1)}}), "X,Y\n1e-07,NaN\n1000000.0,-0.0\n")
+	expectOf(t, path, settings[:2], asTable([]point{{1, 2}}, WithColumns("x; m"), WithSeparator(';')), "\"x; m\"\n1.0\n")
 	expectOf(t, path, settings[:2], asTable([][2]name{{}, {{'a'}}}), "value.0,value.1\n\"\",\na,\n")
 	expectOf(t, path, settings[:2], rowsOf[[2]name](), "[[ ] [a ]]")
 }

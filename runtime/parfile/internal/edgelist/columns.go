@@ -4,21 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
 // askForEnds is the error when nothing decides which columns are the ends.
 func (l *List) askForEnds(format string, args ...any) error {
-	example := []int{0, 1}
-	if columns := l.candidates(); len(columns) >= 2 {
-		example = columns
-	}
-	err := l.Errorf("it is not clear which columns are the ends of an edge: %s", fmt.Sprintf(format, args...))
-	if l.Width < 2 {
-		return err
-	}
-	return fmt.Errorf("%w; choose them by name or number, as in parfile.WithEndpoints(%s, %s)", err, text.Show(l.Choice(example[0])), text.Show(l.Choice(example[1])))
+	return fmt.Errorf(`%w; choose them with parfile.WithEndpoints(from, to), by name or by number from "1"`,
+		l.Errorf("it is not clear which columns are the ends of an edge: %s", fmt.Sprintf(format, args...)))
 }
 
 func (l *List) name(column int) string {
@@ -38,23 +32,34 @@ func (l *List) describe(column int) string {
 // isExplained reports whether a column's name says that it is something other than a vertex.
 func (l *List) isExplained(column int) bool {
 	name := l.name(column)
-	return column < l.Labels() || isWeight(name) || isTime(name) || label.MatchString(text.Plain(name))
+	return isWeight(name) || isTime(name) || label.MatchString(text.Plain(name))
 }
 
-// candidates returns the columns that may be ends, for all that their names say.
+// isCounter reports whether a column's name says that it numbers the rows. "id" may be a vertex's, unless two names of vertices follow.
+func (l *List) isCounter(column int) bool {
+	name := text.Plain(l.name(column))
+	return l.Names != nil && counter.MatchString(name) || name == "id" && column+2 < l.Width && isNoun(l.Names[column+1]) && isNoun(l.Names[column+2])
+}
+
+// candidates returns the columns that may be ends, for all that their names say. The fewer there are, the less counts against one.
 func (l *List) candidates() (columns []int) {
-	for _, countersToo := range []bool{false, true} {
-		columns = columns[:0]
-		for k := range l.Width {
-			if !l.isExplained(k) && (countersToo || !counter.MatchString(text.Plain(l.name(k)))) {
+	labels := l.Labels()
+	for _, excluded := range []func(int) bool{
+		func(k int) bool { return l.isExplained(k) || l.isCounter(k) },
+		l.isExplained,
+		func(k int) bool { return l.Width-labels > 2 || weightTier(l.name(k)) == 0 },
+	} {
+		for k := labels; k < l.Width; k++ {
+			if !excluded(k) {
 				columns = append(columns, k)
 			}
 		}
 		if len(columns) >= 2 {
-			break
+			return columns
 		}
+		columns = nil
 	}
-	return columns
+	return nil
 }
 
 func (l *List) chooseEnds(c Choice) (err error) {
@@ -95,6 +100,9 @@ func (l *List) endsByNames(pairs []pair, columns []int) error {
 	if p.tier >= possible && len(before) > p.tier-possible {
 		return l.askForEnds("%s and %s fit, but %s comes first", l.describe(p.ends[0]), l.describe(p.ends[1]), l.describe(before[0]))
 	}
+	if between := l.name(min(p.ends[1]+1, l.Width-1)); text.Plain(l.name(p.ends[1])) == "head" && p.ends[1] < p.ends[0] && (label.MatchString(text.Plain(between)) || slices.Contains(l.Names, "relation")) {
+		return l.askForEnds("an arrow goes from its tail to its head, but a knowledge graph's triple the other way")
+	}
 	l.ends = p.ends
 	return nil
 }
@@ -113,6 +121,13 @@ func (l *List) endsByOrder(columns []int) error {
 		}
 		l.ends[0], l.ends[1] = l.ends[1], l.ends[0]
 	}
+	if skipped := columns[0] + 1; columns[1] > skipped && len(l.name(skipped)) < 3 {
+		return l.askForEnds("%s stands between the first two that are likely", l.describe(skipped))
+	}
+	if cells := l.firstRow(); l.Names == nil && len(cells) > 2 && isWord(cells[0]) &&
+		(slices.IndexFunc(cells, func(cell string) bool { return isDict([]byte(cell)) }) > 2 || strings.HasPrefix(cells[0], "(") && !strings.Contains(cells[0], ")")) {
+		return l.Errorf("the names seem to have the separator in them; write the file with tabs between its columns")
+	}
 	if err := l.proseAgainstOrder(); err != nil || len(others) == 0 {
 		return err
 	}
@@ -125,6 +140,8 @@ func (l *List) endsByOrder(columns []int) error {
 		return l.askForEnds("%s may be a vertex, or number the rows", l.describe(l.ends[0]))
 	case isNamed(first) != isNamed(second) && second.Numeric() == l.Kinds(third).Numeric():
 		return l.askForEnds("%s is more like %s than %s is", l.describe(third), l.describe(l.ends[1]), l.describe(l.ends[0]))
+	case l.Names == nil && (isNamed(second) && !isNamed(first) && l.Kinds(third).Numeric() || isNamed(l.Kinds(third)) && isNamed(second) && l.isConstant(l.ends[1])):
+		return l.askForEnds("%s may be a relation between the two beside it", l.describe(l.ends[1]))
 	case l.holdsTimes(l.ends[0]) && !l.holdsTimes(l.ends[1]):
 		return l.askForEnds("%s looks like times", l.describe(l.ends[0]))
 	case l.Names == nil && l.isQuotedCounter():
@@ -140,8 +157,8 @@ func (l *List) proseAgainstOrder() error {
 	for _, line := range l.Prose() {
 		known, against := 0, false
 		for k, name := range line.Cells {
-			other := weightTier(name) < len(weights)-1 || isTime(name) // the last names are common in prose
-			if other || endOf(name) >= 0 {
+			other := weightTier(name) < 2 || isTime(name) // the rest are common in prose
+			if other || endOf(name) >= 0 && !strings.EqualFold(name, "from") && !strings.EqualFold(name, "to") {
 				known, against = known+1, against || k < 2 && (other || endOf(name) != k) || k >= 2 && !other
 			}
 		}
@@ -171,6 +188,12 @@ func (l *List) isQuotedCounter() bool {
 	return len(l.Rows) > 0
 }
 
+// isConstant reports whether a column has one value in several rows, or is an arrow or the like.
+func (l *List) isConstant(column int) bool {
+	first := l.Rows[0].Cells[column]
+	return text.Plain(first) == "" || len(l.Rows) > 1 && !slices.ContainsFunc(l.Rows, func(row text.Line) bool { return row.Cells[column] != first })
+}
+
 // share reports whether two columns have a cell in common.
 func (l *List) share(a, b int) bool {
 	seen := map[string]bool{}
@@ -178,52 +201,6 @@ func (l *List) share(a, b int) bool {
 		seen[row.Cells[a]] = true
 	}
 	return slices.ContainsFunc(l.Rows, func(row text.Line) bool { return seen[row.Cells[b]] })
-}
-
-// chooseWeight leaves open whether the column holds weights or labels, unless the user or its name says.
-func (l *List) chooseWeight(c Choice) (err error) {
-	l.weight, l.key = -1, "weight"
-	switch dicts := slices.IndexFunc(l.firstRow(), func(cell string) bool { return isDict([]byte(cell)) }); {
-	case c.Weight == NoWeight:
-		return nil
-	case c.Weight != "":
-		if l.weight, err = l.Column(c.Weight); err != nil && dicts >= 0 {
-			l.weight, l.key, err = dicts, c.Weight, nil
-		}
-		l.evidence = chosen
-		return err
-	case l.Misfit != nil:
-		return fmt.Errorf("%w; choose the weight by number, or pass parfile.WithWeight(%q)", l.Misfit, NoWeight)
-	}
-	var best []int
-	tier := len(weights)
-	for k := l.Labels(); k < l.Width; k++ {
-		switch name := l.name(k); {
-		case k == l.ends[0] || k == l.ends[1] || weightTier(name) > tier:
-		case weightTier(name) < tier:
-			best, tier = []int{k}, weightTier(name)
-		case isWeight(name) || len(best) == 0 && l.mayBeWeight(k):
-			best = append(best, k)
-		}
-	}
-	if len(best) > 1 {
-		return fmt.Errorf("%w; choose one, as in parfile.WithWeight(%s), or pass parfile.WithWeight(%q)",
-			l.Errorf("both %s and %s may be the weight", l.describe(best[0]), l.describe(best[1])), text.Show(l.Choice(best[0])), NoWeight)
-	}
-	if len(best) == 1 {
-		if l.weight = best[0]; tier == 0 {
-			l.evidence = named
-		} else if tier == len(weights) && l.Names != nil {
-			l.evidence = otherName
-		}
-	}
-	return nil
-}
-
-func (l *List) mayBeWeight(column int) bool {
-	name, kinds := l.name(column), l.Kinds(column)
-	return !l.isExplained(column) && !isID(name) && !counter.MatchString(text.Plain(name)) && endOf(name) < 0 &&
-		kinds[text.Date] <= kinds.Numbers()+kinds[text.Word] && (l.Names == nil || column > min(l.ends[0], l.ends[1]) && !l.holdsTimes(column))
 }
 
 func (l *List) firstRow() []string {

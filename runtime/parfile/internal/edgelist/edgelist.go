@@ -6,10 +6,12 @@
 package edgelist
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"unicode"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
@@ -54,6 +56,8 @@ func New(sample text.Sample, c Choice) (*List, error) {
 	}
 	l := &List{Head: head}
 	switch {
+	case l.Width == 0 && slices.ContainsFunc(sample.Above(), func(line text.Line) bool { return len(line.Text) > 1 && unicode.IsLetter(rune(line.Text[1])) }):
+		return nil, fmt.Errorf("%w, but only comments; if those are edges, pass parfile.WithComments(false)", ErrNoEdges)
 	case l.Width == 0:
 		return nil, ErrNoEdges
 	case l.Width == 1 && len(l.Rows) > 0:
@@ -94,44 +98,6 @@ func (l *List) chooseNames(c Choice) error {
 	return l.Mark(c.Marked(text.Doubtful))
 }
 
-// checkTop refuses lines at the top that may be edges or not.
-func (l *List) checkTop(c Choice) error {
-	for _, title := range l.Titles {
-		if l.Named && !l.Known && len(text.Filled(title.Cells)) > 1 || !l.Named && l.resemblesEdge(title.Text) {
-			return text.ErrTitle(title)
-		}
-	}
-	if !l.Named || l.Names != nil || c.Header != text.Unsaid || len(l.Rows) == 0 {
-		return nil
-	}
-	first, rest := l.Rows[0], l.Rows[1:]
-	isNumber := func(cell string) bool { return text.KindOf([]byte(cell)).IsNumber() }
-	recurs := func(row text.Line) bool {
-		return slices.ContainsFunc(l.ends[:], func(k int) bool {
-			return row.Cells[k] == first.Cells[l.ends[0]] || row.Cells[k] == first.Cells[l.ends[1]]
-		})
-	}
-	if pairs := bestPairs(first.Cells, nil); len(pairs) > 0 && len(first.Cells[pairs[0].ends[0]]) > 2 && len(rest) > 0 &&
-		!slices.ContainsFunc(first.Cells, isNumber) && !slices.ContainsFunc(rest, recurs) {
-		return text.Errorf(first.Number, "%s may be a header or an edge; pass parfile.WithHeader(true) or parfile.WithHeader(false)", text.Show(first.Text))
-	}
-	return nil
-}
-
-// resemblesEdge reports whether a title may be a damaged edge between two ids.
-func (l *List) resemblesEdge(line []byte) bool {
-	isText := func(cell string) bool { return !text.KindOf([]byte(cell)).IsNumber() }
-	for _, separator := range append([]byte{text.Own}, text.Separators...) {
-		cells := text.Split(line, separator)
-		if n := len(cells); n > l.Width && !slices.ContainsFunc(cells[n-l.Width:], isText) || n == l.Width && slices.ContainsFunc(cells[:2], looksLikeID.MatchString) {
-			return true
-		}
-	}
-	return false
-}
-
-var looksLikeID = regexp.MustCompile(`^[-+.]*\d[^ ]*$`)
-
 // cells checks the width of the scanner's row, and returns its ends.
 func (l *List) cells(s *text.Scanner) (ends [2][]byte, err error) {
 	if !s.Fits() && !l.mayBeShort(s) {
@@ -146,7 +112,7 @@ func (l *List) cells(s *text.Scanner) (ends [2][]byte, err error) {
 
 // mayBeShort reports whether a row lacks only cells that are of no use, where a header and separators show which.
 func (l *List) mayBeShort(s *text.Scanner) bool {
-	return len(s.Cells) < l.Width && l.Names != nil && l.Separator != text.Blanks && len(s.Cells) > max(l.ends[0], l.ends[1], l.weight) || l.lacksDict(s) ||
+	return len(s.Cells) < l.Width && l.Names != nil && l.Separator != text.Blanks && len(s.Cells) > max(l.ends[0], l.ends[1]) || l.lacksDict(s) ||
 		l.Width == 2 && len(s.Cells) == 3 && string(s.Cells[2]) == "{}"
 }
 
@@ -186,8 +152,10 @@ func (l *List) ByName(s *text.Scanner) (names [2][]byte, weight float64, err err
 	}
 	for end, name := range names {
 		switch column := l.ends[end]; {
-		case len(name) == 0 || string(name) == "#N/A":
+		case len(name) == 0:
 			err = l.InColumn(column, errors.New("the vertex is missing"))
+		case !l.trusted && text.IsMissing(name) && !bytes.Contains(s.Text, []byte(`"`+string(name)+`"`)):
+			err = l.InColumn(column, fmt.Errorf("%s may say that the vertex is missing; if it is a name, pass parfile.WithNames(true)", text.Show(name)))
 		case len(name) > MaxName:
 			err = l.InColumn(column, fmt.Errorf("the name %s is longer than 65,535 bytes", text.Show(name)))
 		case l.numeric[end] && text.KindOf(name) != text.Whole:

@@ -34,12 +34,14 @@ const (
 var families = []family{
 	{words: [2]string{fromWords, toWords}, bare: certain, qualified: likely},
 	{words: [2]string{fromWords + " origin orig tail sender", toWords + " head recipient receiver sink"}, bare: likely, qualified: likely},
-	{words: [2]string{"follower citing caller payer subject", "followee followed cited callee payee object"}, bare: likely, qualified: likely},
+	{words: [2]string{"follower citing caller payer subject fnode", "followee followed following cited callee payee object tnode"}, bare: likely, qualified: likely},
 	{words: [2]string{"row", "column col"}, bare: likely, qualified: possible},
 	{words: [2]string{fromWords + " origin tail start", toWords + " head end"}, bare: vague, qualified: possible},
 	{words: [2]string{"parent", "child"}, bare: likely, qualified: likely, undirected: true},
 	{words: [2]string{"u", "v"}, bare: ofNodes, qualified: possible, byWord: true},
 	{words: [2]string{"i", "j"}, bare: likely, qualified: possible, byWord: true},
+	{words: [2]string{"s h", "t"}, bare: likely, qualified: possible, byWord: true},
+	{words: [2]string{"v", "w"}, bare: likely, qualified: possible, byWord: true},
 	{words: [2]string{"1", "2"}, bare: possible, qualified: possible, byWord: true},
 	{words: [2]string{"0", "1"}, bare: possible, qualified: possible, byWord: true},
 	{words: [2]string{"a", "b"}, bare: possible, qualified: possible, byWord: true, undirected: true},
@@ -49,14 +51,16 @@ var families = []family{
 // These match a name without case or punctuation.
 var (
 	nodeWords = regexp.MustCompile(`^(n|v|(node|vertex)?(id|name|index|idx)?)$`)
-	nouns     = regexp.MustCompile(`^(|user|person|author|actor|character|player|team|gene|protein|word|city|country|airport|station|item|page)(node|vertex)?(id|name)?$`)
-	counter   = regexp.MustCompile(`^(index|idx|row|edge|edgeid|no|nr|key)$`)
-	label     = regexp.MustCompile(`^(edge)?(label|type|kind|class|category|relation|relationship|predicate|note|comment|description|colou?r)$`)
+	nouns     = regexp.MustCompile(`^(|user|friend|follower|person|author|actor|character|player|team|gene|tf|protein|word|city|country|airport|station|item|product|movie|page|source|target)(node|vertex)?(id|name)?$`)
+	defaults  = regexp.MustCompile(`^(v|x|var|col|column|level)$`) // which R and pandas number
+	counter   = regexp.MustCompile(`^(|index|idx|row|rowid|edge|edgeid|fid|objectid|no|nr|key)$`)
+	label     = regexp.MustCompile(`^(edge)?(label|type|relation|relationship|predicate|note|comment|description|colou?r)$`)
 	timeWords = regexp.MustCompile(`^(t|ts|unixts|epoch|year|month|day|since|until|created|updated|(unix|date)?time(stamp)?|date)$`)
 	weights   = []*regexp.Regexp{ // the more specific first
 		regexp.MustCompile(`^(edge)?(weights?|wt|w)$`),
 		regexp.MustCompile(`^(edge)?(value|cost|distance|length|capacity)$`),
 		regexp.MustCompile(`^(edge)?(score|rating|amount|count|strength|data|val|dist)$`),
+		regexp.MustCompile(`weight|score$|cost$|^distance|^length`),
 	}
 )
 
@@ -117,7 +121,7 @@ func bestPairs(names []string, rows []text.Line) (best []pair) {
 	const most = 8 // of one kind, which is enough to refuse the file
 	words := make([][]string, len(names))
 	for k, name := range names {
-		if !isTime(name) {
+		if len(name) == 1 || !isTime(name) {
 			words[k] = text.Words(name)
 		}
 	}
@@ -135,7 +139,7 @@ func bestPairs(names []string, rows []text.Line) (best []pair) {
 				}
 				for _, start := range starts[key] {
 					if ok && end == 1 && start != k {
-						best = f.pair(start, k, rest).joinIfBest(best, rows)
+						best = f.pair(start, k, rest, len(words[k])).joinIfBest(best, rows)
 					}
 				}
 			}
@@ -144,8 +148,11 @@ func bestPairs(names []string, rows []text.Line) (best []pair) {
 	return best
 }
 
-func (f family) pair(from, to int, qualifier string) pair {
-	p := pair{[2]int{from, to}, f.qualified, !f.byWord || len(qualifier) > 1 && nouns.MatchString(qualifier)}
+func (f family) pair(from, to int, qualifier string, words int) pair {
+	p := pair{[2]int{from, to}, f.qualified, !f.byWord && (words > 1 || nouns.MatchString(qualifier))}
+	if f.byWord && qualifier != "" {
+		p.evident = nouns.MatchString(qualifier) || defaults.MatchString(qualifier)
+	}
 	if qualifier == "" {
 		p.tier = f.bare
 	} else if nodeWords.MatchString(qualifier) {
@@ -173,32 +180,4 @@ func (p pair) joinIfBest(best []pair, rows []text.Line) []pair {
 func holdsVertices(rows []text.Line, column int) bool {
 	kinds := text.KindsOf(rows, column)
 	return kinds[text.Fraction]+kinds[text.Date] <= kinds[text.Whole]+kinds[text.Word]
-}
-
-// knows is the text.Vocabulary of edge lists.
-func (c Choice) knows(names []string, below []text.Line) bool {
-	chosen := func(choice string) bool {
-		return choice != "" && text.Position(choice, len(names)) < 0 && text.Find(names, choice) != -1
-	}
-	if chosen(c.From) && chosen(c.To) || c.Weight != NoWeight && chosen(c.Weight) {
-		return true
-	}
-	if len(names) < 2 || !slices.ContainsFunc(names, func(name string) bool { return text.KindOf([]byte(name)) == text.Word }) {
-		return false
-	}
-	shift := 0
-	if len(below) > 0 && len(below[0].Cells) == len(names)+1 {
-		shift = 1 // R's row labels, perhaps
-	}
-	pairs := bestPairs(names, nil)
-	if len(pairs) == 0 || text.KindOf([]byte(names[pairs[0].ends[0]])) != text.Word {
-		return false
-	}
-	p := pairs[0]
-	if text.KindsOf(below, p.ends[0]+shift).Numeric() && text.KindsOf(below, p.ends[1]+shift).Numeric() {
-		return p.tier == certain || !text.Recurs(names, below)
-	}
-	// Above names, the line may be an edge between vertices that are called "head" and "tail".
-	isNumber := func(name string) bool { return text.KindOf([]byte(name)).IsNumber() }
-	return !slices.ContainsFunc(names, isNumber) && (p.tier == certain || slices.ContainsFunc(names, isWeight) || p.evident && !text.Recurs(names, below))
 }

@@ -2,9 +2,12 @@ package edgelist
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
@@ -36,11 +39,82 @@ func (t *Tally) Add(u Tally) {
 	*t = Tally{t.Numbers + u.Numbers, t.Fractions + u.Fractions, t.Words + u.Words, t.Missing + u.Missing}
 }
 
+// chooseWeight leaves open whether the column holds weights or labels, unless the user or its name says.
+func (l *List) chooseWeight(c Choice) (err error) {
+	l.weight, l.key = -1, "weight"
+	dicts := slices.IndexFunc(l.firstRow(), func(cell string) bool { return isDict([]byte(cell)) })
+	switch {
+	case c.Weight == NoWeight:
+		return nil
+	case c.Weight != "":
+		if l.weight, err = l.Column(c.Weight); err != nil && dicts >= 0 {
+			l.weight, l.key, err = dicts, c.Weight, nil
+		}
+		l.evidence = chosen
+		return err
+	case l.Misfit != nil:
+		return fmt.Errorf("%w; choose the weight by number, or pass parfile.WithWeight(%q)", l.Misfit, NoWeight)
+	}
+	if dicts >= 0 && l.Names == nil {
+		l.weight = dicts
+		return nil
+	}
+	var best []int
+	tier := len(weights)
+	for k := l.Labels(); k < l.Width; k++ {
+		switch name := l.name(k); {
+		case k == l.ends[0] || k == l.ends[1] || weightTier(name) > tier:
+		case weightTier(name) < tier:
+			best, tier = []int{k}, weightTier(name)
+		case isWeight(name) || len(best) == 0 && l.mayBeWeight(k):
+			best = append(best, k)
+		}
+	}
+	if len(best) > 1 {
+		return fmt.Errorf("%w; choose one, as in parfile.WithWeight(%s), or pass parfile.WithWeight(%q)",
+			l.Errorf("both %s and %s may be the weight", l.describe(best[0]), l.describe(best[1])), text.Show(l.Choice(best[0])), NoWeight)
+	}
+	if len(best) == 1 {
+		if l.weight = best[0]; tier == 0 || tier < len(weights) && strings.ContainsAny(l.cell(best[0]), "0123456789") {
+			l.evidence = named
+		} else if tier == len(weights) && l.Names != nil {
+			l.evidence = otherName
+		}
+	}
+	return nil
+}
+
+func (l *List) mayBeWeight(column int) bool {
+	name, kinds := l.name(column), l.Kinds(column)
+	return (!l.isExplained(column) || l.holdsDurations(column)) && !isID(name) && !l.isCounter(column) && endOf(name) < 0 &&
+		kinds[text.Date] <= kinds.Numbers()+kinds[text.Word] && (l.Names == nil || column > min(l.ends[0], l.ends[1]) && !l.holdsTimes(column))
+}
+
+// holdsDurations tells "travel_time", or a "time" that has fractions or does not ascend, from the time of an event.
+func (l *List) holdsDurations(column int) bool {
+	words := text.Words(l.name(column))
+	ascends := slices.IsSortedFunc(l.Rows, func(a, b text.Line) int {
+		return cmp.Or(len(a.Cells[column])-len(b.Cells[column]), cmp.Compare(a.Cells[column], b.Cells[column]))
+	})
+	return slices.Contains(words, "time") && (words[0] == "travel" || len(words) == 1 && (l.Kinds(column)[text.Fraction] > 0 || !ascends))
+}
+
+// cell returns a column's first.
+func (l *List) cell(column int) string {
+	if len(l.Rows) == 0 {
+		return ""
+	}
+	return l.Rows[0].Cells[column]
+}
+
 func (l *List) weigh(s *text.Scanner) (weight float64, err error) {
-	if l.weight < 0 || l.weight >= len(s.Cells) {
+	if l.weight < 0 || l.lacksDict(s) {
 		return 1, nil
 	}
-	cell := s.Cells[l.weight]
+	var cell []byte // of a short row
+	if l.weight < len(s.Cells) {
+		cell = s.Cells[l.weight]
+	}
 	if isDict(cell) {
 		if cell, err = lookUp(cell, l.key); err != nil {
 			return 0, err
@@ -65,7 +139,7 @@ func (l *List) weigh(s *text.Scanner) (weight float64, err error) {
 		err = fmt.Errorf("%w; if that column is not the weight, name another with parfile.WithWeight, or pass parfile.WithWeight(%q)", l.InColumn(l.weight, err), NoWeight)
 		l.odd, l.oddLine = &text.LineError{Line: s.Line, Err: err}, s.Line
 	}
-	if text.IsMissing(cell) {
+	if text.IsMissing(cell) || len(cell) == 1 && bytes.ContainsAny(cell, "?.") {
 		l.Tally.Missing++
 	} else {
 		l.Tally.Words++
@@ -108,9 +182,10 @@ func lookUp(dict []byte, key string) (value []byte, err error) {
 	for k := 0; k < len(dict); k++ {
 		switch c := dict[k]; {
 		case quote != 0:
-			if c == '\\' {
+			switch c {
+			case '\\':
 				k++
-			} else if c == quote {
+			case quote:
 				quote = 0
 			}
 		case c == '\'' || c == '"':

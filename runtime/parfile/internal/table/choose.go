@@ -13,17 +13,17 @@ import (
 // readHead finds the header, which is known by all of some names or else by one of them.
 func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.Head, err error) {
 	for _, all := range []bool{true, false} {
-		h, err = sample.Head(text.Dialect{}, hints, func(names []string, _ []text.Line) bool {
-			found, asked := 0, 0
-			for _, name := range wanted[:min(len(wanted), 64)] { // which is enough to tell, and quick
+		h, err = sample.Head(text.Dialect{}, hints, func(names []string, _ []text.Line, prose bool) bool {
+			found, asked, index := 0, 0, text.NewIndex(names)
+			for _, name := range wanted {
 				if text.Position(name, len(names)) >= 0 {
 					continue
 				}
-				if asked++; text.Find(names, name) != -1 {
+				if asked++; index.Find(name) != text.None {
 					found++
 				}
 			}
-			return found > 0 && (found == asked || !all)
+			return found > 0 && (found == asked || !all && !prose)
 		})
 		if err == nil && h.Known {
 			break
@@ -39,19 +39,41 @@ func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.He
 			h.Errorf("no line is plainly the header"))
 	}
 	h.Remarks = h.Separator == text.Blanks && hints.Comments != text.No
-	if h.Kinds(0).Numeric() || h.Kinds(0)[text.Date] > 0 {
-		return h, h.Mark(hints.Marked(text.Comment))
-	}
-	return h, h.Mark(hints.Marked(text.RowIfFits))
+	return h, nil
 }
 
-// mayBeHeader reports whether the first row is text above text, or the numbers that pandas has for names above fractions.
-func mayBeHeader(h *text.Head) bool {
-	first, counts, numbers := h.Rows[0].Cells, h.Width > 1, false
-	for k, cell := range first[:h.Width] {
-		counts, numbers = counts && cell == strconv.Itoa(k), numbers || text.KindOf([]byte(cell)) <= text.Date
+// marked says what a line is that starts with #. A first column of numbers leaves no doubt, unless it is read as text or many lines are so.
+func marked(h *text.Head, sample text.Sample, asText bool) text.Marked {
+	switch kinds := h.Kinds(0); {
+	case asText || !kinds.Numeric() && kinds[text.Date] == 0:
+		return text.RowIfFits
+	case h.MostlyMarked(sample):
+		return text.Doubtful
 	}
-	return !numbers && len(h.Rows) > 1 && !slices.ContainsFunc(h.Rows[1].Cells, isNumber) || counts && h.Separator != text.Blanks && 2*h.Kinds(0)[text.Fraction] >= len(h.Rows)
+	return text.Comment
+}
+
+// mayBeHeader reports whether the first row is text above text, or numbers that may be
+// names: ascending years above other numbers, or the 0, 1, 2 of pandas above fractions.
+func mayBeHeader(h *text.Head) bool {
+	first, below := h.Rows[0].Cells[:h.Width], h.Rows[1:]
+	if len(below) == 0 {
+		return false
+	}
+	var numbers []int
+	values, years, counts := 0, true, h.Separator != text.Blanks
+	isYear := func(cell string) bool { return len(cell) == 4 && cell >= "1800" && cell <= "2200" }
+	for k, cell := range first {
+		if n, err := strconv.Atoi(cell); err == nil {
+			years = years && isYear(cell) && !isYear(below[0].Cells[k])
+			counts = counts && n == len(numbers) && 2*text.KindsOf(below, k)[text.Fraction] > len(below)
+			numbers = append(numbers, n)
+		}
+		if cell != "" && text.KindOf([]byte(cell)) != text.Word {
+			values++
+		}
+	}
+	return values == 0 && !slices.ContainsFunc(below[0].Cells, isNumber) || values == len(numbers) && values > 1 && slices.IsSorted(numbers) && (years || counts)
 }
 
 func isNumber(cell string) bool { return text.KindOf([]byte(cell)).IsNumber() }

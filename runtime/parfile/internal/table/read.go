@@ -59,12 +59,16 @@ func NewReader(sample text.Sample, hints text.Hints, e Element, chosen []string)
 		return nil, err
 	}
 	columns, err := choose(h, e, len(chosen) > 0)
-	r := &Reader{Head: h}
+	if err != nil {
+		return nil, err
+	}
+	r, asText := &Reader{Head: h}, false
 	for k, from := range columns {
 		c := e.Columns[k]
 		r.cells = append(r.cells, cell{c, from, scalar.Storer(c.class, c.size)})
+		asText = asText || from == 0 && c.class == 'S'
 	}
-	return r, err
+	return r, h.Mark(hints.Marked(marked(h, sample, asText)))
 }
 
 // Row parses the scanner's row into an element that is all zeros.
@@ -73,7 +77,7 @@ func (r *Reader) Row(s *text.Scanner, element []byte) error {
 		return r.ErrWidth(s)
 	}
 	if r.Totals.LastRow = s.Line; text.IsTotal(s.Cells[0]) && !s.Quoted {
-		if r.Totals.Count, r.Totals.Line = r.Totals.Count+1, s.Line; r.Totals.Count == 1 && r.Kinds(0)[text.Word]+r.Kinds(0)[text.Missing] < (len(r.Rows)+1)/2 {
+		if r.Totals.Count, r.Totals.Line = r.Totals.Count+1, s.Line; r.Marked == text.Comment && r.Totals.Count == 1 && r.Kinds(0).Numeric() {
 			return errTotals
 		}
 	}

@@ -80,6 +80,8 @@ func appendFloat(out []byte, x float64, bits int) []byte {
 	switch size := math.Abs(x); {
 	case math.IsInf(x, 1):
 		return append(out, "Inf"...)
+	case size == math.Trunc(size) && size < 1e15:
+		return append(strconv.AppendFloat(out, x, 'f', -1, bits), ".0"...) // or pandas would make the column integers
 	case size >= 1e-4 && size < 1e15:
 		return strconv.AppendFloat(out, x, 'f', -1, bits)
 	}

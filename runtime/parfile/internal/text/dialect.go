@@ -52,7 +52,7 @@ func isEmpty(line []byte) bool {
 		return false
 	}
 	for k := 0; k < len(line); k++ {
-		if bytes.HasPrefix(line[k:], []byte(`""`)) {
+		if bytes.HasPrefix(line[k:], []byte(`""`)) && (k == 0 || line[k-1] != '"') {
 			k++
 		} else if !isHard(line[k]) && !isSpace(line[k]) {
 			return false
@@ -67,8 +67,11 @@ func (d *Dialect) skips(line []byte) bool {
 	if !marked || d.Marked == Row {
 		return isEmpty(line)
 	}
+	if Trim(line)[0] == '"' {
+		return d.Width == 0
+	}
 	spaced := len(rest) == 0 || isSpace(rest[0])
-	return d.Marked == Comment || spaced && Trim(line)[0] != '"' && (d.Marked == Doubtful || d.Separator == Blanks)
+	return d.Marked == Comment || spaced && (d.Marked == Doubtful || d.Separator == Blanks)
 }
 
 // startsRow reports whether the first letter of some text shows that it starts with a row.

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,7 +11,8 @@ import (
 type Head struct {
 	Dialect
 	Names     []string // one for each column, or nil if there is no header
-	Known     bool     // the header was found by its names
+	index     Index
+	Known     bool // the header was found by its names
 	NamesLine int
 	WidthLine int    // that shows the width
 	Misfit    error  // a header has another width than the rows, so only the columns' numbers can be trusted
@@ -44,7 +44,8 @@ func (h Hints) Marked(unsaid Marked) Marked {
 }
 
 // A Vocabulary reports whether the names are those of a header. The rows below it are evidence.
-type Vocabulary func(names []string, below []Line) bool
+// Prose, which is the words of a comment, needs more of that.
+type Vocabulary func(names []string, below []Line, prose bool) bool
 
 // Head finds the separator, the header and the first row. A header is known by its
 // names, or by being text above numbers. It drops no line that may be a row.
@@ -60,9 +61,12 @@ func (s Sample) Head(d Dialect, hints Hints, knows Vocabulary) (*Head, error) {
 			}
 		}
 	}
-	if g := grids[0]; len(g.rows) == 0 && g.fault != nil {
-		return nil, g.fault
-	} else if !best.Known && len(grids) > 1 && g.rivals(grids[1]) {
+	for _, g := range grids {
+		if g.fault != nil && (len(g.rows) == 0 && best.Width < 2 || g == grids[0] && len(g.rows) == 0) {
+			return nil, g.fault
+		}
+	}
+	if g := grids[0]; !best.Known && len(grids) > 1 && g.rivals(grids[1]) {
 		return nil, Errorf(g.rows[0].Number, "both %q and %q may separate the columns of %s; say which, as in parfile.WithSeparator(%[1]q)",
 			g.Separator, grids[1].Separator, Show(g.rows[0].Text))
 	}
@@ -83,7 +87,7 @@ func (g *grid) head(s Sample, header Answer, knows Vocabulary) *Head {
 	top := g.rows[:min(len(g.rows), maxTitles+1)]
 	if header != No {
 		for k := range top {
-			if k > 0 && k == len(g.rows)-1 || !knows(top[k].Cells, g.rows[k+1:]) {
+			if k > 0 && k == len(g.rows)-1 || !knows(top[k].Cells, g.rows[k+1:], false) {
 				continue
 			}
 			if h := g.headAt(s, k+1); h.name(top[k], true) {
@@ -149,14 +153,32 @@ func (h *Head) standsAbove(line Line) bool {
 	if len(h.Rows) == 0 {
 		return false
 	}
-	if hasValue(line) {
-		return line.Cells[0] == "" && isCounter(line.Cells[1:], 0) // pandas numbers the columns that have no names
+	names := line.Cells
+	if names[0] == "" && len(Filled(names)) == h.Width && h.Kinds(0)[Missing] == 0 && (!hasValue(line) || isCounter(names[1:], 0)) {
+		return true // above row labels; pandas numbers the columns that have no names
 	}
-	evidence, shift := false, max(h.Width-len(line.Cells), 0)
-	for k, name := range line.Cells {
-		evidence = evidence || name != "" && h.Kinds(k+shift).Numeric()
+	if hasValue(Line{Cells: Unnumbered(names)}) {
+		return false
 	}
-	return evidence && !Recurs(line.Cells, h.Rows)
+	evidence, shift := false, max(h.Width-len(names), 0)
+	for k, name := range names {
+		if !evidence && !noName.MatchString(name) {
+			kinds := h.Kinds(k + shift)
+			evidence = kinds.Numeric() || kinds[Date] > kinds[Word]
+		}
+	}
+	return evidence && !Recurs(names, h.Rows)
+}
+
+// noName matches what people put in place of a number.
+var noName = regexp.MustCompile(`(?i)^(\PL*|unknown|missing|none|nil|n\.?a\.?|tbd)$`)
+
+// Unnumbered drops the "0" with which pandas heads a last column that has no name.
+func Unnumbered(names []string) []string {
+	if last := len(names) - 1; last > 1 && names[last] == "0" {
+		return names[:last]
+	}
+	return names
 }
 
 func hasNumber(row Line) bool { return slices.ContainsFunc(row.Cells, isNumber) }
@@ -208,20 +230,19 @@ func (h *Head) name(line Line, known bool) bool {
 	default:
 		return false
 	}
-	h.Names, h.NamesLine, h.Known = names, line.Number, known
+	h.Names, h.index, h.NamesLine, h.Known = names, NewIndex(names), line.Number, known
 	h.Width, h.WidthLine = len(names), line.Number
+	for k, row := range h.Rows {
+		h.Rows[k].Cells = slices.Concat(row.Cells, make([]string, max(h.Width-len(row.Cells), 0)))
+	}
 	return true
 }
 
 // hasRowLabels reports whether a header that lacks one name is R's, which gives none to the labels of its rows.
 func (h *Head) hasRowLabels(header Line, known bool) bool {
-	var labels []string
-	for _, row := range h.Rows {
-		labels = append(labels, row.Cells[0])
-	}
 	const manyRows = 10 // so that a path or a ring is unlikely to be all of the file
 	return header.Quoted && count(h.Rows, func(row Line) bool { return row.Quoted }) == len(h.Rows) ||
-		known && len(labels) >= manyRows && isCounter(labels, 1) ||
+		known && len(h.Rows) >= manyRows && h.Counts(0) ||
 		known && !h.Dicts && h.Width > 2 && h.Kinds(0)[Word] == len(h.Rows) && h.Kinds(1).Numeric()
 }
 
@@ -234,7 +255,7 @@ func (h *Head) nameFromProse(knows Vocabulary) {
 		text := caption.ReplaceAll(Uncommented(line.Text), nil)
 		for _, separator := range append([]byte{h.Separator}, Separators...) {
 			line.Cells = Split(text, separator)
-			if (len(line.Cells) == h.Width || len(h.Rows) == 0) && knows(line.Cells, h.Rows) && h.name(line, true) {
+			if (len(line.Cells) == h.Width || len(h.Rows) == 0) && knows(line.Cells, h.Rows, separator == Blanks) && h.name(line, true) {
 				h.above = h.above[min(k+1, len(h.above)):]
 				h.Titles = slices.DeleteFunc(slices.Clone(h.Titles), func(title Line) bool { return title.Number == line.Number })
 				return
@@ -250,6 +271,7 @@ func (h *Head) Prose() (lines []Line) {
 		if line.Cells = Split(text, h.Separator); len(line.Cells) < 2 {
 			line.Cells = Split(text, Own)
 		}
+		line.Cells = slices.DeleteFunc(line.Cells, func(cell string) bool { return Plain(cell) == "" }) // such as an arrow
 		if h.Names == nil && !hasNumber(line) {
 			lines = append(lines, line)
 		}
@@ -275,6 +297,14 @@ func (h *Head) mayBeRow(title Line) bool {
 	return fits && (len(cells) == h.Width && h.Width > 1 || len(cells) > 1 && numbers > 0 && h.Separator != Blanks)
 }
 
+// MostlyMarked reports whether as many of a sample's lines would be rows but for their marks as are rows.
+func (h *Head) MostlyMarked(s Sample) bool {
+	d := h.Dialect
+	d.Marked = RowIfFits
+	rows, _ := Sample{Body: s.Body[h.Start.Offset:]}.Rows(d)
+	return len(rows) >= 2*len(h.Rows) && len(rows) > len(h.Rows)+1
+}
+
 // Mark says what marked lines are from here on, and refuses one at the top that has been passed over and may be a row.
 func (h *Head) Mark(marked Marked) error {
 	h.Marked = marked
@@ -285,92 +315,4 @@ func (h *Head) Mark(marked Marked) error {
 		}
 	}
 	return nil
-}
-
-var rowLabel = regexp.MustCompile(`^(|Unnamed: ?\d+|\.\.\.\d+)$`)
-
-// Labels returns how many columns at the start have no name, as the row labels of R and pandas do.
-func (h *Head) Labels() (n int) {
-	for n < len(h.Names) && rowLabel.MatchString(h.Names[n]) {
-		n++
-	}
-	return n
-}
-
-// Find returns the column that has a name: exactly, or else but for case and punctuation. It is -1 if there is none, and -2 if there are several.
-func Find(names []string, name string) int {
-	plain := Plain(name)
-	for _, same := range []func(string) bool{
-		func(other string) bool { return other == name },
-		func(other string) bool { return plain != "" && Plain(other) == plain },
-	} {
-		if k := slices.IndexFunc(names, same); k >= 0 && slices.ContainsFunc(names[k+1:], same) {
-			return -2
-		} else if k >= 0 {
-			return k
-		}
-	}
-	return -1
-}
-
-// Position returns the column, from 0, that the user means by a number from 1, or -1.
-func Position(choice string, width int) int {
-	if n, err := strconv.Atoi(choice); err == nil && n >= 1 && n <= width {
-		return n - 1
-	}
-	return -1
-}
-
-// Column returns the column that the user means by a name or a number.
-func (h *Head) Column(choice string) (int, error) {
-	k := Find(h.Names, choice)
-	if k == -1 {
-		k = Position(choice, h.Width)
-	}
-	switch {
-	case k == -2:
-		return 0, h.Errorf("several columns are named %s", Show(choice))
-	case k == -1 && h.Misfit != nil:
-		return 0, fmt.Errorf("%w; choose columns by their numbers, from 1", h.Misfit)
-	case k == -1:
-		return 0, h.Errorf("no column is named %s", Show(choice))
-	}
-	return k, nil
-}
-
-// Choice returns how the user would name a column.
-func (h *Head) Choice(column int) string {
-	if h.Names != nil && h.Names[column] != "" && Find(h.Names, h.Names[column]) == column {
-		return h.Names[column]
-	}
-	return strconv.Itoa(column + 1)
-}
-
-// Errorf returns an error that lists the columns.
-func (h *Head) Errorf(format string, args ...any) error {
-	what := fmt.Sprintf(format, args...)
-	if h.Names != nil {
-		return Errorf(h.NamesLine, "%s; the columns are %s", what, List(h.Names))
-	}
-	if len(h.Rows) == 0 {
-		return fmt.Errorf("%s; the file has neither a header nor a row", what)
-	}
-	return Errorf(h.Rows[0].Number, "%s; the file has no header, and its %d columns start with %s", what, h.Width, List(h.Rows[0].Cells[:h.Width]))
-}
-
-// ErrWidth is the fault of a row that has the wrong number of cells.
-func (h *Head) ErrWidth(s *Scanner) error {
-	n := len(s.Cells)
-	if n > h.Width {
-		n = len(Filled(s.Cells))
-	}
-	return fmt.Errorf("%s has %d columns, but line %d has %d", Show(s.Text), n, h.WidthLine, h.Width)
-}
-
-// InColumn puts the column before the fault of a cell.
-func (h *Head) InColumn(column int, err error) error {
-	if h.Names == nil || h.Names[column] == "" {
-		return fmt.Errorf("column %d: %w", column+1, err)
-	}
-	return fmt.Errorf("column %d, %s: %w", column+1, Show(h.Names[column]), err)
 }

@@ -31,6 +31,7 @@ func (s Sample) grids(d Dialect) []*grid {
 	for _, d.Separator = range separators {
 		g := &grid{Dialect: d}
 		g.rows, g.fault = s.Rows(d)
+		g.dropRule()
 		if g.usual, g.regular = usualWidth(g.rows); g.usual < 2 {
 			g.regular = 0
 		}
@@ -43,6 +44,16 @@ func (s Sample) grids(d Dialect) []*grid {
 	all = slices.DeleteFunc(slices.Clone(all), yields)
 	slices.SortStableFunc(all, func(a, b *grid) int { return cmp.Or(one(b.numeric)-one(a.numeric), b.regular-a.regular) })
 	return all
+}
+
+var rule = regexp.MustCompile(`^[-=+|:\s]*(---|===)[-=+|:\s]*$`)
+
+// dropRule passes over the line of dashes that databases and Markdown put under a header.
+func (g *grid) dropRule() {
+	if k := slices.IndexFunc(g.rows[:min(len(g.rows), maxTitles)], func(row Line) bool { return rule.Match(row.Text) }); k > 0 {
+		g.rows[k-1].After = g.rows[k].After
+		g.rows = slices.Delete(g.rows, k, k+1)
+	}
 }
 
 var decimalComma = regexp.MustCompile(`^\D?\d+,\d+([eE][-+]?\d+)?$`)
