@@ -71,6 +71,7 @@ var edgeLists = [][2]string{
 	{"a    b\n---  ---\n1    20\n300  1\n", plain},
 
 	// Row labels.
+	{"#,user,friend\n1,1,20\n2,300,1\n", plain},
 	{"X,user,friend\n1,1,20\n2,300,1\n", plain},
 	{",who,whom\n0,Anna,Bo\n1,Bo,Cy\n", named},
 	{"\"V1\" \"V2\"\n\"1\" 1 20\n\"2\" 300 1\n", plain},
@@ -160,6 +161,8 @@ var edgeLists = [][2]string{
 	{"\"1\" 10 20\n\"2\" 20 30\n", "FILE: line 1: " + unclear + "column 1 looks like the labels"},
 	{"x 1 2\ny 2 3\n", "FILE: line 1: " + unclear + "column 3 is more like column 2"},
 	{"ann likes bob\nbob knows cy\n", "FILE: line 1: " + unclear + "the first two have no name in common"},
+	{",a,b\na,0,1\nb,1,0\n", "FILE: line 1: this is a matrix"},
+	{"0,10,20,.5\n1,20,30,.5\n2,30,10,.5\n3,10,40,.5\n", "FILE: line 1: " + unclear + "column 1 looks like the labels"},
 	{"1 -> 2\n2 -> 3\n", "FILE: line 1: " + unclear + "column 2 may be a relation"},
 	{"head,relation,tail\nparis,capital,france\n", "FILE: line 1: " + unclear + "an arrow"},
 	{"Evelyn Jefferson E1 {}\nLaura Mandeville E2 {}\n", "FILE: line 1: the names seem to have the separator in them"},

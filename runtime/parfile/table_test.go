@@ -93,6 +93,7 @@ var tables = []struct {
 	{"x,note,y\n1,\"a\nb\",2\n3,c,4 m\n", rowsOf[point](), `FILE: line 4: column 3, "y": "4 m" is not a number`},
 	{"n,x,y\n1,1,2\n2,3,4\nTotal,4,6\n", rowsOf[point](), "FILE: line 4: this looks like a row of totals"},
 	{"n,x,y\na,1,2\nb,3,4\nTotal,4,6\n\n", rowsOf[point](), "FILE: line 4: this looks like a row of totals"},
+	{"X,x,y\n1,1,2.5\n2,-3,4\n", rowsOf[point](), points},
 	{"n,x,y\nsum,1,2.5\nmean,-3,4\n", rowsOf[point](), points},
 	{"x,y\n1,\"1,500\"\n", rowsOf[point](), `FILE: line 2: "1,500" is ambiguous`},
 	{"sepal length,petals,kind\n1,NA,a\n", rowsOf[flower](), `FILE: line 2: column 2, "petals": the value is missing`},

@@ -77,6 +77,9 @@ func (l *List) chooseEnds(c Choice) (err error) {
 	if l.Misfit != nil {
 		return fmt.Errorf(`%w; choose the ends by number, as in parfile.WithEndpoints("1", "2")`, l.Misfit)
 	}
+	if l.Labels() == 1 && l.Width > 2 && len(l.Rows) > 1 && l.cell(0) == l.name(1) && isWord(l.cell(0)) {
+		return l.Errorf("this is a matrix with names on both sides, and not a list of edges")
+	}
 	columns := l.candidates()
 	if pairs := bestPairs(l.Names, l.Rows); len(pairs) > 0 {
 		return l.endsByNames(pairs, columns)
@@ -144,8 +147,8 @@ func (l *List) endsByOrder(columns []int) error {
 		return l.askForEnds("%s may be a relation between the two beside it", l.describe(l.ends[1]))
 	case l.holdsTimes(l.ends[0]) && !l.holdsTimes(l.ends[1]):
 		return l.askForEnds("%s looks like times", l.describe(l.ends[0]))
-	case l.Names == nil && l.isQuotedCounter():
-		return l.askForEnds("column 1 looks like the labels of R's rows")
+	case l.Names == nil && (l.isQuotedCounter() || len(l.Rows) > 3 && l.Counts(0) && !l.share(0, 1) && l.share(1, third)):
+		return l.askForEnds("column 1 looks like the labels of the rows")
 	case isNamed(first) && !l.share(l.ends[0], l.ends[1]) && (l.share(l.ends[0], third) || l.share(l.ends[1], third)) && isNamed(l.Kinds(third)):
 		return l.askForEnds("the first two have no name in common, but one has with %s", l.describe(third))
 	}

@@ -32,6 +32,9 @@ func (c Choice) knows(names []string, below []text.Line, prose bool) bool {
 		return true
 	}
 	if len(pairs) == 0 || !isWord(names[pairs[0].ends[0]]) {
+		if names[0] == "" && len(names) > 2 {
+			names = names[1:]
+		}
 		return plainly && isNoun(names[0]) && isNoun(names[1]) && !text.Recurs(names, below)
 	}
 	// Above names, the line may be an edge between vertices that are called "head" and "tail".

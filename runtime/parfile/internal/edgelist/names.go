@@ -51,7 +51,7 @@ var families = []family{
 // These match a name without case or punctuation.
 var (
 	nodeWords = regexp.MustCompile(`^(n|v|(node|vertex)?(id|name|index|idx)?)$`)
-	nouns     = regexp.MustCompile(`^(|user|friend|follower|person|author|actor|character|player|team|gene|tf|protein|word|city|country|airport|station|item|product|movie|page|source|target)(node|vertex)?(id|name)?$`)
+	nouns     = regexp.MustCompile(`^(|user|friend|follower|person|employee|manager|customer|winner|loser|author|actor|character|player|team|gene|tf|protein|word|city|country|airport|station|item|product|movie|page|source|target)(node|vertex)?(id|name)?$`)
 	defaults  = regexp.MustCompile(`^(v|x|var|col|column|level)$`) // which R and pandas number
 	counter   = regexp.MustCompile(`^(|index|idx|row|rowid|edge|edgeid|fid|objectid|no|nr|key)$`)
 	label     = regexp.MustCompile(`^(edge)?(label|type|relation|relationship|predicate|note|comment|description|colou?r)$`)

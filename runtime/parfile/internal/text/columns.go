@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -73,6 +74,9 @@ func Position(choice string, width int) int {
 // Column returns the column that the user means by a name or a number.
 func (h *Head) Column(choice string) (int, error) {
 	k := h.index.Find(choice)
+	if k >= 0 && choice == "X" && k < h.Labels() { // R's name for its labels hides a column "x"
+		k = max(k, slices.Index(h.Names, "x"))
+	}
 	if k == None {
 		k = Position(choice, h.Width)
 	}

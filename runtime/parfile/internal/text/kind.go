@@ -86,9 +86,9 @@ func Words(name string) []string {
 // Plain returns a name without case or punctuation.
 func Plain(name string) string { return strings.Join(Words(name), "") }
 
-var total = regexp.MustCompile(`(?i)^((grand|sub) ?)?(totals?|sum|summe|gesamt):?$`)
+var total = regexp.MustCompile(`(?i)^((grand|sub) ?)?(totals?|sum|mean|average):?$`)
 
 // IsTotal reports whether a cell is the label of a spreadsheet's row of sums.
 func IsTotal(cell []byte) bool {
-	return len(cell) >= 3 && len(cell) <= 13 && strings.IndexByte("tsg", cell[0]|0x20) >= 0 && total.Match(cell)
+	return len(cell) >= 3 && len(cell) <= 13 && strings.IndexByte("tsgma", cell[0]|0x20) >= 0 && total.Match(cell)
 }
