@@ -2,6 +2,7 @@ package parfile
 
 import (
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 
@@ -23,12 +24,16 @@ type vertexSet interface {
 	store(t *team, g *Graph)
 }
 
-func changeEnds(t *team, stage string, rounds [][]record[float64], change func(end uint64) uint64) {
-	for k, records := range rounds {
-		t.meter.Show(stage, int64(k), int64(len(rounds)))
-		for k := range records {
-			r := &records[k]
-			r.row, r.col = change(r.row), change(r.col)
+// eachRecord yields the records of all rounds. Its loops are inlined, so that their cache misses overlap.
+func eachRecord(t *team, stage string, rounds [][]record[float64]) iter.Seq[*record[float64]] {
+	return func(yield func(*record[float64]) bool) {
+		for k, records := range rounds {
+			t.meter.Show(stage, int64(k), int64(len(rounds)))
+			for k := range records {
+				if !yield(&records[k]) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -62,13 +67,17 @@ func (v *idSet) parse(s *text.Scanner, _ int) (record[float64], error) {
 
 func (v *idSet) renumber(t *team, rounds [][]record[float64]) (n, left int) {
 	vertex := map[uint64]uint64{}
-	changeEnds(t, "collecting ids", rounds, func(id uint64) uint64 { vertex[id] = 0; return id })
+	for r := range eachRecord(t, "collecting ids", rounds) {
+		vertex[r.row], vertex[r.col] = 0, 0
+	}
 	seen := slices.AppendSeq(make([]uint64, 0, len(vertex)), maps.Keys(vertex))
 	slices.Sort(seen)
 	for k, number := range v.number(t, seen, func(out parcel[uint64]) parcel[uint64] { return exchange(t, out, nil) }) {
 		vertex[seen[k]] = number
 	}
-	changeEnds(t, "numbering vertices", rounds, func(id uint64) uint64 { return vertex[id] })
+	for r := range eachRecord(t, "numbering vertices", rounds) {
+		r.row, r.col = vertex[r.row], vertex[r.col]
+	}
 	return v.n, v.below(t, rightSide)
 }
 
@@ -119,7 +128,9 @@ func (v *nameSet) renumber(t *team, rounds [][]record[float64]) (n, left int) {
 		vertex[v.index[seen[k]]] = number
 	}
 	v.index = nil
-	changeEnds(t, "numbering vertices", rounds, func(index uint64) uint64 { return vertex[index] })
+	for r := range eachRecord(t, "numbering vertices", rounds) {
+		r.row, r.col = vertex[r.row], vertex[r.col]
+	}
 	return v.n, v.below(t, "\x01")
 }
 
