@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"sort"
@@ -83,7 +84,7 @@ func (net network) distances(w *par.World, home int) (*par.Array[int], int) {
 	}
 }
 
-func run(w *par.World, n int) error {
+func run(w *par.World, n int, ask bool) error {
 	if n < 1 {
 		return errors.New("-n has to be positive")
 	}
@@ -120,11 +121,33 @@ func run(w *par.World, n int) error {
 	if k := wrong.Take(); k > 0 {
 		return fmt.Errorf("%d distances are wrong", k)
 	}
+	if ask {
+		return answer(w, distance)
+	}
+	return nil
+}
+
+// answer prints the distances of the towns on standard input, which only rank 0 has.
+func answer(w *par.World, distance *par.Array[int]) error {
+	var towns []int
+	for w.Rank() == 0 {
+		var town int
+		if _, err := fmt.Scan(&town); err == io.EOF {
+			break
+		} else if err != nil || town < 0 || town >= distance.Len() {
+			return fmt.Errorf("word %d of the input is not a town from 0 to %d", len(towns)+1, distance.Len()-1)
+		}
+		towns = append(towns, town)
+	}
+	for _, town := range par.BroadcastSlice(w, towns) {
+		w.Printf("town %d is %d away\n", town, distance.Get(town))
+	}
 	return nil
 }
 
 func main() {
 	n := flag.Int("n", 3000, "towns")
+	ask := flag.Bool("ask", false, "print the distances of the towns that standard input lists")
 	flag.Parse()
-	par.Main(func(w *par.World) error { return run(w, *n) })
+	par.Main(func(w *par.World) error { return run(w, *n, *ask) })
 }

@@ -103,7 +103,7 @@ func (l *List) endsByNames(pairs []pair, columns []int) error {
 	if p.tier >= possible && len(before) > p.tier-possible {
 		return l.askForEnds("%s and %s fit, but %s comes first", l.describe(p.ends[0]), l.describe(p.ends[1]), l.describe(before[0]))
 	}
-	if between := l.name(min(p.ends[1]+1, l.Width-1)); text.Plain(l.name(p.ends[1])) == "head" && p.ends[1] < p.ends[0] && (label.MatchString(text.Plain(between)) || slices.Contains(l.Names, "relation")) {
+	if p.ends[1]+2 == p.ends[0] && text.Plain(l.name(p.ends[1])) == "head" {
 		return l.askForEnds("an arrow goes from its tail to its head, but a knowledge graph's triple the other way")
 	}
 	l.ends = p.ends
