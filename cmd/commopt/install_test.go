@@ -147,7 +147,7 @@ var (
 // console block has commands with all that they print.
 func TestTutorial(t *testing.T) {
 	long(t, "sh")
-	page, err := os.ReadFile("../../docs/tutorial.md")
+	page, err := os.ReadFile("../../docs/guide/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}

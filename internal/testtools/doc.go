@@ -1,5 +1,5 @@
 // Package testtools groups what tests commopt as a whole. Only tests and
-// benchmarks may import it. docs/testing.md says how to run each part.
+// benchmarks may import it. docs/reference/testing.md says how to run each part.
 //
 // Tools:
 //

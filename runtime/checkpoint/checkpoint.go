@@ -15,7 +15,7 @@
 //	}
 //
 // [Save] and [Restore] are collective, and give every rank the same error.
-// docs/checkpoints.md describes the file.
+// docs/reference/checkpoints.md describes the file.
 package checkpoint
 
 import (

@@ -19,7 +19,7 @@
 // Messages move while the program computes, and calls are safe from several
 // goroutines. No call has a timeout: when no rank can proceed, the job ends with
 // a report of where each one waits. Once a job has failed, every call returns
-// its error. docs/messages.md is the manual.
+// its error. docs/reference/messages.md is the manual.
 package comm
 
 import (

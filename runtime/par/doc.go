@@ -21,5 +21,5 @@
 // index. So a program has no data race on an array, and gives the same bits on
 // any number of ranks.
 //
-// An element may be of any type without pointers. docs/language.md has the full rules.
+// An element may be of any type without pointers. docs/reference/rules.md has the full rules.
 package par

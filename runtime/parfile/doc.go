@@ -8,7 +8,7 @@
 //
 // Every call is collective. The ranks share the work, and none holds more than
 // its part. The result, or the error, is the same on all ranks, on any number of
-// them and in any layout. docs/data.md is the manual.
+// them and in any layout. docs/reference/formats.md is the manual.
 //
 // This package owns the distribution. The syntax of the formats is in internal.
 package parfile

@@ -27,7 +27,7 @@ type Part struct {
 // A CellKind says how many dimensions the cells of a mesh have. The number of a cell's points then gives its shape.
 type CellKind int
 
-// The points of a cell are in VTK's order, which docs/results.md shows.
+// The points of a cell are in VTK's order, which docs/reference/results.md shows.
 const (
 	Curves   CellKind = 1 + iota // a line has 2 points, and a chain of lines more
 	Polygons                     // a triangle has 3 points, a quadrilateral 4, and other polygons more

@@ -70,7 +70,7 @@ func TestHydra(t *testing.T) {
 func TestSlurm(t *testing.T) {
 	t.Parallel()
 	s := newSlurm(t)
-	manual, err := os.ReadFile("../../../docs/clusters.md")
+	manual, err := os.ReadFile("../../../docs/reference/clusters.md")
 	scripts := regexp.MustCompile("(?s)```sh\n(#!/bin/sh\n#SBATCH.*?)```").FindAllStringSubmatch(string(manual), -1)
 	if len(scripts) == 0 {
 		t.Fatal("the manual has no batch script: ", err)

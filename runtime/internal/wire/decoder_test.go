@@ -75,7 +75,7 @@ func TestAnyCutGivesTheSameFrames(t *testing.T) {
 	}
 }
 
-// The example in docs/wire.md. A change here needs a new handshake.Version.
+// The example in docs/reference/wire.md. A change here needs a new handshake.Version.
 func TestLayoutIsAsDocumented(t *testing.T) {
 	h := Header{Kind: Eager, From: 1, To: 2, Tag: 7, Type: NewType("uint8", " uint8 uint8;", 1), Size: 2}
 	want := "01000000 02000000 01000000 02000000 07000000 00000000 0000000000000000 01000000da9dfdb8 0200000000000000 6869"

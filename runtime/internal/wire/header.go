@@ -1,5 +1,5 @@
 // Package wire owns the format of the frames that ranks exchange, which
-// docs/wire.md specifies, and the decoder that cuts a byte stream into them.
+// docs/reference/wire.md specifies, and the decoder that cuts a byte stream into them.
 package wire
 
 import (

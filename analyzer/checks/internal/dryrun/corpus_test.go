@@ -123,7 +123,7 @@ func TestCorpus(t *testing.T) {
 
 // checkCounts compares the manual's table, and its list of what neither catches, with the corpus.
 func checkCounts(t *testing.T, root string, all []program) {
-	manual, err := os.ReadFile(filepath.Join(root, "docs", "vet-comm.md"))
+	manual, err := os.ReadFile(filepath.Join(root, "docs", "reference", "vet-comm.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

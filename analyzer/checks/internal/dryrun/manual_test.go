@@ -42,7 +42,7 @@ func turnOnSharedTags(t *testing.T) {
 
 // Each check's wrong example gets its finding and no other, and the right one gets none.
 func TestManual(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(checkout(t), "docs", "vet-comm.md"))
+	manual, err := os.ReadFile(filepath.Join(checkout(t), "docs", "reference", "vet-comm.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

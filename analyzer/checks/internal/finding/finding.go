@@ -14,12 +14,12 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-const docs = "https://github.com/commopt/commopt/blob/main/docs/"
+const docs = "https://github.com/commopt/commopt/blob/main/docs/reference/"
 
-// Par completes a check whose manual is the section of docs/vet-par.md that has its name.
+// Par completes a check whose manual is the section of docs/reference/vet-par.md that has its name.
 func Par(check *analysis.Analyzer) *analysis.Analyzer { return complete(check, "vet-par.md") }
 
-// Comm completes a check whose manual is the section of docs/vet-comm.md that has its name.
+// Comm completes a check whose manual is the section of docs/reference/vet-comm.md that has its name.
 func Comm(check *analysis.Analyzer) *analysis.Analyzer { return complete(check, "vet-comm.md") }
 
 // complete filters inside Run, so that no driver has to know of the comments.

@@ -15,7 +15,7 @@ import (
 	"sync"
 )
 
-// Version is that of the wire format and the control protocol, in docs/wire.md.
+// Version is that of the wire format and the control protocol, in docs/reference/wire.md.
 // Only a test changes it, to stand for another release.
 var Version byte = 3
 

@@ -133,7 +133,7 @@ func TestStrangersCannotFillTheLobby(t *testing.T) {
 	}
 }
 
-// The visitor follows docs/wire.md, as a later version must.
+// The visitor follows docs/reference/wire.md, as a later version must.
 func TestOnlyAMemberOfAnotherVersionFailsTheJob(t *testing.T) {
 	failures := make(chan error, 2)
 	acceptor := NewGate(secret, 1, onLoopback).Open(nil, func(err error) { failures <- err })

@@ -1,6 +1,6 @@
 // Package rendezvous owns how a process learns its place in a job from its
 // environment, and how it finds rank 0 when no commopt launcher has started it.
-// docs/clusters.md states the contract.
+// docs/reference/clusters.md states the contract.
 package rendezvous
 
 import (
