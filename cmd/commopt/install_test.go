@@ -137,37 +137,3 @@ func TestInstalled(t *testing.T) {
 		})
 	}
 }
-
-var (
-	fenced = regexp.MustCompile("(?ms)^```(go|console)\n(.*?)^```$")
-	prompt = regexp.MustCompile(`(?m)^\$ `)
-)
-
-// In the tutorial a Go block that starts with "package" is main.go, and a
-// console block has commands with all that they print.
-func TestTutorial(t *testing.T) {
-	long(t, "sh")
-	page, err := os.ReadFile("../../docs/guide/tutorial.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	user, commands := terminal{t, t.TempDir(), []string{"GOPROXY=off", "GOFLAGS=-buildvcs=false"}}, 0
-	for _, block := range fenced.FindAllStringSubmatch(string(page), -1) {
-		if strings.HasPrefix(block[2], "package ") {
-			if err := scratch.Write(user.dir, map[string][]byte{"main.go": []byte(block[2])}); err != nil {
-				t.Fatal(err)
-			}
-		}
-		for _, step := range prompt.Split(block[2], -1)[1:] {
-			line, want, _ := strings.Cut(step, "\n")
-			pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*") + "$"
-			if got, _ := user.run(line); !regexp.MustCompile(pattern).MatchString(got) {
-				t.Errorf("$ %s\n%sbut the tutorial shows\n%s", line, got, want)
-			}
-			commands++
-		}
-	}
-	if commands == 0 {
-		t.Error("the tutorial has no commands")
-	}
-}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/commopt/commopt/internal/testtools/scratch"
+)
+
+var (
+	inline     = regexp.MustCompile("`([^`\n]+)`")
+	invocation = regexp.MustCompile(`(?:^|[\s(])(commopt|go run|go test) ([^\n#|&;)>]*)`)
+	variable   = regexp.MustCompile(`COMMOPT_[A-Z_]*[A-Z]\b`)
+	ourFolder  = regexp.MustCompile(`^\./(analyzer|bench|cmd/commopt|examples|internal|rewrite|runtime|testdata)\b`)
+)
+
+// Not every command of the manual can be run, as one for a cluster cannot. But each has to name only commands,
+// flags, folders and variables that exist. The changelog may name those that are gone.
+func TestCommandsOfTheManual(t *testing.T) {
+	root, err := scratch.Root()
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages, source := map[string]string{}, map[string]string{}
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && (name == ".git" || name == "bin") {
+			return fs.SkipDir
+		}
+		if kind := filepath.Ext(name); err == nil && (kind == ".go" || kind == ".md" && name != "CHANGELOG.md") {
+			var text []byte
+			if text, err = os.ReadFile(filepath.Join(root, name)); kind == ".md" {
+				pages[name] = string(text)
+			} else {
+				source[filepath.ToSlash(filepath.Dir(name))] += string(text)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked := 0
+	for name, page := range pages {
+		for _, m := range invocation.FindAllStringSubmatch(commandsIn(page), -1) {
+			if word := unknownWord(m[1], strings.Fields(m[2]), source); word != "" {
+				t.Errorf("%s: there is no %s for %s", name, word, strings.TrimSpace(m[0]))
+			}
+			checked++
+		}
+		for _, v := range variable.FindAllString(page, -1) {
+			if !knowsVariable(v, source) {
+				t.Errorf("%s: nothing reads %s", name, v)
+			}
+		}
+	}
+	if checked < 50 {
+		t.Errorf("only %d commands were found", checked)
+	}
+}
+
+// commandsIn returns a page's shell code, and its code within lines.
+func commandsIn(page string) string {
+	var lines []string
+	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+		for line := range strings.Lines(strings.ReplaceAll(block[3], "\\\n", " ")) {
+			if block[1] == "sh" || strings.HasPrefix(line, "$ ") {
+				lines = append(lines, line)
+			}
+		}
+	}
+	for _, m := range inline.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		lines = append(lines, m[1])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// unknownWord follows a command line from the tool's flags, over a package of ours, to that program's flags.
+func unknownWord(tool string, words []string, source map[string]string) string {
+	hasFlag := func(string) bool { return true }
+	if tool == "commopt" && len(words) > 0 {
+		c := find(words[0])
+		if c == nil && words[0] != "help" && words[0] != strings.ToUpper(words[0]) {
+			return words[0]
+		} else if c != nil && c != vetCommand { // whose flags are go vet's
+			known := candidates([]string{c.name}, true)
+			hasFlag = func(name string) bool { return slices.Contains(known, name) || slices.Contains(known, "-"+name) }
+		}
+	}
+	quoted := false
+	for k, word := range words {
+		word = strings.Trim(word, "[]")
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		switch folder := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(word, "./"), "..."), "/"); {
+		case quoted || strings.Count(word, "'") == 1:
+			quoted = quoted != (strings.Count(word, "'") == 1)
+		case tool == "go run" && folder == "cmd/commopt":
+			return unknownWord("commopt", words[k+1:], source)
+		case ourFolder.MatchString(word) && !strings.HasSuffix(word, "..."):
+			if source[folder] == "" {
+				return word
+			} else if tool == "go run" || words[0] == "run" {
+				code := source[folder] + source["bench/internal/rig"] + source["bench/internal/trial"] + source["examples/graphfile"]
+				hasFlag = func(name string) bool { return strings.Contains(code, `"`+name+`"`) }
+			}
+		case words[0] == "run" && strings.HasPrefix(word, "."):
+			return "" // the rest is for a program of the reader's
+		case strings.HasPrefix(word, "-") && name != "" && !hasFlag(name):
+			return word
+		}
+	}
+	return ""
+}
+
+func knowsVariable(name string, source map[string]string) bool {
+	flags := flag.NewFlagSet("run", flag.ContinueOnError)
+	runCommand.setup(flags)
+	short := strings.TrimPrefix(name, "COMMOPT_")
+	if flags.Lookup(strings.ReplaceAll(strings.ToLower(short), "_", "-")) != nil {
+		return true
+	}
+	for _, code := range source {
+		if strings.Contains(code, name) || strings.Contains(code, `"`+short+`"`) {
+			return true
+		}
+	}
+	return false
+}
