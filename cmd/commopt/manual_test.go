@@ -70,7 +70,8 @@ func commandsIn(page string) string {
 	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
 		for line := range strings.Lines(strings.ReplaceAll(block[3], "\\\n", " ")) {
 			if block[1] == "sh" || strings.HasPrefix(line, "$ ") {
-				lines = append(lines, line)
+				command, _, _ := strings.Cut(line, "#")
+				lines = append(lines, command)
 			}
 		}
 	}
@@ -87,7 +88,7 @@ func unknownWord(tool string, words []string, source map[string]string) string {
 		c := find(words[0])
 		if c == nil && words[0] != "help" && words[0] != strings.ToUpper(words[0]) {
 			return words[0]
-		} else if c != nil && c != vetCommand { // whose flags are go vet's
+		} else if c != nil && c != vetCommand && c != lspCommand { // which pass flags on
 			known := candidates([]string{c.name}, true)
 			hasFlag = func(name string) bool { return slices.Contains(known, name) || slices.Contains(known, "-"+name) }
 		}

@@ -22,7 +22,7 @@ func reportCalls(pass *analysis.Pass) (any, error) {
 
 func TestIgnoreAndURL(t *testing.T) {
 	check := finding.Comm(&analysis.Analyzer{Name: "calls", Doc: "report calls", Run: reportCalls})
-	if !strings.HasSuffix(check.URL, "/docs/reference/vet-comm.md#calls") {
+	if !strings.HasSuffix(check.URL, "/reference/vet-comm.md#calls") {
 		t.Errorf("the check's URL is %q", check.URL)
 	}
 	for _, d := range analysistest.Run(t, analysistest.TestData(), check, "a")[0].Action.Diagnostics {
