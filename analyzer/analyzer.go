@@ -12,6 +12,65 @@
 //
 // A block that one of the steps refuses stays batched, which is always right.
 // The vet checks are in package checks.
+//
+// A package and its test variant share syntax but not types, so facts are keyed by position. Tags
+// count up through a package's files in order of name, test files last.
+//
+// # Syncs
+//
+// Where all threads agree on the phase, a rank runs the loop around a Sync once, with loops over
+// its threads inside. They agree if the loop's header uses only shared numbers and its own
+// counters, and no break, continue or data-dependent return leaves it. If threads can return, the
+// ranks ask whether any is left at phase 65,536, and each time that count doubles. From the first
+// Sync where they may not agree, the rest of the block is a worklist, with a fence for each phase.
+//
+// # Inspectors
+//
+// The statements that an irregular index depends on are copied into an inspector, which only
+// records indices. The block's own loop takes the replies in that order, and drops whatever only
+// the index needed. An index with side effects is computed once, and the loop is cut after it. If
+// an inspector panics, the panic is held back until the thread would have met it.
+//
+// An inspector leaves out the checks that its indices do not depend on, and one of those may be all
+// that ends a loop. So it counts its trips against a budget. If it gives up, the rank fetches the
+// whole array, and its threads run a second copy of their loop, which meets the checks. Recursion,
+// and allocations of a size that only a check bounds, are left to the thread.
+//
+// # Updates
+//
+// The view of a thread's own elements is the share itself, unless another thread may read an
+// element that is updated. The analyzer rules that out for the other colour of a red-black sweep,
+// and the runtime for reads that lie apart from all updates, such as a pivot row. Updates of other
+// elements get an outbox if
+//
+//   - no thread reads what it has updated, and none is a SetRow;
+//   - no Sync under a condition lies between them, and every updated array is named or is a member
+//     of a slice; and
+//   - they are all integer Adds, all Mins or all Maxes, which commute, or come from one loop that
+//     is no worklist.
+//
+// Only a row's owner knows whether it has threads, so a ForEach has no closed forms, and its
+// requests do not leave it. The threads of a row share its index, so their updates there need an
+// outbox or the log too.
+//
+// # Versions
+//
+// A block gets a version for each combination of the function values and interfaces that it calls,
+// and one is picked on entry. A value that differs between threads, or has too many combinations,
+// is tested in each thread. A closure that another function has made notes which variables it
+// captured, and is inlined with those. A helper that uses unexported names is reached through
+// accessors that are added to its package, or to one that imports it if it is internal.
+//
+// In a program that makes a layout by owner, a block gets up to two more versions, whose arcs
+// explain does not list. One gathers what would have had a closed form. The other also gathers an
+// array that is used at the thread's own index but is laid out differently.
+//
+// # Takes
+//
+// A statement that only assigns a Take to local variables moves down, past the blocks that put
+// nothing and do not use them. It stays in its list of statements, and does not pass a clock,
+// output, a jump or another collective call. It does not move if a function around it may recover,
+// or if some ranks may make it in one place and the rest in another.
 package analyzer
 
 import (

@@ -8,6 +8,9 @@ const relayBytes = 256
 
 // Alltoall cuts send and recv into equal blocks, one per rank. Block j of rank
 // i's send becomes block i of rank j's recv.
+//
+// Blocks of up to 256 bytes are relayed in log N steps. Larger ones travel in one step, with a
+// message each, as in [Alltoallv].
 func Alltoall[T any](c *Comm, send, recv []T) error {
 	count := len(send) / c.size
 	kind := alltoallKind

@@ -1,5 +1,5 @@
-// Package comm passes messages between the ranks of a job, by the rules of MPI,
-// in pure Go. It owns communicators, typed sends and receives, and collectives.
+// Package comm passes messages between the ranks of a job, by the rules of MPI, in pure Go. It is
+// the layer under package par, and a library in its own right.
 //
 //	comm.Main(func(c *comm.Comm) error {
 //		right, left := (c.Rank()+1)%c.Size(), (c.Rank()+c.Size()-1)%c.Size()
@@ -8,18 +8,35 @@
 //		return err
 //	})
 //
-// A message is a slice of any type without pointers. It is matched with a
-// receive by its envelope alone: communicator, source and tag. Of two messages
-// from one sender that fit a receive the earlier is taken, and of two posted
-// receives that fit a message the earlier takes it; nothing else is ordered.
+// # Messages
 //
-// The buffers of a call may overlap each other, and those of pending sends: what
-// is sent is what the buffer held when its call began.
+// A message is a slice of any type without pointers, and may be longer than 4 GiB. It is matched
+// with a receive by its envelope alone: communicator, source and tag. If two messages from one
+// sender fit a receive, it takes the earlier, and if two posted receives fit a message, the earlier
+// takes it. Nothing else is ordered. Matching takes the same time however many are waiting.
 //
-// Messages move while the program computes, and calls are safe from several
-// goroutines. No call has a timeout: when no rank can proceed, the job ends with
-// a report of where each one waits. Once a job has failed, every call returns
-// its error. docs/reference/messages.md is the manual.
+// The buffers of a call may overlap each other, and those of pending sends: what is sent is what
+// the buffer held when its call began. Only a call whose buffers overlap pays for a copy.
+//
+// Messages move while the program computes, and calls are safe from several goroutines.
+//
+// # Collectives
+//
+// All ranks of a communicator make the same collective calls in the same order, from one goroutine
+// at a time. Their messages never match the program's receives. A wrong length, count or type is an
+// error, and so is a collective's message that is left when the job ends. The calls that end in v
+// take a count for each rank, and their blocks lie end to end in rank order.
+//
+// On N ranks a collective takes log N steps, except as [Allreduce] and [Alltoall] say.
+//
+// # Failures
+//
+// An error or a panic from any rank's body ends the job. The first failure is reported once, with
+// its rank, and from then on every call on every rank returns it. Errors name the call, its file
+// and its line, and number the ranks as the whole job does.
+//
+// No call has a timeout. When no rank can proceed, the job ends with a report of where each one
+// waits. docs/reference/messages.md has the rules for that, and for buffering.
 package comm
 
 import (
@@ -59,6 +76,9 @@ var (
 )
 
 // A Comm is a group of ranks with a private space of tags.
+//
+// It holds nothing that needs freeing. A rank can make 1<<40 - 1 of them, and one more ends the
+// job.
 type Comm struct {
 	node        *node.Node
 	context     node.Context
@@ -89,6 +109,13 @@ func Main(body func(c *Comm) error) {
 // Run runs body on each of a job's ranks, all in this process, and returns the
 // first failure: an error or a panic from a body, or a deadlock. It then waits
 // up to two seconds for the other bodies, whose calls return errors.
+//
+// A transfer that the failure cuts short may use its buffer until then. Run reads the COMMOPT_*
+// variables, and an option overrides its variable.
+//
+// A goroutine that starts the caller of Run and then receives from a channel, as a test with a time
+// limit does, is taken to be waiting for the job. It does not prevent the report of a deadlock, so
+// it must not call comm for a rank.
 func Run(ranks int, body func(c *Comm) error, opts ...Option) error {
 	return job.Run(ranks, func(n *node.Node) error { return body(world(n)) }, opts...)
 }

@@ -130,6 +130,9 @@ func Reduce[T any](c *Comm, send, recv []T, op func(a, b T) T, root int) error {
 }
 
 // Allreduce is a Reduce to every rank. All get the same bits as Reduce gives.
+//
+// From 16 KiB on it takes 2 log N steps, to share out the work. A floating-point result may change
+// with the number of ranks, unlike that of a reducer of package par.
 func Allreduce[T any](c *Comm, send, recv []T, op func(a, b T) T) error {
 	var r reduction[T]
 	r.begin(c, allreduceKind, send, op)

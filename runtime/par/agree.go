@@ -8,6 +8,9 @@ import (
 
 // Broadcast returns rank 0's v on every rank. It is collective, but for v, which
 // the other ranks ignore. T holds no pointer.
+//
+// Use it for what only rank 0 has, such as standard input. The optimizer knows that the result is
+// the same on all ranks, so it may also enter an index at no cost.
 func Broadcast[T any](w *World, v T) T { return collective.Broadcast(w.engine, "Broadcast", []T{v})[0] }
 
 // BroadcastSlice is [Broadcast] for a slice, whose length only rank 0 need know.

@@ -29,7 +29,9 @@ func NewArray2[T any](d Domain2) *Array2[T] { return &Array2[T]{engine.NewArray[
 // NewArray3 is [NewArray] in three dimensions.
 func NewArray3[T any](d Domain3) *Array3[T] { return &Array3[T]{engine.NewArray[T](engine.Domain(d))} }
 
-// Get returns an element.
+// Get returns an element, which may be on any rank. In a block, that is its value when the phase
+// began, changed only by the calling thread's updates. Outside blocks Get is collective. An index
+// out of range panics.
 func (a *Array[T]) Get(i int) T { return engine.Get[T](&a.store.Share, 0, 0, i) }
 
 // Get returns an element.
@@ -38,7 +40,9 @@ func (a *Array2[T]) Get(i, j int) T { return engine.Get[T](&a.store.Share, 0, i,
 // Get returns an element.
 func (a *Array3[T]) Get(i, j, k int) T { return engine.Get[T](&a.store.Share, i, j, k) }
 
-// Set replaces an element.
+// Set replaces an element, which may be on any rank. In a block, other threads see the new value
+// when the phase has ended, and of several threads that set one element, that with the highest
+// index wins. Outside blocks Set is collective.
 func (a *Array[T]) Set(i int, v T) { a.store.Update(update.Set, 0, 0, i, v) }
 
 // Set replaces an element.
@@ -74,7 +78,7 @@ func (a *Array2[T]) Domain() Domain2 { return Domain2(a.store.Share.Domain()) }
 // Domain returns the array's indices.
 func (a *Array3[T]) Domain() Domain3 { return Domain3(a.store.Share.Domain()) }
 
-// Gather returns a copy of the whole array on every rank.
+// Gather returns a copy of the whole array on every rank. It must be called outside blocks.
 func (a *Array[T]) Gather() []T { return element.As[T](collective.GatherAll(&a.store.Share)) }
 
 // Gather returns a copy of the whole array on every rank, row-major.

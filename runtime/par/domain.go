@@ -40,12 +40,18 @@ func BlockCyclic(w *World, n, block int) Domain {
 // Cuts deals 0..n-1 in contiguous pieces: one starts at 0, and one at each of
 // the cuts, which must not descend. Piece k of m goes to rank k*w.Size()/m, so
 // with one cut fewer than there are ranks, rank k has piece k.
+//
+// Equal cuts give an empty piece.
 func Cuts(w *World, n int, cuts ...int) Domain { return Domain(w.engine.Dealt(layout.Cuts(n, cuts))) }
 
 // Product returns the pairs of an index of rows and one of columns. The ranks
 // form a grid, and each domain is dealt by its own rule along its side of that.
 // The grid is that of [Block2], unless another leaves fewer ranks without a
 // piece of a [Cuts]. So if columns has no cuts, row i is all on rows.Owner(i).
+//
+// If the columns are cut, a row lies on several ranks. One of them also has the row's element of a
+// vector over rows, and the others are sent it when they read it. The exception is a Block whose
+// length is no multiple of w.Size(): a few rows at the ends of its shares lie elsewhere.
 func Product(rows, columns Domain) Domain2 {
 	r, c := engine.Domain(rows), engine.Domain(columns)
 	w := r.World()
@@ -115,6 +121,9 @@ func (d Domain2) Owner(i, j int) int { return engine.Domain(d).Layout().Owner(0,
 func (d Domain3) Owner(i, j, k int) int { return engine.Domain(d).Layout().Owner(i, j, k) }
 
 // For runs a block: one thread for each index of d, on the rank that owns it.
+//
+// If d is a slice of a domain, only its indices get threads. The threads' updates have taken effect
+// for any call that follows, but For is no barrier for files, clocks or messages.
 func For(d Domain, body func(i int)) {
 	engine.Batched(engine.Domain(d), reflect.ValueOf(body).Pointer(), func(_, _, i int) { body(i) })
 }
@@ -132,6 +141,14 @@ func For3(d Domain3, body func(i, j, k int)) {
 // ForEach runs a block with one thread for each element that l has when it
 // starts: v, in row i, on the rank that owns i. Threads are ordered by row, and
 // within a row as its elements are. Empty rows cost nothing.
+//
+// The block may update l itself: its threads keep the elements that they began with. If three
+// threads Append to a row, the next ForEach runs three threads for it. If they use SetRow, only the
+// last one's elements remain.
+//
+// Once l has been through ForEach or Clear, both take time only for the rows that have had
+// elements. So a search costs only as much as its frontier, if it clears and reuses its lists, and
+// the arrays that it reads at i have their layout.
 func ForEach[T any](l *Lists[T], body func(i int, v T)) {
 	engine.ElementsOf(l.store).Batched(reflect.ValueOf(body).Pointer(), body)
 }

@@ -10,6 +10,10 @@ import (
 // ByOwner returns a domain with the indices of owners, each on the rank that its element names. It is
 // collective. No rank holds a table of all the owners, so [Domain.Owner] may have to ask another.
 // Copy brings arrays and lists onto the domain.
+//
+// The domain cannot be part of a [Product], and a rank may own at most 1<<31 - 1 indices. It takes
+// about 20 bytes for each index that the rank owns, and up to 10 more for the others that it has
+// asked about.
 func ByOwner[T Integer](owners *Array[T]) Domain {
 	deal, elements, first := collective.Dealing(&owners.store.Share, "ByOwner")
 	ranks := make([]int32, elements.N)
@@ -34,6 +38,9 @@ func ByCoordinates[T any](a *Array[T], at func(T) [3]float64) Domain {
 
 // ByAdjacency is [ByOwner] for a graph or a sparse matrix. Each rank gets about as many rows, and few edges
 // join those of different ranks. index returns the row that an element of l leads to.
+//
+// It coarsens the graph, cuts it and refines the cut. That takes much longer than [ByCoordinates],
+// and the shares may differ by a few percent.
 func ByAdjacency[T any](l *Lists[T], index func(T) int) Domain {
 	deal, rows, _ := collective.Dealing(&l.store.Share, "ByAdjacency")
 	starts, neighbours := make([]int, 1, rows.N+1), []int(nil)

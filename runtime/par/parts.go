@@ -11,6 +11,10 @@ import (
 // change, or pass to any Go code, until it ends. The block reaches a only through these slices.
 //
 // A thread runs on the rank that has its line. Lines that lie on several ranks are first brought together.
+//
+// That takes one exchange before the block and one after it, and a second share of memory
+// meanwhile. A line that is contiguous on its rank is not copied. The others pass through a buffer
+// of 128 KB.
 func ForLines2[T any](a *Array2[T], axis int, body func(i int, line []T)) {
 	parts.Lines(&a.store.Share, "ForLines2", axis).Batched(reflect.ValueOf(body).Pointer(), parts.Line2(body))
 }
@@ -28,6 +32,8 @@ func ForTiles[T any](a *Array[T], n int, body func(i int, tile []T)) {
 }
 
 // ForTiles2 is [ForTiles] for tiles of n0×n1 elements. That at (i, j) has m0×m1, in row-major order.
+//
+// Tiles at the far edges may be smaller than the rest.
 func ForTiles2[T any](a *Array2[T], n0, n1 int, body func(i, j, m0, m1 int, tile []T)) {
 	p := parts.Tiles(&a.store.Share, "ForTiles2", n0, n1)
 	p.Batched(reflect.ValueOf(body).Pointer(), parts.Tile2(p, body))

@@ -15,6 +15,10 @@ func NewScratch[T any](w *World) *Scratch[T] { return &Scratch[T]{engine.NewScra
 // Make returns n zeroed elements. They last until the thread ends or calls s.Make
 // again, and only the thread's own variables may refer to them. It must be
 // called inside a block.
+//
+// In compiled code all threads of a rank take turns with one slice, unless a variable that may hold
+// a pointer lives across a wait or a Sync. Make then allocates, as make does. In batched mode, each
+// waiting thread keeps a slice.
 func (s *Scratch[T]) Make(n int) []T { return borrow(s.state, n, s.state.Make) }
 
 // borrow takes its slow path as a parameter, which keeps Make small enough to be inlined.

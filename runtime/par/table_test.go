@@ -99,7 +99,7 @@ func TestGetSeesTheStartOfTheBlock(t *testing.T) {
 	})
 }
 
-// Programs and checkpoints see this order, so it must never change. It was worked out from docs/reference/tables.md.
+// Programs and checkpoints see this order, so it must never change. It was worked out from docs/reference/rules.md.
 func TestOrderOfEntries(t *testing.T) {
 	texts := strings.Split(",sea,giraffe,deer,a,eagle,hedgehog,a key of three words,be,falcon,jellyfish", ",")
 	numbers := []int{6, 4, 0, 2, 1, 5, 3, -1, -2, -3}

@@ -74,7 +74,9 @@ func (w *World) Rank() int { return w.engine.Rank() }
 // Size returns the number of ranks.
 func (w *World) Size() int { return w.engine.Size() }
 
-// Sync ends the calling thread's phase. It must be called inside a block.
+// Sync ends the calling thread's phase. When it returns, the thread sees the updates that all
+// threads have made in that phase. Threads need not Sync equally often. It must be called inside a
+// block.
 func (w *World) Sync() { w.engine.Sync() }
 
 // Printf prints to standard output on rank 0, and does nothing on the others.

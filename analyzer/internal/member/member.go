@@ -9,6 +9,12 @@
 //	                                     }
 //
 // The planner takes the list as one array, whose members may be one another or any other.
+//
+// Members may be nil or differ in layout. The threads check each index if a member is too small, or
+// is nil and not at the end of the list, or if the members need more than 63 kinds of lane or 256
+// lanes. There is no list for a Lists, for a path with two such indices, or for an index that reads
+// an array in the same expression. All arrays of that type are then read in rounds and updated
+// through the log.
 package member
 
 import (

@@ -3,6 +3,10 @@
 //	for j := range m { a.Set(i, j, ...) }    one thread: the key is (i, 0), and the second axis is wide
 //	a.Set(2*i, ...); a.Set(2*i+1, ...)       one thread: the key is 2*i, and the offsets are less than 2 apart
 //	Add(a.At(i), ...); Add(a.At(i+1), ...)   two threads, so there is no region
+//
+// A region needs one loop nest between two Syncs, and indices that are linear where they tell the
+// threads apart. All of it may have to travel, so on each axis it spans at most 64 elements or has
+// an access that runs along it. The first and last element of a row are thus no region.
 package region
 
 import (

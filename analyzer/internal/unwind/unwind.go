@@ -22,6 +22,8 @@
 //	                                 }
 //	                                 caught.Recover()
 //	                                 caught.Resume()
+//
+// If a region does not catch and its skipped call would have panicked too, the failure names the first panic.
 package unwind
 
 import (

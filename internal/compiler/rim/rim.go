@@ -9,6 +9,9 @@
 //	s += uIPlus1[k]
 //
 // A test counts as one of these if it cuts off no more than the loop's closed reads reach.
+//
+// It has to compare a thread's index with a constant, a captured variable or a field. If the length
+// is a constant, the greatest index that is tested counts as the end.
 package rim
 
 import (

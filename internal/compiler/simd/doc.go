@@ -45,6 +45,9 @@
 //			break
 //		}
 //
+// The scalar loop also takes the last few threads of each row. If stores cannot be put off, as when
+// an inner loop updates a row, no check that differs between threads may come after them.
+//
 // # Attempts
 //
 // Some choices, such as the lanes' width and the form of a variable that a loop carries, are first

@@ -5,6 +5,8 @@
 //
 // Its trips assign no variable from outside it, and each stores only at an offset plus the counter.
 // Whatever else uses the slice that is stored to does so at the same index.
+//
+// Whether two Go slices overlap is tested when the loop starts.
 package trips
 
 import (

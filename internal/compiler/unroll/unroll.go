@@ -7,6 +7,9 @@
 //	p2 := 1; s += u[i+p2]
 //
 // The counter stays a variable, since Go computes with constants differently.
+//
+// The bounds may also be constants plus one of the thread's indices. A loop stays if its body
+// assigns the counter, or if it reads the replies of a gather or a schedule.
 package unroll
 
 import (

@@ -1,6 +1,16 @@
 // Package crosscheck holds commopt to its promise on random programs: rewritten
 // code is formatted, passes go vet and builds, and every mode on every number of
 // ranks observes the same bits as the sequential reference.
+//
+// Many programs go into one build. Each runs batched and compiled on 1 to 7 ranks, and naive once,
+// over a transport that delays and reorders messages. A quarter of the runs use synchronous sends,
+// and another quarter share memory, where even the smallest arrays are read in place. Under that
+// jitter the seed, and not the clock, decides the trials; it also chooses tiny tiles, and in half
+// the runs deep halos.
+//
+// Every rank has to see the reference's arrays, reducers and count of side effects. A program that
+// goes out of range has to fail in every mode, and name a line of its source. The files in testdata
+// are written traps, programs that once failed, and constructs that must not stay batched.
 package crosscheck
 
 import (

@@ -8,6 +8,12 @@
 //
 // Integers carry the span of values that they can take, which is how an index
 // is kept in range, or let out of it on purpose.
+//
+// The programs use every call of par, on all layouts, with aliased arrays and ranks that own
+// nothing. They vary what an optimizer has to see through: guarded, wrapped, hashed and chained
+// indices; jumps, defers and Syncs that threads do not agree on; state that lives across a wait;
+// closures, generics and interfaces in two packages; names that shadow generated ones; arithmetic
+// for vectors, with NaN and -0; and time loops whose blocks form chains.
 package randprog
 
 import (

@@ -1,5 +1,7 @@
 // Package reference builds unchanged programs against the sequential reading of
 // the rules in its par folder.
+//
+// That par shares no code with the runtime, and sums floats with math/big.
 package reference
 
 import (

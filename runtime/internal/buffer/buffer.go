@@ -1,5 +1,11 @@
 // Package buffer owns the pool of byte buffers that messages travel in, and how
 // large memory is got from the system.
+//
+// A share of up to 1 GiB gets its pages when it is made, and large memory asks Linux for huge
+// pages. Buffers go back to the system after two idle collections. Memory of 64 KB or more starts
+// at a staggered offset, which wastes at most a sixteenth and never more than 128 KB. Otherwise the
+// elements that a loop takes together from two arrays could compete for the same sets of every
+// cache.
 package buffer
 
 import (

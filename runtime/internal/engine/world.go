@@ -5,6 +5,42 @@
 // protocol (when to answer, overwrite and wait), message (what travels), element (typed
 // memory), schedule (who reads what), update (who changes what) and reduce. The last
 // four work on layouts and elements and hand back payloads to send.
+//
+// # What is kept
+//
+// Data is sent once for each version. Until an array is next updated, a rank keeps up to 16 halos
+// and schedules' values of it, for any block that asks for the same elements. A request that the
+// optimizer has raised out of its block is only a prefetch: the block asks again, and gets what is
+// under way only if the version and the indices are the same. So an alias that the optimizer missed
+// costs a message, and not a wrong result.
+//
+// Routes and schedules belong to their array or layout, and the engine refers to them weakly, so a
+// dropped array takes them along. A schedule whose key has no array goes with the last array or
+// domain of its layout. An array that is newer than the last use of such a schedule therefore costs
+// a fence, in which the ranks find out whether all still have it.
+//
+// A layout by owner has a directory: an array in contiguous shares, with the place of each index.
+// It never changes, so a rank may ask it at any time, without a fence. It is dropped when the ranks
+// find, as they make another such layout, that none of them has this one any more.
+//
+// # Forecasts
+//
+// Two forecasts change messages, so each follows only from the blocks so far.
+//
+// The halos of later blocks join a bundle if their arrays do not change in between. Which those are
+// is learned from the two steps before, for shares of at most 32 MB, and afresh whenever an array
+// is made. A part of more than 1 MB, rows of a Lists, and a broadcast that ranks pass on travel
+// alone.
+//
+// A reduction starts at the first block after the one that put last the time before, and goes on
+// whenever a block ends. If a Put follows after all, the round was in vain. A reduction that has
+// started is finished, on all ranks at the same step, before a block that may put and before any
+// other collective call that sends.
+//
+// # Batched and naive mode
+//
+// A batched thread that misses is parked, and after 512 of them each owner gets one request. Naive
+// mode is the same with one thread at a time, no cache, and a barrier for a fence.
 package engine
 
 import (

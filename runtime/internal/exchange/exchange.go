@@ -10,6 +10,17 @@
 // The monitor takes the lock and gives the event to the protocol, which may find a
 // request that was waiting for this version. With the lock free again, Perform has
 // the elements packed and sends the reply.
+//
+// The handler never runs the user's code. Its answers travel in a matching context of their own, so
+// that a later push with the same tag cannot be taken for one.
+//
+// # Noticing disagreement
+//
+// A rank digests each collective call, with its arguments, into a running fingerprint that every
+// message carries. Two ranks whose fingerprints differ compare their last 128 steps, and the report
+// names the first that differs. A last fence, which the statistics leave out, covers the calls that
+// send nothing. While some ranks still work, the job's coordinator shows them the fingerprint of
+// any rank that has waited for a second.
 package exchange
 
 import (

@@ -5,6 +5,9 @@
 // A goroutine belongs to a rank if it carries the rank's profiler label, which
 // go statements inherit, or if its creator belongs to it. The label survives
 // the creator's exit; the creator survives a program that sets its own labels.
+//
+// A dump stops the process briefly, so a stalled rank takes them at growing intervals. It sets
+// GODEBUG=tracebacklabels=1 for that moment. The label is named commopt.
 package goroutines
 
 import (

@@ -10,6 +10,25 @@
 // So a position is an index into the whole, and a read needs no request and no table.
 //
 // The package says where the elements are. The engine's fences say when they may be read.
+//
+// Two rules replace the request and its answer. A rank reads a version only after a fence that
+// every rank entered after publishing it. And a phase that reads in place counts as a request, so
+// the array is not overwritten until that phase's fence is complete. A shadow is copied back to
+// where the others read.
+//
+// A move takes three fences. The first carries rank 0's offer of a file, the second says whether
+// all could map it, and the third that all shards are there. Whether an array moves depends only on
+// counts that are the same on all ranks:
+//
+//   - It has at least 32 KB, and at most 1<<32 elements and 1 GiB on each rank. A Lists never
+//     moves.
+//   - An arc that keeps meeting new arrays goes back to messages after three, since a move costs
+//     more than a gather, until one of its arrays lasts.
+//   - An array that is updated 16 times without being read in place moves back to private memory.
+//
+// New indices need no inspector here: the threads read the array directly, in a second copy of
+// their loop. The inspector runs if the same indices come again. For an array of more than 256 KB
+// it also runs if that is timed to be faster, and takes at most 48 MB.
 package nearby
 
 import (

@@ -16,7 +16,12 @@
 //  5. Requests that are in flight together have different tags.
 //
 // A closed transfer, whose traffic every rank can derive, needs no request and
-// no fence. Credit alone keeps its sender from running ahead.
+// no fence. Credit alone keeps its sender from running ahead: the receiver returns one
+// for every 4 MiB, and the sender stays at most 8 MiB and one message ahead. A rank that
+// only reads stays at most 64 fences ahead.
+//
+// A fence goes up and down a tree of 32 branches, so it costs a rank two messages. It
+// carries which arrays were written, and whether any thread lives.
 //
 // For example, rank 1 reads what rank 0 is still writing, and then rank 0 wants
 // to write again:

@@ -9,6 +9,17 @@
 //	threads         0      1 .. n-2    n-1
 //	u[(i+n-1)%n]   n-1     0 .. n-3    n-2
 //
+// Tiles that need nothing remote go first. In a tile, every read is an index into memory:
+//
+//	u.Get(i, (j+1)%n)   uLane[k]                    a lane: a slice with no bound to check
+//	u.Get(j, i)         uLane[k]                    after a tile that fits the cache is copied
+//	u.Get(i, 2*j)       uWindow[uOrigin+k*uStep]    a window
+//	u.Get(i/2, j/2)     uWindow[at+j/2]
+//
+// A window that all rows of threads read alike, as in a matrix product, is copied 32 columns at a
+// time, so that it stays in the cache. The threads that are left, such as those whose index may be
+// out of range, run a second copy of the loop that checks each index.
+//
 // A [View] does the same for elements that belong to one thread each, such as its row, and
 // which it may update in place.
 //

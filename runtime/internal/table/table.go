@@ -4,6 +4,9 @@
 // entries go to their owners only when a table may be read: in a collective call, or before a block that may read it.
 // The owners keep them in buckets, which are the rows of a Lists, so a thread reads one as it reads any row.
 //
+// Before a table may be read, a fence tells the ranks which tables have pending entries, and which
+// any rank has collected.
+//
 // Entries are ordered by their hash, and each rank owns an equal range of hashes. So the order is the
 // same on any number of ranks, and no entry changes its owner as the table grows.
 //

@@ -13,6 +13,11 @@
 //
 // On some processors, a scalar float instruction between the first vector one and [Leave] costs
 // a hundred cycles. Go emits one to shift all lanes by one count, so the shifts here take vectors.
+//
+// The code for 512 bits has been compared with scalar code in the Bochs emulator, and that for
+// arm64 under qemu-user. Neither has been timed on a real processor, which is why 512 bits are not
+// the default where a processor has them. CI only compiles AVX-512; to run it, test this package
+// with GOAMD64=v4 GOEXPERIMENT=simd.
 package vector
 
 import (

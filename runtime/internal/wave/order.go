@@ -11,6 +11,14 @@
 //
 // The strips lean back as far as a thread reaches ahead in an earlier row, or behind in a later one.
 // Without compiled code nothing is known of what the threads use, and the ranks take turns.
+//
+// The width of a strip balances the cost of starting one against the wait of the last rank. If the
+// strips would lean very far there is only one, and the ranks take turns. An array of one dimension
+// is fetched whole, and so is one whose first index has no closed form.
+//
+// For the protocol, a compiled wavefront is a closed transfer. Each rank waits until the arrays
+// that it updates may be overwritten, and gives them one new version at the end. Strips go only
+// from earlier ranks to later ones, so no two ranks wait for each other.
 package wave
 
 import (

@@ -2,6 +2,10 @@
 // It shrinks one failure of each kind to a small program, and saves it.
 //
 //	go run ./internal/testtools/cmd/crosscheck -blocks 20000
+//
+// It reports the share of blocks compiled, their strategies, and why the others stayed batched. A
+// failure is saved below -out, as a module whose failure.txt says how to repeat it. Once it is
+// fixed, copy the .txtar file from there into internal/testtools/crosscheck/testdata.
 package main
 
 import (

@@ -139,7 +139,7 @@ func appendKey(b []byte, v reflect.Value) []byte {
 	return b
 }
 
-// placeOf returns bytes that sort as docs/reference/tables.md orders the keys: by 48 bits of a hash, by length, and by their bytes.
+// placeOf returns bytes that sort as docs/reference/rules.md orders the keys: by 48 bits of a hash, by length, and by their bytes.
 func placeOf(key []byte) []byte {
 	const golden = 0x9e3779b97f4a7c15
 	h := uint64(len(key)) * golden
