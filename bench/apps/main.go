@@ -2,6 +2,21 @@
 // twins in plain Go. Each has a folder, with its twin in plain.
 //
 //	go run ./bench/apps [-rounds N] [NAME...]
+//
+// A time is that of the main loop, with its first step. One rank and two have to print the
+// same, and the twin the same to nine digits, since its sums are not exact.
+//
+//	mg         NAS MG, class W: 27-point stencils on a periodic grid
+//	matmul     a matrix product, as an inner product for each element
+//	euler      examples/euler: finite volumes in 2-D, with structs for cells and a limiter
+//	fem        assembly on tetrahedra with shuffled nodes, and conjugate gradients
+//	hpcg       conjugate gradients with Gauss-Seidel in eight colours
+//	ft         NAS FT, class S: each thread transforms a line in place
+//	sw         Smith-Waterman, a block for each anti-diagonal
+//	align      examples/align: the same as a wavefront, with its traceback
+//	wordcount  examples/wordcount: a hash table, beside a Go map
+//	nasft      examples/nasft: NAS FT over lines; gonum's FFT takes about two thirds of the time
+//	groupby    groups the rows of a file by hashing, and sorts the groups
 package main
 
 import (

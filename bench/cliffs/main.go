@@ -2,6 +2,10 @@
 // change to a block should make a small change to its time and memory.
 //
 //	go run ./bench/cliffs [-n RANKS] [-rounds N] [FORM...]
+//
+// The forms are in the folder probe. Each runs in a job of its own, so that its peak memory is
+// its own. The table gives a form's steady step and its memory over those of the fast form, and
+// its first step over a steady one. Forms that compute the same have to give the same bits.
 package main
 
 import (

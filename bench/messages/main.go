@@ -3,6 +3,13 @@
 //	go run ./bench/messages [-rounds N] [pair|crowd|topologies|costs]...
 //
 // The contenders of a row take turns, so that noise falls on both.
+//
+// A run checks its payload, and gives the fastest of 20 batches. The C is built with mpicc -O3,
+// and uses ob1 with tcp or vader; without Open MPI its columns stay empty. On loopback commopt
+// selects the congestion control reno, and Open MPI keeps the machine's default.
+//
+// In costs, the allocations are those of the whole process, heartbeats included. The share of
+// a core is that of eight ranks that wait for five seconds, with the launcher's time charged to them.
 package main
 
 import (

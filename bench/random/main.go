@@ -6,6 +6,16 @@
 //	go run ./bench/random -seed 17 -kernels 1 -save DIR
 //
 // A saved module is built with commopt build, and its binary times its own kernels.
+//
+// A step visits about 131,072 elements (-visits), so most kernels' data stays in a cache, where
+// the cost of the code shows most. A kernel and its twin take turns, and each makes five steps
+// in a round. For each step the best round counts. The ratio is that of the last three steps,
+// and the first step is compared with their mean. Kernels near the limit of 1.5 are measured
+// again later. On one rank, on Linux, time in which another program had the core is left out.
+// Several ranks run in one process, and need their cores free.
+//
+// The command fails if any bits differ. -check also compares them at small sizes, on up to
+// eight ranks.
 package main
 
 import (

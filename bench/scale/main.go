@@ -5,6 +5,11 @@
 //
 // Nothing here is a projection: the counts are exact, and the times are those of
 // the whole process, divided among its ranks.
+//
+// A rank has about 256 elements. Its traffic for a stencil, a transpose, a broadcast or a nearby
+// gather that repeats should stop growing once it has all its neighbours. With new indices, it
+// stops once the fence's tree has all its 32 branches. A reduction gains a round for each
+// doubling. COMMOPT_TEST_LONG=1 go test ./bench/scale checks those between 64 and 256 ranks.
 package main
 
 import (

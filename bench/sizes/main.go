@@ -2,6 +2,10 @@
 // arrays can fall on the same sets of a cache.
 //
 //	go run ./bench/sizes [-n RANKS] [-rounds N] [heat2d] [heat3d]
+//
+// It runs each power from 256² to 4096² and from 64³ to 256³, the two sizes on either side, and
+// a size about 2.5% away on either side. It prints the time for an element, and the slowest
+// over the fastest.
 package main
 
 import (

@@ -14,8 +14,20 @@
 //		}
 //	}
 //
-// [Save] and [Restore] are collective, and give every rank the same error.
-// docs/reference/checkpoints.md describes the file.
+// [Save] and [Restore] are collective, and give every rank the same error, so all may
+// return it or all go on. They need a little-endian processor, and a folder that the ranks
+// share. docs/reference/formats.md#checkpoints describes the file.
+//
+// Reducers are not saved: Take the result, and save it as a [Value].
+//
+// # Who reads what
+//
+// Each rank reads or writes one stretch of each item, about 2 MiB at a time. Under Block,
+// that stretch is the rank's own share. Under layouts whose shares are not in rank order,
+// the owners send and receive its elements, and those messages count in -stats. Rows go
+// whole, and lists take 24 bytes of memory for each row besides. A rank writes its own
+// entries of a table, and reads an equal part of all. Rank 0 writes values, and every
+// rank reads them.
 package checkpoint
 
 import (
@@ -31,18 +43,21 @@ import (
 	"github.com/commopt/commopt/runtime/par"
 )
 
-// Test for these with errors.Is. A file that is not there gives fs.ErrNotExist.
+// Test for these with errors.Is. A file that is not there gives fs.ErrNotExist, and so does
+// a Save into a folder that is not there.
 var (
 	// ErrDamaged is for a file that is not a checkpoint, or is not as it was saved.
 	ErrDamaged = errors.New("the file is damaged")
-	// ErrMismatch is for a file that lacks an item, or has it with another type or shape.
+	// ErrMismatch is for a file that lacks an item, or has it with another kind, type or shape.
+	// It is also for two items that differ in the file, and would go into one array.
 	ErrMismatch = errors.New("the file does not fit the program")
 	// ErrVersion is for a file in a later format than this release reads.
 	ErrVersion = errors.New("the file is from a newer commopt")
 )
 
 // Save writes the items to a file, which takes the place of any at path only
-// when all of it is on disk. Its bytes do not depend on the ranks or the layouts.
+// when all of it is on disk. So a kill or a full disk leaves the previous file whole.
+// Its bytes do not depend on the ranks or the layouts.
 func Save(w *par.World, path string, items ...Item) error {
 	t := newTeam(w, "Save", path)
 	targets, err := t.checkArguments(path, items)
@@ -52,9 +67,15 @@ func Save(w *par.World, path string, items ...Item) error {
 	return t.finish(path, err)
 }
 
-// Restore reads the items from a file, which may hold others too. It checks all
-// of them before it changes any, so after an error they are as they were, unless
-// the error says otherwise.
+// Restore reads the items from a file, by name. The file may hold others too, which are not
+// read. So to learn a size from the file, restore a [Value] first, and make the arrays then.
+// Restore fills the array, lists or table that a variable holds, and a nil one is an error.
+//
+// Types match by structure, with the names of fields but not of types: a "type Kelvin
+// float64" reads a float64, and an int reads an int64. Nothing is converted.
+//
+// Restore reads the items twice, first to check them all and then to load them. So after
+// an error they are as they were, unless the error says otherwise.
 func Restore(w *par.World, path string, items ...Item) error {
 	t := newTeam(w, "Restore", path)
 	targets, err := t.checkArguments(path, items)

@@ -71,7 +71,7 @@ func Table[K comparable, V any](name string, variable **par.Table[K, V]) Item {
 
 // Value names a variable that is the same on all ranks. T is a type without
 // pointers, a slice of one, or a string. A slice is restored as a new one of
-// the saved length.
+// the saved length. Save checks that all ranks have the same.
 func Value[T any](name string, variable *T) Item {
 	return Item{name, func() (target, error) {
 		if variable == nil {

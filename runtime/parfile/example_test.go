@@ -93,3 +93,62 @@ func ExampleReadMatrix() {
 	})
 	// Output: [{0 4} {1 -1}] [{0 -1}]
 }
+
+// The file's numbers are converted if they fit the type that is asked for.
+func ExampleReadNPY() {
+	onFile("", func(w *par.World, path string) error {
+		squares := par.NewArray[int32](par.Block(w, 4))
+		par.For(squares.Domain(), func(i int) { squares.Set(i, int32(i*i)) })
+		if err := parfile.WriteNPY(w, path, squares); err != nil {
+			return err
+		}
+		floats, err := parfile.ReadNPY[float64](w, path, par.Cyclic)
+		if err != nil {
+			return err
+		}
+		w.Printf("%.1f\n", floats.Gather())
+		return nil
+	})
+	// Output: [0.0 1.0 4.0 9.0]
+}
+
+// A layout of your own learns the file's shape. This one keeps each row on one rank.
+func ExampleReadNPY2() {
+	wholeRows := func(w *par.World, rows, columns int) par.Domain2 {
+		w.Printf("%d rows of %d\n", rows, columns)
+		return par.Product(par.Block(w, rows), par.Cuts(w, columns))
+	}
+	onFile("", func(w *par.World, path string) error {
+		saved := par.NewArray2[int](par.Block2(w, 4, 3))
+		par.For2(saved.Domain(), func(i, j int) { saved.Set(i, j, 10*i+j) })
+		if err := parfile.WriteNPY2(w, path, saved); err != nil {
+			return err
+		}
+		samples, err := parfile.ReadNPY2[int](w, path, wholeRows)
+		if err != nil {
+			return err
+		}
+		w.Printf("%d\n", samples.Get(3, 2))
+		return nil
+	})
+	// Output:
+	// 4 rows of 3
+	// 32
+}
+
+// A program can choose a table's columns when it runs.
+func ExampleNumericColumns() {
+	onFile("species,length,width\nsetosa,5.1,3.5\nvirginica,6.3,3.3\n", func(w *par.World, path string) error {
+		columns, err := parfile.NumericColumns(w, path)
+		if err != nil {
+			return err
+		}
+		points, err := parfile.ReadTable[[2]float64](w, path, par.Block, parfile.WithColumns(columns...))
+		if err != nil {
+			return err
+		}
+		w.Printf("%v %v\n", columns, points.Gather())
+		return nil
+	})
+	// Output: [length width] [[5.1 3.5] [6.3 3.3]]
+}

@@ -27,7 +27,7 @@ type Part struct {
 // A CellKind says how many dimensions the cells of a mesh have. The number of a cell's points then gives its shape.
 type CellKind int
 
-// The points of a cell are in VTK's order, which docs/reference/results.md shows.
+// The points of a cell are in VTK's order, which docs/reference/formats.md#vtk shows.
 const (
 	Curves   CellKind = 1 + iota // a line has 2 points, and a chain of lines more
 	Polygons                     // a triangle has 3 points, a quadrilateral 4, and other polygons more
@@ -62,6 +62,8 @@ func Points[T any](a *par.Array[T], fields ...string) Part {
 
 // Cells gives a mesh's cells, each as the indices of its points, such as a [3]int for a
 // triangle. If the elements hold more than that, name the fields to take, as for [Points].
+// Indices count from 0. One that is out of range is an error, and so is a number of points
+// that the kind does not have.
 func Cells[T any](kind CellKind, a *par.Array[T], fields ...string) Part {
 	return arrayPart[T](Part{section: vtk.Cells, kind: kind, fields: fields}, a)
 }

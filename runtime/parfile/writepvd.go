@@ -15,10 +15,13 @@ import (
 
 // AppendPVD adds a frame to a time series for ParaView, and starts the series if there is none.
 // The frame is a file that has been written, by the path that [WriteVTI] or [WriteVTU] was
-// given. Several files are shown together, such as a grid and its particles.
+// given. Several files are shown together, such as a grid and its particles. The series refers
+// to them by relative paths.
 //
 // Frames of this time or a later one leave the series. So a run that resumes from a checkpoint
 // keeps the frames before it, and lists none twice. The series is whole whenever the job is killed.
+// If a step has both a frame and a checkpoint, write the frame first, so that a kill between the
+// two does not lose it.
 func AppendPVD(w *par.World, path string, time float64, files ...string) error {
 	return asTeam(w, "AppendPVD", path, func(t *team) error {
 		if err := checkSuffix(path, ".pvd"); err != nil {

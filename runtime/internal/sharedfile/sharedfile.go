@@ -9,6 +9,9 @@
 // The blocks go to a draft, which replaces the file only when every rank has
 // synced and closed it. Unless all ranks wrote through one kernel, each also
 // reads its blocks back from the server first.
+//
+// On one Linux host, if the file system has O_TMPFILE, the draft has no name until it is
+// whole. Elsewhere it is PATH.NUMBER.partial.
 package sharedfile
 
 import (
