@@ -15,6 +15,7 @@ import (
 	"github.com/commopt/commopt/analyzer/checks/rankargument"
 	"github.com/commopt/commopt/analyzer/checks/rankindex"
 	"github.com/commopt/commopt/analyzer/checks/rowwrite"
+	"github.com/commopt/commopt/analyzer/checks/sharedprofile"
 	"github.com/commopt/commopt/analyzer/checks/sharedwrite"
 	"github.com/commopt/commopt/analyzer/checks/stalerow"
 	"github.com/commopt/commopt/analyzer/checks/stdin"
@@ -36,6 +37,7 @@ func Par() []*analysis.Analyzer {
 		rankargument.Analyzer,
 		rankindex.Analyzer,
 		rowwrite.Analyzer,
+		sharedprofile.Analyzer,
 		sharedwrite.Analyzer,
 		stalerow.Analyzer,
 		stdin.Analyzer,

@@ -132,6 +132,9 @@ const (
 	Decodes    // it fills its other arguments from the first
 	ReadsInput // it fills its arguments from standard input
 	Opens      // the file that its first argument names
+	Creates    // or may create that file
+	Moves      // it changes the folder in which files are looked for
+	Profiles   // it writes a profile of the process to a writer that it is given
 	Adopts     // the file descriptor that is its first argument
 	Buffers    // it returns a writer to memory
 	Wraps      // it returns a writer to its first argument

@@ -35,7 +35,10 @@ var standardTable = map[string]section{
 		{"Getpid Hostname", Func{Differs: Process}},
 		{"Getenv", Func{Facts: Setting}},
 		{"Exit", Func{Facts: Exits}},
-		{"Open OpenFile ReadFile", Func{Facts: Opens}},
+		{"Open ReadFile", Func{Facts: Opens}},
+		{"OpenFile", Func{Facts: Opens | Creates}},
+		{"Create", Func{Facts: Creates}},
+		{"Chdir", Func{Facts: Moves}},
 		{"NewFile", Func{Facts: Adopts}},
 		{"WriteFile File.Write*", Func{Facts: Emits}},
 	}},
@@ -118,6 +121,12 @@ var standardTable = map[string]section{
 		{"{,Logger.}Print*", Func{Facts: Formats | Logs}},
 		{"{,Logger.}{Fatal,Panic}*", Func{Facts: Exits}},
 	}},
+
+	// Paths and profiles.
+	"path":          {all: Deterministic},
+	"path/filepath": {rows: []row{{"Join Base Dir Ext Clean", Func{Facts: Deterministic}}}},
+	"runtime/pprof": {rows: []row{{"StartCPUProfile WriteHeapProfile Profile.WriteTo", Func{Facts: Profiles}}}},
+	"runtime/trace": {rows: []row{{"Start", Func{Facts: Profiles}}}},
 
 	// Goroutines and tests.
 	"runtime": {rows: []row{{"Goexit", Func{Facts: Exits}}}},

@@ -91,6 +91,7 @@ func (m *machine) launch(n *sketch.Node, name string, args []value) {
 		c, body = &context{start: m.tick(), oneRank: args[0] == constant(1)}, args[1]
 		c.process = &process{site: m.site(n), lanes: lanesOfJob(args[0]), uses: map[usedAt][]use{}}
 	}
+	m.launched = m.launched || name == "Main"
 	c.born, c.outside = m.tick(), m.inside(n, body)
 	m.within(c, func() { m.invoke(n, body, nil) })
 	m.leave(before, c.born)
@@ -156,7 +157,7 @@ func (m *machine) leave(before path, born int) {
 
 // settle clears the taint of a value that threads or ranks left behind. It may be any thread's.
 func (m *machine) settle(v value) value {
-	v.taint, v.slot = taint{spread: mixed, marks: marks{partial: v.partial}}, 0
+	v.taint, v.slot = taint{spread: mixed, marks: marks{partial: v.partial, ambient: true}}, 0
 	for _, key := range v.keys() {
 		v.parts.byKey[key] = m.settle(v.parts.byKey[key]) // blur made the record
 	}

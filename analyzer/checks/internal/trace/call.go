@@ -206,7 +206,7 @@ func (m *machine) unseenCall(n *sketch.Node, args []value) value {
 	m.wait()
 	ranked := m.marksIn(args...).ranked
 	result := m.unknownCall(n, args)
-	result.ranked = ranked
+	result.ranked, result.ambient = ranked, true
 	return result
 }
 

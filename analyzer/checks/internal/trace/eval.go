@@ -239,7 +239,7 @@ func (m *machine) subscripted(p *place, i value) {
 
 func (m *machine) global(name string) *cell {
 	if m.globals[name] == nil {
-		m.globals[name] = &cell{value: m.newSymbol(0).value(taint{})}
+		m.globals[name] = &cell{value: m.newSymbol(0).value(taint{marks: marks{ambient: true}})} // as an init function has left it
 	}
 	return m.globals[name]
 }

@@ -31,6 +31,7 @@ const (
 	UnsharedInput                 // the mention of standard input; Also likewise
 	RanksWrite                    // the call of Run
 	RankRace                      // the call of Run; one rank writes and another reads
+	SharedProfile                 // the call that creates the file
 )
 
 // A Fault is one breach of the rules.

@@ -96,7 +96,7 @@ func (m *machine) branch(n *sketch.Node, cond value, then, otherwise func()) {
 
 // taint is what the choice of a side passes on. It is unique if one side may have a single thread.
 func (f *fork) taint() taint {
-	t := taint{marks: marks{partial: f.cond.partial}, cause: f.cause, spread: f.cond.spread,
+	t := taint{marks: marks{partial: f.cond.partial, ambient: f.cond.ambient || f.cond.ranked}, cause: f.cause, spread: f.cond.spread,
 		looped: f.loop, aware: f.cond.aware || f.cond.ranked}
 	if f.cause != nil && f.cause.Source == knowledge.MapOrder {
 		t.cause = nil // most loops over a map have one result in any order

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/commopt/commopt/analyzer/checks/internal/sketch"
@@ -15,8 +16,10 @@ import (
 // marks are the part of a taint that also passes through the standard library.
 type marks struct {
 	partial  *partial
-	ranked   bool // the rank, an owner or another rank's message went into it
-	threaded bool // a thread's index or element went into it
+	ranked   bool  // the rank, an owner or another rank's message went into it
+	threaded bool  // a thread's index or element went into it
+	ambient  bool  // something went into it that each process may have its own of
+	file     *Site // it writes to the file that all ranks create there
 }
 
 // A Holder says where partial data is.
@@ -65,6 +68,7 @@ func (a marks) and(b marks) marks {
 		a.partial = b.partial
 	}
 	a.ranked, a.threaded = a.ranked || b.ranked, a.threaded || b.threaded
+	a.ambient, a.file = a.ambient || b.ambient, cmp.Or(a.file, b.file)
 	return a
 }
 

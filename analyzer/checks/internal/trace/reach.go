@@ -6,7 +6,7 @@ import (
 )
 
 // reachPar returns the functions, among the given ones and all that they name,
-// from which a chain of names leads to par or to comm.Run. No other can be the root of a fault.
+// from which a chain of names leads to par or to a job of comm. No other can be the root of a fault.
 func reachPar(program *sketch.Program, funcs []*sketch.Func) map[*sketch.Func]bool {
 	var (
 		namedBy = map[*sketch.Func][]*sketch.Func{}
@@ -18,7 +18,7 @@ func reachPar(program *sketch.Program, funcs []*sketch.Func) map[*sketch.Func]bo
 	scan = func(f *sketch.Func, n *sketch.Node) {
 		callee := n.Func
 		if n.Op == sketch.Named || n.Op == sketch.Method {
-			if path, _ := sketch.Split(n.Name); path == knowledge.Par || path == knowledge.Checkpoint || path == knowledge.Parfile || n.Name == knowledge.Comm+" Run" {
+			if path, _ := sketch.Split(n.Name); path == knowledge.Par || path == knowledge.Checkpoint || path == knowledge.Parfile || n.Name == knowledge.Comm+" Run" || n.Name == knowledge.Comm+" Main" {
 				direct = append(direct, f)
 			}
 			callee = program.Func(n.Name)

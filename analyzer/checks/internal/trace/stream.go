@@ -30,7 +30,7 @@ func (m *machine) libraryCall(n *sketch.Node, f callee, args []value) value {
 		m.combine(args)
 		m.wait()
 		result := m.libraryEffects(n, f, args)
-		result.ranked = m.marksIn(args...).ranked
+		result.ranked, result.ambient = m.marksIn(args...).ranked, true
 		return result
 	}
 	if f.Is(knowledge.ReadsInput) {
@@ -75,6 +75,7 @@ func (m *machine) libraryCall(n *sketch.Node, f callee, args []value) value {
 		m.useRow(args[0].at, n)
 		return m.allocate(m.with(constant(0), []string{anyElement}, m.load(m.elements(args[0]), n)), m.length(args[0]))
 	}
+	given = m.followProfile(n, f, args, given)
 	result := m.libraryEffects(n, f, args)
 	m.deposit(into, given)
 	result.marks = given

@@ -75,6 +75,10 @@ type machine struct {
 	marked  bool // there is partial data
 
 	combined map[any]bool // partial data, by its identity, that ranks may put together
+
+	profiles []Fault // that count if the program has several ranks
+	launched bool    // it has
+	moved    bool    // to another folder, which may be a rank's own
 }
 
 func run(pass *analysis.Pass) (result any, err error) {
@@ -112,7 +116,9 @@ func (t *tracer) root(f *sketch.Func, isMain bool) {
 		}
 	}
 	m.enter(&closure{code: f}, nil, nil)
-	m.conclude()
+	if m.conclude(); isMain {
+		m.concludeProfiles()
+	}
 	t.faults = append(t.faults[:earlier], slices.DeleteFunc(t.faults[earlier:], m.excused)...)
 	t.spent -= m.fuel
 }
