@@ -81,7 +81,7 @@ const MostCommitted = 1 << 30
 // Commit has the system supply the pages of some zeroed memory now. A page that is read before it is
 // written would be faulted in twice, and in the middle of a step that other ranks wait for.
 func Commit(zeros []byte) {
-	for k := 0; k < len(zeros) && len(zeros) <= MostCommitted; k += page {
+	for k := 0; k < len(zeros); k += page {
 		zeros[k] = 0
 	}
 }

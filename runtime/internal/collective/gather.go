@@ -14,7 +14,7 @@ import (
 func GatherAll(s *engine.Share) element.Items {
 	s = Regular(s)
 	l, t := s.Collective("Gather"), s.Type
-	bases, byRank := s.Bases(), t.Make(s.Len())
+	bases, byRank := s.Bases(), s.Allocate(s.Len())
 	t.Copy(byRank, s.Base, s.Data, 0, s.Data.N)
 	between := func(first, end int) []byte { return t.Bytes(t.Cut(byRank, bases[first], bases[end])) }
 	// shares returns those of n ranks from first on, which may wrap around.
@@ -32,7 +32,7 @@ func GatherAll(s *engine.Share) element.Items {
 	if l.Size() == 1 || s.Dims == 1 && s.Contiguous() {
 		return byRank
 	}
-	whole := t.Make(byRank.N)
+	whole := s.Allocate(byRank.N)
 	for rank := range l.Size() {
 		for _, r := range s.Runs(nil, rank, s.Whole()) {
 			t.Stride(whole, r.Flat, r.Step, byRank, bases[rank]+r.Offset, 1, r.N)
@@ -92,7 +92,7 @@ func collect(l engine.Link, s *engine.Share, root int, box layout.Box) element.I
 		return element.Items{}
 	}
 	n1, n2 := box.Hi[1]-box.Lo[1], box.Hi[2]-box.Lo[2]
-	all := t.Make(box.Len())
+	all := s.Allocate(box.Len())
 	place := func(r layout.Run, values element.Items) {
 		t.Stride(all, ((r.First[0]-box.Lo[0])*n1+r.First[1]-box.Lo[1])*n2+r.First[2]-box.Lo[2], r.Step, values, 0, 1, r.N)
 	}

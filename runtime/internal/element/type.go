@@ -2,11 +2,11 @@ package element
 
 import (
 	"fmt"
-	"math/bits"
 	"unsafe"
 
 	"github.com/commopt/commopt/runtime/internal/buffer"
 	"github.com/commopt/commopt/runtime/internal/layout"
+	"github.com/commopt/commopt/runtime/internal/memory"
 )
 
 // A Type is how to handle the elements of an array, or the rows of a Lists.
@@ -30,11 +30,11 @@ func RowsOf(elementSize int) *Type {
 
 // Make returns n zeroed items that belong to the collector.
 func (t *Type) Make(n int) Items {
+	if why := memory.Unmappable(n, t.Size); why != "" {
+		panic(memory.Refusal(fmt.Sprintf("%d elements of %d bytes: %s", n, t.Size, memory.Format(float64(n)*float64(t.Size))), why))
+	}
 	if t.Row != nil {
 		return ItemsOf(buffer.Make[Items](n))
-	}
-	if high, size := bits.Mul(uint(n), uint(t.Size)); high != 0 || int(size) < 0 {
-		panic(fmt.Errorf("par: %d elements of %d bytes do not fit in memory", n, t.Size))
 	}
 	return t.View(buffer.Make[byte](n*t.Size), n)
 }

@@ -62,8 +62,7 @@ func (s *Share) init(d Domain, what string, t *element.Type, value reflect.Type)
 	w.host.Tidy()
 	w.bundle.convoys.Forget()
 	s.changed = w.bundle.convoys.Now()
-	s.Data = t.Make(s.Share())
-	buffer.Commit(t.Bytes(s.Data))
+	s.Data = s.allocateShard()
 	s.register()
 }
 

@@ -110,7 +110,7 @@ func (s *Share) openView(x *Exec, w *Writing, written bool) {
 // Shadow returns the memory in which a view that lies aside is written.
 func (s *Share) Shadow() element.Items {
 	if s.view.shadow.N != s.Data.N {
-		s.view.shadow = s.Type.Make(s.Data.N)
+		s.view.shadow = s.allocate("the next version of an array", s.Data.N, false)
 	}
 	return s.view.shadow
 }

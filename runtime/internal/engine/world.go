@@ -8,11 +8,14 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/commopt/commopt/runtime/internal/batch"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/exchange"
 	"github.com/commopt/commopt/runtime/internal/lookup"
+	"github.com/commopt/commopt/runtime/internal/memory"
 	"github.com/commopt/commopt/runtime/internal/nearby"
 	"github.com/commopt/commopt/runtime/internal/node"
 	"github.com/commopt/commopt/runtime/internal/protocol"
@@ -51,6 +54,7 @@ type World struct {
 	Reductions  reduce.Set
 	lender      scratch.Lender
 	host        nearby.Host
+	budget      memory.Budget
 }
 
 // Tables are a rank's hash tables. Package table has the one implementation.
@@ -71,6 +75,10 @@ func Run(n *node.Node, body func(*World) error) error {
 	w.schedules.Limit, w.schedules.Evict = 256, w.dropSchedules
 	w.host.Nearby, w.host.Fence, w.exec.sweep.Clock = n.Nearby, w.PassFence, sweep.ClockOf(n.Config(), n.Rank())
 	defer w.host.Close()
+	if !n.Config().NoMemoryCheck {
+		w.budget.Open(cmp.Or(n.OnHost, n.Size()), n.Fail)
+		defer w.budget.Close()
+	}
 	w.Open(n, w.reply)
 	defer w.ReportArcs()
 	defer Bodies.Add(w)()

@@ -5,14 +5,16 @@
 package parking
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/commopt/commopt/runtime/internal/memory"
 )
 
 // Stride is how many threads park between two calls of [Admit].
@@ -76,10 +78,8 @@ func limit(ranks int) int64 {
 	if set := debug.SetMemoryLimit(-1); set != math.MaxInt64 {
 		return set
 	}
-	return hostMemory() / 2 / int64(ranks)
+	return cmp.Or(memory.Total(), usualMemory) / 2 / int64(ranks)
 }
 
 // usualMemory stands in for a host's that cannot be found out.
 const usualMemory = 16 << 30
-
-var hostMemory = sync.OnceValue(readHostMemory)

@@ -28,6 +28,7 @@ type Settings struct {
 	Unexpected      int    // bytes per rank
 	SyncSends       bool
 	NoDeadlockCheck bool
+	NoMemoryCheck   bool
 	Timeout         time.Duration
 	Grace           time.Duration // after the launcher has had SIGTERM
 	StatsFile       string
@@ -64,6 +65,7 @@ func (s *Settings) AddFlags(flags *flag.FlagSet) {
 	flags.Var((*byteCount)(&s.Unexpected), "unexpected", "the `bytes` that a rank may hold in messages not yet received")
 	flags.BoolVar(&s.SyncSends, "sync-sends", s.SyncSends, "make every Send wait for its receive, as Ssend does")
 	flags.BoolVar(&s.NoDeadlockCheck, "no-deadlock-check", s.NoDeadlockCheck, "never end the job as a deadlock")
+	flags.BoolVar(&s.NoMemoryCheck, "no-memory-check", s.NoMemoryCheck, "never refuse an array for lack of memory")
 	flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "end the job when a rank is silent, or keeps others waiting, for this `duration`")
 	flags.DurationVar(&s.Grace, "grace", s.Grace, "after SIGTERM, give the ranks this `duration` to save their work and return")
 	flags.StringVar(&s.StatsFile, "stats", s.StatsFile, "write the job's counts and times to this `file`, as JSON, for commopt report")

@@ -20,9 +20,9 @@ func parse(arguments string) (Settings, error) {
 }
 
 func TestEveryFlagHasAVariable(t *testing.T) {
-	want := Settings{7, Naive, TCP, Tree, "w.json", 3, 8 << 20, 1 << 10, true, true, time.Minute, 2 * time.Minute, "s.json", "t.json", "", Network{"ib*,fd00::/8", Ports{7000, 7009}, true}, time.Hour}
+	want := Settings{7, Naive, TCP, Tree, "w.json", 3, 8 << 20, 1 << 10, true, true, true, time.Minute, 2 * time.Minute, "s.json", "t.json", "", Network{"ib*,fd00::/8", Ports{7000, 7009}, true}, time.Hour}
 	s, err := parse("-n 7 -mode naive -transport tcp -topology tree -weights w.json -max-channels 3 -eager 8MiB " +
-		"-unexpected 1k -sync-sends -no-deadlock-check -timeout 1m -grace 2m -stats s.json -trace t.json " +
+		"-unexpected 1k -sync-sends -no-deadlock-check -no-memory-check -timeout 1m -grace 2m -stats s.json -trace t.json " +
 		"-iface ib*,fd00::/8 -ports 7000-7009 -no-tls -network-timeout 1h")
 	if err != nil || s != want {
 		t.Fatalf("from flags: %+v, %v", s, err)

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package parking
-
-func readHostMemory() int64 { return usualMemory }
