@@ -22,6 +22,7 @@ fails. A package is first built as by commopt build; a binary is launched as it 
 
 	commopt run -n 4 ./examples/pagerank edges.txt
 	commopt run -n 4 -mode naive -stats naive.json ./heat -steps 10
+	commopt run -n 4 -cpuprofile cpu.prof ./heat && go tool pprof -tagfocus rank=1 cpu.prof
 	commopt run -hosts node1:8,node2:8 -restarts 2 ./heat -checkpoint heat.ckpt
 
 With -hosts or -hostfile it reaches each host by ssh, and copies the binary to

@@ -25,6 +25,7 @@ type Coordinator struct {
 	tree     []traffic.Edge
 	stderr   io.Writer
 	announce func(*Failure) // nil unless the coordinator is in rank 0
+	profiles *Profiles      // nil if none are wanted
 
 	answered chan struct{} // signalled when the last answer to an order comes
 	joined   chan struct{} // closed when the first rank joins
@@ -242,7 +243,7 @@ func (c *Coordinator) start() error {
 	if _, err := c.ask(Order{Kind: Connect, Addresses: addresses, Tree: c.tree}); err != nil {
 		return err
 	}
-	_, err = c.ask(Order{Kind: Start})
+	_, err = c.ask(Order{Kind: Start, Sampling: c.sampling()})
 	return err
 }
 

@@ -28,6 +28,7 @@ func (c *Coordinator) end() (*traffic.Report, error) {
 	for rank, answer := range answers {
 		c.reportLeaks(rank, answer.Unreceived)
 	}
+	c.keepSamples(answers)
 	report := traffic.Merge(reports)
 	return report, c.writeOutputs(report, answers)
 }

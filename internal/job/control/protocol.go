@@ -44,6 +44,7 @@ type Order struct {
 	Kind      OrderKind
 	Serial    int            // counts the orders
 	Record    *Recording     `json:",omitempty"` // with Listen
+	Sampling  Sampling       `json:",omitzero"`  // with Start
 	Addresses []Address      `json:",omitempty"`
 	Tree      []traffic.Edge `json:",omitempty"`
 	Steps     []Step         `json:",omitempty"` // with TakePulse, for each rank to compare with its own
@@ -80,6 +81,7 @@ type Notice struct {
 	Unreceived Unreceived      `json:",omitzero"`
 	Profile    *profile.Rank   `json:",omitempty"`
 	Trace      *trace.Log      `json:",omitempty"`
+	Samples    Samples         `json:",omitzero"`
 }
 
 // An Address says where a rank accepts channels.

@@ -59,3 +59,28 @@ func TestAgents(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// An answerer types once it has seen a question.
+type answerer struct {
+	seen     []byte
+	keyboard io.WriteCloser
+}
+
+func (a *answerer) Write(p []byte) (int, error) {
+	if a.seen = append(a.seen, p...); string(a.seen) == "how many? " {
+		_, _ = io.WriteString(a.keyboard, "5\n")
+	}
+	return len(p), nil
+}
+
+func TestAPromptComesBeforeItsAnswer(t *testing.T) {
+	t.Setenv("COMMOPT_SSH", `sh -c 'exec "$@"'`)
+	for _, host := range []string{"localhost", "a"} {
+		stdin, keyboard := io.Pipe()
+		user := &answerer{keyboard: keyboard}
+		status, err := launchSelf(t.Context(), "-n 2 -hosts "+host, []string{"ask"}, stdin, user, io.Discard)
+		if _ = keyboard.Close(); status != 0 || err != nil || string(user.seen) != "how many? got 5\n" {
+			t.Errorf("on %s: status %d and %v, after %q", host, status, err, user.seen)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package launch owns `commopt run`: its options, and the way to other hosts.
+// Package launch owns `commopt run`: its options, its profiles, and the way to other hosts.
 // Package supervisor leads the job, procs runs the processes of a host, and agent
 // reaches the others.
 package launch
@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/commopt/commopt/internal/job/control"
 	"github.com/commopt/commopt/internal/job/launch/agent"
 	"github.com/commopt/commopt/internal/job/launch/hosts"
 	"github.com/commopt/commopt/internal/job/launch/procs"
@@ -26,6 +27,7 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 		Shares:   o.shares(),
 		Restarts: o.restarts,
 		Signals:  o.signals,
+		Profiles: &control.Profiles{Sampling: control.Sampling{CPU: o.cpuProfile != "", Memory: o.memProfile != ""}},
 	}
 	if slices.ContainsFunc(job.Shares, func(s hosts.Share) bool { return s.Host != hosts.Local }) {
 		dialer, err := agent.NewDialer(o.shell, binary, o.NetworkTimeout)
@@ -37,7 +39,13 @@ func Run(ctx context.Context, o Options, binary string, args []string, stdin io.
 	if o.signals != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	return job.Run(ctx, stdin, stdout, stderr)
+	if exitStatus, err = job.Run(ctx, stdin, stdout, stderr); err != nil {
+		return exitStatus, err
+	}
+	if err := o.writeProfiles(job.Profiles.ByRank, stderr); err != nil {
+		return max(exitStatus, 1), err
+	}
+	return exitStatus, nil
 }
 
 // CatchSignals keeps this process's signals from now on for Run, which then heeds

@@ -50,6 +50,7 @@ func TestOutcomes(t *testing.T) {
 		{"-transport tcp", "exit 3", 3, []string{"commopt: rank 1 exited with status 3\n"}},
 		{"", "exit 0", 1, []string{"rank 1 exited with status 0 before the end of the job"}},
 		{"", "newer", 1, []string{"commopt: the wire formats differ: the coordinator speaks version"}},
+		{"", "vast", 1, []string{"par: out of memory for an array of ", " [4096]uint8: ", "more than a process can address"}},
 		{"", "desert", 1, []string{"rank 1 exited with status 0 before"}},
 		{"-transport tcp", "ring", 1, []string{"deadlock", "rank 0 -> rank 1 -> rank 2 -> rank 0", "rank 2: Send at ", "Sendrecv"}},
 		{"-eager 8M", "ring", 0, nil},
@@ -189,8 +190,10 @@ func TestJobsThatCannotStart(t *testing.T) {
 		"-hostfile=":                      "is empty",
 		"-restarts -1":                    "negative",
 		"-env NO_SUCH_VARIABLE -env PATH": "no variable is named",
-		"-stats " + filepath.Join(absent, "s.json"): "-stats: cannot write",
-		"-topology tree -weights " + absent:         "-weights: ",
+		"-stats " + filepath.Join(absent, "s.json"):        "-stats: cannot write",
+		"-cpuprofile " + filepath.Join(absent, "p"):        "-cpuprofile: cannot write",
+		"-cpuprofile " + absent + " -memprofile " + absent: "both name",
+		"-topology tree -weights " + absent:                "-weights: ",
 	} {
 		wantError(text)(launchSelf(t.Context(), flags, []string{"barrier"}, nil, io.Discard, io.Discard))
 	}

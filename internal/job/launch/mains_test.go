@@ -2,9 +2,12 @@ package launch
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 	"time"
 
@@ -37,6 +40,16 @@ var mains = map[string]func(){
 				}
 			}
 			fmt.Println("saved", step)
+			return nil
+		})
+	},
+	"own profile": func() {
+		_ = pprof.StartCPUProfile(io.Discard)
+		comm.Main((*comm.Comm).Barrier)
+	},
+	"vast": func() {
+		par.Main(func(w *par.World) error {
+			par.NewArray[[4096]byte](par.Block(w, math.MaxInt>>8))
 			return nil
 		})
 	},

@@ -34,6 +34,8 @@ type own struct {
 	shell           string
 	exports         []string
 	restarts        int
+
+	cpuProfile, memProfile string
 }
 
 func (o *own) addFlags(flags *flag.FlagSet) {
@@ -45,6 +47,8 @@ func (o *own) addFlags(flags *flag.FlagSet) {
 		return nil
 	})
 	flags.IntVar(&o.restarts, "restarts", o.restarts, "start a job that has failed again, at most this `number` of times")
+	flags.StringVar(&o.cpuProfile, "cpuprofile", o.cpuProfile, "write a CPU profile of all ranks to this `file`, for go tool pprof")
+	flags.StringVar(&o.memProfile, "memprofile", o.memProfile, "write a profile of all ranks' allocations to this `file`, for go tool pprof")
 }
 
 // AddFlags defines the launcher's flags, with the COMMOPT_* variables as their
@@ -106,7 +110,7 @@ func (o *Options) Check() error {
 			return err
 		}
 	}
-	return nil
+	return o.checkProfiles()
 }
 
 func (o *Options) shares() []hosts.Share {

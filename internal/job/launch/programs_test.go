@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
@@ -88,6 +89,8 @@ func onRankOne(act func() error) func(c *comm.Comm) error {
 	}
 }
 
+var allocated []byte
+
 var programs = map[string]func(c *comm.Comm) error{
 	"error":  onRankOne(func() error { return errors.New("out of luck") }),
 	"panic":  onRankOne(func() error { panic("out of luck") }),
@@ -149,6 +152,23 @@ var programs = map[string]func(c *comm.Comm) error{
 		}
 		_, err := os.MkdirTemp(os.Args[2], "")
 		return errors.Join(err, errors.New("stumbled"))
+	},
+	"ask": func(c *comm.Comm) (err error) {
+		if c.Rank() == 0 {
+			var n int
+			fmt.Print("how many? ")
+			_, err = fmt.Scan(&n)
+			fmt.Println("got", n)
+		}
+		return err
+	},
+	"allocate": func(c *comm.Comm) error {
+		allocated = make([]byte, 32<<20<<c.Rank())
+		return nil
+	},
+	"stop profile": func(*comm.Comm) error {
+		pprof.StopCPUProfile()
+		return nil
 	},
 	"digest": func(c *comm.Comm) error {
 		input, err := io.ReadAll(os.Stdin)

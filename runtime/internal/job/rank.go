@@ -24,6 +24,7 @@ type rank struct {
 	notify  func(control.Notice)
 	mesh    *mesh.Mesh     // nil if the ranks are joined directly, or by MPI
 	delayed *local.Delayed // in front of the mesh, under jitter
+	sampler sampler
 
 	family   atomic.Pointer[goroutines.Family]
 	returned chan struct{} // nil until the body starts
@@ -67,6 +68,10 @@ func (r *rank) obey(order control.Order) {
 		r.connect(order)
 		return
 	case control.Start:
+		if err := r.sampler.start(order.Sampling); err != nil {
+			r.node.Fail(Unanimous{err})
+			return
+		}
 		r.returned = make(chan struct{})
 		go r.runBody()
 	case control.TakePulse:
@@ -94,6 +99,7 @@ func (r *rank) obey(order control.Order) {
 		if recorder := r.node.Recorder(); recorder != nil {
 			answer.Profile, answer.Trace = recorder.Results(r.node.Rank() == 0)
 		}
+		answer.Samples = r.sampler.stop()
 		if r.isInMPI() {
 			go r.settleMPI(answer) // it waits for ranks that may have yet to get the order
 			return

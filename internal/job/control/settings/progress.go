@@ -9,7 +9,7 @@ import (
 // progressVariable tells a rank, whose standard error is a pipe, what the launcher's is.
 const progressVariable = "COMMOPT_PROGRESS"
 
-// ShowsProgress reports whether long transfers should report on stderr: as
+// ShowsProgress reports whether long transfers and loops should report on stderr: as
 // COMMOPT_PROGRESS says, or else if it is a terminal.
 func ShowsProgress(stderr io.Writer) bool {
 	if shows, err := strconv.ParseBool(os.Getenv(progressVariable)); err == nil {

@@ -112,8 +112,8 @@ func (r *remote) Start(_ context.Context, work procs.Work, streams procs.Streams
 		streams.Input = nil
 	}
 	console.Feed(r.input, streams.Input)
-	r.hearing.Go(func() { streams.Output.CopyLines(r.output) })
-	r.hearing.Go(func() { streams.Errors.CopyLines(r.errors) })
+	r.hearing.Go(func() { streams.Output.Receive(r.output) })
+	r.hearing.Go(func() { streams.Errors.Receive(r.errors) })
 	r.hearing.Go(func() {
 		for {
 			switch said, err := r.hear(); {

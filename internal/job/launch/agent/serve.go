@@ -163,8 +163,7 @@ func (a *agent) run(work procs.Work) error {
 		}
 	}()
 	// Each has a lock of its own, so that output which nobody reads does not hold up errors.
-	output, _ := console.NewOutlets(a.output, nil)
-	_, errors := console.NewOutlets(nil, a.errors)
+	output, errors := console.Forward(a.output), console.Forward(a.errors)
 	c, err := procs.Start(ctx, work, procs.Streams{Input: a.input, Output: output, Errors: errors}, func(e procs.Exit) { a.say(report{Exit: &e}) })
 	if err != nil {
 		return err

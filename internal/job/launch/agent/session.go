@@ -7,7 +7,8 @@
 //	          and then warnings one way and an exit per rank the other. The launcher
 //	          closes it to dismiss the processes.
 //	program   its bytes, if the agent wants them
-//	input, output, errors
+//	input
+//	output, errors: as [console.Forward] writes them
 //
 // The agent opens one for each rank's line to the coordinator, which starts with
 // the rank's number. So the hosts need no route to the launcher.
@@ -35,7 +36,7 @@ const Command = "agent"
 
 // banner changes with the protocol. It has the wire's version too, since the
 // agent greets ranks in the coordinator's name.
-var banner = fmt.Sprint("commopt agent, protocol 3, wire ", handshake.Version)
+var banner = fmt.Sprint("commopt agent, protocol 4, wire ", handshake.Version)
 
 // pingInterval is also the unit in which silence is counted.
 const pingInterval = 250 * time.Millisecond

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -21,23 +22,29 @@ func Inheritable(stdin io.Reader) *os.File {
 }
 
 // Patient returns stdin or, for a terminal, a reader of it that waits while the
-// launcher is in the background, until ctx ends.
-func Patient(ctx context.Context, stdin io.Reader) io.Reader {
+// launcher is in the background, until ctx ends. It tells the outlets of what is typed.
+func Patient(ctx context.Context, stdin io.Reader, outlets ...*Outlet) io.Reader {
 	if file, ok := stdin.(*os.File); ok && Inheritable(file) == nil {
 		failBackgroundReads()
-		return terminal{ctx, file}
+		return keyboard{ctx, file, outlets}
 	}
 	return stdin
 }
 
-type terminal struct {
-	ctx  context.Context
-	file *os.File
+type keyboard struct {
+	ctx     context.Context
+	file    *os.File
+	outlets []*Outlet
 }
 
-func (t terminal) Read(p []byte) (int, error) {
+func (t keyboard) Read(p []byte) (int, error) {
 	for {
 		length, err := t.file.Read(p)
+		if bytes.HasSuffix(p[:length], []byte("\n")) {
+			for _, o := range t.outlets {
+				o.answered()
+			}
+		}
 		if !errors.Is(err, syscall.EIO) {
 			return length, err
 		}

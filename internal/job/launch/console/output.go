@@ -1,32 +1,29 @@
 // Package console owns a job's standard streams: it merges the output of many
-// writers in whole lines, and feeds rank 0 its input.
+// writers so that no line mixes two of them, and feeds rank 0 its input.
+//
+// A line that is not finished within a moment may be a prompt or show progress, so it
+// is passed on as far as it goes. If another writer then has a line:
+//
+//   - Progress, which is a line with a carriage return, makes way at once.
+//   - On a terminal, so does a prompt.
+//   - In a pipe, the other line waits for the prompt's end, but only for some seconds.
+//   - A file gets no prompts, since nobody answers them there.
+//
+// A line that has made way is written again from its start when it goes on.
 package console
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
-	"time"
 )
 
-const (
-	// longestLine bounds what is held back for want of a newline.
-	longestLine = 64 << 20
-
-	// A child that has left its process group can keep an exited rank's pipe
-	// open. Reads of that wait for outputGrace in all, and end after
-	// lastOutput bytes, which is more than the rank can have left in it.
-	outputGrace = time.Second
-	lastOutput  = 4 << 20
-)
-
-// An Outlet is the launcher's standard output or error.
+// An Outlet is the launcher's standard output or error, or an agent's way to one.
 type Outlet struct {
 	*pair
-	to       io.Writer
-	openLine *voice // who wrote last, if that did not end a line
+	to      io.Writer
+	screen  *screen
+	forward *forwarder // in place of the others, in an agent
 }
 
 // A pair is what both outlets share, since they may be one writer.
@@ -39,7 +36,19 @@ type pair struct {
 // NewOutlets returns the outlets to two writers, which may be the same.
 func NewOutlets(stdout, stderr io.Writer) (output, errors *Outlet) {
 	both := &pair{broken: make(chan struct{})}
-	return &Outlet{pair: both, to: stdout}, &Outlet{pair: both, to: stderr}
+	output = &Outlet{pair: both, to: stdout, screen: newScreen(stdout)}
+	errors = &Outlet{pair: both, to: stderr, screen: newScreen(stderr)}
+	if stdout == stderr || os.SameFile(infoOf(stdout), infoOf(stderr)) {
+		errors.screen = output.screen
+	}
+	return output, errors
+}
+
+// infoOf returns nil unless w is an open file.
+func infoOf(w io.Writer) os.FileInfo {
+	file, _ := w.(*os.File)
+	info, _ := file.Stat()
+	return info
 }
 
 // Broken is closed once a write to either outlet has failed.
@@ -55,102 +64,29 @@ func (o *Outlet) Err() error {
 	}
 }
 
-// A voice is one of an outlet's writers. No line mixes two voices.
-type voice struct{ outlet *Outlet }
+// NewVoice returns a writer that shares no line with the others. Closing it passes on a last
+// line that has no end. It takes all even if the outlet breaks, so that no rank's death hides that cause.
+func (o *Outlet) NewVoice() io.WriteCloser {
+	if o.forward != nil {
+		return o.forward.newVoice()
+	}
+	return &voice{outlet: o}
+}
 
-// NewVoice returns a writer that shares no line with the others.
-func (o *Outlet) NewVoice() io.Writer { return &voice{o} }
+// write needs the lock.
+func (o *Outlet) write(text []byte) {
+	if _, err := o.to.Write(text); err != nil && o.err == nil {
+		o.err = err
+		close(o.broken)
+	}
+}
 
-func (v *voice) Write(p []byte) (_ int, err error) {
-	o := v.outlet
+// answered notes that the echo of a typed line has ended the one on a terminal.
+func (o *Outlet) answered() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	defer func() {
-		if err != nil && o.err == nil {
-			o.err = err
-			close(o.broken)
-		}
-	}()
-	if o.openLine != nil && o.openLine != v {
-		if _, err := io.WriteString(o.to, "\n"); err != nil {
-			return 0, err
-		}
-	}
-	if o.openLine = v; bytes.HasSuffix(p, []byte("\n")) {
-		o.openLine = nil
-	}
-	return o.to.Write(p)
-}
-
-// A Relay passes on one output stream of a process, in whole lines.
-type Relay struct {
-	from    *os.File
-	closing atomic.Bool
-	done    chan struct{}
-
-	// Since closing.
-	waited time.Duration
-	read   int
-}
-
-// Relay returns a pipe's end for a child to write to. The caller closes that
-// once the child has it.
-func (o *Outlet) Relay() (r *Relay, childEnd *os.File, err error) {
-	from, childEnd, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	r = &Relay{from: from, done: make(chan struct{})}
-	go func() {
-		defer close(r.done)
-		defer func() { _ = from.Close() }()
-		o.CopyLines(r)
-	}()
-	return r, childEnd, nil
-}
-
-func (r *Relay) Read(p []byte) (int, error) {
-	if !r.closing.Load() {
-		return r.from.Read(p)
-	}
-	if r.read >= lastOutput {
-		return 0, io.EOF
-	}
-	began := time.Now()
-	_ = r.from.SetReadDeadline(began.Add(outputGrace - r.waited))
-	length, err := r.from.Read(p)
-	r.waited, r.read = r.waited+time.Since(began), r.read+length
-	return length, err
-}
-
-// Finish waits for the last output of a process that has exited.
-func (r *Relay) Finish() {
-	r.closing.Store(true)
-	_ = r.from.SetReadDeadline(time.Now().Add(outputGrace))
-	<-r.done
-}
-
-// CopyLines writes only at the ends of lines, and at the end of the input. It
-// reads on if the outlet breaks, so that no rank's death hides that cause.
-func (o *Outlet) CopyLines(from io.Reader) {
-	to := o.NewVoice()
-	var pending []byte
-	chunk := make([]byte, 32<<10)
-	for {
-		length, readErr := from.Read(chunk)
-		whole := 0
-		if newline := bytes.LastIndexByte(chunk[:length], '\n'); newline >= 0 {
-			whole = len(pending) + newline + 1
-		}
-		if pending = append(pending, chunk[:length]...); readErr != nil || len(pending) >= longestLine {
-			whole = len(pending)
-		}
-		if whole > 0 {
-			_, _ = to.Write(pending[:whole])
-			pending = append(pending[:0], pending[whole:]...)
-		}
-		if readErr != nil {
-			return
-		}
+	if s := o.screen; s.kind == terminal && s.open != nil {
+		v := s.open
+		v.line, v.shown, v.seen, s.open = v.line[v.shown:], 0, false, nil
 	}
 }

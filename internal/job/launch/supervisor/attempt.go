@@ -55,6 +55,7 @@ func (r *run) attempt(ctx context.Context) (failure *control.Failure, begun bool
 	if a.coordinator, err = control.NewCoordinator(r.Settings, r.streams.Errors.NewVoice()); err != nil {
 		return nil, false, err
 	}
+	a.coordinator.Collect(r.Profiles)
 	secret := handshake.NewSecret()
 	if a.server, err = a.coordinator.Serve(reach.Loopback, secret); err != nil {
 		return nil, false, err

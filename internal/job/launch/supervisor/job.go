@@ -29,6 +29,9 @@ type Job struct {
 	Restarts int
 	Signals  chan os.Signal // from CatchSignals, or nil
 
+	// Profiles, if not nil, says which ones the ranks are to take, and gets them.
+	Profiles *control.Profiles
+
 	// Dial returns a host that is ready to start ranks. It is not called for hosts.Local.
 	Dial func(ctx context.Context, name string, errors *console.Outlet) (Host, error)
 
@@ -53,9 +56,10 @@ type run struct {
 func (j Job) Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) (exitStatus int, err error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	r := &run{Job: j, streams: procs.Streams{Input: console.Patient(ctx, stdin)}}
+	r := &run{Job: j}
 	r.Work.Environment = append(r.Work.Environment, settings.ProgressEnvironment(stderr))
 	r.streams.Output, r.streams.Errors = console.NewOutlets(stdout, stderr)
+	r.streams.Input = console.Patient(ctx, stdin, r.streams.Output, r.streams.Errors)
 	if stdin != nil && j.Restarts > 0 {
 		if r.spool, err = console.NewSpool(r.streams.Input); err != nil {
 			return 1, err
