@@ -94,7 +94,8 @@ func simulate(w *par.World, width, steps int) error {
 		return errors.New("-n has to be at least 6")
 	}
 	ch := newChannel(w, 3*width, width)
-	for range steps {
+	for step := range steps {
+		w.Progress("steps", step, steps)
 		par.For2(ch.cells.Domain(), ch.update)
 	}
 

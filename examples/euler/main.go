@@ -63,6 +63,7 @@ func simulate(w *par.World) error {
 		if last {
 			break
 		}
+		w.Progress("steps", s.steps, *steps)
 		s.step(*cfl)
 	}
 	if took := w.Clock() - start; *timed && w.Rank() == 0 {

@@ -77,6 +77,7 @@ func simulate(w *par.World) error {
 	}
 
 	for step < *steps {
+		w.Progress("steps", step, *steps)
 		advance(u, *n)
 		if step++; *file == "" {
 			continue

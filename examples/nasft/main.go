@@ -37,6 +37,7 @@ func solve(w *par.World, spectrum, u field, steps int) (checksums []complex128) 
 
 	sum := par.NewSum[complex128](w)
 	for step := 1; step <= steps; step++ {
+		w.Progress("steps", step-1, steps)
 		dz, dy, dx := ft.Decay(nz, step), ft.Decay(ny, step), ft.Decay(nx, step)
 		par.For3(u.Domain(), func(z, y, x int) {
 			u.Set(z, y, x, spectrum.Get(z, y, x)*complex(dz[z]*dy[y]*dx[x], 0))

@@ -25,7 +25,8 @@ func newLevel(w *par.World, n int) *level {
 func (l *level) solve(w *par.World, v grid, cycles int) (before, after float64) {
 	l.residual(v)
 	before = l.norm(w)
-	for range cycles {
+	for cycle := range cycles {
+		w.Progress("cycles", cycle, cycles)
 		l.cycle(v)
 		l.residual(v)
 	}

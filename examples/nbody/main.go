@@ -55,7 +55,10 @@ func (c cluster) advance(steps int) {
 	par.For(c.stars.Domain(), func(i int) {
 		me, v := c.stars.Get(i), c.velocity.Get(i)
 		a, _ := c.field(i)
-		for range steps {
+		for step := range steps {
+			if i == 0 {
+				c.w.Progress("steps", step, steps)
+			}
 			v = v.plus(a.times(dt / 2))
 			me.at = me.at.plus(v.times(dt))
 			c.stars.Set(i, me)

@@ -51,6 +51,7 @@ func simulate(w *par.World, n, steps int, frames string) error {
 		return err
 	}
 	for step := range steps {
+		w.Progress("steps", step, steps)
 		if err := saveFrame(w, frames, step, current); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/commopt/commopt/runtime/internal/engine"
 	"github.com/commopt/commopt/runtime/internal/job"
 	"github.com/commopt/commopt/runtime/internal/node"
+	"github.com/commopt/commopt/runtime/internal/progress"
 )
 
 // A World is one rank's view of a job.
@@ -18,6 +19,7 @@ type World struct {
 	engine  *engine.World
 	comm    func() *comm.Comm
 	signals *signals
+	bar     *progress.Bar // nil unless this is rank 0, and somebody watches
 }
 
 // Main runs body as this process's rank of the launcher's job. A program that
@@ -43,8 +45,13 @@ func Run(ranks int, body func(w *World) error, opts ...Option) error {
 
 func rank(body func(*World) error, s *signals) func(*node.Node) error {
 	return func(n *node.Node) error {
+		var bar *progress.Bar
+		if n.Rank() == 0 {
+			bar = progress.NewBar()
+			defer bar.Erase()
+		}
 		return engine.Run(n, func(w *engine.World) error {
-			return body(&World{w, sync.OnceValue(func() *comm.Comm { return bridge.World(n).(*comm.Comm) }), s})
+			return body(&World{w, sync.OnceValue(func() *comm.Comm { return bridge.World(n).(*comm.Comm) }), s, bar})
 		})
 	}
 }
@@ -80,6 +87,7 @@ func (w *World) Sync() { w.engine.Sync() }
 // Printf prints to standard output on rank 0, and does nothing on the others.
 func (w *World) Printf(format string, args ...any) {
 	if w.Rank() == 0 {
+		w.bar.Erase()
 		fmt.Printf(format, args...)
 	}
 }

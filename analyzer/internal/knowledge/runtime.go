@@ -16,7 +16,7 @@ var runtimeTable = map[string]section{
 		{"WithMode", Func{Role: Option, Facts: NoPanic}},
 		{"World.Rank", Func{Role: Query, Facts: NoPanic | Local, Differs: Rank}},
 		{"World.Size", Func{Role: Query, Facts: NoPanic}},
-		{"World.Comm", Func{Facts: NoPanic | Local}},
+		{"World.{Comm,Progress}", Func{Facts: NoPanic | Local}},
 		{"World.Printf", Func{Facts: NoPanic | Local | Prints}},
 		{"World.{Barrier,Clock,Signalled}", Func{Role: Collective, Facts: Waits | Barrier}},
 		{"Broadcast", Func{Role: Collective, Facts: Waits | Broadcasts | Ships}},

@@ -101,7 +101,9 @@ func (s *scope) collectValues() {
 			s.printf("%[1]s := %[3]d + 50*%[2]s.Rank()\n%[1]s = par.Broadcast(%[2]s, %[1]s)", v.name, w, value)
 			s.part(s.block)
 		}},
-		option{3, func() { s.printf(s.Word("%s.Barrier()", "%s.Clock()", "%s.Signalled()"), w) }},
+		option{3, func() {
+			s.printf(s.Word("%s.Barrier()", "%s.Clock()", "%s.Signalled()", `%s.Progress("steps", 1, 2)`), w)
+		}},
 	)
 }
 

@@ -71,6 +71,9 @@ func (w *World) Size() int { return 1 }
 // Printf prints to standard output.
 func (w *World) Printf(format string, args ...any) { fmt.Printf(format, args...) }
 
+// Progress shows nothing.
+func (w *World) Progress(label string, done, total int) {}
+
 // Sync ends the calling thread's phase.
 func (w *World) Sync() {
 	w.inside("Sync")
