@@ -56,8 +56,10 @@ func Build() []*analysis.Analyzer {
 // of a build sees all packages at once, and so refuses some wavefronts that the check cannot be sure of.
 func Refuses(pkg *packages.Package, b *plan.Block) (check string, refused bool) {
 	for _, file := range pkg.Syntax {
-		if f := pkg.Fset.File(file.FileStart); b.Refused && f.Name() == b.ReasonPos.Filename {
-			return wavefront.Analyzer.Name, !finding.Silenced(pkg.Fset, pkg.Syntax, wavefront.Analyzer.Name, f.Pos(b.ReasonPos.Offset))
+		f := pkg.Fset.File(file.FileStart)
+		// A line directive may give the position the name of another file.
+		if at := f.Pos(b.ReasonPos.Offset); b.Refused && (f.Name() == b.ReasonPos.Filename || f.Position(at) == b.ReasonPos) {
+			return wavefront.Analyzer.Name, !finding.Silenced(pkg.Fset, pkg.Syntax, wavefront.Analyzer.Name, at)
 		}
 	}
 	return "", false

@@ -37,6 +37,7 @@ type Go struct {
 	envFlags    []Flag // from GOFLAGS, which the go command applies first
 	fuses       bool
 	experiments []string
+	reported    string   // by go env
 	env         []string // on top of this process's
 }
 
@@ -58,6 +59,7 @@ func New(ctx context.Context, dir string, flags []Flag) (*Go, error) {
 	if err := json.Unmarshal(out, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
+	g.reported = string(out)
 	g.OS, g.Arch, g.fuses, g.envFlags = env.GOOS, env.GOARCH, mayFuse(env.GOARCH, env.GOAMD64), parseGOFLAGS(env.GOFLAGS)
 	g.Version, g.experiments = releaseOf(env.GOVERSION), strings.FieldsFunc(env.GOEXPERIMENT, func(r rune) bool { return r == ',' })
 	g.ModFile, g.ModuleCache, g.BuildCache = resolve(dir, cmp.Or(g.value("modfile"), env.GOMOD)), env.GOMODCACHE, env.GOCACHE
@@ -138,7 +140,10 @@ func (g *Go) With(more ...Flag) *Go {
 
 // List runs go list, with those of the user's flags that bear on it.
 func (g *Go) List(ctx context.Context, args ...string) ([]byte, error) {
-	words := []string{"list"}
+	return g.output(ctx, slices.Concat([]string{"list"}, g.listFlags(), args)...)
+}
+
+func (g *Go) listFlags() (words []string) {
 	for _, f := range g.flags {
 		if buildFlags[f.Name].loading {
 			words = append(words, f.String())
@@ -148,7 +153,18 @@ func (g *Go) List(ctx context.Context, args ...string) ([]byte, error) {
 	if profile := g.value("pgo"); profile == "" || profile == "auto" {
 		words = append(words, "-pgo=off")
 	}
-	return g.output(ctx, append(words, args...)...)
+	return words
+}
+
+// Settings describes the toolchain, the folder, and the variables and flags that bear on loading.
+func (g *Go) Settings() string {
+	return fmt.Sprintf("%q %q %q %q %v", g.Dir, g.reported, g.env, g.listFlags(), g.Covers())
+}
+
+// Rebuilds reports whether the flags ask that nothing be taken from a cache.
+func (g *Go) Rebuilds() bool {
+	on, _ := strconv.ParseBool(g.value("a"))
+	return on
 }
 
 // Run runs a verb such as build with all of the user's flags. If the go

@@ -34,7 +34,10 @@ type DraftOptions struct {
 func NewDraft(ctx context.Context, g *gocmd.Go, patterns []string, opts DraftOptions) (*Draft, error) {
 	ld := newLoader(g, patterns, opts.Tests)
 	ld.libraries, ld.faults = opts.Libraries, &faults{byID: map[string]error{}}
-	view, err := ld.load(ctx)
+	view, err := ld.survey(ctx)
+	if err == nil {
+		err = ld.load(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -107,15 +107,48 @@ func importers(all []*listed, chosen func(*listed) bool) (found []*listed) {
 // Packages loads what the patterns name, with its tests if asked. If the source
 // does not compile, the error is gocmd.Diagnostics.
 func Packages(ctx context.Context, g *gocmd.Go, patterns []string, tests bool) (*View, error) {
+	listing, err := List(ctx, g, patterns, tests)
+	if err != nil {
+		return nil, err
+	}
+	return listing.Load(ctx)
+}
+
+// A Listing is the first and cheap half of [Packages]: it knows the packages and their files.
+type Listing struct {
+	loader *loader
+	view   *View
+}
+
+// List runs go list once, and parses nothing.
+func List(ctx context.Context, g *gocmd.Go, patterns []string, tests bool) (*Listing, error) {
 	ld := newLoader(g, patterns, tests)
-	view, err := ld.load(ctx)
+	view, err := ld.survey(ctx)
+	if err != nil {
+		return nil, ld.reword(ctx, err)
+	}
+	return &Listing{ld, view}, nil
+}
+
+// Packages returns those in view, which have no syntax or types before [Listing.Load].
+func (ls *Listing) Packages() []*packages.Package { return ls.view.Packages }
+
+// Load is the second half of [Packages]. Call it at most once.
+func (ls *Listing) Load(ctx context.Context) (*View, error) {
+	if err := ls.loader.load(ctx); err != nil {
+		return nil, ls.loader.reword(ctx, err)
+	}
+	return ls.view, nil
+}
+
+// reword prefers the compiler's wording of a fault, which is the one that users know.
+func (ld *loader) reword(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[sourceError](err); ok {
-		// The compiler's wording is the one that users know.
-		if _, compiler := g.List(ctx, slices.Concat([]string{"-export"}, ld.query)...); compiler != nil {
-			return nil, compiler
+		if _, compiler := ld.g.List(ctx, slices.Concat([]string{"-export"}, ld.query)...); compiler != nil {
+			return compiler
 		}
 	}
-	return view, err
+	return err
 }
 
 // A sourceError is a fault that the compiler is expected to report too.
@@ -130,6 +163,8 @@ type loader struct {
 	all   []*listed // dependencies first
 	byID  map[string]*packages.Package
 
+	printed []byte // all, as go list gave it
+
 	libraries bool
 	faults    *faults // nil if the first fault ends loading
 }
@@ -138,9 +173,12 @@ func newLoader(g *gocmd.Go, patterns []string, tests bool) *loader {
 	return &loader{g: g, query: slices.Concat([]string{fmt.Sprint("-test=", tests), "--"}, patterns), fset: token.NewFileSet()}
 }
 
-func (ld *loader) load(ctx context.Context) (*View, error) {
+func (ld *loader) survey(ctx context.Context) (*View, error) {
 	var err error
-	if ld.all, err = ld.list(ctx, slices.Concat([]string{"-deps", "-json=" + listedFields}, ld.query)); err != nil {
+	if ld.printed, err = ld.g.List(ctx, slices.Concat([]string{"-e", "-deps", "-json=" + listedFields}, ld.query)...); err != nil {
+		return nil, err
+	}
+	if ld.all, err = ld.decode(ld.printed); err != nil {
 		return nil, err
 	}
 	if par := slices.IndexFunc(ld.all, func(l *listed) bool { return l.path() == Runtime+"par" && l.Dir != "" }); par >= 0 {
@@ -160,15 +198,17 @@ func (ld *loader) load(ctx context.Context) (*View, error) {
 			l.forFacts = true
 		}
 	}
-	view := ld.link()
+	return ld.link(), nil
+}
 
+func (ld *loader) load(ctx context.Context) error {
 	var group errgroup.Group
 	group.Go(func() error { return ld.findExports(ctx) })
 	group.Go(func() error { return ld.parse(ctx) })
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return err
 	}
-	return view, ld.check()
+	return ld.check()
 }
 
 func (ld *loader) list(ctx context.Context, args []string) ([]*listed, error) {
@@ -176,6 +216,10 @@ func (ld *loader) list(ctx context.Context, args []string) ([]*listed, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ld.decode(out)
+}
+
+func (ld *loader) decode(out []byte) ([]*listed, error) {
 	var all []*listed
 	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
 		l := new(listed)
@@ -203,6 +247,9 @@ func (ld *loader) link() *View {
 		}
 		if l.ImportPath == "unsafe" {
 			pkg.Types = types.Unsafe
+		}
+		if l.fromSource() {
+			pkg.GoFiles = resolve(l.Dir, slices.Concat(l.GoFiles, l.CgoFiles))
 		}
 		ld.byID[pkg.ID] = pkg
 		if l.inView {

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// parse fills in the files and syntax of the packages in view. A package and
+// parse fills in the syntax of the packages in view. A package and
 // its test variant share the trees of the files that both have.
 func (ld *loader) parse(ctx context.Context) error {
-	translated, err := ld.runCgo(ctx)
+	translated, err := ld.runCgo(ctx, (*listed).fromSource)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,6 @@ func (ld *loader) parse(ctx context.Context) error {
 			continue
 		}
 		pkg := ld.byID[l.ImportPath]
-		pkg.GoFiles = resolve(l.Dir, slices.Concat(l.GoFiles, l.CgoFiles))
 		pkg.CompiledGoFiles = pkg.GoFiles
 		if len(l.CgoFiles) > 0 {
 			pkg.CompiledGoFiles = resolve(l.Dir, translated[l.ImportPath])
@@ -68,10 +67,10 @@ func (ld *loader) parseFile(name string) (*ast.File, error) {
 	return parser.ParseFile(ld.fset, name, source, parser.ParseComments|parser.SkipObjectResolution)
 }
 
-// runCgo returns the files that the compiler sees, by package, if any package
-// in view uses cgo. Asking for them always would double the cost of listing.
-func (ld *loader) runCgo(ctx context.Context) (map[string][]string, error) {
-	if !slices.ContainsFunc(ld.all, func(l *listed) bool { return l.fromSource() && len(l.CgoFiles) > 0 }) {
+// runCgo returns the files that the compiler sees, by package, if a chosen
+// package uses cgo. Asking for them always would double the cost of listing.
+func (ld *loader) runCgo(ctx context.Context, chosen func(*listed) bool) (map[string][]string, error) {
+	if !slices.ContainsFunc(ld.all, func(l *listed) bool { return chosen(l) && len(l.CgoFiles) > 0 }) {
 		return nil, nil
 	}
 	all, err := ld.list(ctx, slices.Concat([]string{"-deps", "-compiled", "-json=ImportPath,CompiledGoFiles,Error"}, ld.query))

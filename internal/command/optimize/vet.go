@@ -18,6 +18,7 @@ import (
 
 	"github.com/commopt/commopt/analyzer/checks"
 	"github.com/commopt/commopt/analyzer/checks/wavefront"
+	"github.com/commopt/commopt/analyzer/plan"
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/load"
 )
@@ -36,6 +37,12 @@ type finding struct {
 	at             token.Position
 	check, message string
 	fetched        *packages.Module // that it is in, or nil in the user's own code
+}
+
+// checksBeside returns the checks that a build needs beside its plan. That for wavefronts would
+// only plan again, with less in view, so it is left out where [Plan.refusals] has its findings.
+func checksBeside(disable plan.Optimizations) []*analysis.Analyzer {
+	return slices.DeleteFunc(checks.Build(), func(a *analysis.Analyzer) bool { return a == wavefront.Analyzer && disable == 0 })
 }
 
 // startChecks runs checks in the background. It changes nothing in the packages,
@@ -68,18 +75,33 @@ func findingIn(pkg *packages.Package, at token.Position, check, message string) 
 	return f
 }
 
-// awaitChecks returns their findings, and some more, as gocmd.Diagnostics, with files named from dir.
+// awaitChecks returns their findings, and some more, as gocmd.Diagnostics.
+func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, more []finding, dir string, stderr io.Writer) error {
+	v, err := awaitVerdict(ctx, done, timeout)
+	if err != nil {
+		return err
+	}
+	if refusal := v.report(more, dir, stderr); refusal != "" {
+		return refusal
+	}
+	return nil
+}
+
+func awaitVerdict(ctx context.Context, done <-chan verdict, timeout <-chan time.Time) (verdict, error) {
+	select {
+	case v := <-done:
+		return v, nil
+	case <-timeout:
+		return verdict{failure: fmt.Errorf("they did not finish in %v", patience)}, nil
+	case <-ctx.Done():
+		return verdict{}, ctx.Err()
+	}
+}
+
+// report returns the findings that stop a build, v's and some more, with files named from dir.
 // Checks that fail or do not finish only cost a warning. So does a finding in a
 // fetched module, which the user can neither mend nor silence.
-func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.Time, more []finding, dir string, stderr io.Writer) error {
-	var v verdict
-	select {
-	case v = <-done:
-	case <-timeout:
-		v.failure = fmt.Errorf("they did not finish in %v", patience)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+func (v verdict) report(more []finding, dir string, stderr io.Writer) gocmd.Diagnostics {
 	if v.failure != nil {
 		cause, _, _ := strings.Cut(v.failure.Error(), "\n")
 		fmt.Fprintf(stderr, "commopt: the vet checks may have missed something: %s\n", cause)
@@ -105,7 +127,7 @@ func awaitChecks(ctx context.Context, done <-chan verdict, timeout <-chan time.T
 		}
 	}
 	if first == "" {
-		return nil
+		return ""
 	}
 	fmt.Fprintf(&text, "commopt: nothing was built, since %s. "+
 		"If a line is right as it is, end it with a comment that names its check:\n\t//commopt:ignore %s REASON", why, first)
