@@ -1,131 +1,131 @@
-// Rewrite times commopt rewrite against go vet on one generated package, at
-// several sizes, and prints a table.
+// Rewrite measures what commopt adds to the go command, and prints a table for each part.
 //
-//	go run ./bench/rewrite [-runs N] [BLOCKS...]
+//	go run ./bench/rewrite [-runs N] [-parts reruns,scale,cold] [-shapes files,file,function] [BLOCKS...]
 //
-// Dependencies are in the build cache. The package itself changes before every
-// run, so that neither tool can answer from a cache. Times are the best of the runs.
+//	reruns  build, run and test beside the go command's: with no change, and after an edit of one file
+//	scale   rewrite beside go vet, on a generated package at several sizes: in many files, one file or one function
+//	cold    the README's first command on an empty build cache; it takes minutes, and runs only if named
+//
+// The commands of a row take turns. Times are the best of the runs, and those of
+// the processor count the whole process tree, so they mean something on a busy machine too.
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
-// unit has a block of each common kind. Its @ becomes a number.
-const (
-	blocksPerUnit = 5
-	unitsPerFile  = 10
-	unit          = `
-type grid@ struct {
-	u *par.Array2[float64]
-	n int
+// A bench is what the parts share.
+type bench struct {
+	root    string // of the checkout
+	temp    string
+	commopt string
+	runs    int
 }
-
-func (g *grid@) at(i, j int) float64 { return g.u.Get((i+g.n)%g.n, (j+g.n)%g.n) }
-
-func Step@(w *par.World, u *par.Array2[float64], x, y *par.Array[float64], rows *par.Lists[int], n int) float64 {
-	g := &grid@{u, n}
-	par.For2(u.Domain(), func(i, j int) {
-		u.Set(i, j, (g.at(i-1, j)+g.at(i+1, j)+g.at(i, j-1)+g.at(i, j+1))/4)
-	})
-	par.For(x.Domain(), func(i int) {
-		sum := 0.0
-		for _, j := range rows.Row(i) {
-			sum += x.Get(j)
-		}
-		y.Set(i, sum)
-	})
-	par.For(x.Domain(), func(i int) {
-		x.Set(i, y.Get(i)+@)
-		w.Sync()
-		y.Set(i, x.Get(i*i%n))
-	})
-	par.For(x.Domain(), func(i int) { par.Add(y.At(int(x.Get(i))%n), 1) })
-	dot := par.NewSum[float64](w)
-	par.For(x.Domain(), func(i int) { dot.Put(x.Get(i) * y.Get(i)) })
-	return dot.Take()
-}
-`
-)
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 5, "runs of each tool at each size")
+	runs := flag.Int("runs", 5, "runs of each command")
+	parts := flag.String("parts", "reruns,scale", "what to measure, of reruns, scale and cold")
+	shapes := flag.String("shapes", "files,file,function", "where the blocks of scale lie")
 	flag.Parse()
 	sizes := flag.Args()
 	if len(sizes) == 0 {
-		sizes = []string{"50", "500", "5000"}
+		sizes = []string{"500", "5000"}
 	}
-	if err := run(sizes, max(*runs, 1)); err != nil {
+	if err := run(strings.Split(*parts, ","), strings.Split(*shapes, ","), sizes, max(*runs, 1)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(sizes []string, runs int) error {
-	dir, err := os.MkdirTemp("", "bench-rewrite-")
-	if err != nil {
+func run(parts, shapes, sizes []string, runs int) (err error) {
+	b := bench{runs: runs}
+	if b.root, err = scratch.Root(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	commopt := filepath.Join(dir, "commopt.exe")
-	if _, err := timed("", "go", "build", "-o", commopt, scratch.Commopt+"/cmd/commopt"); err != nil {
+	if b.temp, err = os.MkdirTemp("", "bench-rewrite-"); err != nil {
 		return err
 	}
-
-	fmt.Println("| blocks | go vet | commopt rewrite | ratio |\n| ---: | ---: | ---: | ---: |")
-	for _, size := range sizes {
-		blocks, err := strconv.Atoi(size)
-		if err != nil || blocks <= 0 || blocks%blocksPerUnit != 0 {
-			return fmt.Errorf("%q is not a positive multiple of %d", size, blocksPerUnit)
+	defer os.RemoveAll(b.temp)
+	b.commopt = filepath.Join(b.temp, "commopt.exe")
+	if _, err := timed(b.root, nil, "go", "build", "-o", b.commopt, "./cmd/commopt"); err != nil {
+		return err
+	}
+	for _, part := range parts {
+		switch part {
+		case "reruns":
+			err = b.reruns()
+		case "scale":
+			err = b.scale(shapes, sizes)
+		case "cold":
+			err = b.cold()
+		default:
+			err = fmt.Errorf("there is no part %q", part)
 		}
-		module := filepath.Join(dir, size)
-		vet, rewrite := time.Hour, time.Hour
-		for range 1 + runs { // the first fills the cache
-			if err := generate(module, blocks); err != nil {
-				return err
-			}
-			v, vetErr := timed(module, "go", "vet", ".")
-			r, rewriteErr := timed(module, commopt, "rewrite", "-strict", ".")
-			if err := errors.Join(vetErr, rewriteErr); err != nil {
-				return err
-			}
-			vet, rewrite = min(vet, v), min(rewrite, r)
+		if err != nil {
+			return err
 		}
-		fmt.Printf("| %d | %.2f s | %.2f s | %.2f |\n", blocks, vet.Seconds(), rewrite.Seconds(), rewrite.Seconds()/vet.Seconds())
+		fmt.Println()
 	}
 	return nil
 }
 
-func generate(dir string, blocks int) error {
-	header := fmt.Sprintf("// Written at %v.\n\npackage many\n\nimport %q\n", time.Now(), scratch.Commopt+"/runtime/par")
-	files := map[string][]byte{}
-	for i := range blocks / blocksPerUnit {
-		name := fmt.Sprintf("part%d.go", i/unitsPerFile)
-		if files[name] == nil {
-			files[name] = []byte(header)
-		}
-		files[name] = append(files[name], strings.ReplaceAll(unit, "@", strconv.Itoa(i))...)
-	}
-	return errors.Join(scratch.Write(dir, files), scratch.Module(dir, "many"))
+// A cost is in seconds.
+type cost struct{ cpu, wall float64 }
+
+func (c cost) String() string { return fmt.Sprintf("%.2f s (%.2f)", c.cpu, c.wall) }
+
+func (c cost) over(base cost) string {
+	return fmt.Sprintf("%.2f (%.2f)", c.cpu/base.cpu, c.wall/base.wall)
 }
 
-func timed(dir, name string, args ...string) (time.Duration, error) {
-	cmd := exec.Command(name, args...)
+const legend = "Processor time, with elapsed time in brackets."
+
+// best runs commands in turn, each after a call of before.
+func (b bench) best(dir string, before func() error, commands ...[]string) ([]cost, error) {
+	costs := make([]cost, len(commands))
+	for run := range b.runs {
+		for i, words := range commands {
+			if err := before(); err != nil {
+				return nil, err
+			}
+			c, err := timed(dir, nil, words...)
+			if err != nil {
+				return nil, err
+			}
+			if run > 0 {
+				c = cost{min(c.cpu, costs[i].cpu), min(c.wall, costs[i].wall)}
+			}
+			costs[i] = c
+		}
+	}
+	return costs, nil
+}
+
+// warm fills the caches.
+func (b bench) warm(dir string, commands ...[]string) error {
+	b.runs = 1
+	_, err := b.best(dir, unchanged, commands...)
+	return err
+}
+
+func unchanged() error { return nil }
+
+func timed(dir string, env []string, words ...string) (cost, error) {
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
 	start := time.Now()
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%v: %w\n%s", cmd, err, output)
+		return cost{}, fmt.Errorf("%v: %w\n%s", cmd, err, output)
 	}
-	return time.Since(start), nil
+	return cost{(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), time.Since(start).Seconds()}, nil
 }

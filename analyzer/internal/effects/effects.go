@@ -45,6 +45,10 @@ type function struct {
 	written []token.Pos
 	calls   []*call
 	callers []*call
+
+	// Once they are asked for, since each of a long function's calls may ask:
+	recovers *bool
+	apart    map[*ssa.BasicBlock]bool
 }
 
 // A call is one call instruction, and what it may reach.
@@ -147,16 +151,18 @@ func (o *Oracle) findRecursion() {
 
 // propagate gives every function the effects of those that it calls.
 func (o *Oracle) propagate() {
+	for _, f := range o.ordered {
+		for _, c := range f.calls {
+			f.effects |= c.effects()
+		}
+	}
 	work := slices.Clone(o.ordered)
 	for len(work) > 0 {
 		f := work[len(work)-1]
 		work = work[:len(work)-1]
-		before := f.effects
-		for _, c := range f.calls {
-			f.effects |= c.effects()
-		}
-		if f.effects != before {
-			for _, c := range f.callers {
+		for _, c := range f.callers {
+			if f.effects&^c.caller.effects != 0 {
+				c.caller.effects |= f.effects
 				work = append(work, c.caller)
 			}
 		}
@@ -320,21 +326,35 @@ func (o *Oracle) Callees(pos token.Pos) (bodies []ast.Node, closed bool) {
 
 // MayRecover reports whether a rank may go on after a panic in the function that has the call at pos.
 func (o *Oracle) MayRecover(pos token.Pos) bool {
-	return o.leadsTo(pos, func(c *call) bool { return slices.ContainsFunc(c.caller.calls, defersRecover) })
+	return o.leadsTo(pos, func(c *call) bool {
+		if c.caller.recovers == nil {
+			c.caller.recovers = new(slices.ContainsFunc(c.caller.calls, defersRecover))
+		}
+		return *c.caller.recovers
+	})
 }
 
 // RunsApart reports whether evidently only some ranks may get to the collective call at pos, while the rest make others.
 func (o *Oracle) RunsApart(pos token.Pos) bool {
-	return o.leadsTo(pos, func(c *call) bool {
-		graph := sync.OnceValue(func() *flowGraph { return newFlowGraph(c.caller) })
-		return o.varying[c.Common().Value] || slices.ContainsFunc(c.caller.Blocks, func(b *ssa.BasicBlock) bool {
-			if branch, ok := last(b).(*ssa.If); !ok || !o.varying[branch.Cond] {
-				return false
-			}
+	return o.leadsTo(pos, func(c *call) bool { return o.varying[c.Common().Value] || o.apartIn(c.caller)[c.Block()] })
+}
+
+// apartIn returns the blocks of f that a branch on a varying value decides.
+func (o *Oracle) apartIn(f *function) map[*ssa.BasicBlock]bool {
+	if f.apart != nil {
+		return f.apart
+	}
+	f.apart = make(map[*ssa.BasicBlock]bool)
+	graph := sync.OnceValue(func() *flowGraph { return newFlowGraph(f) })
+	for _, b := range f.Blocks {
+		if branch, ok := last(b).(*ssa.If); ok && o.varying[branch.Cond] {
 			apart, _ := graph().decided(b)
-			return slices.Contains(apart, c.Block())
-		})
-	})
+			for _, decided := range apart {
+				f.apart[decided] = true
+			}
+		}
+	}
+	return f.apart
 }
 
 // leadsTo reports whether a test holds for the call at pos, or for one on a rank's way there.

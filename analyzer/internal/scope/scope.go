@@ -45,11 +45,7 @@ type Scope struct {
 // At returns the scope at pos.
 func At(v *view.View, edits Edits, pos token.Pos) *Scope {
 	f := v.File(pos)
-	inner := f.Info.Scopes[f.AST]
-	if deeper := inner.Innermost(pos); deeper != nil {
-		inner = deeper
-	}
-	return &Scope{File: f, Used: make(map[string]bool), view: v, edits: edits, pos: pos, inner: inner, locals: make(map[string]bool), localTypes: make(map[token.Pos]string)}
+	return &Scope{File: f, Used: make(map[string]bool), view: v, edits: edits, pos: pos, inner: f.ScopeAt(pos), locals: make(map[string]bool), localTypes: make(map[token.Pos]string)}
 }
 
 func (s *Scope) lookup(name string) types.Object {

@@ -29,6 +29,7 @@ type File struct {
 
 	token    *token.File
 	comments map[int]*ast.CommentGroup // by last line
+	children map[*types.Scope][]child  // once they are asked for
 }
 
 // A View is the packages that are analyzed together.

@@ -161,10 +161,11 @@ func (g *Go) Settings() string {
 	return fmt.Sprintf("%q %q %q %q %v", g.Dir, g.reported, g.env, g.listFlags(), g.Covers())
 }
 
-// Rebuilds reports whether the flags ask that nothing be taken from a cache.
-func (g *Go) Rebuilds() bool {
+// Uncached reports whether the flags rule out an earlier build's results: -a asks for
+// new ones, and the program that -toolexec names may make any types of the same source.
+func (g *Go) Uncached() bool {
 	on, _ := strconv.ParseBool(g.value("a"))
-	return on
+	return on || g.value("toolexec") != ""
 }
 
 // Run runs a verb such as build with all of the user's flags. If the go
@@ -185,7 +186,12 @@ type Diagnostics string
 func (d Diagnostics) Error() string { return string(d) }
 
 func (g *Go) output(ctx context.Context, args ...string) ([]byte, error) {
-	out, err := g.command(ctx, args).Output()
+	cmd := g.command(ctx, args)
+	if os.Getenv("GOGC") == "" {
+		// Listing compiles the standard library and the runtime. The user's code and tests, which may need the memory, keep the default.
+		cmd.Env = append(cmd.Env, "GOGC=200")
+	}
+	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		return nil, Diagnostics(bytes.TrimSpace(exit.Stderr))
 	}

@@ -38,7 +38,7 @@ func (ls *Listing) Digest(ctx context.Context) (Digest, error) {
 			continue
 		}
 		// Nobody edits these, and they are most of the bytes.
-		installed := !l.fromSource() && (l.Standard || strings.HasPrefix(l.Dir, ld.g.ModuleCache+string(filepath.Separator)))
+		installed := !l.fromSource() && (l.Standard || ld.g.ModuleCache != "" && strings.HasPrefix(l.Dir, ld.g.ModuleCache+string(filepath.Separator)))
 		for _, name := range resolve(l.Dir, slices.Concat(l.GoFiles, l.CgoFiles)) {
 			actual, overlaid := ld.g.Overlay[name]
 			if !overlaid {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/gob"
+	"os"
 
 	"github.com/commopt/commopt/internal/command/cache"
 	"github.com/commopt/commopt/internal/command/load"
@@ -14,16 +15,17 @@ import (
 // One entry is for all packages in view, since an edit of any may change the plan of any other.
 func (b *build) recall(ctx context.Context, listing *load.Listing, prepare func(context.Context, *load.Listing) (outcome, error)) (outcome, error) {
 	tool, err := release.Identity()
-	if err != nil {
+	if err != nil || b.g.Uncached() {
 		return prepare(ctx, listing)
 	}
 	before, err := listing.Digest(ctx)
 	if err != nil {
 		return prepare(ctx, listing) // which finds the fault again, and words it better
 	}
-	kept, key := cache.In(b.g.BuildCache), cache.KeyOf("outcome", tool, b.g.Settings(), b.disable.String(), string(before.Content[:]))
+	// GODEBUG has settings for go/types.
+	kept, key := cache.In(b.g.BuildCache), cache.KeyOf("outcome", tool, os.Getenv("GODEBUG"), b.g.Settings(), b.disable.String(), string(before.Content[:]))
 	var o outcome
-	if data, ok := kept.Get(key); ok && !b.g.Rebuilds() && gob.NewDecoder(bytes.NewReader(data)).Decode(&o) == nil {
+	if data, ok := kept.Get(key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&o) == nil {
 		return o, nil
 	}
 	if o, err = prepare(ctx, listing); err != nil || o.unchecked {
