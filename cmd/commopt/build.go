@@ -17,6 +17,7 @@ var buildCommand = &command{
 Build rewrites the packages and runs go build on the result. The sources stay as
 they are. Fused multiply-add is turned off, so that all modes give the same bits.
 A finding of vet that means a result that depends on the number of ranks stops it.
+If no input has changed, the rewritten code comes from a cache; -a rewrites anyway.
 With -mpi the binary is for mpirun or srun, and sends its messages through MPI.
 
 	commopt build -o heat ./cmd/heat

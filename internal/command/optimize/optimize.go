@@ -1,5 +1,6 @@
 // Package optimize joins the stages that the commands share: load, check, plan,
-// rewrite, and hand the result to the go command.
+// rewrite, and hand the result to the go command. A build whose inputs have not
+// changed takes the result from a cache, and so only lists its packages.
 package optimize
 
 import (
