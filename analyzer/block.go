@@ -93,7 +93,7 @@ func (p *planner) compile(b *block, context lower.Context) {
 		p.widen(b)
 		return
 	}
-	b.Mode, b.Reason, b.ReasonPos, b.Advice, b.Refused = plan.Batched, refusal.Reason, refusal.Pos, refusal.Advice, refusal.Fatal
+	b.Mode, b.Reason, b.ReasonPos, b.Advice, b.Refused = plan.Batched, refusal.Reason, ir.AsWritten(refusal.Pos), refusal.Advice, refusal.Fatal
 	if !b.ReasonPos.IsValid() {
 		b.ReasonPos = b.Pos
 	}
@@ -148,7 +148,7 @@ func (p *planner) expanded(b *block, context lower.Context, layouts compile.Layo
 		refusal := ir.Try(func() {
 			v.lowered = lower.Body(v.context, b.call, b.kind())
 			v.Result = compile.Block(v.lowered, v.context.Scope, p.factsAt(b.call), p.Disable, layouts, p.afterBlockPass)
-			if v.Kernel.Given != nil || v.Kernel.Wavefront {
+			if v.Kernel.Pos = b.Pos; v.Kernel.Given != nil || v.Kernel.Wavefront {
 				v.Kernel.Callee = b.callee.Name()
 			}
 		})
@@ -164,7 +164,7 @@ func (p *planner) expanded(b *block, context lower.Context, layouts compile.Layo
 			context.Unroll[v.lowered.Unrollable[counter]] = true
 		}
 		for _, call := range v.Inline {
-			context.Inline[call] = true
+			context.Inline[ir.AsWritten(call)] = true
 		}
 	}
 	if best == nil {

@@ -145,7 +145,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetche
 		domainType, _ := v.context.Scope.Type(domain.Type)
 		prefetches[top] = &ir.Prefetch{
 			Offset: b.file.Offset(top.Pos()), Block: b.Pos, Domain: domain, DomainType: domainType, For: k,
-			Kernel: &ir.Kernel{Index: k.Index, True: k.True, Len: k.Len, Types: k.Types, Prologue: k.Prologue, Outside: k.Outside, RT: k.RT},
+			Kernel: &ir.Kernel{Pos: k.Pos, Index: k.Index, True: k.True, Len: k.Len, Types: k.Types, Prologue: k.Prologue, Outside: k.Outside, RT: k.RT},
 		}
 	}
 	k := prefetches[top].Kernel

@@ -1,9 +1,11 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"go/printer"
 	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/dave/dst"
@@ -15,10 +17,25 @@ import (
 // A codePrinter prints the loop IR, through a syntax tree in which the user's text has placeholders.
 type codePrinter struct {
 	placeholders
-	marks *marks
+	marks  *marks
+	kernel token.Position // of the block whose code this is
+	from   origin         // of the statement that is being printed
 }
 
-func newCodePrinter(m *marks) *codePrinter { return &codePrinter{placeholders{nonce: m.nonce}, m} }
+func newCodePrinter(m *marks) *codePrinter {
+	return &codePrinter{placeholders: placeholders{nonce: m.nonce}, marks: m, from: origin{counts: true}}
+}
+
+// originOf gives a statement that has no position the one around it.
+func (p *codePrinter) originOf(s *loop.Stmt) origin {
+	if !s.Pos.IsValid() {
+		return origin{Position: p.from.Position}
+	}
+	return origin{s.Pos, s.HasExpr(func(e *loop.Expr) bool {
+		text, ok := e.Op.(*loop.Opaque)
+		return ok && slices.ContainsFunc(text.Text, func(part string) bool { return strings.Contains(part, "\n") })
+	})}
+}
 
 // statement returns the text of s, with its comments.
 func (p *codePrinter) statement(s *loop.Stmt) string { return p.print(p.stmt(s)) }
@@ -75,13 +92,13 @@ func (p *codePrinter) block(list []*loop.Stmt) *dst.BlockStmt {
 
 // stmt returns s on a line of its own, after its label, comments and mark.
 func (p *codePrinter) stmt(s *loop.Stmt) dst.Stmt {
+	defer func(outer origin) { p.from = outer }(p.from)
+	p.from = p.originOf(s)
 	bare := p.bare(s)
 	decorations := bare.Decorations()
 	decorations.Before, decorations.After = dst.NewLine, dst.NewLine
 	decorations.Start.Append(s.Comments...)
-	if mark := p.marks.at(s.Pos); mark != "" {
-		decorations.Start.Append(strings.TrimSpace(mark))
-	}
+	p.marks.before(bare, p.from)
 	if _, isJump := bare.(*dst.BranchStmt); s.Label == nil || isJump {
 		return bare
 	}
@@ -135,8 +152,11 @@ func (p *codePrinter) bare(s *loop.Stmt) dst.Stmt {
 }
 
 func (p *codePrinter) branch(s *loop.Stmt) dst.Stmt {
+	defer func(outer origin) { p.from = outer }(p.from)
 	branch := &dst.IfStmt{Cond: p.inHeader(s.Rhs[0]), Body: p.block(s.Body)}
 	if len(s.Else) == 1 && s.Else[0].Kind == loop.If && s.Else[0].Chained {
+		p.from = p.originOf(s.Else[0])
+		p.marks.closing(branch.Body, p.from)
 		branch.Else = p.branch(s.Else[0])
 	} else if len(s.Else) > 0 {
 		branch.Else = p.block(s.Else)
@@ -238,7 +258,7 @@ func (p *codePrinter) expr(e *loop.Expr) dst.Expr {
 	case loop.Runtime:
 		return p.text(op.Package + "." + op.Name)
 	case loop.Line:
-		return p.text("\n" + p.marks.at(op.Pos))
+		return p.text("\n" + p.marks.at(origin{op.Pos, p.from.counts}))
 	case loop.Binary:
 		prec := op.Token.Precedence()
 		return &dst.BinaryExpr{X: p.above(e.Args[0], prec), Op: op.Token, Y: p.wrapped(e.Args[1], prec+1)}
@@ -284,6 +304,13 @@ func (p *codePrinter) expr(e *loop.Expr) dst.Expr {
 }
 
 func (p *codePrinter) function(f *loop.Func) dst.Expr {
+	defer func(kernel token.Position, outer origin) { p.kernel, p.from = kernel, outer }(p.kernel, p.from)
+	end := origin{Position: cmp.Or(f.Pos, p.from.Position)}
+	if f.End.IsValid() {
+		end = origin{f.End, true}
+	}
+	p.kernel = cmp.Or(f.Pos, p.kernel)
+	p.from = origin{Position: p.kernel}
 	literal := &dst.FuncLit{Type: &dst.FuncType{Func: true, Params: &dst.FieldList{Opening: true, Closing: true}}, Body: p.block(f.Body)}
 	for _, v := range f.Params {
 		literal.Type.Params.List = append(literal.Type.Params.List, &dst.Field{Names: []*dst.Ident{dst.NewIdent(v.Name)}, Type: p.text(v.TypeText)})
@@ -294,8 +321,8 @@ func (p *codePrinter) function(f *loop.Func) dst.Expr {
 	last := literal.Body.List[len(literal.Body.List)-1].Decorations()
 	if f.Result != "" { // it only returns that, on one line
 		literal.Type.Results, *last = &dst.FieldList{List: []*dst.Field{{Type: p.text(f.Result)}}}, dst.NodeDecs{}
-	} else if mark := p.marks.at(f.End); mark != "" {
-		last.End.Append("\n", strings.TrimSpace(mark))
+	} else {
+		p.marks.closing(literal.Body, end)
 	}
 	return literal
 }

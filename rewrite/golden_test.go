@@ -51,7 +51,9 @@ func TestGolden(t *testing.T) {
 	}
 	g := must(gocmd.New(ctx, root, nil))
 	goldens, files := make(map[string]string), save.Files{}
-	for name, got := range must(rewrite.Listing(must(optimize.NewPlan(ctx, g, packages, optimize.Options{})).Plans)) {
+	plan := must(optimize.NewPlan(ctx, g, packages, optimize.Options{}))
+	checkLines(t, plan)
+	for name, got := range must(rewrite.Listing(plan.Plans)) {
 		if goldens[name] = name + ".golden"; *update {
 			must(0, os.WriteFile(goldens[name], got, 0o666))
 		}

@@ -60,7 +60,7 @@ func (f *piece) shareVariables(fset *token.FileSet, tree *dst.File, d *decorator
 				position.Line += f.lines
 				outer := *c.Node().Decorations()
 				*loop.Decorations() = dst.NodeDecs{}
-				replacement := f.share(loop, label, shared, strings.TrimSpace(f.marks.at(position)))
+				replacement := f.share(loop, label, shared, strings.TrimSpace(f.marks.at(origin{position, true})))
 				*replacement.Decorations() = outer
 				c.Replace(replacement)
 			}

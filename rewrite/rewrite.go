@@ -75,7 +75,8 @@ func write(packages []*plan.Package, listing bool) (map[string][]byte, error) {
 func (f *file) addProbe() {
 	for _, name := range slices.Sorted(maps.Keys(f.Edits.Imports)) {
 		if f.Edits.Imports[name] == rtPath && f.words[name+"."] {
-			f.appended = append(f.appended, fmt.Sprintf("var _ = %s.RefuseFusing(%q, func(x, y, z float64) float64 { return x*y + z })", name, f.pkg))
+			top := f.marks.at(origin{Position: token.Position{Filename: f.Name, Line: 1}})
+			f.appended = append(f.appended, top+fmt.Sprintf("var _ = %s.RefuseFusing(%q, func(x, y, z float64) float64 { return x*y + z })", name, f.pkg))
 			return
 		}
 	}
@@ -158,9 +159,12 @@ func (f *file) noteWords(text string) {
 
 func (f *file) chooseBridges(used map[string]bool) bool {
 	for _, name := range slices.Sorted(maps.Keys(f.Edits.Bridges)) {
-		if used[name] {
-			f.appended = append(f.appended, f.Edits.Bridges[name])
-			f.noteWords(f.Edits.Bridges[name])
+		if !used[name] {
+			continue
+		}
+		for _, b := range f.Edits.Bridges[name] {
+			f.appended = append(f.appended, b.Comment+f.marks.at(origin{Position: b.Pos})+b.Source)
+			f.noteWords(b.Source)
 		}
 	}
 	return f.appended != nil

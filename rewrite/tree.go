@@ -31,7 +31,7 @@ func (f *piece) render() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.edit(fset, syntax, d)
+	f.edit(fset.File(syntax.FileStart), syntax, d)
 	f.label(fset.File(syntax.FileStart), tree, d)
 	f.shareVariables(fset, tree, d)
 	if f.first {
@@ -60,17 +60,8 @@ func (f *piece) render() ([]byte, error) {
 	return formatted, err
 }
 
-func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorator) {
-	source := fset.File(syntax.FileStart)
-	mark := func(n ast.Node) {
-		line := source.LineStart(source.PositionFor(n.Pos(), false).Line)
-		starts := len(bytes.TrimSpace(f.text[source.Offset(line):source.Offset(n.Pos())])) == 0
-		position := fset.Position(n.Pos())
-		position.Line += f.lines
-		if text := f.marks.at(position); text != "" && starts {
-			d.Dst.Nodes[n].Decorations().Start.Append(strings.TrimSpace(text))
-		}
-	}
+func (f *piece) edit(source *token.File, syntax *ast.File, d *decorator.Decorator) {
+	lines := f.newLineMarker(source, d)
 	statements := func(list []ast.Stmt, decorated *[]dst.Stmt) {
 		*decorated = nil
 		moved := make(map[int][]dst.Stmt) // by the offset of what they follow
@@ -79,19 +70,14 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 			add := func(text string, space dst.SpaceType) {
 				added := &dst.ExprStmt{X: f.placeholder(text)}
 				added.Decs.Before, added.Decs.After = space, dst.NewLine
-				// What it costs goes to this statement's line, and not to one that generated code has counted on to.
-				position := fset.Position(s.Pos())
-				position.Line += f.lines
-				if mark := f.marks.at(position); mark != "" {
-					added.Decs.Start.Append(strings.TrimSpace(mark))
-				}
+				f.marks.before(added, lines.origin(s.Pos(), s.Pos()))
 				*decorated = append(*decorated, added)
 			}
 			for _, text := range f.before[offset] {
 				add(text, own.Decorations().Before)
 				own.Decorations().Before = dst.NewLine
 			}
-			mark(s)
+			lines.mark(s)
 			if to, moves := f.Edits.Moved[offset]; moves {
 				moved[to] = append(moved[to], own)
 				continue
@@ -107,7 +93,7 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 			forbidInlining(d.Dst.Nodes[decl].Decorations())
 		}
 		if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.IMPORT {
-			mark(decl)
+			lines.mark(decl)
 		}
 	}
 	ast.Inspect(syntax, func(n ast.Node) bool {
@@ -121,15 +107,14 @@ func (f *piece) edit(fset *token.FileSet, syntax *ast.File, d *decorator.Decorat
 		case *ast.CallExpr:
 			if c, ok := f.calls[f.shift+source.Offset(n.Lparen)]; ok {
 				if c.maker != "" {
-					position := fset.Position(n.Args[1].Pos())
-					position.Line += f.lines
-					f.wrapBody(d.Dst.Nodes[n].(*dst.CallExpr), c.maker, f.marks.at(position))
+					f.wrapBody(d.Dst.Nodes[n].(*dst.CallExpr), c.maker, lines.origin(n.Args[1].Pos(), n.Args[1].End()), lines.origin(n.Pos(), n.Pos()))
 				}
 				f.replace(d.Dst.Nodes[n].(*dst.CallExpr), c)
 			}
 		}
 		return true
 	})
+	lines.markRest(syntax)
 }
 
 // label wraps the function literals that compiled code must recognize.
@@ -162,16 +147,16 @@ func forbidInlining(decs *dst.NodeDecs) {
 }
 
 // wrapBody gives a block a function that returns its body, which keeps its line.
-func (f *piece) wrapBody(block *dst.CallExpr, bodyType, mark string) {
+func (f *piece) wrapBody(block *dst.CallExpr, bodyType string, from, call origin) {
 	body := block.Args[1]
 	returned := &dst.ReturnStmt{Results: []dst.Expr{body}}
-	if returned.Decs.Before, returned.Decs.After = dst.NewLine, dst.NewLine; mark != "" {
-		returned.Decs.Start.Append(strings.TrimSpace(mark))
-	}
+	returned.Decs.Before, returned.Decs.After = dst.NewLine, dst.NewLine
+	f.marks.before(returned, from)
 	maker := &dst.FuncLit{
 		Type: &dst.FuncType{Func: true, Params: &dst.FieldList{}, Results: &dst.FieldList{List: []*dst.Field{{Type: f.placeholder(bodyType)}}}},
 		Body: &dst.BlockStmt{List: []dst.Stmt{returned}},
 	}
+	f.marks.closing(maker.Body, call)
 	maker.Decs.NodeDecs, *body.Decorations(), block.Args[1] = *body.Decorations(), dst.NodeDecs{}, maker
 }
 

@@ -110,7 +110,7 @@ func candidates(before []string, wantsFlag bool) (all []string) {
 
 	var names []string
 	switch c {
-	case runCommand:
+	case runCommand, debugCommand:
 		if args, _ := gocmd.Parse(gocmd.Run, flags, before[1:]); len(args.Packages) > 0 {
 			return nil // the rest is the program's
 		}

@@ -30,7 +30,7 @@ type command struct {
 type action func(ctx context.Context, words []string) error
 
 var commands = []*command{
-	initCommand, runCommand, buildCommand, testCommand, explainCommand, reportCommand, rewriteCommand, vetCommand, lspCommand,
+	initCommand, runCommand, debugCommand, buildCommand, testCommand, explainCommand, reportCommand, rewriteCommand, vetCommand, lspCommand,
 	versionCommand, completionCommand,
 }
 

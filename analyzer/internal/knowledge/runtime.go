@@ -28,6 +28,7 @@ var runtimeTable = map[string]section{
 		{"ByOwner ByCoordinates ByAdjacency", Func{Role: Collective, Facts: Waits | ByOwner}},
 		{"Product", Func{Facts: Derived}},
 		{"Domain.Len Domain{2,3}.Dims", Func{Role: Query, Facts: Derived | NoPanic}},
+		{"{Domain,Domain2,Domain3,Array,Array2,Array3,Lists,Table}.String", Func{Role: Query, Facts: NoPanic | Local}},
 		{"Domain{,2,3}.Owner", Func{Role: Query, Facts: Derived | PerIndex}},
 
 		{"For", Func{Role: Block, Axes: 1}},

@@ -44,7 +44,7 @@ func (l *lowerer) callOf(e *ast.CallExpr, fn *callee) *ir.Expr {
 	// A local closure is inlined whatever it does, which keeps its variables out of memory.
 	local := fn != nil && (fn.yield != nil || fn.file != nil && fn.file.Model && l.file.Model ||
 		fn.lexical != nil && l.boundFunc(e.Fun) != nil && !hasDefer(fn.body) || fn.lexical != nil && l.deferring == e)
-	asked := fn != nil && fn.body != nil && effects&ir.Loops != 0 && l.Inline[l.position(e)]
+	asked := fn != nil && fn.body != nil && effects&ir.Loops != 0 && l.Inline[ir.AsWritten(l.position(e))]
 	if effects&ir.Touches != 0 || (local || asked) && l.opaque == 0 {
 		return l.inlineCall(e, fn)
 	}
@@ -241,7 +241,7 @@ func (l *lowerer) parCall(e *ast.CallExpr, fn *callee) *ir.Expr {
 	var args []*ir.Expr
 	spread := l.collect(func() { args = l.values(e.Args) })
 	x := &ir.Expr{Kind: ir.Touch, Args: args, Effects: l.Oracle.Outside(fn.object), Pos: l.position(e)}
-	access := &ir.Access{Op: op, Pos: x.Pos}
+	access := &ir.Access{Op: op, Pos: ir.AsWritten(x.Pos)}
 	if fn.receiver == nil {
 		access.Package = l.Scope.Import(knowledge.Par, "par")
 	} else {

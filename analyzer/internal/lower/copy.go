@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -89,16 +90,18 @@ func (l *lowerer) copyOf(fn *callee, call *ast.CallExpr) (literal, receiver *ir.
 		}
 	}
 	if fn.receiver == nil {
-		keep = "\n_ = " + l.expr(call.Fun).Code() + " // this is a copy, compiled for the call's arguments"
+		keep = "_ = " + l.expr(call.Fun).Code() + " // this is a copy, compiled for the call's arguments"
 	}
 
 	first, last := fn.body.List[0], fn.body.List[len(fn.body.List)-1]
-	lines := [2]*ir.Expr{{Kind: ir.Line, Pos: l.View.Fset.Position(first.Pos())}, {Kind: ir.Line, Pos: l.View.Fset.Position(call.Lparen)}}
+	line := func(pos token.Pos) *ir.Expr { return &ir.Expr{Kind: ir.Line, Pos: l.View.Fset.Position(pos)} }
 	l.within(f, func() {
-		literal = &ir.Expr{
-			Kind: ir.Closure, Source: ir.Written("func("+params+") ("+results+") {"+keep+"\n"+NotInlined(l.rt()), "", "", "}"),
-			Args: []*ir.Expr{lines[0], l.verbatimPart(fn.body, span{first.Pos(), last.End()}), lines[1]},
+		text := []string{"func(" + params + ") (" + results + ") {", NotInlined(l.rt()), "", "", "}"}
+		args := []*ir.Expr{line(call.Lparen), line(first.Pos()), l.verbatimPart(fn.body, span{first.Pos(), last.End()}), line(call.Lparen)}
+		if keep != "" {
+			text, args = slices.Insert(text, 1, keep), slices.Insert(args, 0, line(call.Lparen))
 		}
+		literal = &ir.Expr{Kind: ir.Closure, Source: ir.Written(text...), Args: args}
 	})
 	return literal, receiver
 }

@@ -117,6 +117,10 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 	if f.modelled = l.modelled; !l.file.Model {
 		f.modelled = call.Lparen
 	}
+	if f.calls = l.calls; !fn.file.Model {
+		caller := l.View.File(f.modelled).Types.Path()
+		f.calls = &ir.InlinedCall{Function: fn.file.Types.Name() + "." + fn.name, Pos: l.position(call), Package: caller, Outer: l.calls}
+	}
 
 	signature := fn.signature()
 	names, declared := fn.params(), slices.Collect(signature.Params().Variables())

@@ -90,6 +90,7 @@ type frame struct {
 	bindings map[token.Pos]binding
 	typeArgs view.TypeArgs
 	names    map[string]string // in a copied function, what its variables are called
+	calls    *ir.InlinedCall   // that led here from the block's body, if any
 	modelled token.Pos         // in a model, the user's call that it stands for
 
 	outside bool // its expressions were evaluated before the block
@@ -123,7 +124,7 @@ type thunk struct {
 func newFrame(file *view.File, lexical *frame) *frame {
 	f := &frame{file: file, lexical: lexical, bindings: make(map[token.Pos]binding)}
 	if lexical != nil {
-		f.typeArgs, f.names = lexical.typeArgs, lexical.names
+		f.typeArgs, f.names, f.calls = lexical.typeArgs, lexical.names, lexical.calls
 	}
 	return f
 }
@@ -168,7 +169,7 @@ func Body(c Context, call *ast.CallExpr, kind knowledge.Func) *Block {
 		}
 	}
 	f := l.enter(fn, args, call)
-	f.own, f.thread = true, true
+	f.own, f.thread, f.calls = true, true, nil
 	l.within(f, func() { l.outermost(fn.body.List) })
 	return l.block
 }
@@ -230,7 +231,7 @@ func (l *lowerer) position(n ast.Node) token.Position {
 	if l.file.Model {
 		return l.at.Pos
 	}
-	return l.View.Fset.Position(n.Pos())
+	return l.calls.Within(l.View.Fset.Position(n.Pos()), l.file.Types.Path())
 }
 
 func (l *lowerer) refuse(n ast.Node, advice, format string, args ...any) {

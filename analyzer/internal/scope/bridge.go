@@ -3,12 +3,14 @@ package scope
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/commopt/commopt/analyzer/internal/view"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // A bridge's name is this, then the names of what it stands for, each after an
@@ -20,7 +22,7 @@ const bridgePrefix = "Commopt"
 //
 // That may take further bridges. The rewriter keeps only those that a block names, so
 // they are filed under the name of the first, and their own names extend it.
-func (s *Scope) bridge(f *view.File, what string, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
+func (s *Scope) bridge(f *view.File, pos token.Pos, what string, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
 	if f == nil || f.Source == nil || f.Model || f.IsTest() && !s.File.IsTest() {
 		return "", false
 	}
@@ -29,9 +31,9 @@ func (s *Scope) bridge(f *view.File, what string, parts []string, declare func(w
 	there.serves = cmp.Or(s.serves, name)
 	w := &typeWriter{scope: there, ok: true}
 	comment := fmt.Sprintf("// %s gives compiled blocks access to %s.\n", name, what)
-	source := comment + declare(w, name)
-	if bridges := s.edits.Of(f).Bridges; w.ok && !strings.Contains(bridges[there.serves], comment) {
-		bridges[there.serves] = strings.TrimSpace(bridges[there.serves] + "\n\n" + source)
+	made := ir.Bridge{Comment: comment, Source: declare(w, name), Pos: s.view.Fset.Position(pos)}
+	if bridges := s.edits.Of(f).Bridges; w.ok && !slices.ContainsFunc(bridges[there.serves], func(b ir.Bridge) bool { return b.Comment == comment }) {
+		bridges[there.serves] = append(bridges[there.serves], made)
 	}
 	return name, w.ok
 }
@@ -51,7 +53,7 @@ func (s *Scope) globalBridge(obj types.Object, parts []string, declare func(w *t
 		qualifier, _ = s.Qualifier(f.Types)
 		what, parts = obj.Pkg().Name()+"."+what, append(pathWords(obj.Pkg(), f.Types), parts...)
 	}
-	name, ok := s.bridge(f, what, parts, declare)
+	name, ok := s.bridge(f, obj.Pos(), what, parts, declare)
 	return qualifier + name, ok
 }
 
@@ -84,12 +86,12 @@ func pathWords(p, from *types.Package) []string {
 }
 
 // methodBridge is bridge for a method of a named type.
-func (s *Scope) methodBridge(t *types.Named, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
+func (s *Scope) methodBridge(t *types.Named, member types.Object, parts []string, declare func(w *typeWriter, name string) string) (string, bool) {
 	obj := t.Obj()
 	if !isGlobal(obj) || types.IsInterface(t) {
 		return "", false
 	}
-	return s.bridge(s.view.File(obj.Pos()), obj.Name()+"."+parts[0], append([]string{obj.Name()}, parts...), declare)
+	return s.bridge(s.view.File(obj.Pos()), member.Pos(), obj.Name()+"."+parts[0], append([]string{obj.Name()}, parts...), declare)
 }
 
 // reach returns how a bridge names obj: by its own name beside it, and elsewhere by what further returns.
@@ -140,7 +142,7 @@ func (s *Scope) Method(fn *types.Func) (string, bool) {
 	if t == nil {
 		return "", false
 	}
-	return s.methodBridge(t, []string{fn.Name()}, func(w *typeWriter, name string) string {
+	return s.methodBridge(t, fn, []string{fn.Name()}, func(w *typeWriter, name string) string {
 		declared, used := w.typeParams(signature.TypeParams())
 		return w.forward(fmt.Sprintf("(r_ %s) %s", w.text(signature.Recv().Type()), name+declared), "r_."+fn.Name()+used, signature)
 	})
@@ -187,7 +189,7 @@ func (s *Scope) Field(t types.Type, field *types.Var, k int, addressable bool) (
 	if !addressable {
 		star, ampersand, parts = "", "", append(parts, "value")
 	}
-	name, ok := s.methodBridge(owner, parts, func(w *typeWriter, name string) string {
+	name, ok := s.methodBridge(owner, field, parts, func(w *typeWriter, name string) string {
 		_, used := w.typeParams(owner.TypeParams())
 		fieldType := w.text(owner.Underlying().(*types.Struct).Field(k).Type())
 		return fmt.Sprintf("func (r_ %[1]s%[2]s) %[3]s() %[1]s%[4]s { return %[5]sr_.%[6]s }",

@@ -20,7 +20,7 @@ type Edits map[*view.File]*ir.Edits
 // Of returns the changes to one file.
 func (e Edits) Of(f *view.File) *ir.Edits {
 	if e[f] == nil {
-		e[f] = &ir.Edits{Support: ir.Support{Imports: make(map[string]string), Bridges: make(map[string]string), Labels: make(map[int]ir.NameTag)}}
+		e[f] = &ir.Edits{Support: ir.Support{Imports: make(map[string]string), Bridges: make(map[string][]ir.Bridge), Labels: make(map[int]ir.NameTag)}}
 	}
 	return e[f]
 }

@@ -109,9 +109,8 @@ func line(at *ir.Stmt) *ir.Expr { return &ir.Expr{Kind: ir.Line, Pos: at.Pos} }
 
 // tried returns a call of rt.Try, for the statement that has some operands in a text.
 func (g *guard) tried(operands []*ir.Expr, at *ir.Stmt, text ...string) *ir.Expr {
-	text = append([]string{g.rt() + ".Try(func() {"}, text...)
-	text[len(text)-1] += "\n})"
-	return &ir.Expr{Source: ir.Written(text...), Args: append([]*ir.Expr{line(at)}, operands...), Type: panicType}
+	text = slices.Concat([]string{g.rt() + ".Try(func() {"}, text, []string{"})"})
+	return &ir.Expr{Source: ir.Written(text...), Args: slices.Concat([]*ir.Expr{line(at)}, operands, []*ir.Expr{line(at)}), Type: panicType}
 }
 
 func (g *guard) try(operands []*ir.Expr, at *ir.Stmt, text ...string) {

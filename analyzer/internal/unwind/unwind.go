@@ -108,8 +108,8 @@ func (r *Region) Call(call *ir.Expr, at *ir.Stmt) []*ir.Stmt {
 	if (call.Kind == ir.Call || call.Kind == ir.Builtin) && call.Effects&ir.Writes != 0 {
 		r.Catches = true
 		during := &ir.Expr{
-			Kind: ir.Closure, Type: panicType, Effects: call.Effects &^ ir.Panics, Args: []*ir.Expr{r.caught, line(at), call, r.caught},
-			Source: ir.Written("", ".During(func() {", "defer ", "\n", ".Raise()\n})"),
+			Kind: ir.Closure, Type: panicType, Effects: call.Effects &^ ir.Panics, Args: []*ir.Expr{r.caught, line(at), call, line(at), r.caught, line(at)},
+			Source: ir.Written("", ".During(func() {", "defer ", "", "", ".Raise()", "})"),
 		}
 		s := when(method(r.caught, "Caught", types.Typ[types.Bool], 0), at, ir.Store(r.caught, during).At(at))
 		s.Else = []*ir.Stmt{eval(call, at)}

@@ -121,7 +121,7 @@ func (k *kernel) note(pos token.Position, text string) {
 }
 
 func (f *file) note(k *ir.Kernel, n Note) {
-	if !slices.Contains(f.notes[k], n) {
+	if n.Pos = ir.AsWritten(n.Pos); !slices.Contains(f.notes[k], n) {
 		f.notes[k] = append(f.notes[k], n)
 	}
 }
@@ -195,6 +195,7 @@ func (f *file) tags(k *ir.Kernel) *loop.Expr {
 func (f *file) compile(plan *ir.Kernel, waits bool) *kernel {
 	k := &kernel{values: newValues(f, plan), file: f, wideTrips: make(map[*loop.Stmt][]*loop.Stmt)}
 	k.Func = build(k.values, waits)
+	k.Pos = plan.Pos
 	k.show("build")
 	for _, p := range f.passes {
 		k.pass = p.name

@@ -17,11 +17,17 @@ type Support struct {
 	// Imports and Bridges are added only if the new code uses their names. A
 	// bridge is an exported declaration through which inlined code reaches
 	// something that it cannot name.
-	Imports map[string]string // by name
-	Bridges map[string]string // their source, by a name that may be a method's
+	Imports map[string]string   // by name
+	Bridges map[string][]Bridge // by a name that may be a method's
 
 	// Idle is a declaration that uses package par, if only compiled calls did.
 	Idle string
+}
+
+// A Bridge is one such declaration.
+type Bridge struct {
+	Comment, Source string
+	Pos             token.Position // of what it stands for
 }
 
 // A Replacement compiles the call of par.For whose parenthesis is at Offset.

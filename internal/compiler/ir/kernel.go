@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"go/token"
+	"slices"
+)
 
 // The strategies that the back end tells apart, as package plan names them.
 const LocalArc, PushArc = "local", "push"
@@ -142,6 +145,8 @@ const (
 
 // A Kernel is the compiled form of a block, or of the requests hoisted out of one.
 type Kernel struct {
+	Pos token.Position // of the block
+
 	Stage Stage
 	Body  []*Stmt // what a thread runs, until it is Cut
 

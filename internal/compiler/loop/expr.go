@@ -112,6 +112,7 @@ type Func struct {
 	Params []*Var
 	Result string
 	Body   []*Stmt
+	Pos    token.Position // of a kernel: its block's, which statements without a position belong to
 	End    token.Position // if valid, where the code after it comes from
 }
 

@@ -36,7 +36,7 @@ func At(pcs []uintptr) Stack {
 		frame, more = frames.Next()
 		stack = append(stack, Frame{frame.Function, fmt.Sprintf("%s:%d", frame.File, frame.Line)})
 	}
-	return stack
+	return stack.withInlined()
 }
 
 // Entry returns the innermost position in the user's code, and the short name
@@ -66,6 +66,9 @@ func (s Stack) Users() Stack {
 // place where it blocks or panics.
 var plumbing = []string{"runtime.", "runtime/", "internal/", "sync.", "iter.", "testing."}
 
+// accessor is in the name of a function that commopt has added to the user's package.
+const accessor = ".Commopt_"
+
 // libraryFolder is where the runtime was compiled. One of its closures takes
 // the name of a user's function when its maker is inlined there.
 var libraryFolder = func() string {
@@ -76,6 +79,9 @@ var libraryFolder = func() string {
 func (f Frame) isUsers() bool {
 	if strings.HasPrefix(f.Function, Library) || strings.HasPrefix(f.Position, libraryFolder) {
 		return strings.Contains(f.Position, "_test.go:")
+	}
+	if strings.Contains(f.Function, accessor) {
+		return false
 	}
 	for _, prefix := range plumbing {
 		if strings.HasPrefix(f.Function, prefix) {

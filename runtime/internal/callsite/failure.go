@@ -2,6 +2,7 @@ package callsite
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -24,16 +25,31 @@ func Failure(thread string, value any) error {
 	if len(users) > 0 {
 		where += " at " + users[0].Position
 	}
-	if given, ok := value.(GivenUp); ok {
-		return fmt.Errorf("failure%s: %w", where, given.Cause)
+	given, gaveUp := value.(GivenUp)
+	if gaveUp { // it has no trace but the calls that the thread has made
+		if users = stack.ofThread().Users(); len(users) == 1 {
+			users = nil
+		}
 	}
 	var trace strings.Builder
 	for _, frame := range users[:min(len(users), framesShown)] {
 		fmt.Fprintf(&trace, "\n  in %s at %s", frame.Function, frame.Position)
+	}
+	if gaveUp {
+		return fmt.Errorf("failure%s: %w%s", where, given.Cause, trace.String())
 	}
 	cause, ok := value.(error)
 	if !ok {
 		cause = fmt.Errorf("%v", value)
 	}
 	return fmt.Errorf("panic%s: %w%s", where, cause, trace.String())
+}
+
+// ofThread leaves out the frames around the running block.
+func (s Stack) ofThread() Stack {
+	s = s[max(0, slices.IndexFunc(s, Frame.isUsers)):]
+	if end := slices.IndexFunc(s, func(f Frame) bool { return strings.HasPrefix(f.Function, Library+"internal/") }); end >= 0 {
+		return s[:end]
+	}
+	return s
 }

@@ -156,3 +156,11 @@ func (s *Store) entries() (engine.Domain, *cursor) {
 	w := s.world
 	return w.Dealt(layout.Cuts(s.len(), s.starts[1:w.Size()])), s.buckets.cursor(s.starts[w.Rank()])
 }
+
+// Describe returns the layout of s, for a person.
+func (s *Store) Describe() string {
+	if s.world.Size() == 1 {
+		return "on 1 rank"
+	}
+	return fmt.Sprintf("hashed over %d ranks", s.world.Size())
+}

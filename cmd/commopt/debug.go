@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/commopt/commopt/internal/command/delve"
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/job/control/rendezvous"
+	"github.com/commopt/commopt/internal/job/control/settings"
+	"github.com/commopt/commopt/internal/job/launch/procs"
+	"github.com/commopt/commopt/internal/job/reaper"
+)
+
+var debugCommand = &command{
+	name:     "debug",
+	operands: "[flags] [go build flags] PACKAGE|FILES.go|BINARY [arguments]",
+	summary:  "run a program with one of its ranks under Delve",
+	help: `
+Debug builds the blocks as they are written, without Go's optimizations, and runs
+one rank under Delve. The other ranks wait while it is stopped, and end when you
+quit. A thread runs on the rank that owns its index, so only that rank stops in it.
+
+	commopt debug ./heat -steps 10
+	commopt debug -n 4 -rank 2 ./heat
+
+	(dlv) break main.go:21 if i == 3 && j == 4
+	(dlv) continue
+	(dlv) locals
+	(dlv) element u[i, j-1]
+
+The command element is commopt's: it prints an element or a row that the rank holds.
+To stop where a thread fails, break at runtime.gopanic. Delve's restart needs -n 1.
+With -listen, attach an editor to the address, as to any remote Delve.
+`,
+	setup: func(flags *flag.FlagSet) action {
+		var s delve.Session
+		ranks := flags.Int("n", 1, "the number of `ranks`")
+		flags.IntVar(&s.Rank, "rank", 0, "the `rank` to run under Delve")
+		flags.StringVar(&s.Listen, "listen", "", "give no prompt, but wait for an editor at this `address`, such as 127.0.0.1:2345")
+		compiled := flags.Bool("compiled", false, "debug the code that commopt generates, in which variables may be renamed or gone")
+		return withArgs(gocmd.Run, flags, func(ctx context.Context, args gocmd.Args) (err error) {
+			if s.Settings, err = settings.FromEnvironment(); err != nil {
+				return usageError{err}
+			}
+			s.Settings.Ranks, s.Args = *ranks, args.Rest
+			if err := checkSession(s, args); err != nil {
+				return usageError{err}
+			}
+			return runSession(ctx, s, *compiled, args)
+		})
+	},
+}
+
+func checkSession(s delve.Session, args gocmd.Args) error {
+	if len(args.Packages) == 0 {
+		return errors.New("name a package or a binary to debug")
+	}
+	if err := errors.Join(s.Settings.Check(), rendezvous.CheckAlone()); err != nil {
+		return err
+	}
+	if s.Rank < 0 || s.Rank >= s.Settings.Ranks {
+		return fmt.Errorf("-rank is %d, but with -n %d the ranks are 0 to %d", s.Rank, s.Settings.Ranks, s.Settings.Ranks-1)
+	}
+	return procs.CheckCount(s.Settings.Ranks)
+}
+
+func runSession(ctx context.Context, s delve.Session, compiled bool, args gocmd.Args) (err error) {
+	if s.Delve, err = delve.Find(); err != nil {
+		return err
+	}
+	if args.Dir != "" {
+		if err := os.Chdir(args.Dir); err != nil {
+			return err
+		}
+	}
+	dir, cleanup, err := reaper.TempDir("commopt-debug-")
+	if err != nil {
+		return err
+	}
+	defer cleanup()
+	if s.Binary, err = debuggable(ctx, dir, compiled, args); err != nil {
+		return err
+	}
+	status, err := s.Run(dir)
+	if err != nil {
+		return err
+	}
+	return exitStatus(status)
+}
+
+// debuggable returns the binary that args name, which it builds in dir unless it is one already.
+func debuggable(ctx context.Context, dir string, compiled bool, args gocmd.Args) (string, error) {
+	target := args.Packages[0]
+	if info, err := os.Stat(target); err == nil && !info.IsDir() && !strings.HasSuffix(target, ".go") {
+		if compiled || len(args.Flags) > 0 {
+			return "", usageError{fmt.Errorf("%s is a binary, so it takes no flags for building", target)}
+		}
+		return filepath.Abs(target)
+	}
+	// Only the user's own modules lose their optimizations. The rest is in the build cache, and stays fast.
+	binary := filepath.Join(dir, "program")
+	flags := slices.Concat([]gocmd.Flag{{Name: "gcflags", Value: "work=-N -l"}, {Name: "gcflags", Value: "-N -l"}}, args.Flags,
+		[]gocmd.Flag{{Name: "buildmode", Value: "exe"}, {Name: "o", Value: binary}})
+	if compiled {
+		return binary, optimize.Go(ctx, "build", gocmd.Args{Flags: flags, Packages: args.Packages}, 0, os.Stderr, os.Stderr)
+	}
+	g, err := gocmd.New(ctx, "", flags)
+	if err != nil {
+		return "", err
+	}
+	return binary, g.WithoutFusing().Run(ctx, os.Stderr, os.Stderr, "build", args.Packages...)
+}

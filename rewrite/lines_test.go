@@ -1,0 +1,173 @@
+package rewrite_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/commopt/commopt/internal/command/gocmd"
+	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/testtools/scratch"
+)
+
+// TestGolden checks the lines of its own programs, and this those of all the others.
+func TestLinesOfEveryProgram(t *testing.T) {
+	if os.Getenv("COMMOPT_TEST_LONG") == "" {
+		t.Skip("set COMMOPT_TEST_LONG")
+	}
+	g := must(gocmd.New(t.Context(), must(scratch.Root()), nil)).WithVectors()
+	checkLines(t, must(optimize.NewPlan(t.Context(), g, []string{"./testdata/programs/...", "./testdata/src/...", "./examples/..."}, optimize.Options{})))
+}
+
+// checkLines checks the lines that the compiler will give to rewritten code.
+func checkLines(t *testing.T, p *optimize.Plan) {
+	if bytes.Contains(must(json.Marshal(p.Blocks)), []byte("/../")) {
+		t.Error("a position in the plan has the calls of a helper in its file's name")
+	}
+	c := &lineChecker{t: t, fset: token.NewFileSet(), originals: make(map[string]*ast.File)}
+	for name, text := range must(p.Rewrite()) {
+		if !bytes.Equal(text, must(format.Source(text))) {
+			t.Errorf("gofmt changes the rewritten %s", name)
+		}
+		c.file(name, must(parser.ParseFile(c.fset, "rewritten.go", text, parser.SkipObjectResolution)))
+	}
+	if c.kernels == 0 {
+		t.Error("no code was generated")
+	}
+}
+
+type lineChecker struct {
+	t         *testing.T
+	fset      *token.FileSet
+	originals map[string]*ast.File
+	kernels   int
+}
+
+func (c *lineChecker) original(name string) *ast.File {
+	if c.originals[name] == nil {
+		c.originals[name] = must(parser.ParseFile(c.fset, name, nil, parser.SkipObjectResolution))
+	}
+	return c.originals[name]
+}
+
+func (c *lineChecker) line(pos token.Pos) string {
+	at := c.fset.Position(pos)
+	return fmt.Sprint(at.Filename, ":", at.Line)
+}
+
+// around returns the nodes of the source that have a part of the line that pos is given.
+func (c *lineChecker) around(pos token.Pos) (nodes []ast.Node) {
+	at := c.fset.Position(pos)
+	ast.Inspect(c.original(at.Filename), func(n ast.Node) bool {
+		has := n != nil && c.fset.Position(n.Pos()).Line <= at.Line && at.Line <= c.fset.Position(n.End()).Line
+		if has {
+			nodes = append(nodes, n)
+		}
+		return has
+	})
+	return nodes
+}
+
+// code returns the place of a node that Go compiles to something, and its kind.
+func code(n ast.Node) (token.Pos, string) {
+	switch n := n.(type) {
+	case *ast.FuncLit:
+		return n.Body.Rbrace, "the end of a function"
+	case *ast.FuncDecl:
+		return n.End() - 1, "the end of a function"
+	case *ast.CallExpr:
+		return n.Lparen, "a call"
+	case *ast.BlockStmt, *ast.LabeledStmt, *ast.EmptyStmt:
+	case ast.Stmt:
+		return n.Pos(), fmt.Sprintf("%T", n)
+	}
+	return token.NoPos, ""
+}
+
+func isKernel(n ast.Node) bool {
+	f, ok := n.(*ast.FuncLit)
+	return ok && f.Type.Params.NumFields() > 0 && strings.HasSuffix(types.ExprString(f.Type.Params.List[0].Type), ".Exec")
+}
+
+func (c *lineChecker) file(name string, rewritten *ast.File) {
+	kept := make(map[string]int)
+	ast.PreorderStack(rewritten, nil, func(n ast.Node, stack []ast.Node) bool {
+		if isKernel(n) {
+			c.kernel(stack[len(stack)-1].(*ast.CallExpr), n.(*ast.FuncLit))
+			return false
+		}
+		if f, ok := n.(*ast.FuncDecl); ok && strings.HasPrefix(f.Name.Name, "Commopt_") {
+			c.accessor(f)
+		}
+		if pos, kind := code(n); pos.IsValid() {
+			kept[kind+" at "+c.line(pos)]++
+		}
+		return true
+	})
+	for n := range ast.Preorder(c.original(name)) {
+		if pos, kind := code(n); pos.IsValid() {
+			what := kind + " at " + c.line(pos)
+			if kept[what]--; kept[what] < 0 {
+				c.t.Errorf("%s has lost its line", what)
+			}
+		}
+	}
+}
+
+// accessor checks that f is on the line that declares what it is named for.
+func (c *lineChecker) accessor(f *ast.FuncDecl) {
+	words := strings.Split(f.Name.Name, "_")
+	if c.line(f.Pos()) != c.line(f.Body.Rbrace) || !slices.ContainsFunc(c.around(f.Pos()), func(n ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		return ok && slices.Contains(words, id.Name)
+	}) {
+		c.t.Errorf("%s is at %s", f.Name, c.line(f.Pos()))
+	}
+}
+
+// kernel checks that each part of generated code is on a line of its block or of another function,
+// and that what only steers the threads is on the block's first.
+func (c *lineChecker) kernel(call *ast.CallExpr, kernel *ast.FuncLit) {
+	c.kernels++
+	home := c.around(call.Pos())
+	var block ast.Node
+	for _, n := range home {
+		if _, ok := n.(*ast.CallExpr); ok && block == nil && c.line(n.Pos()) == c.line(call.Pos()) {
+			block = n
+		}
+	}
+	if block == nil {
+		c.t.Errorf("%s is at %s, where no block is", types.ExprString(call.Fun), c.line(call.Pos()))
+		return
+	}
+	for n := range ast.Preorder(kernel) {
+		pos, kind := code(n)
+		if !pos.IsValid() {
+			continue
+		}
+		if !slices.ContainsFunc(c.around(pos), func(there ast.Node) bool {
+			switch there.(type) {
+			case *ast.FuncDecl, *ast.FuncLit:
+				return !slices.Contains(home, there)
+			}
+			return there == block
+		}) {
+			c.t.Errorf("%s of the block at %s is at %s", kind, c.line(call.Pos()), c.line(pos))
+		}
+		if inner, ok := n.(*ast.CallExpr); ok {
+			exec := kernel.Type.Params.List[0].Names[0].Name
+			if name := types.ExprString(inner.Fun); slices.Contains([]string{exec + ".Start", exec + ".Sweep"}, name) && c.line(pos) != c.line(call.Pos()) {
+				c.t.Errorf("%s of the block at %s is at %s", name, c.line(call.Pos()), c.line(pos))
+			}
+		}
+	}
+}
