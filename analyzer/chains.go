@@ -166,7 +166,7 @@ func (p *planner) planDepth(b *block, k *ir.Kernel) *plan.Note {
 		return nil
 	case unlike != nil:
 		if note.Text = "takes a halo in each step, since it uses a value that may differ between ranks"; unlike.Pos.IsValid() {
-			note.Pos = unlike.Pos
+			note.Pos = ir.AsWritten(unlike.Pos)
 		}
 		note.Advice = "compute that from constants and flags, or pass it through par.Broadcast"
 	case stray:

@@ -120,7 +120,7 @@ func (p *planner) noteCall(effects *stmtEffects, f *view.File, call *ast.CallExp
 		result, whole := b.versions[0], always && b.kind().Over == knowledge.Indices && !isSliced(p.view, f, call.Args[0])
 		for _, array := range result.Updated {
 			for _, access := range result.Updates[array] {
-				effects.updates = append(effects.updates, update{access.Pos, array.Name, p.aliasesOf(array).roots, whole && result.Overwritten[array]})
+				effects.updates = append(effects.updates, update{ir.AsWritten(access.Pos), array.Name, p.aliasesOf(array).roots, whole && result.Overwritten[array]})
 			}
 		}
 	} else if called&ir.Updates != 0 {

@@ -65,8 +65,8 @@ func (p *planner) placeArcs(b *block, v *version, tag int) int {
 		}
 		described := &plan.Arc{Tag: tag, Array: arc.Name, Strategy: arc.Strategy, Sources: p.sources(b, arc), Request: arc.Request, Stop: arc.Stop}
 		for _, sink := range arc.Sinks {
-			if !slices.Contains(described.Sinks, sink.Pos) {
-				described.Sinks = append(described.Sinks, sink.Pos)
+			if pos := ir.AsWritten(sink.Pos); !slices.Contains(described.Sinks, pos) {
+				described.Sinks = append(described.Sinks, pos)
 			}
 		}
 		b.Arcs = append(b.Arcs, described)

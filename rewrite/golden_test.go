@@ -112,7 +112,7 @@ func TestMain(m *testing.M) {
 var buildAll = sync.OnceValue(func() error {
 	ctx, opts := context.Background(), bundle.Options{Vectors: true}
 	var packages []string
-	for _, name := range []string{"failures", "steady", "dropped", "chained"} {
+	for _, name := range []string{"failures", "traces", "steady", "dropped", "chained"} {
 		opts.Folders, packages = append(opts.Folders, sources+name), append(packages, "./"+sources+name)
 	}
 	g := must(gocmd.New(ctx, must(scratch.Root()), nil)).WithVectors()

@@ -135,7 +135,7 @@ func (c *lineChecker) accessor(f *ast.FuncDecl) {
 }
 
 // kernel checks that each part of generated code is on a line of its block or of another function,
-// and that what only steers the threads is on the block's first.
+// and that what only steers the threads is on the block's first, or on that of a loop or a test around a Sync.
 func (c *lineChecker) kernel(call *ast.CallExpr, kernel *ast.FuncLit) {
 	c.kernels++
 	home := c.around(call.Pos())
@@ -164,8 +164,12 @@ func (c *lineChecker) kernel(call *ast.CallExpr, kernel *ast.FuncLit) {
 			c.t.Errorf("%s of the block at %s is at %s", kind, c.line(call.Pos()), c.line(pos))
 		}
 		if inner, ok := n.(*ast.CallExpr); ok {
-			exec := kernel.Type.Params.List[0].Names[0].Name
-			if name := types.ExprString(inner.Fun); slices.Contains([]string{exec + ".Start", exec + ".Sweep"}, name) && c.line(pos) != c.line(call.Pos()) {
+			exec, name := kernel.Type.Params.List[0].Names[0].Name, types.ExprString(inner.Fun)
+			steers := name == exec+".Start" || name == exec+".Sweep" && !slices.ContainsFunc(c.around(pos), func(there ast.Node) bool {
+				_, kind := code(there)
+				return slices.Contains([]string{"*ast.ForStmt", "*ast.RangeStmt", "*ast.IfStmt"}, kind) && c.line(there.Pos()) == c.line(pos)
+			})
+			if steers && c.line(pos) != c.line(call.Pos()) {
 				c.t.Errorf("%s of the block at %s is at %s", name, c.line(call.Pos()), c.line(pos))
 			}
 		}

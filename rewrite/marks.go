@@ -142,8 +142,10 @@ func linesWithCode(source []byte) []bool {
 		}
 		code := inside != token.STRUCT
 		switch kind {
-		case token.FUNC, token.STRUCT:
+		case token.FUNC:
 			keyword = kind
+		case token.STRUCT, token.INTERFACE:
+			keyword = token.STRUCT
 		case token.LBRACE:
 			if open, code = append(open, keyword), false; keyword == token.STRUCT {
 				keyword = token.FUNC // it may be in a signature

@@ -96,6 +96,14 @@ func runSession(ctx context.Context, s delve.Session, compiled bool, args gocmd.
 	return exitStatus(status)
 }
 
+// unoptimized is for the named package, the user's own modules, and par, which the command element calls.
+// The rest is in the build cache, and stays fast.
+var unoptimized = []gocmd.Flag{
+	{Name: "gcflags", Value: "-N -l"},
+	{Name: "gcflags", Value: "work=-N -l"},
+	{Name: "gcflags", Value: "github.com/commopt/commopt/runtime/par=-N -l"},
+}
+
 // debuggable returns the binary that args name, which it builds in dir unless it is one already.
 func debuggable(ctx context.Context, dir string, compiled bool, args gocmd.Args) (string, error) {
 	target := args.Packages[0]
@@ -105,10 +113,8 @@ func debuggable(ctx context.Context, dir string, compiled bool, args gocmd.Args)
 		}
 		return filepath.Abs(target)
 	}
-	// Only the user's own modules lose their optimizations. The rest is in the build cache, and stays fast.
 	binary := filepath.Join(dir, "program")
-	flags := slices.Concat([]gocmd.Flag{{Name: "gcflags", Value: "work=-N -l"}, {Name: "gcflags", Value: "-N -l"}}, args.Flags,
-		[]gocmd.Flag{{Name: "buildmode", Value: "exe"}, {Name: "o", Value: binary}})
+	flags := slices.Concat(unoptimized, args.Flags, []gocmd.Flag{{Name: "buildmode", Value: "exe"}, {Name: "o", Value: binary}})
 	if compiled {
 		return binary, optimize.Go(ctx, "build", gocmd.Args{Flags: flags, Packages: args.Packages}, 0, os.Stderr, os.Stderr)
 	}

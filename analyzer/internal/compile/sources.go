@@ -16,12 +16,12 @@ func (c *compiler) findSources() {
 		for _, sink := range arc.Sinks {
 			a := sink.AsAccess()
 			if !a.Op.IsRead() {
-				arc.Sources, arc.Complete = append(arc.Sources, sink.Pos), true
+				arc.Sources, arc.Complete = append(arc.Sources, ir.AsWritten(sink.Pos)), true
 				continue
 			}
 			for _, update := range c.result.Updates[arc.Array] {
 				if s := c.tree.Holder[update]; whole.MayPrecede(s, c.tree.Holder[a]) && (phased || a.Seen) {
-					arc.Sources = union(arc.Sources, []token.Position{update.Pos})
+					arc.Sources = union(arc.Sources, []token.Position{ir.AsWritten(update.Pos)})
 					arc.Complete = arc.Complete || c.overwrites(update)
 				}
 			}

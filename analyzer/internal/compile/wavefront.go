@@ -36,7 +36,7 @@ func (c *compiler) planWavefront() {
 		c.hoistForms(a.Forms)
 		r := g.add(e, strategy, 0)
 		if r.Stop = "the start of the wavefront"; !a.Op.IsRead() {
-			r.Sources, r.Stop = append(r.Sources, a.Pos), "the threads before it, whose rows are sent a strip at a time"
+			r.Sources, r.Stop = append(r.Sources, ir.AsWritten(a.Pos)), "the threads before it, whose rows are sent a strip at a time"
 		}
 	})
 	for _, r := range g.requests {

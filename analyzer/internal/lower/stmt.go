@@ -32,7 +32,7 @@ func (l *lowerer) nested(list []ast.Stmt) []*ir.Stmt { return l.collect(func() {
 func (l *lowerer) moveTo(s ast.Stmt) {
 	at := &ir.Stmt{Pos: l.position(s), Site: l.at.Site, Comments: l.at.Comments}
 	if l.own {
-		at.Site = at.Pos
+		at.Site = ir.AsWritten(at.Pos)
 	}
 	if !l.file.Model {
 		for _, line := range l.file.Comments(s) {

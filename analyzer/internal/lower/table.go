@@ -27,7 +27,7 @@ func (l *lowerer) tableGet(e *ast.CallExpr, fn *callee) *ir.Expr {
 		table := l.temporary("table", fn.receiver)
 		key := l.temporary("key", l.convert(l.values(e.Args)[0], scope.NamedOf(table.Type).TypeArgs().At(0)))
 		row := l.temporary("bucket", &ir.Expr{
-			Kind: ir.Touch, Payload: &ir.Access{Op: ir.Row, Dims: 1, Element: word, Pos: pos, Table: l.source(ast.Unparen(e.Fun))},
+			Kind: ir.Touch, Payload: &ir.Access{Op: ir.Row, Dims: 1, Element: word, Pos: ir.AsWritten(pos), Table: l.source(ast.Unparen(e.Fun))},
 			Args: []*ir.Expr{call("Buckets", types.NewPointer(lists), table), l.temporary("at", call("Bucket", types.Typ[types.Int], table, key))},
 			Type: types.NewSlice(word), Effects: l.Oracle.Outside(fn.object), Pos: pos,
 		})

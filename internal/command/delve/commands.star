@@ -1,5 +1,7 @@
 # The commands that commopt adds to Delve.
 
+par = '"github.com/commopt/commopt/runtime/par"'
+
 def command_element(args):
     """Prints an element of an array, or a row of a Lists, that this rank holds.
 
@@ -29,7 +31,7 @@ In a block, it is the value at the start of the phase: the threads' updates take
     for k, start in enumerate(starts):
         index[2 - k] = eval(None, text[start + 1:end]).Variable.Value
         end = start
-    show = "%s.store.Share.show(%d, %d, %d, %d)" % (text[:end], len(starts), index[0], index[1], index[2])
+    show = "%s.showElement(&(%s).store.Share, %d, %d, %d, %d)" % (par, text[:end], len(starts), index[0], index[1], index[2])
     config = {"MaxStringLen": 4096}
     state = raw_command("call", 0, cur_scope().GoroutineID, config, show).State
     print(state.CurrentThread.ReturnValues[0].Value)

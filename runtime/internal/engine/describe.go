@@ -13,14 +13,9 @@ func (d Domain) Describe() string {
 	return d.space.Describe(d.box)
 }
 
-// ForDebugger keeps in every binary a method that only a debugger calls.
-var ForDebugger func(s *Share, dims, i, j, k int) string
-
-func init() { ForDebugger = (*Share).show }
-
-// show returns the text of an element or a row, without the updates that wait in the log.
-// It sends nothing and changes nothing. The command element of commopt debug calls it.
-func (s *Share) show(dims, i, j, k int) string {
+// Show returns the text of an element or a row, without the updates that wait in the log.
+// It sends nothing and changes nothing.
+func (s *Share) Show(dims, i, j, k int) string {
 	if dims != s.Dims {
 		return fmt.Sprintf("it takes %d indices, not %d", s.Dims, dims)
 	} else if !s.Has(i, j, k) {

@@ -1,0 +1,100 @@
+// Traces prints how some jobs fail in helpers. The comments of a job number the lines that
+// its report must name, from the innermost call outwards.
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/testdata/src/traces/grid"
+)
+
+const n = 12
+
+func at(a *par.Array[int], i int) int {
+	return a.Get(i) // halo 1, nested 1, callback 1
+}
+
+func sides(a *par.Array[int], i, far int) int {
+	left := at(a, max(i-1, 0))
+	right := at(a, min(i+1, n-1)+far) // nested 2
+	return left + right
+}
+
+func positive(w *par.World, a *par.Array[int], i, v int) {
+	if v < 0 {
+		w.Fail(errors.New("negative")) // fail 1
+	}
+	a.Set(i, v)
+}
+
+func counted(a *par.Array[int], i, by int) {
+	defer par.Add(a.At(i), 1)
+	a.Set(i, n/by) // deferring 1
+}
+
+func main() {
+	try := func(name string, block func(w *par.World, d par.Domain, a *par.Array[int])) {
+		err := par.Run(3, func(w *par.World) error {
+			d := par.Block(w, n)
+			block(w, d, par.NewArray[int](d))
+			return nil
+		})
+		fmt.Printf("%s: %s\n\n", name, err)
+	}
+	try("halo", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			l := at(a, max(i-1, 0))
+			r := at(a, i+1) // halo 2
+			a.Set(i, l+r)
+		})
+	})
+	try("nested", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			near := sides(a, i, 0)
+			far := sides(a, i, i*i/100) // nested 3
+			a.Set(i, near+far)
+		})
+	})
+	try("divide", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			p := grid.Ratio(a, i, i+1)
+			q := grid.Ratio(a, i, i-4) // divide 3
+			a.Set(i, p+q)
+		})
+	})
+	try("callback", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			grid.Store(a, i, func(j int) int { // callback 4
+				return at(a, j*j) // callback 2
+			})
+		})
+	})
+	try("fail", func(w *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			positive(w, a, i, i)
+			positive(w, a, i, 10-i) // fail 2
+		})
+	})
+	try("deferring", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			counted(a, i, i+1)
+			counted(a, i, i-4) // deferring 2
+		})
+	})
+	try("accessor", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		var missing *grid.Scale
+		par.For(d, func(i int) {
+			missing.Apply(a, i) // accessor 2
+		})
+	})
+	// Printing data is no access to it.
+	try("printing", func(w *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			if a.Set(i, len(a.String()+d.String())); i == 5 {
+				panic(fmt.Sprint(a, d)) // printing 1
+			}
+		})
+	})
+}
