@@ -49,7 +49,17 @@
 //
 // # Lines
 //
-// Every statement, the user's or generated, is marked with the line it comes
-// from. After formatting, a mark becomes a //line directive where the compiler
-// would otherwise count wrong, and is dropped elsewhere.
+// Every statement is marked with the line it comes from. A generated one that has
+// none takes that of the statement around it, or else its block's. An accessor takes
+// that of what it stands for. After formatting, the marks are dropped, and a //line
+// directive goes wherever the compiler would count wrong. It leaves the file out if that
+// stays the same:
+//
+//	//line :12:1
+//		for ; k < n; k++ {
+//	//line :13:1
+//			vs[k] = 2 * us[k]
+//
+// In a helper that has been inlined, the file's path makes a detour that names the
+// calls, for reports of failures: see InlinedCall in package ir.
 package rewrite

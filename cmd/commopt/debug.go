@@ -12,7 +12,6 @@ import (
 
 	"github.com/commopt/commopt/internal/command/delve"
 	"github.com/commopt/commopt/internal/command/gocmd"
-	"github.com/commopt/commopt/internal/command/optimize"
 	"github.com/commopt/commopt/internal/job/control/rendezvous"
 	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/internal/job/launch/procs"
@@ -45,7 +44,6 @@ With -listen, attach an editor to the address, as to any remote Delve.
 		ranks := flags.Int("n", 1, "the number of `ranks`")
 		flags.IntVar(&s.Rank, "rank", 0, "the `rank` to run under Delve")
 		flags.StringVar(&s.Listen, "listen", "", "give no prompt, but wait for an editor at this `address`, such as 127.0.0.1:2345")
-		compiled := flags.Bool("compiled", false, "debug the code that commopt generates, in which variables may be renamed or gone")
 		return withArgs(gocmd.Run, flags, func(ctx context.Context, args gocmd.Args) (err error) {
 			if s.Settings, err = settings.FromEnvironment(); err != nil {
 				return usageError{err}
@@ -54,7 +52,7 @@ With -listen, attach an editor to the address, as to any remote Delve.
 			if err := checkSession(s, args); err != nil {
 				return usageError{err}
 			}
-			return runSession(ctx, s, *compiled, args)
+			return runSession(ctx, s, args)
 		})
 	},
 }
@@ -72,7 +70,7 @@ func checkSession(s delve.Session, args gocmd.Args) error {
 	return procs.CheckCount(s.Settings.Ranks)
 }
 
-func runSession(ctx context.Context, s delve.Session, compiled bool, args gocmd.Args) (err error) {
+func runSession(ctx context.Context, s delve.Session, args gocmd.Args) (err error) {
 	if s.Delve, err = delve.Find(); err != nil {
 		return err
 	}
@@ -86,7 +84,7 @@ func runSession(ctx context.Context, s delve.Session, compiled bool, args gocmd.
 		return err
 	}
 	defer cleanup()
-	if s.Binary, err = debuggable(ctx, dir, compiled, args); err != nil {
+	if s.Binary, err = debuggable(ctx, dir, args); err != nil {
 		return err
 	}
 	status, err := s.Run(dir)
@@ -105,19 +103,16 @@ var unoptimized = []gocmd.Flag{
 }
 
 // debuggable returns the binary that args name, which it builds in dir unless it is one already.
-func debuggable(ctx context.Context, dir string, compiled bool, args gocmd.Args) (string, error) {
+func debuggable(ctx context.Context, dir string, args gocmd.Args) (string, error) {
 	target := args.Packages[0]
 	if info, err := os.Stat(target); err == nil && !info.IsDir() && !strings.HasSuffix(target, ".go") {
-		if compiled || len(args.Flags) > 0 {
+		if len(args.Flags) > 0 {
 			return "", usageError{fmt.Errorf("%s is a binary, so it takes no flags for building", target)}
 		}
 		return filepath.Abs(target)
 	}
 	binary := filepath.Join(dir, "program")
 	flags := slices.Concat(unoptimized, args.Flags, []gocmd.Flag{{Name: "buildmode", Value: "exe"}, {Name: "o", Value: binary}})
-	if compiled {
-		return binary, optimize.Go(ctx, "build", gocmd.Args{Flags: flags, Packages: args.Packages}, 0, os.Stderr, os.Stderr)
-	}
 	g, err := gocmd.New(ctx, "", flags)
 	if err != nil {
 		return "", err

@@ -47,6 +47,10 @@ type Session struct {
 func (s Session) Run(dir string) (status int, err error) {
 	// A stopped rank answers nobody: not a heartbeat, and not a rank that opens a channel late.
 	s.Settings.Timeout, s.Settings.Topology, s.Settings.Weights = 0, settings.Static, ""
+	// Compiled code has several copies of a line in one function, and Delve breaks at only one of them.
+	if s.Settings.Mode == settings.Compiled {
+		s.Settings.Mode = settings.Batched
+	}
 	dlv, err := s.command(dir)
 	if err != nil {
 		return 1, err

@@ -21,6 +21,7 @@ type InlinedCall struct {
 //
 // The path still names the file, and debuggers and pprof shorten it. But through a //line directive it
 // reaches the binary's table of lines, where the runtime's package callsite reads it. So no instruction is spent on it.
+// From Go 1.27 on the compiler shortens it too, and the calls are lost.
 func (c *InlinedCall) Within(pos token.Position, pkg string) token.Position {
 	if c == nil || !filepath.IsAbs(pos.Filename) {
 		return pos

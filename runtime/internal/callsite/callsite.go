@@ -36,7 +36,7 @@ func At(pcs []uintptr) Stack {
 		frame, more = frames.Next()
 		stack = append(stack, Frame{frame.Function, fmt.Sprintf("%s:%d", frame.File, frame.Line)})
 	}
-	return stack.withInlined()
+	return stack.WithInlined()
 }
 
 // Entry returns the innermost position in the user's code, and the short name

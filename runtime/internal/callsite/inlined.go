@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// withInlined returns s with a frame for each call that commopt has inlined. The compiler's package ir
+// WithInlined returns s with a frame for each call that commopt has inlined. The compiler's package ir
 // writes those, from the innermost outwards, as a detour in the path of a file:
 //
 //	/src/main.at@main.go:17/../main.go:8
-func (s Stack) withInlined() (all Stack) {
+func (s Stack) WithInlined() (all Stack) {
 	for k, frame := range s {
 		dir, calls, name := splitDetour(frame.Position)
 		if calls == nil {

@@ -134,5 +134,5 @@ func (g *goroutine) frames() callsite.Stack {
 			function = line[:max(0, strings.LastIndexByte(line, '('))]
 		}
 	}
-	return stack
+	return stack.WithInlined()
 }
