@@ -24,6 +24,7 @@ var (
 	restart   = flag.Int("restart", 20, "iterations between restarts")
 	steps     = flag.Int("steps", 100000, "most iterations")
 	tolerance = flag.Float64("tolerance", 1e-8, "relative residual to reach")
+	verbose   = flag.Bool("v", false, "say how the nodes are laid out")
 )
 
 func run(w *par.World) error {
@@ -39,6 +40,9 @@ func run(w *par.World) error {
 	case "none":
 	default:
 		return fmt.Errorf("-partition has to be coordinates, adjacency or none, not %q", *partition)
+	}
+	if *verbose {
+		w.Printf("nodes %s\n", m.nodes.String())
 	}
 	s := assemble(w, m)
 	u, iterations, err := gmres.Solve(w, s.multiply, s.side, gmres.Options{Restart: *restart, Limit: *steps, Tolerance: *tolerance})

@@ -83,7 +83,9 @@ func (s *scope) collectValues() {
 	}
 	s.oneOf(
 		option{6, func() { s.overwrite(a) }},
-		option{2, func() { s.printf("%s.Note(\"part\", %s.GatherSlice(%s))", trace, s.ref(a), part()) }},
+		option{2, func() {
+			s.printf("%s.Note(\"part\", %s.GatherSlice(%s))\n%[1]s.Note(\"shapes\", kit.Shape(%[2]s)+kit.Shape(%[3]s))", trace, s.ref(a), part())
+		}},
 		option{2, func() {
 			s.printf("%s.Note(\"on 0\", par.BroadcastSlice(%s, %s.GatherTo(0, %s)))", trace, w, s.ref(a), part())
 		}},

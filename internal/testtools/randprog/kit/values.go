@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"strings"
 
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -13,6 +14,12 @@ var ErrRange = errors.New("a value is out of range")
 
 // Pair makes one value of an Extremum's results.
 func Pair[T any](index int, v T) string { return fmt.Sprint(index, ": ", v) }
+
+// Shape returns how an array or a domain prints, without the layout, which depends on the ranks.
+func Shape(data fmt.Stringer) string {
+	text := data.String()
+	return text[:strings.LastIndex(text, ", ")]
+}
 
 // Copied returns an array after copying another into it.
 func Copied[A interface{ Copy(A) }](into, from A) A {

@@ -11,12 +11,14 @@ func (b box) describe(dims int) string {
 		return "zero"
 	}
 	var sizes, ranges []string
+	sliced := false
 	for axis := range dims {
 		sizes = append(sizes, fmt.Sprint(b.n[axis]))
 		ranges = append(ranges, fmt.Sprintf("%d:%d", b.lo[axis], b.lo[axis]+b.extent(axis)))
+		sliced = sliced || b.lo[axis] != 0 || b.extent(axis) != b.n[axis]
 	}
 	text := strings.Join(sizes, "x") + ", on 1 rank"
-	if b != b.whole() {
+	if sliced {
 		return "[" + strings.Join(ranges, ", ") + "] of " + text
 	}
 	return text
