@@ -3,6 +3,7 @@ package rewrite_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/format"
@@ -16,16 +17,24 @@ import (
 
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/testtools/randprog"
 	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
-// TestGolden checks the lines of its own programs, and this those of all the others.
+// TestGolden checks the lines of its own programs, and this those of all the others, and of some random ones.
 func TestLinesOfEveryProgram(t *testing.T) {
 	if os.Getenv("COMMOPT_TEST_LONG") == "" {
 		t.Skip("set COMMOPT_TEST_LONG")
 	}
 	g := must(gocmd.New(t.Context(), must(scratch.Root()), nil)).WithVectors()
 	checkLines(t, must(optimize.NewPlan(t.Context(), g, []string{"./testdata/programs/...", "./testdata/src/...", "./examples/..."}, optimize.Options{})))
+
+	dir := t.TempDir()
+	must(0, errors.Join(scratch.Module(dir, randprog.Module), scratch.Write(dir, map[string][]byte{"main.go": []byte("package main\n\nfunc main() {}\n")})))
+	for seed := range uint64(30) {
+		must(0, scratch.Write(dir, randprog.Generate(fmt.Sprint("P", seed), seed, nil).Files))
+	}
+	checkLines(t, must(optimize.NewPlan(t.Context(), must(gocmd.New(t.Context(), dir, nil)).WithVectors(), []string{"."}, optimize.Options{})))
 }
 
 // checkLines checks the lines that the compiler will give to rewritten code.
@@ -167,7 +176,7 @@ func (c *lineChecker) kernel(call *ast.CallExpr, kernel *ast.FuncLit) {
 			exec, name := kernel.Type.Params.List[0].Names[0].Name, types.ExprString(inner.Fun)
 			steers := name == exec+".Start" || name == exec+".Sweep" && !slices.ContainsFunc(c.around(pos), func(there ast.Node) bool {
 				_, kind := code(there)
-				return slices.Contains([]string{"*ast.ForStmt", "*ast.RangeStmt", "*ast.IfStmt"}, kind) && c.line(there.Pos()) == c.line(pos)
+				return slices.Contains([]string{"*ast.ForStmt", "*ast.RangeStmt", "*ast.IfStmt", "*ast.CaseClause"}, kind) && c.line(there.Pos()) == c.line(pos)
 			})
 			if steers && c.line(pos) != c.line(call.Pos()) {
 				c.t.Errorf("%s of the block at %s is at %s", name, c.line(call.Pos()), c.line(pos))
