@@ -42,7 +42,8 @@ func TestTraces(t *testing.T) {
 			if mode == "compiled" && slices.Contains(gobuild.Default.ReleaseTags, "go1.27") {
 				calls = calls[:1]
 			}
-			if got = slices.Compact(got); !slices.Equal(got[:min(len(got), len(calls))], calls) {
+			// The first line of a report names the innermost call too, and only it is named twice.
+			if len(got) <= len(calls) || got[0] != calls[0] || !slices.Equal(got[1:1+len(calls)], calls) || slices.Contains(got[2:], calls[0]) {
 				t.Errorf("%s, %s\nwant first %q", mode, report, calls)
 			}
 		}

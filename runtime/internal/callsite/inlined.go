@@ -11,6 +11,7 @@ import (
 //
 //	/src/main.at@main.go:17/../main.go:8
 func (s Stack) WithInlined() (all Stack) {
+	s = s.withoutRunners()
 	for k, frame := range s {
 		dir, calls, name := splitDetour(frame.Position)
 		if calls == nil {
@@ -32,6 +33,22 @@ func (s Stack) WithInlined() (all Stack) {
 		all = append(all, Frame{frame.Function, position})
 	}
 	return all
+}
+
+// runners are the functions to which generated code hands a piece of a thread.
+var runners = []string{"rt.Gather", "rt.Schedule", "rt.Try", "rt.(*Panic).During"}
+
+// withoutRunners leaves out the calls of those that have got as far as that piece. The user wrote none of
+// them, and an inspector's call has the line of its first read, whichever has failed.
+func (s Stack) withoutRunners() (kept Stack) {
+	inside, callee := false, ""
+	for _, frame := range s {
+		if !inside || !slices.Contains(runners, strings.TrimPrefix(callee, Library)) {
+			kept = append(kept, frame)
+		}
+		inside, callee = inside || frame.isUsers(), strings.TrimSuffix(frame.Function, "[...]")
+	}
+	return kept
 }
 
 func splitDetour(position string) (dir string, calls []string, name string) {

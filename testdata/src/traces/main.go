@@ -13,7 +13,7 @@ import (
 const n = 12
 
 func at(a *par.Array[int], i int) int {
-	return a.Get(i) // halo 1, nested 1, callback 1
+	return a.Get(i) // halo 1, nested 1, callback 1, gather 1
 }
 
 func sides(a *par.Array[int], i, far int) int {
@@ -55,6 +55,13 @@ func main() {
 			near := sides(a, i, 0)
 			far := sides(a, i, i*i/100) // nested 3
 			a.Set(i, near+far)
+		})
+	})
+	try("gather", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			l := at(a, i*i%n)
+			r := at(a, i*i) // gather 2
+			a.Set(i, l+r)
 		})
 	})
 	try("divide", func(_ *par.World, d par.Domain, a *par.Array[int]) {
