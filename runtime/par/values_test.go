@@ -205,7 +205,8 @@ func TestFailCannotBeRecovered(t *testing.T) {
 			})
 			return nil
 		})
-		if !errors.Is(err, cause) || !strings.HasSuffix(err.Error(), "failure in thread 7 at "+line+": negative density") {
+		first, calls, _ := strings.Cut(fmt.Sprint(err), "\n")
+		if !errors.Is(err, cause) || !strings.HasSuffix(first, "failure in thread 7 at "+line+": negative density") || strings.Count(calls, "  in ") != 2 {
 			t.Errorf("%d ranks: got %v", ranks, err)
 		}
 	}
