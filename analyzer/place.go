@@ -65,8 +65,8 @@ func (p *planner) placeArcs(b *block, v *version, tag int) int {
 		}
 		described := &plan.Arc{Tag: tag, Array: arc.Name, Strategy: arc.Strategy, Sources: p.sources(b, arc), Request: arc.Request, Stop: arc.Stop}
 		for _, sink := range arc.Sinks {
-			if !slices.Contains(described.Sinks, sink.Pos) {
-				described.Sinks = append(described.Sinks, sink.Pos)
+			if pos := ir.AsWritten(sink.Pos); !slices.Contains(described.Sinks, pos) {
+				described.Sinks = append(described.Sinks, pos)
 			}
 		}
 		b.Arcs = append(b.Arcs, described)
@@ -145,7 +145,7 @@ func (p *planner) raise(b *block, v *version, arc *compile.Dependence, prefetche
 		domainType, _ := v.context.Scope.Type(domain.Type)
 		prefetches[top] = &ir.Prefetch{
 			Offset: b.file.Offset(top.Pos()), Block: b.Pos, Domain: domain, DomainType: domainType, For: k,
-			Kernel: &ir.Kernel{Index: k.Index, True: k.True, Len: k.Len, Types: k.Types, Prologue: k.Prologue, Outside: k.Outside, RT: k.RT},
+			Kernel: &ir.Kernel{Pos: k.Pos, Index: k.Index, True: k.True, Len: k.Len, Types: k.Types, Prologue: k.Prologue, Outside: k.Outside, RT: k.RT},
 		}
 	}
 	k := prefetches[top].Kernel

@@ -51,7 +51,9 @@ func TestGolden(t *testing.T) {
 	}
 	g := must(gocmd.New(ctx, root, nil))
 	goldens, files := make(map[string]string), save.Files{}
-	for name, got := range must(rewrite.Listing(must(optimize.NewPlan(ctx, g, packages, optimize.Options{})).Plans)) {
+	plan := must(optimize.NewPlan(ctx, g, packages, optimize.Options{}))
+	checkLines(t, plan)
+	for name, got := range must(rewrite.Listing(plan.Plans)) {
 		if goldens[name] = name + ".golden"; *update {
 			must(0, os.WriteFile(goldens[name], got, 0o666))
 		}
@@ -110,7 +112,7 @@ func TestMain(m *testing.M) {
 var buildAll = sync.OnceValue(func() error {
 	ctx, opts := context.Background(), bundle.Options{Vectors: true}
 	var packages []string
-	for _, name := range []string{"failures", "steady", "dropped", "chained"} {
+	for _, name := range []string{"failures", "traces", "steady", "dropped", "chained"} {
 		opts.Folders, packages = append(opts.Folders, sources+name), append(packages, "./"+sources+name)
 	}
 	g := must(gocmd.New(ctx, must(scratch.Root()), nil)).WithVectors()
