@@ -12,7 +12,7 @@ import (
 var buildCommand = &command{
 	name:     "build",
 	operands: "[go build flags] [packages]",
-	summary:  "go build, on freshly rewritten code",
+	summary:  "go build, on rewritten code",
 	help: `
 Build rewrites the packages and runs go build on the result. The sources stay as
 they are. Fused multiply-add is turned off, so that all modes give the same bits.
@@ -29,7 +29,7 @@ With -mpi the binary is for mpirun or srun, and sends its messages through MPI.
 var testCommand = &command{
 	name:     "test",
 	operands: "[go test flags] [packages] [test binary flags]",
-	summary:  "go test, on freshly rewritten code",
+	summary:  "go test, on rewritten code",
 	help: `
 Test rewrites the packages and their tests, and runs go test on the result. The
 sources stay as they are. With -cover nothing is rewritten, since Go's coverage

@@ -23,7 +23,7 @@ var (
 // commands with all that they print, where … stands for the rest of a line, or by itself for any lines. Any other Go block
 // is a quotation from the folder: from the program, or from what commopt has written.
 func TestGuide(t *testing.T) {
-	long(t, "sh")
+	long(t, "sh", "dlv")
 	root, err := scratch.Root()
 	if err != nil {
 		t.Fatal(err)
@@ -35,7 +35,7 @@ func TestGuide(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			user := terminal{t, root, []string{"GOPROXY=off", "GOFLAGS=-buildvcs=false", "LC_ALL=C"}}
+			user := terminal{t, root, []string{"GOPROXY=off", "GOFLAGS=-buildvcs=false", "LC_ALL=C", "TERM=dumb"}}
 			if strings.Contains(string(page), "\npackage main\n") {
 				if user = user.elsewhere(); !strings.Contains(string(page), "$ commopt init") {
 					user.expect("commopt init rod", "")
