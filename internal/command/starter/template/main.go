@@ -5,11 +5,13 @@ import (
 	"flag"
 
 	"github.com/commopt/commopt/runtime/par"
+	"github.com/commopt/commopt/runtime/parfile"
 )
 
 func main() {
 	n := flag.Int("n", 1000, "points on the rod")
 	steps := flag.Int("steps", 500, "time steps")
+	out := flag.String("o", "", "write the rod to this `file`, for NumPy")
 	flag.Parse()
 
 	// Every rank runs this function.
@@ -28,6 +30,9 @@ func main() {
 		heat := par.NewSum[float64](w)
 		par.For(rod, func(i int) { heat.Put(u.Get(i)) })
 		w.Printf("heat %v on %d ranks\n", heat.Take(), w.Size())
+		if *out != "" {
+			return parfile.WriteNPY(w, *out, u)
+		}
 		return nil
 	})
 }
