@@ -83,8 +83,21 @@ func (f profileFile) write(byRank []control.Samples) error {
 		return err
 	}
 	f.attribute(merged)
+	startAtFirstLine(merged)
 	merged.DurationNanos = longest // Merge adds them up, but the ranks ran side by side
 	return atomicfile.Write(f.path, func(out *bufio.Writer) error { return merged.Write(out) })
+}
+
+// startAtFirstLine lets pprof -list show all lines of a function. A compiled block
+// starts where the original ends, and has the lines of its helpers too.
+func startAtFirstLine(p *profile.Profile) {
+	for _, location := range p.Location {
+		for _, l := range location.Line {
+			if l.Line > 0 {
+				l.Function.StartLine = min(l.Function.StartLine, l.Line)
+			}
+		}
+	}
 }
 
 func isUsers(l profile.Line) bool {

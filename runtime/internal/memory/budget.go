@@ -174,5 +174,5 @@ func (b *Budget) outlook() (room pool, safe time.Duration) {
 
 // Refusal puts together what does not fit, and why.
 func Refusal(what, why string) error {
-	return fmt.Errorf("par: out of memory for %s\n  %s\n  use smaller arrays, more hosts or a higher limit", what, why)
+	return fmt.Errorf("par: out of memory for %s\n  %s\n  use smaller arrays or more hosts, or ask for more memory", what, why)
 }
