@@ -154,7 +154,7 @@ func fill(ctx context.Context, dir string, r Result, before *snapshot) error {
 // requireDependencies lists what the runtime imports in go.mod. Tidying would
 // drop the runtime itself, if nothing imports it yet.
 func requireDependencies(ctx context.Context, dir string) error {
-	out, err := goCommand(ctx, dir, "list", "-deps", "-mod=mod", "-f={{with .Module}}{{.Path}}@{{.Version}}{{end}}", 
+	out, err := goCommand(ctx, dir, "list", "-deps", "-mod=mod", "-f={{with .Module}}{{.Path}}@{{.Version}}{{end}}",
 		release.Module+"/runtime/rt", release.Module+"/runtime/parfile")
 	if err != nil {
 		return err
