@@ -17,7 +17,7 @@ type Grid struct {
 	Spacing [3]float64 // between points, along x, y and z; 0 stands for 1, and an axis that the arrays lack needs none
 }
 
-// WriteVTI saves arrays of one, two or three dimensions as a VTK image, for ParaView or VisIt.
+// WriteVTI saves arrays of one, two or three dimensions as a VTK image, for ParaView.
 // The first index runs along x, the second along y, and the third along z.
 //
 // The parts are [PointData] and [CellData], in any layouts. Those of one kind have one shape, and

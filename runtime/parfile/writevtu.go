@@ -11,7 +11,7 @@ import (
 	"github.com/commopt/commopt/runtime/parfile/internal/vtk"
 )
 
-// WriteVTU saves points, or a mesh, as a VTK unstructured grid, for ParaView or VisIt.
+// WriteVTU saves points, or a mesh, as a VTK unstructured grid, for ParaView.
 //
 // One part is [Points], and at most one is [Cells] or [CellLists]. Without cells, each point is a cell
 // by itself, so that it is drawn. The others are [PointData] and [CellData], with an element for
