@@ -40,7 +40,10 @@ func TestTraces(t *testing.T) {
 			calls := want[name]
 			// From Go 1.27 on, the compiler shortens the path that has the calls.
 			if mode == "compiled" && slices.Contains(gobuild.Default.ReleaseTags, "go1.27") {
-				calls = calls[:1]
+				// A Fail that knows of no calls has only its first line.
+				if calls = calls[:1]; name == "fail" && slices.Equal(got, calls) {
+					continue
+				}
 			}
 			// The first line of a report names the innermost call too, and only it is named twice.
 			if len(got) <= len(calls) || got[0] != calls[0] || !slices.Equal(got[1:1+len(calls)], calls) || slices.Contains(got[2:], calls[0]) {
