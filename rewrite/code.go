@@ -11,6 +11,7 @@ import (
 	"github.com/dave/dst"
 	"github.com/dave/dst/decorator"
 
+	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
@@ -35,6 +36,18 @@ func (p *codePrinter) originOf(s *loop.Stmt) origin {
 		text, ok := e.Op.(*loop.Opaque)
 		return ok && slices.ContainsFunc(text.Text, func(part string) bool { return strings.Contains(part, "\n") })
 	})}
+}
+
+// markOf returns the origin of s, which is being printed. Only a report needs the calls of a helper.
+// Most lines of a hot loop can be in none, and name their file plainly.
+func (p *codePrinter) markOf(s *loop.Stmt) origin {
+	mayStop := func(e *loop.Expr) bool {
+		return e.Effects&(ir.Panics|ir.Loops|ir.Messages|ir.Unknown) != 0 || loop.Is[*loop.Func](e)
+	}
+	if s.HasExpr(mayStop) || loop.AnyExpr(slices.Concat(s.Head, s.Post), mayStop) {
+		return p.from
+	}
+	return origin{ir.AsWritten(p.from.Position), p.from.counts}
 }
 
 // statement returns the text of s, with its comments.
@@ -98,7 +111,7 @@ func (p *codePrinter) stmt(s *loop.Stmt) dst.Stmt {
 	decorations := bare.Decorations()
 	decorations.Before, decorations.After = dst.NewLine, dst.NewLine
 	decorations.Start.Append(s.Comments...)
-	p.marks.before(bare, p.from)
+	p.marks.before(bare, p.markOf(s))
 	if _, isJump := bare.(*dst.BranchStmt); s.Label == nil || isJump {
 		return bare
 	}
@@ -156,7 +169,7 @@ func (p *codePrinter) branch(s *loop.Stmt) dst.Stmt {
 	branch := &dst.IfStmt{Cond: p.inHeader(s.Rhs[0]), Body: p.block(s.Body)}
 	if len(s.Else) == 1 && s.Else[0].Kind == loop.If && s.Else[0].Chained {
 		p.from = p.originOf(s.Else[0])
-		p.marks.closing(branch.Body, p.from)
+		p.marks.closing(branch.Body, p.markOf(s.Else[0]))
 		branch.Else = p.branch(s.Else[0])
 	} else if len(s.Else) > 0 {
 		branch.Else = p.block(s.Else)

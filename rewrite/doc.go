@@ -60,6 +60,7 @@
 //	//line :13:1
 //			vs[k] = 2 * us[k]
 //
-// In a helper that has been inlined, the file's path makes a detour that names the
-// calls, for reports of failures: see InlinedCall in package ir.
+// Where a helper that has been inlined may fail, the file's path makes a detour that names
+// the calls: see InlinedCall in package ir. The compiler of Go 1.27 would cut a detour
+// short, so for it the path ends with the calls.
 package rewrite

@@ -17,6 +17,7 @@ import (
 
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/optimize"
+	"github.com/commopt/commopt/internal/job/inlined"
 	"github.com/commopt/commopt/internal/testtools/randprog"
 	"github.com/commopt/commopt/internal/testtools/scratch"
 )
@@ -68,14 +69,20 @@ func (c *lineChecker) original(name string) *ast.File {
 	return c.originals[name]
 }
 
-func (c *lineChecker) line(pos token.Pos) string {
+func (c *lineChecker) position(pos token.Pos) token.Position {
 	at := c.fset.Position(pos)
+	at.Filename, _ = inlined.Split(at.Filename)
+	return at
+}
+
+func (c *lineChecker) line(pos token.Pos) string {
+	at := c.position(pos)
 	return fmt.Sprint(at.Filename, ":", at.Line)
 }
 
 // around returns the nodes of the source that have a part of the line that pos is given.
 func (c *lineChecker) around(pos token.Pos) (nodes []ast.Node) {
-	at := c.fset.Position(pos)
+	at := c.position(pos)
 	ast.Inspect(c.original(at.Filename), func(n ast.Node) bool {
 		has := n != nil && c.fset.Position(n.Pos()).Line <= at.Line && at.Line <= c.fset.Position(n.End()).Line
 		if has {

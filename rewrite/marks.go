@@ -6,6 +6,7 @@ import (
 	"go/format"
 	"go/scanner"
 	"go/token"
+	"go/version"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,12 +14,14 @@ import (
 	"github.com/dave/dst"
 
 	"github.com/commopt/commopt/analyzer/plan"
+	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
 // marks are comments that say where the code after them comes from.
 type marks struct {
 	nonce   string // occurs nowhere in the file
 	enabled bool
+	cleaned bool // the compiler shortens the path in a directive
 	mu      sync.Mutex
 	origins []origin
 }
@@ -29,8 +32,8 @@ type origin struct {
 	counts bool // they are laid out as in the source; otherwise all come from one line
 }
 
-func newMarks(f *plan.File, enabled bool) *marks {
-	m := &marks{nonce: "commoptmark", enabled: enabled}
+func newMarks(f *plan.File, enabled bool, toolchain string) *marks {
+	m := &marks{nonce: "commoptmark", enabled: enabled, cleaned: version.Compare(toolchain, "go1.27") >= 0}
 	for bytes.Contains(f.Source, []byte(m.nonce)) {
 		m.nonce += "x"
 	}
@@ -42,6 +45,9 @@ func newMarks(f *plan.File, enabled bool) *marks {
 func (m *marks) at(o origin) string {
 	if !m.enabled || !o.IsValid() || strings.ContainsAny(o.Filename, "\r\n") {
 		return ""
+	}
+	if m.cleaned {
+		o.Position = ir.NoWayBack(o.Position)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

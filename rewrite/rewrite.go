@@ -17,19 +17,21 @@ import (
 
 const rtPath = "github.com/commopt/commopt/runtime/rt"
 
-// Files returns the new contents of the files that a plan changes, by name.
-func Files(p *plan.Program) (map[string][]byte, error) { return write(p.Packages, false) }
+// Files returns the new contents of the files that a plan changes, by name, for a toolchain such as go1.26.8.
+func Files(p *plan.Program, toolchain string) (map[string][]byte, error) {
+	return write(p.Packages, false, toolchain)
+}
 
 // Listing is [Files] for a reader. It has no line directives, and no check of how it was built.
-func Listing(packages []*plan.Package) (map[string][]byte, error) { return write(packages, true) }
+func Listing(packages []*plan.Package) (map[string][]byte, error) { return write(packages, true, "") }
 
-func write(packages []*plan.Package, listing bool) (map[string][]byte, error) {
+func write(packages []*plan.Package, listing bool, toolchain string) (map[string][]byte, error) {
 	var files []*file
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pkg := range packages {
 		for _, source := range pkg.Files {
-			f := &file{File: source, pkg: pkg.Path, marks: newMarks(source, !listing), words: make(map[string]bool)}
+			f := &file{File: source, pkg: pkg.Path, marks: newMarks(source, !listing, toolchain), words: make(map[string]bool)}
 			files = append(files, f)
 			f.generate(&group)
 		}

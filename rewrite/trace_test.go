@@ -2,7 +2,6 @@ package rewrite_test
 
 import (
 	"fmt"
-	gobuild "go/build"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,13 +37,6 @@ func TestTraces(t *testing.T) {
 				got = append(got, m[1])
 			}
 			calls := want[name]
-			// From Go 1.27 on, the compiler shortens the path that has the calls.
-			if mode == "compiled" && slices.Contains(gobuild.Default.ReleaseTags, "go1.27") {
-				// A Fail that knows of no calls has only its first line.
-				if calls = calls[:1]; name == "fail" && slices.Equal(got, calls) {
-					continue
-				}
-			}
 			// The first line of a report names the innermost call too, and only it is named twice.
 			if len(got) <= len(calls) || got[0] != calls[0] || !slices.Equal(got[1:1+len(calls)], calls) || slices.Contains(got[2:], calls[0]) {
 				t.Errorf("%s, %s\nwant first %q", mode, report, calls)

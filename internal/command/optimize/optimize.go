@@ -36,8 +36,9 @@ type Plan struct {
 	Packages []*packages.Package
 	Plans    []*plan.Package
 
-	program *plan.Program
-	disable plan.Optimizations
+	program   *plan.Program
+	toolchain string
+	disable   plan.Optimizations
 }
 
 // NewPlan loads and analyzes the packages that the patterns name.
@@ -51,7 +52,7 @@ func NewPlan(ctx context.Context, g *gocmd.Go, patterns []string, opts Options) 
 
 func planView(g *gocmd.Go, view *load.View, opts Options) *Plan {
 	program := analyzer.Plan(view.Packages, analyzer.Options{Disable: opts.Disable, AfterPass: opts.AfterPass, ReadFile: g.Overlay.ReadFile})
-	p := &Plan{Packages: view.Packages, Plans: program.Packages, program: program, disable: opts.Disable}
+	p := &Plan{Packages: view.Packages, Plans: program.Packages, program: program, toolchain: g.Version, disable: opts.Disable}
 	for _, pkg := range program.Packages {
 		if view.Named[pkg.Path] {
 			p.Blocks = append(p.Blocks, pkg.Blocks...)
@@ -67,5 +68,5 @@ func (p *Plan) Check(ctx context.Context, g *gocmd.Go, stderr io.Writer) error {
 
 // Rewrite returns the files that the plan changes, dependencies' included.
 func (p *Plan) Rewrite() (save.Files, error) {
-	return rewrite.Files(p.program)
+	return rewrite.Files(p.program, p.toolchain)
 }

@@ -17,17 +17,15 @@ type InlinedCall struct {
 
 // Within returns a position of a package, with the calls that lead to it as a detour in the path of its file:
 //
-//	/src/main.at@main.go:17/../main.go
+//	/src/main.go[main.at@main.go:17]/../main.go
 //
 // The path still names the file, and debuggers and pprof shorten it. But through a //line directive it
-// reaches the binary's table of lines, where the runtime's package callsite reads it. So no instruction is spent on it.
-// From Go 1.27 on the compiler shortens it too, and the calls are lost.
+// reaches the binary's table of lines, where package inlined reads it. So no instruction is spent on it.
 func (c *InlinedCall) Within(pos token.Position, pkg string) token.Position {
 	if c == nil || !filepath.IsAbs(pos.Filename) {
 		return pos
 	}
 	dir, name := filepath.Split(pos.Filename)
-	var detour, back string
 	for ; c != nil; c = c.Outer {
 		// A path between modules would say where they were built, which -trimpath has to hide.
 		callers, file := filepath.Split(AsWritten(c.Pos).Filename)
@@ -37,17 +35,26 @@ func (c *InlinedCall) Within(pos token.Position, pkg string) token.Position {
 		} else if way != "." {
 			file = "./" + filepath.ToSlash(way) + "/" + file
 		}
-		detour += c.Function + "@" + strings.ReplaceAll(file, "/", "|") + ":" + strconv.Itoa(c.Pos.Line) + "/"
-		back += "../"
+		pos.Filename += "[" + c.Function + "@" + strings.ReplaceAll(file, "/", "|") + ":" + strconv.Itoa(c.Pos.Line) + "]"
 	}
-	pos.Filename = dir + detour + back + name
+	pos.Filename += wayBack + name
 	return pos
 }
 
+const wayBack = "/../"
+
 // AsWritten returns a position without the calls that [InlinedCall.Within] has added.
 func AsWritten(pos token.Position) token.Position {
-	if strings.Contains(pos.Filename, "/../") {
+	if strings.Contains(pos.Filename, "]"+wayBack) {
 		pos.Filename = filepath.Clean(pos.Filename)
+	}
+	return pos
+}
+
+// NoWayBack returns a position whose path ends with the calls, and so keeps them when it is shortened. It names no file then.
+func NoWayBack(pos token.Position) token.Position {
+	if end := strings.LastIndex(pos.Filename, "]"+wayBack); end >= 0 {
+		pos.Filename = pos.Filename[:end+1]
 	}
 	return pos
 }

@@ -16,3 +16,10 @@ func TestAFunctionStartsAtItsFirstSampledLine(t *testing.T) {
 		t.Errorf("the functions start at %d and %d, want 33 and 10", block.StartLine, plain.StartLine)
 	}
 }
+
+func TestAHelperIsInItsOwnFile(t *testing.T) {
+	f := &profile.Function{Filename: "/src/main.go[main.at@main.go:17]"}
+	if nameFiles(&profile.Profile{Function: []*profile.Function{f}}); f.Filename != "/src/main.go" {
+		t.Errorf("it is in %s", f.Filename)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/commopt/commopt/internal/atomicfile"
 	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/internal/job/inlined"
 )
 
 // A profileFile is what -cpuprofile or -memprofile asks for.
@@ -73,6 +74,7 @@ func (f profileFile) write(byRank []control.Samples) error {
 		if err != nil {
 			return fmt.Errorf("rank %d: %w", rank, err)
 		}
+		nameFiles(p)
 		p.RemoveLabel("commopt") // by which the runtime knows a rank's goroutines
 		// pprof takes the 1 of -tagfocus rank=1 for a number, and loses a 0 that has no unit.
 		p.SetNumLabel("rank", []int64{int64(rank)}, []string{"unit"})
@@ -86,6 +88,13 @@ func (f profileFile) write(byRank []control.Samples) error {
 	startAtFirstLine(merged)
 	merged.DurationNanos = longest // Merge adds them up, but the ranks ran side by side
 	return atomicfile.Write(f.path, func(out *bufio.Writer) error { return merged.Write(out) })
+}
+
+// nameFiles takes the calls of inlined helpers out of the paths, so that pprof finds the source.
+func nameFiles(p *profile.Profile) {
+	for _, f := range p.Function {
+		f.Filename, _ = inlined.Split(f.Filename)
+	}
 }
 
 // startAtFirstLine lets pprof -list show all lines of a function. A compiled block

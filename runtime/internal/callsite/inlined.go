@@ -4,30 +4,24 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/commopt/commopt/internal/job/inlined"
 )
 
-// WithInlined returns s with a frame for each call that commopt has inlined. The compiler's package ir
-// writes those, from the innermost outwards, as a detour in the path of a file:
-//
-//	/src/main.at@main.go:17/../main.go:8
+// WithInlined returns s with a frame for each call that commopt has inlined.
 func (s Stack) WithInlined() (all Stack) {
 	s = s.withoutRunners()
 	for k, frame := range s {
-		dir, calls, name := splitDetour(frame.Position)
-		if calls == nil {
-			all = append(all, frame)
-			continue
-		}
-		position := dir + name
+		position, calls := inlined.Split(frame.Position)
 		// A function literal in a helper has the helper's calls, and so does the frame that runs it.
-		if !slices.ContainsFunc(s[k+1:], func(outer Frame) bool {
-			_, shown, _ := splitDetour(outer.Position)
+		if calls != nil && !slices.ContainsFunc(s[k+1:], func(outer Frame) bool {
+			_, shown := inlined.Split(outer.Position)
 			return slices.Equal(shown, calls)
 		}) {
+			dir := path.Dir(position)
 			for _, call := range calls {
-				function, caller, _ := strings.Cut(call, "@")
-				all = append(all, Frame{function, position})
-				position = s[k+1:].locate(strings.ReplaceAll(caller, "|", "/"), dir)
+				all = append(all, Frame{call.Function, position})
+				position = s[k+1:].locate(call.From, dir)
 			}
 		}
 		all = append(all, Frame{frame.Function, position})
@@ -51,19 +45,6 @@ func (s Stack) withoutRunners() (kept Stack) {
 	return kept
 }
 
-func splitDetour(position string) (dir string, calls []string, name string) {
-	if !strings.Contains(position, "/../") {
-		return "", nil, position
-	}
-	parts := strings.Split(position, "/")
-	back := slices.Index(parts, "..")
-	first := back - (len(parts) - 1 - back)
-	if first < 1 || slices.ContainsFunc(parts[first:back], func(call string) bool { return !strings.Contains(call, "@") }) {
-		return "", nil, position
-	}
-	return strings.Join(parts[:first], "/") + "/", parts[first:back], parts[len(parts)-1]
-}
-
 // locate completes a position that is relative to dir, or starts with the import path of another module's package.
 // The latter stays so unless a frame of s shows where that package is.
 func (s Stack) locate(position, dir string) string {
@@ -73,7 +54,8 @@ func (s Stack) locate(position, dir string) string {
 	}
 	file := name[:strings.LastIndexByte(name, ':')+1]
 	for _, frame := range s {
-		folder, own := path.Split(path.Clean(frame.Position))
+		written, _ := inlined.Split(frame.Position)
+		folder, own := path.Split(written)
 		if strings.HasPrefix(frame.Function, strings.TrimSuffix(pkg, "/")+".") || strings.HasPrefix(frame.Function, "main.") && strings.HasPrefix(own, file) {
 			return folder + name
 		}
