@@ -12,7 +12,6 @@ import (
 )
 
 var (
-	fenced    = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
 	prompt    = regexp.MustCompile(`(?m)^\$ `)
 	directive = regexp.MustCompile(`(?m)^\s*//line .*$|/\*line [^*]*\*/`)
 )
@@ -24,25 +23,20 @@ var (
 // is a quotation from the folder: from the program, or from what commopt has written.
 func TestGuide(t *testing.T) {
 	long(t, "sh", "dlv")
-	root, err := scratch.Root()
-	if err != nil {
-		t.Fatal(err)
-	}
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "guide", "*.md"))
-	for _, name := range append(pages, filepath.Join(root, "README.md")) {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			page, err := os.ReadFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
+	root, pages := theManual(t)
+	for _, page := range pages {
+		if page.Name != "README.md" && !strings.HasPrefix(page.Name, "docs/guide/") {
+			continue
+		}
+		t.Run(filepath.Base(page.Name), func(t *testing.T) {
 			user := terminal{t, root, []string{"GOPROXY=off", "GOFLAGS=-buildvcs=false", "LC_ALL=C", "TERM=dumb"}}
-			if strings.Contains(string(page), "\npackage main\n") {
-				if user = user.elsewhere(); !strings.Contains(string(page), "$ commopt init") {
+			if strings.Contains(page.Text, "\npackage main\n") {
+				if user = user.elsewhere(); !strings.Contains(page.Text, "$ commopt init") {
 					user.expect("commopt init rod", "")
 				}
 			}
-			for _, block := range fenced.FindAllStringSubmatch(string(page), -1) {
-				user.follow(block[1], block[2], block[3])
+			for _, block := range page.Blocks() {
+				user.follow(block.Language, block.File, block.Text)
 			}
 		})
 	}

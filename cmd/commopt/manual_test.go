@@ -4,12 +4,14 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/commopt/commopt/internal/testtools/manual"
 	"github.com/commopt/commopt/internal/testtools/scratch"
 )
 
@@ -20,42 +22,47 @@ var (
 	ourFolder  = regexp.MustCompile(`^\./(analyzer|bench|cmd/commopt|examples|internal|rewrite|runtime|testdata)\b`)
 )
 
-// Not every command of the manual can be run, as one for a cluster cannot. But each has to name only commands,
-// flags, folders and variables that exist. The changelog may name those that are gone.
-func TestCommandsOfTheManual(t *testing.T) {
+func theManual(t *testing.T) (root string, pages []manual.Page) {
 	root, err := scratch.Root()
+	if err == nil {
+		pages, err = manual.Pages()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	pages, source := map[string]string{}, map[string]string{}
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (name == ".git" || name == "bin") {
+	return root, pages
+}
+
+// A command within a sentence cannot be run, and a benchmark takes too long. But each has to name only commands,
+// flags, folders and variables that exist.
+func TestCommandsOfTheManual(t *testing.T) {
+	root, pages := theManual(t)
+	source := map[string]string{}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+		if name == ".git" || name == "bin" {
 			return fs.SkipDir
 		}
-		if kind := filepath.Ext(name); err == nil && (kind == ".go" || kind == ".md" && name != "CHANGELOG.md") {
-			var text []byte
-			if text, err = os.ReadFile(filepath.Join(root, name)); kind == ".md" {
-				pages[name] = string(text)
-			} else {
-				source[filepath.ToSlash(filepath.Dir(name))] += string(text)
-			}
+		if err != nil || path.Ext(name) != ".go" {
+			return err
 		}
+		text, err := os.ReadFile(filepath.Join(root, name))
+		source[path.Dir(name)] += string(text)
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	checked := 0
-	for name, page := range pages {
+	for _, page := range pages {
 		for _, m := range invocation.FindAllStringSubmatch(commandsIn(page), -1) {
 			if word := unknownWord(m[1], strings.Fields(m[2]), source); word != "" {
-				t.Errorf("%s: there is no %s for %s", name, word, strings.TrimSpace(m[0]))
+				t.Errorf("%s: there is no %s for %s", page.Name, word, strings.TrimSpace(m[0]))
 			}
 			checked++
 		}
-		for _, v := range variable.FindAllString(page, -1) {
+		for _, v := range variable.FindAllString(page.Text, -1) {
 			if !knowsVariable(v, source) {
-				t.Errorf("%s: nothing reads %s", name, v)
+				t.Errorf("%s: nothing reads %s", page.Name, v)
 			}
 		}
 	}
@@ -65,17 +72,12 @@ func TestCommandsOfTheManual(t *testing.T) {
 }
 
 // commandsIn returns a page's shell code, and its code within lines.
-func commandsIn(page string) string {
+func commandsIn(page manual.Page) string {
 	var lines []string
-	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
-		for line := range strings.Lines(strings.ReplaceAll(block[3], "\\\n", " ")) {
-			if block[1] == "sh" || strings.HasPrefix(line, "$ ") {
-				command, _, _ := strings.Cut(line, "#")
-				lines = append(lines, command)
-			}
-		}
+	for _, block := range page.Blocks() {
+		lines = append(lines, block.Commands()...)
 	}
-	for _, m := range inline.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+	for _, m := range inline.FindAllStringSubmatch(page.Prose(), -1) {
 		lines = append(lines, m[1])
 	}
 	return strings.Join(lines, "\n")

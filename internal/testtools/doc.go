@@ -7,6 +7,7 @@
 //	declarations  the exported types of a package, without the go command
 //	irtest        small programs for golden tests of passes, which build nothing
 //	wants         analyzers against the comments in their cases
+//	manual        the code on the pages of the docs
 //	bundle        several programs as one binary
 //	reference     par as a sequential program, to compare results with
 //	randprog      random programs that keep the rules
@@ -30,7 +31,7 @@
 // # Settings
 //
 // COMMOPT_TEST_LONG=1 adds the long cases: most of the whole programs, many ranks, installing, the
-// tutorial, builds for six platforms and Chromium. One of them takes 9 GiB. Do not combine it with
+// manual's commands, builds for six platforms and Chromium. One of them takes 9 GiB. Do not combine it with
 // -race in runtime/comm; use -short there, which tries each transport and topology but not each
 // pair. With COMMOPT_TEST_VECTORS=1, a build without vectors fails.
 //

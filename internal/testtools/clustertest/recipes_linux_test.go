@@ -1,6 +1,7 @@
 package clustertest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/commopt/commopt/internal/testtools/manual"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/internal/testtools/testnet"
 )
 
@@ -66,19 +69,71 @@ func TestHydra(t *testing.T) {
 	j.set("COMMOPT_STATS=absent/stats.json").start("sum").failsWith("-stats: cannot write")
 }
 
+// recipes returns the manual's batch scripts, or its other commands for a cluster.
+func recipes(t *testing.T, batch bool) (scripts []string) {
+	pages, err := manual.Pages()
+	for _, page := range pages {
+		for _, block := range page.Blocks() {
+			if block.NeedsCluster() && strings.Contains(block.Text, "#SBATCH") == batch {
+				scripts = append(scripts, block.Text)
+			}
+		}
+	}
+	if len(scripts) == 0 {
+		t.Fatal("the manual has no such script: ", err)
+	}
+	return scripts
+}
+
+// prepareFor gives a script commopt, and the program that the manual calls ./solver unless it builds that itself.
+func (j *job) prepareFor(script string) *job {
+	if j.login.Run("rm", "-f", j.dir+"/solver"); !strings.Contains(script, "-o solver") {
+		j.login.Run("install", write(j.T, j.dir+"/text", "#!/bin/sh\nexec "+program+" sum\n"), j.dir+"/solver")
+	}
+	return j.set("PATH=" + binaries + ":" + os.Getenv("PATH"))
+}
+
+// TestRecipes runs the manual's commands for ssh, MPICH, Open MPI and a shell as they are. Variables say what a site would have set up.
+func TestRecipes(t *testing.T) {
+	t.Parallel()
+	j := overSSH(t, "")
+	testnet.Need(t, "mpirun", "mpiexec.hydra", "mpicc")
+	j.set("PBS_NODEFILE="+write(t, j.dir+"/nodes", "node1\nnode1\nnode2\n"), "LSB_MCPU_HOSTS=node1 2 node2 1",
+		"HYDRA_LAUNCHER_EXEC="+j.logins.ssh, "HYDRA_IFACE=eth0",
+		"OMPI_MCA_plm_rsh_agent="+j.logins.ssh, "OMPI_MCA_plm_rsh_no_tree_spawn=1", "OMPI_MCA_rmaps_base_oversubscribe=1",
+		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "GOPROXY=off")
+	if err := errors.Join(scratch.Module(j.dir, "site"), scratch.Write(j.dir, map[string][]byte{"cmd/solver/main.go": []byte(solver)})); err != nil {
+		t.Fatal(err)
+	}
+	j.login.Run(tool, "build", "-C", j.dir, "-mpi", "-o", os.DevNull, "./cmd/solver") // an empty cache would outlast a job's patience
+	for _, script := range recipes(t, false) {
+		j.prepareFor(script).startCommand("sh", "-ec", script).succeeds()
+		if jobs := len(regexp.MustCompile(`(?m)^(commopt run|mpi|for rank)`).FindAllString(script, -1)); strings.Count(j.stdout.String(), " ranks, sum ") != jobs {
+			t.Errorf("want %d jobs of %s", jobs, j.said())
+		}
+	}
+}
+
+const solver = `package main
+
+import "github.com/commopt/commopt/runtime/par"
+
+func main() {
+	par.Main(func(w *par.World) error {
+		w.Printf("%d ranks, sum unknown\n", w.Size())
+		return nil
+	})
+}
+`
+
 // TestSlurm runs the manual's batch scripts as they are.
 func TestSlurm(t *testing.T) {
 	t.Parallel()
 	s := newSlurm(t)
-	manual, err := os.ReadFile("../../../docs/reference/clusters.md")
-	scripts := regexp.MustCompile("(?s)```sh\n(#!/bin/sh\n#SBATCH.*?)```").FindAllStringSubmatch(string(manual), -1)
-	if len(scripts) == 0 {
-		t.Fatal("the manual has no batch script: ", err)
-	}
+	scripts := recipes(t, true)
 	batch := func(t *testing.T, script string) *job {
 		j := s.newJob(t)
-		j.login.Run("install", write(t, j.dir+"/text", "#!/bin/sh\nexec "+program+" sum\n"), j.dir+"/solver")
-		j.set("PATH=" + binaries + ":" + os.Getenv("PATH"))
+		j.prepareFor(script)
 		// sbatch --wait would poll at growing intervals.
 		return j.startCommand("sh", "-ec", `sbatch --nodes=1 --ntasks=4 --output=output "$0"
 			until grep -qs ^finished output; do sleep 0.1; done; cat output`,
@@ -87,7 +142,7 @@ func TestSlurm(t *testing.T) {
 	for i, script := range scripts {
 		t.Run(fmt.Sprint("script ", i+1), func(t *testing.T) {
 			t.Parallel()
-			batch(t, script[1]).succeeds("\n4 ranks, sum 6\nfinished 0")
+			batch(t, script).succeeds("\n4 ranks, sum 6\nfinished 0")
 		})
 	}
 	t.Run("a batch script is no rank", func(t *testing.T) {
