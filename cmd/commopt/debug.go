@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/commopt/commopt/internal/command/delve"
 	"github.com/commopt/commopt/internal/command/gocmd"
@@ -104,12 +103,8 @@ var unoptimized = []gocmd.Flag{
 
 // debuggable returns the binary that args name, which it builds in dir unless it is one already.
 func debuggable(ctx context.Context, dir string, args gocmd.Args) (string, error) {
-	target := args.Packages[0]
-	if info, err := os.Stat(target); err == nil && !info.IsDir() && !strings.HasSuffix(target, ".go") {
-		if len(args.Flags) > 0 {
-			return "", usageError{fmt.Errorf("%s is a binary, so it takes no flags for building", target)}
-		}
-		return filepath.Abs(target)
+	if gocmd.IsBinary(args.Packages[0]) {
+		return gocmd.Prebuilt(args.Packages[0], args.Flags)
 	}
 	binary := filepath.Join(dir, "program")
 	flags := slices.Concat(unoptimized, args.Flags, []gocmd.Flag{{Name: "buildmode", Value: "exe"}, {Name: "o", Value: binary}})

@@ -15,6 +15,7 @@ import (
 	"github.com/commopt/commopt/internal/command/gocmd"
 	"github.com/commopt/commopt/internal/command/lsp"
 	"github.com/commopt/commopt/internal/command/lsp/survey"
+	"github.com/commopt/commopt/internal/job/tty"
 )
 
 var lspCommand = &command{
@@ -90,7 +91,7 @@ func runGopls(ctx context.Context, name string, args []string, serves bool, chec
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "commopt lsp:", err)
-		if input, _ := os.Stdin.Stat(); serves && input != nil && input.Mode()&os.ModeCharDevice == 0 {
+		if serves && !tty.Is(os.Stdin) {
 			lsp.Refuse(ctx, os.Stdin, os.Stdout, err)
 		}
 		return exitStatus(1)

@@ -68,28 +68,44 @@ func readTable(t *team, of reflect.Type, c choices, create func(n int) share[byt
 		return err
 	}
 	f.skipTo(f.Start)
-	var n int
-	deliver := func(store func(int, []byte)) error { return f.parseAgain(n, store) }
 	if f.direct {
-		f.stage = "counting rows"
-		n, err = f.eachBatch(f.Dialect, f.checkStart)
-	} else {
-		rows := newSpool()
-		defer rows.close()
-		if n, err = f.parse(rows.keep); err == nil {
-			err = f.agree(rows.failure())
-		}
-		deliver = func(store func(int, []byte)) error { rows.replay(store); return f.agree(rows.failure()) }
+		return f.readTwice(create)
+	}
+	return f.readOnce(create)
+}
+
+func (f *tableFile) readTwice(create func(n int) share[byte]) error {
+	f.stage = "counting rows"
+	n, err := f.eachBatch(f.Dialect, f.checkStart)
+	if err != nil {
+		return err
+	}
+	return f.fill(create(n), n, func(store func(int, []byte)) error { return f.parseAgain(n, store) })
+}
+
+func (f *tableFile) readOnce(create func(n int) share[byte]) error {
+	rows := newSpool()
+	defer rows.close()
+	n, err := f.parse(rows.keep)
+	if err == nil {
+		err = f.agree(rows.failure())
 	}
 	if err != nil {
 		return err
 	}
-	into := create(n)
+	return f.fill(create(n), n, func(store func(int, []byte)) error {
+		rows.replay(store)
+		return f.agree(rows.failure())
+	})
+}
+
+// fill sends the n rows that deliver stores to their owners.
+func (f *tableFile) fill(into share[byte], n int, deliver func(store func(first int, elements []byte)) error) (err error) {
 	if err := checkShape(into.Layout, n); err != nil {
 		return err
 	}
 	into.fill(func(data []byte) {
-		err = deliver((&mover{team: t, layout: into.Layout, width: e.Size, share: data}).scatter)
+		err = deliver((&mover{team: f.team, layout: into.Layout, width: f.width, share: data}).scatter)
 	})
 	return err
 }

@@ -3,15 +3,15 @@ package parfile
 import (
 	"encoding/binary"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/parfile/internal/fields"
-	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 )
 
 // memoryOf views a share as its bytes, so that the code for files is not compiled again for each type.
 func memoryOf[T any](s share[T]) share[byte] {
-	fill := func(fill func([]byte)) { s.fill(func(data []T) { fill(npy.Bytes(data)) }) }
-	return share[byte]{s.Layout, fill, func() []byte { return npy.Bytes(s.elements()) }}
+	fill := func(fill func([]byte)) { s.fill(func(data []T) { fill(element.BytesIn(data)) }) }
+	return share[byte]{s.Layout, fill, func() []byte { return element.BytesIn(s.elements()) }}
 }
 
 // A span is n evenly spaced elements of a slice.

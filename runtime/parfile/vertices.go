@@ -6,11 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/commopt/commopt/runtime/internal/element"
+
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/commopt/commopt/runtime/par"
 	"github.com/commopt/commopt/runtime/parfile/internal/edgelist"
-	"github.com/commopt/commopt/runtime/parfile/internal/npy"
 	"github.com/commopt/commopt/runtime/parfile/internal/text"
 )
 
@@ -24,7 +25,7 @@ type vertexSet interface {
 	store(t *team, g *Graph)
 }
 
-// eachRecord yields the records of all rounds. Its loops are inlined, so that their cache misses overlap.
+// eachRecord yields the records of all rounds.
 func eachRecord(t *team, stage string, rounds [][]record[float64]) iter.Seq[*record[float64]] {
 	return func(yield func(*record[float64]) bool) {
 		for k, records := range rounds {
@@ -42,7 +43,7 @@ func eachRecord(t *team, stage string, rounds [][]record[float64]) iter.Seq[*rec
 func storeIDs(t *team, g *Graph, first int, ids []uint64) {
 	s := arrayShare[uint64](g.IDs)
 	s.fill(func(data []uint64) {
-		(&mover{team: t, layout: s.Layout, width: 8, share: npy.Bytes(data)}).scatter(first, npy.Bytes(ids))
+		(&mover{team: t, layout: s.Layout, width: 8, share: element.BytesIn(data)}).scatter(first, element.BytesIn(ids))
 	})
 }
 

@@ -3,6 +3,7 @@ package parfile
 import (
 	"fmt"
 
+	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/layout"
 	"github.com/commopt/commopt/runtime/internal/sharedfile"
 	"github.com/commopt/commopt/runtime/parfile/internal/npy"
@@ -62,7 +63,7 @@ func cellsOf(t *team, p Part) (c cellSource, _ error) {
 		return func(place, n int) ([]int64, []int) {
 			elements, indices, lengths = resized(elements, n*convert.From), resized(indices, n*each), resized(lengths, n)
 			owners.collect(place, elements)
-			convert.Apply(npy.Bytes(indices), elements)
+			convert.Apply(element.BytesIn(indices), elements)
 			for k := range lengths {
 				lengths[k] = each
 			}
@@ -84,7 +85,7 @@ func rowShareOf[T any](s share[[]T]) rowShare {
 	for _, row := range rows {
 		total += len(row)
 	}
-	return rowShare{s.Layout, total, func(offset int) []byte { return npy.Bytes(rows[offset]) }}
+	return rowShare{s.Layout, total, func(offset int) []byte { return element.BytesIn(rows[offset]) }}
 }
 
 // listedCells is collective, since the size of the file depends on all the rows.
@@ -104,7 +105,7 @@ func listedCells(t *team, p Part, convert npy.Conversion) cellSource {
 				elements, lengths = append(elements, row...), append(lengths, len(row)/convert.From)
 			}
 			indices = resized(indices, len(elements)/convert.From)
-			convert.Apply(npy.Bytes(indices), elements)
+			convert.Apply(element.BytesIn(indices), elements)
 			return indices, lengths
 		}
 	}}
@@ -132,12 +133,12 @@ func (f *vtkFile) addCells(cells cellSource, points int) {
 			}
 			before, total := f.sums(len(indices))
 			end := done + before
-			_, _ = file.WriteAt(npy.Bytes(indices), connectivity.At+int64(end*indexType.Size))
+			_, _ = file.WriteAt(element.BytesIn(indices), connectivity.At+int64(end*indexType.Size))
 			for k, length := range lengths {
 				end += length
 				ends[k] = int64(end)
 			}
-			_, _ = file.WriteAt(npy.Bytes(ends), offsets.At+int64(place*indexType.Size))
+			_, _ = file.WriteAt(element.BytesIn(ends), offsets.At+int64(place*indexType.Size))
 			_, _ = file.WriteAt(shapes, types.At+int64(place))
 			if err := file.Settle(); err != nil {
 				return err

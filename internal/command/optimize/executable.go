@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/commopt/commopt/analyzer/plan"
@@ -22,14 +21,11 @@ import (
 // package, or its files, it is rewritten and built into a temporary folder,
 // which cleanup removes.
 func Executable(ctx context.Context, flags []gocmd.Flag, target []string, disable plan.Optimizations, stderr io.Writer) (binary string, cleanup func(), err error) {
-	if info, err := os.Stat(target[0]); err == nil && !info.IsDir() && !strings.HasSuffix(target[0], ".go") {
+	if gocmd.IsBinary(target[0]) {
 		if disable != 0 {
 			flags = []gocmd.Flag{{Name: "disable"}}
 		}
-		if len(flags) > 0 {
-			return "", nil, fmt.Errorf("-%s is for building, but %s is a binary", flags[0].Name, target[0])
-		}
-		binary, err := filepath.Abs(target[0])
+		binary, err := gocmd.Prebuilt(target[0], flags)
 		return binary, func() {}, err
 	}
 

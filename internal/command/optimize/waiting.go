@@ -3,8 +3,9 @@ package optimize
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
+
+	"github.com/commopt/commopt/internal/job/tty"
 )
 
 // moment is how long a step may take before it looks like a hang.
@@ -18,10 +19,8 @@ type narrator struct {
 
 // narratorOn speaks only to a terminal, so that logs do not depend on the clock.
 func narratorOn(stderr io.Writer) narrator {
-	if file, ok := stderr.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			return narrator{stderr, moment}
-		}
+	if tty.Is(stderr) {
+		return narrator{stderr, moment}
 	}
 	return narrator{}
 }

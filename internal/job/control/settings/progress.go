@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"strconv"
+
+	"github.com/commopt/commopt/internal/job/tty"
 )
 
 // progressVariable tells a rank, whose standard error is a pipe, what the launcher's is.
@@ -15,12 +17,7 @@ func ShowsProgress(stderr io.Writer) bool {
 	if shows, err := strconv.ParseBool(os.Getenv(progressVariable)); err == nil {
 		return shows
 	}
-	file, ok := stderr.(*os.File)
-	if !ok || os.Getenv("TERM") == "dumb" {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
+	return tty.Is(stderr) && os.Getenv("TERM") != "dumb"
 }
 
 // ProgressEnvironment returns the NAME=value pair for a rank whose output is passed on to stderr.

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/commopt/commopt/internal/job/tty"
 )
 
 // longestHold is how long lines wait in a pipe for the end of a prompt.
@@ -36,7 +38,7 @@ type heldText struct {
 
 func newScreen(w io.Writer) *screen {
 	switch info := infoOf(w); {
-	case info != nil && info.Mode()&os.ModeCharDevice != 0:
+	case tty.Is(w):
 		return &screen{kind: terminal}
 	case info != nil && info.Mode().IsRegular():
 		return &screen{kind: regularFile}

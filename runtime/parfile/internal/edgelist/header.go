@@ -27,7 +27,7 @@ func (c Choice) knows(names []string, below []text.Line, prose bool) bool {
 	if prose {
 		return len(pairs) == 1 && isAllKnown(names, pairs[0]) && (numeric(pairs[0].ends[0]) || pairs[0].evident)
 	}
-	plainly := !slices.ContainsFunc(text.Unnumbered(names), isNumber)
+	plainly := !slices.ContainsFunc(text.Unnumbered(names), text.IsNumber)
 	if weight := slices.IndexFunc(names, isWeight); plainly && weight >= 2 && (len(pairs) > 0 || numeric(weight)) {
 		return true
 	}
@@ -42,7 +42,7 @@ func (c Choice) knows(names []string, below []text.Line, prose bool) bool {
 	if numeric(p.ends[0]) && numeric(p.ends[1]) {
 		return p.tier == certain || !text.Recurs(names, below)
 	}
-	return p.tier == certain && !slices.ContainsFunc(names, isNumber) || p.evident && (plainly || p.tier == certain) && !text.Recurs(names, below)
+	return p.tier == certain && !slices.ContainsFunc(names, text.IsNumber) || p.evident && (plainly || p.tier == certain) && !text.Recurs(names, below)
 }
 
 // isAllKnown reports whether every name is one of a pair's, a weight's or a time's.
@@ -56,8 +56,6 @@ func isAllKnown(names []string, p pair) bool {
 }
 
 func isWord(cell string) bool { return text.KindOf([]byte(cell)) == text.Word }
-
-func isNumber(cell string) bool { return text.KindOf([]byte(cell)).IsNumber() }
 
 func isNoun(name string) bool { return text.Plain(name) != "" && nouns.MatchString(text.Plain(name)) }
 
@@ -80,7 +78,7 @@ func (l *List) checkTop(c Choice) error {
 	from, to := first.Cells[l.ends[0]], first.Cells[l.ends[1]]
 	paired := len(from) > 2 && len(bestPairs([]string{from, to}, nil)) > 0
 	if !slices.ContainsFunc(rest, recurs) && len(rest) > 0 &&
-		(from == "0" && to == "1" || !slices.ContainsFunc(text.Unnumbered(first.Cells), isNumber) && (paired || isNoun(from) || isNoun(to) || isID(from))) {
+		(from == "0" && to == "1" || !slices.ContainsFunc(text.Unnumbered(first.Cells), text.IsNumber) && (paired || isNoun(from) || isNoun(to) || isID(from))) {
 		return text.Errorf(first.Number, "%s may be a header or an edge; pass parfile.WithHeader(true) or parfile.WithHeader(false)", text.Show(first.Text))
 	}
 	return nil
@@ -88,7 +86,7 @@ func (l *List) checkTop(c Choice) error {
 
 // resemblesEdge reports whether a title may be a damaged edge between two ids.
 func (l *List) resemblesEdge(line []byte) bool {
-	isText := func(cell string) bool { return !isNumber(cell) }
+	isText := func(cell string) bool { return !text.IsNumber(cell) }
 	for _, separator := range append([]byte{text.Own}, text.Separators...) {
 		cells := text.Split(line, separator)
 		if n := len(cells); n > l.Width && !slices.ContainsFunc(cells[n-l.Width:], isText) || n == l.Width && slices.ContainsFunc(cells[:2], looksLikeID.MatchString) {

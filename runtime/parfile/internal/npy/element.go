@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/commopt/commopt/runtime/parfile/internal/scalar"
 )
@@ -55,12 +54,6 @@ func parseType(descr string) (Type, error) {
 
 func notANumber(descr string) error {
 	return fmt.Errorf("the element type %.40q is not a bool, an integer, a float of up to 64 bits or a pair of those", descr)
-}
-
-// Bytes returns the memory of values.
-func Bytes[T any](values []T) []byte {
-	var t T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(t)))
 }
 
 func (t Type) value(b []byte) scalar.Value {

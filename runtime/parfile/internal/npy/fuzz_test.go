@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/commopt/commopt/runtime/internal/element"
 )
 
 // FuzzHeader searches the dictionary. A header that is accepted has to keep
@@ -58,10 +60,10 @@ func checkConversions(t *testing.T, size int, field Field, data []byte) {
 		c.Append(field, as)
 		return c.Apply(into, bytes.Clone(raw))
 	}
-	if misfit := apply(Bytes(narrow), Native('i', 2)); misfit != nil {
+	if misfit := apply(element.BytesIn(narrow), Native('i', 2)); misfit != nil {
 		narrow = narrow[:misfit.Item*Len(field.Shape)]
 	}
-	if misfit := apply(Bytes(wide), Native('c', 16)); misfit != nil {
+	if misfit := apply(element.BytesIn(wide), Native('c', 16)); misfit != nil {
 		t.Fatalf("%v does not fit in a complex128", misfit.Value)
 	}
 	for k, v := range narrow {

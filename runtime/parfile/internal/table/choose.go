@@ -12,7 +12,7 @@ import (
 
 // readHead finds the header, which is known by all of some names or else by one of them.
 func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.Head, err error) {
-	for _, all := range []bool{true, false} {
+	for _, all := range []bool{true, false} { // a line with all wanted names beats an earlier one with some
 		h, err = sample.Head(text.Dialect{}, hints, func(names []string, _ []text.Line, prose bool) bool {
 			found, asked, index := 0, 0, text.NewIndex(names)
 			for _, name := range wanted {
@@ -73,10 +73,8 @@ func mayBeHeader(h *text.Head) bool {
 			values++
 		}
 	}
-	return values == 0 && !slices.ContainsFunc(below[0].Cells, isNumber) || values == len(numbers) && values > 1 && slices.IsSorted(numbers) && (years || counts)
+	return values == 0 && !slices.ContainsFunc(below[0].Cells, text.IsNumber) || values == len(numbers) && values > 1 && slices.IsSorted(numbers) && (years || counts)
 }
-
-func isNumber(cell string) bool { return text.KindOf([]byte(cell)).IsNumber() }
 
 var identifier = regexp.MustCompile(`^(id|index|idx|row|no|nr)$`)
 

@@ -181,7 +181,7 @@ func Unnumbered(names []string) []string {
 	return names
 }
 
-func hasNumber(row Line) bool { return slices.ContainsFunc(row.Cells, isNumber) }
+func hasNumber(row Line) bool { return slices.ContainsFunc(row.Cells, IsNumber) }
 
 // hasValue reports whether a row has a number, a date, or a word for a missing value.
 func hasValue(row Line) bool {

@@ -92,3 +92,6 @@ var total = regexp.MustCompile(`(?i)^((grand|sub) ?)?(totals?|sum|mean|average):
 func IsTotal(cell []byte) bool {
 	return len(cell) >= 3 && len(cell) <= 13 && strings.IndexByte("tsgma", cell[0]|0x20) >= 0 && total.Match(cell)
 }
+
+// IsNumber reports whether a cell holds one.
+func IsNumber(cell string) bool { return KindOf([]byte(cell)).IsNumber() }

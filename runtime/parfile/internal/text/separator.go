@@ -74,7 +74,7 @@ func (g *grid) yieldsTo(other *grid) bool {
 			slices.ContainsFunc(other.rows[len(other.rows)-1].Cells, decimalComma.MatchString)
 	case g.Separator == '\t' && other.Separator == Blanks && other.usual != g.usual:
 		// Tabs that line columns up, or that have spaces among them.
-		return other.usual < g.usual || everyCell(other, isNumber)
+		return other.usual < g.usual || everyCell(other, IsNumber)
 	}
 	return false
 }
@@ -98,10 +98,8 @@ func usualWidth(rows []Line) (width, n int) {
 	return width, n
 }
 
-func isNumber(cell string) bool { return KindOf([]byte(cell)).IsNumber() }
-
 func startsWithNumbers(row Line) bool {
-	return len(row.Cells) > 1 && isNumber(row.Cells[0]) && isNumber(row.Cells[1])
+	return len(row.Cells) > 1 && IsNumber(row.Cells[0]) && IsNumber(row.Cells[1])
 }
 
 func count[T any](all []T, holds func(T) bool) (n int) {

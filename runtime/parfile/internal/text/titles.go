@@ -41,7 +41,7 @@ func (h *Head) Prose() (lines []Line) {
 // mayBeRow reports whether a title is like the rows, or like one that is damaged.
 func (h *Head) mayBeRow(title Line) bool {
 	cells := Filled(title.Cells)
-	if own := Split(title.Text, Own); len(own) > 0 && isNumber(own[0]) && (len(own) == 1 || isNumber(own[1])) {
+	if own := Split(title.Text, Own); len(own) > 0 && IsNumber(own[0]) && (len(own) == 1 || IsNumber(own[1])) {
 		return true
 	}
 	if len(cells) == h.Width && !h.Known {
