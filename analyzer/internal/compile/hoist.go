@@ -35,22 +35,20 @@ func isShift(e *ir.Expr) bool {
 
 // hoistAhead is hoist for what is computed ahead of the threads. A negative
 // shift count panics in a thread that gets to it, and must not before.
-func (c *compiler) hoistAhead(e *ir.Expr) *ir.Expr {
-	var unsigned func(e *ir.Expr) *ir.Expr
-	unsigned = func(e *ir.Expr) *ir.Expr {
-		if !e.Any(isShift) {
-			return e
-		}
-		e = e.With(slices.Clone(e.Args))
-		for k, arg := range e.Args {
-			e.Args[k] = unsigned(arg)
-		}
-		if isShift(e) && e.Hazard() != 0 {
-			e.Args[1], e.Effects = ir.Conversion(e.Args[1], types.Typ[types.Uint], "uint"), 0
-		}
+func (c *compiler) hoistAhead(e *ir.Expr) *ir.Expr { return c.hoist(unsignedShifts(e)) }
+
+func unsignedShifts(e *ir.Expr) *ir.Expr {
+	if !e.Any(isShift) {
 		return e
 	}
-	return c.hoist(unsigned(e))
+	e = e.With(slices.Clone(e.Args))
+	for k, arg := range e.Args {
+		e.Args[k] = unsignedShifts(arg)
+	}
+	if isShift(e) && e.Hazard() != 0 {
+		e.Args[1], e.Effects = ir.Conversion(e.Args[1], types.Typ[types.Uint], "uint"), 0
+	}
+	return e
 }
 
 func (c *compiler) hoistAs(name string, e *ir.Expr) *ir.Expr {
@@ -61,7 +59,11 @@ func (c *compiler) hoistAs(name string, e *ir.Expr) *ir.Expr {
 	})
 }
 
-func (c *compiler) isHoisted(e *ir.Expr) bool { return c.hoisted.Has(e) || c.hoistedResults.Has(e) }
+// isSettled reports whether each part of a lifted expression that may panic has been computed before the block starts, as m.p has for m.p.N-1.
+func (c *compiler) isSettled(e *ir.Expr) bool {
+	return c.hoisted.Has(e) || c.hoistedResults.Has(e) ||
+		e.Effects&ir.Panics == 0 && !slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return !c.isSettled(arg) })
+}
 
 func (c *compiler) hoistResults(call *ir.Expr, targets []*ir.Expr) []*ir.Expr {
 	results := c.hoistedResults.Ensure(call, func() []*ir.Expr {

@@ -65,7 +65,7 @@ func (o *omission) allowsExpr(e *ir.Expr) bool {
 		return o.allows(e.Args...) && o.requireSafe(e.Operator(), e.Args[1])
 	}
 	// What the threads share has been computed for the form, before the block started.
-	if lifted := o.lift(e, onAllRanks); lifted != nil && o.isHoisted(lifted) {
+	if lifted := o.lift(e, onAllRanks); lifted != nil && o.isSettled(lifted) {
 		return true
 	}
 	m := e.Meaning()
@@ -91,7 +91,7 @@ func (o *omission) requireSafe(op token.Token, operand *ir.Expr) bool {
 	if n, known := lifted.IntValue(); known {
 		return n > 0
 	}
-	if lifted.Any(func(e *ir.Expr) bool { return e.Effects&ir.Panics != 0 && !isShift(e) }) && !o.isHoisted(lifted) {
+	if !o.isSettled(unsignedShifts(lifted)) {
 		return false
 	}
 	o.provided = including(o.provided, ir.Operation(o.hoistAhead(lifted), test, ir.Int(0)))
