@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"go/printer"
 	"go/token"
-	"slices"
 	"strings"
 
 	"github.com/dave/dst"
 	"github.com/dave/dst/decorator"
 
-	"github.com/commopt/commopt/internal/compiler/ir"
 	"github.com/commopt/commopt/internal/compiler/loop"
 )
 
@@ -21,33 +19,11 @@ type codePrinter struct {
 	marks  *marks
 	kernel token.Position // of the block whose code this is
 	from   origin         // of the statement that is being printed
+	line   int            // of the last operand in it that has been marked, or else its own
 }
 
 func newCodePrinter(m *marks) *codePrinter {
 	return &codePrinter{placeholders: placeholders{nonce: m.nonce}, marks: m, from: origin{counts: true}}
-}
-
-// originOf gives a statement that has no position the one around it.
-func (p *codePrinter) originOf(s *loop.Stmt) origin {
-	if !s.Pos.IsValid() {
-		return origin{Position: p.from.Position}
-	}
-	return origin{s.Pos, s.HasExpr(func(e *loop.Expr) bool {
-		text, ok := e.Op.(*loop.Opaque)
-		return ok && slices.ContainsFunc(text.Text, func(part string) bool { return strings.Contains(part, "\n") })
-	})}
-}
-
-// markOf returns the origin of s, which is being printed. Only a report needs the calls of a helper.
-// Most lines of a hot loop can be in none, and name their file plainly.
-func (p *codePrinter) markOf(s *loop.Stmt) origin {
-	mayStop := func(e *loop.Expr) bool {
-		return e.Effects&(ir.Panics|ir.Loops|ir.Messages|ir.Unknown) != 0 || loop.Is[*loop.Func](e)
-	}
-	if s.HasExpr(mayStop) || loop.AnyExpr(slices.Concat(s.Head, s.Post), mayStop) {
-		return p.from
-	}
-	return origin{ir.AsWritten(p.from.Position), p.from.counts}
 }
 
 // statement returns the text of s, with its comments.
@@ -107,6 +83,7 @@ func (p *codePrinter) block(list []*loop.Stmt) *dst.BlockStmt {
 func (p *codePrinter) stmt(s *loop.Stmt) dst.Stmt {
 	defer func(outer origin) { p.from = outer }(p.from)
 	p.from = p.originOf(s)
+	p.line = p.from.Line
 	bare := p.bare(s)
 	decorations := bare.Decorations()
 	decorations.Before, decorations.After = dst.NewLine, dst.NewLine
@@ -128,7 +105,11 @@ func (p *codePrinter) bare(s *loop.Stmt) dst.Stmt {
 		if len(s.Rhs) == 0 {
 			return &dst.IncDecStmt{X: p.expr(s.Lhs[0]), Tok: s.Token}
 		}
-		return &dst.AssignStmt{Lhs: p.exprs(s.Lhs), Tok: s.Token, Rhs: p.exprs(s.Rhs)}
+		assign := &dst.AssignStmt{Lhs: p.exprs(s.Lhs), Tok: s.Token}
+		for _, value := range s.Rhs {
+			assign.Rhs = append(assign.Rhs, p.marked(value, 0))
+		}
+		return assign
 	case loop.Declare:
 		spec := &dst.ValueSpec{Names: []*dst.Ident{p.expr(s.Lhs[0]).(*dst.Ident)}, Type: p.placeholder(s.Lhs[0].Var().TypeText)}
 		return &dst.DeclStmt{Decl: &dst.GenDecl{Tok: token.VAR, Specs: []dst.Spec{spec}}}
@@ -169,6 +150,7 @@ func (p *codePrinter) branch(s *loop.Stmt) dst.Stmt {
 	branch := &dst.IfStmt{Cond: p.inHeader(s.Rhs[0]), Body: p.block(s.Body)}
 	if len(s.Else) == 1 && s.Else[0].Kind == loop.If && s.Else[0].Chained {
 		p.from = p.originOf(s.Else[0])
+		p.line = p.from.Line
 		p.marks.closing(branch.Body, p.markOf(s.Else[0]))
 		branch.Else = p.branch(s.Else[0])
 	} else if len(s.Else) > 0 {
@@ -240,7 +222,7 @@ func (p *codePrinter) above(e *loop.Expr, prec int) dst.Expr {
 
 // wrapped is above for an operand that may start a line.
 func (p *codePrinter) wrapped(e *loop.Expr, prec int) dst.Expr {
-	x := p.above(e, prec)
+	x := p.marked(e, prec)
 	if e.Wrapped {
 		x.Decorations().Before = dst.NewLine
 	}
@@ -308,6 +290,11 @@ func (p *codePrinter) expr(e *loop.Expr) dst.Expr {
 			prec := 0
 			if k == 0 && (op.Part || op.Text[0] == "" && !op.Closure) || strings.HasPrefix(op.Text[k+1], ".At(") {
 				prec = token.HighestPrec
+			}
+			if before := strings.TrimRight(source, " \t\n"); !op.Closure && (strings.HasSuffix(before, ",") || strings.HasSuffix(before, "(")) {
+				if pos := p.advanceTo(arg); pos.IsValid() {
+					source = before + "\n" + p.marks.at(origin{pos, p.from.counts})
+				}
 			}
 			source += p.operand(arg, prec) + op.Text[k+1]
 		}

@@ -66,7 +66,7 @@ func (v *values) exprs(list []*ir.Expr) []*loop.Expr {
 func (v *values) expr(e *ir.Expr) *loop.Expr {
 	if v.inThread != nil {
 		if own := v.inThread(e); own != nil {
-			return own
+			return own.At(e.Pos)
 		}
 	}
 	switch e.Kind {
@@ -86,7 +86,7 @@ func (v *values) expr(e *ir.Expr) *loop.Expr {
 	} else if e.IsBuiltin("len") {
 		x.Args[0] = unclipped(x.Args[0])
 	}
-	return x
+	return x.At(e.Pos)
 }
 
 func operationOf(e *ir.Expr) loop.Op {

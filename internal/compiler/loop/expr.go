@@ -20,9 +20,10 @@ type Expr struct {
 	Op      Op
 	Type    types.Type // nil if it has no value, or several
 	Args    []*Expr
-	Effects ir.Effects // of this node, without its operands
-	Safe    *Proviso   // if it is known when neither this node nor an operand panics
-	Wrapped bool       // it starts a new line
+	Effects ir.Effects     // of this node, without its operands
+	Safe    *Proviso       // if it is known when neither this node nor an operand panics
+	Wrapped bool           // it starts a new line
+	Pos     token.Position // of a node that may panic, since its statement may have several lines
 }
 
 // A Proviso is some conditions that are the same for all threads.
@@ -230,6 +231,16 @@ func (e *Expr) Doing(effects ir.Effects) *Expr {
 	return &c
 }
 
+// At returns e with a position, if it needs one and has none.
+func (e *Expr) At(pos token.Position) *Expr {
+	if e.Effects&ir.Panics == 0 || e.Pos.IsValid() || !pos.IsValid() {
+		return e
+	}
+	c := *e
+	c.Pos = pos
+	return &c
+}
+
 // With returns e with other operands.
 func (e *Expr) With(args ...*Expr) *Expr {
 	c := *e
@@ -279,7 +290,7 @@ func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
 			changed.Args[k] = next
 		}
 	}
-	return replace(changed)
+	return replace(changed).At(e.Pos)
 }
 
 // Equal reports whether two expressions are the same operations on the same variables.

@@ -34,6 +34,13 @@ func counted(a *par.Array[int], i, by int) {
 	a.Set(i, n/by) // deferring 1
 }
 
+func around(a *par.Array[int], i, far int) int {
+	return a.Get(i) +
+		a.Get(max(i-1, 0)) +
+		a.Get(i+far) + // lines 1
+		a.Get(i)
+}
+
 func main() {
 	try := func(name string, block func(w *par.World, d par.Domain, a *par.Array[int])) {
 		err := par.Run(3, func(w *par.World) error {
@@ -94,6 +101,48 @@ func main() {
 		var missing *grid.Scale
 		par.For(d, func(i int) {
 			missing.Apply(a, i) // accessor 2
+		})
+	})
+	try("lines", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			a.Set(i, around(a, i, 0)+
+				around(a, i, 1)) // lines 2
+		})
+	})
+	try("value", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		table := make([]int, n-1)
+		par.For(d, func(i int) {
+			a.Set(i,
+				a.Get(i)+table[i]+ // value 1
+					table[0])
+		})
+	})
+	try("test", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			if a.Get(i) == 0 &&
+				n/(i-4) > 0 { // test 1
+				a.Set(i, 1)
+			}
+		})
+	})
+	try("argument", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			a.Set(i, max(a.Get(i),
+				a.Get(i)*a.Get(i)+
+					a.Get(i*i%n),
+				a.Get(i+1))) // argument 1
+		})
+	})
+	try("update", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			par.Add(a.At(i+1), // update 1
+				n/(i+1))
+		})
+	})
+	try("store", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			a.Set(2*i, // store 1
+				n/(i+1))
 		})
 	})
 	// Printing data is no access to it.
