@@ -130,6 +130,21 @@ func TestAChainReportsTheFailureThatComesFirst(t *testing.T) {
 	}
 }
 
+func TestAFailureInAChainNamesNoInnocentCall(t *testing.T) {
+	t.Parallel()
+	source := must(os.ReadFile("../testdata/src/chained/main.go"))
+	call := fmt.Sprint("main.go:", 1+bytes.Count(source[:bytes.Index(source, []byte("// calls"))], []byte("\n")), "\n")
+	for _, c := range []struct{ settings, steps, end string }{
+		{"N=1 JITTER=3", "-steps=3", call},
+		{"N=1 MODE=batched", "-steps=3", call},
+		{"N=1 JITTER=3", "-steps=40", "-disable chain shows the calls that led to it\n"},
+	} {
+		if out, _, err := chained(t, c.settings, c.steps, "blaming"); err == nil || !strings.HasSuffix(out, c.end) {
+			t.Errorf("%v: got %v\n%s", c, err, out)
+		}
+	}
+}
+
 // Go inlines nothing into the blocks of a function that it has inlined.
 func TestOperationsOnVectorsAreNoCalls(t *testing.T) {
 	t.Parallel()

@@ -6,7 +6,21 @@ type Sampling struct{ CPU, Memory bool }
 // Samples are the profiles of one rank's process, in pprof's format.
 type Samples struct {
 	CPU, Memory []byte
-	CutShort    bool // the program itself stopped the CPU profile
+	CutShort    bool     // the program itself stopped the CPU profile
+	Origins     []Origin // of the blocks that were put off
+}
+
+// An Origin is some calls that led to a block, which then ran under others.
+type Origin struct {
+	Function string // of the block's code
+	Calls    []Call // from the innermost outwards
+	Threads  int64  // of all its runs
+}
+
+// A Call is a frame of a stack.
+type Call struct {
+	Function, File string
+	Line           int
 }
 
 // Profiles are what a launcher wants of Go's profilers, and what it gets.

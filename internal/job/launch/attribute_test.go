@@ -1,9 +1,15 @@
 package launch
 
 import (
+	"maps"
+	"os"
+	"path"
+	"strings"
 	"testing"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/commopt/commopt/internal/job/control"
 )
 
 func TestAFunctionStartsAtItsFirstSampledLine(t *testing.T) {
@@ -21,5 +27,31 @@ func TestAHelperIsInItsOwnFile(t *testing.T) {
 	f := &profile.Function{Filename: "/src/main.go[main.at@main.go:17]"}
 	if nameFiles(&profile.Profile{Function: []*profile.Function{f}}); f.Filename != "/src/main.go" {
 		t.Errorf("it is in %s", f.Filename)
+	}
+}
+
+func TestABlockThatWasPutOffGetsItsOwnCallers(t *testing.T) {
+	at := func(name string) *profile.Location {
+		return &profile.Location{Line: []profile.Line{{Function: &profile.Function{Name: name}}}}
+	}
+	chain, innocent := at(runsChain), at("main.innocent")
+	p := &profile.Profile{Sample: []*profile.Sample{
+		{Value: []int64{10}, Location: []*profile.Location{at("math.Exp"), at("main.smooth[go.shape.int].func1"), chain, innocent}},
+		{Value: []int64{1}, Location: []*profile.Location{chain, innocent}},
+		{Value: []int64{2}, Location: []*profile.Location{innocent}},
+	}}
+	restoreCallers(p, []control.Origin{
+		{Function: "main.smooth[...].func1", Calls: []control.Call{{Function: "main.coarse"}}, Threads: 1},
+		{Function: "main.smooth[...].func1", Calls: []control.Call{{Function: "main.fine"}}, Threads: 2},
+	})
+	byRoot := make(map[string]int64)
+	for _, s := range p.Sample {
+		byRoot[path.Ext(s.Location[len(s.Location)-1].Line[0].Function.Name)] += s.Value[0]
+	}
+	if want := (map[string]int64{".coarse": 3, ".fine": 7, ".innocent": 3}); !maps.Equal(byRoot, want) {
+		t.Errorf("got %v, want %v", byRoot, want)
+	}
+	if source, err := os.ReadFile("../../../runtime/internal/chain/chain.go"); !strings.Contains(string(source), "*Chain) "+path.Ext(runsChain)[1:]+"(") {
+		t.Errorf("the runtime has no %s: %v", runsChain, err)
 	}
 }

@@ -38,6 +38,7 @@ const window = 512
 
 type batch struct {
 	Block   // its Runs are the threads not yet started
+	origin  callsite.Origin
 	threads int
 	all     []*Carrier
 	idle    []*Carrier
@@ -63,6 +64,7 @@ var ErrAbandoned = errors.New("par: the job has failed")
 // Phases lets the caller go from phase to phase. In each, it calls run, which reports whether any thread waits for the next.
 func (block Block) Phases(each func(run func() (alive bool))) {
 	b := &batch{Block: block}
+	b.origin.Capture()
 	for _, r := range b.Runs {
 		b.threads += r.N
 	}
@@ -128,7 +130,7 @@ func (c *Carrier) carry(yield func(*[]*Carrier) bool) {
 	b := c.batch
 	defer func() {
 		if value := recover(); value != nil && value != ErrAbandoned {
-			b.Node.Fail(callsite.Failure(b.Name(c.thread.ID), value))
+			b.Node.Fail(callsite.Failure(b.Name(c.thread.ID), value, &b.origin))
 		}
 	}()
 	c.yield = yield
@@ -180,6 +182,6 @@ func (c *Carrier) admit() {
 
 // Fail ends the job on behalf of the thread, and unwinds that.
 func (c *Carrier) Fail(cause error) {
-	c.batch.Node.Fail(callsite.Failure(c.batch.Name(c.thread.ID), callsite.GivenUp{Cause: cause}))
+	c.batch.Node.Fail(callsite.Failure(c.batch.Name(c.thread.ID), callsite.GivenUp{Cause: cause}, nil))
 	panic(ErrAbandoned)
 }

@@ -12,7 +12,8 @@ const framesShown = 10
 type GivenUp struct{ Cause error }
 
 // Failure describes a panic in a thread, whose name may be empty. It is called while the thread's stack is still there.
-func Failure(thread string, value any) error {
+// If that does not have the calls that led to the block, from has them.
+func Failure(thread string, value any, from *Origin) error {
 	where := ""
 	if thread != "" {
 		where += " in " + thread
@@ -20,6 +21,9 @@ func Failure(thread string, value any) error {
 	stack := Here()
 	if held, ok := value.(*Panic); ok {
 		value, stack = held.Value, held.Stack()
+	}
+	if from != nil {
+		stack = from.under(stack)
 	}
 	users := stack.Users()
 	if len(users) > 0 {
@@ -37,6 +41,9 @@ func Failure(thread string, value any) error {
 	}
 	if gaveUp {
 		return fmt.Errorf("failure%s: %w%s", where, given.Cause, trace.String())
+	}
+	if from != nil && from.depth == 0 {
+		trace.WriteString("\n  in a block that ran later, with others of its loop; -disable chain shows the calls that led to it")
 	}
 	cause, ok := value.(error)
 	if !ok {

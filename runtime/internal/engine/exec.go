@@ -6,6 +6,7 @@ import (
 	"github.com/commopt/commopt/internal/job/control/trace"
 	"github.com/commopt/commopt/runtime/internal/batch"
 	"github.com/commopt/commopt/runtime/internal/buffer"
+	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/config"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/exchange"
@@ -30,9 +31,10 @@ type Exec struct {
 	domain        Domain
 	print         digest.Digest // the domain's
 	space         *exchange.Space
-	body          uintptr    // the original's code address; 0 in a hoisted request
-	mine          layout.Box // the local indices of this rank's threads
-	done          layout.Box // those of them that have run ahead
+	body          uintptr          // the original's code address; 0 in a hoisted request
+	origin        *callsite.Origin // if it has been put off
+	mine          layout.Box       // the local indices of this rank's threads
+	done          layout.Box       // those of them that have run ahead
 	proxy         Proxy
 	sweep         Sweep
 	blocks, loops int  // that have begun
@@ -150,7 +152,7 @@ func (x *Exec) run(code func(*Exec)) {
 			if slices.ContainsFunc(x.failed, func(in *schedule.Inspection) bool { return in.RanDry(value) }) {
 				x.world.Abort(x.failed[0].Failure)
 			}
-			x.world.Abort(threadFailure(x.domain.space, x.Thread.ID, value))
+			x.world.Abort(x.failure(value))
 		}
 	}()
 	code(x)

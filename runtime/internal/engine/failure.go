@@ -11,12 +11,12 @@ import (
 // unknownThread is the ID in a loop that does not keep track of its threads.
 const unknownThread = -1
 
-// threadFailure describes a panic. It is called while the thread's stack is still there.
-func threadFailure(space *indexSpace, thread int, value any) error {
-	if thread == unknownThread {
-		return callsite.Failure("", value)
+// failure describes a panic of the running thread. It is called while the thread's stack is still there.
+func (x *Exec) failure(value any) error {
+	if x.Thread.ID == unknownThread {
+		return callsite.Failure("", value, x.origin)
 	}
-	return callsite.Failure(space.threadName(thread), value)
+	return callsite.Failure(x.domain.space.threadName(x.Thread.ID), value, x.origin)
 }
 
 // Fail ends the job on behalf of the running thread, whether or not that recovers.
@@ -35,7 +35,7 @@ func (w *World) Fail(cause error) {
 		panic(callsite.GivenUp{Cause: cause}) // held back like any other, since no inspector recovers
 	}
 	// The thread's deferred calls run. If one recovers, the rank stops when the phase ends.
-	failure := threadFailure(w.exec.domain.space, t.ID, callsite.GivenUp{Cause: cause})
+	failure := w.exec.failure(callsite.GivenUp{Cause: cause})
 	w.Node().Fail(failure)
 	w.exec.noteFailure(&schedule.Inspection{Failure: failure})
 	panic(batch.ErrAbandoned)

@@ -76,7 +76,7 @@ func (x *Exec) inspect(in *schedule.Inspection, array *layout.Layout, reads int,
 		progress = schedule.Progress{Domain: d.Layout, Mine: x.mine, Thread: &x.Thread.ID}
 	}
 	x.inspecting, x.budget = true, schedule.BudgetFor(array.Len())
-	in.Run(inspector, in.Begin(array, reads, x.Threads(), progress), func(value any) error { return threadFailure(x.domain.space, x.Thread.ID, value) })
+	in.Run(inspector, in.Begin(array, reads, x.Threads(), progress), x.failure)
 	x.Thread.ID, x.inspecting = unknownThread, false
 	in.Resolve()
 }

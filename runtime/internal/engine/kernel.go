@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"reflect"
+
+	"github.com/commopt/commopt/runtime/internal/callsite"
 	"github.com/commopt/commopt/runtime/internal/digest"
 	"github.com/commopt/commopt/runtime/internal/element"
 	"github.com/commopt/commopt/runtime/internal/exchange"
@@ -17,9 +20,10 @@ type Kernel struct {
 	Domain Domain
 	Line   record.Block
 	Traits
-	code func(*Exec)
-	tags *exchange.Space
-	body uintptr
+	code   func(*Exec)
+	tags   *exchange.Space
+	body   uintptr
+	origin *callsite.Origin
 }
 
 // Domain returns the block's.
@@ -28,7 +32,26 @@ func (x *Exec) Domain() Domain { return x.domain }
 // PutOff is Start for some code that the caller is to run.
 func (x *Exec) PutOff(code func(*Exec)) Kernel {
 	x.started, x.putOff = true, true
-	return Kernel{x.domain, x.world.Recorder.Suspend(), x.Traits, code, x.space, x.body}
+	return Kernel{x.domain, x.world.Recorder.Suspend(), x.Traits, code, x.space, x.body, x.originOf(code)}
+}
+
+// originsKept is how many runs of a block note their callers when they are put off. That is too slow
+// for every run, and most mistakes show in the first.
+const originsKept = 32
+
+var unknownOrigin callsite.Origin
+
+func (x *Exec) originOf(code func(*Exec)) *callsite.Origin {
+	site, census := x.world.siteAt(x.body), callsite.Counting.Load()
+	if site.origins >= originsKept && census == nil {
+		return &unknownOrigin
+	}
+	site.origins++
+	o := new(callsite.Origin)
+	if o.Capture(); census != nil {
+		census.Count(reflect.ValueOf(code).Pointer(), o, x.mine.Len())
+	}
+	return o
 }
 
 // IsPrefetch reports whether k is only requests.
@@ -40,6 +63,7 @@ func (k *Kernel) open() *Exec {
 		w.behind = new(Exec)
 	}
 	w.behind.open(k.tags, k.Domain, k.body)
+	w.behind.origin = k.origin
 	w.Recorder.Resume(k.Line)
 	return w.behind
 }
@@ -91,7 +115,7 @@ func (k *Kernel) runAside(p Proxy, code func(*Exec)) (failure error) {
 	x.proxy, w.thread, w.phase.site = p, &x.Thread, w.siteAt(k.body)
 	defer func() {
 		if value := recover(); value != nil {
-			failure = threadFailure(k.Domain.space, x.Thread.ID, value)
+			failure = x.failure(value)
 		}
 		x.forget()
 		w.thread, w.phase.site, w.bundle.open = nil, nil, false

@@ -38,6 +38,7 @@ func (w *World) step(what string, args digest.Digest) {
 type site struct {
 	position string
 	print    digest.Digest
+	origins  int            // that have been kept
 	locals   any            // a weak pointer to those of its last run
 	trials   []*sweep.Trial // of its loops that have vectors
 }

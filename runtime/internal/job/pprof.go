@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/commopt/commopt/internal/job/control"
+	"github.com/commopt/commopt/runtime/internal/callsite"
 )
 
 // A sampler takes Go's profiles of this process, for the launcher to merge.
@@ -22,6 +23,9 @@ func (s *sampler) start(wanted control.Sampling) error {
 	if s.wanted = wanted; wanted.CPU && pprof.StartCPUProfile(s) != nil {
 		return errors.New("-cpuprofile: the program has started a CPU profile of its own, and Go takes one at a time; " +
 			"remove its call of pprof.StartCPUProfile, or leave out the flag")
+	}
+	if wanted.CPU {
+		callsite.Counting.Store(new(callsite.Census))
 	}
 	return nil
 }
@@ -45,6 +49,9 @@ func (s *sampler) stop() (taken control.Samples) {
 			pprof.StopCPUProfile()
 		}
 		taken.CPU = s.written()
+		if census := callsite.Counting.Swap(nil); census != nil {
+			taken.Origins = census.Origins()
+		}
 	}
 	if s.wanted.Memory {
 		runtime.GC() // the profile is that of the last collection

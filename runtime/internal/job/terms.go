@@ -9,9 +9,10 @@ import (
 	"runtime"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/runtime/internal/config"
-	"golang.org/x/sys/cpu"
 )
 
 // terms describes what must be the same in every process of a job. Each

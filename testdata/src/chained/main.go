@@ -180,10 +180,20 @@ func run(w *par.World) error {
 			u, v = v, u
 		}
 		os.Exit(0)
+	case "blaming":
+		table := make([]int, *steps-1)
+		for step := range *steps {
+			weigh(inside, u, v, table, step) // calls
+			older(inside, v, u)
+		}
 	}
 	par.For2(grid, func(i, j int) { total.Put(u.Get(i, j) * (i + 3*j)) })
 	w.Printf("%d\n", total.Take())
 	return nil
+}
+
+func weigh(d par.Domain2, u, v *par.Array2[int], table []int, step int) {
+	par.For2(d, func(i, j int) { v.Set(i, j, table[step]*u.Get(i-1, j)) })
 }
 
 func main() {
