@@ -99,7 +99,7 @@ func (f *finder) assign(s *ir.Stmt) {
 		values[0] = combine(f.form(s.Lhs[0]), ir.Operator(s.Op), f.form(s.Rhs[0]))
 	case len(s.Rhs) == len(s.Lhs):
 		for k, e := range s.Rhs {
-			if values[k] = f.form(e); isSlice(e) {
+			if values[k] = f.form(e); IsSlice(e) {
 				values[k] = f.length(e)
 			}
 		}
@@ -314,7 +314,7 @@ func (f *finder) call(e *ir.Expr) (results []*ir.Form) {
 	inner := f.fork()
 	inner.path = yes
 	for k, param := range e.Meaning().Bind.Lhs {
-		if inner.values[param.AsVar()] = f.form(e.Args[k]); isSlice(e.Args[k]) {
+		if inner.values[param.AsVar()] = f.form(e.Args[k]); IsSlice(e.Args[k]) {
 			inner.values[param.AsVar()] = f.length(e.Args[k])
 		}
 	}

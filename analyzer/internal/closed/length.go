@@ -7,7 +7,8 @@ import (
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
-func isSlice(e *ir.Expr) bool {
+// IsSlice reports whether e is one, and so stands for its length.
+func IsSlice(e *ir.Expr) bool {
 	_, is := ir.Core(e.Type).(*types.Slice)
 	return is
 }
@@ -16,7 +17,7 @@ func isSlice(e *ir.Expr) bool {
 func (f *finder) length(e *ir.Expr) (result *ir.Form) {
 	if array, ok := ir.Core(e.Type).(*types.Array); ok {
 		return uniform(ir.Int(array.Len()))
-	} else if !isSlice(e) {
+	} else if !IsSlice(e) {
 		return nil
 	}
 	switch v, callee := e.AsVar(), e.AsCall(); {

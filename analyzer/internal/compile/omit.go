@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/commopt/commopt/analyzer/internal/closed"
 	"github.com/commopt/commopt/internal/compiler/ir"
 )
 
@@ -60,12 +61,11 @@ func (o *omission) allowsExpr(e *ir.Expr) bool {
 	case e.AllEffects()&^(harmless|ir.Panics) != 0:
 		return false
 	case e.Effects&ir.Panics == 0:
-		return o.allows(e.Args...)
+		return o.allows(e.Args...) || e.IsBuiltin("len") && o.isKnown(e)
 	case e.Kind == ir.Binary:
 		return o.allows(e.Args...) && o.requireSafe(e.Operator(), e.Args[1])
 	}
-	// What the threads share has been computed for the form, before the block started.
-	if lifted := o.lift(e, onAllRanks); lifted != nil && o.isSettled(lifted) {
+	if o.isKnown(e) {
 		return true
 	}
 	m := e.Meaning()
@@ -78,13 +78,31 @@ func (o *omission) allowsExpr(e *ir.Expr) bool {
 	return !ir.Any(m.Body, func(s *ir.Stmt) bool { return !o.allowsStmt(s) }) && o.allows(m.Results...)
 }
 
+// isKnown reports whether what may panic in e has been computed for a form, before the block started.
+func (o *omission) isKnown(e *ir.Expr) bool {
+	lifted := o.shared(e)
+	return lifted != nil && o.isSettled(lifted)
+}
+
+// shared lifts what a form may take for a number.
+func (o *omission) shared(e *ir.Expr) *ir.Expr {
+	if lifted := o.lift(e, onAllRanks); lifted != nil {
+		return lifted
+	} else if d, fixed := o.valueOf(e.AsVar()); fixed && d.index < 0 {
+		return o.shared(d.value)
+	} else if e.IsBuiltin("len") && closed.IsSlice(e.Args[0]) {
+		return o.liftLength(e.Args[0])
+	}
+	return nil
+}
+
 // requireSafe adds the condition on its right operand under which an operator does not panic.
 func (o *omission) requireSafe(op token.Token, operand *ir.Expr) bool {
 	for v := operand.AsVar(); v != nil && !v.Mutated && !v.Escapes && o.arguments[v] != nil; v = operand.AsVar() {
 		operand = o.arguments[v]
 	}
 	test := map[token.Token]token.Token{token.QUO: token.NEQ, token.REM: token.NEQ, token.SHL: token.GEQ, token.SHR: token.GEQ}[op]
-	lifted := o.lift(operand, onAllRanks)
+	lifted := o.shared(operand)
 	if test == 0 || lifted == nil || o.mayPanicLater(lifted) || !ir.IsBasic(operand.Type, types.IsInteger) {
 		return false
 	}

@@ -10,14 +10,13 @@
 //
 // A test counts as one of these if it cuts off no more than the loop's closed reads reach.
 //
-// It has to compare a thread's index with a constant, a captured variable or a field. If the length
+// It has to compare a thread's index with a value that all threads share. If the length
 // is a constant, the greatest index that is tested counts as the end.
 package rim
 
 import (
 	"cmp"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/commopt/commopt/internal/compiler/ir"
@@ -47,6 +46,7 @@ type rim struct {
 	starts   [3]bool  // a test has been seen to keep the index from the start of its range
 	greatest [3]int64 // of the constants that it is compared with
 	unsteady bool     // a thread may change a variable of the surroundings
+	stores   bool     // it may change at least a float in a slice, which a call may read
 	edges    []Edge
 	tests    []token.Position
 }
@@ -252,51 +252,4 @@ func (r *rim) marginAt(test end) (margin int64, few bool) {
 		r.ends = append(r.ends, test)
 	}
 	return test.margin, test.margin > 0
-}
-
-// steady returns e as a variable or field that all threads share, plus a small constant, or nil.
-func (r *rim) steady(e *loop.Expr) (base *loop.Expr, shift int64) {
-	switch op := e.Op.(type) {
-	case loop.Const:
-		return e, 0
-	case loop.Outer:
-		if !r.unsteady {
-			return e, 0
-		}
-	case *loop.Var:
-		if value := r.values[op]; value != nil {
-			return r.steady(value)
-		} else if op.Shared {
-			return e, 0
-		}
-	case *loop.Opaque:
-		if !op.Part {
-			break
-		}
-		if whole, _ := r.steady(e.Args[0]); whole != nil && !r.unsteady {
-			return loop.New(op, e.Type, whole), 0
-		}
-	case loop.Binary:
-		by, known := r.valueOf(e.Args[1])
-		sign := map[token.Token]int64{token.ADD: 1, token.SUB: -1}[op.Token]
-		if base, shift = r.steady(e.Args[0]); known && by.index == nil && sign != 0 && max(by.n, -by.n) <= widestRim {
-			return base, shift + sign*by.n
-		}
-	}
-	return nil, 0
-}
-
-// mayWrite reports whether a thread that is off the rim may assign anything but its variables, its elements and floats in slices.
-func (r *rim) mayWrite(list []*loop.Stmt) bool {
-	return slices.ContainsFunc(list, func(s *loop.Stmt) bool {
-		if s.Kind == loop.If {
-			if rest, holds := r.simplified(s.Rhs[0]); rest == nil {
-				return holds && r.mayWrite(s.Body) || !holds && r.mayWrite(s.Else)
-			}
-		}
-		return slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool {
-			isElement := loop.Is[loop.Load](target) || target.Has(ir.Updates) || loop.Is[loop.Index](target) && ir.IsBasic(target.Type, types.IsFloat)
-			return target.Root() == nil && !loop.Is[loop.Blank](target) && !isElement
-		}) || s.HasExpr(func(e *loop.Expr) bool { return e.Effects&ir.Writes != 0 }) || r.mayWrite(slices.Concat(s.Body, s.Else, s.Post))
-	})
 }

@@ -19,6 +19,8 @@ type stepper struct {
 	periodic bool
 }
 
+var sizeSpellings = []string{"Inner.N", "Dims[1]", "Len()", "Table"}
+
 var axisNames = []string{"i", "j", "k"}
 
 func (g *generator) chain() string {
@@ -51,6 +53,7 @@ func (g *generator) chain() string {
 	declare("peak", "par.NewArgMax["+s.elem+"](w)", "t.Note(\"peak\", kit.Pair(peak.Take()))\n")
 	declare("inflow", fmt.Sprintf("kit.Filled(par.Block(w, n), 7, func(h int) %s { return %s })", s.elem, value), "")
 	declare("gain", s.elem+"(1)", "t.Note(\"gain\", gain)\n")
+	declare("size", "kit.NewSize(n)", "_ = size\n")
 	declare("radius", "2", "_ = radius\n")
 	declare("weights", "[]"+s.elem+"{1, -1, 2}", "_ = weights\n")
 	declare("own", "kit.Owned(w, par.Block(w, n), 5)", "")
@@ -79,6 +82,7 @@ func (s *stepper) statement(top bool) (text string) {
 		{2, write("%s.Set(%s, 3)", s.array(), point)},
 		{1, write("t.Note(\"probe\", %s.Get(%s))", s.array(), point)},
 		{4, write(s.Word("gain = %s(1 - step%%3)", "gain = -gain * %s(1)", "weights[step%%3] = %s(step %% 2)"), s.elem)},
+		{5, write("size.%s", s.Word("Inner.N = n - step%2", "Dims[1] = n - step%3", "Table = size.Table[:n-step%2]"))},
 		{3, write("if w.Rank() == step%%3 {\nkit.Hidden(0)\n}")}, // which ends the chain of one rank
 		{6, func() {
 			text = s.stencil(s.Word("total.Put(x)\n", "if step%2 == 0 {\ntotal.Put(x)\n}\n", "peak.Put(i, x)\n"))
@@ -111,6 +115,10 @@ func (s *stepper) stencil(more string) string {
 	body := fmt.Sprintf("x := %s.Get(%s)\n", s.array(), here)
 	for range s.Between(1, 4) {
 		body += s.term(inside)
+	}
+	if s.Percent(30) { // any length up to n keeps the reads in range
+		body = regexp.MustCompile(`\bn\b`).ReplaceAllString(body, "size."+s.Word(sizeSpellings...))
+		body = strings.ReplaceAll(body, "size.Table", "len(size.Table)")
 	}
 	if s.dims == 1 && target != "face" && s.Percent(8) {
 		body += "x += " + s.elem + "(own[i])\n" // which only the thread's own rank knows

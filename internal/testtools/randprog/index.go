@@ -191,6 +191,8 @@ func (s *scope) length(e extent) string {
 		return s.ref(a) + ".Len()"
 	case roll < 8 && e.v != nil:
 		return s.ref(e.v)
+	case roll == 8:
+		return fmt.Sprintf(s.Word("(kit.Unit.Inner.Zero + %d)", "(kit.Unit.Dims[1] * %d)", "(kit.Unit.Len() * %d)"), e.n)
 	}
 	return fmt.Sprint(e.n)
 }

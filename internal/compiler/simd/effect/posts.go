@@ -42,7 +42,7 @@ func (m *Mover) unpost(s *loop.Stmt) {
 }
 
 func refusePost(pos token.Position) {
-	ir.Refuse(pos, "update at the thread's index plus constants and outside inner loops, or let each thread add up what it is given",
+	ir.Refuse(pos, "on a grid, update only at the thread's index plus constants, outside inner loops; for particles or a histogram, change nothing",
 		"it updates elements that other threads may")
 }
 

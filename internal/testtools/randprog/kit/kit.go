@@ -63,6 +63,26 @@ func Hidden(x int) int {
 // Real makes floats of many magnitudes, whose sum depends on its order.
 func Real(h int) float64 { return float64(h%2001-1000) / 7 * float64(int(1)<<(h%5*4)) }
 
+// A Size has one length in the places where programs keep theirs.
+type Size struct {
+	Inner struct{ Zero, N int }
+	Dims  [2]int
+	Table []int
+}
+
+// NewSize returns that of a length.
+func NewSize(n int) *Size {
+	s := &Size{Dims: [2]int{1, n}, Table: make([]int, n)}
+	s.Inner.N = n
+	return s
+}
+
+// Len returns the length.
+func (s *Size) Len() int { return s.Inner.N }
+
+// Unit is never changed.
+var Unit = NewSize(1)
+
 // A Random is a stream of numbers.
 type Random int
 

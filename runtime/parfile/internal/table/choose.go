@@ -23,7 +23,7 @@ func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.He
 					found++
 				}
 			}
-			return found > 0 && (found == asked || !all && !prose)
+			return found > 0 && (found == asked || !all && !prose && !slices.ContainsFunc(names, text.IsNumber))
 		})
 		if err == nil && h.Known {
 			break
