@@ -23,7 +23,7 @@ In a block, it is the value at the start of the phase: the threads' updates take
         if depth == 0:
             break
     if not text.endswith("]") or depth != 0 or len(starts) > 3:
-        print("usage: element ARRAY[INDEX, ...], with one to three indices")
+        print("usage: element ARRAY[INDEX, ...], with one to three indices; it prints all fields of the element")
         return
 
     index = [0, 0, 0]

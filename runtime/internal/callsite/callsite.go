@@ -5,6 +5,7 @@ package callsite
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,14 @@ func (s Stack) Entry() (position, callee string) {
 		callee = frame.Function
 	}
 	return "", ""
+}
+
+// Written is Entry for a message. It names no function that only generated code calls.
+func (s Stack) Written() (position, callee string) {
+	if k := slices.IndexFunc(s, Frame.isUsers); k > 0 && strings.HasPrefix(s[k-1].Function, Library+"rt.") {
+		return s[k].Position, "a block"
+	}
+	return s.Entry()
 }
 
 // Users returns the frames of the user's code.

@@ -57,7 +57,7 @@ func (n *Node) Survey() []control.Wait {
 
 // locate adds the calling goroutine's place in the user's code to w.
 func locate(w control.Wait, since time.Time) control.Wait {
-	w.Position, w.Call = callsite.Here().Entry()
+	w.Position, w.Call = callsite.Here().Written()
 	w.Age = time.Since(since)
 	return w
 }
