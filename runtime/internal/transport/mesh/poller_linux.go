@@ -215,6 +215,7 @@ func (p *poller) work(polled bool) (stillPolled bool) {
 	if p.closed {
 		return false
 	}
+	p.dozing.Store(false)
 	// The bound lets waiters and new pipes have the lock.
 	for range 16 {
 		moved := p.sweepEvents()

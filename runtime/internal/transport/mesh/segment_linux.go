@@ -194,6 +194,7 @@ func (s *segment) advance() {
 func (s *segment) onEvent(uint32) (moved bool) {
 	_, err := s.bell.read(s.poller.staging[:])
 	if err == nil {
+		s.attend() // the peer rings only once, and the goroutine will not hear what a waiter has silenced
 		return false
 	}
 	for s.in.Ready() && s.readSlot() { // the peer's Bye may be among these

@@ -32,3 +32,20 @@ func TestSharedMemoryIsPrivateAndNameless(t *testing.T) {
 		t.Errorf("mode %o and %d names, %v", info.Mode, info.Nlink, err)
 	}
 }
+
+// A waiter that has several sockets silences bells too. If the goroutine slept on, nobody would ask for
+// another ring, and a rank whose body has returned would never forward what comes next.
+func TestASilencedBellWakesThePoller(t *testing.T) {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_NONBLOCK, 0)
+	timer, timerErr := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, 0)
+	if err := errors.Join(err, timerErr); err != nil {
+		t.Fatal(err)
+	}
+	defer closeAll(ends[0], ends[1], timer)
+	p := &poller{timer: timer}
+	p.dozing.Store(true)
+	(&segment{bell: descriptor(ends[1])}).ringBell()
+	if (&segment{poller: p, bell: descriptor(ends[0])}).onEvent(unix.EPOLLIN); p.dozing.Load() {
+		t.Error("the poller dozes on")
+	}
+}
