@@ -7,7 +7,7 @@ import (
 
 // cold takes the README's first command in its two halves, since commopt has a say only in the second.
 func (b bench) cold() error {
-	env := []string{"GOCACHE=" + filepath.Join(b.temp, "empty")}
+	env := []string{"GOCACHE=" + filepath.Join(b.temp, "empty"), "GOEXPERIMENT=simd"}
 	tool, err := timed(b.root, env, "go", "run", "./cmd/commopt", "help")
 	if err != nil {
 		return err

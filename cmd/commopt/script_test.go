@@ -56,8 +56,7 @@ func TestScripts(t *testing.T) {
 			if !long { // The scripts fill the cores, and idle threads spin. But a long one may be left to run alone.
 				env.Setenv("GOMAXPROCS", "1")
 			}
-			// Scripts that run side by side would each compile the standard library again for vectors.
-			env.Setenv("GOEXPERIMENT", "nosimd")
+			env.Setenv("GOEXPERIMENT", scratch.Experiment())
 			env.Setenv("COMMOPT", self)
 			if err := os.CopyFS(env.WorkDir+"/shift", os.DirFS("testdata/shift")); err != nil {
 				return err

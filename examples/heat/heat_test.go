@@ -19,6 +19,7 @@ import (
 	"github.com/commopt/commopt/internal/command/optimize"
 	"github.com/commopt/commopt/internal/job/control/settings"
 	"github.com/commopt/commopt/internal/job/launch"
+	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/runtime/checkpoint"
 	"github.com/commopt/commopt/runtime/par"
 )
@@ -55,7 +56,7 @@ func savedStep(t *testing.T, file string) (step int) {
 }
 
 func TestInterruptedAndResumed(t *testing.T) {
-	t.Setenv("GOEXPERIMENT", "nosimd") // which would compile the standard library again
+	t.Setenv("GOEXPERIMENT", scratch.Experiment())
 	dir := t.TempDir()
 	binary, resumed, straight := filepath.Join(dir, "heat.exe"), filepath.Join(dir, "resumed"), filepath.Join(dir, "straight")
 	build := gocmd.Args{Flags: []gocmd.Flag{{Name: "o", Value: binary}, {Name: "ldflags", Value: "-s"}}}

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/commopt/commopt/internal/testtools/scratch"
 	"github.com/commopt/commopt/internal/testtools/soak"
 	"github.com/commopt/commopt/internal/testtools/testnet"
 )
@@ -68,7 +69,7 @@ func TestKilledLauncherLeavesNoBinary(t *testing.T) {
 	j := newJob(t, 0)
 	write(t, j.dir+"/go.mod", "module idle\n")
 	write(t, j.dir+"/idle.go", `package main; import "time"; func main() { println("idle"); time.Sleep(time.Hour) }`)
-	j.set("GOEXPERIMENT=nosimd").startCommand(tool, "run", "-n", "1", ".")
+	j.set("GOEXPERIMENT="+scratch.Experiment()).startCommand(tool, "run", "-n", "1", ".")
 	eventually(t, j.said, func() bool { return j.stderr.String() == "idle\n" })
 	if len(glob(j.tmp, "commopt-run-*/idle")) != 1 {
 		t.Error("the binary is not where the test looks for it")

@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -64,6 +65,10 @@ func Module(dir, path string) error {
 func Output(name string) []gocmd.Flag {
 	return []gocmd.Flag{{Name: "o", Value: name}, {Name: "ldflags", Value: "-s"}}
 }
+
+// Experiment returns the GOEXPERIMENT that keeps commopt to the standard library which the test was built with.
+// Left to itself, it would compile that again for vectors.
+func Experiment() string { return cmp.Or(os.Getenv("GOEXPERIMENT"), "nosimd") }
 
 // A test that builds, and the compilers that it starts, collect garbage less often, unless GOGC is set.
 func init() {

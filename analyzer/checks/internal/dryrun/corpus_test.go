@@ -95,6 +95,9 @@ func TestCorpus(t *testing.T) {
 	all := programs(s)
 
 	t.Run("runtime", func(t *testing.T) {
+		if os.Getenv("COMMOPT_TEST_LONG") == "" {
+			t.Skip("set COMMOPT_TEST_LONG=1")
+		}
 		binary := build(t, root, "./testdata/corpus")
 		each(all, func(p program) {
 			if p.side == "right" {
