@@ -3,6 +3,7 @@ package comm_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -52,18 +53,22 @@ func wantDeadlock(t *testing.T, err error, texts ...string) {
 
 func TestRingReliesOnBuffering(t *testing.T) {
 	small, _ := ring(100)
-	big, line := ring(8_000_000)
+	size := 1_000_000
+	if os.Getenv("COMMOPT_TEST_LONG") != "" {
+		size = 8_000_000 // more than a socket holds
+	}
+	big, line := ring(size)
 	flowing, stuck := make(map[string]func(t *testing.T)), make(map[string]func(t *testing.T))
 	for name, opts := range carriers() {
 		flowing[name+"/eager"] = func(t *testing.T) {
-			if err := errors.Join(comm.Run(3, small, opts...), comm.Run(3, big, with(opts, comm.WithEager(8_000_000))...)); err != nil {
+			if err := errors.Join(comm.Run(3, small, opts...), comm.Run(3, big, with(opts, comm.WithEager(size))...)); err != nil {
 				t.Error(err)
 			}
 		}
 		stuck[name+"/large"] = func(t *testing.T) {
 			wantDeadlock(t, comm.Run(3, big, opts...),
-				"rank 0: Send at "+line+": sending 8000000 bytes to rank 1, tag 6",
-				"rank 2: Send at "+line+": sending 8000000 bytes to rank 0, tag 6",
+				fmt.Sprintf("rank 0: Send at %s: sending %d bytes to rank 1, tag 6", line, size),
+				fmt.Sprintf("rank 2: Send at %s: sending %d bytes to rank 0, tag 6", line, size),
 				"rank 0 -> rank 1 -> rank 2 -> rank 0", "Sendrecv", "eager limit is 65536")
 		}
 		stuck[name+"/synchronous"] = func(t *testing.T) {

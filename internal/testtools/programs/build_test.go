@@ -73,7 +73,7 @@ var small = map[program]string{
 // Building the programs takes most of the time, so only these are tested unless COMMOPT_TEST_LONG is set.
 var usual = []program{
 	"examples/cg", "examples/pagerank", "testdata/programs/figure", "testdata/programs/gather",
-	"testdata/programs/heat2d", "testdata/programs/listrank", "testdata/programs/loops",
+	"testdata/programs/heat2d", "testdata/programs/listrank",
 }
 
 func (p program) require(t *testing.T) {
