@@ -3,7 +3,6 @@ package comm_test
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -54,7 +53,7 @@ func wantDeadlock(t *testing.T, err error, texts ...string) {
 func TestRingReliesOnBuffering(t *testing.T) {
 	small, _ := ring(100)
 	size := 1_000_000
-	if os.Getenv("COMMOPT_TEST_LONG") != "" {
+	if long {
 		size = 8_000_000 // more than a socket holds
 	}
 	big, line := ring(size)
