@@ -133,7 +133,12 @@ func writesMemory(target *ir.Expr) bool { return target.Kind != ir.Underscore &&
 
 // describeChains gives each block that may be put off its notes.
 func (p *planner) describeChains(chains *chain.Program) {
-	loops := chains.Loops(func(call *ast.CallExpr) string { return p.byCall[call].whyAlone() })
+	loops := chains.Loops(func(call *ast.CallExpr) string {
+		if slices.ContainsFunc(p.blocks, func(b *block) bool { return b.call == call && b.copied }) {
+			return "it is compiled anew for each caller of its function"
+		}
+		return p.byCall[call].whyAlone()
+	})
 	for _, b := range p.blocks {
 		around := loops[b.call]
 		if around == nil || b.whyAlone() != "" {

@@ -44,6 +44,9 @@ func TestDelve(t *testing.T) {
 		t.Errorf("something has failed:\n%s", out)
 	}
 
+	// The selected frame counts, as it does for print.
+	user.expect("{ "+stop+"echo step; echo up; echo 'element u[i, j+1]'; echo 'element u[i, j][0]'; echo quit; } | commopt debug . argument", `(?s)Frame 1.*\) 35\n.*usage: element`)
+
 	// In a rewritten binary too, the breakpoint is in this block, and not in the code for the one before it.
 	user.expect("commopt build -gcflags='-N -l' -o built . && { "+stop+finish+" } | commopt debug ./built argument", inView+".*"+finished)
 

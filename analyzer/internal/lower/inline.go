@@ -119,7 +119,7 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 	}
 	if f.calls = l.calls; !fn.file.Model {
 		caller := l.View.File(f.modelled).Types.Path()
-		f.calls = &ir.InlinedCall{Function: fn.file.Types.Name() + "." + fn.name, Pos: l.position(call), Package: caller, Outer: l.calls}
+		f.calls = &ir.InlinedCall{Function: fn.traceName(), Pos: l.position(call), Package: caller, Outer: l.calls}
 	}
 
 	signature := fn.signature()
@@ -139,6 +139,18 @@ func (l *lowerer) enter(fn *callee, args []argument, call *ast.CallExpr) *frame 
 		l.emit(s)
 	}
 	return f
+}
+
+// traceName returns the name that Go gives fn in a stack.
+func (fn *callee) traceName() string {
+	name := fn.name
+	if fn.object != nil && fn.object.Signature().Recv() != nil {
+		receiver, _, _ := strings.Cut(types.TypeString(fn.object.Signature().Recv().Type(), func(*types.Package) string { return "" }), "[")
+		if name = receiver + "." + name; receiver[0] == '*' {
+			name = "(" + receiver + ")." + fn.name
+		}
+	}
+	return fn.file.Types.Name() + "." + name
 }
 
 // adjusted returns fn's receiver as a pointer or a value, whichever the method takes.

@@ -20,7 +20,8 @@ type Variable struct {
 	// AcrossTrips says that all trips of a loop have this one variable, as before Go 1.22,
 	// and that a pointer or closure may show it.
 	AcrossTrips bool
-	leaked      bool // used other than to read its elements
+	leaked      bool       // used other than to read its elements
+	table       *ir.Bounds // kept, so that all uses of the variable are equal
 }
 
 // Fixed reports whether the variable keeps its initial value.
@@ -186,7 +187,10 @@ func (v *View) Table(obj types.Object) *ir.Bounds {
 	if facts.Value == nil || facts.leaked || !facts.Fixed() {
 		return nil
 	}
-	return LiteralBounds(v.File(obj.Pos()).Info, facts.Value)
+	if facts.table == nil {
+		facts.table = LiteralBounds(v.File(obj.Pos()).Info, facts.Value)
+	}
+	return facts.table
 }
 
 // LiteralBounds returns the bounds of the integers in a composite literal of
@@ -203,7 +207,7 @@ func LiteralBounds(info *types.Info, e ast.Expr) *ir.Bounds {
 				return true
 			}
 			n, exact := constant.Int64Val(constant.ToInt(value))
-			b.Lo, b.Hi = min(b.Lo, n), max(b.Hi, n)
+			b.Lo, b.Hi, b.Entries = min(b.Lo, n), max(b.Hi, n), append(b.Entries, n)
 			return exact
 		}
 		literal, ok := e.(*ast.CompositeLit)
@@ -224,6 +228,9 @@ func LiteralBounds(info *types.Info, e ast.Expr) *ir.Bounds {
 	}
 	if !visit(e, true) {
 		return nil
+	}
+	if list := e.(*ast.CompositeLit); HasKeys(list) || slices.ContainsFunc(list.Elts, func(entry ast.Expr) bool { return info.Types[entry].Value == nil }) {
+		b.Entries = nil
 	}
 	return &b
 }

@@ -93,7 +93,7 @@ func operationOf(e *ir.Expr) loop.Op {
 	source := e.Spelling()
 	switch {
 	case e.Kind == ir.Outer:
-		return loop.Outer{Text: source.Text[0], Object: e.Declared()}
+		return loop.Outer{Text: source.Text[0], Object: e.Declared(), Table: e.Table()}
 	case e.Kind == ir.Constant:
 		return constantOf(e, source)
 	case e.Kind == ir.Binary:

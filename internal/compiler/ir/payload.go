@@ -33,7 +33,10 @@ type OuterVar struct {
 }
 
 // Bounds is a range of integers, inclusive.
-type Bounds struct{ Lo, Hi int64 }
+type Bounds struct {
+	Lo, Hi  int64
+	Entries []int64 // of a table that lists integers, one after the other
+}
 
 // A Value is that of a constant. One that a pass makes has a TypeText, unless it is an int.
 type Value struct {

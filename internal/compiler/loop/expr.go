@@ -49,6 +49,7 @@ type (
 	Outer struct {
 		Text   string
 		Object types.Object
+		Table  *ir.Bounds // if it is one of constants
 	}
 	// Runtime is a name of package rt, with any type arguments.
 	Runtime struct{ Package, Name string }

@@ -172,7 +172,8 @@ func (w *widener) partNumber(e *loop.Expr) int {
 	}
 	k, known := w.known(w.eval(e.Args[1]))
 	if !known || k < 0 || int(k) >= len(partTypes(whole)) {
-		w.refuse("index it by constants, or in a short loop with constant bounds", "the index of the thread's own array %s is known only at run time", e.Args[0])
+		w.refuse("index it by constants or the counter of a short loop, directly or through a table of ints that is written out and never changed",
+			"the index of one of the thread's own arrays is known only at run time")
 	}
 	return int(k)
 }

@@ -169,6 +169,11 @@ func (w *widener) constant(e *loop.Expr) (int64, bool) {
 		return n, known
 	case loop.Convert:
 		return w.constant(e.Args[0])
+	case loop.Index:
+		table, _ := w.definition(e.Args[0]).Op.(loop.Outer)
+		if k, known := w.constant(e.Args[1]); known && table.Table != nil && 0 <= k && k < int64(len(table.Table.Entries)) {
+			return table.Table.Entries[k], true
+		}
 	case loop.Unary:
 		n, known := w.constant(e.Args[0])
 		result, folded := map[token.Token]int64{token.NOT: 1 - n, token.SUB: -n}[op.Token]

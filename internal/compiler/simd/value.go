@@ -179,6 +179,8 @@ func fraction(x float64, t types.Type) *value {
 func (w *widener) refuseType(t types.Type) {
 	if ir.Generic(t) {
 		w.refuse("write the block for one type", "it computes with %s, which depends on a type parameter", typeName(t))
+	} else if _, isSlice := t.Underlying().(*types.Slice); isSlice {
+		w.refuse("if all have one small length, use arrays; for the rows of a sparse matrix or a graph, change nothing", "the threads differ in a %s", typeName(t))
 	}
 	w.refuse("compute with numbers, and with small structs and arrays of them", "the threads differ in a %s", typeName(t))
 }

@@ -250,6 +250,11 @@ func (l *lane) statement() (text string) {
 			write(l.Word("%s[%s] = %s", "%s[%s] += %s", "%[3]s += %[1]s[%[2]s]"), l.Word("row", "other"), l.Word("j", "j", "j", "j-1"), x)
 		}},
 		option{dice.When(l.byRows && isOrdered(t), 2), func() { write("%s -= %s.Get(i, j%s)", x, l.array("out", t), l.Word("", "-1", "+1")) }},
+		option{2, func() {
+			turn := l.declare("turn", "int", l.Word("[3]int{2, 0, 1}", "[]int{1, 1, 0}", "[3]int{1: 2}", "[3]int{2}"))
+			write("{\nfrom := [3]%s{%s, %s, %s}\nto := from\nfor q := range 3 {\n%s\n}\n%[2]s = to[%[6]d]\n}", t, x, l.read(t), l.read(t),
+				strings.ReplaceAll(l.Word("to[q] = from[@[q]]", "to[@[q]] = from[q]", "to[q] = from[@[@[q]]]"), "@", turn), l.IntN(3))
+		}},
 		option{1, func() { write("if %s && i > n {\npanic(j)\n}", l.test(0)) }},
 	)
 	return text
