@@ -81,7 +81,7 @@ func (p *codePrinter) block(list []*loop.Stmt) *dst.BlockStmt {
 
 // stmt returns s on a line of its own, after its label, comments and mark.
 func (p *codePrinter) stmt(s *loop.Stmt) dst.Stmt {
-	defer func(outer origin) { p.from = outer }(p.from)
+	defer func(outer origin, line int) { p.from, p.line = outer, line }(p.from, p.line)
 	p.from = p.originOf(s)
 	p.line = p.from.Line
 	bare := p.bare(s)
@@ -102,14 +102,7 @@ var jumps = map[loop.Kind]token.Token{loop.Break: token.BREAK, loop.Continue: to
 func (p *codePrinter) bare(s *loop.Stmt) dst.Stmt {
 	switch s.Kind {
 	case loop.Assign:
-		if len(s.Rhs) == 0 {
-			return &dst.IncDecStmt{X: p.expr(s.Lhs[0]), Tok: s.Token}
-		}
-		assign := &dst.AssignStmt{Lhs: p.exprs(s.Lhs), Tok: s.Token}
-		for _, value := range s.Rhs {
-			assign.Rhs = append(assign.Rhs, p.marked(value, 0))
-		}
-		return assign
+		return p.assignment(s, func(value *loop.Expr) dst.Expr { return p.marked(value, 0) })
 	case loop.Declare:
 		spec := &dst.ValueSpec{Names: []*dst.Ident{p.expr(s.Lhs[0]).(*dst.Ident)}, Type: p.placeholder(s.Lhs[0].Var().TypeText)}
 		return &dst.DeclStmt{Decl: &dst.GenDecl{Tok: token.VAR, Specs: []dst.Spec{spec}}}
@@ -159,24 +152,33 @@ func (p *codePrinter) branch(s *loop.Stmt) dst.Stmt {
 	return branch
 }
 
+// forLoop prints the parts in the order of the text, as marks need.
 func (p *codePrinter) forLoop(s *loop.Stmt) dst.Stmt {
 	clause := func(list []*loop.Stmt) dst.Stmt {
 		if len(list) == 0 {
 			return nil
+		} else if list[0].Kind != loop.Assign {
+			return p.bare(list[0])
 		}
-		simple := p.bare(list[0])
-		if assign, ok := simple.(*dst.AssignStmt); ok {
-			for k, value := range list[0].Rhs {
-				assign.Rhs[k] = p.inHeader(value)
-			}
-		}
-		return simple
+		return p.assignment(list[0], p.inHeader)
 	}
-	f := &dst.ForStmt{Init: clause(s.Head), Post: clause(s.Post), Body: p.block(s.Body)}
+	f := &dst.ForStmt{Init: clause(s.Head)}
 	if len(s.Rhs) > 0 {
 		f.Cond = p.inHeader(s.Rhs[0])
 	}
+	f.Post, f.Body = clause(s.Post), p.block(s.Body)
 	return f
+}
+
+func (p *codePrinter) assignment(s *loop.Stmt, operand func(*loop.Expr) dst.Expr) dst.Stmt {
+	if len(s.Rhs) == 0 {
+		return &dst.IncDecStmt{X: p.expr(s.Lhs[0]), Tok: s.Token}
+	}
+	assign := &dst.AssignStmt{Lhs: p.exprs(s.Lhs), Tok: s.Token}
+	for _, value := range s.Rhs {
+		assign.Rhs = append(assign.Rhs, operand(value))
+	}
+	return assign
 }
 
 // inHeader protects a composite literal, whose brace would start the body.

@@ -88,7 +88,7 @@ func redirect(g *gocmd.Go, planned []*packages.Package, rewritten save.Files, pl
 		}
 	}
 	if g.TrimsPaths() {
-		trimDirectives(files, cached)
+		trimDirectives(files, planned, g.Version)
 	}
 	return files, nil
 }
@@ -125,16 +125,6 @@ func isEmbedded(name string, planned []*packages.Package) bool {
 		}
 	}
 	return false
-}
-
-// trimDirectives does the work of -trimpath, which shortens only the names in the folder that is being compiled.
-func trimDirectives(files save.Files, cached []*packages.Module) {
-	for name, text := range files {
-		for _, m := range cached {
-			text = bytes.ReplaceAll(text, []byte("//line "+m.Dir+string(filepath.Separator)), []byte("//line "+m.Path+"@"+m.Version+"/"))
-		}
-		files[name] = text
-	}
 }
 
 // Directives are those of a go.mod or a go.work file.

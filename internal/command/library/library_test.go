@@ -58,7 +58,7 @@ func TestUnusedCopiesGo(t *testing.T) {
 }
 
 // A script would have to compile the standard library again for this flag.
-func TestTrimpathHidesTheModuleCache(t *testing.T) {
+func TestTrimpathHidesOtherFolders(t *testing.T) {
 	dir := t.TempDir()
 	if err := scratch.Write(dir, map[string][]byte{
 		"go.mod": []byte("module user\n"), "cache/m.mod": []byte("module example.com/m\n"),
@@ -73,8 +73,17 @@ func TestTrimpathHidesTheModuleCache(t *testing.T) {
 	g.ModuleCache = filepath.Join(dir, "cache")
 	m := &packages.Module{Path: "example.com/m", Version: "v1.0.0", Dir: filepath.Join(g.ModuleCache, "m"), GoMod: filepath.Join(g.ModuleCache, "m.mod")}
 	block, plain := filepath.Join(m.Dir, "block.go"), filepath.Join(m.Dir, "plain.go")
-	rewritten := save.Files{block: []byte("//line " + block + ":1\n"), filepath.Join(dir, "main.go"): []byte("//line " + block + ":2\n")}
-	files, err := Private(g, []*packages.Package{{Module: m, GoFiles: []string{block, plain}}}, rewritten, filepath.Join(dir, "out"))
+	main, helper := filepath.Join(dir, "app", "main.go"), filepath.Join(dir, "lib", "lib.go")
+	rewritten := save.Files{
+		block: []byte("//line " + block + ":1\n"), main: []byte("//line " + block + ":2\n"),
+		filepath.Join(dir, "app", "more.go"): []byte("//line " + helper + "[lib.F@main.go:7]/../lib.go:3\n"),
+	}
+	planned := []*packages.Package{
+		{PkgPath: m.Path, Dir: m.Dir, Module: m, GoFiles: []string{block, plain}},
+		{PkgPath: "user/lib", Dir: filepath.Dir(helper), Module: &packages.Module{Path: "user", Main: true}},
+	}
+	g.Version = "go1.26.8"
+	files, err := Private(g, planned, rewritten, filepath.Join(dir, "out"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +93,7 @@ func TestTrimpathHidesTheModuleCache(t *testing.T) {
 			directives = append(directives, strings.TrimPrefix(line, "//line example.com/m@v1.0.0/"))
 		}
 	}
-	if slices.Sort(directives); !slices.Equal(directives, []string{"block.go:1", "block.go:2", "plain.go:1:1"}) {
+	if slices.Sort(directives); !slices.Equal(directives, []string{"//line user/lib/lib.go[lib.F@main.go:7]/../lib.go:3", "block.go:1", "block.go:2", "plain.go:1:1"}) {
 		t.Errorf("got the directives %q", directives)
 	}
 }

@@ -67,7 +67,8 @@ func Leave(body *[]*loop.Stmt) (edges []Edge, tests []token.Position) {
 			stmt.Rhs[0].Any(func(e *loop.Expr) bool { r.outcome(e); return false }) // finds the ends
 		}
 	})
-	r.unsteady = r.mayWrite(*body)
+	// A store that the first look finds may leave more tests undecided, and so more code to run.
+	r.unsteady = r.mayWrite(*body) || r.stores && r.mayWrite(*body)
 	r.edges = nil
 	*body = r.list(*body)
 	return r.edges, r.tests

@@ -13,6 +13,7 @@ type Samples struct {
 // An Origin is some calls that led to a block, which then ran under others.
 type Origin struct {
 	Function string // of the block's code
+	Entry    uint64 // its address, which tells the instances of a generic function apart
 	Calls    []Call // from the innermost outwards
 	Threads  int64  // of all its runs
 }

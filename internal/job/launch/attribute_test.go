@@ -32,7 +32,7 @@ func TestAHelperIsInItsOwnFile(t *testing.T) {
 
 func TestABlockThatWasPutOffGetsItsOwnCallers(t *testing.T) {
 	at := func(name string) *profile.Location {
-		return &profile.Location{Line: []profile.Line{{Function: &profile.Function{Name: name}}}}
+		return &profile.Location{Address: 25, Line: []profile.Line{{Function: &profile.Function{Name: name}}}}
 	}
 	chain, innocent := at(runsChain), at("main.innocent")
 	p := &profile.Profile{Sample: []*profile.Sample{
@@ -41,8 +41,10 @@ func TestABlockThatWasPutOffGetsItsOwnCallers(t *testing.T) {
 		{Value: []int64{2}, Location: []*profile.Location{innocent}},
 	}}
 	restoreCallers(p, []control.Origin{
-		{Function: "main.smooth[...].func1", Calls: []control.Call{{Function: "main.coarse"}}, Threads: 1},
-		{Function: "main.smooth[...].func1", Calls: []control.Call{{Function: "main.fine"}}, Threads: 2},
+		{Function: "main.smooth[...].func1", Entry: 20, Calls: []control.Call{{Function: "main.coarse"}}, Threads: 1},
+		{Function: "main.smooth[...].func1", Entry: 20, Calls: []control.Call{{Function: "main.fine"}}, Threads: 2},
+		{Function: "main.smooth[...].func1", Entry: 10, Calls: []control.Call{{Function: "main.floats"}}, Threads: 2},
+		{Function: "main.smooth[...].func1", Entry: 30, Calls: []control.Call{{Function: "main.bytes"}}, Threads: 2},
 	})
 	byRoot := make(map[string]int64)
 	for _, s := range p.Sample {

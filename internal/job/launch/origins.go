@@ -1,8 +1,8 @@
 package launch
 
 import (
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/google/pprof/profile"
 
@@ -11,9 +11,6 @@ import (
 
 const runsChain = runtimePath + "internal/chain.(*Chain).runSome"
 
-// The profiler spells out type arguments, and the runtime does not.
-var typeArguments = regexp.MustCompile(`\[.*\]`)
-
 // restoreCallers gives the samples of a block that was put off the calls that led to it, in place of the one that happened
 // to end its chain. If several did, each gets the share of its threads.
 func restoreCallers(p *profile.Profile, origins []control.Origin) {
@@ -21,15 +18,15 @@ func restoreCallers(p *profile.Profile, origins []control.Origin) {
 		stack   []*profile.Location
 		threads int64
 	}
-	byCode, totals := make(map[string][]origin), make(map[string]int64)
+	byCode, totals := make(map[uint64][]origin), make(map[uint64]int64)
 	for _, o := range origins {
-		code := typeArguments.ReplaceAllString(o.Function, "")
-		byCode[code] = append(byCode[code], origin{addCalls(p, o.Calls), o.Threads})
-		totals[code] += o.Threads
+		byCode[o.Entry] = append(byCode[o.Entry], origin{addCalls(p, o.Calls), o.Threads})
+		totals[o.Entry] += o.Threads
 	}
 	var samples []*profile.Sample
 	for _, s := range p.Sample {
-		inChain, code := cutAtChain(s.Location)
+		inChain, block := cutAtChain(s.Location)
+		code := entryOf(block, origins)
 		if totals[code] == 0 {
 			samples = append(samples, s)
 			continue
@@ -49,18 +46,30 @@ func restoreCallers(p *profile.Profile, origins []control.Origin) {
 	p.Sample = samples
 }
 
-// cutAtChain returns a stack without the callers of a chain, and the outermost function of the user's in that chain, if any.
-func cutAtChain(stack []*profile.Location) (_ []*profile.Location, code string) {
+// cutAtChain returns a stack without the callers of a chain, and the outermost place of the user's in that chain, or nil.
+func cutAtChain(stack []*profile.Location) (_ []*profile.Location, block *profile.Location) {
 	for depth, l := range stack {
-		for _, line := range l.Line {
-			if isUsers(line) {
-				code = line.Function.Name
-			} else if line.Function.Name == runsChain {
-				return stack[:depth+1], typeArguments.ReplaceAllString(code, "")
-			}
+		if slices.ContainsFunc(l.Line, func(line profile.Line) bool { return line.Function.Name == runsChain }) {
+			return stack[:depth+1], block
+		} else if slices.ContainsFunc(l.Line, isUsers) {
+			block = l
 		}
 	}
-	return stack, ""
+	return stack, nil
+}
+
+// entryOf returns that of the code which holds a place, or 0. The runtime's name for a function lacks its type arguments.
+func entryOf(l *profile.Location, origins []control.Origin) (entry uint64) {
+	if l == nil {
+		return 0
+	}
+	name, _, _ := strings.Cut(l.Line[len(l.Line)-1].Function.Name, "[")
+	for _, o := range origins {
+		if own, _, _ := strings.Cut(o.Function, "["); own == name && o.Entry <= l.Address {
+			entry = max(entry, o.Entry)
+		}
+	}
+	return entry
 }
 
 // addCalls returns new locations for some calls, in the functions of p where it has them.

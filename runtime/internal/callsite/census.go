@@ -40,7 +40,7 @@ func (c *Census) Origins() (all []control.Origin) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for run, threads := range c.threads {
-		origin, stack := control.Origin{Function: runtime.FuncForPC(run.code).Name(), Threads: threads}, At(run.pcs[:run.depth])
+		origin, stack := control.Origin{Function: runtime.FuncForPC(run.code).Name(), Entry: uint64(run.code), Threads: threads}, At(run.pcs[:run.depth])
 		for _, frame := range stack[max(0, slices.IndexFunc(stack, Frame.isUsers)):] {
 			colon := strings.LastIndexByte(frame.Position, ':')
 			line, _ := strconv.Atoi(frame.Position[colon+1:]) // At has printed it

@@ -8,7 +8,7 @@ import (
 
 // An Origin is the calls that led to a block whose threads run later, or in other goroutines. The zero Origin is unknown.
 type Origin struct {
-	pcs   [32]uintptr
+	pcs   [64]uintptr
 	depth int
 }
 

@@ -133,6 +133,22 @@ func main() {
 				a.Get(i+1))) // argument 1
 		})
 	})
+	try("header", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			for k := 0; k < n/(i+1) &&
+				n/(i-4) != k; k++ { // header 1
+				a.Set(i, k)
+			}
+		})
+	})
+	try("post", func(_ *par.World, d par.Domain, a *par.Array[int]) {
+		par.For(d, func(i int) {
+			for k := 0; k < 1; k += n/(i+1) +
+				n/(i-4)*(i-4) { // post 1
+				a.Set(i, k)
+			}
+		})
+	})
 	try("update", func(_ *par.World, d par.Domain, a *par.Array[int]) {
 		par.For(d, func(i int) {
 			par.Add(a.At(i+1), // update 1
