@@ -102,7 +102,7 @@ func (w *widener) setter(target *loop.Expr, defines bool) func(*value) {
 	case root == nil:
 		return w.storer(target)
 	case !defines && (w.aliased[root] || w.env[root] == nil):
-		w.refuse("pass it to helpers by value, and have them return the result", "it assigns %s, which a pointer or a closure may reach", root.Name)
+		w.refuse("pass it to helpers by value, or its address only in a call that is a statement or is assigned", "it assigns %s, which a pointer or a closure may reach", root.Name)
 	case target.Var() != nil:
 		return func(v *value) { w.env[root] = v }
 	}

@@ -136,7 +136,7 @@ func (w *widener) refuseExpr(e *loop.Expr) {
 }
 
 // address stands for a pointer by what it points to, which a pure helper can only read.
-// Nothing that has its address taken is assigned.
+// Nothing is assigned while such a pointer to it may last.
 func (w *widener) address(e *loop.Expr) *value {
 	if e.Args[0].Type == loop.Handle {
 		w.refuseExpr(e.Args[0])

@@ -13,7 +13,7 @@ import (
 
 // prepare leaves the body with assignments, calls, ifs and loops that have only a test.
 func (c *choices) prepare() {
-	body := c.simplified(loop.Clone(c.threads.Body...))
+	body := c.simplified(flow.Direct(loop.Clone(c.threads.Body...), c.expansion))
 	loop.Each(body, func(s *loop.Stmt) {
 		s.Rewrite(c.unchecked)
 		if e := effect.Of(s); e.Stmt != nil && loop.Is[loop.Index](e.Target) && !e.IsPut() && e.Target.Effects&ir.Updates == 0 {
@@ -46,9 +46,14 @@ func (c *choices) helper(e *loop.Expr) *loop.Func {
 	m := callee(e).Expansion
 	if _, tried := c.helpers[m]; !tried {
 		c.helpers[m] = nil
-		if f := c.Restate(m); loop.Verify(f) == nil {
+		if f := c.expansion(e); f != nil {
+			f.Body = flow.Direct(f.Body, c.expansion)
 			last := len(f.Body) - 1
-			if f.Body = append(flow.Structured(c.simplified(f.Body[:last]), c.truth), f.Body[last]); !effect.In(f.Body) {
+			// The operand of a method with a pointer receiver is a parameter, and a store to that is one to the caller's memory.
+			storesBack := func(s *loop.Stmt) bool {
+				return slices.ContainsFunc(s.Lhs, func(target *loop.Expr) bool { return slices.Contains(f.Params, target.Root()) })
+			}
+			if f.Body = append(flow.Structured(c.simplified(f.Body[:last]), c.truth), f.Body[last]); !effect.In(f.Body) && !loop.Any(f.Body, storesBack) {
 				c.helpers[m] = f
 			}
 		}
@@ -59,17 +64,38 @@ func (c *choices) helper(e *loop.Expr) *loop.Func {
 // simplified is flow.Simplified, and notes the variables that a pointer may reach.
 func (c *choices) simplified(list []*loop.Stmt) []*loop.Stmt {
 	list = flow.Simplified(list, c.Length)
-	// Only an operation that gives more than numbers can hand out a pointer, since vectors take no other effect.
 	loop.Each(list, func(s *loop.Stmt) {
-		s.EachExpr(func(e *loop.Expr) {
-			for _, operand := range e.Args {
-				if v := operand.Root(); v != nil && v.Escapes && !isNumbers(e.Type) && !flow.IsFailure(s) {
-					c.aliased[v] = true
-				}
+		if !flow.IsFailure(s) {
+			for _, e := range slices.Concat(s.Lhs, s.Rhs) {
+				c.noteAliases(e)
 			}
-		})
+		}
 	})
 	return list
+}
+
+// noteAliases relies on vectors taking no effect. So only an operation that gives more than numbers
+// can hand out a pointer, and one that is passed to a call which gives numbers goes no further.
+func (c *choices) noteAliases(e *loop.Expr) {
+	for _, operand := range e.Args {
+		if v := operand.Root(); v != nil && v.Escapes && !isNumbers(e.Type) {
+			c.aliased[v] = true
+		}
+		if callee(e) != nil && isNumbers(e.Type) && operand.Op == (loop.Unary{Token: token.AND}) {
+			operand = operand.Args[0]
+		}
+		c.noteAliases(operand)
+	}
+}
+
+// expansion returns the function that e calls, or nil if that is not in view or uses its caller's variables.
+func (c *choices) expansion(e *loop.Expr) *loop.Func {
+	if callee(e) == nil || callee(e).Expansion == nil {
+		return nil
+	} else if f := c.Restate(callee(e).Expansion); loop.Verify(f) == nil {
+		return f
+	}
+	return nil
 }
 
 func isNumbers(t types.Type) bool {

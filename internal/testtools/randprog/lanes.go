@@ -255,6 +255,11 @@ func (l *lane) statement() (text string) {
 			write("{\nfrom := [3]%s{%s, %s, %s}\nto := from\nfor q := range 3 {\n%s\n}\n%[2]s = to[%[6]d]\n}", t, x, l.read(t), l.read(t),
 				strings.ReplaceAll(l.Word("to[q] = from[@[q]]", "to[@[q]] = from[q]", "to[q] = from[@[@[q]]]"), "@", turn), l.IntN(3))
 		}},
+		option{dice.When(t == "float64", 3), func() { write("kit.Swap(&%s, &%s)", x, l.variable(t)) }},
+		option{dice.When(t == "float64", 4), func() { write(l.Word("%s = kit.Halved(&%s)", "%s += kit.Halved(&%s)", "{\np := &%s\n*p -= %s\n}"), x, l.variable(t)) }},
+		option{dice.When(t == "kit.Body", 12), func() {
+			write(l.Word("%s.Push(%s)", "%[2]s = %[1]s.Push(%[2]s)", "if %s.Push(1) > 2 {\n%s++\n}"), x, l.variable("float64"))
+		}},
 		option{1, func() { write("if %s && i > n {\npanic(j)\n}", l.test(0)) }},
 	)
 	return text

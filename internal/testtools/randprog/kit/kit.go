@@ -63,6 +63,26 @@ func Hidden(x int) int {
 // Real makes floats of many magnitudes, whose sum depends on its order.
 func Real(h int) float64 { return float64(h%2001-1000) / 7 * float64(int(1)<<(h%5*4)) }
 
+// Swap exchanges two variables, which may be one.
+func Swap(a, b *float64) { *a, *b = *b, *a }
+
+// Halved leaves half of x, and returns what it was.
+func Halved(x *float64) (old float64) {
+	if old = *x; old > 0 {
+		*x /= 2
+	}
+	return old
+}
+
+// Push changes a body, and returns its speed.
+func (b *Body) Push(by float64) float64 {
+	for k := range &b.V {
+		b.V[k] += by
+	}
+	Halved(&b.X)
+	return b.V[0]
+}
+
 // A Size has one length in the places where programs keep theirs.
 type Size struct {
 	Inner struct{ Zero, N int }
