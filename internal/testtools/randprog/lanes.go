@@ -256,7 +256,9 @@ func (l *lane) statement() (text string) {
 				strings.ReplaceAll(l.Word("to[q] = from[@[q]]", "to[@[q]] = from[q]", "to[q] = from[@[@[q]]]"), "@", turn), l.IntN(3))
 		}},
 		option{dice.When(t == "float64", 3), func() { write("kit.Swap(&%s, &%s)", x, l.variable(t)) }},
-		option{dice.When(t == "float64", 4), func() { write(l.Word("%s = kit.Halved(&%s)", "%s += kit.Halved(&%s)", "{\np := &%s\n*p -= %s\n}"), x, l.variable(t)) }},
+		option{dice.When(t == "float64", 4), func() {
+			write(l.Word("%s = kit.Halved(&%s)", "%s += kit.Halved(&%s)", "{\np := &%s\n*p -= %s\n}"), x, l.variable(t))
+		}},
 		option{dice.When(t == "kit.Body", 12), func() {
 			write(l.Word("%s.Push(%s)", "%[2]s = %[1]s.Push(%[2]s)", "if %s.Push(1) > 2 {\n%s++\n}"), x, l.variable("float64"))
 		}},
