@@ -82,6 +82,7 @@ var tables = []struct {
 	{"land,2019,2020\nPeru,1,2\n", rowsOf[[2]float64](), "FILE: line 1: no line is plainly the header"},
 	{"x,z\n1,2\n", rowsOf[point](), `FILE: line 1: no column is named "Y"; the columns are "x", "z"; choose them by name or number, as in parfile.WithColumns("x", ...)`},
 	{"name,value\nx,1\nz,2\n", rowsOf[point](), `FILE: line 1: no column is named "X"; the columns are "name", "value"`},
+	{"x,2020\n1,2\n", rowsOf[point](), `FILE: line 1: no column is named "Y"`},
 	{"a,b\n1,2\n", rowsOf[point](), `FILE: line 1: no column is named "X"`},
 	{"x,y,y\n1,2,3\n", rowsOf[point](), `FILE: line 1: several columns are named "Y"`},
 	{"1,2,3\n", rowsOf[point](), "FILE: line 1: it is not clear which 2 of the columns an element takes"},

@@ -12,7 +12,9 @@ import (
 
 // readHead finds the header, which is known by all of some names or else by one of them.
 func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.Head, err error) {
-	for _, all := range []bool{true, false} { // a line with all wanted names beats an earlier one with some
+	// The best header has all wanted names, and the next some. One with numbers beside them comes after any that is plain from its looks.
+	const all, some, besideNumbers = 0, 1, 2
+	for _, fit := range []int{all, some, besideNumbers} {
 		h, err = sample.Head(text.Dialect{}, hints, func(names []string, _ []text.Line, prose bool) bool {
 			found, asked, index := 0, 0, text.NewIndex(names)
 			for _, name := range wanted {
@@ -23,9 +25,9 @@ func readHead(sample text.Sample, hints text.Hints, wanted []string) (h *text.He
 					found++
 				}
 			}
-			return found > 0 && (found == asked || !all && !prose && !slices.ContainsFunc(names, text.IsNumber))
+			return found > 0 && (found == asked || !prose && (fit == besideNumbers || fit == some && !slices.ContainsFunc(names, text.IsNumber)))
 		})
-		if err == nil && h.Known {
+		if err == nil && (h.Known || fit == some && h.Names != nil) {
 			break
 		}
 	}
